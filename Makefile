@@ -1,0 +1,116 @@
+# `make help` lists the targets.
+
+MAKEFLAGS += --no-builtin-rules
+
+VERSION := 0.1.0
+JOBS    ?= $(shell getconf _NPROCESSORS_ONLN)
+# Sub-makes run after packages are installed, and in parallel unless the caller chose otherwise.
+SUBMAKE  = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+LIBRARIES := ncursesw yaml-0.1 libcurl jansson libpcre2-8
+WARNINGS  := -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wcast-qual \
+             -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition \
+             -Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers
+LANGUAGE  := -std=c11 -D_GNU_SOURCE -iquote . -DGPUADM_VERSION='"$(VERSION)"' \
+             $(filter-out -D_XOPEN_SOURCE% -D_DEFAULT_SOURCE, \
+               $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
+HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fPIE
+SANITIZE  := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werror
+CFLAGS    ?= -O2 -g
+LIBS      := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
+TEST_LIBS := $(shell pkg-config --libs cmocka vterm 2>/dev/null) -lutil -lpthread
+
+SOURCES   := $(sort $(shell find core forms tui -name '*.c'))
+GENERATED := build/generated/demo_files.c build/generated/theme_files.c
+LIBRARY   := $(filter-out tui/main.c,$(SOURCES)) $(GENERATED)
+SUPPORT   := $(wildcard tests/support/*.c)
+# Each of these is a program. `make test ONLY=cli/` runs those whose path holds that text.
+TESTS     := $(wildcard $(foreach suite,unit cli screen cluster,tests/$(suite)/*.c))
+CHOSEN    := $(foreach test,$(TESTS),$(if $(findstring $(or $(ONLY),tests/),$(test)),$(test)))
+C_FILES   := $(sort $(shell find core forms tui tests -name '*.[ch]'))
+SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .ci tests)
+
+# cmocka hands every test a state that ours do not need.
+build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
+
+release = $(patsubst %.c,build/release/%.o,$(1))
+checked = $(patsubst %.c,build/checked/%.o,$(1))
+
+.PHONY: all demo test test-programs lint lint-all format clean help have-packages
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: build/gpuadm ## Build build/gpuadm
+
+demo: ## Install what is missing, build, and open the console on the built-in cluster
+	@.ci/packages install build
+	@$(SUBMAKE) all
+	build/gpuadm --demo
+
+test: ## Install what is missing and run the tests, under ASan and UBSan
+	@.ci/packages install build test
+	@$(SUBMAKE) test-programs
+	@tests/tools/run $(CHOSEN:%.c=build/checked/%)
+
+test-programs: build/checked/gpuadm $(CHOSEN:%.c=build/checked/%)
+
+lint: ## Check layout, includes, scripts, warnings and clang-tidy's findings
+	@.ci/packages install build test lint
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $(SCRIPTS)
+	.ci/check-includes
+	@$(SUBMAKE) -k lint-all
+
+lint-all: $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
+
+format: ## Lay out all C files
+	@clang-format -i $(C_FILES)
+
+clean: ## Remove everything that was built
+	rm -rf build
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(firstword $(MAKEFILE_LIST)) | expand -t 14
+
+have-packages:
+	@CC='$(firstword $(CC))' .ci/packages check build
+
+build/gpuadm: $(call release,tui/main.c $(LIBRARY))
+	@echo '  LD    $@'
+	@$(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
+
+build/release/%.o: %.c | have-packages
+	@echo '  CC    $<'
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+build/checked/%.o: %.c | have-packages
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+build/checked/all.a: $(call checked,$(LIBRARY) $(SUPPORT))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+build/checked/gpuadm: $(call checked,tui/main.c $(LIBRARY))
+	@echo '  LD    $@'
+	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS)
+
+$(TESTS:%.c=build/checked/%): %: %.o build/checked/all.a
+	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(TEST_LIBS)
+
+build/lint/%.ok: %.c .clang-tidy | have-packages
+	@echo '  TIDY  $<'
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S -o /dev/null $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) 2>/dev/null
+	@touch $@
+
+# The folders are prerequisites too, so that removing a file is noticed.
+build/generated/demo_files.c: core/source/demo $(sort $(wildcard core/source/demo/*.yaml))
+build/generated/theme_files.c: themes/ $(sort $(wildcard themes/*.yaml))
+$(GENERATED): .ci/embed
+	@mkdir -p $(@D)
+	@.ci/embed $(basename $(@F)) $(filter %.yaml,$^) >$@
+
+-include $(shell find build -name '*.d' 2>/dev/null)

@@ -1,0 +1,74 @@
+#include "core/base/clock.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+moment clock_now(void)
+{
+    const char *setting = getenv("GPUADM_NOW");
+    moment fixed = setting ? moment_parse(setting) : 0;
+
+    return fixed ? fixed : read_clock(CLOCK_REALTIME);
+}
+
+int64_t clock_ticks(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+moment moment_parse(const char *text)
+{
+    struct tm date = { 0 }, zone = { 0 };
+    int milliseconds = 0;
+
+    if (!(text = strptime(text, "%Y-%m-%dT%H:%M:%S", &date)))
+        return 0;
+    if (*text == '.')
+        for (int place = 100; isdigit((unsigned char)*++text); place /= 10)
+            milliseconds += (*text - '0') * place;
+    if (!(text = strptime(text, "%z", &zone)) || *text)
+        return 0;
+    return ((int64_t)timegm(&date) - zone.tm_gmtoff) * 1000 + milliseconds;
+}
+
+const char *moment_format(struct arena *arena, moment when)
+{
+    time_t seconds = (time_t)(when / 1000);
+    struct tm date = { 0 };
+    char text[40];
+
+    gmtime_r(&seconds, &date);
+    strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &date);
+    return arena_printf(arena, "%s.%03dZ", text, (int)(when % 1000));
+}
+
+const char *duration_format(struct arena *arena, int64_t seconds)
+{
+    static const struct {
+        int64_t seconds;
+        char letter;
+    } units[] = { { 86400, 'd' }, { 3600, 'h' }, { 60, 'm' }, { 1, 's' } };
+
+    for (size_t i = 0; i + 1 < COUNT_OF(units); i++) {
+        int64_t whole = seconds / units[i].seconds;
+        int64_t rest = seconds % units[i].seconds / units[i + 1].seconds;
+
+        if (whole > 0 && whole < 10 && rest > 0)
+            return arena_printf(arena, "%" PRId64 "%c%" PRId64 "%c", whole, units[i].letter, rest,
+                                units[i + 1].letter);
+        if (whole > 0)
+            return arena_printf(arena, "%" PRId64 "%c", whole, units[i].letter);
+    }
+    return arena_printf(arena, "%" PRId64 "s", seconds < 0 ? 0 : seconds);
+}

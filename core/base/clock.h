@@ -1,0 +1,20 @@
+/* Moments, as milliseconds since 1970 in UTC. Zero means unknown. */
+#pragma once
+
+#include "core/base/arena.h"
+
+#include <stdint.h>
+
+typedef int64_t moment;
+
+/* The wall clock, or the moment in $GPUADM_NOW, which makes output reproducible. */
+moment clock_now(void);
+/* Milliseconds that never step back, for deadlines. */
+int64_t clock_ticks(void);
+
+/* Reads RFC 3339; zero if `text` is anything else. */
+moment moment_parse(const char *text);
+/* "2025-01-29T19:53:27.027Z" */
+const char *moment_format(struct arena *arena, moment when);
+/* "45s", "5m30s", "3h", "12d" */
+const char *duration_format(struct arena *arena, int64_t seconds);

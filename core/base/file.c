@@ -1,0 +1,202 @@
+#include "core/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 2047 * 1024 * 1024 };
+
+bool file_failure(struct error *err, const char *verb, const char *path)
+{
+    return fail(err, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_IO, "cannot %s %s: %s", verb,
+                file_label(path), strerror(errno));
+}
+
+const char *file_label(const char *path)
+{
+    return streq(path, "-") ? "standard input" : path;
+}
+
+bool file_read(const char *path, struct buf *out, struct error *err)
+{
+    int file = streq(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    char chunk[64 * 1024];
+    ssize_t got;
+
+    if (file < 0)
+        return file_failure(err, "read", path);
+    while ((got = read(file, chunk, sizeof(chunk))) > 0 && out->length < LARGEST_FILE)
+        buf_add(out, chunk, (size_t)got);
+    if (got > 0)
+        errno = EFBIG;
+    if (got != 0)
+        file_failure(err, "read", path);
+    close(file);
+    return got == 0;
+}
+
+static bool convert_utf16(struct buf *text, struct error *err)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    size_t unread = text->length, room = text->length * 2;
+    char *converted = xrealloc(NULL, room), *in = text->data, *out = converted;
+    bool ok = iconv(converter, &in, &unread, &out, &room) != (size_t)-1;
+
+    if (ok)
+        buf_splice(text, 0, text->length, converted, (size_t)(out - converted));
+    iconv_close(converter);
+    free(converted);
+    return ok ||
+           fail(err, ERROR_INVALID, "its UTF-16 is damaged at byte %zu", text->length - unread);
+}
+
+bool text_decode(struct buf *text, struct error *err)
+{
+    if (starts_with(buf_text(text), "\xff\xfe") || starts_with(buf_text(text), "\xfe\xff"))
+        return convert_utf16(text, err);
+    if (starts_with(buf_text(text), "\xef\xbb\xbf"))
+        buf_splice(text, 0, 3, "", 0);
+    return true;
+}
+
+bool file_read_text(const char *path, struct buf *out, struct error *err)
+{
+    return file_read(path, out, err) &&
+           (text_decode(out, err) || fail_at(err, "%s: ", file_label(path)));
+}
+
+static bool write_all(int file, const char *bytes, size_t length)
+{
+    while (length > 0) {
+        ssize_t written = write(file, bytes, length);
+
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0) {
+            bytes += written;
+            length -= (size_t)written;
+        }
+    }
+    return true;
+}
+
+static void sync_folder(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
+bool file_replace(const char *path, const char *bytes, size_t length, mode_t mode,
+                  struct error *err)
+{
+    struct arena scratch = { 0 };
+    char *draft = arena_strdup(&scratch, path_beside(&scratch, path, ".gpuadm-XXXXXX"));
+    int file = mkostemp(draft, O_CLOEXEC);
+    bool ok = file >= 0 && fchmod(file, mode) == 0 && write_all(file, bytes, length) &&
+              fsync(file) == 0 && rename(draft, path) == 0;
+
+    if (ok)
+        sync_folder(path_beside(&scratch, path, "."));
+    else
+        file_failure(err, "write", path);
+    if (file >= 0) {
+        if (!ok)
+            unlink(draft);
+        close(file);
+    }
+    arena_release(&scratch);
+    return ok;
+}
+
+int file_lock(const char *path, bool wait, struct error *err)
+{
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+    if (file >= 0 && flock(file, LOCK_EX | (wait ? 0 : LOCK_NB)) == 0)
+        return file;
+    file_failure(err, "lock", path);
+    if (file >= 0)
+        close(file);
+    return -1;
+}
+
+bool is_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_make(const char *path, struct error *err)
+{
+    char *parent = xstrdup(path), *slash = strrchr(parent, '/');
+    bool ok = true;
+
+    if (slash && slash > parent && !is_folder(path)) {
+        *slash = '\0';
+        ok = folder_make(parent, err);
+    }
+    free(parent);
+    return ok && (mkdir(path, 0700) == 0 || errno == EEXIST || file_failure(err, "create", path));
+}
+
+bool folder_list(struct arena *arena, const char *path, string_list *names, struct error *err)
+{
+    DIR *folder = opendir(path);
+
+    if (!folder)
+        return file_failure(err, "read", path);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            vec_push(arena, names, arena_strdup(arena, entry->d_name));
+    closedir(folder);
+    strings_sort(names);
+    return true;
+}
+
+const char *path_beside(struct arena *arena, const char *anchor, const char *path)
+{
+    const char *slash = strrchr(anchor, '/');
+
+    if (*path == '/' || !slash)
+        return path;
+    return arena_printf(arena, "%.*s/%s", (int)(slash - anchor), anchor, path);
+}
+
+const char *home_folder(void)
+{
+    const char *home = text_or(getenv("HOME"), NULL);
+    const struct passwd *account = home ? NULL : getpwuid(getuid());
+
+    return home ? home : account ? account->pw_dir : "/";
+}
+
+static const char *xdg_folder(struct arena *arena, const char *variable, const char *usual)
+{
+    const char *base = getenv(variable);
+
+    if (base && *base)
+        return arena_printf(arena, "%s/gpuadm", base);
+    return arena_printf(arena, "%s/%s/gpuadm", home_folder(), usual);
+}
+
+const char *state_folder(struct arena *arena)
+{
+    return xdg_folder(arena, "XDG_STATE_HOME", ".local/state");
+}
+
+const char *config_folder(struct arena *arena)
+{
+    return xdg_folder(arena, "XDG_CONFIG_HOME", ".config");
+}

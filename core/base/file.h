@@ -1,0 +1,38 @@
+/* Files and folders. On failure `err` names the path and the cause. */
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/base/error.h"
+#include "core/base/strings.h"
+
+#include <sys/types.h>
+
+/* Appends the file's bytes to `out`; "-" is standard input. */
+bool file_read(const char *path, struct buf *out, struct error *err);
+/* The same, then text_decode. */
+bool file_read_text(const char *path, struct buf *out, struct error *err);
+/* Drops a byte order mark, and turns the UTF-16 that it announces into UTF-8. */
+bool text_decode(struct buf *text, struct error *err);
+/* How messages name `path`. */
+const char *file_label(const char *path);
+
+/* Replaces `path` whole or not at all, and waits until that is on the disk. */
+bool file_replace(const char *path, const char *bytes, size_t length, mode_t mode,
+                  struct error *err);
+/* Takes an exclusive lock, which lasts until the descriptor is closed. Returns it, or -1. */
+int file_lock(const char *path, bool wait, struct error *err);
+/* Sets `err` from errno, as "cannot VERB PATH: cause", and returns false. */
+bool file_failure(struct error *err, const char *verb, const char *path);
+
+/* Makes the folder and its parents, for the owner alone. */
+bool folder_make(const char *path, struct error *err);
+/* The names in a folder, sorted, without hidden ones. */
+bool folder_list(struct arena *arena, const char *path, string_list *names, struct error *err);
+bool is_folder(const char *path);
+/* `path` if it is absolute, else `path` within the folder that holds the file `anchor`. */
+const char *path_beside(struct arena *arena, const char *anchor, const char *path);
+
+/* gpuadm's folders under $XDG_STATE_HOME and $XDG_CONFIG_HOME. They may not exist yet. */
+const char *state_folder(struct arena *arena);
+const char *config_folder(struct arena *arena);
+const char *home_folder(void);

@@ -1,0 +1,11 @@
+/* PCRE2 patterns typed by users: case-blind, safe on any bytes, and quick to give up. */
+#pragma once
+
+#include "core/base/error.h"
+
+struct pattern;
+
+/* NULL on a bad pattern. The caller frees it with pattern_free, which accepts NULL. */
+struct pattern *pattern_new(const char *source, struct error *err);
+void pattern_free(struct pattern *pattern);
+bool pattern_matches(struct pattern *pattern, const char *text);

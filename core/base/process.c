@@ -1,0 +1,108 @@
+#include "core/base/process.h"
+
+#include "core/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STREAMS = 2 };
+
+/* A NULL-ended copy of `list`, followed by the variables in `inherited` that it does not set. */
+static char **terminated(struct arena *arena, const string_list *list, char **inherited)
+{
+    VEC(char *) array = { 0 };
+
+    vec_each(item, list)
+        vec_push(arena, &array, arena_strdup(arena, *item));
+    for (; inherited && *inherited; inherited++) {
+        bool overridden = false;
+
+        vec_each(item, list)
+            overridden |= strncmp(*item, *inherited, strcspn(*item, "=") + 1) == 0;
+        if (!overridden)
+            vec_push(arena, &array, *inherited);
+    }
+    vec_push(arena, &array, NULL);
+    return array.items;
+}
+
+static void collect(struct pollfd pipes[STREAMS], struct buf *const sinks[STREAMS])
+{
+    while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
+        if (poll(pipes, STREAMS, -1) < 0)
+            continue;
+        for (size_t i = 0; i < STREAMS; i++) {
+            char chunk[16 * 1024];
+            ssize_t got;
+
+            if (pipes[i].fd < 0 || !pipes[i].revents)
+                continue;
+            if ((got = read(pipes[i].fd, chunk, sizeof(chunk))) > 0) {
+                buf_add(sinks[i], chunk, (size_t)got);
+            } else {
+                close(pipes[i].fd);
+                pipes[i].fd = -1;
+            }
+        }
+    }
+}
+
+/* Returns an errno. The child gets the signals that we ignore or block back to normal. */
+static int spawn(const struct process *process, const posix_spawn_file_actions_t *files,
+                 pid_t *child)
+{
+    struct arena scratch = { 0 };
+    char **argv = terminated(&scratch, &process->argv, NULL);
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    int problem;
+
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    problem = posix_spawnp(child, text_or(argv[0], ""), files, &attributes, argv,
+                           terminated(&scratch, &process->environment, environ));
+    posix_spawnattr_destroy(&attributes);
+    arena_release(&scratch);
+    return problem;
+}
+
+bool process_run(struct process *process, struct error *err)
+{
+    struct buf *const sinks[STREAMS] = { process->output, process->messages };
+    struct pollfd pipes[STREAMS];
+    int ends[STREAMS][2] = { { -1, -1 }, { -1, -1 } }, problem = 0, status = 0;
+    posix_spawn_file_actions_t files;
+    pid_t child = -1;
+
+    posix_spawn_file_actions_init(&files);
+    if (!process->interactive)
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    for (int i = 0; i < STREAMS; i++) {
+        if (sinks[i] && pipe2(ends[i], O_CLOEXEC) != 0)
+            problem = errno;
+        else if (sinks[i])
+            posix_spawn_file_actions_adddup2(&files, ends[i][1], STDOUT_FILENO + i);
+        pipes[i] = (struct pollfd){ .fd = ends[i][0], .events = POLLIN };
+    }
+    problem = problem ? problem : spawn(process, &files, &child);
+    posix_spawn_file_actions_destroy(&files);
+    for (int i = 0; i < STREAMS; i++)
+        if (ends[i][1] >= 0)
+            close(ends[i][1]);
+    collect(pipes, sinks);
+    if ((errno = problem))
+        return file_failure(err, "run", process->argv.items[0]);
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return true;
+}

@@ -1,0 +1,18 @@
+/* Running other programs: always from an argv, never through a shell. */
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/base/error.h"
+#include "core/base/strings.h"
+
+struct process {
+    string_list argv;
+    string_list environment; /* NAME=VALUE, over our own */
+    bool interactive;        /* reads our standard input; otherwise it has none */
+    struct buf *output;      /* collects standard output; NULL passes it through */
+    struct buf *messages;    /* the same for standard error */
+    int status;              /* set by process_run: the exit status, or 128 + the signal */
+};
+
+/* Waits for the program. Fails only if it cannot start, with ERROR_NOT_FOUND if it is missing. */
+bool process_run(struct process *process, struct error *err);

@@ -1,0 +1,204 @@
+#include "core/base/strings.h"
+
+#include "core/base/buf.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#define WHITE_SPACE " \t\r\n\v\f"
+
+bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), tail = strlen(suffix);
+
+    return length >= tail && streq(text + length - tail, suffix);
+}
+
+char *trimmed(struct arena *arena, const char *text)
+{
+    size_t length;
+
+    text += strspn(text, WHITE_SPACE);
+    length = strlen(text);
+    while (length > 0 && strchr(WHITE_SPACE, text[length - 1]))
+        length--;
+    return arena_strndup(arena, text, length);
+}
+
+char *squeezed(struct arena *arena, const char *text)
+{
+    char *result = trimmed(arena, text), *out = result;
+
+    for (const char *in = result; *in;) {
+        size_t blanks = strspn(in, WHITE_SPACE);
+
+        *out++ = (char)(blanks ? ' ' : *in);
+        in += blanks ? blanks : 1;
+    }
+    *out = '\0';
+    return result;
+}
+
+char *lowered(struct arena *arena, const char *text)
+{
+    char *result = arena_strdup(arena, text);
+
+    for (char *at = result; *at; at++)
+        if (*at >= 'A' && *at <= 'Z')
+            *at += 'a' - 'A';
+    return result;
+}
+
+bool parse_integer(const char *text, int64_t *value)
+{
+    char *end;
+
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    return end != text && !*end && errno == 0 && !isspace((unsigned char)*text);
+}
+
+string_list strings_split(struct arena *arena, const char *text, char separator)
+{
+    string_list list = { 0 };
+
+    for (;;) {
+        const char *end = strchrnul(text, separator);
+
+        vec_push(arena, &list, arena_strndup(arena, text, (size_t)(end - text)));
+        if (!*end)
+            return list;
+        text = end + 1;
+    }
+}
+
+char *strings_join(struct arena *arena, const string_list *list, const char *separator)
+{
+    struct buf text = { 0 };
+
+    for (size_t i = 0; i < list->count; i++) {
+        buf_puts(&text, i ? separator : "");
+        buf_puts(&text, list->items[i]);
+    }
+    return buf_finish(&text, arena);
+}
+
+char *strings_phrase(struct arena *arena, const string_list *list, size_t most)
+{
+    struct buf text = { 0 };
+    size_t shown = min_size(list->count, most);
+
+    for (size_t i = 0; i < shown; i++)
+        buf_printf(&text, "%s%s",
+                   i == 0                 ? ""
+                   : i + 1 == list->count ? " and "
+                                          : ", ",
+                   list->items[i]);
+    if (shown < list->count)
+        buf_printf(&text, " and %zu more", list->count - shown);
+    return buf_finish(&text, arena);
+}
+
+bool strings_contain(const string_list *list, const char *text)
+{
+    vec_each(item, list)
+        if (streq(*item, text))
+            return true;
+    return false;
+}
+
+void strings_add_once(struct arena *arena, string_list *list, const char *text)
+{
+    if (!strings_contain(list, text))
+        vec_push(arena, list, text);
+}
+
+static int compare_naturally(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort(string_list *list)
+{
+    vec_sort(list, compare_naturally);
+}
+
+string_list strings_of(struct arena *arena, const char *const *array)
+{
+    string_list list = { 0 };
+
+    while (array && *array)
+        vec_push(arena, &list, *array++);
+    return list;
+}
+
+size_t edit_distance(const char *a, const char *b)
+{
+    size_t rows = strlen(a), width = strlen(b) + 1, distance;
+    size_t *cells = xcalloc(3 * width, sizeof(*cells));
+
+    for (size_t i = 0; i <= rows; i++) {
+        size_t *row = cells + i % 3 * width;
+        const size_t *above = cells + (i + 2) % 3 * width, *higher = cells + (i + 1) % 3 * width;
+
+        for (size_t j = 0; j < width; j++) {
+            if (i == 0 || j == 0) {
+                row[j] = i + j;
+                continue;
+            }
+            row[j] =
+                min_size(min_size(above[j], row[j - 1]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = min_size(row[j], higher[j - 2] + 1);
+        }
+    }
+    distance = cells[rows % 3 * width + width - 1];
+    free(cells);
+    return distance;
+}
+
+static bool same_digits(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strcspn(a, "0123456789");
+        b += strcspn(b, "0123456789");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+/* The length test spares us the quadratic distance on long input. */
+static bool within_edits(const char *a, const char *b, size_t edits)
+{
+    size_t shorter = min_size(strlen(a), strlen(b)), longer = max_size(strlen(a), strlen(b));
+
+    return longer - shorter <= edits && longer < 1024 && edit_distance(a, b) <= edits;
+}
+
+bool is_near_miss(const char *typed, const char *real)
+{
+    return !streq(typed, real) && (strcasecmp(typed, real) == 0 ||
+                                   (same_digits(typed, real) && within_edits(typed, real, 2)));
+}
+
+const char *strings_nearest(const string_list *candidates, const char *typed)
+{
+    size_t allowed = min_size(strlen(typed) / 3, 3);
+
+    vec_each(candidate, candidates)
+        if (strcasecmp(*candidate, typed) == 0)
+            return *candidate;
+    for (size_t edits = 1; edits <= allowed; edits++)
+        vec_each(candidate, candidates)
+            if (within_edits(typed, *candidate, edits))
+                return *candidate;
+    return NULL;
+}
+
+const char *did_you_mean(struct arena *arena, const string_list *candidates, const char *typed)
+{
+    const char *nearest = strings_nearest(candidates, typed);
+
+    return nearest ? arena_printf(arena, "; did you mean \"%s\"?", nearest) : "";
+}
