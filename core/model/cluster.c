@@ -1,0 +1,218 @@
+#include "core/model/cluster.h"
+
+#include <stdlib.h>
+
+void object_set_add(struct object_set *set, struct object *object)
+{
+    if (set->count == set->capacity) {
+        set->capacity = max_size(16, 2 * set->capacity);
+        set->items = xrealloc(set->items, set->capacity * sizeof(*set->items));
+    }
+    set->items[set->count++] = object;
+}
+
+void object_set_release(struct object_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        object_release(set->items[i]);
+    free(set->items);
+    *set = (struct object_set){ 0 };
+}
+
+void cluster_release(struct cluster *cluster)
+{
+    for (struct shelf *shelf = cluster->shelves; shelf < cluster->shelves + KIND_COUNT; shelf++) {
+        object_set_release(&shelf->objects);
+        free(shelf->reason);
+    }
+    *cluster = (struct cluster){ .generation = cluster->generation + 1 };
+}
+
+static void release_fork(void *cluster)
+{
+    cluster_release(cluster);
+}
+
+struct cluster *cluster_fork(struct arena *arena, const struct cluster *cluster)
+{
+    struct cluster *fork = arena_new(arena, struct cluster);
+
+    *fork = *cluster;
+    for (struct shelf *shelf = fork->shelves; shelf < fork->shelves + KIND_COUNT; shelf++) {
+        struct object_set shared = shelf->objects;
+
+        shelf->objects = (struct object_set){ 0 };
+        shelf->reason = shelf->reason ? xstrdup(shelf->reason) : NULL;
+        for (size_t i = 0; i < shared.count; i++)
+            object_set_add(&shelf->objects, object_retain(shared.items[i]));
+    }
+    arena_defer(arena, release_fork, fork);
+    return fork;
+}
+
+static int compare_names(const struct object *object, const char *namespace, const char *name)
+{
+    int order = strcmp(object->id.namespace, namespace);
+
+    return order ? order : strcmp(object->id.name, name);
+}
+
+struct arrival {
+    struct object *object;
+    size_t order;
+};
+
+static int compare_arrivals(const void *left, const void *right)
+{
+    const struct arrival *a = left, *b = right;
+    int order = compare_names(a->object, b->object->id.namespace, b->object->id.name);
+
+    return order ? order : a->order < b->order ? -1 : 1;
+}
+
+static void sort_and_drop_repeats(struct object_set *set)
+{
+    struct arrival *arrivals = xcalloc(set->count, sizeof(*arrivals));
+    size_t count = set->count;
+
+    for (size_t i = 0; i < count; i++)
+        arrivals[i] = (struct arrival){ set->items[i], i };
+    qsort(arrivals, count, sizeof(*arrivals), compare_arrivals);
+    set->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && target_equal(arrivals[i].object->id, arrivals[i + 1].object->id))
+            object_release(arrivals[i].object);
+        else
+            set->items[set->count++] = arrivals[i].object;
+    }
+    free(arrivals);
+}
+
+void cluster_fill(struct cluster *cluster, enum kind_id id, struct object_set *objects)
+{
+    sort_and_drop_repeats(objects);
+    object_set_release(&cluster->shelves[id].objects);
+    cluster->shelves[id].objects = *objects;
+    *objects = (struct object_set){ 0 };
+    cluster->generation++;
+}
+
+void cluster_cover(struct cluster *cluster, enum kind_id id, enum coverage coverage,
+                   const struct error *why)
+{
+    struct shelf *shelf = &cluster->shelves[id];
+
+    shelf->coverage = coverage;
+    shelf->cause = why ? why->code : ERROR_NONE;
+    xreplace(&shelf->reason, why ? why->message : NULL);
+    cluster->generation++;
+}
+
+size_t cluster_position(const struct cluster *cluster, enum kind_id id, const char *namespace,
+                        const char *name)
+{
+    size_t low = 0, high = cluster_count(cluster, id);
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (compare_names(cluster->shelves[id].objects.items[middle], namespace, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct object *cluster_find(const struct cluster *cluster, enum kind_id id,
+                                  const char *namespace, const char *name)
+{
+    const struct object_set *set = &cluster->shelves[id].objects;
+    size_t at = cluster_position(cluster, id, namespace, name);
+
+    return at < set->count && compare_names(set->items[at], namespace, name) == 0 ? set->items[at]
+                                                                                  : NULL;
+}
+
+const struct object *cluster_get(const struct cluster *cluster, struct target target)
+{
+    return target.kind
+               ? cluster_find(cluster, kind_id_of(target.kind), target.namespace, target.name)
+               : NULL;
+}
+
+void cluster_put(struct cluster *cluster, struct object *object)
+{
+    enum kind_id id = kind_id_of(object->id.kind);
+    struct object_set *set = &cluster->shelves[id].objects;
+    size_t at = cluster_position(cluster, id, object->id.namespace, object->id.name);
+
+    if (at < set->count && target_equal(set->items[at]->id, object->id)) {
+        object_release(set->items[at]);
+    } else {
+        object_set_add(set, object);
+        memmove(set->items + at + 1, set->items + at, (set->count - 1 - at) * sizeof(*set->items));
+    }
+    set->items[at] = object;
+    cluster->generation++;
+}
+
+void cluster_remove(struct cluster *cluster, struct target target)
+{
+    struct object_set *set = &cluster->shelves[kind_id_of(target.kind)].objects;
+    size_t at = cluster_position(cluster, kind_id_of(target.kind), target.namespace, target.name);
+
+    if (at == set->count || !target_equal(set->items[at]->id, target))
+        return;
+    object_release(set->items[at]);
+    memmove(set->items + at, set->items + at + 1, (--set->count - at) * sizeof(*set->items));
+    cluster->generation++;
+}
+
+static bool fail_with_reason(const struct cluster *cluster, enum kind_id id, struct error *err)
+{
+    const struct shelf *shelf = &cluster->shelves[id];
+
+    if (!shelf->reason)
+        return fail(err, ERROR_CONNECTION, "%s have not been read yet", kind_get(id)->plural);
+    return fail(err, shelf->cause, "%s", shelf->reason);
+}
+
+/* KIND_COUNT if all are known. */
+static enum kind_id first_unknown(const struct cluster *cluster, kind_set kinds)
+{
+    enum kind_id id = 0;
+
+    while (id < KIND_COUNT &&
+           (!(kinds & KIND_BIT(id)) || cluster->shelves[id].coverage == COVERAGE_COMPLETE ||
+            cluster->shelves[id].coverage == COVERAGE_NOT_INSTALLED))
+        id++;
+    return id;
+}
+
+bool cluster_knows(const struct cluster *cluster, kind_set kinds)
+{
+    return first_unknown(cluster, kinds) == KIND_COUNT;
+}
+
+bool cluster_require(const struct cluster *cluster, kind_set kinds, struct error *err)
+{
+    return cluster_knows(cluster, kinds) ||
+           fail_with_reason(cluster, first_unknown(cluster, kinds), err);
+}
+
+bool cluster_require_any(const struct cluster *cluster, kind_set kinds, struct error *err)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if ((kinds & KIND_BIT(id)) && (cluster->shelves[id].coverage == COVERAGE_COMPLETE ||
+                                       cluster->shelves[id].coverage == COVERAGE_PARTIAL))
+            return true;
+    return cluster_require(cluster, kinds, err) &&
+           fail_with_reason(cluster, (enum kind_id)__builtin_ctzll(kinds), err);
+}
+
+const char *cluster_api_version(struct arena *arena, const struct cluster *cluster, enum kind_id id)
+{
+    return kind_api_version(arena, kind_get(id),
+                            text_or(cluster->shelves[id].version, kind_get(id)->versions[0]));
+}

@@ -1,0 +1,90 @@
+/* The objects that are known of a cluster, by kind, and how much of each kind that is. */
+#pragma once
+
+#include "core/model/object.h"
+
+enum coverage {
+    COVERAGE_UNLOADED, /* not asked for, or still on its way */
+    COVERAGE_COMPLETE,
+    COVERAGE_NOT_INSTALLED, /* so there are none */
+    COVERAGE_PARTIAL,       /* only some namespaces could be read */
+    COVERAGE_UNREADABLE,
+};
+
+/* Owns a reference to each item. Zeroed, it is empty. */
+struct object_set {
+    struct object **items;
+    size_t count, capacity;
+};
+
+struct shelf {
+    struct object_set objects; /* sorted by namespace, then name */
+    enum coverage coverage;
+    enum error_code cause; /* with `reason`, why it is not complete */
+    char *reason;
+    const char *version; /* the one that is served, if the source knows; a static string */
+};
+
+/* Zeroed, it is empty. Objects borrowed from it last until it next changes. */
+struct cluster {
+    struct shelf shelves[KIND_COUNT];
+    uint64_t generation; /* grows with every change */
+    bool recorded;       /* read from files, so its timestamps do not follow the clock */
+};
+
+/* Runs the body with `item` set to each object of a kind, in order. */
+#define cluster_each(item, cluster, id) /* NOLINTNEXTLINE(*-macro-parentheses) */                  \
+    for (const struct object *item = NULL, *const *item##_at = cluster_items(cluster, id);         \
+         item##_at < cluster_items(cluster, id) + cluster_count(cluster, id) &&                    \
+         ((item) = *item##_at);                                                                    \
+         item##_at++)
+
+static inline size_t cluster_count(const struct cluster *cluster, enum kind_id id)
+{
+    return cluster->shelves[id].objects.count;
+}
+
+static inline const struct object *const *cluster_items(const struct cluster *cluster,
+                                                        enum kind_id id)
+{
+    static const struct object *const none[1];
+
+    return cluster_count(cluster, id)
+               ? (const struct object *const *)cluster->shelves[id].objects.items
+               : none;
+}
+
+/* Takes over the reference to `object`. */
+void object_set_add(struct object_set *set, struct object *object);
+void object_set_release(struct object_set *set);
+
+void cluster_release(struct cluster *cluster);
+/* A copy that shares the objects, and is released with `arena`. */
+struct cluster *cluster_fork(struct arena *arena, const struct cluster *cluster);
+
+/* Replaces a kind's objects and empties `objects`. Of two with one name, the later is kept. */
+void cluster_fill(struct cluster *cluster, enum kind_id id, struct object_set *objects);
+/* `why` may be NULL for COVERAGE_COMPLETE and COVERAGE_UNLOADED. */
+void cluster_cover(struct cluster *cluster, enum kind_id id, enum coverage coverage,
+                   const struct error *why);
+/* Adds or replaces one object, taking over the reference. */
+void cluster_put(struct cluster *cluster, struct object *object);
+void cluster_remove(struct cluster *cluster, struct target target);
+
+/* NULL if there is none. */
+const struct object *cluster_find(const struct cluster *cluster, enum kind_id id,
+                                  const char *namespace, const char *name);
+const struct object *cluster_get(const struct cluster *cluster, struct target target);
+/* Where the object is among its kind, or would be. */
+size_t cluster_position(const struct cluster *cluster, enum kind_id id, const char *namespace,
+                        const char *name);
+
+/* Whether every object of these kinds is known, which it is for a kind that is not installed. */
+bool cluster_knows(const struct cluster *cluster, kind_set kinds);
+/* Fails with the first reason why that is not so. */
+bool cluster_require(const struct cluster *cluster, kind_set kinds, struct error *err);
+/* Fails unless at least one of the kinds is installed and could be read, if only in part. */
+bool cluster_require_any(const struct cluster *cluster, kind_set kinds, struct error *err);
+/* The apiVersion to write new objects of a kind with. */
+const char *cluster_api_version(struct arena *arena, const struct cluster *cluster,
+                                enum kind_id id);

@@ -1,0 +1,25 @@
+/* The workbenches and model servers that were made from a profile. */
+#pragma once
+
+#include "core/model/profile.h"
+
+#define KINDS_CONSUMER                                                                             \
+    (KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE) | KIND_BIT(KIND_SERVING_RUNTIME))
+
+struct consumer {
+    const struct object *object; /* a Notebook, InferenceService or ServingRuntime */
+    bool stopped;
+    /* A Pod with the workload's resources and scheduling fields; the profile goes into its first
+     * container. */
+    json_t *pod;
+};
+
+typedef VEC(struct consumer) consumer_list;
+
+/* Those that name the profile, stopped ones too. Also reads KINDS_DASHBOARD. */
+consumer_list profile_consumers(struct arena *arena, const struct cluster *cluster,
+                                const struct profile *profile);
+
+/* The consumer's pod once the dashboard has swapped the values of `old` for those of `new`. */
+json_t *consumer_pod_after(struct arena *arena, const struct consumer *consumer,
+                           const struct profile *old, const struct profile *new);

@@ -1,0 +1,57 @@
+#include "core/model/dashboard.h"
+
+const char *const dashboard_usual_namespaces[] = { "redhat-ods-applications", "opendatahub", NULL };
+
+static const char *configured_namespace(const struct cluster *cluster)
+{
+    cluster_each(object, cluster, KIND_DSC_INITIALIZATION)
+        if (*doc_text(object->doc, "spec.applicationsNamespace"))
+            return doc_text(object->doc, "spec.applicationsNamespace");
+    return NULL;
+}
+
+const struct object *dashboard_config(const struct cluster *cluster)
+{
+    const char *namespace = configured_namespace(cluster);
+    const struct object *found = NULL;
+
+    cluster_each(object, cluster, KIND_DASHBOARD_CONFIG) {
+        if (!streq(object->id.name, "odh-dashboard-config") ||
+            (namespace && !streq(namespace, object->id.namespace)))
+            continue;
+        if (found)
+            return NULL;
+        found = object;
+    }
+    return found;
+}
+
+static bool has_namespace(const struct cluster *cluster, const char *namespace)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        size_t at = cluster_position(cluster, id, namespace, "");
+
+        if (at < cluster_count(cluster, id) &&
+            streq(cluster_items(cluster, id)[at]->id.namespace, namespace))
+            return true;
+    }
+    return cluster_find(cluster, KIND_NAMESPACE, "", namespace) != NULL;
+}
+
+const char *dashboard_namespace(const struct cluster *cluster)
+{
+    const struct object *config = dashboard_config(cluster);
+    const char *found =
+        text_or(config ? config->id.namespace : NULL, configured_namespace(cluster));
+
+    if (found)
+        return found;
+    for (const char *const *usual = dashboard_usual_namespaces; *usual; usual++) {
+        if (!has_namespace(cluster, *usual))
+            continue;
+        if (found)
+            return NULL;
+        found = *usual;
+    }
+    return found;
+}

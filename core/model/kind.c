@@ -1,0 +1,181 @@
+#include "core/model/kind.h"
+
+#include "core/base/doc.h"
+#include "core/model/node.h"
+#include "core/model/pod.h"
+#include "core/model/profile.h"
+
+#define KUEUE "kueue.x-k8s.io"
+#define KUEUE_VERSIONS                                                                             \
+    {                                                                                              \
+        "v1beta2", "v1beta1"                                                                       \
+    }
+
+static const struct kind kinds[KIND_COUNT] = {
+    [KIND_NAMESPACE] = { "Namespace", "", "namespaces", { "v1" }, .cluster_wide = true },
+    [KIND_NODE] = { "Node",
+                    "",
+                    "nodes",
+                    { "v1" },
+                    .cluster_wide = true,
+                    .sieve = node_sieve,
+                    .size = sizeof(struct node),
+                    .decode = node_decode },
+    [KIND_POD] = { "Pod",
+                   "",
+                   "pods",
+                   { "v1" },
+                   .sieve = pod_sieve,
+                   .size = sizeof(struct pod),
+                   .decode = pod_decode },
+    [KIND_EVENT] = { "Event", "", "events", { "v1" } },
+    [KIND_VOLUME] = { "PersistentVolume", "", "persistentvolumes", { "v1" }, .cluster_wide = true },
+    [KIND_VOLUME_CLAIM] = { "PersistentVolumeClaim", "", "persistentvolumeclaims", { "v1" } },
+    [KIND_STORAGE_CLASS] = { "StorageClass",
+                             "storage.k8s.io",
+                             "storageclasses",
+                             { "v1" },
+                             .cluster_wide = true },
+    [KIND_LIMIT_RANGE] = { "LimitRange", "", "limitranges", { "v1" } },
+    [KIND_RESOURCE_QUOTA] = { "ResourceQuota", "", "resourcequotas", { "v1" } },
+    [KIND_PRIORITY_CLASS] = { "PriorityClass",
+                              "scheduling.k8s.io",
+                              "priorityclasses",
+                              { "v1" },
+                              .cluster_wide = true },
+    [KIND_RUNTIME_CLASS] = { "RuntimeClass",
+                             "node.k8s.io",
+                             "runtimeclasses",
+                             { "v1" },
+                             .cluster_wide = true },
+    [KIND_DISRUPTION_BUDGET] = { "PodDisruptionBudget",
+                                 "policy",
+                                 "poddisruptionbudgets",
+                                 { "v1", "v1beta1" } },
+    [KIND_RESOURCE_SLICE] = { "ResourceSlice",
+                              "resource.k8s.io",
+                              "resourceslices",
+                              { "v1" },
+                              .cluster_wide = true },
+    [KIND_RESOURCE_CLAIM] = { "ResourceClaim", "resource.k8s.io", "resourceclaims", { "v1" } },
+
+    [KIND_DEPLOYMENT] = { "Deployment", "apps", "deployments", { "v1" } },
+    [KIND_REPLICA_SET] = { "ReplicaSet", "apps", "replicasets", { "v1" } },
+    [KIND_STATEFUL_SET] = { "StatefulSet", "apps", "statefulsets", { "v1" } },
+    [KIND_DAEMON_SET] = { "DaemonSet", "apps", "daemonsets", { "v1" } },
+    [KIND_JOB] = { "Job", "batch", "jobs", { "v1" } },
+
+    [KIND_DASHBOARD_CONFIG] = { "OdhDashboardConfig",
+                                "opendatahub.io",
+                                "odhdashboardconfigs",
+                                { "v1alpha" } },
+    [KIND_DSC_INITIALIZATION] = { "DSCInitialization",
+                                  "dscinitialization.opendatahub.io",
+                                  "dscinitializations",
+                                  { "v2", "v1" },
+                                  .cluster_wide = true },
+    [KIND_ACCELERATOR_PROFILE] = { "AcceleratorProfile",
+                                   "dashboard.opendatahub.io",
+                                   "acceleratorprofiles",
+                                   { "v1", "v1alpha" },
+                                   .check = profile_check,
+                                   .complete = profile_complete,
+                                   .display_name = profile_display_name,
+                                   .dated = true },
+    [KIND_HARDWARE_PROFILE] = { "HardwareProfile",
+                                "infrastructure.opendatahub.io",
+                                "hardwareprofiles",
+                                { "v1", "v1alpha1" } },
+    [KIND_LEGACY_HARDWARE_PROFILE] = { "HardwareProfile",
+                                       "dashboard.opendatahub.io",
+                                       "hardwareprofiles",
+                                       { "v1alpha1" } },
+    [KIND_IMAGE_STREAM] = { "ImageStream", "image.openshift.io", "imagestreams", { "v1" } },
+    [KIND_TEMPLATE] = { "Template", "template.openshift.io", "templates", { "v1" } },
+    [KIND_SERVING_RUNTIME] = { "ServingRuntime",
+                               "serving.kserve.io",
+                               "servingruntimes",
+                               { "v1alpha1" } },
+    [KIND_CLUSTER_SERVING_RUNTIME] = { "ClusterServingRuntime",
+                                       "serving.kserve.io",
+                                       "clusterservingruntimes",
+                                       { "v1alpha1" },
+                                       .cluster_wide = true },
+
+    [KIND_NOTEBOOK] = { "Notebook", "kubeflow.org", "notebooks", { "v1", "v1beta1" } },
+    [KIND_INFERENCE_SERVICE] = { "InferenceService",
+                                 "serving.kserve.io",
+                                 "inferenceservices",
+                                 { "v1beta1" } },
+    [KIND_RAY_CLUSTER] = { "RayCluster", "ray.io", "rayclusters", { "v1" } },
+    [KIND_RAY_JOB] = { "RayJob", "ray.io", "rayjobs", { "v1" } },
+    [KIND_PYTORCH_JOB] = { "PyTorchJob", "kubeflow.org", "pytorchjobs", { "v1" } },
+
+    [KIND_WORKLOAD] = { "Workload", KUEUE, "workloads", KUEUE_VERSIONS },
+    [KIND_LOCAL_QUEUE] = { "LocalQueue", KUEUE, "localqueues", KUEUE_VERSIONS },
+    [KIND_CLUSTER_QUEUE] = { "ClusterQueue", KUEUE, "clusterqueues", KUEUE_VERSIONS,
+                             .cluster_wide = true },
+    [KIND_RESOURCE_FLAVOR] = { "ResourceFlavor", KUEUE, "resourceflavors", KUEUE_VERSIONS,
+                               .cluster_wide = true },
+    [KIND_COHORT] = { "Cohort",
+                      KUEUE,
+                      "cohorts",
+                      { "v1beta2", "v1beta1", "v1alpha1" },
+                      .cluster_wide = true },
+};
+
+const struct kind *kind_get(enum kind_id id)
+{
+    return &kinds[id];
+}
+
+enum kind_id kind_id_of(const struct kind *kind)
+{
+    return (enum kind_id)(kind - kinds);
+}
+
+const struct kind *kind_find(const char *api_version, const char *name)
+{
+    const char *slash = strchr(api_version, '/');
+    size_t length = slash ? (size_t)(slash - api_version) : 0;
+
+    for (const struct kind *kind = kinds; kind < kinds + KIND_COUNT; kind++)
+        if (streq(kind->name, name) && strlen(kind->group) == length &&
+            strncmp(kind->group, api_version, length) == 0)
+            return kind;
+    return NULL;
+}
+
+const struct kind *kind_of_doc(const json_t *doc)
+{
+    return kind_find(doc_text(doc, "apiVersion"), doc_text(doc, "kind"));
+}
+
+static bool is_word(const char *word, size_t length, const char *name)
+{
+    return strlen(name) == length && strncasecmp(word, name, length) == 0;
+}
+
+const struct kind *kind_by_word(const char *word)
+{
+    size_t length = strcspn(word, ".");
+
+    for (const struct kind *kind = kinds; kind < kinds + KIND_COUNT; kind++)
+        if ((is_word(word, length, kind->name) || is_word(word, length, kind->plural)) &&
+            (!word[length] || streq(word + length + 1, kind->group)))
+            return kind;
+    return NULL;
+}
+
+const char *kind_api_version(struct arena *arena, const struct kind *kind, const char *version)
+{
+    return *kind->group ? arena_printf(arena, "%s/%s", kind->group, version) : version;
+}
+
+const struct sieve *kind_sieve(const struct kind *kind)
+{
+    static const struct sieve metadata[] = { { "managedFields", .drop = true }, { "*" }, { 0 } };
+    static const struct sieve nearly_all[] = { { "metadata", metadata }, { "*" }, { 0 } };
+
+    return kind->sieve ? kind->sieve : nearly_all;
+}

@@ -1,0 +1,87 @@
+/* Every kind of object that gpuadm reads: where it is served, and how it is decoded and checked. */
+#pragma once
+
+#include "core/base/items.h"
+#include "core/base/strings.h"
+
+enum kind_id {
+    KIND_NAMESPACE,
+    KIND_NODE,
+    KIND_POD,
+    KIND_EVENT,
+    KIND_VOLUME,
+    KIND_VOLUME_CLAIM,
+    KIND_STORAGE_CLASS,
+    KIND_LIMIT_RANGE,
+    KIND_RESOURCE_QUOTA,
+    KIND_PRIORITY_CLASS,
+    KIND_RUNTIME_CLASS,
+    KIND_DISRUPTION_BUDGET,
+    KIND_RESOURCE_SLICE,
+    KIND_RESOURCE_CLAIM,
+    KIND_DEPLOYMENT,
+    KIND_REPLICA_SET,
+    KIND_STATEFUL_SET,
+    KIND_DAEMON_SET,
+    KIND_JOB,
+    KIND_DASHBOARD_CONFIG,
+    KIND_DSC_INITIALIZATION,
+    KIND_ACCELERATOR_PROFILE,
+    KIND_HARDWARE_PROFILE,
+    KIND_LEGACY_HARDWARE_PROFILE,
+    KIND_IMAGE_STREAM,
+    KIND_TEMPLATE,
+    KIND_SERVING_RUNTIME,
+    KIND_CLUSTER_SERVING_RUNTIME,
+    KIND_NOTEBOOK,
+    KIND_INFERENCE_SERVICE,
+    KIND_RAY_CLUSTER,
+    KIND_RAY_JOB,
+    KIND_PYTORCH_JOB,
+    KIND_WORKLOAD,
+    KIND_LOCAL_QUEUE,
+    KIND_CLUSTER_QUEUE,
+    KIND_RESOURCE_FLAVOR,
+    KIND_COHORT,
+    KIND_COUNT,
+};
+
+typedef uint64_t kind_set;
+#define KIND_BIT(id) ((kind_set)1 << (id))
+#define KINDS_ALL (KIND_BIT(KIND_COUNT) - 1)
+_Static_assert(KIND_COUNT < 64, "a kind_set holds one bit for each kind");
+
+struct object;
+struct problems;
+
+struct kind {
+    const char *name, *group, *plural;
+    const char *versions[3]; /* that we can read, the preferred one first */
+    bool cluster_wide;
+
+    /* A bulky kind is kept as a struct of `size` bytes that starts with its struct object. */
+    const struct sieve *sieve;
+    size_t size;
+    void (*decode)(struct object *object, const json_t *doc);
+
+    /* A kind that gpuadm edits has rules. */
+    void (*check)(const json_t *doc, struct problems *problems);
+    /* Adds to a new object what the dashboard would. If NULL, `apply` does not take the kind. */
+    void (*complete)(json_t *doc);
+    /* What must be typed to delete it, besides its name. */
+    const char *(*display_name)(const json_t *doc);
+    bool dated; /* a write refreshes the modified-date annotation */
+};
+
+const struct kind *kind_get(enum kind_id id) __attribute__((returns_nonnull));
+enum kind_id kind_id_of(const struct kind *kind);
+/* The lookups return NULL for a kind that gpuadm does not know. Any version is accepted. */
+const struct kind *kind_find(const char *api_version, const char *name);
+const struct kind *kind_of_doc(const json_t *doc);
+/* As people type it: in any case, singular or plural, with or without ".group". */
+const struct kind *kind_by_word(const char *word);
+
+/* "group/version", or just "version" in the core group. */
+const char *kind_api_version(struct arena *arena, const struct kind *kind, const char *version);
+/* What is worth parsing of an item of this kind. */
+const struct sieve *kind_sieve(const struct kind *kind);

@@ -1,0 +1,124 @@
+#include "core/model/object.h"
+
+const struct sieve object_metadata_sieve[] = {
+    { "name" },
+    { "namespace" },
+    { "uid" },
+    { "resourceVersion" },
+    { "labels" },
+    { "ownerReferences" },
+    { "creationTimestamp" },
+    { "deletionTimestamp" },
+    { 0 },
+};
+
+static struct owner decode_owner(struct arena *arena, const json_t *metadata)
+{
+    const json_t *chosen = NULL;
+
+    doc_each(reference, json_object_get(metadata, "ownerReferences"))
+        if (!chosen || doc_flag(reference, "controller", false))
+            chosen = reference;
+    return (struct owner){ doc_keep(arena, chosen, "kind"), doc_keep(arena, chosen, "name"),
+                           doc_keep(arena, chosen, "uid") };
+}
+
+struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
+{
+    struct arena first = { 0 };
+    struct object *object = arena_alloc(&first, 1, max_size(kind->size, sizeof(*object)));
+    struct arena *arena = &object->arena;
+    json_t *metadata = json_object_get(doc, "metadata");
+
+    *arena = first;
+    object->references = 1;
+    object->id =
+        (struct target){ kind, kind->cluster_wide ? "" : doc_keep(arena, metadata, "namespace"),
+                         doc_keep(arena, metadata, "name") };
+    object->uid = doc_keep(arena, metadata, "uid");
+    object->resource_version = doc_keep(arena, metadata, "resourceVersion");
+    object->labels = labels_decode(arena, json_object_get(metadata, "labels"));
+    object->owner = decode_owner(arena, metadata);
+    object->created = moment_parse(doc_text(metadata, "creationTimestamp"));
+    object->terminating = *doc_text(metadata, "deletionTimestamp") != '\0';
+    if (whole || !kind->decode) {
+        json_object_del(metadata, "managedFields");
+        object->doc = arena_json(arena, json_incref(doc));
+    }
+    if (kind->decode)
+        kind->decode(object, doc);
+    return object;
+}
+
+struct object *object_retain(struct object *object)
+{
+    object->references++;
+    return object;
+}
+
+void object_release(struct object *object)
+{
+    if (--object->references == 0)
+        arena_release(&object->arena);
+}
+
+struct target target_of_doc(const json_t *doc)
+{
+    const struct kind *kind = kind_of_doc(doc);
+
+    return (struct target){ kind,
+                            kind && kind->cluster_wide ? "" : doc_text(doc, "metadata.namespace"),
+                            doc_text(doc, "metadata.name") };
+}
+
+struct target target_copy(struct arena *arena, struct target target)
+{
+    return (struct target){ target.kind, arena_strdup(arena, target.namespace),
+                            arena_strdup(arena, target.name) };
+}
+
+bool target_equal(struct target a, struct target b)
+{
+    return a.kind == b.kind && streq(a.name, b.name) && streq(a.namespace, b.namespace);
+}
+
+const char *target_path(struct arena *arena, struct target target)
+{
+    return arena_printf(arena, "%s%s%s", target.namespace, *target.namespace ? "/" : "",
+                        target.name);
+}
+
+const char *target_text(struct arena *arena, struct target target)
+{
+    if (!target.kind)
+        return arena_strdup(arena, target.name);
+    return arena_printf(arena, "%s %s", target.kind->name, target_path(arena, target));
+}
+
+json_t *target_json(struct target target)
+{
+    if (!target.kind)
+        return json_pack("{ss so}", "kind", "File", "path", doc_string(target.name));
+    return json_pack("{ss so so}", "kind", target.kind->name, "namespace",
+                     doc_string(text_or(target.namespace, NULL)), "name", doc_string(target.name));
+}
+
+json_t *manifest_clean(struct arena *arena, const json_t *doc)
+{
+    static const char *const servers_own[] = {
+        "status",
+        "metadata.uid",
+        "metadata.resourceVersion",
+        "metadata.generation",
+        "metadata.creationTimestamp",
+        "metadata.deletionTimestamp",
+        "metadata.deletionGracePeriodSeconds",
+        "metadata.managedFields",
+        "metadata.selfLink",
+    };
+    json_t *clean = doc_copy(arena, doc);
+
+    for (size_t i = 0; i < COUNT_OF(servers_own); i++)
+        doc_set(clean, servers_own[i], NULL);
+    return clean;
+}

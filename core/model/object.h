@@ -1,0 +1,58 @@
+/* One object of a cluster. It never changes once made, so clusters share it by reference count. */
+#pragma once
+
+#include "core/base/clock.h"
+#include "core/base/doc.h"
+#include "core/model/kind.h"
+#include "core/model/labels.h"
+
+#define ANNOTATION(key) "metadata.annotations[" key "]"
+#define LABEL(key) "metadata.labels[" key "]"
+#define MODIFIED_DATE ANNOTATION("opendatahub.io/modified-date")
+
+/* What a finding or a change is about. Without a kind, `name` is the path of a file. */
+struct target {
+    const struct kind *kind;
+    const char *namespace; /* "" if it has none */
+    const char *name;
+};
+
+/* The controller among an object's owners, else the first; all "" if it has none. */
+struct owner {
+    const char *kind, *name, *uid;
+};
+
+struct object {
+    struct target id;
+    const char *uid, *resource_version;
+    label_map labels;
+    struct owner owner;
+    moment created;
+    bool terminating;
+    json_t *doc; /* not to be changed; NULL for a bulky kind, unless it was fetched whole */
+    struct arena arena;
+    size_t references;
+};
+
+/* The metadata that object_new reads, for the sieves of bulky kinds. */
+extern const struct sieve object_metadata_sieve[];
+
+/* Takes a reference to `doc`, unless the kind is bulky and `whole` is false. Never fails. */
+struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
+    __attribute__((returns_nonnull));
+struct object *object_retain(struct object *object);
+void object_release(struct object *object);
+
+/* Borrows from `doc`. The kind is NULL if gpuadm does not know it. */
+struct target target_of_doc(const json_t *doc);
+struct target target_copy(struct arena *arena, struct target target);
+bool target_equal(struct target a, struct target b);
+/* "namespace/name", or the name alone. */
+const char *target_path(struct arena *arena, struct target target);
+/* "Kind namespace/name", or a file's path. */
+const char *target_text(struct arena *arena, struct target target);
+/* {kind, namespace, name} or {kind: "File", path}; a new reference. */
+json_t *target_json(struct target target);
+
+/* A copy of `doc` without status and what the server sets: fit to keep in Git or to create. */
+json_t *manifest_clean(struct arena *arena, const json_t *doc);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/strings.h"
+
+enum effect {
+    EFFECT_ANY, /* a toleration without one; the dashboard calls it None */
+    EFFECT_NO_SCHEDULE,
+    EFFECT_PREFER_NO_SCHEDULE,
+    EFFECT_NO_EXECUTE,
+    EFFECT_INVALID, /* profiles can store any word */
+};
+
+struct taint {
+    const char *key, *value;
+    enum effect effect;
+};
+
+typedef VEC(struct taint) taint_list;
+
+#define TAINT_UNSCHEDULABLE "node.kubernetes.io/unschedulable"
+
+enum effect effect_parse(const char *word);
+const char *effect_name(enum effect effect);
+
+taint_list taints_decode(struct arena *arena, const json_t *array);
+/* KEY[=VALUE]:EFFECT */
+const char *taint_text(struct arena *arena, const struct taint *taint);
+/* Whether it keeps new pods off the node, instead of only discouraging them. */
+bool taint_repels(const struct taint *taint);
+/* Set by Kubernetes for a node's condition or cordon: it passes, and is not to be tolerated. */
+bool taint_is_transient(const struct taint *taint);

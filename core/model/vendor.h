@@ -1,0 +1,14 @@
+/* Which of a node's resources are accelerators, and what to call them. */
+#pragma once
+
+#include "core/model/cluster.h"
+#include "core/model/node.h"
+
+/* False for CPU, memory and storage, and for network and virtualisation devices. */
+bool is_accelerator(const char *resource);
+/* A name for people, such as "NVIDIA GPU"; the identifier itself if the vendor is not known. */
+const char *accelerator_title(struct arena *arena, const char *identifier);
+/* The model that the node's labels give for it, or "". */
+const char *accelerator_product(const struct node *node, const char *identifier);
+/* The accelerators that at least one node offers, sorted; borrowed from the cluster. */
+string_list cluster_accelerators(struct arena *arena, const struct cluster *cluster);
