@@ -1,0 +1,127 @@
+#include "core/source/api.h"
+
+#include "core/base/json_sieve.h"
+
+enum { MOST_ATTEMPTS = 10 };
+
+const struct http_request api_discovery_request = {
+    .path = "/apis",
+    .accept =
+        "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json",
+};
+
+const char *api_collection_path(struct arena *arena, const struct kind *kind,
+                                const char *api_version, const char *namespace)
+{
+    const char *slash = strchr(api_version, '/'),
+               *version = url_escape(arena, slash ? slash + 1 : api_version);
+    const char *root = *kind->group ? arena_printf(arena, "/apis/%s/%s", kind->group, version)
+                                    : arena_printf(arena, "/api/%s", version);
+
+    if (!*namespace || kind->cluster_wide)
+        return arena_printf(arena, "%s/%s", root, kind->plural);
+    return arena_printf(arena, "%s/namespaces/%s/%s", root, url_escape(arena, namespace),
+                        kind->plural);
+}
+
+static bool is_segment(const char *name)
+{
+    return *name && !streq(name, ".") && !streq(name, "..") && !strchr(name, '/');
+}
+
+const char *api_object_path(struct arena *arena, struct target target, const char *api_version,
+                            struct error *err)
+{
+    if (!is_segment(target.name) || (!target.kind->cluster_wide && !is_segment(target.namespace))) {
+        error_set(err, ERROR_INVALID, "", "\"%s\" does not name one %s", target_path(arena, target),
+                  target.kind->name);
+        return NULL;
+    }
+    return arena_printf(arena, "%s/%s",
+                        api_collection_path(arena, target.kind, api_version, target.namespace),
+                        url_escape(arena, target.name));
+}
+
+static bool version_serves(const json_t *version, const struct kind *kind)
+{
+    /* Older servers list no resources, and neither does an aggregated API that is down: the list
+     * will tell. */
+    if (doc_at(version, "groupVersion") || streq(doc_text(version, "freshness"), "Stale"))
+        return true;
+    doc_each(resource, doc_at(version, "resources"))
+        if (streq(doc_text(resource, "resource"), kind->plural))
+            return true;
+    return false;
+}
+
+static const json_t *find_group(const json_t *discovery, const char *name)
+{
+    doc_each(group, doc_at(discovery, doc_at(discovery, "groups") ? "groups" : "items"))
+        if (streq(text_or(doc_text(group, "name"), doc_text(group, "metadata.name")), name))
+            return group;
+    return NULL;
+}
+
+const char *api_served_version(const json_t *discovery, const struct kind *kind)
+{
+    const json_t *group = find_group(discovery, kind->group);
+
+    for (size_t i = 0; i < COUNT_OF(kind->versions) && kind->versions[i]; i++)
+        doc_each(version, doc_at(group, "versions"))
+            if (streq(doc_text(version, "version"), kind->versions[i]) &&
+                version_serves(version, kind))
+                return kind->versions[i];
+    return *kind->group ? NULL : kind->versions[0];
+}
+
+static struct http_call *call_once(struct http *http, const struct http_request *request,
+                                   int64_t delay_ms)
+{
+    struct http_call *call;
+
+    for (int64_t until = clock_ticks() + delay_ms; clock_ticks() < until;)
+        http_pump(http, -1, 50);
+    call = http_start(http, request);
+    while (!call->done)
+        http_pump(http, -1, 1000);
+    return call;
+}
+
+const char *api_call_text(struct source *source, struct http *http, struct arena *arena,
+                          const struct http_request *request, struct error *err)
+{
+    struct http_call *call = call_once(http, request, 0);
+    const char *text;
+
+    for (int attempt = 1; attempt < MOST_ATTEMPTS; attempt++) {
+        /* A write that met a server error may have happened, so it is never sent twice. */
+        int64_t delay = request->method && call->status >= 500 ? -1 : http_retry_delay(call);
+
+        if (delay < 0)
+            break;
+        http_end(call);
+        call = call_once(http, request, delay);
+    }
+    vec_each(warning, &call->warnings)
+        if (!strings_contain(&source->warnings, *warning))
+            vec_push(&source->arena, &source->warnings, arena_strdup(&source->arena, *warning));
+    text = http_outcome(call, err) ? buf_finish(&call->body, arena) : NULL;
+    http_end(call);
+    return text;
+}
+
+json_t *api_call(struct source *source, struct http *http, struct arena *arena,
+                 const struct http_request *request, struct error *err)
+{
+    const char *text = api_call_text(source, http, arena, request, err);
+    size_t line;
+    json_t *reply =
+        text ? arena_json(arena, json_parse_text(text, strlen(text), &line, err)) : NULL;
+
+    if (json_is_object(reply))
+        return reply;
+    if (text)
+        error_set(err, ERROR_NO_REPLY, "", "the reply from %s is not JSON; is that the API server?",
+                  source->identity);
+    return NULL;
+}

@@ -1,0 +1,164 @@
+#include "core/source/credentials.h"
+
+#include "core/base/base64.h"
+#include "core/base/file.h"
+#include "core/base/process.h"
+
+#include <time.h>
+#include <unistd.h>
+
+enum { TOKEN_FILE_MS = 60 * 1000 };
+
+bool credentials_load(struct credentials *credentials, struct error *err)
+{
+    return kubeconfig_load(&credentials->arena, credentials->options->kubeconfig,
+                           credentials->options->context, &credentials->config, err);
+}
+
+static const char *exec_info(struct arena *arena, const struct kubeconfig *config,
+                             const json_t *exec, bool interactive)
+{
+    json_t *info = arena_json(arena, json_pack("{ss ss s{sb}}", "kind", "ExecCredential",
+                                               "apiVersion", doc_text(exec, "apiVersion"), "spec",
+                                               "interactive", interactive));
+    struct buf authority = { 0 };
+
+    if (doc_flag(exec, "provideClusterInfo", false)) {
+        base64_encode(&authority, config->authority, strlen(config->authority));
+        doc_set(info, "spec.cluster", json_deep_copy(config->cluster_entry));
+        doc_set(info, "spec.cluster.certificate-authority", NULL);
+        doc_set(info, "spec.cluster.extensions", NULL);
+        doc_set(info, "spec.cluster.certificate-authority-data",
+                authority.length ? json_string(buf_finish(&authority, arena)) : NULL);
+        doc_each(extension, doc_at(config->cluster_entry, "extensions"))
+            if (streq(doc_text(extension, "name"), "client.authentication.k8s.io/exec"))
+                doc_set(info, "spec.cluster.config",
+                        json_deep_copy(doc_at(extension, "extension")));
+    }
+    return arena_printf(arena, "KUBERNETES_EXEC_INFO=%s", doc_dump(arena, info));
+}
+
+static struct process plugin_process(struct arena *arena, const struct kubeconfig *config,
+                                     const json_t *exec)
+{
+    const char *command = doc_text(exec, "command");
+    string_list arguments = doc_strings(arena, exec, "args");
+    struct process process = { .interactive = !streq(doc_text(exec, "interactiveMode"), "Never") &&
+                                              isatty(STDIN_FILENO) };
+
+    vec_push(arena, &process.argv,
+             strchr(command, '/') ? path_beside(arena, config->user_file, command) : command);
+    vec_each(argument, &arguments)
+        vec_push(arena, &process.argv, *argument);
+    doc_each(variable, doc_at(exec, "env"))
+        vec_push(
+            arena, &process.environment,
+            arena_printf(arena, "%s=%s", doc_text(variable, "name"), doc_text(variable, "value")));
+    vec_push(arena, &process.environment, exec_info(arena, config, exec, process.interactive));
+    return process;
+}
+
+static bool accept_answer(struct credentials *credentials, const json_t *exec, const json_t *answer,
+                          struct error *err)
+{
+    struct kubeconfig *config = &credentials->config;
+    moment expires = moment_parse(doc_text(answer, "status.expirationTimestamp"));
+
+    if (!streq(doc_text(answer, "apiVersion"), doc_text(exec, "apiVersion")))
+        return fail(err, ERROR_UNAUTHORIZED, "printed no ExecCredential of version %s",
+                    doc_text(exec, "apiVersion"));
+    config->token = doc_text(answer, "status.token");
+    config->certificate = doc_text(answer, "status.clientCertificateData");
+    config->key = doc_text(answer, "status.clientKeyData");
+    credentials->expires = expires ? clock_ticks() + expires - (moment)time(NULL) * 1000 : 0;
+    return *config->token || (*config->certificate && *config->key) ||
+           fail(err, ERROR_UNAUTHORIZED, "gave neither a token nor a certificate with its key");
+}
+
+static void lend_terminal(const struct credentials *credentials, const struct process *process,
+                          bool lent)
+{
+    if (process->interactive && credentials->options->lend_terminal)
+        credentials->options->lend_terminal(credentials->options->context_of_hooks, lent);
+}
+
+static bool run_plugin(struct credentials *credentials, const json_t *exec, struct error *err)
+{
+    struct arena *arena = &credentials->arena;
+    struct process process = plugin_process(arena, &credentials->config, exec);
+    struct buf output = { 0 }, messages = { 0 };
+    const char *name = doc_text(exec, "command"), *said, *printed;
+    bool ran;
+
+    if (!process.interactive && streq(doc_text(exec, "interactiveMode"), "Always"))
+        return fail(err, ERROR_UNAUTHORIZED, "the login plugin %s needs a terminal", name);
+    process.output = &output;
+    process.messages = process.interactive ? NULL : &messages;
+    lend_terminal(credentials, &process, true);
+    ran = process_run(&process, err);
+    lend_terminal(credentials, &process, false);
+    said = squeezed(arena, buf_finish(&messages, arena));
+    printed = buf_finish(&output, arena);
+    if (!ran)
+        return fail(err, ERROR_UNAUTHORIZED, "login failed: %s. %s", err->message,
+                    squeezed(arena, doc_text(exec, "installHint")));
+    if (process.status != 0)
+        return fail(err, ERROR_UNAUTHORIZED, "the login plugin %s failed with status %d%s%s", name,
+                    process.status, *said ? ": " : "", said);
+    return accept_answer(credentials, exec, doc_parse(arena, printed), err) ||
+           fail_at(err, "the login plugin %s ", name);
+}
+
+static bool read_token_file(struct credentials *credentials, struct error *err)
+{
+    struct buf text = { 0 };
+    bool ok = file_read_text(credentials->config.token_file, &text, err);
+
+    if (ok)
+        credentials->config.token = trimmed(&credentials->arena, buf_text(&text));
+    credentials->expires = clock_ticks() + TOKEN_FILE_MS;
+    buf_release(&text);
+    return ok || *credentials->config.token || fail(err, ERROR_UNAUTHORIZED, "%s", err->message);
+}
+
+bool credentials_resolve(struct credentials *credentials, struct error *err)
+{
+    const struct kubeconfig *config = &credentials->config;
+    const json_t *exec = doc_at(config->user_entry, "exec");
+    bool has_own = *doc_text(config->user_entry, "token") ||
+                   *doc_text(config->user_entry, "client-certificate") ||
+                   *doc_text(config->user_entry, "client-certificate-data");
+
+    if (credentials->resolved && (!credentials->expires || clock_ticks() < credentials->expires))
+        return true;
+    if (*config->token_file)
+        credentials->resolved = read_token_file(credentials, err);
+    else
+        credentials->resolved =
+            has_own || !json_is_object(exec) || run_plugin(credentials, exec, err);
+    return credentials->resolved;
+}
+
+bool credentials_renew(struct credentials *credentials)
+{
+    struct credentials fresh = { .options = credentials->options };
+    const struct kubeconfig *old = &credentials->config;
+    struct error ignored;
+    /* The context is pinned: a login elsewhere must not move us to another cluster. */
+    bool changed = kubeconfig_load(&fresh.arena, fresh.options->kubeconfig, old->context,
+                                   &fresh.config, &ignored) &&
+                   streq(fresh.config.server, old->server) &&
+                   credentials_resolve(&fresh, &ignored) &&
+                   (!streq(fresh.config.token, old->token) ||
+                    !streq(fresh.config.certificate, old->certificate));
+
+    credentials_release(changed ? credentials : &fresh);
+    if (changed)
+        *credentials = fresh;
+    return changed;
+}
+
+void credentials_release(struct credentials *credentials)
+{
+    arena_release(&credentials->arena);
+}

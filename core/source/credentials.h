@@ -1,0 +1,23 @@
+/* Who we are to the server, from a kubeconfig's token, token file, certificate or exec plugin. */
+#pragma once
+
+#include "core/base/clock.h"
+#include "core/source/kubeconfig.h"
+#include "core/source/source.h"
+
+/* Set `options` and call credentials_load. Never stored, never shown. */
+struct credentials {
+    const struct source_options *options;
+    struct arena arena;
+    struct kubeconfig config; /* with the token and certificate that are in force */
+    bool resolved;
+    int64_t expires; /* in clock_ticks; 0 for never */
+};
+
+/* Reads the kubeconfig, but runs no plugin yet. */
+bool credentials_load(struct credentials *credentials, struct error *err);
+/* Reads the token file or runs the plugin, if that is due. Call it before each request. */
+bool credentials_resolve(struct credentials *credentials, struct error *err);
+/* After a 401: starts over, since the user may have logged in again. True if anything changed. */
+bool credentials_renew(struct credentials *credentials);
+void credentials_release(struct credentials *credentials);

@@ -1,0 +1,6 @@
+/* --from: manifests, Lists and folders of them. They are never changed. */
+#pragma once
+
+#include "core/source/source.h"
+
+struct source *files_open(const struct source_options *options);

@@ -1,0 +1,61 @@
+/* Requests to one API server, any number at a time, over libcurl's multi interface. */
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/source/credentials.h"
+
+#include <curl/curl.h>
+
+struct http {
+    CURLM *multi;
+    struct credentials credentials;
+    unsigned logins; /* how often the credentials have been renewed */
+    int64_t timeout_ms;
+    struct http_call *calls;
+};
+
+struct http_request {
+    const char *method; /* NULL for GET */
+    const char *path;   /* already encoded, with its query */
+    const char *accept; /* NULL for JSON */
+    const char *content_type, *body;
+    int64_t patience_ms; /* how long the server may stay silent; 0 for the usual */
+};
+
+struct http_call {
+    long status;     /* 0 until the headers have come */
+    struct buf body; /* grows as bytes arrive; the owner may take them out */
+    bool done;
+    struct error failure; /* once done: why no whole reply came, or ERROR_NONE */
+    int64_t retry_after_ms;
+    string_list warnings;
+
+    struct http *http;
+    struct http_call *next;
+    struct arena arena;
+    CURL *curl;
+    struct curl_slist *headers, *route;
+    int64_t patience_ms, last_heard;
+    unsigned login;
+    char detail[CURL_ERROR_SIZE];
+};
+
+/* `options` must outlive `http`. Release it even if this fails. */
+bool http_init(struct http *http, const struct source_options *options, struct error *err);
+void http_release(struct http *http);
+
+/* A call that cannot start is done at once, with its `failure`. Free it with http_end. */
+struct http_call *http_start(struct http *http, const struct http_request *request)
+    __attribute__((returns_nonnull));
+/* Cancels the call if it is under way. Accepts NULL. */
+void http_end(struct http_call *call);
+/* Waits for the network, for `file` (unless -1), a signal or the timeout, and moves all calls on.
+ */
+void http_pump(struct http *http, int file, int timeout_ms);
+
+/* Why a finished call did not succeed, as one plain sentence; true if it did succeed. */
+bool http_outcome(const struct http_call *call, struct error *err);
+/* Milliseconds after which a refused call is worth repeating as it is, or -1. */
+int64_t http_retry_delay(struct http_call *call);
+/* Percent-encodes a path segment or a query value. */
+const char *url_escape(struct arena *arena, const char *text);

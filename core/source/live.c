@@ -1,0 +1,332 @@
+#include "core/source/live.h"
+
+#include "core/model/dashboard.h"
+#include "core/source/api.h"
+#include "core/source/feed.h"
+
+enum { REDISCOVER_MS = 60 * 1000, RETRY_DISCOVERY_MS = 3000, SLICE_MS = 4, PROGRESS_MS = 200 };
+
+struct live {
+    struct source source;
+    struct http http;
+    struct feed feeds[KIND_COUNT];
+    string_list fallbacks;
+    kind_set followed;
+    enum kind_id next_turn;
+
+    json_t *discovery;
+    struct http_call *discovering;
+    int64_t discovery_due;
+    struct error discovery_trouble;
+};
+
+static struct live *as_live(struct source *source)
+{
+    return (struct live *)source;
+}
+
+const struct kubeconfig *live_kubeconfig(const struct source *source)
+{
+    return &((const struct live *)source)->http.credentials.config;
+}
+
+struct http *live_http(struct source *source)
+{
+    return &as_live(source)->http;
+}
+
+static bool discover(struct live *live, struct error *err)
+{
+    struct arena scratch = { 0 };
+
+    if (!live->discovery)
+        live->discovery = json_incref(
+            api_call(&live->source, &live->http, &scratch, &api_discovery_request, err));
+    arena_release(&scratch);
+    return live->discovery != NULL;
+}
+
+/* Records the kind's version, or that it is not installed. The core group needs no discovery. */
+static bool is_served(struct live *live, enum kind_id id)
+{
+    const struct kind *kind = kind_get(id);
+    struct cluster *cluster = &live->source.cluster;
+    struct error why;
+
+    if ((cluster->shelves[id].version = api_served_version(live->discovery, kind)))
+        return true;
+    if (cluster->shelves[id].coverage != COVERAGE_NOT_INSTALLED) {
+        error_set(&why, ERROR_NOT_INSTALLED, "", "%s.%s is not installed on this cluster",
+                  kind->plural, kind->group);
+        cluster_fill(cluster, id, &(struct object_set){ 0 });
+        cluster_cover(cluster, id, COVERAGE_NOT_INSTALLED, &why);
+    }
+    return false;
+}
+
+static bool is_core(enum kind_id id)
+{
+    return !*kind_get(id)->group;
+}
+
+/* Gives the feeds turns for a few milliseconds; true if any has more to do. */
+static bool step_feeds(struct live *live)
+{
+    int64_t until = clock_ticks() + SLICE_MS;
+
+    for (size_t resting = 0; resting < KIND_COUNT;
+         live->next_turn = (live->next_turn + 1) % KIND_COUNT) {
+        if (clock_ticks() >= until)
+            return true;
+        resting = feed_step(&live->feeds[live->next_turn]) ? 0 : resting + 1;
+    }
+    return false;
+}
+
+/* The milliseconds until a feed that waits is due, if that is sooner than `limit`. */
+static int next_due(const struct live *live, int limit)
+{
+    for (const struct feed *feed = live->feeds; feed < live->feeds + KIND_COUNT; feed++) {
+        int64_t left = feed->due - clock_ticks();
+
+        if (!feed->call && (feed->follow || feed->state != FEED_IDLE) && left < limit)
+            limit = left < 0 ? 0 : (int)left;
+    }
+    return limit;
+}
+
+static void start_lists(struct live *live, kind_set kinds, bool core)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        struct feed *feed = &live->feeds[id];
+        bool current = feed->state == FEED_WATCHING || (feed->state == FEED_LISTING && feed->call);
+
+        if (!(kinds & KIND_BIT(id)) || is_core(id) != core || current || !is_served(live, id))
+            continue;
+        feed_list(feed);
+        feed->failures = 0;
+        feed->trouble.code = ERROR_NONE;
+        feed_step(feed);
+    }
+}
+
+static bool await_lists(struct live *live, kind_set kinds, struct error *err)
+{
+    const struct source_options *options = &live->source.options;
+    int64_t report_at = clock_ticks() + PROGRESS_MS;
+
+    for (bool listing = true; listing;) {
+        bool busy = step_feeds(live);
+
+        listing = false;
+        for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+            const struct feed *feed = &live->feeds[id];
+
+            if ((kinds & KIND_BIT(id)) && feed->state == FEED_IDLE && feed->trouble.code) {
+                *err = feed->trouble;
+                return false;
+            }
+            listing |= (kinds & KIND_BIT(id)) && feed->state == FEED_LISTING;
+        }
+        if (listing && !busy)
+            http_pump(&live->http, -1, next_due(live, PROGRESS_MS));
+        if (options->progress && clock_ticks() >= report_at) {
+            options->progress(options->context_of_hooks, live->source.objects_read);
+            report_at = clock_ticks() + PROGRESS_MS;
+        }
+    }
+    return true;
+}
+
+static bool load(struct source *source, kind_set kinds, struct error *err)
+{
+    struct live *live = as_live(source);
+
+    start_lists(live, kinds, true);
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if ((kinds & KIND_BIT(id)) && !is_core(id) && !discover(live, err))
+            return false;
+    start_lists(live, kinds, false);
+    return await_lists(live, kinds, err);
+}
+
+static void start_following(struct live *live)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if ((live->followed & KIND_BIT(id)) && !live->feeds[id].follow &&
+            (is_core(id) || live->discovery))
+            live->feeds[id].follow = is_served(live, id);
+}
+
+/* Discovery is repeated now and then, so that an API installed later shows up. */
+static void step_discovery(struct live *live)
+{
+    struct arena scratch = { 0 };
+    json_t *reply;
+
+    if (!live->discovering && clock_ticks() >= live->discovery_due)
+        live->discovering = http_start(&live->http, &api_discovery_request);
+    if (!live->discovering || !live->discovering->done)
+        return;
+    reply = doc_parse(&scratch, buf_text(&live->discovering->body));
+    if (http_outcome(live->discovering, &live->discovery_trouble) &&
+        (json_is_object(reply) || fail(&live->discovery_trouble, ERROR_SERVER,
+                                       "the reply from %s is not JSON", live->source.identity))) {
+        json_decref(live->discovery);
+        live->discovery = json_incref(reply);
+        live->discovery_due = clock_ticks() + REDISCOVER_MS;
+        start_following(live);
+    } else {
+        live->discovery_due =
+            clock_ticks() + (http_retry_delay(live->discovering) == 0 ? 0 : RETRY_DISCOVERY_MS);
+    }
+    http_end(live->discovering);
+    live->discovering = NULL;
+    arena_release(&scratch);
+}
+
+static void assess_freshness(struct live *live)
+{
+    struct source *source = &live->source;
+    const struct error *trouble = live->discovery ? NULL : &live->discovery_trouble;
+
+    source->freshness = FRESHNESS_CURRENT;
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        if (!(live->followed & KIND_BIT(id)))
+            continue;
+        if (source->cluster.shelves[id].coverage == COVERAGE_UNLOADED)
+            source->freshness = FRESHNESS_LOADING;
+        if (live->feeds[id].trouble.code)
+            trouble = &live->feeds[id].trouble;
+    }
+    if (trouble && trouble->code) {
+        source->freshness = FRESHNESS_STALE;
+        source->trouble = *trouble;
+    }
+    if (source->freshness == FRESHNESS_CURRENT)
+        source->objects_read = 0;
+}
+
+static void follow(struct source *source, kind_set kinds)
+{
+    as_live(source)->followed |= kinds;
+    start_following(as_live(source));
+    assess_freshness(as_live(source));
+}
+
+static void wait_for_news(struct source *source, int file, int timeout_ms)
+{
+    struct live *live = as_live(source);
+    uint64_t generation = source->cluster.generation;
+
+    step_discovery(live);
+    /* The network is left alone while there is a backlog, which bounds our memory. */
+    if (!step_feeds(live))
+        http_pump(&live->http, file,
+                  generation == source->cluster.generation ? next_due(live, timeout_ms) : 0);
+    assess_freshness(live);
+}
+
+static json_t *fetch(struct source *source, struct arena *arena, struct target target,
+                     struct error *err)
+{
+    struct live *live = as_live(source);
+    enum kind_id id = kind_id_of(target.kind);
+    const char *path;
+
+    if (!is_core(id) && !discover(live, err))
+        return NULL;
+    if (!is_served(live, id)) {
+        cluster_require_any(&source->cluster, KIND_BIT(id), err);
+        return NULL;
+    }
+    path = api_object_path(arena, target, cluster_api_version(arena, &source->cluster, id), err);
+    return path ? api_call(source, &live->http, arena, &(struct http_request){ .path = path }, err)
+                : NULL;
+}
+
+/* A DELETE with a body ignores ?dryRun and really deletes, so that option goes into the body. */
+static json_t *delete_options(struct arena *arena, const struct write *write)
+{
+    json_t *options =
+        arena_json(arena, json_pack("{ss ss}", "apiVersion", "v1", "kind", "DeleteOptions"));
+
+    if (write->dry_run)
+        doc_set(options, "dryRun", json_pack("[s]", "All"));
+    if (*write->uid)
+        doc_set(options, "preconditions.uid", doc_string(write->uid));
+    if (*write->resource_version)
+        doc_set(options, "preconditions.resourceVersion", doc_string(write->resource_version));
+    return options;
+}
+
+static json_t *write_object(struct source *source, struct arena *arena, const struct write *write,
+                            struct error *err)
+{
+    static const char *const methods[] = {
+        [WRITE_CREATE] = "POST", [WRITE_PATCH] = "PATCH", [WRITE_DELETE] = "DELETE"
+    };
+    const char *path = api_object_path(arena, write->target, write->api_version, err);
+    json_t *body =
+        write->verb == WRITE_DELETE ? delete_options(arena, write) : doc_copy(arena, write->body);
+    struct http_request request = { .method = methods[write->verb] };
+
+    if (!path)
+        return NULL;
+    if (write->verb == WRITE_CREATE)
+        path = api_collection_path(arena, write->target.kind, write->api_version,
+                                   write->target.namespace);
+    if (write->verb == WRITE_PATCH) {
+        request.content_type = "application/merge-patch+json";
+        if (*write->resource_version)
+            doc_set(body, "metadata.resourceVersion", doc_string(write->resource_version));
+    }
+    request.body = doc_dump(arena, body);
+    request.path =
+        write->verb == WRITE_DELETE
+            ? path
+            : arena_printf(arena, "%s?fieldManager=gpuadm&fieldValidation=%s%s", path,
+                           write->lenient ? "Warn" : "Strict", write->dry_run ? "&dryRun=All" : "");
+    return api_call(source, live_http(source), arena, &request, err);
+}
+
+static void close_live(struct source *source)
+{
+    struct live *live = as_live(source);
+
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        feed_release(&live->feeds[id]);
+    http_end(live->discovering);
+    json_decref(live->discovery);
+    http_release(&live->http);
+}
+
+struct source *live_open(const struct source_options *options, struct error *err)
+{
+    static const struct source_ops ops = { load,   fetch,         write_object,
+                                           follow, wait_for_news, close_live };
+    struct live *live = xcalloc(1, sizeof(*live));
+    struct source *source = &live->source;
+    struct arena *arena = &source->arena;
+    const struct kubeconfig *config = live_kubeconfig(source);
+    const char *user;
+
+    *source = (struct source){ &ops, SOURCE_LIVE, .options = *options };
+    if (!http_init(&live->http, &source->options, err)) {
+        source_close(source);
+        return NULL;
+    }
+    /* `oc login` names its users USER/SERVER. */
+    user = text_or(options->impersonate,
+                   arena_strndup(arena, config->user, strcspn(config->user, "/")));
+    source->label = arena_strdup(arena, config->context);
+    source->identity = arena_strdup(arena, config->server);
+    source->user = user;
+    live->fallbacks = strings_of(arena, dashboard_usual_namespaces);
+    strings_add_once(
+        arena, &live->fallbacks,
+        arena_strdup(arena, text_or(options->namespace, text_or(config->namespace, "default"))));
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        live->feeds[id] = (struct feed){ source, &live->http, id, &live->fallbacks };
+    return source;
+}

@@ -1,0 +1,11 @@
+/* A real API server, reached through a kubeconfig. */
+#pragma once
+
+#include "core/source/http.h"
+
+struct source *live_open(const struct source_options *options, struct error *err);
+
+/* These need a source of type SOURCE_LIVE. */
+const struct kubeconfig *live_kubeconfig(const struct source *source);
+/* For what is not an object of a known kind, such as logs and access reviews: see api.h. */
+struct http *live_http(struct source *source);

@@ -1,0 +1,92 @@
+#include "core/source/source.h"
+
+#include "core/source/demo.h"
+#include "core/source/files.h"
+#include "core/source/live.h"
+
+#include <poll.h>
+#include <stdlib.h>
+
+struct source *source_open(const struct source_options *options, struct error *err)
+{
+    int chosen =
+        options->demo + (options->from.count > 0) + (options->kubeconfig || options->context);
+
+    if (chosen > 1) {
+        error_set(err, ERROR_USAGE, "",
+                  "choose one source: --demo, --from, or --kubeconfig and --context");
+        return NULL;
+    }
+    if (options->demo)
+        return demo_open(options);
+    return options->from.count > 0 ? files_open(options) : live_open(options, err);
+}
+
+void source_close(struct source *source)
+{
+    if (!source)
+        return;
+    if (source->ops->close)
+        source->ops->close(source);
+    cluster_release(&source->cluster);
+    arena_release(&source->arena);
+    free(source);
+}
+
+bool source_load(struct source *source, kind_set kinds, struct error *err)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT && source->freshness != FRESHNESS_STALE; id++)
+        if (source->cluster.shelves[id].coverage != COVERAGE_UNLOADED)
+            kinds &= ~KIND_BIT(id);
+    return !kinds || source->ops->load(source, kinds, err);
+}
+
+json_t *source_fetch(struct source *source, struct arena *arena, struct target target,
+                     struct error *err)
+{
+    json_t *doc = source->ops->fetch(source, arena, target, err);
+
+    doc_set(doc, "metadata.managedFields", NULL);
+    return doc;
+}
+
+json_t *source_whole(struct source *source, struct arena *arena, struct target target,
+                     struct error *err)
+{
+    const struct object *object = cluster_get(&source->cluster, target);
+
+    if (object && object->doc)
+        return arena_json(arena, json_incref(object->doc));
+    return source_fetch(source, arena, target, err);
+}
+
+json_t *source_write(struct source *source, struct arena *arena, const struct write *write,
+                     struct error *err)
+{
+    json_t *stored = source->ops->write(source, arena, write, err);
+
+    if (!stored || write->dry_run)
+        return stored;
+    if (write->verb == WRITE_DELETE)
+        cluster_remove(&source->cluster, write->target);
+    else
+        cluster_put(&source->cluster, object_new(write->target.kind, stored, false));
+    return stored;
+}
+
+void source_follow(struct source *source, kind_set kinds)
+{
+    if (source->ops->follow)
+        source->ops->follow(source, kinds);
+    else
+        source->freshness =
+            source_load(source, kinds, &source->trouble) ? FRESHNESS_CURRENT : FRESHNESS_STALE;
+}
+
+void source_wait(struct source *source, int file, int timeout_ms)
+{
+    if (source->ops->wait)
+        source->ops->wait(source, file, timeout_ms);
+    else
+        poll(&(struct pollfd){ .fd = file, .events = POLLIN }, 1, timeout_ms);
+}

@@ -1,0 +1,88 @@
+/* Where objects come from and go to: an API server, files, or the demo cluster. */
+#pragma once
+
+#include "core/model/cluster.h"
+
+struct source_options {
+    const char *kubeconfig, *context; /* NULL for kubectl's defaults */
+    const char *namespace;            /* tried for kinds that may not be listed cluster-wide */
+    const char *impersonate;
+    string_list from;
+    bool demo;
+    int64_t timeout_ms; /* how long the server may stay silent; 0 for the default */
+
+    /* Called, if set, now and then during a long load. */
+    void (*progress)(void *context, size_t objects);
+    /* Called, if set, before (true) and after (false) a program that needs the terminal. */
+    void (*lend_terminal)(void *context, bool lent);
+    void *context_of_hooks;
+};
+
+enum source_type { SOURCE_LIVE, SOURCE_FILES, SOURCE_DEMO };
+enum freshness { FRESHNESS_LOADING, FRESHNESS_CURRENT, FRESHNESS_STALE };
+enum write_verb { WRITE_CREATE, WRITE_PATCH, WRITE_DELETE };
+
+struct write {
+    enum write_verb verb;
+    struct target target;
+    const char *api_version;
+    const json_t *body;                 /* the object, or a merge patch */
+    const char *uid, *resource_version; /* preconditions of a patch or delete; "" for none */
+    bool dry_run;
+    bool lenient; /* unknown fields draw a warning instead of a refusal */
+};
+
+struct source {
+    const struct source_ops *ops;
+    enum source_type type;
+    struct arena arena;
+    struct source_options options;
+    const char *label;    /* for people: the context, "demo" or the files */
+    const char *identity; /* for the journal: the server's URL, or "demo" */
+    const char *user;     /* "" if there is none */
+    struct cluster cluster;
+    string_list warnings; /* from the server; whoever shows them empties the list */
+
+    enum freshness freshness;
+    size_t objects_read;  /* by the lists under way */
+    struct error trouble; /* why it is stale */
+};
+
+/* What each source implements; the source_ functions below state the contracts. */
+struct source_ops {
+    bool (*load)(struct source *source, kind_set kinds, struct error *err);
+    json_t *(*fetch)(struct source *source, struct arena *arena, struct target target,
+                     struct error *err);
+    json_t *(*write)(struct source *source, struct arena *arena, const struct write *write,
+                     struct error *err);
+    void (*follow)(struct source *source, kind_set kinds);         /* optional */
+    void (*wait)(struct source *source, int file, int timeout_ms); /* optional */
+    void (*close)(struct source *source);                          /* optional */
+};
+
+/* Contacts no server yet. NULL on failure; close the result with source_close. */
+struct source *source_open(const struct source_options *options, struct error *err);
+void source_close(struct source *source);
+
+/*
+ * Reads into `cluster` those of the kinds that it lacks or that are stale. A kind that is
+ * forbidden or not installed is no failure: its shelf says so.
+ */
+bool source_load(struct source *source, kind_set kinds, struct error *err);
+/* The whole object as it is now, owned by `arena`. NULL, with ERROR_NOT_FOUND if it is gone. */
+json_t *source_fetch(struct source *source, struct arena *arena, struct target target,
+                     struct error *err);
+/* The same, but content with what `cluster` holds if that is whole. */
+json_t *source_whole(struct source *source, struct arena *arena, struct target target,
+                     struct error *err);
+/*
+ * Returns the object as it was or would be stored (anything, for a delete), or NULL. A real write
+ * also updates `cluster`. Only core/change calls this.
+ */
+json_t *source_write(struct source *source, struct arena *arena, const struct write *write,
+                     struct error *err);
+
+/* Keeps these kinds up to date from now on, a slice at a time, within source_wait. */
+void source_follow(struct source *source, kind_set kinds);
+/* Works until `file` is readable, a signal comes, something changes or the time is up. */
+void source_wait(struct source *source, int file, int timeout_ms);
