@@ -1,0 +1,85 @@
+/* Something that is wrong or worth knowing, in words, with its evidence and remedy. */
+#pragma once
+
+#include "core/model/object.h"
+
+enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+
+/* The names are public: scripts pass them to --allow and match them in JSON. */
+#define CAUSES(X)                                                                                  \
+    X(UNTOLERATED_TAINT, "untolerated-taint")                                                      \
+    X(SELECTOR_MISMATCH, "selector-mismatch")                                                      \
+    X(REQUEST_EXCEEDS_NODE, "request-exceeds-node")                                                \
+    X(UNKNOWN_IDENTIFIER, "unknown-identifier")                                                    \
+    X(WOULD_EVICT, "would-evict")                                                                  \
+    X(UNPLACEABLE, "unplaceable")                                                                  \
+    X(IN_USE, "in-use")                                                                            \
+    X(NOT_SIMULATED, "not-simulated")                                                              \
+    X(CAPACITY_CHANGE, "capacity-change")                                                          \
+    X(INVALID_OBJECT, "invalid-object")                                                            \
+    X(UNUSED_TOLERATION, "unused-toleration")                                                      \
+    X(IRREVERSIBLE, "irreversible")                                                                \
+    X(GPUS_EXHAUSTED, "gpus-exhausted")                                                            \
+    X(GPUS_FRAGMENTED, "gpus-fragmented")                                                          \
+    X(CPU_MEMORY_EXHAUSTED, "cpu-memory-exhausted")                                                \
+    X(NODE_CORDONED, "node-cordoned")                                                              \
+    X(NODE_NOT_READY, "node-not-ready")                                                            \
+    X(DEVICE_PLUGIN_MISSING, "device-plugin-missing")                                              \
+    X(RESOURCE_QUOTA, "resource-quota")                                                            \
+    X(VOLUME_UNBOUND, "volume-unbound")                                                            \
+    X(IMAGE_PULL, "image-pull")                                                                    \
+    X(SLOW_IMAGE_PULL, "slow-image-pull")                                                          \
+    X(CRASH_LOOP, "crash-loop")                                                                    \
+    X(OOM_KILLED, "oom-killed")                                                                    \
+    X(SCHEDULER_MISSING, "scheduler-missing")                                                      \
+    X(SCHEDULING_GATED, "scheduling-gated")                                                        \
+    X(QUEUE_QUOTA, "queue-quota")                                                                  \
+    X(QUEUE_MISSING, "queue-missing")                                                              \
+    X(QUEUE_NO_DEFAULT, "queue-no-default")                                                        \
+    X(QUEUE_INACTIVE, "queue-inactive")                                                            \
+    X(QUEUE_FLAVOR_MISMATCH, "queue-flavor-mismatch")                                              \
+    X(QUEUE_RESOURCE_UNCOVERED, "queue-resource-uncovered")                                        \
+    X(QUEUE_ADMISSION_CHECK, "queue-admission-check")                                              \
+    X(WEBHOOK_DOWN, "webhook-down")                                                                \
+    X(OPERATOR_DOWN, "operator-down")                                                              \
+    X(FORBIDDEN, "forbidden")
+
+#define CAUSE_ENUM(id, name) CAUSE_##id,
+enum cause { CAUSES(CAUSE_ENUM) CAUSE_COUNT };
+
+struct finding {
+    enum severity severity;
+    enum cause cause;
+    struct target target;
+    const char *summary; /* one sentence that stands alone */
+    string_list evidence, remedy;
+    const char *fix; /* the gpuadm command that mends it, without the program's name; or NULL */
+    bool waived;     /* an error that the user has allowed */
+};
+
+/* Set `arena` and zero the rest. Everything in the findings lives in that arena. */
+struct findings {
+    struct arena *arena;
+    VEC(struct finding) list;
+};
+
+const char *severity_name(enum severity severity);
+const char *cause_name(enum cause cause);
+/* CAUSE_COUNT if there is no such cause. */
+enum cause cause_parse(const char *name);
+
+/* The result lasts until the next finding is added. */
+struct finding *finding_add(struct findings *findings, enum severity severity, enum cause cause,
+                            struct target target, const char *format, ...) PRINTF_LIKE(5, 6);
+/* These add to the newest finding. */
+void finding_evidence(struct findings *findings, const char *format, ...) PRINTF_LIKE(2, 3);
+void finding_remedy(struct findings *findings, const char *format, ...) PRINTF_LIKE(2, 3);
+/* `words` is NULL-ended, and is quoted here. */
+void finding_fix(struct findings *findings, const char *const *words);
+
+/* Errors first, then warnings, and otherwise as they were added. */
+void findings_sort(struct findings *findings);
+/* The first error that is not waived, or NULL. */
+const struct finding *findings_blocker(const struct findings *findings);
+/* The public form; a new reference. */
+json_t *findings_json(const struct findings *findings);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/doctor/finding.h"
+#include "core/model/profile.h"
+
+/* Why workloads made from the profile would be refused or could never run. Reads only the nodes. */
+void examine_profile(const struct cluster *cluster, const struct profile *profile,
+                     struct findings *findings);
+/* The same for every profile. */
+void examine_profiles(const struct cluster *cluster, struct findings *findings);

@@ -1,0 +1,60 @@
+#include "core/sim/reach.h"
+
+json_t *profile_pod(struct arena *arena, const struct profile *profile, int64_t count)
+{
+    json_t *amounts = arena_json(arena, json_object());
+    json_t *pod =
+        arena_json(arena, json_pack("{ss ss s{so} s{s[{ss}]}}", "apiVersion", "v1", "kind", "Pod",
+                                    "metadata", "name", doc_string(profile->object->id.name),
+                                    "spec", "containers", "name", "main"));
+
+    vec_each(request, &profile->requests) {
+        bool counted = count > 0 && strings_contain(&profile->accelerators, request->name);
+
+        json_object_set_new(
+            amounts, request->name,
+            json_string(amount_format(arena, request->name, counted ? count : request->amount)));
+    }
+    doc_set(pod, "spec.containers[0].resources.requests", json_deep_copy(amounts));
+    doc_set(pod, "spec.containers[0].resources.limits", json_deep_copy(amounts));
+    doc_set(pod, "spec.tolerations", json_deep_copy(profile_stored_tolerations(profile)));
+    vec_each(label, &profile->node_selector)
+        doc_set(pod, doc_path_join(arena, "spec.nodeSelector", label->key),
+                doc_string(label->value));
+    return pod;
+}
+
+static bool offers_all(const struct node *node, const string_list *identifiers)
+{
+    vec_each(identifier, identifiers)
+        if (!node_offers(node, *identifier))
+            return false;
+    return true;
+}
+
+static bool in_service(const struct node *node, const struct pod *pod)
+{
+    static const struct taint cordon = { TAINT_UNSCHEDULABLE, "", EFFECT_NO_SCHEDULE };
+
+    return (!node->cordoned || tolerations_find(&pod->tolerations, &cordon)) &&
+           !taints_blocking(&node->taints, &pod->tolerations);
+}
+
+struct reach profile_reach(struct arena *arena, const struct cluster *cluster,
+                           const struct profile *profile)
+{
+    struct reach reach = { .pod = pod_from_doc(arena, profile_pod(arena, profile, 0)) };
+
+    cluster_each(object, cluster, KIND_NODE) {
+        struct reach_node entry = { .node = as_node(object) };
+
+        if (!offers_all(entry.node, &profile->accelerators))
+            continue;
+        entry.idle = sim_judge_idle(arena, entry.node, reach.pod);
+        vec_push(arena, &reach.offering, entry);
+        reach.possible += entry.idle.filter == FILTER_PASSED;
+        if (entry.idle.filter == FILTER_PASSED && in_service(entry.node, reach.pod))
+            vec_push(arena, &reach.eligible, node_name(entry.node));
+    }
+    return reach;
+}
