@@ -1,0 +1,161 @@
+/* What a change to a profile does to its capacity and to the workloads that were made from it. */
+#include "core/change/impact.h"
+
+#include "core/doctor/verdict.h"
+#include "core/sim/reach.h"
+
+static string_list missing_from(struct arena *arena, const string_list *all,
+                                const string_list *kept)
+{
+    string_list missing = { 0 };
+
+    vec_each(name, all)
+        if (!strings_contain(kept, *name))
+            vec_push(arena, &missing, *name);
+    return missing;
+}
+
+static void report_capacity(struct plan *plan, const struct sim *sim, const struct profile *old,
+                            const struct profile *new)
+{
+    struct arena *arena = plan->arena;
+    struct reach after = profile_reach(arena, plan->after, new), before = { 0 };
+    long long room = sim_capacity(sim, after.pod);
+    string_list lost, gained;
+
+    if (old)
+        before = profile_reach(arena, plan->before, old);
+    lost = missing_from(arena, &before.eligible, &after.eligible);
+    gained = missing_from(arena, &after.eligible, &before.eligible);
+    if (old)
+        finding_add(&plan->findings, lost.count ? SEVERITY_WARNING : SEVERITY_NOTE,
+                    CAUSE_CAPACITY_CHANGE, new->object->id,
+                    "Profile \"%s\": eligible nodes %zu -> %zu, room for %lld -> %lld workloads",
+                    new->display_name, before.eligible.count, after.eligible.count,
+                    (long long)sim_capacity(sim_new(arena, plan->before), before.pod), room);
+    else
+        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, new->object->id,
+                    "Profile \"%s\": %zu eligible node%s, room for %lld workload%s",
+                    new->display_name, after.eligible.count, plural(after.eligible.count), room,
+                    plural((size_t)room));
+    if (lost.count)
+        finding_evidence(&plan->findings, "Loses %s", strings_phrase(arena, &lost, 8));
+    if (gained.count)
+        finding_evidence(&plan->findings, "Gains %s", strings_phrase(arena, &gained, 8));
+}
+
+/* NULL if some node could run the pod when idle; else why the closest one could not. */
+static const char *obstacle(struct arena *arena, const struct cluster *cluster, json_t *doc,
+                            const struct profile *profile)
+{
+    const struct pod *pod = pod_from_doc(arena, doc);
+    const char *why = "the cluster has no nodes";
+    bool why_is_relevant = false;
+
+    cluster_each(object, cluster, KIND_NODE) {
+        const struct node *node = as_node(object);
+        struct verdict verdict = sim_judge_idle(arena, node, pod);
+
+        if (verdict.filter == FILTER_PASSED)
+            return NULL;
+        if (why_is_relevant)
+            continue;
+        why = arena_printf(arena, "%s %s", node_name(node), verdict_why(arena, node, &verdict));
+        why_is_relevant =
+            profile->accelerators.count == 0 || node_offers(node, profile->accelerators.items[0]);
+    }
+    return why;
+}
+
+static void check_next_start(struct plan *plan, const struct consumer *consumer,
+                             const struct profile *old, const struct profile *new)
+{
+    struct arena *arena = plan->arena;
+    const char *why =
+        obstacle(arena, plan->after, consumer_pod_after(arena, consumer, old, new), new);
+
+    if (!why || obstacle(arena, plan->before, consumer->pod, old))
+        return;
+    finding_add(&plan->findings, consumer->stopped ? SEVERITY_WARNING : SEVERITY_ERROR,
+                CAUSE_UNPLACEABLE, consumer->object->id,
+                "%s %s, but would find no node at its next start with the changed profile",
+                target_text(arena, consumer->object->id),
+                consumer->stopped ? "is stopped" : "keeps running");
+    finding_evidence(&plan->findings, "%s", why);
+}
+
+static string_list names_of(struct arena *arena, const consumer_list *consumers)
+{
+    string_list names = { 0 };
+
+    vec_each(consumer, consumers)
+        vec_push(arena, &names,
+                 arena_printf(arena, "%s%s", target_text(arena, consumer->object->id),
+                              consumer->stopped ? " (stopped)" : ""));
+    return names;
+}
+
+static void report_consumers(struct plan *plan, const struct profile *old, enum severity severity,
+                             const char *consequence)
+{
+    consumer_list consumers = profile_consumers(plan->arena, plan->after, old);
+    string_list names = names_of(plan->arena, &consumers);
+    struct error why;
+
+    if (names.count > 0) {
+        finding_add(&plan->findings, severity, CAUSE_IN_USE, old->object->id,
+                    "Profile \"%s\" is used by %s", old->display_name,
+                    strings_phrase(plan->arena, &names, 3));
+        for (size_t i = 3; i < names.count; i++)
+            finding_evidence(&plan->findings, "Also %s", names.items[i]);
+        finding_remedy(&plan->findings, "%s", consequence);
+    } else if (!cluster_require(plan->after, KINDS_CONSUMER, &why)) {
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_IN_USE, old->object->id,
+                    "It is unknown what uses profile \"%s\"", old->display_name);
+        finding_evidence(&plan->findings, "%s", why.message);
+    }
+}
+
+static void assess_update(struct plan *plan, const struct profile *old, const struct profile *new)
+{
+    bool rescheduled = !old || profile_schedules_differently(old, new);
+    consumer_list consumers;
+
+    if (old && old->enabled && !new->enabled)
+        report_consumers(plan, old, SEVERITY_WARNING,
+                         "They keep running, but nobody can pick the profile while it is disabled");
+    if (!rescheduled && (old->enabled || !new->enabled))
+        return;
+    if (!impact_can_simulate(plan, new->object->id))
+        return;
+    report_capacity(plan, sim_new(plan->arena, plan->after), rescheduled ? old : NULL, new);
+    if (!old || !rescheduled)
+        return;
+    report_consumers(
+        plan, old, SEVERITY_NOTE,
+        "Profile values are copied into workloads, so the change reaches them at their next start");
+    consumers = profile_consumers(plan->arena, plan->after, old);
+    vec_each(consumer, &consumers)
+        check_next_start(plan, consumer, old, new);
+}
+
+void assess_profile_steps(struct plan *plan)
+{
+    vec_each(step, &plan->steps) {
+        const struct object *before = cluster_get(plan->before, step->target),
+                            *after = cluster_get(plan->after, step->target);
+        struct profile old, new;
+
+        if (!profile_codec_of(step->target.kind))
+            continue;
+        if (before)
+            old = profile_decode(plan->arena, before);
+        if (after) {
+            new = profile_decode(plan->arena, after);
+            assess_update(plan, before ? &old : NULL, &new);
+        } else if (before) {
+            report_consumers(plan, &old, SEVERITY_ERROR,
+                             "Move them to another profile first, or disable this one instead");
+        }
+    }
+}

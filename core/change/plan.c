@@ -1,0 +1,232 @@
+#include "core/change/plan.h"
+
+#include "core/base/diff.h"
+#include "core/base/yaml_write.h"
+#include "core/model/problems.h"
+
+struct plan *plan_new(struct arena *arena, struct source *source)
+{
+    struct plan *plan = arena_new(arena, struct plan);
+
+    *plan = (struct plan){
+        .arena = arena,
+        .source = source,
+        .before = cluster_fork(arena, &source->cluster),
+        .after = cluster_fork(arena, &source->cluster),
+        .now = clock_now(),
+        .command = "",
+        .findings.arena = arena,
+    };
+    return plan;
+}
+
+struct step *plan_step(const struct plan *plan, struct target target)
+{
+    vec_each(step, &plan->steps)
+        if (target_equal(step->target, target))
+            return step;
+    return NULL;
+}
+
+/* The object as the plan leaves it; not to be changed. */
+static json_t *current_state(struct plan *plan, struct target target, struct error *err)
+{
+    const struct object *object = cluster_get(plan->after, target);
+    json_t *doc;
+
+    if (!object) {
+        error_set(err, ERROR_NOT_FOUND, "", "there is no %s", target_text(plan->arena, target));
+        return NULL;
+    }
+    if (object->doc)
+        return arena_json(plan->arena, json_incref(object->doc));
+    /* Kept whole from now on, so that a dialog does not fetch it again at every key. */
+    if ((doc = source_whole(plan->source, plan->arena, target, err))) {
+        cluster_put(&plan->source->cluster, object_new(target.kind, doc, true));
+        cluster_put(plan->after, object_new(target.kind, doc, true));
+    }
+    return doc;
+}
+
+json_t *plan_edit(struct plan *plan, struct target target, struct error *err)
+{
+    return doc_copy(plan->arena, current_state(plan, target, err));
+}
+
+static bool same_but_for_date(struct arena *arena, const json_t *a, const json_t *b)
+{
+    json_t *copies[] = { doc_copy(arena, a), doc_copy(arena, b) };
+
+    for (size_t i = 0; i < COUNT_OF(copies); i++) {
+        doc_set(copies[i], MODIFIED_DATE, NULL);
+        if (doc_is_empty(doc_at(copies[i], "metadata.annotations")))
+            doc_set(copies[i], "metadata.annotations", NULL);
+    }
+    return a == b || json_equal(copies[0], copies[1]);
+}
+
+void plan_restore(struct plan *plan, struct target target, json_t *before, json_t *after)
+{
+    struct step *step = plan_step(plan, target);
+
+    target = target_copy(plan->arena, target);
+    if (!step) {
+        step = vec_add(plan->arena, &plan->steps);
+        *step = (struct step){ .target = target, .before = before };
+    }
+    step->after = after;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        step->waivers.causes[cause] |= plan->line_waivers.causes[cause];
+    if (same_but_for_date(plan->arena, step->before, after)) {
+        after = step->before;
+        memmove(step, step + 1,
+                (size_t)(plan->steps.items + --plan->steps.count - step) * sizeof(*step));
+    }
+    if (after)
+        cluster_put(plan->after, object_new(target.kind, after, true));
+    else
+        cluster_remove(plan->after, target);
+}
+
+static struct problems problems_of(struct arena *arena, const struct kind *kind, const json_t *doc)
+{
+    struct problems problems = { .arena = arena };
+
+    if (doc && kind->check)
+        kind->check(doc, &problems);
+    return problems;
+}
+
+static size_t count_like(const struct problems *problems, size_t end, const struct problem *wanted)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < end; i++)
+        count += streq(problems->list.items[i].message, wanted->message);
+    return count;
+}
+
+/* Faults that were there before do not count, so that a broken object can be mended bit by bit. */
+static bool breaks_no_rule(struct plan *plan, const struct kind *kind, const json_t *before,
+                           const json_t *after, struct error *err)
+{
+    struct problems old = problems_of(plan->arena, kind, before),
+                    new = problems_of(plan->arena, kind, after);
+
+    for (size_t i = 0; i < new.list.count; i++) {
+        const struct problem *problem = &new.list.items[i];
+
+        if (count_like(&new, i + 1, problem) > count_like(&old, old.list.count, problem))
+            return fail_field(err, problem->path, "%s", problem->message);
+    }
+    return true;
+}
+
+/* An object that a script deletes and makes again is one update, under the server's old identity.
+ */
+static void inherit_identity(json_t *doc, const json_t *before)
+{
+    static const char *const fields[] = { "apiVersion", "metadata.uid", "metadata.resourceVersion",
+                                          "metadata.generation", "metadata.creationTimestamp" };
+
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        doc_set(doc, fields[i], json_deep_copy(doc_at(before, fields[i])));
+}
+
+bool plan_put(struct plan *plan, json_t *doc, struct error *err)
+{
+    struct target target = target_of_doc(doc);
+    const struct step *step = plan_step(plan, target);
+    bool exists = cluster_get(plan->after, target) != NULL;
+    json_t *before = exists ? current_state(plan, target, err) : NULL;
+
+    if ((exists && !before) || !breaks_no_rule(plan, target.kind, before, doc, err))
+        return false;
+    if (!exists && step)
+        inherit_identity(doc, step->before);
+    if (!exists && target.kind->complete)
+        target.kind->complete(doc);
+    if (target.kind->dated)
+        doc_set(doc, MODIFIED_DATE, json_string(moment_format(plan->arena, plan->now)));
+    plan_restore(plan, target, before, doc);
+    return true;
+}
+
+bool plan_create(struct plan *plan, json_t *doc, struct error *err)
+{
+    struct target target = target_of_doc(doc);
+    enum kind_id id = kind_id_of(target.kind);
+
+    if (plan->after->shelves[id].coverage == COVERAGE_NOT_INSTALLED)
+        return cluster_require_any(plan->after, KIND_BIT(id), err);
+    if (!cluster_get(plan->after, target))
+        return plan_put(plan, doc, err);
+    error_set(err, ERROR_EXISTS, "metadata.name", "%s already exists",
+              target_text(plan->arena, target));
+    return false;
+}
+
+bool plan_delete(struct plan *plan, struct target target, struct error *err)
+{
+    json_t *before = current_state(plan, target, err);
+
+    if (before)
+        plan_restore(plan, target, before, NULL);
+    return before != NULL;
+}
+
+const char *step_confirmation(struct arena *arena, const struct step *step)
+{
+    const struct kind *kind = step->target.kind;
+
+    return text_or(kind->display_name ? squeezed(arena, kind->display_name(step->before)) : NULL,
+                   step->target.name);
+}
+
+bool plan_confirm(struct plan *plan, const char *typed)
+{
+    typed = trimmed(plan->arena, typed);
+    vec_each(step, &plan->steps)
+        if (!step->after && !step->confirmed &&
+            (streq(typed, step->target.name) || streq(typed, step_confirmation(plan->arena, step))))
+            return step->confirmed = true;
+    return false;
+}
+
+const struct step *plan_unconfirmed(const struct plan *plan)
+{
+    vec_each(step, &plan->steps)
+        if (!step->after && !step->confirmed)
+            return step;
+    return NULL;
+}
+
+const char *step_action(const struct step *step)
+{
+    return !step->before ? "create" : step->after ? "update" : "delete";
+}
+
+const char *step_status_name(enum step_status status)
+{
+    static const char *const names[] = { "planned", "done", "failed", "reverted", "unknown" };
+
+    return names[status];
+}
+
+const char *step_diff(struct arena *arena, const struct step *step)
+{
+    return diff_lines(arena, yaml_text(arena, manifest_clean(arena, step->before)),
+                      yaml_text(arena, manifest_clean(arena, step->after)));
+}
+
+json_t *steps_json(struct arena *arena, const step_list *steps)
+{
+    json_t *array = json_array();
+
+    vec_each(step, steps)
+        json_array_append_new(array, json_pack("{ss so so ss}", "action", step_action(step),
+                                               "target", target_json(step->target), "diff",
+                                               doc_string(step_diff(arena, step)), "status",
+                                               step_status_name(step->status)));
+    return array;
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/change/journal.h"
+
+/*
+ * The entry with this id or, for NULL, the newest change to `source` that still stands, so that
+ * repeated undos walk back. Owned by `arena`; NULL if there is none or it cannot be undone.
+ */
+const struct entry *undo_choose(struct arena *arena, const struct source *source, const char *id,
+                                struct error *err);
+/* Adds the steps that reverse only the fields that the entry changed. */
+bool plan_undo(struct plan *plan, const struct entry *entry, struct error *err);
