@@ -1,0 +1,85 @@
+#include "forms/flags.h"
+
+bool is_flag(const char *word)
+{
+    return word[0] == '-' && word[1] && (word[1] < '0' || word[1] > '9');
+}
+
+const struct field *flag_field(const struct field *form, const char *word)
+{
+    size_t length = strcspn(word, "=");
+
+    for (; form && form->name; form++) {
+        if (form->flags & FIELD_OPERAND)
+            continue;
+        if (word[1] == '-' ? length == strlen(form->name) + 2 && starts_with(word + 2, form->name)
+                           : word[1] == form->letter)
+            return form;
+    }
+    return NULL;
+}
+
+bool flag_read(struct arena *arena, const struct field *field, const string_list *words, size_t *at,
+               value_list *values, struct error *err)
+{
+    const char *word = words->items[(*at)++], *next = *at < words->count ? words->items[*at] : NULL;
+    const char *rest = word[1] == '-' ? word + strcspn(word, "=") : word + 2;
+    const char *text = *rest ? rest + (*rest == '=') : NULL;
+
+    if (!text && field->type == FIELD_SWITCH &&
+        !(next && (streq(next, "true") || streq(next, "false"))))
+        text = "true";
+    if (!text && !next)
+        return fail(err, ERROR_USAGE, "%s needs a value: %s", word,
+                    text_or(field->placeholder, field->help));
+    if (!(field->flags & FIELD_REPEATED) && field->type != FIELD_SWITCH &&
+        values_text(values, field->name) &&
+        !streq(values_text(values, field->name), text ? text : next))
+        return fail(err, ERROR_USAGE, "--%s is given twice, with different values", field->name);
+    return values_add(arena, values, field, text ? text : words->items[(*at)++], err);
+}
+
+bool operand_read(struct arena *arena, const struct field *form, const char *word,
+                  value_list *values, struct error *err)
+{
+    for (; form && form->name; form++)
+        if ((form->flags & FIELD_OPERAND) &&
+            ((form->flags & FIELD_REPEATED) || !values_text(values, form->name)))
+            return values_add(arena, values, form, word, err);
+    return fail(err, ERROR_USAGE, "unexpected \"%s\"; a value with spaces needs quotes", word);
+}
+
+string_list flag_names(struct arena *arena, const struct field *form)
+{
+    string_list names = { 0 };
+
+    for (; form && form->name; form++)
+        if (!(form->flags & FIELD_OPERAND))
+            vec_push(arena, &names, field_title(arena, form));
+    return names;
+}
+
+void values_to_words(struct arena *arena, const value_list *values, string_list *words)
+{
+    vec_each(value, values)
+        if (value->field->flags & FIELD_OPERAND)
+            vec_push(arena, words, value->text);
+    vec_each(value, values) {
+        const struct field *field = value->field;
+        const char *flag =
+            field->letter ? arena_printf(arena, "-%c", field->letter) : field_title(arena, field);
+
+        if (field->flags & FIELD_OPERAND)
+            continue;
+        if (field->type == FIELD_SWITCH) {
+            vec_push(arena, words,
+                     streq(value->text, "true") ? flag : arena_printf(arena, "%s=false", flag));
+        } else if (field->type == FIELD_DOCUMENT) {
+            vec_push(arena, words, "-f"); /* which is how a script would pass that text */
+            vec_push(arena, words, "edited.yaml");
+        } else {
+            vec_push(arena, words, flag);
+            vec_push(arena, words, value->text);
+        }
+    }
+}

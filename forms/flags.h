@@ -1,0 +1,21 @@
+/* A form as command-line words, in both directions. */
+#pragma once
+
+#include "forms/form.h"
+
+/* "-" alone and negative numbers are operands. */
+bool is_flag(const char *word);
+/* The field that --name, --name=value, -n or -nvalue means, or NULL. Flags are never abbreviated.
+ */
+const struct field *flag_field(const struct field *form, const char *word);
+/* Reads the flag at `words[*at]` with its value, and steps past them. */
+bool flag_read(struct arena *arena, const struct field *field, const string_list *words, size_t *at,
+               value_list *values, struct error *err);
+/* Gives `word` to the first operand of the form that can still take one. */
+bool operand_read(struct arena *arena, const struct field *form, const char *word,
+                  value_list *values, struct error *err);
+/* The flags of a form, with their dashes. */
+string_list flag_names(struct arena *arena, const struct field *form);
+
+/* Appends the words that give these values. */
+void values_to_words(struct arena *arena, const value_list *values, string_list *words);

@@ -1,0 +1,67 @@
+/* A form is a table of fields. The same table yields a command's flags, dialog, help and
+ * completion. */
+#pragma once
+
+#include "core/model/cluster.h"
+
+enum field_type {
+    FIELD_TEXT,
+    FIELD_SWITCH, /* takes no value, though --name=false is understood */
+    FIELD_NUMBER, /* whole, from `least` to `most` */
+    FIELD_CHOICE, /* one of `choices`, in any case */
+    FIELD_PATH,
+    FIELD_DOCUMENT, /* YAML text, for the editor; an error about it should start "line N: " */
+};
+
+enum field_flag {
+    FIELD_OPERAND = 1, /* given by position instead of by --name */
+    FIELD_REQUIRED = 2,
+    FIELD_REPEATED = 4,   /* in a dialog, separated by spaces */
+    FIELD_BATCH_ONLY = 8, /* dialogs leave it out */
+};
+
+/* Tables of these end with a NULL name. */
+struct field {
+    const char *name;
+    const char *label;       /* in a dialog */
+    const char *placeholder; /* in help: NAME */
+    const char *help;
+    enum field_type type;
+    unsigned flags;
+    char letter;
+    const char *initial;        /* what leaving it out means, if that can be said as a value */
+    const char *const *choices; /* NULL-ended */
+    int64_t least, most;
+    /* What this cluster offers for it, for pick lists and completion. */
+    string_list (*suggest)(struct arena *arena, const struct cluster *cluster);
+    /* Errors about a model field whose path holds this text belong to this field. */
+    const char *path;
+};
+
+struct value {
+    const struct field *field;
+    const char *text;
+};
+
+/* What was entered, in order. */
+typedef VEC(struct value) value_list;
+
+/* NULL if the form, which may be NULL itself, has no such field. */
+const struct field *form_field(const struct field *form, const char *name);
+/* The field that an error's `field` means: a --flag or a model path. NULL if none does. */
+const struct field *form_field_for(const struct field *form, const char *error_field);
+/* "--name", or the placeholder of an operand. */
+const char *field_title(struct arena *arena, const struct field *field);
+
+/* Checks `text` against the field's type, and adds it in its canonical spelling. */
+bool values_add(struct arena *arena, value_list *values, const struct field *field,
+                const char *text, struct error *err);
+/* Fails if a required field has no value. */
+bool values_complete(struct arena *arena, const value_list *values, const struct field *form,
+                     struct error *err);
+
+/* NULL, or `fallback`, if the field was not given. */
+const char *values_text(const value_list *values, const char *name);
+int64_t values_number(const value_list *values, const char *name, int64_t fallback);
+bool values_switch(const value_list *values, const char *name, bool fallback);
+string_list values_all(struct arena *arena, const value_list *values, const char *name);

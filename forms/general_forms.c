@@ -1,0 +1,60 @@
+#include "forms/general_forms.h"
+
+#include "core/doctor/finding.h"
+#include "forms/suggest.h"
+
+static const char *const formats[] = { "table", "wide", "json", "yaml", "name", "csv", NULL };
+
+static string_list suggest_causes(struct arena *arena, const struct cluster *cluster)
+{
+    string_list names = { 0 };
+
+    (void)cluster;
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        vec_push(arena, &names, cause_name(cause));
+    return names;
+}
+
+const struct field option_form[] = {
+    { "kubeconfig", NULL, "FILE", "Use this kubeconfig alone", FIELD_PATH },
+    { "context", NULL, "NAME", "Use this context of the kubeconfig" },
+    { "as", NULL, "USER", "Act as this user" },
+    { "from", NULL, "PATH", "Read the cluster from files or folders; - is standard input",
+      FIELD_PATH, FIELD_REPEATED },
+    { "demo", NULL, NULL, "Use the built-in cluster", FIELD_SWITCH },
+    { "namespace", NULL, "NAME", "Narrow lists to this namespace, and put new objects there",
+      .letter = 'n', .suggest = suggest_namespaces },
+    { "all-namespaces", NULL, NULL, "Cover all namespaces, which is the default", FIELD_SWITCH,
+      .letter = 'A' },
+    { "request-timeout", NULL, "TIME", "How long the server may stay silent, such as 10s or 2m",
+      .initial = "30s" },
+    { "batch", NULL, NULL, "Run one command or, without one, a script from standard input",
+      FIELD_SWITCH },
+    { "output", NULL, "FORMAT", "How to print the result", FIELD_CHOICE, .letter = 'o',
+      .choices = formats },
+    { "read-only", NULL, NULL, "Never write", FIELD_SWITCH },
+    { "dry-run", NULL, NULL, "Stop after the server's dry run, and exit as the commit would",
+      FIELD_SWITCH },
+    { "emit", NULL, NULL, "Print the resulting manifests instead of committing", FIELD_SWITCH },
+    { "allow", NULL, "CAUSE", "Commit despite errors of this cause", .flags = FIELD_REPEATED,
+      .suggest = suggest_causes },
+    { "force", NULL, NULL, "Commit despite all errors in the impact", FIELD_SWITCH },
+    { "confirm", NULL, "NAME", "The name of an object that is deleted", .flags = FIELD_REPEATED },
+    { "theme", NULL, "NAME", "The colour theme, or the path of a theme file" },
+    { "help", NULL, NULL, "Explain gpuadm, or the command", FIELD_SWITCH, .letter = 'h' },
+    { "version", NULL, NULL, "Print the version", FIELD_SWITCH },
+    { 0 },
+};
+
+const struct field files_form[] = { FILES_FIELD(FIELD_REQUIRED), { 0 } };
+
+const struct field entry_form[] = {
+    { "id", "Entry", "ID", "An entry of the history", .flags = FIELD_OPERAND },
+    { 0 },
+};
+
+const struct field help_form[] = {
+    { "topic", "Topic", "COMMAND", "A noun, or a whole command",
+      .flags = FIELD_OPERAND | FIELD_REPEATED },
+    { 0 },
+};

@@ -1,0 +1,14 @@
+/* The options of every command, and the forms of the commands that have no noun. */
+#pragma once
+
+#include "forms/form.h"
+
+/* -f, which may be repeated. */
+#define FILES_FIELD(field_flags)                                                                   \
+    {                                                                                              \
+        "filename", "File", "PATH", "A manifest, a folder of them, or - for standard input",       \
+            FIELD_PATH, FIELD_REPEATED | (field_flags), 'f'                                        \
+    }
+
+extern const struct field option_form[];
+extern const struct field files_form[], entry_form[], help_form[];

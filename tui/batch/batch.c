@@ -1,0 +1,132 @@
+#include "tui/batch/batch.h"
+
+#include "tui/batch/script.h"
+#include "tui/commands/session.h"
+
+#include <unistd.h>
+
+enum exit_status exit_status_of(const struct error *err)
+{
+    if (err->code == ERROR_USAGE || err->code == ERROR_INVALID)
+        return EXIT_INVALID;
+    return err->code == ERROR_INCOMPLETE ? EXIT_PARTLY : EXIT_CANNOT;
+}
+
+enum exit_status batch_fail(const struct output *output, const struct error *err)
+{
+    json_t *json = json_pack("{so}", "error", error_json(err));
+
+    if (output_is_data(output))
+        print_data(output, json);
+    json_decref(json);
+    print_message("%s", err->message);
+    return exit_status_of(err);
+}
+
+static void show_progress(void *shown, size_t objects)
+{
+    *(bool *)shown = true;
+    fprintf(stderr, "\rgpuadm: reading the cluster, %zu objects so far", objects);
+}
+
+static void close_source(void *source)
+{
+    source_close(source);
+}
+
+/* Opens the source for as long as the call lives, and loads the kinds. */
+static bool connect_call(struct call *call, kind_set kinds, struct error *err)
+{
+    bool *shown = arena_new(call->arena, bool), ok;
+    struct source_options options;
+    struct source *source;
+
+    if (!call_bind(call, NULL, NULL, err) || !session_source_options(call, &options, err))
+        return false;
+    if (call->command && (call->command->flags & COMMAND_OFFLINE))
+        return true;
+    options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    options.context_of_hooks = shown;
+    if (!(source = source_open(&options, err)))
+        return false;
+    arena_defer(call->arena, close_source, source);
+    ok = source_load(source, kinds, err);
+    source->options.progress = NULL;
+    if (*shown)
+        fprintf(stderr, "\r%*s\r", 60, "");
+    return ok && call_bind(call, source, NULL, err);
+}
+
+static bool may_change(const struct call *call, struct error *err)
+{
+    const char *ban = session_write_ban(call);
+
+    return !ban || values_switch(&call->options, "dry-run", false) ||
+           values_switch(&call->options, "emit", false) ||
+           fail(err, ERROR_USAGE,
+                "nothing can be committed under %s; add --dry-run to see the plan, or --emit for "
+                "its manifests",
+                ban);
+}
+
+static bool run_query(struct call *call, const struct output *output, enum exit_status *status,
+                      struct error *err)
+{
+    struct report *report = report_new(call->arena);
+
+    if (!connect_call(call, call->command->needs, err) || !call_query(call, report, err))
+        return false;
+    print_report(output, report);
+    for (bool open = report->more != NULL; open && fflush(stdout) == 0;) {
+        report->page.lines.count = 0;
+        open = report->more(report, 1000);
+        print_page(output, stdout, &report->page);
+    }
+    *status = report->negative ? EXIT_NO : EXIT_DONE;
+    return true;
+}
+
+static bool run_change(struct call *call, const struct output *output, enum exit_status *status,
+                       struct error *err)
+{
+    struct script script = { 0 };
+    struct waivers waivers;
+    struct plan *plan;
+
+    if (!may_change(call, err) || !call_waivers(call, &waivers, err) ||
+        (!call->command && !script_read(call->arena, &script, err)) ||
+        !connect_call(call, call->command ? call->command->needs : script.needs, err))
+        return false;
+    plan = plan_new(call->arena, call->source);
+    plan->waivers = waivers;
+    if (!(call->command ? call_change(call, plan, err) : script_plan(&script, call, plan, err)))
+        return false;
+    *status = batch_conclude(call, plan, output);
+    return true;
+}
+
+enum exit_status batch_run(struct call *call, const struct output *output)
+{
+    const char *unfinished = session_unfinished(call->arena);
+    bool changes = !call->command || call_changes(call);
+    enum exit_status status = EXIT_DONE;
+    struct error err;
+
+    if (unfinished)
+        print_message("warning: %s", unfinished);
+    if (!values_complete(call->arena, &call->values, call->command ? call->command->form : NULL,
+                         &err) ||
+        !(changes ? run_change : run_query)(call, output, &status, &err)) {
+        call_explain(call, &err);
+        status = batch_fail(output, &err);
+    }
+    for (size_t i = 0; call->source && i < call->source->warnings.count; i++)
+        print_message("warning: %s", call->source->warnings.items[i]);
+    /* Once a change is committed, a lost report must not make it look undone. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) &&
+        (!changes || values_switch(&call->options, "emit", false))) {
+        print_message("cannot write the output");
+        return status ? status : EXIT_CANNOT;
+    }
+    return status;
+}

@@ -1,0 +1,110 @@
+/* The end of a change in batch mode: show the plan, then stop, emit, rehearse or commit it. */
+#include "tui/batch/batch.h"
+
+#include "core/base/words.h"
+#include "core/change/impact.h"
+#include "tui/commands/session.h"
+#include "tui/report/plan_page.h"
+
+static void print_plan(const struct plan *plan, const struct output *output)
+{
+    struct page page = { plan->arena };
+
+    if (output->format == FORMAT_NAME) {
+        vec_each(step, &plan->steps)
+            page_line(&page, ROLE_TEXT, "%s", target_path(plan->arena, step->target));
+    } else if (plan->steps.count > 0) {
+        page_steps(&page, &plan->steps);
+        page_impact(&page, plan);
+    }
+    print_page(output, stdout, &page);
+    fflush(stdout);
+}
+
+static json_t *outcome_json(const struct plan *plan, const char *id, const struct error *err)
+{
+    json_t *json =
+        json_pack("{ss? sb so so so}", "id", id, "committed", id && !err, "changes",
+                  steps_json(plan->arena, &plan->steps), "findings", findings_json(&plan->findings),
+                  "notModelled", doc_string_array(&plan->not_modelled));
+
+    if (err)
+        doc_set(json, "error", error_json(err));
+    return arena_json(plan->arena, json);
+}
+
+static void explain_stop(const struct plan *plan)
+{
+    string_list flags = { 0 };
+
+    vec_each(finding, &plan->findings.list)
+        if (finding->severity == SEVERITY_ERROR && !finding->waived)
+            strings_add_once(plan->arena, &flags,
+                             arena_printf(plan->arena, "--allow %s", cause_name(finding->cause)));
+    print_message("stopped: %s\nnothing was written; to go ahead anyway, add %s",
+                  findings_blocker(&plan->findings)->summary,
+                  strings_join(plan->arena, &flags, " "));
+}
+
+static enum exit_status emit(const struct plan *plan, const struct output *output)
+{
+    struct report *report = report_new(plan->arena);
+
+    page_findings(&report->page, &plan->findings);
+    print_page(output, stderr, &report->page);
+    report->manifests = arena_json(plan->arena, json_array());
+    vec_each(step, &plan->steps) {
+        if (step->after)
+            report_manifest(report, step->after);
+        else
+            print_message("%s is deleted, so it has no manifest: remove its file",
+                          target_text(plan->arena, step->target));
+    }
+    print_report(output, report);
+    return EXIT_DONE;
+}
+
+static void announce(const struct plan *plan, const char *id)
+{
+    if (plan->steps.count == 0)
+        print_message("nothing to change");
+    else if (id)
+        print_message("committed as entry %s; `gpuadm%s undo %s` reverses it", id,
+                      plan->source->type == SOURCE_DEMO ? " --demo" : "", id);
+    else
+        print_message("dry run: nothing was written");
+}
+
+enum exit_status batch_conclude(const struct call *call, struct plan *plan,
+                                const struct output *output)
+{
+    bool dry_run = values_switch(&call->options, "dry-run", false),
+         emits = values_switch(&call->options, "emit", false);
+    const struct step *unconfirmed = dry_run || emits ? NULL : plan_unconfirmed(plan);
+    const char *id = NULL;
+    struct error err;
+    bool stopped, ok;
+
+    if (unconfirmed) {
+        error_set(&err, ERROR_USAGE, "--confirm", "deleting %s needs its name: add --confirm %s",
+                  target_text(plan->arena, unconfirmed->target),
+                  word_quote(plan->arena, step_confirmation(plan->arena, unconfirmed)));
+        return batch_fail(output, &err);
+    }
+    plan_assess(plan);
+    stopped = findings_blocker(&plan->findings) != NULL;
+    if (emits && !stopped)
+        return emit(plan, output);
+    if (!output_is_data(output) && !emits)
+        print_plan(plan, output);
+    ok = stopped || (dry_run ? plan_rehearse(plan, &err) : session_commit(plan, NULL, &id, &err));
+    if (output_is_data(output) && !emits)
+        print_data(output, outcome_json(plan, id, ok ? NULL : &err));
+    if (stopped)
+        explain_stop(plan);
+    else if (ok)
+        announce(plan, id);
+    else
+        print_message("%s", err.message);
+    return stopped ? EXIT_NO : ok ? EXIT_DONE : exit_status_of(&err);
+}

@@ -1,0 +1,199 @@
+#include "tui/batch/output.h"
+
+#include "core/base/utf8.h"
+#include "core/base/yaml_write.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum format format_parse(const char *name)
+{
+    static const char *const names[] = { "table", "wide", "json", "yaml", "name", "csv" };
+
+    for (enum format format = FORMAT_TABLE; name && format < COUNT_OF(names); format++)
+        if (streq(name, names[format]))
+            return format;
+    return FORMAT_TABLE;
+}
+
+bool output_is_data(const struct output *output)
+{
+    return output->format == FORMAT_JSON || output->format == FORMAT_YAML;
+}
+
+static int colours_of(FILE *stream)
+{
+    const char *terminal = text_or(getenv("TERM"), "dumb");
+
+    if (!isatty(fileno(stream)) || colour_is_unwanted() || streq(terminal, "dumb") ||
+        starts_with(terminal, "vt"))
+        return 0;
+    return strstr(terminal, "256color") || getenv("COLORTERM") ? 256 : 8;
+}
+
+/* Backgrounds are left to the terminal here, since the text stands among other programs' output. */
+static void add_span(struct buf *out, const struct output *output, const struct span *span,
+                     int colours)
+{
+    struct style style = theme_style(&output->theme, span->role, colours);
+    bool styled = colours > 0 && span->role != ROLE_TEXT;
+
+    if (styled && (style.flags & STYLE_BOLD))
+        buf_puts(out, "\033[1m");
+    if (styled && style.foreground != COLOUR_DEFAULT && span->role != ROLE_HEADING)
+        buf_printf(out, style.foreground < 8 ? "\033[3%dm" : "\033[38;5;%dm", style.foreground);
+    utf8_clean(out, span->text, output->plain_symbols);
+    buf_puts(out, styled ? "\033[0m" : "");
+}
+
+void print_page(const struct output *output, FILE *stream, const struct page *page)
+{
+    int colours = colours_of(stream);
+    struct buf out = { 0 };
+
+    vec_each(line, &page->lines) {
+        buf_truncate(&out, 0);
+        vec_each(span, &line->spans)
+            add_span(&out, output, span, colours);
+        fprintf(stream, "%s\n", buf_text(&out));
+    }
+    buf_release(&out);
+}
+
+/* jansson escapes only ASCII's controls, but a terminal obeys the others too. */
+static void print_json(const json_t *json)
+{
+    char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+
+    for (const char *at = text_or(text, "null"), *start = at; *at; start = at) {
+        uint32_t character = utf8_next(&at);
+
+        if (character >= 0x7f && utf8_is_control(character))
+            printf("\\u%04x", character);
+        else
+            fwrite_unlocked(start, 1, (size_t)(at - start), stdout);
+    }
+    putchar('\n');
+    free(text);
+}
+
+static void print_yaml(const json_t *json)
+{
+    struct arena scratch = { 0 };
+
+    fputs(yaml_text(&scratch, json), stdout);
+    arena_release(&scratch);
+}
+
+void print_data(const struct output *output, const json_t *json)
+{
+    if (output->format == FORMAT_JSON)
+        print_json(json);
+    else
+        print_yaml(json);
+}
+
+static void print_csv_cell(const char *text, bool first)
+{
+    struct buf clean = { 0 };
+    const char *start;
+    bool formula, quoted;
+
+    utf8_clean(&clean, text, false);
+    start = buf_text(&clean) + strspn(buf_text(&clean), " ");
+    formula = *start && strchr("=+-@", *start);
+    quoted = strpbrk(start, ",\";") != NULL;
+    printf("%s%s%s", first ? "" : ",", quoted ? "\"" : "", formula ? "'" : "");
+    for (const char *at = buf_text(&clean); *at; at++)
+        printf(*at == '"' ? "%c\"" : "%c", *at);
+    fputs(quoted ? "\"" : "", stdout);
+    buf_release(&clean);
+}
+
+static void print_csv(const struct table *table)
+{
+    for (const struct column *column = table->columns; column->title; column++)
+        print_csv_cell(column->title, column == table->columns);
+    putchar('\n');
+    vec_each(row, &table->rows) {
+        vec_each(cell, &row->cells) {
+            const char *figures = cell->role == ROLE_METER ? strchr(cell->text, ' ') : NULL;
+
+            print_csv_cell(figures                  ? figures + 1
+                           : streq(cell->text, "-") ? ""
+                                                    : cell->text,
+                           cell == row->cells.items);
+        }
+        putchar('\n');
+    }
+}
+
+/* Each name is fit to pass back as an operand. */
+static void print_names(const struct output *output, const struct report *report)
+{
+    struct page page = { report->arena };
+
+    vec_each(row, &report->table.rows)
+        page_line(&page, ROLE_TEXT, "%s", strings_join(report->arena, &row->operands, " "));
+    print_page(output, stdout, &page);
+}
+
+static void print_for_people(const struct output *output, const struct report *report)
+{
+    struct page page = { report->arena };
+
+    if (report->table.rows.count > 0) {
+        page_table(&page, &report->table, output->format == FORMAT_WIDE);
+        if (report->page.lines.count > 0)
+            page_gap(&page);
+    } else if (report->table.columns && *report->table.empty) {
+        print_message("%s", report->table.empty);
+    }
+    print_page(output, stdout, &page);
+    print_page(output, stdout, &report->page);
+}
+
+void print_report(const struct output *output, const struct report *report)
+{
+    if (report->manifests && output->format != FORMAT_JSON) {
+        doc_each(manifest, report->manifests) {
+            fputs(manifest_index > 0 ? "---\n" : "", stdout);
+            print_yaml(manifest);
+        }
+    } else if (output_is_data(output)) {
+        print_data(output, report_json(report));
+    } else if (output->format == FORMAT_CSV && report->table.columns) {
+        print_csv(&report->table);
+    } else if (output->format == FORMAT_NAME && report->table.columns) {
+        print_names(output, report);
+    } else {
+        print_for_people(output, report);
+    }
+    doc_each(unknown, report->unknown)
+        print_message("%s is unknown: %s", doc_text(unknown, "kind"), doc_text(unknown, "reason"));
+}
+
+void print_message(const char *format, ...)
+{
+    struct arena scratch = { 0 };
+    string_list lines;
+    va_list arguments;
+
+    va_start(arguments, format);
+    lines = strings_split(&scratch, arena_vprintf(&scratch, format, arguments), '\n');
+    va_end(arguments);
+    fflush(stdout);
+    vec_each(line, &lines) {
+        struct buf clean = { 0 };
+
+        utf8_clean(&clean, *line, false);
+        fprintf(stderr, "gpuadm: %s\n", buf_finish(&clean, &scratch));
+    }
+    arena_release(&scratch);
+}
+
+json_t *error_json(const struct error *err)
+{
+    return json_pack("{ss so so}", "code", error_code_name(err->code), "message",
+                     doc_string(err->message), "field", doc_string(text_or(err->field, NULL)));
+}

@@ -1,0 +1,122 @@
+/* Running a command, the same way for batch mode, scripts and dialogs. */
+#include "tui/commands/command.h"
+
+#include "core/base/words.h"
+#include "core/model/dashboard.h"
+#include "core/model/names.h"
+#include "forms/flags.h"
+#include "forms/general_forms.h"
+
+bool call_changes(const struct call *call)
+{
+    return call->command->change &&
+           (!call->command->query || values_switch(&call->values, "create", false) ||
+            values_switch(&call->options, "dry-run", false) ||
+            values_switch(&call->options, "emit", false));
+}
+
+bool call_bind(struct call *call, struct source *source, const char *namespace, struct error *err)
+{
+    const char *own = values_text(&call->options, "namespace");
+    const char *complaint = own ? name_complaint(call->arena, NAME_DNS_LABEL, own) : NULL;
+
+    call->source = source;
+    call->cluster = source ? &source->cluster : NULL;
+    call->namespace = values_switch(&call->options, "all-namespaces", false) ? NULL
+                      : own                                                  ? own
+                                                                             : namespace;
+    return !complaint || fail_field(err, "--namespace", "%s", complaint);
+}
+
+bool call_query(struct call *call, struct report *report, struct error *err)
+{
+    return values_complete(call->arena, &call->values, call->command->form, err) &&
+           call->command->query(call, report, err);
+}
+
+bool call_waivers(const struct call *call, struct waivers *waivers, struct error *err)
+{
+    string_list lists = values_all(call->arena, &call->options, "allow");
+    string_list names = strings_split(call->arena, strings_join(call->arena, &lists, ","), ',');
+    string_list known = form_field(option_form, "allow")->suggest(call->arena, NULL);
+
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        waivers->causes[cause] = values_switch(&call->options, "force", false) ||
+                                 strings_contain(&names, cause_name(cause));
+    vec_each(name, &names)
+        if (lists.count > 0 && cause_parse(*name) == CAUSE_COUNT)
+            return fail_field(err, "--allow", "there is no cause \"%s\"%s", *name,
+                              did_you_mean(call->arena, &known, *name));
+    return true;
+}
+
+bool call_confirm(const struct call *call, struct plan *plan, struct error *err)
+{
+    string_list typed = values_all(call->arena, &call->options, "confirm");
+
+    vec_each(name, &typed) {
+        const struct step *waiting = plan_confirm(plan, *name) ? NULL : plan_unconfirmed(plan);
+
+        if (waiting)
+            return fail_field(err, "--confirm", "\"%s\" is not the name of %s; type \"%s\"", *name,
+                              target_text(call->arena, waiting->target),
+                              step_confirmation(call->arena, waiting));
+    }
+    return true;
+}
+
+string_list call_words(const struct call *call)
+{
+    string_list words = strings_split(call->arena, call->command->name, ' ');
+
+    values_to_words(call->arena, &call->values, &words);
+    if (call->namespace) {
+        vec_push(call->arena, &words, "-n");
+        vec_push(call->arena, &words, call->namespace);
+    }
+    return words;
+}
+
+bool call_change(struct call *call, struct plan *plan, struct error *err)
+{
+    string_list words = call_words(call);
+
+    call->cluster = plan->after;
+    plan->command = arena_printf(plan->arena, "%s%s%s", plan->command, *plan->command ? "\n" : "",
+                                 words_join(call->arena, &words));
+    return values_complete(call->arena, &call->values, call->command->form, err) &&
+           call_waivers(call, &plan->line_waivers, err) && call->command->change(call, plan, err) &&
+           call_confirm(call, plan, err);
+}
+
+void call_explain(const struct call *call, struct error *err)
+{
+    const struct field *field =
+        form_field_for(call->command ? call->command->form : NULL, err->field);
+
+    if (*err->field && !strstr(err->message, err->field))
+        error_prefix(err, starts_with(err->message, "is required") ? "%s " : "%s: ",
+                     field ? field_title(call->arena, field) : err->field);
+}
+
+bool call_covers(const struct call *call, const char *namespace)
+{
+    return !call->namespace || !*namespace || streq(call->namespace, namespace);
+}
+
+const char *call_home(const struct call *call, struct error *err)
+{
+    const char *namespace = call->namespace ? call->namespace : dashboard_namespace(call->cluster);
+
+    if (!namespace)
+        error_set(err, ERROR_USAGE, "",
+                  "it is unclear which namespace the dashboard lives in; pass -n NAMESPACE");
+    return namespace;
+}
+
+void call_offer(struct call *call, const char *field, const char *text)
+{
+    vec_push(call->arena, &call->values,
+             ((struct value){ form_field(call->command->form, field),
+                              arena_strdup(call->arena, text) }));
+}

@@ -1,0 +1,131 @@
+/* The list of commands, and reading a command line against it. */
+#include "tui/commands/command.h"
+
+#include "forms/flags.h"
+#include "forms/general_forms.h"
+
+static const struct command *const groups[] = {
+    profile_commands, toleration_commands, simulate_commands, manifest_commands,
+    history_commands, demo_commands,       help_commands,
+};
+
+const struct command *command_at(size_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        for (const struct command *command = groups[i]; command->name; command++)
+            if (index-- == 0)
+                return command;
+    return NULL;
+}
+
+const struct command *command_find(const char *name)
+{
+    const struct command *command;
+
+    for (size_t i = 0; (command = command_at(i)) && !streq(command->name, name); i++)
+        continue;
+    return command;
+}
+
+/* The words that can follow `prefix`, which is empty or ends with a space. */
+static string_list next_words(struct arena *arena, const char *prefix)
+{
+    string_list words = { 0 };
+    const struct command *command;
+
+    for (size_t i = 0; (command = command_at(i)); i++) {
+        const char *rest =
+            starts_with(command->name, prefix) ? command->name + strlen(prefix) : NULL;
+
+        if (rest)
+            strings_add_once(arena, &words, arena_strndup(arena, rest, strcspn(rest, " ")));
+    }
+    return words;
+}
+
+struct parser {
+    struct call *call;
+    const char *prefix; /* the command's words so far */
+    bool operands_only; /* after "--" */
+};
+
+static bool read_command_word(struct parser *parser, const char *word, struct error *err)
+{
+    struct arena *arena = parser->call->arena;
+    string_list known = next_words(arena, parser->prefix);
+    const char *hint = did_you_mean(arena, &known, word);
+
+    if (!strings_contain(&known, word))
+        return fail(
+            err, ERROR_USAGE, "there is no command \"%s%s\"%s", parser->prefix, word,
+            *hint ? hint
+                  : arena_printf(arena, "; choose from %s", strings_join(arena, &known, ", ")));
+    parser->call->command = command_find(arena_printf(arena, "%s%s", parser->prefix, word));
+    parser->prefix = arena_printf(arena, "%s%s ", parser->prefix, word);
+    return true;
+}
+
+static bool unknown_flag(const struct call *call, const char *word, struct error *err)
+{
+    string_list known = flag_names(call->arena, call->command ? call->command->form : NULL);
+    string_list options = flag_names(call->arena, option_form);
+    const char *flag = arena_strndup(call->arena, word, strcspn(word, "="));
+    const char *name = call->command ? call->command->name : "";
+
+    vec_each(option, &options)
+        vec_push(call->arena, &known, *option);
+    return fail(
+        err, ERROR_USAGE, "%s has no option %s%s", text_or(name, "gpuadm"), flag,
+        text_or(did_you_mean(call->arena, &known, flag),
+                arena_printf(call->arena, "; see `gpuadm help%s%s`", *name ? " " : "", name)));
+}
+
+static bool read_word(struct parser *parser, const string_list *words, size_t *at,
+                      struct error *err)
+{
+    struct call *call = parser->call;
+    const struct field *form = call->command ? call->command->form : NULL, *field;
+    const char *word = words->items[*at];
+
+    if (!parser->operands_only && is_flag(word) && !streq(word, "--")) {
+        if ((field = flag_field(form, word)))
+            return flag_read(call->arena, field, words, at, &call->values, err);
+        if ((field = flag_field(option_form, word)))
+            return flag_read(call->arena, field, words, at, &call->options, err);
+        (*at)++;
+        return unknown_flag(call, word, err);
+    }
+    (*at)++;
+    if (!parser->operands_only && streq(word, "--"))
+        return parser->operands_only = true;
+    return call->command ? operand_read(call->arena, form, word, &call->values, err)
+                         : read_command_word(parser, word, err);
+}
+
+/* `gpuadm NOUN --help` means `gpuadm help NOUN`. */
+static void ask_for_help(struct call *call, const char *topic)
+{
+    call->command = command_find("help");
+    call->values.count = 0;
+    if (*topic)
+        call_offer(call, "topic", trimmed(call->arena, topic));
+}
+
+bool call_parse(struct arena *arena, const string_list *words, struct call *call, struct error *err)
+{
+    struct parser parser = { call, "" };
+    struct error later;
+    string_list verbs;
+    bool ok = true;
+
+    *call = (struct call){ .arena = arena };
+    for (size_t at = 0; at < words->count;)
+        ok = read_word(&parser, words, &at, ok ? err : &later) && ok;
+    if (ok && values_switch(&call->options, "help", false))
+        ask_for_help(call, parser.prefix);
+    if (!ok || call->command || !*parser.prefix)
+        return ok;
+    verbs = next_words(arena, parser.prefix);
+    return fail(err, ERROR_USAGE, "%sneeds a verb: %s", parser.prefix,
+                strings_join(arena, &verbs, ", "));
+}

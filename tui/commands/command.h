@@ -1,0 +1,78 @@
+/* A command is one table row. It returns a plan or a report and never prints. */
+#pragma once
+
+#include "core/change/plan.h"
+#include "forms/form.h"
+#include "tui/report/report.h"
+
+/* One use of a command. */
+struct call {
+    struct arena *arena;
+    const struct command *command; /* NULL if the line names none */
+    value_list values;             /* of the command's form */
+    value_list options;            /* of option_form */
+
+    /* Set by call_bind; NULL for COMMAND_OFFLINE. For a change, `cluster` is the plan's `after`. */
+    struct source *source;
+    const struct cluster *cluster;
+    const char *namespace; /* from -n, or NULL */
+};
+
+enum command_flag {
+    COMMAND_OFFLINE = 1, /* needs no source, so no kubeconfig either */
+    COMMAND_ALONE = 2,   /* a change that scripts cannot hold */
+};
+
+/* Tables of these end with a NULL name. */
+struct command {
+    const char *name; /* "profile create", or "undo" */
+    const char *summary;
+    const struct field *form;
+    kind_set needs; /* loaded before it runs; it may load more itself */
+    /* One of these two; with both, it is a change only under --create, --dry-run or --emit. */
+    bool (*query)(const struct call *call, struct report *report, struct error *err);
+    bool (*change)(const struct call *call, struct plan *plan, struct error *err);
+    /* Optional: what a dialog starts with, given the operands. Use call_offer. */
+    bool (*prefill)(struct call *call, struct error *err);
+    unsigned flags;
+};
+
+extern const struct command profile_commands[], toleration_commands[], simulate_commands[],
+    manifest_commands[], history_commands[], demo_commands[], help_commands[];
+
+/* All commands, in the order of the help. NULL past the last. */
+const struct command *command_at(size_t index);
+/* NULL if there is none of exactly that name. */
+const struct command *command_find(const char *name);
+
+/*
+ * Reads a command line into a call that lives in `arena`. Required fields may still be missing.
+ * Even on failure `options` holds what could be read of them, so that -o is honoured.
+ */
+bool call_parse(struct arena *arena, const string_list *words, struct call *call,
+                struct error *err);
+bool call_changes(const struct call *call);
+/* Ties the call to a source, which may be NULL. Its own -n wins over `namespace`. */
+bool call_bind(struct call *call, struct source *source, const char *namespace, struct error *err);
+
+/* These check that the form is complete, and run the command on what has been loaded. */
+bool call_query(struct call *call, struct report *report, struct error *err);
+/* Also applies the call's own --confirm and --allow, and adds its line to the plan's. */
+bool call_change(struct call *call, struct plan *plan, struct error *err);
+/* Reads --allow and --force. */
+bool call_waivers(const struct call *call, struct waivers *waivers, struct error *err);
+/* Applies each --confirm; fails on one that matches no delete. */
+bool call_confirm(const struct call *call, struct plan *plan, struct error *err);
+
+/* The command's words, with -n but without other options. */
+string_list call_words(const struct call *call);
+/* Puts the flag or the field that an error is about before its message. */
+void call_explain(const struct call *call, struct error *err);
+
+/* For commands. */
+/* Whether -n admits an object of this namespace. */
+bool call_covers(const struct call *call, const char *namespace);
+/* Where a new dashboard object goes: -n, else the dashboard's namespace. NULL if unclear. */
+const char *call_home(const struct call *call, struct error *err);
+/* Adds a value for a dialog to start with. */
+void call_offer(struct call *call, const char *field, const char *text);

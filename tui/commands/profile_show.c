@@ -1,0 +1,244 @@
+/* The `profile` commands that only read. */
+#include "tui/commands/profile.h"
+
+#include "core/change/impact.h"
+#include "core/doctor/profile_health.h"
+#include "core/doctor/verdict.h"
+#include "core/model/vendor.h"
+#include "core/sim/reach.h"
+
+enum { MOST_NODES_SHOWN = 200 };
+
+/* Counts are -1 where they are unknown. */
+struct standing {
+    struct reach reach;
+    int64_t eligible, capacity, in_use;
+    consumer_list consumers;
+    struct findings findings;
+};
+
+static struct sim *sim_if_known(const struct call *call)
+{
+    return cluster_knows(call->cluster, KINDS_CAPACITY) ? sim_new(call->arena, call->cluster)
+                                                        : NULL;
+}
+
+static struct standing standing_of(const struct call *call, const struct sim *sim,
+                                   const struct profile *profile)
+{
+    struct standing standing = {
+        .reach = profile_reach(call->arena, call->cluster, profile),
+        .consumers = profile_consumers(call->arena, call->cluster, profile),
+        .findings.arena = call->arena,
+    };
+
+    standing.eligible = cluster_knows(call->cluster, KIND_BIT(KIND_NODE))
+                            ? (int64_t)standing.reach.eligible.count
+                            : -1;
+    standing.capacity = sim ? sim_capacity(sim, standing.reach.pod) : -1;
+    standing.in_use =
+        cluster_knows(call->cluster, KINDS_CONSUMER) ? (int64_t)standing.consumers.count : -1;
+    examine_profile(call->cluster, profile, &standing.findings);
+    findings_sort(&standing.findings);
+    return standing;
+}
+
+static json_t *profile_json(const struct profile *profile, const struct standing *standing)
+{
+    const struct object *object = profile->object;
+    const json_t *tolerations = profile_stored_tolerations(profile);
+    json_t *users = json_array();
+
+    vec_each(consumer, &standing->consumers)
+        json_array_append_new(users, target_json(consumer->object->id));
+    return json_pack(
+        "{so so so ss so so so sb so so so so so}", "name", doc_string(object->id.name),
+        "namespace", doc_string(text_or(object->id.namespace, NULL)), "apiVersion",
+        doc_string(doc_text(object->doc, "apiVersion")), "kind", object->id.kind->name,
+        "displayName", doc_string(profile->display_name), "description",
+        doc_string(profile->description), "identifiers", doc_string_array(&profile->accelerators),
+        "enabled", profile->enabled, "tolerations",
+        tolerations ? json_deep_copy(tolerations) : json_array(), "eligibleNodes",
+        known_or_null(standing->eligible), "capacity", known_or_null(standing->capacity), "usedBy",
+        users, "findings", findings_json(&standing->findings));
+}
+
+static const char *tolerations_text(struct arena *arena, const struct profile *profile)
+{
+    string_list texts = { 0 };
+
+    doc_each(toleration, profile_stored_tolerations(profile))
+        vec_push(arena, &texts, toleration_text(arena, toleration));
+    return text_or(strings_join(arena, &texts, ", "), "none");
+}
+
+/* Within its own row, a finding need not name the profile. */
+static const char *note_of(struct arena *arena, const struct profile *profile,
+                           const struct finding *finding)
+{
+    const char *subject = arena_printf(arena, "Profile \"%s\" ", profile->display_name);
+    const char *note =
+        finding->summary + (starts_with(finding->summary, subject) ? strlen(subject) : 0);
+
+    return starts_with(note, "can run on no node: it ") ? note + strlen("can run on no node: it ")
+                                                        : note;
+}
+
+static void add_row(const struct call *call, struct table *table, const struct profile *profile,
+                    const struct standing *standing)
+{
+    struct row *row = table_row(table, profile->object->id, profile_json(profile, standing));
+    const struct finding *worst =
+        standing->findings.list.count ? standing->findings.list.items : NULL;
+
+    row->fault = worst != NULL;
+    row->fix = worst ? worst->fix : NULL;
+    table_text(table, ROLE_TEXT, "%s", profile->object->id.name);
+    table_text(table, ROLE_TEXT, "%s", profile->display_name);
+    table_text(table, ROLE_MUTED, "%s", profile->object->id.namespace);
+    table_text(table, ROLE_TEXT, "%s", strings_join(call->arena, &profile->accelerators, ","));
+    table_text(table, profile->enabled ? ROLE_GOOD : ROLE_MUTED, "%s",
+               profile->enabled ? "on" : "off");
+    table_number(table, standing->eligible);
+    table_number(table, standing->capacity);
+    table_number(table, standing->in_use);
+    table_age(table, moment_parse(doc_text(profile->object->doc, MODIFIED_DATE)), clock_now());
+    if (worst)
+        table_text(table, severity_role(worst->severity), "%s %s", severity_mark(worst->severity),
+                   note_of(call->arena, profile, worst));
+    else
+        table_text(table, ROLE_TEXT, "%s", "");
+}
+
+bool list_profiles(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct column columns[] = {
+        { "NAME" },
+        { "DISPLAY NAME", COLUMN_OPTIONAL },
+        { "NAMESPACE", COLUMN_WIDE },
+        { "IDENTIFIER" },
+        { "STATE" },
+        { "NODES", COLUMN_NUMBER },
+        { "ROOM", COLUMN_NUMBER },
+        { "USERS", COLUMN_NUMBER },
+        { "MODIFIED", COLUMN_NUMBER | COLUMN_WIDE },
+        { "NOTE" },
+        { 0 },
+    };
+    struct table *table =
+        report_table(report, columns, "There are no profiles. `profile detect` proposes some.");
+    profile_list profiles = cluster_profiles(call->arena, call->cluster);
+    const struct sim *sim = sim_if_known(call);
+
+    if (!cluster_require_any(call->cluster, KINDS_PROFILE, err))
+        return false;
+    vec_each(profile, &profiles) {
+        struct standing standing;
+
+        if (!call_covers(call, profile->object->id.namespace))
+            continue;
+        standing = standing_of(call, sim, profile);
+        add_row(call, table, profile, &standing);
+    }
+    report_unknown(report, call->cluster, KINDS_PROFILE | KINDS_CAPACITY | KINDS_CONSUMER);
+    return true;
+}
+
+static void add_node_row(struct table *table, const struct sim *sim, const struct profile *profile,
+                         const struct standing *standing, const struct reach_node *entry)
+{
+    const struct node *node = entry->node;
+    const char *identifier = profile->accelerators.count ? profile->accelerators.items[0] : "pods";
+    const struct sim_node *host = sim ? sim_find_node(sim, node_name(node)) : NULL;
+    int64_t all = resources_get(&node->allocatable, identifier);
+
+    table_row(table, node->object.id, NULL);
+    table_text(table, ROLE_TEXT, "%s", node_name(node));
+    table_meter(table, host ? all - sim_free(host, identifier) : -1, all, 8);
+    table_text(table, ROLE_MUTED, "%s", accelerator_product(node, identifier));
+    if (entry->idle.filter != FILTER_PASSED)
+        table_text(table, ROLE_WARNING, "✗ %s", verdict_why(table->arena, node, &entry->idle));
+    else if (!strings_contain(&standing->reach.eligible, node_name(node)))
+        table_text(table, ROLE_WARNING, "! %s",
+                   node->cordoned ? "is cordoned" : "is out of service");
+    else
+        table_text(table, ROLE_GOOD, "✓ eligible");
+}
+
+static void describe_nodes(struct page *page, const struct sim *sim, const struct profile *profile,
+                           const struct standing *standing)
+{
+    static const struct column columns[] = {
+        { "NODE" }, { "IN USE" }, { "PRODUCT" }, { "" }, { 0 }
+    };
+    struct table table = { page->arena, columns };
+    size_t count = standing->reach.offering.count;
+
+    for (size_t i = 0; i < min_size(count, MOST_NODES_SHOWN); i++)
+        add_node_row(&table, sim, profile, standing, &standing->reach.offering.items[i]);
+    page_gap(page);
+    if (count > 0)
+        page_table(page, &table, true);
+    if (count > MOST_NODES_SHOWN)
+        page_line(page, ROLE_MUTED, "and %zu more", count - MOST_NODES_SHOWN);
+    page_gap(page);
+}
+
+static void describe_fields(struct page *page, const struct profile *profile,
+                            const struct standing *standing)
+{
+    struct arena *arena = page->arena;
+
+    page_field(page, "Name", "%s", profile->display_name);
+    page_put(page, ROLE_MUTED, "  %s", profile->enabled ? "enabled" : "disabled");
+    if (*profile->description)
+        page_field(page, "Description", "%s", profile->description);
+    page_field(page, "Identifier", "%s",
+               text_or(strings_join(arena, &profile->accelerators, ", "), "none"));
+    page_field(page, "Tolerations", "%s", tolerations_text(arena, profile));
+    if (standing->capacity >= 0)
+        page_field(page, "Room", "%lld more workload%s could start now",
+                   (long long)standing->capacity, plural((size_t)standing->capacity));
+    if (standing->in_use <= 0)
+        page_field(page, "Used by", "%s",
+                   standing->in_use < 0 && standing->consumers.count == 0 ? "unknown" : "nothing");
+    vec_each(consumer, &standing->consumers)
+        page_field(page, consumer == standing->consumers.items ? "Used by" : "", "%s%s",
+                   target_text(arena, consumer->object->id), consumer->stopped ? " (stopped)" : "");
+    page_field(page, "Object", "%s", target_text(arena, profile->object->id));
+}
+
+bool show_profile(const struct call *call, struct report *report, struct error *err)
+{
+    const struct sim *sim = sim_if_known(call);
+    struct profile profile;
+    struct standing standing;
+
+    if (!find_profile(call, values_text(&call->values, "profile"), &profile, err))
+        return false;
+    standing = standing_of(call, sim, &profile);
+    report->json = arena_json(call->arena, profile_json(&profile, &standing));
+    report->fix = standing.findings.list.count ? standing.findings.list.items->fix : NULL;
+    page_findings(&report->page, &standing.findings);
+    describe_nodes(&report->page, sim, &profile, &standing);
+    describe_fields(&report->page, &profile, &standing);
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_CONSUMER);
+    return true;
+}
+
+bool export_profiles(const struct call *call, struct report *report, struct error *err)
+{
+    string_list operands = values_all(call->arena, &call->values, "profile");
+    profile_list profiles =
+        operands.count ? (profile_list){ 0 } : cluster_profiles(call->arena, call->cluster);
+
+    vec_each(operand, &operands)
+        if (!find_profile(call, *operand, vec_add(call->arena, &profiles), err))
+            return false;
+    report->manifests = arena_json(call->arena, json_array());
+    vec_each(profile, &profiles)
+        if (operands.count > 0 || call_covers(call, profile->object->id.namespace))
+            report_manifest(report, profile->object->doc);
+    report_unknown(report, call->cluster, KINDS_PROFILE);
+    return cluster_require_any(call->cluster, KINDS_PROFILE, err);
+}

@@ -1,0 +1,96 @@
+#include "tui/commands/session.h"
+
+#include "core/change/journal.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static const int stop_signals[] = { SIGHUP, SIGINT, SIGTERM };
+
+/* As kubectl reads it: seconds, or numbers with units such as 1m30s. Zero is no limit. */
+static bool parse_timeout(const char *text, int64_t *milliseconds)
+{
+    double total = 0;
+
+    do {
+        char *unit;
+        double amount = strtod(text, &unit);
+        size_t length = starts_with(unit, "ms") ? 2 : *unit && strchr("smh", *unit) ? 1 : 0;
+
+        if (!strchr("0123456789.", *text) || unit == text || (length == 0 && *unit))
+            return false;
+        total += amount * (length == 2 ? 1 : *unit == 'h' ? 3600e3 : *unit == 'm' ? 60e3 : 1e3);
+        text = unit + length;
+    } while (*text);
+    *milliseconds = total == 0 || total > INT32_MAX ? INT32_MAX : (int64_t)total + (total < 1);
+    return true;
+}
+
+bool session_source_options(const struct call *call, struct source_options *options,
+                            struct error *err)
+{
+    const char *timeout = values_text(&call->options, "request-timeout");
+
+    *options = (struct source_options){
+        .kubeconfig = values_text(&call->options, "kubeconfig"),
+        .context = values_text(&call->options, "context"),
+        .namespace = values_text(&call->options, "namespace"),
+        .impersonate = values_text(&call->options, "as"),
+        .from = values_all(call->arena, &call->options, "from"),
+        .demo = values_switch(&call->options, "demo", false),
+    };
+    return !timeout || parse_timeout(timeout, &options->timeout_ms) ||
+           fail_field(err, "--request-timeout", "\"%s\" is not a time such as 500ms, 10s or 2m",
+                      timeout);
+}
+
+const char *session_write_ban(const struct call *call)
+{
+    if (values_text(&call->options, "from"))
+        return "--from";
+    return values_switch(&call->options, "read-only", false) ? "--read-only" : NULL;
+}
+
+const char *session_unfinished(struct arena *arena)
+{
+    struct entry entry;
+
+    if (!journal_unfinished(arena, &entry))
+        return NULL;
+    return arena_printf(arena,
+                        "entry %s is unfinished: %s. See `gpuadm history %s`; `gpuadm undo %s` "
+                        "reverses what was written",
+                        entry.id, entry.failure, entry.id, entry.id);
+}
+
+static bool proceed_unless_signalled(void *context, const struct step *step, size_t done,
+                                     size_t total)
+{
+    const struct commit_hook *inner = *(const struct commit_hook **)context;
+    sigset_t pending;
+
+    sigpending(&pending);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        if (sigismember(&pending, stop_signals[i]))
+            return false;
+    return !inner || inner->proceed(inner->context, step, done, total);
+}
+
+bool session_commit(struct plan *plan, const struct commit_hook *hook, const char **id,
+                    struct error *err)
+{
+    sigset_t held;
+
+    /* They stay blocked, so that the outcome is still reported; the console unblocks them itself.
+     */
+    sigemptyset(&held);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        struct sigaction action;
+
+        /* Under nohup a hang-up is not meant to stop anything. */
+        if (sigaction(stop_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&held, stop_signals[i]);
+    }
+    sigprocmask(SIG_BLOCK, &held, NULL);
+    return plan_commit(plan, &(struct commit_hook){ proceed_unless_signalled, &hook }, id, err);
+}

@@ -1,0 +1,48 @@
+/* Lines of text with roles: a detail pane, a review, a batch command's output. */
+#pragma once
+
+#include "core/doctor/finding.h"
+#include "tui/report/table.h"
+
+struct span {
+    const char *text; /* not yet cleaned: whoever draws it does that */
+    enum role role;
+};
+
+struct line {
+    VEC(struct span) spans;
+    size_t hang; /* the indentation of its continuation, if it is wrapped */
+};
+
+/* Set `arena` and zero the rest. */
+struct page {
+    struct arena *arena;
+    VEC(struct line) lines;
+};
+
+/* Starts a line with this text. */
+void page_line(struct page *page, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Continues the newest line. */
+void page_put(struct page *page, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Wrapped text of the newest line will line up with what is put next. */
+void page_hang(struct page *page);
+/* An empty line, unless the page is empty or ends with one. */
+void page_gap(struct page *page);
+/* A gap and a title. */
+void page_heading(struct page *page, const char *title);
+/* "Label     value", with values aligned from line to line. */
+void page_field(struct page *page, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Each of these adds several lines. */
+void page_text(struct page *page, enum role role, const char *text);
+void page_diff(struct page *page, const char *diff);
+void page_yaml(struct page *page, const char *yaml);
+void page_findings(struct page *page, const struct findings *findings);
+/* Aligned columns; those marked COLUMN_WIDE only if `wide`. */
+void page_table(struct page *page, const struct table *table, bool wide);
+
+enum role severity_role(enum severity severity);
+/* "✗", "!" or "·", so that colour is never the only sign. */
+const char *severity_mark(enum severity severity);
+/* The length of a YAML line's indentation, dash and key, colon included; 0 if it has no key. */
+size_t yaml_key_length(const char *line);

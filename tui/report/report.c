@@ -1,0 +1,65 @@
+#include "tui/report/report.h"
+
+struct report *report_new(struct arena *arena)
+{
+    struct report *report = arena_new(arena, struct report);
+
+    *report = (struct report){ arena, .table.arena = arena, .page.arena = arena,
+                               .unknown = arena_json(arena, json_array()) };
+    return report;
+}
+
+struct table *report_table(struct report *report, const struct column *columns, const char *empty)
+{
+    report->table.columns = columns;
+    report->table.empty = empty;
+    return &report->table;
+}
+
+void report_unknown(struct report *report, const struct cluster *cluster, kind_set kinds)
+{
+    struct error why;
+
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (!cluster_require(cluster, kinds & KIND_BIT(id), &why))
+            json_array_append_new(report->unknown, json_pack("{ss so}", "kind", kind_get(id)->name,
+                                                             "reason", doc_string(why.message)));
+}
+
+void report_findings(struct report *report, const struct findings *findings, const char *all_well)
+{
+    report->json =
+        arena_json(report->arena, json_pack("{so sO}", "findings", findings_json(findings),
+                                            "unknown", report->unknown));
+    report->negative = findings_blocker(findings) != NULL;
+    vec_each(finding, &findings->list)
+        report->fix = report->fix ? report->fix : finding->fix;
+    if (findings->list.count == 0)
+        page_line(&report->page, ROLE_GOOD, "✓ %s", all_well);
+    page_findings(&report->page, findings);
+}
+
+void report_manifest(struct report *report, const json_t *doc)
+{
+    if (!report->manifests)
+        report->manifests = arena_json(report->arena, json_array());
+    json_array_append(report->manifests, manifest_clean(report->arena, doc));
+}
+
+json_t *report_json(const struct report *report)
+{
+    json_t *items;
+
+    if (json_array_size(report->manifests) == 1)
+        return json_array_get(report->manifests, 0);
+    if (report->manifests)
+        return arena_json(report->arena, json_pack("{ss ss sO}", "apiVersion", "v1", "kind", "List",
+                                                   "items", report->manifests));
+    if (report->json)
+        return report->json;
+    items = json_array();
+    vec_each(row, &report->table.rows)
+        json_array_append(items, row->json);
+    return arena_json(report->arena,
+                      json_pack("{so sO}", "items", items, "unknown", report->unknown));
+}

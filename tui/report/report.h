@@ -1,0 +1,34 @@
+/* What a command that only reads returns. It is printed in batch mode and drawn in the console. */
+#pragma once
+
+#include "core/model/cluster.h"
+#include "tui/report/page.h"
+
+struct report {
+    struct arena *arena;
+    struct table table; /* shown first, if it has columns */
+    struct page page;
+    json_t *json;      /* for -o json and yaml; if NULL, the rows as {items, unknown} */
+    json_t *manifests; /* if set, an array that is printed instead of all else */
+    json_t *unknown;   /* [{kind, reason}] */
+    const char *fix;   /* a command line that mends what the page describes, or NULL */
+    bool negative;     /* the answer is no: exit 3 */
+    /*
+     * Set for a page that goes on growing, such as a followed log. It waits this long for news,
+     * appends whole lines to `page`, and returns false once there will be no more.
+     */
+    bool (*more)(struct report *report, int wait_ms);
+    void *more_context;
+};
+
+/* The report and all that is put into it live in `arena`. */
+struct report *report_new(struct arena *arena);
+/* Gives the report a table, and returns that. */
+struct table *report_table(struct report *report, const struct column *columns, const char *empty);
+/* Records those of the kinds that could not be read in full. */
+void report_unknown(struct report *report, const struct cluster *cluster, kind_set kinds);
+/* Makes it a report of findings: {findings}, and negative if one is an error. */
+void report_findings(struct report *report, const struct findings *findings, const char *all_well);
+void report_manifest(struct report *report, const json_t *doc);
+/* The one object that -o json prints. */
+json_t *report_json(const struct report *report);

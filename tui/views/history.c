@@ -1,0 +1,15 @@
+#include "tui/views/view.h"
+
+static const struct action actions[] = {
+    { "undo", 'u', "undo", ACTION_ROW },
+    { 0 },
+};
+
+const struct view_type history_view = {
+    .name = "history",
+    .title = "History",
+    .tab = '9',
+    .list = "history",
+    .detail = "history",
+    .actions = actions,
+};

@@ -1,0 +1,23 @@
+#include "tui/views/view.h"
+
+static const struct action actions[] = {
+    { "new", 'n', "profile create", ACTION_DIALOG },
+    { "edit", 'e', "profile edit", ACTION_ROW | ACTION_DIALOG },
+    { "toggle", 't', "profile toggle", ACTION_MARKED },
+    { "delete", CTRL_KEY('d'), "profile delete", ACTION_MARKED },
+    { "tolerate", 'a', "toleration add", ACTION_ROW | ACTION_DIALOG },
+    { "copy", 'c', "profile duplicate", ACTION_ROW | ACTION_DIALOG },
+    { "simulate", 's', "simulate fit --profile", ACTION_ROW | ACTION_DIALOG },
+    { "detect", 'D', "profile detect" },
+    { 0 },
+};
+
+const struct view_type profiles_view = {
+    .name = "profiles",
+    .alias = "ap",
+    .title = "Profiles",
+    .tab = '1',
+    .list = "profile list",
+    .detail = "profile show",
+    .actions = actions,
+};

@@ -1,0 +1,8 @@
+#include "tui/views/view.h"
+
+const struct view_type *const view_types[] = {
+    &profiles_view,
+    &tolerations_view,
+    &history_view,
+    NULL,
+};
