@@ -1,0 +1,86 @@
+#include "tests/support/test.h"
+
+static json_t *spec_of(const char *profile)
+{
+    return doc_at(expect_json(0, gpuadm("--demo profile export %s -o json", profile)), "spec");
+}
+
+static void undo_walks_back_through_the_changes(void **state)
+{
+    const char *original = expect(0, gpuadm("--demo profile export a100")).out;
+
+    expect(0, gpuadm("--demo profile edit a100 --description one"));
+    expect(0, gpuadm("--demo profile edit a100 --description two"));
+    expect(0, gpuadm("--demo undo"));
+    assert_json(doc_at(spec_of("a100"), "description"), "one");
+    expect(0, gpuadm("--demo undo"));
+    assert_string_equal(expect(0, gpuadm("--demo profile export a100")).out, original);
+    assert_contains(expect(1, gpuadm("--demo undo")).err, "nothing to undo");
+}
+
+static void undo_reverses_only_its_own_fields(void **state)
+{
+    expect(0, gpuadm("--demo profile edit a100 --description one"));
+    expect(0, gpuadm("--demo profile edit a100 --display-name Renamed"));
+    expect(0, gpuadm("--demo undo 1"));
+    assert_json(doc_at(spec_of("a100"), "description"), "Whole cards for training");
+    assert_json(doc_at(spec_of("a100"), "displayName"), "Renamed");
+    assert_contains(expect(1, gpuadm("--demo undo 1")).err, "already been undone by entry 3");
+}
+
+static void undo_refuses_a_field_that_has_changed_since(void **state)
+{
+    expect(0, gpuadm("--demo profile edit a100 --description one"));
+    expect(0, gpuadm("--demo profile edit a100 --description two"));
+    assert_contains(expect(1, gpuadm("--demo undo 1 --force")).err, "spec.description");
+    assert_json(doc_at(spec_of("a100"), "description"), "two");
+}
+
+static void undo_of_a_create_keeps_later_edits_from_being_lost(void **state)
+{
+    expect(0, gpuadm("--demo profile duplicate a100 --name spare"));
+    expect(0, gpuadm("--demo profile edit spare --description precious"));
+    expect(1, gpuadm("--demo undo 1"));
+    expect(0, gpuadm("--demo undo"));
+    expect(0, gpuadm("--demo undo"));
+    expect(1, gpuadm("--demo profile show spare"));
+}
+
+static void undo_refuses_the_entry_of_another_source(void **state)
+{
+    expect(0, gpuadm("--demo profile edit a100 --description one"));
+    assert_contains(
+        expect(1, gpuadm("--from %s undo 1 --dry-run", sandbox_path("state/gpuadm/demo.json"))).err,
+        "changed demo");
+}
+
+static void a_torn_entry_is_reported_and_blocks_nothing(void **state)
+{
+    expect(0, gpuadm("--demo profile edit a100 --description one"));
+    sandbox_file("state/gpuadm/journal/2.json", "{\"format\":1,\"time\":\"2026-03-");
+    assert_json(doc_at(expect_json(0, gpuadm("history -o json")), "items[0].status"), "damaged");
+    assert_contains(expect(1, gpuadm("--demo undo")).err, "2.json is damaged");
+    assert_json(doc_at(expect_json(0, gpuadm("--demo undo 1 -o json")), "id"), "'3'");
+}
+
+static void nothing_is_written_if_the_journal_cannot_be(void **state)
+{
+    sandbox_file("state/gpuadm/journal", "a file where the folder should be");
+    expect(1, gpuadm("--demo profile edit a100 --description one"));
+    assert_json(doc_at(spec_of("a100"), "description"), "Whole cards for training");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(undo_walks_back_through_the_changes),
+        TEST(undo_reverses_only_its_own_fields),
+        TEST(undo_refuses_a_field_that_has_changed_since),
+        TEST(undo_of_a_create_keeps_later_edits_from_being_lost),
+        TEST(undo_refuses_the_entry_of_another_source),
+        TEST(a_torn_entry_is_reported_and_blocks_nothing),
+        TEST(nothing_is_written_if_the_journal_cannot_be),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
