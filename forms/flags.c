@@ -74,9 +74,6 @@ void values_to_words(struct arena *arena, const value_list *values, string_list 
         if (field->type == FIELD_SWITCH) {
             vec_push(arena, words,
                      streq(value->text, "true") ? flag : arena_printf(arena, "%s=false", flag));
-        } else if (field->type == FIELD_DOCUMENT) {
-            vec_push(arena, words, "-f"); /* which is how a script would pass that text */
-            vec_push(arena, words, "edited.yaml");
         } else {
             vec_push(arena, words, flag);
             vec_push(arena, words, value->text);

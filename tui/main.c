@@ -1,4 +1,5 @@
 #include "tui/batch/batch.h"
+#include "tui/console/console.h"
 
 #include <langinfo.h>
 #include <locale.h>
@@ -34,6 +35,9 @@ static enum exit_status run(struct arena *arena, const string_list *words, bool 
         puts("gpuadm " GPUADM_VERSION);
         return EXIT_DONE;
     }
+    if (!call.command && !values_switch(&call.options, "batch", false))
+        return console_run(&call, &output.theme, !utf8, &err) ? EXIT_DONE
+                                                              : batch_fail(&output, &err);
     return batch_run(&call, &output);
 }
 

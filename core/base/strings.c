@@ -124,6 +124,25 @@ void strings_sort(string_list *list)
     vec_sort(list, compare_naturally);
 }
 
+string_list strings_copy(struct arena *arena, const string_list *list)
+{
+    string_list copy = { 0 };
+
+    vec_each(item, list)
+        vec_push(arena, &copy, arena_strdup(arena, *item));
+    return copy;
+}
+
+string_list strings_starting_with(struct arena *arena, string_list list, const char *prefix)
+{
+    string_list found = { 0 };
+
+    vec_each(item, &list)
+        if (starts_with(*item, prefix))
+            vec_push(arena, &found, *item);
+    return found;
+}
+
 string_list strings_of(struct arena *arena, const char *const *array)
 {
     string_list list = { 0 };

@@ -48,6 +48,9 @@ bool strings_contain(const string_list *list, const char *text);
 void strings_add_once(struct arena *arena, string_list *list, const char *text);
 /* Sorts as people do: node-2 before node-10. */
 void strings_sort(string_list *list);
+/* A copy that borrows nothing. */
+string_list strings_copy(struct arena *arena, const string_list *list);
+string_list strings_starting_with(struct arena *arena, string_list list, const char *prefix);
 /* Borrows a NULL-ended array. */
 string_list strings_of(struct arena *arena, const char *const *array);
 

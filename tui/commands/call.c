@@ -68,8 +68,17 @@ bool call_confirm(const struct call *call, struct plan *plan, struct error *err)
 string_list call_words(const struct call *call)
 {
     string_list words = strings_split(call->arena, call->command->name, ' ');
+    value_list values = { 0 };
 
-    values_to_words(call->arena, &call->values, &words);
+    vec_each(value, &call->values)
+        if (value->field->type != FIELD_DOCUMENT)
+            vec_push(call->arena, &values, *value);
+    values_to_words(call->arena, &values, &words);
+    /* A script would pass the editor's text as a file. */
+    if (values.count < call->values.count) {
+        vec_push(call->arena, &words, "-f");
+        vec_push(call->arena, &words, "edited.yaml");
+    }
     if (call->namespace) {
         vec_push(call->arena, &words, "-n");
         vec_push(call->arena, &words, call->namespace);

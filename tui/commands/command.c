@@ -27,8 +27,7 @@ const struct command *command_find(const char *name)
     return command;
 }
 
-/* The words that can follow `prefix`, which is empty or ends with a space. */
-static string_list next_words(struct arena *arena, const char *prefix)
+string_list command_words_after(struct arena *arena, const char *prefix)
 {
     string_list words = { 0 };
     const struct command *command;
@@ -52,7 +51,7 @@ struct parser {
 static bool read_command_word(struct parser *parser, const char *word, struct error *err)
 {
     struct arena *arena = parser->call->arena;
-    string_list known = next_words(arena, parser->prefix);
+    string_list known = command_words_after(arena, parser->prefix);
     const char *hint = did_you_mean(arena, &known, word);
 
     if (!strings_contain(&known, word))
@@ -125,7 +124,7 @@ bool call_parse(struct arena *arena, const string_list *words, struct call *call
         ask_for_help(call, parser.prefix);
     if (!ok || call->command || !*parser.prefix)
         return ok;
-    verbs = next_words(arena, parser.prefix);
+    verbs = command_words_after(arena, parser.prefix);
     return fail(err, ERROR_USAGE, "%sneeds a verb: %s", parser.prefix,
                 strings_join(arena, &verbs, ", "));
 }

@@ -21,6 +21,7 @@ struct call {
 enum command_flag {
     COMMAND_OFFLINE = 1, /* needs no source, so no kubeconfig either */
     COMMAND_ALONE = 2,   /* a change that scripts cannot hold */
+    COMMAND_ACTS = 4,    /* a query with an effect, so the console runs it just once */
 };
 
 /* Tables of these end with a NULL name. */
@@ -44,6 +45,8 @@ extern const struct command profile_commands[], toleration_commands[], simulate_
 const struct command *command_at(size_t index);
 /* NULL if there is none of exactly that name. */
 const struct command *command_find(const char *name);
+/* The words of commands that can follow `prefix`, which is empty or ends with a space. */
+string_list command_words_after(struct arena *arena, const char *prefix);
 
 /*
  * Reads a command line into a call that lives in `arena`. Required fields may still be missing.

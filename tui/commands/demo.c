@@ -17,6 +17,6 @@ static bool reset(const struct call *call, struct report *report, struct error *
 
 const struct command demo_commands[] = {
     { "demo reset", "Drop every change to the demo cluster", NULL, 0, reset,
-      .flags = COMMAND_OFFLINE },
+      .flags = COMMAND_OFFLINE | COMMAND_ACTS },
     { 0 },
 };

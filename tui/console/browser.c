@@ -1,0 +1,283 @@
+#include "tui/console/browser.h"
+
+#include "core/base/words.h"
+#include "core/base/yaml_write.h"
+#include "tui/console/panels.h"
+
+enum { CHEAP_DETAIL_MS = 4, SETTLE_MS = 120, TAIL_MS = 200, MOST_TAILED_LINES = 50000 };
+
+bool browser_has_table(const struct browser *browser)
+{
+    return browser->grid.table != NULL;
+}
+
+const char *browser_fix(const struct browser *browser)
+{
+    const struct row *row = grid_current(&browser->grid);
+
+    if (row && row->fix)
+        return row->fix;
+    if (row && browser->detail && browser->detailed == row)
+        return browser->detail->fix;
+    return browser->report && !browser->view ? browser->report->fix : NULL;
+}
+
+void words_for_row(struct arena *arena, const char *line, const struct row *row, string_list *words)
+{
+    struct call call;
+    struct error ignored;
+    size_t bare;
+
+    words_next(arena, &line, words, &ignored);
+    bare = words->count;
+    for (size_t i = 0; row && i < row->operands.count; i++)
+        vec_push(arena, words, arena_strdup(arena, row->operands.items[i]));
+    while (words->count > bare + 1 && !call_parse(arena, words, &call, &ignored))
+        words->count--;
+}
+
+/* NULL with ERROR_NONE while what it needs is still loading. */
+static struct report *query(struct console *console, struct arena *arena, const string_list *words,
+                            struct error *err)
+{
+    struct report *report = report_new(arena);
+    struct call *call = arena_new(arena, struct call);
+    bool loaded;
+
+    if (!prepare_call(console, arena, words, call, err))
+        return NULL;
+    loaded = console_has_loaded(console, call->command->needs);
+    /* A table can show what has come so far, with the rest unknown; a verdict cannot. */
+    if (call_query(call, report, err) && (loaded || report->table.rows.count > 0))
+        return report;
+    call_explain(call, err);
+    err->code = loaded ? err->code : ERROR_NONE;
+    return NULL;
+}
+
+static void list_unknowns(struct report *report)
+{
+    doc_each(unknown, report->unknown)
+        page_line(&report->page, ROLE_WARNING, "? %s is unknown: %s", doc_text(unknown, "kind"),
+                  doc_text(unknown, "reason"));
+}
+
+static void refresh_report(struct console *console, struct browser *browser)
+{
+    struct report *report;
+
+    grid_show(&browser->grid, NULL);
+    pager_show(&browser->pager, NULL);
+    arena_release(&browser->report_arena);
+    browser->detailed = NULL;
+    browser->report = report =
+        query(console, &browser->report_arena, &browser->words, &browser->problem);
+    if (!report)
+        return;
+    /* Rows may borrow from objects that a watch is about to replace. */
+    if (report->table.columns)
+        cluster_fork(&browser->report_arena, &console->source->cluster);
+    doc_each(manifest, report->manifests)
+        page_yaml(&report->page, yaml_text(report->arena, manifest));
+    if (console->source->freshness != FRESHNESS_LOADING)
+        list_unknowns(report);
+    grid_show(&browser->grid, &report->table);
+    pager_show(&browser->pager, browser->detail && grid_current(&browser->grid)
+                                    ? &browser->detail->page
+                                    : &report->page);
+    browser->pager.tails |= report->more != NULL;
+}
+
+static void refresh_detail(struct console *console, struct browser *browser, const struct row *row)
+{
+    string_list words = { 0 };
+    struct error err;
+
+    browser->detail_pace.started = clock_ticks();
+    pager_show(&browser->pager, NULL);
+    arena_release(&browser->detail_arena);
+    words_for_row(&browser->detail_arena, browser->view->detail, row, &words);
+    if (!(browser->detail = query(console, &browser->detail_arena, &words, &err))) {
+        browser->detail = report_new(&browser->detail_arena);
+        page_line(&browser->detail->page, ROLE_MUTED, "%s", err.code ? err.message : "Loading…");
+    }
+    if (browser->detail->table.rows.count > 0) {
+        page_gap(&browser->detail->page);
+        page_table(&browser->detail->page, &browser->detail->table, false);
+    }
+    if (console->source->freshness != FRESHNESS_LOADING)
+        list_unknowns(browser->detail);
+    browser->detailed = row;
+    pager_show(&browser->pager, &browser->detail->page);
+    pace_done(&browser->detail_pace, console);
+}
+
+static int refresh(struct console *console, struct panel *panel)
+{
+    struct browser *browser = (struct browser *)panel;
+    struct report *report = browser->report;
+    const struct row *row;
+    int wait_ms = IDLE_MS;
+
+    if (report && report->more) {
+        if (!report->more(report, 0) || report->page.lines.count > MOST_TAILED_LINES) {
+            report->more = NULL;
+            browser->words.count = 0;
+            page_line(&report->page, ROLE_MUTED, "(no longer following)");
+        }
+        return TAIL_MS;
+    }
+    if (browser->words.count > 0 && pace_due(&browser->pace, console, &wait_ms)) {
+        refresh_report(console, browser);
+        pace_done(&browser->pace, console);
+        /* A costly detail waits for the next turn, so that keys get in between. */
+        if (browser->detail_pace.cost > CHEAP_DETAIL_MS)
+            return 0;
+    }
+    row = grid_current(&browser->grid);
+    if (!browser->view || !browser->view->detail || row == browser->detailed)
+        return wait_ms;
+    if (row && browser->detail_pace.cost > CHEAP_DETAIL_MS &&
+        clock_ticks() < console->last_key + SETTLE_MS)
+        return SETTLE_MS / 4;
+    browser->detailed = NULL;
+    if (row)
+        refresh_detail(console, browser, row);
+    else
+        pager_show(&browser->pager, browser->report ? &browser->report->page : NULL);
+    return wait_ms;
+}
+
+static void draw_notice(struct rect area, enum role role, const char *text)
+{
+    struct arena scratch = { 0 };
+    struct page page = { &scratch };
+
+    page_text(&page, role, text);
+    rect_take_top(&area, 1);
+    draw_page(rect_inset(area, 3, 0), &page);
+    arena_release(&scratch);
+}
+
+static const char *grid_status(struct arena *arena, const struct grid *grid)
+{
+    return arena_printf(arena, "%s%s%zu/%zu",
+                        json_object_size(grid->marks)
+                            ? arena_printf(arena, "%zu marked · ", json_object_size(grid->marks))
+                            : "",
+                        grid->faults_only ? "faults only · " : "",
+                        min_size(grid->cursor + 1, grid->count), grid->count);
+}
+
+static void draw_table(struct browser *browser, struct arena *scratch, struct rect area)
+{
+    const struct row *row = grid_current(&browser->grid);
+    int text_rows = pager_measure(&browser->pager, area.width - 2);
+    bool has_detail = browser->view && browser->view->detail && row;
+    /* The table takes the rows that it needs, but leaves the pane its share. */
+    int share = has_detail ? area.height * 2 / 5 : min_int(text_rows + 1, area.height / 2);
+    struct rect table =
+        rect_take_top(&area, min_int(max_int((int)browser->grid.table->rows.count + 2, 4),
+                                     area.height - max_int(share, 1)));
+
+    grid_draw(&browser->grid, table);
+    if (!row)
+        draw_notice(table, ROLE_MUTED,
+                    browser->grid.table->rows.count ? "No row matches."
+                                                    : text_or(browser->grid.table->empty, ""));
+    draw_rule(rect_take_top(&area, 1),
+              has_detail ? text_or(row->target.name, row->cells.items->text) : "",
+              grid_status(scratch, &browser->grid));
+    pager_draw(&browser->pager, rect_inset(area, 1, 0), NULL);
+}
+
+static void draw(struct console *console, struct panel *panel, struct rect area)
+{
+    struct browser *browser = (struct browser *)panel;
+    struct rect title = rect_take_top(&area, browser->view && browser_has_table(browser) ? 0 : 1);
+    struct arena scratch = { 0 };
+
+    if (browser->searching || browser->search.text.length > 0) {
+        struct pen pen = pen_in(rect_take_bottom(&area, 1), 0);
+
+        pen_write(&pen, ROLE_ACCENT, " /");
+        line_edit_draw(&browser->search, pen, ROLE_TEXT, browser->searching, "");
+    }
+    if (!browser->report && browser->problem.code)
+        draw_notice(area, browser->problem.code == ERROR_NOT_INSTALLED ? ROLE_MUTED : ROLE_ERROR,
+                    browser->problem.message);
+    else if (!browser->report)
+        draw_notice(area, ROLE_MUTED,
+                    console->source->freshness == FRESHNESS_STALE ? "Nothing could be read."
+                                                                  : "Loading…");
+    else if (browser_has_table(browser))
+        draw_table(browser, &scratch, area);
+    else
+        pager_draw(&browser->pager, rect_inset(area, 1, 0), browser->pattern);
+    draw_rule(title, browser->title,
+              browser_has_table(browser) ? "" : pager_position(&scratch, &browser->pager));
+    arena_release(&scratch);
+}
+
+static void add_hints(const struct console *console, const struct panel *panel, struct page *hints)
+{
+    const struct browser *browser = (const struct browser *)panel;
+    const struct action *action;
+
+    if (browser->searching)
+        add_hint(hints, PRESS_ENTER, "keep");
+    if (panel->below || browser->searching)
+        add_hint(hints, PRESS_ESCAPE, browser->searching ? "clear" : "back");
+    if (browser_fix(browser))
+        add_hint(hints, 'f', "fix");
+    for (size_t i = 0; (action = view_action(console, browser->view, i)); i++)
+        add_hint(hints, action->key, action->name);
+}
+
+static void release(struct panel *panel)
+{
+    struct browser *browser = (struct browser *)panel;
+
+    grid_release(&browser->grid);
+    pager_show(&browser->pager, NULL);
+    pattern_free(browser->pattern);
+    buf_release(&browser->search.text);
+    arena_release(&browser->detail_arena);
+    arena_release(&browser->report_arena);
+}
+
+static struct browser *push_browser(struct console *console, const char *title)
+{
+    static const struct panel_type type = { draw,      browser_bindings, browser_key,
+                                            add_hints, refresh,          release };
+    struct browser *browser = panel_push(console, &type, sizeof(*browser));
+
+    browser->title = arena_strdup(&browser->panel.arena, title);
+    return browser;
+}
+
+void push_view(struct console *console, const struct view_type *view)
+{
+    struct browser *browser = push_browser(console, view->title);
+
+    browser->view = view;
+    words_for_row(&browser->panel.arena, view->list, NULL, &browser->words);
+}
+
+void push_report(struct console *console, const string_list *words)
+{
+    struct browser *browser = push_browser(console, "");
+
+    browser->words = strings_copy(&browser->panel.arena, words);
+    browser->title = words_join(&browser->panel.arena, words);
+}
+
+void push_page(struct console *console, const char *title,
+               void (*fill)(struct page *page, const void *context), const void *context)
+{
+    struct browser *browser = push_browser(console, title);
+
+    browser->report = report_new(&browser->report_arena);
+    fill(&browser->report->page, context);
+    pager_show(&browser->pager, &browser->report->page);
+}

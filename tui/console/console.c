@@ -1,0 +1,269 @@
+#include "tui/console/console.h"
+
+#include "tui/commands/session.h"
+#include "tui/console/frame.h"
+#include "tui/console/panels.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    SHORTEST_PAUSE_MS = 200,
+    LONGEST_PAUSE_MS = 5000,
+    PAUSE_PER_COST = 100,
+    TYPING_MS = 150,
+    CHEAP_MS = 4,
+    FRAME_MS = 100
+};
+
+void console_say(struct console *console, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(console->message.message, sizeof(console->message.message), format, arguments);
+    va_end(arguments);
+    console->message.code = ERROR_NONE;
+}
+
+void console_complain(struct console *console, const struct error *err)
+{
+    console->message = *err;
+}
+
+bool console_has_loaded(struct console *console, kind_set kinds)
+{
+    source_follow(console->source, kinds);
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if ((kinds & KIND_BIT(id)) &&
+            console->source->cluster.shelves[id].coverage == COVERAGE_UNLOADED)
+            return false;
+    return true;
+}
+
+bool pace_due(struct pace *pace, const struct console *console, int *wait_ms)
+{
+    int64_t due = pace->next = pace->commits == console->commits ? pace->next : 0;
+
+    if (pace->next && pace->generation == console->source->cluster.generation)
+        return false;
+    if (pace->next && pace->cost > CHEAP_MS && console->last_key + TYPING_MS > due)
+        due = console->last_key + TYPING_MS;
+    pace->started = clock_ticks();
+    if (pace->started < due)
+        *wait_ms = min_int(*wait_ms, (int)(due - pace->started));
+    return pace->started >= due;
+}
+
+void pace_done(struct pace *pace, const struct console *console)
+{
+    pace->generation = console->source->cluster.generation;
+    pace->commits = console->commits;
+    pace->cost = clock_ticks() - pace->started;
+    pace->next =
+        clock_ticks() +
+        max_int(SHORTEST_PAUSE_MS, min_int(LONGEST_PAUSE_MS, (int)pace->cost * PAUSE_PER_COST));
+    /* What is still loading should show as soon as it is there. */
+    if (console->source->freshness == FRESHNESS_LOADING)
+        pace->next = clock_ticks() + 4 * pace->cost;
+}
+
+void *panel_push(struct console *console, const struct panel_type *type, size_t size)
+{
+    struct arena arena = { 0 };
+    struct panel *panel = arena_alloc(&arena, 1, size);
+
+    *panel = (struct panel){ type, arena, console->top };
+    return console->top = panel;
+}
+
+static void close_top(struct console *console)
+{
+    struct panel *panel = console->top;
+
+    console->top = panel->below;
+    panel->below = console->closed;
+    console->closed = panel;
+}
+
+void panel_pop(struct console *console, struct panel *panel, int unused)
+{
+    (void)panel, (void)unused;
+    if (console->top->below)
+        close_top(console);
+}
+
+static void free_closed(struct console *console)
+{
+    for (struct panel *panel; (panel = console->closed);) {
+        console->closed = panel->below;
+        if (panel->type->release)
+            panel->type->release(panel);
+        arena_release(&panel->arena);
+    }
+}
+
+void open_view(struct console *console, const struct view_type *view)
+{
+    while (console->top)
+        close_top(console);
+    console->view = view;
+    push_view(console, view);
+}
+
+static void lend_terminal(void *context, bool lent)
+{
+    (void)context;
+    screen_lend(lent);
+}
+
+static struct source *open_source(struct console *console, const char *context, struct error *err)
+{
+    struct source_options options;
+
+    if (!session_source_options(console->launch, &options, err))
+        return NULL;
+    options.context = context ? context : options.context;
+    options.namespace =
+        console->namespace ? arena_strdup(&console->history_arena, console->namespace) : NULL;
+    options.lend_terminal = lend_terminal;
+    return source_open(&options, err);
+}
+
+bool console_switch_context(struct console *console, const char *context, struct error *err)
+{
+    struct source *source =
+        open_source(console, arena_strdup(&console->history_arena, context), err);
+
+    if (!source)
+        return false;
+    open_view(console, console->view);
+    /* The closed panels may hold calls to the old server, so it goes after them. */
+    console->retired = console->source;
+    console->source = source;
+    console->meter_pace = console->fault_pace = (struct pace){ 0 };
+    return true;
+}
+
+void console_draw(struct console *console)
+{
+    frame_draw(console, screen_begin());
+    screen_show();
+}
+
+static bool run_binding(struct console *console, const struct binding *bindings, int code)
+{
+    for (; bindings->run; bindings++) {
+        if (code && (bindings->key == code || bindings->alias == code)) {
+            bindings->run(console, console->top, bindings->argument);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void handle_key(struct console *console, const struct key *key)
+{
+    const struct panel_type *type = console->top->type;
+
+    if (key->code == PRESS_NOTHING)
+        return;
+    console->last_key = clock_ticks();
+    console_say(console, "%s", "");
+    if ((type->key && type->key(console, console->top, key)) ||
+        run_binding(console, type->bindings, key->code))
+        return;
+    if (run_binding(console, universal_bindings, key->code) || type->modal ||
+        run_binding(console, console_bindings, key->code))
+        return;
+    for (const struct view_type *const *view = view_types; *view; view++)
+        if ((*view)->tab && (*view)->tab == key->code)
+            open_view(console, *view);
+}
+
+/* Returns how long nothing needs doing. */
+static int catch_up(struct console *console)
+{
+    int wait_ms = IDLE_MS;
+    string_list *warnings = &console->source->warnings;
+
+    free_closed(console);
+    source_close(console->retired);
+    console->retired = NULL;
+    for (struct panel *panel = console->top; panel;
+         panel = panel->type->floats ? panel->below : NULL)
+        if (panel->type->refresh)
+            wait_ms = min_int(wait_ms, panel->type->refresh(console, panel));
+    if (warnings->count > 0 && !*console->message.message) {
+        console_say(console, "warning: %s", warnings->items[0]);
+        warnings->count = 0;
+    }
+    return min_int(wait_ms, frame_refresh(console));
+}
+
+static void loop(struct console *console)
+{
+    struct key key = { 0 };
+    int64_t next_frame = 0;
+
+    console_draw(console);
+    while (!console->quitting && screen_attend()) {
+        bool pressed = key_read(&key);
+        int wait_ms;
+
+        if (pressed)
+            handle_key(console, &key);
+        wait_ms = catch_up(console);
+        if (pressed || clock_ticks() >= next_frame) {
+            console_draw(console);
+            next_frame = clock_ticks() + FRAME_MS;
+        } else {
+            wait_ms = min_int(wait_ms, (int)(next_frame - clock_ticks()));
+        }
+        /* curses may hold further keys that poll cannot see. */
+        if (!pressed)
+            source_wait(console->source, STDIN_FILENO, max_int(wait_ms, 0));
+    }
+    buf_release(&key.text);
+}
+
+static void release(struct console *console)
+{
+    while (console->top)
+        close_top(console);
+    free_closed(console);
+    source_close(console->retired);
+    source_close(console->source);
+    arena_release(&console->frame_arena);
+    arena_release(&console->history_arena);
+    free(console->namespace);
+}
+
+bool console_run(const struct call *launch, const struct theme *theme, bool plain_symbols,
+                 struct error *err)
+{
+    struct console console = { .launch = launch, .write_ban = session_write_ban(launch) };
+    const char *unfinished = session_unfinished(launch->arena);
+    bool ok;
+
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+        return fail(err, ERROR_USAGE,
+                    "the console needs a terminal (over SSH, use ssh -t); `gpuadm help` lists the "
+                    "commands for scripts");
+    xreplace(&console.namespace, values_text(&launch->options, "namespace"));
+    console.source = open_source(&console, NULL, err);
+    ok = console.source && screen_open(theme, plain_symbols, err);
+    if (ok) {
+        keys_init();
+        open_view(&console, view_types[0]);
+        if (unfinished)
+            error_set(&console.message, ERROR_INCOMPLETE, "", "%s", unfinished);
+        loop(&console);
+        screen_close();
+    }
+    release(&console);
+    return ok &&
+           (!console.left_partial ||
+            fail(err, ERROR_INCOMPLETE,
+                 "a commit failed and some of it remains or may remain; see `gpuadm history`"));
+}

@@ -1,0 +1,90 @@
+/* The console: a stack of panels inside a frame, driven by one loop. Handlers never draw. */
+#pragma once
+
+#include "tui/commands/command.h"
+#include "tui/console/draw.h"
+#include "tui/console/line_edit.h"
+#include "tui/views/view.h"
+
+struct console;
+struct panel;
+
+/* Dispatch, the hint bar and the help all read this. Tables of these end with a NULL `run`. */
+struct binding {
+    int key, alias;
+    const char *hint; /* one word for the hint bar, or NULL */
+    const char *help;
+    void (*run)(struct console *console, struct panel *panel, int argument);
+    int argument;
+};
+
+struct panel_type {
+    void (*draw)(struct console *console, struct panel *panel, struct rect area);
+    const struct binding *bindings;
+    /* Optional: sees each key before the bindings do; true if it took it. */
+    bool (*key)(struct console *console, struct panel *panel, const struct key *key);
+    /* Optional: adds hints of its own, before those of the bindings. */
+    void (*hints)(const struct console *console, const struct panel *panel, struct page *hints);
+    /* Optional: catches up with the cluster. Returns the milliseconds until it has more to do. */
+    int (*refresh)(struct console *console, struct panel *panel);
+    void (*release)(struct panel *panel); /* optional: frees what the arena does not hold */
+    bool floats;                          /* the panel below shows around it */
+    bool modal;                           /* the console's own keys do not reach through it */
+};
+
+struct panel {
+    const struct panel_type *type;
+    struct arena arena; /* holds the panel itself */
+    struct panel *below;
+};
+
+/* Spaces out a recurring job by what it costs, so that keys hardly ever find it running. */
+struct pace {
+    uint64_t generation; /* of the cluster, at the last run */
+    unsigned commits;    /* what the user has just done shows without a pause */
+    int64_t started, cost, next;
+};
+
+struct console {
+    const struct call *launch; /* holds the program's options */
+    struct source *source, *retired;
+    char *namespace;       /* NULL for all */
+    const char *write_ban; /* the option that forbids commits, or NULL */
+    struct panel *top;
+    struct panel *closed; /* popped, and freed once the handler that did it has returned */
+    const struct view_type *view;
+    bool quitting, left_partial;
+    int64_t last_key;
+    unsigned commits;
+
+    struct error message; /* shown until the next key; ERROR_NONE for good news */
+    struct arena frame_arena, history_arena;
+    struct page meters;
+    size_t faults; /* in the view that counts them */
+    struct pace meter_pace, fault_pace;
+    string_list history; /* of the prompt */
+};
+
+enum { IDLE_MS = 1000 };
+
+/* Runs until the user leaves. Fails if it cannot start, or with ERROR_INCOMPLETE after a commit
+ * that did. */
+bool console_run(const struct call *launch, const struct theme *theme, bool plain_symbols,
+                 struct error *err);
+/* Replaces the source with that of another kubeconfig context. */
+bool console_switch_context(struct console *console, const char *context, struct error *err);
+/* Draws a frame now, in the middle of a long job. */
+void console_draw(struct console *console);
+void console_say(struct console *console, const char *format, ...) PRINTF_LIKE(2, 3);
+void console_complain(struct console *console, const struct error *err);
+/* Starts following the kinds; true once none of them is still on its way. */
+bool console_has_loaded(struct console *console, kind_set kinds);
+
+/* Pushes a zeroed panel of `size` bytes that starts with its struct panel. */
+void *panel_push(struct console *console, const struct panel_type *type, size_t size);
+/* Closes the top panel, unless it is the last. Fit for a binding. */
+void panel_pop(struct console *console, struct panel *panel, int unused);
+
+/* Whether the job should run now. If it should later, lowers `*wait_ms` to then. */
+bool pace_due(struct pace *pace, const struct console *console, int *wait_ms);
+void pace_done(struct pace *pace, const struct console *console);

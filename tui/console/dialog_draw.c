@@ -1,0 +1,118 @@
+#include "tui/console/dialog.h"
+
+enum { WIDEST = 92, FOOTER_ROWS = 6, MOST_PROBLEM_ROWS = 3 };
+
+static const char *label_of(const struct field *field)
+{
+    return text_or(field->label, field->name);
+}
+
+static void draw_choices(struct arena *scratch, struct pen pen, const struct input *input,
+                         bool has_focus)
+{
+    string_list choices = field_choices(scratch, input->field);
+    const char *text = buf_text(&input->edit.text);
+    enum role role = has_focus ? ROLE_SELECTED : ROLE_TEXT;
+
+    if (input->field->type == FIELD_SWITCH) {
+        pen_write(&pen, role, streq(text, "true") ? "[x]" : "[ ]");
+        return;
+    }
+    if (pen.x + text_columns(strings_join(scratch, &choices, "  ")) + 2 > pen.end)
+        choices = (string_list){ &text, 1 };
+    vec_each(choice, &choices) {
+        bool chosen = streq(*choice, text);
+
+        pen_write(&pen, chosen ? role : ROLE_MUTED,
+                  arena_printf(scratch, chosen ? "‹%s›" : " %s ", *choice));
+    }
+}
+
+static void draw_input(struct arena *scratch, struct pen pen, const struct input *input,
+                       int label_width, bool has_focus)
+{
+    const struct field *field = input->field;
+    int value_x = pen.x + label_width;
+
+    pen_write(&pen, has_focus ? ROLE_ACCENT : ROLE_MUTED,
+              arena_printf(scratch, "%s%s%s", has_focus ? "▸ " : "  ", label_of(field),
+                           field->flags & FIELD_REQUIRED ? "*" : ""));
+    pen.x = value_x;
+    if (field->type == FIELD_CHOICE || field->type == FIELD_SWITCH)
+        draw_choices(scratch, pen, input, has_focus);
+    else if (field->type == FIELD_DOCUMENT)
+        pen_write(
+            &pen, has_focus ? ROLE_SELECTED : ROLE_TEXT,
+            arena_printf(scratch, "[ Edit %zu lines… ]",
+                         strings_split(scratch, buf_text(&input->edit.text), '\n').count - 1));
+    else
+        line_edit_draw(&input->edit, pen, ROLE_INPUT, has_focus, "");
+}
+
+static void describe_problem(const struct dialog *dialog, struct page *page)
+{
+    page_line(page, ROLE_ERROR, "✗ ");
+    page_hang(page);
+    page_put(page, ROLE_ERROR, "%s", dialog->problem.message);
+}
+
+static void draw_inputs(const struct dialog *dialog, struct arena *scratch, struct rect area)
+{
+    int label_width = 0, spare = dialog->problem.code && dialog->at_fault ? MOST_PROBLEM_ROWS : 0;
+    size_t first = (size_t)max_int(
+        0, min_int((int)dialog->focus,
+                   (int)dialog->focus + 1 + min_int(spare, area.height / 3) - area.height));
+
+    vec_each(input, &dialog->inputs)
+        label_width = max_int(label_width, text_columns(label_of(input->field)) + 5);
+    for (size_t i = first; i < dialog->inputs.count && area.height > 0; i++) {
+        const struct input *input = &dialog->inputs.items[i];
+        struct page problem = { scratch };
+        struct rect beside;
+
+        draw_input(scratch, pen_in(rect_take_top(&area, 1), 0), input, label_width,
+                   i == dialog->focus);
+        if (!dialog->problem.code || input != dialog->at_fault)
+            continue;
+        describe_problem(dialog, &problem);
+        beside = (struct rect){ area.x + label_width, area.y, area.width - label_width,
+                                min_int(area.height, MOST_PROBLEM_ROWS) };
+        rect_take_top(&area, min_int(draw_page(beside, &problem), MOST_PROBLEM_ROWS));
+    }
+}
+
+static void draw_footer(const struct dialog *dialog, struct arena *scratch, struct rect area)
+{
+    struct page page = { scratch };
+    struct pen pen = pen_in(area, 0);
+
+    pen_write(&pen, ROLE_MUTED, dialog->inputs.items[dialog->focus].field->help);
+    pen = pen_in(area, 1);
+    pen_write(&pen, ROLE_MUTED, dialog->picks.count ? "Here: " : "");
+    pen_write(&pen, ROLE_ACCENT, strings_join(scratch, &dialog->picks, "  "));
+    rect_take_top(&area, 2);
+    if (dialog->problem.code && !dialog->at_fault)
+        describe_problem(dialog, &page);
+    draw_page(area, page.lines.count ? &page : &dialog->preview);
+}
+
+void dialog_draw(struct console *console, struct panel *panel, struct rect area)
+{
+    const struct dialog *dialog = (const struct dialog *)panel;
+    bool cramped = area.width < WIDEST + 8; /* then it takes the whole screen */
+    int wanted = (int)dialog->inputs.count + MOST_PROBLEM_ROWS + FOOTER_ROWS + 3;
+    int width = cramped ? area.width : WIDEST,
+        height = cramped ? area.height : min_int(area.height, wanted);
+    struct rect inside =
+        draw_box((struct rect){ area.x + (area.width - width) / 2,
+                                area.y + (area.height - height) / 3, width, height },
+                 dialog->title);
+    struct arena scratch = { 0 };
+
+    (void)console;
+    draw_footer(dialog, &scratch,
+                rect_take_bottom(&inside, min_int(FOOTER_ROWS, inside.height / 2)));
+    rect_take_top(&inside, inside.height > (int)dialog->inputs.count);
+    draw_inputs(dialog, &scratch, inside);
+    arena_release(&scratch);
+}

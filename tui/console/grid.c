@@ -1,0 +1,246 @@
+#include "tui/console/grid.h"
+
+#include "core/base/buf.h"
+
+#include <stdlib.h>
+
+enum { GAP = 2, GUTTER = 3, NARROWEST = 6, LAST_COLUMN_WISH = 24 };
+
+static size_t column_count(const struct column *columns)
+{
+    size_t count = 0;
+
+    while (columns && count < MOST_COLUMNS && columns[count].title)
+        count++;
+    return count;
+}
+
+static const char *row_key(const struct row *row, struct buf *key)
+{
+    buf_truncate(key, 0);
+    buf_puts(key, row->target.kind ? row->target.kind->name : "");
+    vec_each(operand, &row->operands) {
+        buf_putc(key, '\t');
+        buf_puts(key, *operand);
+    }
+    if (row->operands.count == 0 && row->cells.count > 0)
+        buf_puts(key, row->cells.items->text);
+    return buf_text(key);
+}
+
+const struct row *grid_current(const struct grid *grid)
+{
+    return grid->cursor < grid->count ? grid->rows[grid->cursor] : NULL;
+}
+
+static void follow_cursor(struct grid *grid)
+{
+    struct buf key = { 0 };
+
+    if (grid_current(grid))
+        xreplace(&grid->followed, row_key(grid_current(grid), &key));
+    buf_release(&key);
+}
+
+static bool passes(const struct grid *grid, const struct row *row)
+{
+    bool matches = false;
+
+    if (grid->faults_only && !row->fault)
+        return false;
+    for (size_t i = 0; grid->filter && !matches && i < row->cells.count; i++)
+        matches = pattern_matches(grid->filter, row->cells.items[i].text);
+    return !grid->filter || matches != grid->inverted;
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const struct grid *grid = context;
+    const struct row *a = *(const struct row *const *)left, *b = *(const struct row *const *)right;
+    const struct cell *x = &a->cells.items[grid->sorted_by - 1],
+                      *y = &b->cells.items[grid->sorted_by - 1];
+    int order = (x->number > y->number) - (x->number < y->number);
+
+    order = order ? order : strverscmp(x->text, y->text);
+    return order ? (grid->descending ? -order : order) : (a > b) - (a < b);
+}
+
+/* Several rows can share a key, and then the nearest is the one. */
+static void find_followed(struct grid *grid)
+{
+    struct buf key = { 0 };
+    size_t start = min_size(grid->cursor, grid->count - (grid->count > 0));
+
+    grid->cursor = start;
+    for (size_t step = 0; grid->followed && step < 2 * grid->count; step++) {
+        size_t at = step % 2 ? start + step / 2 + 1 : start - step / 2;
+
+        if (at < grid->count && streq(row_key(grid->rows[at], &key), grid->followed)) {
+            grid->cursor = at;
+            break;
+        }
+    }
+    buf_release(&key);
+}
+
+void grid_arrange(struct grid *grid)
+{
+    size_t all = grid->table ? grid->table->rows.count : 0;
+
+    grid->rows = xrealloc(grid->rows, all * sizeof(*grid->rows));
+    grid->count = 0;
+    for (size_t i = 0; i < all; i++)
+        if (passes(grid, &grid->table->rows.items[i]))
+            grid->rows[grid->count++] = &grid->table->rows.items[i];
+    if (all > 0 && grid->sorted_by > 0 && grid->sorted_by <= column_count(grid->table->columns))
+        qsort_r(grid->rows, grid->count, sizeof(*grid->rows), compare_rows, grid);
+    find_followed(grid);
+    follow_cursor(grid);
+}
+
+void grid_show(struct grid *grid, const struct table *table)
+{
+    grid->table = table && table->columns ? table : NULL;
+    for (size_t i = 0; grid->table && i < column_count(table->columns); i++) {
+        grid->natural_widths[i] = text_columns(table->columns[i].title);
+        vec_each(row, &table->rows)
+            grid->natural_widths[i] =
+                max_int(grid->natural_widths[i], text_columns(row->cells.items[i].text));
+    }
+    grid_arrange(grid);
+}
+
+void grid_release(struct grid *grid)
+{
+    free(grid->rows);
+    free(grid->followed);
+    json_decref(grid->marks);
+}
+
+void grid_move(struct grid *grid, int rows)
+{
+    if (grid->count > 0)
+        grid->cursor = rows < 0 ? grid->cursor - min_size(grid->cursor, (size_t)-rows)
+                                : min_size(grid->cursor + (size_t)rows, grid->count - 1);
+    follow_cursor(grid);
+}
+
+void grid_cycle_sort(struct grid *grid, int direction)
+{
+    size_t choices = column_count(grid->table ? grid->table->columns : NULL) + 1;
+
+    grid->sorted_by = (grid->sorted_by + (direction > 0 ? 1 : choices - 1)) % choices;
+    grid_arrange(grid);
+}
+
+bool grid_is_marked(const struct grid *grid, const struct row *row)
+{
+    struct buf key = { 0 };
+    bool marked =
+        json_object_size(grid->marks) > 0 && json_object_get(grid->marks, row_key(row, &key));
+
+    buf_release(&key);
+    return marked;
+}
+
+void grid_toggle_mark(struct grid *grid)
+{
+    if (!grid->marks)
+        grid->marks = json_object();
+    if (grid_current(grid) && json_object_del(grid->marks, grid->followed) != 0)
+        json_object_set_new_nocheck(grid->marks, grid->followed, json_true());
+}
+
+static int total_width(const int *widths, size_t count)
+{
+    int total = -GAP;
+
+    for (size_t i = 0; i < count; i++)
+        total += widths[i] ? widths[i] + GAP : 0;
+    return total;
+}
+
+/* The last column is usually a sentence, so it takes what the others leave. */
+void layout_columns(const struct column *columns, const int *natural, int room, int *widths)
+{
+    static const unsigned dispensable[] = { COLUMN_WIDE, COLUMN_OPTIONAL };
+    size_t count = column_count(columns), last = count - 1;
+
+    memcpy(widths, natural, count * sizeof(*widths));
+    for (size_t pass = 0; pass < COUNT_OF(dispensable); pass++) {
+        widths[last] = min_int(widths[last], LAST_COLUMN_WISH * (pass == 0 ? 2 : 1));
+        for (size_t i = count; i-- > 0 && total_width(widths, count) > room;)
+            if (columns[i].flags & dispensable[pass])
+                widths[i] = 0;
+    }
+    for (size_t widest = 0; total_width(widths, count) > room; widths[widest]--) {
+        for (size_t i = 0; i < count; i++)
+            widest = widths[i] >= widths[widest] ? i : widest;
+        if (widths[widest] <= NARROWEST)
+            return;
+    }
+    if (widths[last] > 0)
+        widths[last] = min_int(natural[last], widths[last] + room - total_width(widths, count));
+}
+
+static void draw_cell(struct pen *pen, const struct column *column, int width,
+                      const struct cell *cell, enum role background)
+{
+    struct pen inner = { pen->x, pen->y, min_int(pen->end, pen->x + width) };
+
+    if (column->flags & COLUMN_RIGHT)
+        inner.x += max_int(0, width - text_columns(cell->text));
+    pen_write(&inner, background == ROLE_TEXT ? cell->role : background, cell->text);
+    pen->x += width + GAP;
+}
+
+static void draw_row(const struct grid *grid, struct pen pen, const int *widths, size_t index)
+{
+    const struct row *row = grid->rows[index];
+    bool marked = grid_is_marked(grid, row);
+    enum role background = index == grid->cursor ? ROLE_SELECTED : marked ? ROLE_ACCENT : ROLE_TEXT;
+    struct pen fill = pen;
+
+    pen_fill(&fill, background, " ", pen.end);
+    pen_write(&pen, background, marked ? "•" : " ");
+    pen_write(&pen, background, index == grid->cursor ? "▸ " : "  ");
+    for (size_t i = 0; i < column_count(grid->table->columns); i++)
+        if (widths[i] > 0)
+            draw_cell(&pen, &grid->table->columns[i], widths[i], &row->cells.items[i], background);
+}
+
+static void draw_titles(const struct grid *grid, struct pen pen, const int *widths)
+{
+    pen.x += GUTTER;
+    for (size_t i = 0; i < column_count(grid->table->columns); i++) {
+        const struct column *column = &grid->table->columns[i];
+        bool sorted = grid->sorted_by == i + 1;
+        struct pen arrow = pen;
+
+        if (widths[i] == 0)
+            continue;
+        arrow.x += column->flags & COLUMN_RIGHT ? widths[i]
+                                                : min_int(widths[i], text_columns(column->title));
+        draw_cell(&pen, column, widths[i],
+                  &(struct cell){ column->title, .role = sorted ? ROLE_ACCENT : ROLE_MUTED },
+                  ROLE_TEXT);
+        pen_write(&arrow, ROLE_ACCENT, !sorted ? "" : grid->descending ? "↓" : "↑");
+    }
+}
+
+void grid_draw(struct grid *grid, struct rect area)
+{
+    int widths[MOST_COLUMNS] = { 0 };
+    size_t height = (size_t)max_int(area.height - 1, 1);
+
+    if (!grid->table)
+        return;
+    grid->height = (int)height;
+    grid->top =
+        min_size(min_size(grid->top, grid->cursor), grid->count - min_size(grid->count, height));
+    grid->top = max_size(grid->top, grid->cursor + 1 - min_size(grid->cursor + 1, height));
+    layout_columns(grid->table->columns, grid->natural_widths, area.width - GUTTER - 1, widths);
+    draw_titles(grid, pen_in(area, 0), widths);
+    for (size_t i = grid->top; i < min_size(grid->count, grid->top + height); i++)
+        draw_row(grid, pen_in(area, (int)(i - grid->top) + 1), widths, i);
+}

@@ -1,0 +1,40 @@
+/* Keys: a Unicode character, a control character, or one of these. */
+#pragma once
+
+#include "core/base/buf.h"
+
+#include <stdbool.h>
+
+enum special_key {
+    PRESS_TAB = '\t',
+    PRESS_ENTER = '\r',
+    PRESS_ESCAPE = 27,
+    PRESS_BACKSPACE = 127,
+    PRESS_UP = 0x110000,
+    PRESS_DOWN,
+    PRESS_LEFT,
+    PRESS_RIGHT,
+    PRESS_HOME,
+    PRESS_END,
+    PRESS_PAGE_UP,
+    PRESS_PAGE_DOWN,
+    PRESS_DELETE,
+    PRESS_BACK_TAB,
+    PRESS_PASTE,   /* text that was pasted, so it is never taken for keys */
+    PRESS_NOTHING, /* a resize, or a key without a meaning */
+};
+
+/* Zero it before the first key_read, and release `text` after the last. */
+struct key {
+    int code;
+    bool queued;     /* it was already waiting when the key before it had been handled */
+    bool was_read;   /* by the last key_read */
+    struct buf text; /* what it would type: a character or a paste, with "\n" for line ends */
+};
+
+/* Call once the screen is open. */
+void keys_init(void);
+/* False if no key is waiting. */
+bool key_read(struct key *key);
+/* As help shows it: "e", "^d", "enter". */
+const char *key_label(struct arena *arena, int code);
