@@ -10,6 +10,12 @@ struct sieve {
     const char *key;            /* "*" stands for all further keys; NULL ends the table */
     const struct sieve *inside; /* NULL keeps the whole value */
     bool drop;
+    /*
+     * For a field that is rarely of interest: unless its text holds one of these NULL-ended cues,
+     * it is sifted with `otherwise` instead, or dropped if that is NULL.
+     */
+    const char *const *cues;
+    const struct sieve *otherwise;
 };
 
 /*

@@ -119,6 +119,18 @@ static const struct sieve *rule_for(const struct sieve *sieve, struct scan_key k
 
 static bool sift(struct scan *scan, const struct sieve *sieve, size_t depth, struct buf *out);
 
+/* Looks ahead at the next value. One that cannot be read counts, so that sifting reports it. */
+static bool holds_cue(struct scan ahead, const char *const *cues)
+{
+    const char *start = ahead.at;
+
+    if (!scan_skip(&ahead))
+        return true;
+    while (*cues && !memmem(start, (size_t)(ahead.at - start), *cues, strlen(*cues)))
+        cues++;
+    return *cues != NULL;
+}
+
 /* One element of a list or one member of an object; `out` gets a comma after what is kept. */
 static bool sift_part(struct scan *scan, bool is_member, const struct sieve *sieve, size_t depth,
                       struct buf *out)
@@ -130,7 +142,10 @@ static bool sift_part(struct scan *scan, bool is_member, const struct sieve *sie
             return false;
         if (!(sieve = rule_for(sieve, key)))
             return scan_skip(scan);
-        sieve = sieve->inside;
+        if (!sieve->cues || holds_cue(*scan, sieve->cues))
+            sieve = sieve->inside;
+        else if (!(sieve = sieve->otherwise))
+            return scan_skip(scan);
         buf_add(out, key.text - 1, (size_t)(scan->at - key.text) + 1);
     }
     if (!sift(scan, sieve, depth + 1, out))

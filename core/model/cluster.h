@@ -25,11 +25,15 @@ struct shelf {
     const char *version; /* the one that is served, if the source knows; a static string */
 };
 
+/* Whether admission lets a pod tolerate the taints that are named after the devices it asks for. */
+enum device_admission { DEVICES_UNPROBED, DEVICES_PLAIN, DEVICES_TOLERATED };
+
 /* Zeroed, it is empty. Objects borrowed from it last until it next changes. */
 struct cluster {
     struct shelf shelves[KIND_COUNT];
     uint64_t generation; /* grows with every change */
-    bool recorded;       /* read from files, so its timestamps do not follow the clock */
+    enum device_admission device_admission;
+    bool recorded; /* read from files, so its timestamps do not follow the clock */
 };
 
 /* Runs the body with `item` set to each object of a kind, in order. */

@@ -4,10 +4,20 @@
 #include "core/model/resources.h"
 #include "core/model/taint.h"
 
+#define LABEL_HOSTNAME "kubernetes.io/hostname"
+
+/* An image that is already on a node, under one of its names. */
+struct node_image {
+    uint64_t name; /* see image_name_hash */
+    int64_t bytes;
+};
+
 struct node {
     struct object object;
     resource_list capacity, allocatable;
     taint_list taints;
+    VEC(struct node_image) images;
+    const char *trouble; /* the message of a Ready condition that is not True, or "" */
     bool cordoned;
     bool not_ready; /* it has a Ready condition that is not True */
 };
@@ -26,3 +36,7 @@ static inline const char *node_name(const struct node *node)
 }
 
 bool node_offers(const struct node *node, const char *identifier);
+/* Equal for the names that the scheduler takes for one image. */
+uint64_t image_name_hash(const char *name);
+/* A new node like `model`, in service and without images. The caller owns the reference. */
+struct object *node_clone(const struct node *model, const char *name);

@@ -1,18 +1,52 @@
 #pragma once
 
-#include "core/model/object.h"
+#include "core/model/pod_rules.h"
 #include "core/model/resources.h"
 #include "core/model/toleration.h"
 
+#define DEFAULT_SCHEDULER "default-scheduler"
+
 enum pod_phase { POD_PENDING, POD_RUNNING, POD_SUCCEEDED, POD_FAILED, POD_UNKNOWN };
+
+struct cpu_memory {
+    int64_t cpu, memory;
+};
+
+/* A container that waits, has failed, or failed before. Absent texts are "". */
+struct container_trouble {
+    const char *name, *image, *memory_limit;
+    const char *waiting, *message;  /* why it waits */
+    const char *ended, *last_words; /* how its latest run ended */
+    int64_t exit_code, restarts;
+    moment ended_at;
+    bool running;
+};
+
+/* What a pod's status says beyond its phase. Absent texts are "". */
+struct pod_trouble {
+    const char *reason, *message;
+    const char *unscheduled; /* the scheduler's message */
+    const char *nominated;   /* the node where it has preempted others */
+    bool not_ready;
+    VEC(struct container_trouble) containers;
+};
 
 struct pod {
     struct object object;
     const char *node_name; /* "" until it is bound */
-    enum pod_phase phase;
-    resource_list requests; /* what the scheduler counts for the whole pod */
+    const char *scheduler;
+    resource_list requests;   /* what the scheduler counts for the whole pod */
+    struct cpu_memory scored; /* the same, with a default for each container that names none */
+    struct cpu_memory limits;
     toleration_list tolerations;
     label_map node_selector;
+    VEC(uint64_t) images;              /* see image_name_hash */
+    const struct pod_rules *rules;     /* never NULL */
+    const struct pod_trouble *trouble; /* never NULL */
+    moment started;
+    int32_t priority;
+    enum pod_phase phase;
+    bool never_preempts;
 };
 
 extern const struct sieve pod_sieve[];
@@ -23,7 +57,17 @@ static inline const struct pod *as_pod(const struct object *object)
     return (const struct pod *)object;
 }
 
+typedef VEC(const struct pod *) pod_list;
+
 /* A pod outside any cluster, from a Pod or a pod template. It lasts as long as `arena`. */
 const struct pod *pod_from_doc(struct arena *arena, json_t *doc);
+const char *pod_phase_name(enum pod_phase phase);
+bool pod_is_finished(const struct pod *pod);
 /* Bound and not finished, so it holds its share of a node. */
 bool pod_holds_resources(const struct pod *pod);
+/* Not bound, not finished and not being deleted. */
+bool pod_awaits_node(const struct pod *pod);
+/* A DaemonSet's or a static pod: it belongs to its node, and never moves. */
+bool pod_is_fixture(const struct pod *pod);
+/* The limits of a pod spec, summed as its requests are. */
+resource_list pod_spec_limits(struct arena *arena, const json_t *spec);

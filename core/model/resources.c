@@ -109,3 +109,28 @@ void resources_raise(struct arena *arena, resource_list *list, const resource_li
         if (resource->amount > resources_get(list, resource->name))
             resources_set(arena, list, resource->name, resource->amount);
 }
+
+resource_list resources_copy(struct arena *arena, const resource_list *list)
+{
+    resource_list copy = { 0 };
+
+    vec_reserve(arena, &copy, list->count);
+    vec_each(resource, list)
+        vec_push(arena, &copy,
+                 ((struct resource){ keep_name(arena, resource->name), resource->amount }));
+    return copy;
+}
+
+const char *resources_text(struct arena *arena, const resource_list *list)
+{
+    string_list parts = { 0 };
+
+    for (int devices = 1; devices >= 0; devices--)
+        vec_each(resource, list)
+            if (resource->amount > 0 && (strchr(resource->name, '/') != NULL) == devices)
+                vec_push(arena, &parts,
+                         arena_printf(arena, "%s %s",
+                                      amount_round(arena, resource->name, resource->amount),
+                                      resource->name));
+    return text_or(strings_join(arena, &parts, ", "), "nothing");
+}

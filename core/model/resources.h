@@ -23,6 +23,11 @@ resource_list resources_decode(struct arena *arena, const json_t *map);
 struct resource *resources_find(const resource_list *list, const char *name);
 int64_t resources_get(const resource_list *list, const char *name);
 
+/* A copy with its own names, and no room to spare. */
+resource_list resources_copy(struct arena *arena, const resource_list *list);
+/* "2 nvidia.com/gpu, 4 cpu, 16Gi memory"; "nothing" if all are zero. */
+const char *resources_text(struct arena *arena, const resource_list *list);
+
 /* These borrow `name`, or the names in `other`. */
 void resources_set(struct arena *arena, resource_list *list, const char *name, int64_t amount);
 void resources_add(struct arena *arena, resource_list *list, const resource_list *other,

@@ -1,6 +1,7 @@
 #include "core/model/taint.h"
 
 #include "core/base/doc.h"
+#include "core/model/names.h"
 
 static const char *const effect_names[] = {
     [EFFECT_ANY] = "",
@@ -35,6 +36,37 @@ taint_list taints_decode(struct arena *arena, const json_t *array)
             .effect = effect_parse(doc_text(item, "effect")),
         };
     return taints;
+}
+
+json_t *taint_encode(const struct taint *taint)
+{
+    return json_pack("{so so* ss}", "key", doc_string(taint->key), "value",
+                     *taint->value ? doc_string(taint->value) : NULL, "effect",
+                     effect_name(taint->effect));
+}
+
+bool taint_parse(struct arena *arena, const char *text, struct taint *taint, struct error *err)
+{
+    const char *colon = strchr(text, ':'), *pair = arena_strndup(arena, text, strcspn(text, ":"));
+    const char *equals = strchr(pair, '='), *complaint;
+
+    *taint = (struct taint){ arena_strndup(arena, pair, strcspn(pair, "=")),
+                             equals ? equals + 1 : "", effect_parse(colon ? colon + 1 : "") };
+    if (taint->effect == EFFECT_INVALID)
+        return fail(err, ERROR_INVALID,
+                    "\"%s\" is not an effect; use NoSchedule, PreferNoSchedule or NoExecute",
+                    colon + 1);
+    complaint = text_or(name_complaint(arena, NAME_LABEL_KEY, taint->key),
+                        name_complaint(arena, NAME_LABEL_VALUE, taint->value));
+    return !complaint || fail(err, ERROR_INVALID, "%s", complaint);
+}
+
+const struct taint *taints_find(const taint_list *taints, const struct taint *wanted)
+{
+    vec_each(taint, taints)
+        if (taint->effect == wanted->effect && streq(taint->key, wanted->key))
+            return taint;
+    return NULL;
 }
 
 const char *taint_text(struct arena *arena, const struct taint *taint)

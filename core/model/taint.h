@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/error.h"
 #include "core/base/strings.h"
 
 enum effect {
@@ -23,6 +24,12 @@ enum effect effect_parse(const char *word);
 const char *effect_name(enum effect effect);
 
 taint_list taints_decode(struct arena *arena, const json_t *array);
+/* A new reference. */
+json_t *taint_encode(const struct taint *taint);
+/* Reads KEY[=VALUE][:EFFECT] by Kubernetes' rules. Without an effect it has EFFECT_ANY. */
+bool taint_parse(struct arena *arena, const char *text, struct taint *taint, struct error *err);
+/* The one with that key and effect, by which a node's taints are unique; or NULL. */
+const struct taint *taints_find(const taint_list *taints, const struct taint *wanted);
 /* KEY[=VALUE]:EFFECT */
 const char *taint_text(struct arena *arena, const struct taint *taint);
 /* Whether it keeps new pods off the node, instead of only discouraging them. */

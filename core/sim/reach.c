@@ -1,5 +1,7 @@
 #include "core/sim/reach.h"
 
+#include "core/sim/admission.h"
+
 json_t *profile_pod(struct arena *arena, const struct profile *profile, int64_t count)
 {
     json_t *amounts = arena_json(arena, json_object());
@@ -32,19 +34,14 @@ static bool offers_all(const struct node *node, const string_list *identifiers)
     return true;
 }
 
-static bool in_service(const struct node *node, const struct pod *pod)
-{
-    static const struct taint cordon = { TAINT_UNSCHEDULABLE, "", EFFECT_NO_SCHEDULE };
-
-    return (!node->cordoned || tolerations_find(&pod->tolerations, &cordon)) &&
-           !taints_blocking(&node->taints, &pod->tolerations);
-}
-
 struct reach profile_reach(struct arena *arena, const struct cluster *cluster,
                            const struct profile *profile)
 {
-    struct reach reach = { .pod = pod_from_doc(arena, profile_pod(arena, profile, 0)) };
+    json_t *doc = profile_pod(arena, profile, 0);
+    struct reach reach = { 0 };
 
+    admission_tolerate_devices(cluster, doc);
+    reach.pod = pod_from_doc(arena, doc);
     cluster_each(object, cluster, KIND_NODE) {
         struct reach_node entry = { .node = as_node(object) };
 
@@ -53,7 +50,7 @@ struct reach profile_reach(struct arena *arena, const struct cluster *cluster,
         entry.idle = sim_judge_idle(arena, entry.node, reach.pod);
         vec_push(arena, &reach.offering, entry);
         reach.possible += entry.idle.filter == FILTER_PASSED;
-        if (entry.idle.filter == FILTER_PASSED && in_service(entry.node, reach.pod))
+        if (entry.idle.filter == FILTER_PASSED && node_admits_pod(entry.node, reach.pod))
             vec_push(arena, &reach.eligible, node_name(entry.node));
     }
     return reach;

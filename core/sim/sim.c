@@ -1,23 +1,52 @@
-#include "core/sim/sim.h"
+/* The state of a simulation: what each node holds, and the indexes over it. */
+#include "core/sim/attempt.h"
 
 #include "core/base/quantity.h"
+
+size_t sim_slot(const string_list *slots, const char *resource)
+{
+    for (size_t i = 0; i < slots->count; i++)
+        if (slots->items[i] == resource || streq(slots->items[i], resource))
+            return i;
+    return NO_SLOT;
+}
+
+static void add_nodes(struct sim *sim)
+{
+    struct arena *arena = sim->arena;
+    int64_t *amounts;
+
+    sim->slots = strings_of(arena, (const char *[]){ "cpu", "memory", "pods", NULL });
+    cluster_each(object, sim->cluster, KIND_NODE)
+        vec_each(resource, &as_node(object)->allocatable)
+            if (resource->amount > 0)
+                strings_add_once(arena, &sim->slots, resource->name);
+    vec_reserve(arena, &sim->nodes, cluster_count(sim->cluster, KIND_NODE));
+    amounts = arena_alloc(arena, sim->nodes.capacity, 2 * sim->slots.count * sizeof(*amounts));
+    cluster_each(object, sim->cluster, KIND_NODE) {
+        *vec_add(arena, &sim->nodes) =
+            (struct sim_node){ as_node(object), &sim->slots, amounts, amounts + sim->slots.count };
+        vec_each(resource, &as_node(object)->allocatable)
+            if (resource->amount > 0)
+                amounts[sim_slot(&sim->slots, resource->name)] = resource->amount;
+        amounts += 2 * sim->slots.count;
+    }
+}
 
 struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
 {
     struct sim *sim = arena_new(arena, struct sim);
 
-    *sim = (struct sim){ .arena = arena, .cluster = cluster };
-    cluster_each(object, cluster, KIND_NODE)
-        vec_add(arena, &sim->nodes)->node = as_node(object);
+    *sim = (struct sim){ arena, cluster, .index = arena_new(arena, struct sim_index) };
+    add_nodes(sim);
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
-        struct sim_node *node =
-            pod_holds_resources(pod) ? sim_find_node(sim, pod->node_name) : NULL;
+        struct sim_node *node;
 
-        if (node) {
-            resources_add(arena, &node->used, &pod->requests, 1);
-            resources_set(arena, &node->used, "pods", resources_get(&node->used, "pods") + 1);
-        }
+        if (pod_holds_resources(pod) && (node = sim_find_node(sim, pod->node_name)))
+            sim_bind(sim, node, pod);
+        else if (pod_awaits_node(pod) && (node = sim_find_node(sim, pod->trouble->nominated)))
+            vec_push(arena, &node->nominees, pod);
     }
     return sim;
 }
@@ -31,113 +60,186 @@ struct sim_node *sim_find_node(const struct sim *sim, const char *name)
                : NULL;
 }
 
+int64_t sim_used(const struct sim_node *node, const char *resource)
+{
+    size_t slot = sim_slot(node->slots, resource);
+
+    return slot == NO_SLOT ? 0 : node->used[slot];
+}
+
 int64_t sim_free(const struct sim_node *node, const char *resource)
 {
-    int64_t free =
-        resources_get(&node->node->allocatable, resource) - resources_get(&node->used, resource);
+    size_t slot = sim_slot(node->slots, resource);
 
-    return free > 0 ? free : 0;
+    return slot == NO_SLOT || node->used[slot] > node->allocatable[slot]
+               ? 0
+               : node->allocatable[slot] - node->used[slot];
 }
 
-static void note_shortfall(struct arena *arena, struct verdict *verdict,
-                           const struct sim_node *node, const char *resource, int64_t wanted)
+/* Sums stick at the limit, so taking away can overshoot. */
+static void adjust(int64_t *sum, int64_t amount, int sign)
 {
-    int64_t free = sim_free(node, resource);
-
-    if (wanted > free)
-        vec_push(arena, &verdict->shortfalls, ((struct shortfall){ resource, wanted, free }));
+    *sum = sign > 0 ? quantity_add(*sum, amount) : *sum > amount ? *sum - amount : 0;
 }
 
-static struct verdict judge(struct arena *arena, const struct sim_node *host, const struct pod *pod,
-                            bool lasting_only)
+static void forget(pod_list *pods, const struct pod *pod)
 {
-    static const struct taint cordon = { TAINT_UNSCHEDULABLE, "", EFFECT_NO_SCHEDULE };
-    const struct node *node = host->node;
-    struct verdict verdict = { 0 };
-
-    if (node->cordoned && !lasting_only && !tolerations_find(&pod->tolerations, &cordon))
-        return (struct verdict){ .filter = FILTER_CORDON };
-    vec_each(taint, &node->taints)
-        if (taint_repels(taint) && !(lasting_only && taint_is_transient(taint)) &&
-            !tolerations_find(&pod->tolerations, taint))
-            return (struct verdict){ .filter = FILTER_TAINT, .taint = taint };
-    if ((verdict.label = labels_mismatch(&node->object.labels, &pod->node_selector)))
-        return (struct verdict){ .filter = FILTER_SELECTOR, .label = verdict.label };
-    note_shortfall(arena, &verdict, host, "pods", 1);
-    vec_each(request, &pod->requests)
-        note_shortfall(arena, &verdict, host, request->name, request->amount);
-    verdict.filter = verdict.shortfalls.count ? FILTER_RESOURCES : FILTER_PASSED;
-    return verdict;
-}
-
-struct verdict sim_judge_idle(struct arena *arena, const struct node *node, const struct pod *pod)
-{
-    return judge(arena, &(struct sim_node){ .node = node }, pod, true);
-}
-
-static int64_t percent_left(const struct sim_node *node, const struct pod *pod,
-                            const char *resource)
-{
-    int64_t all = resources_get(&node->node->allocatable, resource);
-
-    return all ? quantity_times(sim_free(node, resource) - resources_get(&pod->requests, resource),
-                                100) /
-                     all
-               : 0;
-}
-
-struct fit sim_fit(struct arena *arena, const struct sim *sim, const struct pod *pod)
-{
-    struct fit fit = { 0 };
-
-    vec_each(node, &sim->nodes) {
-        struct verdict *verdict = vec_add(arena, &fit.verdicts);
-
-        *verdict = judge(arena, node, pod, false);
-        verdict->node = node;
-        if (verdict->filter != FILTER_PASSED)
-            continue;
-        verdict->score = (percent_left(node, pod, "cpu") + percent_left(node, pod, "memory")) / 2;
-        fit.top_score = verdict->score > fit.top_score ? verdict->score : fit.top_score;
-        fit.feasible++;
+    for (size_t i = pods->count; i-- > 0;) {
+        if (pods->items[i] == pod) {
+            memmove(pods->items + i, pods->items + i + 1,
+                    (--pods->count - i) * sizeof(*pods->items));
+            return;
+        }
     }
-    return fit;
 }
 
-int64_t sim_capacity(const struct sim *sim, const struct pod *pod)
+void node_account(struct arena *arena, struct sim_node *node, const struct pod *pod, int sign)
 {
-    struct arena scratch = { 0 };
-    int64_t total = 0;
+    vec_each(request, &pod->requests) {
+        size_t slot = sim_slot(node->slots, request->name);
 
-    vec_each(node, &sim->nodes) {
-        int64_t copies = sim_free(node, "pods");
-
-        if (judge(&scratch, node, pod, false).filter != FILTER_PASSED)
-            continue;
-        vec_each(request, &pod->requests)
-            if (request->amount > 0 && sim_free(node, request->name) / request->amount < copies)
-                copies = sim_free(node, request->name) / request->amount;
-        total = quantity_add(total, copies);
+        if (slot != NO_SLOT)
+            adjust(&node->used[slot], request->amount, sign);
     }
-    arena_release(&scratch);
-    return total;
+    adjust(&node->used[SLOT_PODS], 1, sign);
+    adjust(&node->scored.cpu, pod->scored.cpu, sign);
+    adjust(&node->scored.memory, pod->scored.memory, sign);
+    if (sign > 0)
+        vec_push(arena, &node->pods, pod);
+    else
+        forget(&node->pods, pod);
 }
 
-string_list verdict_reasons(struct arena *arena, const struct verdict *verdict)
+static struct tenancy *tenancy_of(const struct sim *sim, const char *namespace)
 {
-    static const char *const words[FILTER_RESOURCES + 1] = {
-        [FILTER_CORDON] = "node(s) were unschedulable",
-        [FILTER_TAINT] = "node(s) had untolerated taint(s)",
-        [FILTER_SELECTOR] = "node(s) didn't match Pod's node affinity/selector",
-    };
-    string_list reasons = { 0 };
+    struct sim_index *index = sim->index;
+    size_t low = 0, high = index->tenancies.count;
+    const struct object *object;
+    struct tenancy *slot;
 
-    if (words[verdict->filter])
-        vec_push(arena, &reasons, words[verdict->filter]);
-    vec_each(shortfall, &verdict->shortfalls)
-        vec_push(arena, &reasons,
-                 streq(shortfall->resource, "pods")
-                     ? "Too many pods"
-                     : arena_printf(arena, "Insufficient %s", shortfall->resource));
-    return reasons;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        int order = strcmp(index->tenancies.items[middle].namespace, namespace);
+
+        if (order == 0)
+            return &index->tenancies.items[middle];
+        *(order < 0 ? &low : &high) = middle + (order < 0);
+    }
+    object = cluster_find(sim->cluster, KIND_NAMESPACE, "", namespace);
+    vec_add(sim->arena, &index->tenancies);
+    slot = &index->tenancies.items[low];
+    memmove(slot + 1, slot, (index->tenancies.count - 1 - low) * sizeof(*slot));
+    *slot = (struct tenancy){ arena_strdup(sim->arena, namespace) };
+    if (object)
+        slot->labels = object->labels;
+    else
+        *vec_add(sim->arena, &slot->labels) =
+            (struct label){ "kubernetes.io/metadata.name", slot->namespace };
+    return slot;
+}
+
+label_map sim_namespace_labels(const struct sim *sim, const char *namespace)
+{
+    return tenancy_of(sim, namespace)->labels;
+}
+
+static bool is_opinionated(const struct pod *pod)
+{
+    return pod->rules->affinity.count || pod->rules->anti_affinity.count ||
+           pod->rules->preferences.count;
+}
+
+void sim_bind(struct sim *sim, struct sim_node *node, const struct pod *pod)
+{
+    struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
+    struct tenancy *tenancy = tenancy_of(sim, pod->object.id.namespace);
+    struct sim_node *nominated =
+        *pod->trouble->nominated ? sim_find_node(sim, pod->trouble->nominated) : NULL;
+
+    node_account(sim->arena, node, pod, 1);
+    vec_push(sim->arena, &tenancy->residents, resident);
+    if (is_opinionated(pod))
+        vec_push(sim->arena, &sim->index->opinionated, resident);
+    if (nominated)
+        forget(&nominated->nominees, pod);
+}
+
+static void move_out(resident_list *residents, struct resident resident)
+{
+    for (size_t i = residents->count; i-- > 0;) {
+        if (residents->items[i].pod == resident.pod && residents->items[i].node == resident.node) {
+            residents->items[i] = residents->items[--residents->count];
+            return;
+        }
+    }
+}
+
+void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod)
+{
+    struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
+
+    node_account(sim->arena, node, pod, -1);
+    move_out(&tenancy_of(sim, pod->object.id.namespace)->residents, resident);
+    if (is_opinionated(pod))
+        move_out(&sim->index->opinionated, resident);
+}
+
+static struct topology *topology_new(const struct sim *sim, const char *key)
+{
+    struct topology *topology = arena_new(sim->arena, struct topology);
+    json_t *domains = json_object();
+
+    topology->key = arena_strdup(sim->arena, key);
+    topology->domain_of = arena_alloc(sim->arena, sim->nodes.count, sizeof(size_t));
+    for (size_t i = 0; i < sim->nodes.count; i++) {
+        const char *value = labels_get(&sim->nodes.items[i].node->object.labels, key);
+
+        if (value && !json_object_get(domains, value))
+            json_object_set_new_nocheck(domains, value,
+                                        json_integer((json_int_t)topology->domains++));
+        topology->domain_of[i] =
+            value ? (size_t)json_integer_value(json_object_get(domains, value)) : NO_DOMAIN;
+    }
+    json_decref(domains);
+    return topology;
+}
+
+const struct topology *sim_topology(const struct sim *sim, const char *key)
+{
+    struct topology *topology;
+
+    vec_each(known, &sim->index->topologies)
+        if (streq((*known)->key, key))
+            return *known;
+    topology = topology_new(sim, key);
+    vec_push(sim->arena, &sim->index->topologies, topology);
+    return topology;
+}
+
+const struct image_spread *sim_image(const struct sim *sim, uint64_t name)
+{
+    struct image_spread *spread;
+    size_t holders = 0;
+    int64_t bytes = 0;
+
+    vec_each(known, &sim->index->images)
+        if (known->name == name)
+            return known;
+    spread = vec_add(sim->arena, &sim->index->images);
+    spread->name = name;
+    for (size_t i = 0; i < sim->nodes.count; i++) {
+        vec_each(image, &sim->nodes.items[i].node->images) {
+            if (image->name != name)
+                continue;
+            if (holders++ == 0) {
+                spread->held = arena_alloc(sim->arena, sim->nodes.count, sizeof(bool));
+                bytes = image->bytes > 0 && image->bytes < INT64_MAX / 2 ? image->bytes : 0;
+            }
+            spread->held[i] = true;
+            break;
+        }
+    }
+    if (holders > 0)
+        spread->weight = (int64_t)((double)bytes * ((double)holders / (double)sim->nodes.count));
+    return spread;
 }

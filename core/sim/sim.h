@@ -7,21 +7,58 @@
 
 /* Without these nothing can be simulated. */
 #define KINDS_CAPACITY (KIND_BIT(KIND_NODE) | KIND_BIT(KIND_POD))
+#define KINDS_STORAGE                                                                              \
+    (KIND_BIT(KIND_VOLUME) | KIND_BIT(KIND_VOLUME_CLAIM) | KIND_BIT(KIND_STORAGE_CLASS))
 /* All that the simulator reads. */
-#define KINDS_SIM KINDS_CAPACITY
+#define KINDS_SIM                                                                                  \
+    (KINDS_CAPACITY | KINDS_STORAGE | KIND_BIT(KIND_NAMESPACE) | KIND_BIT(KIND_DISRUPTION_BUDGET))
 
 /* In the scheduler's order; a node reports the first that it fails. */
-enum filter { FILTER_PASSED, FILTER_CORDON, FILTER_TAINT, FILTER_SELECTOR, FILTER_RESOURCES };
+enum filter {
+    FILTER_PASSED,
+    FILTER_CLAIM, /* a volume claim is missing or unbound, which rules out every node */
+    FILTER_NAME,  /* the node affinity lists other nodes by name */
+    FILTER_CORDON,
+    FILTER_TAINT,
+    FILTER_SELECTOR,
+    FILTER_PORT,
+    FILTER_RESOURCES,
+    FILTER_VOLUME,
+    FILTER_SPREAD_LABEL,
+    FILTER_SPREAD,
+    FILTER_AFFINITY,
+    FILTER_ANTI_AFFINITY,
+    FILTER_REPELLED, /* by the anti-affinity of a pod that is there */
+};
+
+/* The resources that every simulation counts; others follow as the nodes offer them. */
+enum { SLOT_CPU, SLOT_MEMORY, SLOT_PODS };
+
+/* No more copies of one pod than this are placed one by one. */
+enum { SIM_MOST_COPIES = 2 * 1000 * 1000 };
 
 struct sim_node {
     const struct node *node;
-    resource_list used; /* "pods" included */
+    const string_list *slots;    /* the names of the resources */
+    int64_t *allocatable, *used; /* by slot */
+    struct cpu_memory scored;
+    pod_list pods;
+    pod_list nominees; /* pending pods that have preempted others here */
 };
+
+struct resident {
+    const struct pod *pod;
+    size_t node;
+};
+
+typedef VEC(struct resident) resident_list;
 
 struct sim {
     struct arena *arena;
     const struct cluster *cluster;
     VEC(struct sim_node) nodes; /* in the cluster's order */
+    string_list slots;
+    struct sim_index *index;
 };
 
 struct shortfall {
@@ -29,11 +66,23 @@ struct shortfall {
     int64_t wanted, free;
 };
 
+/* What one of a pod's volume claims asks of a node. */
+struct volume_need {
+    const char *claim;
+    term_list terms;
+    const char *reason; /* the scheduler's words for a node that fails */
+    bool hopeless;      /* every node fails */
+};
+
 struct verdict {
     const struct sim_node *node;
+    const struct pod *pod;
     enum filter filter;
     const struct taint *taint;        /* FILTER_TAINT */
-    const struct label *label;        /* FILTER_SELECTOR */
+    const struct label *label;        /* FILTER_SELECTOR; NULL if it is the node affinity */
+    const struct host_port *port;     /* FILTER_PORT */
+    const struct volume_need *volume; /* FILTER_CLAIM and FILTER_VOLUME */
+    const char *topology_key;         /* from FILTER_SPREAD_LABEL on */
     VEC(struct shortfall) shortfalls; /* FILTER_RESOURCES */
     int64_t score;                    /* FILTER_PASSED */
 };
@@ -48,18 +97,48 @@ struct fit {
 struct sim *sim_new(struct arena *arena, const struct cluster *cluster);
 /* NULL if there is no such node. */
 struct sim_node *sim_find_node(const struct sim *sim, const char *name);
+int64_t sim_used(const struct sim_node *node, const char *resource);
 int64_t sim_free(const struct sim_node *node, const char *resource);
+
+/* Puts a pod, which must outlast the simulation, on a node; and takes one copy of it off. */
+void sim_bind(struct sim *sim, struct sim_node *node, const struct pod *pod);
+void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod);
 
 /* Where one more `pod` could go now. */
 struct fit sim_fit(struct arena *arena, const struct sim *sim, const struct pod *pod);
 /* How many copies of `pod` would start now. */
 int64_t sim_capacity(const struct sim *sim, const struct pod *pod);
+/* Binds `pod` to the best node, the first by name among equals. NULL if none fits. */
+struct sim_node *sim_place(struct sim *sim, const struct pod *pod);
+
+/* Copies of one pod among those that must start together. */
+struct gang_member {
+    const struct pod *pod;
+    int64_t count;
+    VEC(struct sim_node *) nodes; /* set by sim_place_gang: where each copy went */
+};
+
+/*
+ * Places every copy in turn, or none: then it returns false, and `nodes`, which lives in `arena`,
+ * says how far each member got.
+ */
+bool sim_place_gang(struct arena *arena, struct sim *sim, struct gang_member *members,
+                    size_t count);
+/* Takes a gang that was placed off its nodes again. */
+void sim_lift_gang(struct sim *sim, const struct gang_member *members, size_t count);
 
 /*
  * Whether `pod` could ever run on the node: with the node idle, and its cordon and condition
  * taints lifted. The verdict has no `node`.
  */
 struct verdict sim_judge_idle(struct arena *arena, const struct node *node, const struct pod *pod);
+/* Whether the pod's node selector and required node affinity admit the node. */
+bool pod_selects_node(const struct pod *pod, const struct node *node);
+/* Neither a cordon nor a taint keeps the pod off the node now. */
+bool node_admits_pod(const struct node *node, const struct pod *pod);
 
 /* kube-scheduler 1.34's words for a verdict; several only for FILTER_RESOURCES. */
 string_list verdict_reasons(struct arena *arena, const struct verdict *verdict);
+/* Adds, once each, what could bear on this pod's placement but is not simulated. */
+void sim_note_limits(struct arena *arena, const struct cluster *cluster, const struct pod *pod,
+                     string_list *notes);

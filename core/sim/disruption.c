@@ -1,0 +1,271 @@
+#include "core/sim/disruption.h"
+
+#include "core/sim/attempt.h"
+
+#include <stdlib.h>
+
+/* A number, or a percentage of `total` rounded up. */
+static int64_t scaled(const json_t *value, int64_t total)
+{
+    int64_t amount = json_is_string(value) ? strtoll(json_string_value(value), NULL, 10)
+                                           : json_integer_value(value);
+
+    amount = amount < 0 ? 0 : amount > INT32_MAX ? INT32_MAX : amount;
+    return json_is_string(value) ? (amount * total + 99) / 100 : amount;
+}
+
+static bool budget_covers(const struct budget *budget, const struct pod *pod)
+{
+    return streq(budget->object->id.namespace, pod->object.id.namespace) &&
+           selector_matches(&budget->selector, &pod->object);
+}
+
+/* What the disruption controller would write, for a budget from a file that has no status. */
+static int64_t allowed_by_spec(const struct cluster *cluster, const struct budget *budget)
+{
+    const json_t *most = doc_at(budget->object->doc, "spec.maxUnavailable");
+    int64_t total = 0, healthy = 0, wanted;
+
+    cluster_each(object, cluster, KIND_POD) {
+        const struct pod *pod = as_pod(object);
+
+        if (!pod_is_finished(pod) && budget_covers(budget, pod)) {
+            total++;
+            healthy += pod->phase == POD_RUNNING && !pod->trouble->not_ready;
+        }
+    }
+    wanted = most ? total - scaled(most, total)
+                  : scaled(doc_at(budget->object->doc, "spec.minAvailable"), total);
+    return healthy > wanted ? healthy - wanted : 0;
+}
+
+budget_list cluster_budgets(struct arena *arena, const struct cluster *cluster)
+{
+    budget_list budgets = { 0 };
+
+    cluster_each(object, cluster, KIND_DISRUPTION_BUDGET) {
+        struct budget *budget = vec_add(arena, &budgets);
+
+        budget->object = object;
+        budget->selector = selector_decode(arena, doc_at(object->doc, "spec.selector"));
+        budget->allowed = doc_integer(object->doc, "status.disruptionsAllowed", -1);
+        if (budget->allowed < 0)
+            budget->allowed = allowed_by_spec(cluster, budget);
+    }
+    return budgets;
+}
+
+bool budgets_take(budget_list *budgets, const struct pod *pod)
+{
+    bool overdrawn = false;
+
+    vec_each(budget, budgets)
+        if (budget_covers(budget, pod))
+            overdrawn |= ++budget->taken > budget->allowed;
+    return overdrawn;
+}
+
+static int compare_numbers(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* A pod that has not started is the newest. */
+static moment start_of(const struct pod *pod)
+{
+    return pod->started ? pod->started : INT64_MAX;
+}
+
+/* Higher priority first, then the earlier of two moments; names make the order total. */
+static int compare_pods(const struct pod *a, const struct pod *b, moment a_since, moment b_since)
+{
+    int order = compare_numbers(b->priority, a->priority);
+
+    order = order ? order : compare_numbers(a_since, b_since);
+    order = order ? order : strcmp(a->object.id.namespace, b->object.id.namespace);
+    return order ? order : strcmp(a->object.id.name, b->object.id.name);
+}
+
+static int by_importance(const void *left, const void *right)
+{
+    const struct pod *const *a = left, *const *b = right;
+
+    return compare_pods(*a, *b, start_of(*a), start_of(*b));
+}
+
+static int by_queue_order(const void *left, const void *right)
+{
+    const struct move *a = left, *b = right;
+
+    return compare_pods(a->pod, b->pod, a->pod->object.created, b->pod->object.created);
+}
+
+/* Smaller pods are spared first, so that few large ones have to go. */
+static int by_size(const void *left, const void *right)
+{
+    const struct pod *const *a = left, *const *b = right;
+    int order = compare_numbers((*a)->scored.memory, (*b)->scored.memory);
+
+    return order ? order : by_importance(left, right);
+}
+
+static void assume_all(struct attempt *attempt, size_t node, const pod_list *pods, int sign)
+{
+    vec_each(pod, pods)
+        attempt_assume(attempt, node, *pod, sign);
+}
+
+/* With all of `pods` gone, brings back those that can stay, the protected ones first. */
+static void reprieve(struct attempt *attempt, size_t node, const pod_list *pods,
+                     budget_list *budgets, struct preemption *result)
+{
+    bool *protected = arena_alloc(attempt->arena, pods->count, sizeof(*protected));
+
+    vec_each(budget, budgets)
+        budget->taken = 0;
+    for (size_t i = 0; i < pods->count; i++)
+    protected[i] = budgets_take(budgets, pods->items[i]);
+    for (int pass = 1; pass >= 0; pass--) {
+        for (size_t i = 0; i < pods->count; i++) {
+            if (protected[i] != pass)
+                continue;
+            attempt_assume(attempt, node, pods->items[i], 1);
+            if (attempt_judge(attempt, node, NULL) == FILTER_PASSED)
+                continue;
+            attempt_assume(attempt, node, pods->items[i], -1);
+            vec_push(attempt->arena, &result->victims, pods->items[i]);
+            result->violations += protected[i];
+        }
+    }
+}
+
+static bool eviction_could_help(enum filter filter)
+{
+    return filter == FILTER_PORT || filter == FILTER_RESOURCES || filter == FILTER_SPREAD ||
+           filter >= FILTER_ANTI_AFFINITY;
+}
+
+static struct preemption clear_node(struct attempt *attempt, size_t node, budget_list *budgets,
+                                    bool by_priority)
+{
+    const struct sim_node *host = &attempt->sim->nodes.items[node];
+    struct preemption result = { 0 };
+    pod_list pods = { 0 };
+
+    if (!eviction_could_help(attempt_judge(attempt, node, NULL)))
+        return result;
+    vec_each(pod, &host->pods)
+        if (by_priority ? (*pod)->priority < attempt->pod->priority
+                        : *(*pod)->node_name && !pod_is_fixture(*pod))
+            vec_push(attempt->arena, &pods, *pod);
+    vec_sort(&pods, by_priority ? by_importance : by_size);
+    assume_all(attempt, node, &pods, -1);
+    if (pods.count > 0 && attempt_judge(attempt, node, NULL) == FILTER_PASSED) {
+        result.node = host;
+        reprieve(attempt, node, &pods, budgets, &result);
+        vec_sort(&result.victims, by_importance);
+        pods = result.victims;
+    }
+    assume_all(attempt, node, &pods, 1);
+    return result;
+}
+
+/* Shifted, so that a further victim always adds to it. */
+static int64_t priority_sum(const pod_list *pods)
+{
+    int64_t sum = 0;
+
+    vec_each(pod, pods)
+        sum += (int64_t)(*pod)->priority - INT32_MIN;
+    return sum;
+}
+
+static int compare_harm(const struct preemption *a, const struct preemption *b)
+{
+    const struct pod *a_first = a->victims.items[0], *b_first = b->victims.items[0];
+    int order = compare_numbers((int64_t)a->violations, (int64_t)b->violations);
+
+    order = order ? order : compare_numbers(a_first->priority, b_first->priority);
+    order = order ? order : compare_numbers(priority_sum(&a->victims), priority_sum(&b->victims));
+    order = order ? order : compare_numbers((int64_t)a->victims.count, (int64_t)b->victims.count);
+    return order ? order : compare_numbers(start_of(b_first), start_of(a_first));
+}
+
+static struct preemption least_harm(struct arena *arena, const struct sim *sim,
+                                    const struct pod *pod, bool by_priority)
+{
+    struct attempt *attempt = attempt_new(arena, sim, pod);
+    budget_list budgets = cluster_budgets(arena, sim->cluster);
+    struct preemption best = { 0 };
+
+    for (size_t node = 0; node < sim->nodes.count; node++) {
+        struct preemption candidate = clear_node(attempt, node, &budgets, by_priority);
+
+        if (candidate.victims.count == 0)
+            continue;
+        if (!best.node || (!by_priority && candidate.victims.count != best.victims.count
+                               ? candidate.victims.count < best.victims.count
+                               : compare_harm(&candidate, &best) < 0))
+            best = candidate;
+    }
+    return best;
+}
+
+struct preemption sim_preempt(struct arena *arena, const struct sim *sim, const struct pod *pod)
+{
+    return pod->never_preempts ? (struct preemption){ 0 } : least_harm(arena, sim, pod, true);
+}
+
+struct preemption sim_make_room(struct arena *arena, const struct sim *sim, const struct pod *pod)
+{
+    return least_harm(arena, sim, pod, false);
+}
+
+static void place_in_order(struct sim *sim, move_list *moves)
+{
+    vec_sort(moves, by_queue_order);
+    vec_each(move, moves)
+        if (move->fate != FATE_LOST && (move->to = sim_place(sim, move->pod)))
+            move->fate = FATE_MOVES;
+}
+
+move_list sim_displace(struct arena *arena, struct sim *sim, const pod_list *pods)
+{
+    move_list moves = { 0 };
+
+    vec_each(pod, pods) {
+        sim_unbind(sim, sim_find_node(sim, (*pod)->node_name), *pod);
+        *vec_add(arena, &moves) =
+            (struct move){ *pod, *(*pod)->object.owner.kind ? FATE_STRANDED : FATE_LOST };
+    }
+    place_in_order(sim, &moves);
+    return moves;
+}
+
+move_list sim_settle(struct arena *arena, struct sim *sim)
+{
+    move_list moves = { 0 };
+
+    cluster_each(object, sim->cluster, KIND_POD)
+        if (pod_awaits_node(as_pod(object)) && as_pod(object)->rules->gates.count == 0)
+            *vec_add(arena, &moves) = (struct move){ as_pod(object), FATE_STRANDED };
+    place_in_order(sim, &moves);
+    return moves;
+}
+
+int64_t eviction_delay(const struct node *node, const struct pod *pod)
+{
+    int64_t delay = -1;
+
+    vec_each(taint, &node->taints) {
+        const struct toleration *toleration = tolerations_find(&pod->tolerations, taint);
+
+        if (taint->effect != EFFECT_NO_EXECUTE)
+            continue;
+        if (!toleration || (toleration->expires && toleration->seconds <= 0))
+            return 0;
+        if (toleration->expires && (delay < 0 || toleration->seconds < delay))
+            delay = toleration->seconds;
+    }
+    return delay;
+}

@@ -1,0 +1,135 @@
+/* ResourceQuotas, as they bear on new pods. */
+#include "core/sim/admission.h"
+
+#include "core/base/quantity.h"
+
+int64_t quota_share(const char *key, const struct pod *pod)
+{
+    if (streq(key, "pods") || streq(key, "count/pods"))
+        return 1;
+    if (streq(key, "limits.cpu"))
+        return pod->limits.cpu;
+    if (streq(key, "limits.memory"))
+        return pod->limits.memory;
+    if (starts_with(key, "requests."))
+        return resources_get(&pod->requests, key + strlen("requests."));
+    /* A device is counted only under "requests.". */
+    return strchr(key, '/') ? 0 : resources_get(&pod->requests, key);
+}
+
+static bool is_best_effort(const struct pod *pod)
+{
+    return !resources_get(&pod->requests, "cpu") && !resources_get(&pod->requests, "memory");
+}
+
+static bool in_scope(struct arena *arena, const json_t *expression, const char *scope,
+                     const struct pod *pod)
+{
+    const json_t *spec = doc_at(pod->object.doc, "spec");
+    const char *class = doc_text(spec, "priorityClassName");
+    const char *match = text_or(doc_text(expression, "operator"), "Exists");
+    string_list classes = doc_strings(arena, expression, "values");
+
+    if (ends_with(scope, "BestEffort"))
+        return is_best_effort(pod) != starts_with(scope, "Not");
+    if (ends_with(scope, "Terminating"))
+        return (doc_at(spec, "activeDeadlineSeconds") != NULL) != starts_with(scope, "Not");
+    if (!streq(scope, "PriorityClass"))
+        return false;
+    return (ends_with(match, "In") ? strings_contain(&classes, class) : *class != '\0') !=
+           (strstr(match, "Not") != NULL);
+}
+
+static bool quota_applies(struct arena *arena, const struct object *quota, const struct pod *pod)
+{
+    if (!streq(quota->id.namespace, pod->object.id.namespace))
+        return false;
+    doc_each(scope, doc_at(quota->doc, "spec.scopes"))
+        if (!in_scope(arena, NULL, text_or(json_string_value(scope), ""), pod))
+            return false;
+    doc_each(expression, doc_at(quota->doc, "spec.scopeSelector.matchExpressions"))
+        if (!in_scope(arena, expression, doc_text(expression, "scopeName"), pod))
+            return false;
+    return true;
+}
+
+/* The quota controller's figure, or for a quota from a file the sum over the pods. */
+static int64_t quota_used(struct arena *arena, const struct cluster *cluster,
+                          const struct object *quota, const char *key)
+{
+    int64_t used = 0;
+
+    if (amount_from_json(key, json_object_get(doc_at(quota->doc, "status.used"), key), &used))
+        return used;
+    cluster_each(object, cluster, KIND_POD)
+        if (!pod_is_finished(as_pod(object)) && quota_applies(arena, quota, as_pod(object)))
+            used = quantity_add(used, quota_share(key, as_pod(object)));
+    return used;
+}
+
+static bool leaves_unstated(struct arena *arena, const char *key, const struct pod *pod)
+{
+    const char *dot = strchr(key, '.'), *resource = dot ? dot + 1 : key;
+    const char *path = arena_printf(arena, "resources.%s.%s",
+                                    starts_with(key, "limits.") ? "limits" : "requests", resource);
+
+    if ((!streq(resource, "cpu") && !streq(resource, "memory")) ||
+        doc_at(pod->object.doc, "spec.resources"))
+        return false;
+    doc_each(container, doc_at(pod->object.doc, "spec.containers"))
+        if (!doc_at(container, path))
+            return true;
+    return false;
+}
+
+static struct quota_line *line_for(struct arena *arena, const struct cluster *cluster,
+                                   quota_list *lines, const struct object *quota,
+                                   const struct resource *hard)
+{
+    vec_each(line, lines)
+        if (line->quota == quota && streq(line->key, hard->name))
+            return line;
+    *vec_add(arena, lines) = (struct quota_line){ quota, hard->name, hard->amount,
+                                                  quota_used(arena, cluster, quota, hard->name) };
+    return &lines->items[lines->count - 1];
+}
+
+void quota_charge(struct arena *arena, const struct cluster *cluster, quota_list *lines,
+                  const struct pod *pod, int64_t count)
+{
+    cluster_each(quota, cluster, KIND_RESOURCE_QUOTA) {
+        resource_list limits;
+
+        if (count == 0 || !quota_applies(arena, quota, pod))
+            continue;
+        limits = resources_decode(arena, doc_at(quota->doc, "spec.hard"));
+        vec_each(hard, &limits) {
+            int64_t share = quota_share(hard->name, pod);
+            bool unstated = leaves_unstated(arena, hard->name, pod);
+            struct quota_line *line;
+
+            if (share == 0 && !unstated)
+                continue;
+            line = line_for(arena, cluster, lines, quota, hard);
+            line->wanted = quantity_add(line->wanted, quantity_times(share, count));
+            line->unstated |= unstated;
+        }
+    }
+}
+
+void quota_refund(quota_list *lines, const struct pod *pod)
+{
+    vec_each(line, lines) {
+        int64_t share = quota_share(line->key, pod);
+
+        line->used = line->used > share ? line->used - share : 0;
+    }
+}
+
+const struct quota_line *quota_exceeded(const quota_list *lines)
+{
+    vec_each(line, lines)
+        if (line->unstated || quantity_add(line->used, line->wanted) > line->hard)
+            return line;
+    return NULL;
+}
