@@ -86,8 +86,9 @@ const char *kubectl(const char *format, ...)
 
 void kubectl_apply(const char *yaml)
 {
+    /* Without the dashes, kubectl takes a leading brace for JSON. */
     kubectl("apply --server-side --force-conflicts --validate=false -f %s",
-            sandbox_file("applied.yaml", yaml));
+            sandbox_file("applied.yaml", text_of("---\n%s", yaml)));
 }
 
 void install_crds(const char *path)

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 /* Only a failing test waits this long. */
-enum { PATIENCE_MS = 60 * 1000 };
+enum { PATIENCE_MS = 30 * 1000 };
 
 static void terminal_close(void *resource)
 {
