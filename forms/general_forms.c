@@ -58,3 +58,10 @@ const struct field help_form[] = {
       .flags = FIELD_OPERAND | FIELD_REPEATED },
     { 0 },
 };
+
+const struct field snapshot_form[] = {
+    { "file", "File", "FILE", "Where to write it; without one it is printed", FIELD_PATH,
+      FIELD_OPERAND },
+    { "filename", NULL, "FILE", "The same as the operand", FIELD_PATH, FIELD_BATCH_ONLY, 'f' },
+    { 0 },
+};

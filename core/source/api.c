@@ -94,8 +94,7 @@ const char *api_call_text(struct source *source, struct http *http, struct arena
     const char *text;
 
     for (int attempt = 1; attempt < MOST_ATTEMPTS; attempt++) {
-        /* A write that met a server error may have happened, so it is never sent twice. */
-        int64_t delay = request->method && call->status >= 500 ? -1 : http_retry_delay(call);
+        int64_t delay = http_retry_delay(call);
 
         if (delay < 0)
             break;

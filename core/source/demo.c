@@ -106,21 +106,29 @@ static json_t *hold_state(struct arena *arena, struct error *err)
     return read_state(arena, err);
 }
 
-static bool load(struct source *source, kind_set kinds, struct error *err)
+static bool visit(struct source *source, const struct manifest_reader *reader, struct error *err)
 {
     struct arena scratch = { 0 };
-    struct shelving shelving = { 0 };
     const json_t *state = hold_state(&scratch, err);
     bool ok = state != NULL;
 
+    (void)source;
     doc_each(doc, doc_at(state, "items")) {
         const struct kind *kind = kind_of_doc(doc);
 
-        if (ok && kind && (kinds & KIND_BIT(kind_id_of(kind))))
-            ok = shelving_take(&shelving, kind, doc, 0, err);
+        if (ok && kind && (reader->kinds & KIND_BIT(kind_id_of(kind))))
+            ok = reader->take(reader->context, kind, doc, 0, err);
     }
-    shelving_finish(&shelving, &source->cluster, ok ? kinds : 0);
     arena_release(&scratch);
+    return ok;
+}
+
+static bool load(struct source *source, kind_set kinds, struct error *err)
+{
+    struct shelving shelving = { 0 };
+    bool ok = visit(source, &(struct manifest_reader){ shelving_take, &shelving, kinds }, err);
+
+    shelving_finish(&shelving, &source->cluster, ok ? kinds : 0);
     return ok;
 }
 
@@ -208,7 +216,7 @@ static json_t *write_state(struct source *source, struct arena *arena, const str
 
 struct source *demo_open(const struct source_options *options)
 {
-    static const struct source_ops ops = { load, fetch, write_state };
+    static const struct source_ops ops = { load, fetch, write_state, visit };
     struct source *source = xcalloc(1, sizeof(*source));
 
     *source = (struct source){

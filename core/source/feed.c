@@ -178,12 +178,13 @@ static void next_scope(struct feed *feed)
         settle(feed, feed->some_allowed ? COVERAGE_PARTIAL : COVERAGE_UNREADABLE, &feed->refusal);
 }
 
-static void give_up(struct feed *feed, const struct error *err)
+static void give_up(struct feed *feed, const struct error *err, int64_t at_least_ms)
 {
     feed_release(feed);
+    feed->attempts = 0;
     feed->trouble = *err;
     feed->state = FEED_IDLE;
-    back_off(feed, 0);
+    back_off(feed, at_least_ms);
 }
 
 static void page_refused(struct feed *feed, struct error *err)
@@ -193,7 +194,7 @@ static void page_refused(struct feed *feed, struct error *err)
     long status = feed->call->status;
 
     drop_next_page(feed);
-    if ((delay >= 0 || status == 410) && ++feed->failures < MOST_ATTEMPTS) {
+    if ((delay >= 0 || status == 410) && ++feed->attempts < MOST_ATTEMPTS) {
         drop_call(feed);
         if (status == 410)
             feed_list(feed);
@@ -212,13 +213,14 @@ static void page_refused(struct feed *feed, struct error *err)
         error_prefix(err, "cannot list %s: ", kind->plural);
         settle(feed, COVERAGE_UNREADABLE, err);
     } else {
-        give_up(feed, err);
+        give_up(feed, err, 0);
     }
 }
 
 static void page_complete(struct feed *feed)
 {
     feed->some_allowed = true;
+    feed->attempts = feed->next_token ? feed->attempts : 0;
     if (feed->next_token) {
         drop_call(feed);
         feed->call = feed->next_page;
@@ -236,7 +238,7 @@ static bool garbled(struct feed *feed, struct error *err)
 {
     error_set(err, ERROR_SERVER, "", "the list of %s from %s cannot be read: %s",
               kind_get(feed->kind)->plural, feed->source->identity, err->message);
-    give_up(feed, err);
+    give_up(feed, err, 0);
     return false;
 }
 
@@ -322,8 +324,7 @@ static void watch_ended(struct feed *feed)
         feed->due = clock_ticks() + RELIST_MS;
     } else {
         /* A restarted server may not know our version, so what follows an outage is a list. */
-        give_up(feed, &err);
-        back_off(feed, delay);
+        give_up(feed, &err, delay);
     }
 }
 

@@ -26,8 +26,8 @@ struct feed {
     size_t scope;         /* 0 for the whole cluster, else 1 + the index of the fallback */
     struct error refusal; /* of the whole cluster */
     bool some_allowed, listed_page;
-    int64_t due, started; /* in clock_ticks */
-    unsigned failures;
+    int64_t due, started;        /* in clock_ticks */
+    unsigned failures, attempts; /* in a row, and within the present list */
 };
 
 /* Starts over with a list, dropping whatever is under way. */

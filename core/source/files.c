@@ -1,8 +1,9 @@
 #include "core/source/files.h"
 
 #include "core/base/file.h"
-#include "core/source/manifest.h"
+#include "core/source/dump.h"
 #include "core/source/shelving.h"
+#include "core/source/snapshot.h"
 
 #include <sys/stat.h>
 
@@ -14,26 +15,41 @@ struct piped {
 
 struct files {
     struct source source;
-    struct piped *piped; /* one for each --from */
+    struct piped *piped;  /* one for each --from */
+    const char *omission; /* why a dump among them cannot hold every pod, or NULL */
 };
 
-static bool read_folder(struct source *source, struct manifest_reader reader, const char *path,
+/* GitOps folders hold Helm templates and other YAML; only a fault in a real manifest is an error.
+ */
+static bool is_excusable(struct source *source, const char *path, const struct error *err)
+{
+    struct buf text = { 0 };
+    struct error ignored;
+    bool readable = file_read_text(path, &text, &ignored);
+    bool is_manifest = strstr(buf_text(&text), "apiVersion") != NULL,
+         is_template = strstr(buf_text(&text), "{{") != NULL;
+
+    buf_release(&text);
+    if (is_manifest && is_template)
+        strings_add_once(&source->arena, &source->warnings,
+                         arena_printf(&source->arena, "skipped the rest of %s", err->message));
+    return readable && (!is_manifest || is_template);
+}
+
+static bool read_folder(struct files *files, struct manifest_reader reader, const char *path,
                         struct error *err)
 {
     struct arena scratch = { 0 };
     string_list paths = { 0 };
     bool ok = manifest_files(&scratch, path, &paths, err);
+    const char *omission = dump_omission(&scratch, &paths);
 
-    /* GitOps folders hold Helm templates and other YAML that is none of our business. */
+    if (omission && !files->omission)
+        files->omission = arena_strdup(&files->source.arena, omission);
     reader.lenient = true;
-    vec_each(file, &paths) {
-        struct error skipped;
-
-        if (!ends_with(*file, "/secrets.yaml") && !manifest_read_file(&reader, *file, &skipped))
-            strings_add_once(
-                &source->arena, &source->warnings,
-                arena_printf(&source->arena, "skipped the rest of %s", skipped.message));
-    }
+    vec_each(file, &paths)
+        ok = ok && (ends_with(*file, "/secrets.yaml") || manifest_read_file(&reader, *file, err) ||
+                    is_excusable(&files->source, *file, err));
     arena_release(&scratch);
     return ok;
 }
@@ -46,7 +62,7 @@ static bool read_path(struct files *files, const struct manifest_reader *reader,
     struct stat status;
 
     if (is_folder(path))
-        return read_folder(&files->source, *reader, path, err);
+        return read_folder(files, *reader, path, err);
     if (!streq(path, "-") && (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
         return manifest_read_file(reader, path, err);
     if (!piped->read && !file_read_text(path, &piped->text, err))
@@ -63,19 +79,46 @@ static bool read_all(struct source *source, const struct manifest_reader *reader
     return true;
 }
 
+static bool keep_snapshot(void *snapshots, const json_t *list, struct error *err)
+{
+    if (doc_at(list, "gpuadm"))
+        json_array_append_new(snapshots, json_deep_copy(list));
+    return snapshot_check(list, err);
+}
+
+static void mark_gaps(struct files *files, kind_set kinds, json_t *snapshots)
+{
+    struct cluster *cluster = &files->source.cluster;
+    struct error why;
+
+    /* Manifests without nodes say nothing about capacity; they do not say that it is zero. */
+    if ((kinds & KIND_BIT(KIND_NODE)) && cluster_count(cluster, KIND_NODE) == 0) {
+        error_set(&why, ERROR_NOT_FOUND, "", "the files hold no nodes");
+        cluster_cover(cluster, KIND_NODE, COVERAGE_UNREADABLE, &why);
+    }
+    if ((kinds & KIND_BIT(KIND_POD)) && files->omission) {
+        error_set(&why, ERROR_NOT_FOUND, "", "%s", files->omission);
+        cluster_cover(cluster, KIND_POD, COVERAGE_PARTIAL, &why);
+    }
+    doc_each(snapshot, snapshots)
+        snapshot_cover(snapshot, cluster, kinds);
+}
+
 static bool load(struct source *source, kind_set kinds, struct error *err)
 {
     struct shelving shelving = { 0 };
-    struct manifest_reader reader = { shelving_take, &shelving, kinds, .sifted = true };
+    json_t *snapshots = json_array();
+    struct manifest_reader reader = { shelving_take,
+                                      &shelving,
+                                      kinds,
+                                      .sifted = true,
+                                      .take_list = keep_snapshot,
+                                      .list_context = snapshots };
     bool ok = read_all(source, &reader, err);
-    struct error why;
 
     shelving_finish(&shelving, &source->cluster, ok ? kinds : 0);
-    /* Manifests without nodes say nothing about capacity; they do not say that it is zero. */
-    if (ok && (kinds & KIND_BIT(KIND_NODE)) && cluster_count(&source->cluster, KIND_NODE) == 0) {
-        error_set(&why, ERROR_NOT_FOUND, "", "the files hold no nodes");
-        cluster_cover(&source->cluster, KIND_NODE, COVERAGE_UNREADABLE, &why);
-    }
+    mark_gaps((struct files *)source, ok ? kinds : 0, snapshots);
+    json_decref(snapshots);
     return ok;
 }
 
@@ -129,7 +172,8 @@ static void close_files(struct source *source)
 
 struct source *files_open(const struct source_options *options)
 {
-    static const struct source_ops ops = { load, fetch, refuse_write, .close = close_files };
+    static const struct source_ops ops = { load, fetch, refuse_write, read_all,
+                                           .close = close_files };
     struct files *files = xcalloc(1, sizeof(*files));
     struct source *source = &files->source;
 

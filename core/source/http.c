@@ -158,6 +158,8 @@ static void configure(struct http_call *call, const struct kubeconfig *config,
         call->headers = curl_slist_append(call->headers, "Expect:");
         curl_easy_setopt(call->curl, CURLOPT_COPYPOSTFIELDS, request->body);
     }
+    /* libcurl sends a request again if a reused connection dies under it. */
+    curl_easy_setopt(call->curl, CURLOPT_FRESH_CONNECT, (long)request->once);
     curl_easy_setopt(call->curl, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(call->curl, CURLOPT_HTTPHEADER, call->headers);
     curl_easy_setopt(call->curl, CURLOPT_USERAGENT, "gpuadm/" GPUADM_VERSION);
@@ -183,6 +185,7 @@ struct http_call *http_start(struct http *http, const struct http_request *reque
         .curl = curl_easy_init(),
         .retry_after_ms = -1,
         .login = http->logins,
+        .repeatable = !request->once,
         .patience_ms = request->patience_ms ? request->patience_ms : http->timeout_ms,
     };
     http->calls = call;
@@ -218,8 +221,10 @@ void http_end(struct http_call *call)
     free(call);
 }
 
-static void finish(struct http_call *call, CURLcode result)
+static void finish(struct http_call *call, CURLcode outcome)
 {
+    /* libcurl sees no fault in a reply that ends within its headers. */
+    CURLcode result = outcome == CURLE_OK && call->status == 0 ? CURLE_GOT_NOTHING : outcome;
     const char *server = call->http->credentials.config.server;
     const char *cause = result == CURLE_COULDNT_CONNECT
                             ? "the connection was refused"
@@ -237,6 +242,7 @@ static void finish(struct http_call *call, CURLcode result)
         error_set(&call->failure, ERROR_CONNECTION, "", "cannot reach the API server at %s: %s",
                   server, cause);
     curl_multi_remove_handle(call->http->multi, call->curl);
+    call->repeatable &= result != CURLE_OPERATION_TIMEDOUT;
     call->done = true;
 }
 
@@ -327,5 +333,10 @@ int64_t http_retry_delay(struct http_call *call)
         return call->login != http->logins ? 0 : -1;
     if (call->status == 429)
         return call->retry_after_ms >= 0 ? call->retry_after_ms : 1000;
+    if (!call->repeatable)
+        return -1;
+    /* Servers close connections to spread their load, and after a 401. */
+    if (call->failure.code == ERROR_NO_REPLY)
+        return 0;
     return call->status >= 500 ? call->retry_after_ms : -1;
 }

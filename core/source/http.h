@@ -19,6 +19,7 @@ struct http_request {
     const char *path;   /* already encoded, with its query */
     const char *accept; /* NULL for JSON */
     const char *content_type, *body;
+    bool once;           /* it has an effect, so it must never be sent twice */
     int64_t patience_ms; /* how long the server may stay silent; 0 for the usual */
 };
 
@@ -37,6 +38,7 @@ struct http_call {
     struct curl_slist *headers, *route;
     int64_t patience_ms, last_heard;
     unsigned login;
+    bool repeatable; /* it only reads, and did not end by a timeout */
     char detail[CURL_ERROR_SIZE];
 };
 

@@ -91,7 +91,8 @@ static bool take_document(void *context, json_t *document, size_t line, struct e
     doc_each(item, json_is_array(document) ? document : reading->waiting)
         ok = ok && (!is_list || take_item(&last_chance, document, item, line, err));
     json_array_clear(reading->waiting);
-    return ok;
+    return ok && (!is_list || !reading->reader->take_list ||
+                  reading->reader->take_list(reading->reader->list_context, document, err));
 }
 
 static struct item_sink sink_for(struct reading *reading)

@@ -41,6 +41,11 @@ bool source_load(struct source *source, kind_set kinds, struct error *err)
     return !kinds || source->ops->load(source, kinds, err);
 }
 
+bool source_visit(struct source *source, const struct manifest_reader *reader, struct error *err)
+{
+    return source_load(source, reader->kinds, err) && source->ops->visit(source, reader, err);
+}
+
 json_t *source_fetch(struct source *source, struct arena *arena, struct target target,
                      struct error *err)
 {

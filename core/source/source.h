@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/cluster.h"
+#include "core/source/manifest.h"
 
 struct source_options {
     const char *kubeconfig, *context; /* NULL for kubectl's defaults */
@@ -55,6 +56,7 @@ struct source_ops {
                      struct error *err);
     json_t *(*write)(struct source *source, struct arena *arena, const struct write *write,
                      struct error *err);
+    bool (*visit)(struct source *source, const struct manifest_reader *reader, struct error *err);
     void (*follow)(struct source *source, kind_set kinds);         /* optional */
     void (*wait)(struct source *source, int file, int timeout_ms); /* optional */
     void (*close)(struct source *source);                          /* optional */
@@ -69,6 +71,8 @@ void source_close(struct source *source);
  * forbidden or not installed is no failure: its shelf says so.
  */
 bool source_load(struct source *source, kind_set kinds, struct error *err);
+/* Loads the reader's kinds, and hands it each of their objects whole.  */
+bool source_visit(struct source *source, const struct manifest_reader *reader, struct error *err);
 /* The whole object as it is now, owned by `arena`. NULL, with ERROR_NOT_FOUND if it is gone. */
 json_t *source_fetch(struct source *source, struct arena *arena, struct target target,
                      struct error *err);

@@ -155,7 +155,9 @@ static void print_for_people(const struct output *output, const struct report *r
 
 void print_report(const struct output *output, const struct report *report)
 {
-    if (report->manifests && output->format != FORMAT_JSON) {
+    if (report->verbatim) {
+        fputs(report->verbatim, stdout);
+    } else if (report->manifests && output->format != FORMAT_JSON) {
         doc_each(manifest, report->manifests) {
             fputs(manifest_index > 0 ? "---\n" : "", stdout);
             print_yaml(manifest);

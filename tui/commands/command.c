@@ -6,7 +6,7 @@
 
 static const struct command *const groups[] = {
     profile_commands, toleration_commands, simulate_commands, manifest_commands,
-    history_commands, demo_commands,       help_commands,
+    history_commands, snapshot_commands,   demo_commands,     help_commands,
 };
 
 const struct command *command_at(size_t index)

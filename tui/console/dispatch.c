@@ -2,6 +2,7 @@
 #include "tui/console/panels.h"
 
 #include "core/base/words.h"
+#include "forms/general_forms.h"
 
 static bool suits_the_console(const struct call *call, struct error *err)
 {
@@ -32,6 +33,8 @@ bool prepare_call(struct console *console, struct arena *arena, const string_lis
     if (!call_parse(arena, words, call, err) || !suits_the_console(call, err) ||
         !call_bind(call, console->source, namespace, err))
         return false;
+    if (values_switch(&console->launch->options, "read-only", false))
+        values_add(arena, &call->options, form_field(option_form, "read-only"), "true", err);
     /* The namespace that is being looked at narrows lists; it does not decide where settings go. */
     if (call_changes(call) && !values_text(&call->options, "namespace") &&
         !values_text(&console->launch->options, "namespace"))
@@ -44,6 +47,19 @@ static bool is_read_only(const struct console *console)
     return values_switch(&console->launch->options, "read-only", false);
 }
 
+static void act(struct console *console, struct call *call)
+{
+    struct report *report = report_new(call->arena);
+
+    if (!call_query(call, report, &console->message))
+        return;
+    if (report->page.lines.count > 0)
+        console_say(console, "%s", report->page.lines.items->spans.items->text);
+    else
+        error_set(&console->message, ERROR_USAGE, "", "here %s needs a file to write to",
+                  call->command->name);
+}
+
 void run_words(struct console *console, const string_list *words, bool dialog_first)
 {
     struct arena scratch = { 0 };
@@ -53,12 +69,10 @@ void run_words(struct console *console, const string_list *words, bool dialog_fi
     if (!prepare_call(console, &scratch, words, &call, &err)) {
         call_explain(&call, &err);
         console_complain(console, &err);
-    } else if (is_read_only(console) &&
-               (call_changes(&call) || (call.command->flags & COMMAND_ACTS))) {
+    } else if (is_read_only(console) && call_changes(&call)) {
         error_set(&console->message, ERROR_USAGE, "", "the console was opened with --read-only");
     } else if (call.command->flags & COMMAND_ACTS) {
-        if (call_query(&call, report_new(&scratch), &console->message))
-            console_say(console, "✓ %s: done", call.command->name);
+        act(console, &call);
     } else if (dialog_first || !values_complete(&scratch, &call.values, call.command->form, &err)) {
         push_dialog(console, words);
     } else {

@@ -8,11 +8,12 @@ struct report {
     struct arena *arena;
     struct table table; /* shown first, if it has columns */
     struct page page;
-    json_t *json;      /* for -o json and yaml; if NULL, the rows as {items, unknown} */
-    json_t *manifests; /* if set, an array that is printed instead of all else */
-    json_t *unknown;   /* [{kind, reason}] */
-    const char *fix;   /* a command line that mends what the page describes, or NULL */
-    bool negative;     /* the answer is no: exit 3 */
+    json_t *json;         /* for -o json and yaml; if NULL, the rows as {items, unknown} */
+    json_t *manifests;    /* if set, an array that is printed instead of all else */
+    const char *verbatim; /* if set, ASCII that batch mode prints as it is, instead of all else */
+    json_t *unknown;      /* [{kind, reason}] */
+    const char *fix;      /* a command line that mends what the page describes, or NULL */
+    bool negative;        /* the answer is no: exit 3 */
     /*
      * Set for a page that goes on growing, such as a followed log. It waits this long for news,
      * appends whole lines to `page`, and returns false once there will be no more.
