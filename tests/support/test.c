@@ -142,6 +142,23 @@ const char *shared_path(const char *name)
     return path;
 }
 
+void need_program(const char *name)
+{
+    struct buf ignored = { 0 };
+    struct process process = { strings_of(&arena, (const char *[]){ name, "-V", NULL }),
+                               .output = &ignored, .messages = &ignored };
+    struct error err;
+    bool found = process_run(&process, &err);
+
+    buf_release(&ignored);
+    if (found)
+        return;
+    if (streq(text_or(getenv("CI"), ""), "true"))
+        fail_test("%s", err.message);
+    printf("SKIPPED the test that needs %s, which is not installed\n", name);
+    skip();
+}
+
 struct run run_program(const char *input, const char *format, ...)
 {
     struct buf out = { 0 }, messages = { 0 };

@@ -37,6 +37,9 @@ json_t *parsed(const char *text);
 /* A path under ../shared, which holds other people's files. Skips the test if it is not there. */
 const char *shared_path(const char *name);
 
+/* Skips the test if the program is not installed; under CI=true, fails it. */
+void need_program(const char *name);
+
 struct run {
     int status;
     const char *out, *err;

@@ -1,0 +1,229 @@
+/* Nothing is silently lost or written twice, the exit status is right, and history tells the truth.
+ */
+#include "tests/support/faulty_proxy.h"
+#include "tests/support/terminal.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#define PROFILES "/apis/dashboard.opendatahub.io/v1/"
+#define CREATE(name) "profile create -n default --identifier a.b/c --display-name " name
+#define TWO_CREATES CREATE("one") "\n" CREATE("two") "\n"
+
+static void start_afresh(void)
+{
+    install_crds("tests/data/crds/acceleratorprofiles.dashboard.opendatahub.io.yaml");
+    kubectl("delete acceleratorprofiles --all -A");
+}
+
+static const char *stored_names(void)
+{
+    return kubectl("get acceleratorprofiles -o jsonpath={.items[*].metadata.name}");
+}
+
+static void assert_newest_entry(const char *status, const char *steps)
+{
+    const json_t *entry = doc_at(expect_json(0, gpuadm("history -o json")), "items[0]");
+    string_list statuses = { 0 };
+
+    doc_each(change, doc_at(entry, "changes"))
+        vec_push(test_arena(), &statuses, doc_text(change, "status"));
+    assert_string_equal(doc_text(entry, "status"), status);
+    assert_string_equal(strings_join(test_arena(), &statuses, " "), steps);
+}
+
+static void a_spoilt_list_is_an_error_and_never_an_empty_list(void **state)
+{
+    static const struct {
+        struct fault fault;
+        const char *message;
+    } cases[] = {
+        { { "GET " PROFILES, MISHAP_CUT }, "127.0.0.1" },
+        { { "GET " PROFILES, MISHAP_STALL }, "silent for 3 s" },
+        { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n<html>Please log in</html>" },
+          "not valid JSON" },
+        { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n{\"items\": [" }, "cut short" },
+        { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n" }, "it is empty" },
+        { { "GET " PROFILES, MISHAP_REPLY, "500 Oops\r\n\r\netcd is down" }, "500: etcd is down" },
+        { { "GET /apis ", MISHAP_REPLY, "200 OK\r\n\r\nhello" }, "not JSON" },
+        { { "GET /apis ", MISHAP_REPLY, "302 Found\r\nLocation: /api\r\n\r\n" }, "never follows" },
+    };
+
+    start_afresh();
+    expect(0, gpuadm(CREATE("one")));
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(expect(1, run_program(NULL, "%s profile export --request-timeout 3s",
+                                              behind_faults(&cases[i].fault, 1)))
+                            .err,
+                        cases[i].message);
+}
+
+static void passing_troubles_are_ridden_out(void **state)
+{
+    const char *program;
+
+    start_afresh();
+    program = FAULTS(
+        { "GET " PROFILES, MISHAP_REPLY, "429 Busy\r\nRetry-After: 1\r\n\r\n", .times = 1 },
+        { "GET " PROFILES, MISHAP_REPLY, "410 Gone\r\n\r\n", .times = 1 },
+        { "GET /apis ", MISHAP_CUT, .times = 2 },
+        { "POST " PROFILES, MISHAP_REPLY, "429 Busy\r\nRetry-After: 0\r\n\r\n", .times = 2 });
+    expect(0, run_program(NULL, "%s " CREATE("one"), program));
+    assert_int_equal(fault_matches(0), 3);
+    assert_int_equal(fault_matches(3), 3);
+    assert_string_equal(stored_names(), "one");
+}
+
+static void a_failed_step_reverses_those_before_it(void **state)
+{
+    start_afresh();
+    assert_contains(
+        expect(1, run_program(TWO_CREATES, "%s --batch",
+                              FAULTS({ "POST " PROFILES, MISHAP_REPLY,
+                                       "500 Oops\r\nRetry-After: 0\r\n\r\n", .after = 1 })))
+            .err,
+        "was reversed");
+    assert_int_equal(fault_matches(0), 2);
+    assert_string_equal(stored_names(), "");
+    assert_newest_entry("failed", "reverted failed");
+}
+
+static void what_cannot_be_reversed_is_exit_4_and_can_be_undone_later(void **state)
+{
+    const char *program;
+
+    start_afresh();
+    program = FAULTS({ "POST " PROFILES, MISHAP_REPLY, "403 No\r\n\r\n", .after = 1 },
+                     { "DELETE " PROFILES, MISHAP_REPLY, "403 No\r\n\r\n", .times = 1 });
+    expect(4, run_program(TWO_CREATES, "%s --batch", program));
+    assert_newest_entry("incomplete", "done failed");
+    expect(0, run_program(NULL, "%s undo", program));
+    assert_string_equal(stored_names(), "");
+}
+
+static void a_write_that_times_out_is_looked_up_and_never_repeated(void **state)
+{
+    start_afresh();
+    expect(0, run_program(NULL, "%s --request-timeout 3s " CREATE("one"),
+                          FAULTS({ "POST " PROFILES, MISHAP_LOSE_ANSWER })));
+    assert_int_equal(fault_matches(0), 1);
+    assert_newest_entry("done", "done");
+    expect(4, run_program(NULL, "%s --request-timeout 3s profile disable one",
+                          FAULTS({ "PATCH " PROFILES, MISHAP_STALL })));
+    assert_newest_entry("incomplete", "unknown");
+}
+
+static void a_hang_up_finishes_the_step_and_then_reverses_it(void **state)
+{
+    start_afresh();
+    expect(1, run_program(TWO_CREATES, "%s --batch",
+                          FAULTS({ "POST " PROFILES, MISHAP_SIGNAL, .signal = SIGHUP })));
+    assert_string_equal(stored_names(), "");
+    assert_newest_entry("failed", "reverted planned");
+}
+
+static void after_a_kill_the_next_run_reports_the_entry(void **state)
+{
+    const char *program;
+
+    start_afresh();
+    program = FAULTS({ "POST " PROFILES, MISHAP_SIGNAL, .signal = SIGKILL, .after = 1 });
+    expect(128 + SIGKILL, run_program(TWO_CREATES, "%s --batch", program));
+    assert_contains(expect(0, gpuadm("profile export")).err, "entry 1 is unfinished");
+    assert_newest_entry("incomplete", "done unknown");
+    expect(0, run_program(NULL, "%s undo", program));
+    assert_string_equal(stored_names(), "");
+    assert_string_equal(expect(0, gpuadm("profile export")).err, "");
+}
+
+static void processes_that_commit_at_once_each_get_their_entry(void **state)
+{
+    const char *script = sandbox_file(
+        "race", "#!/bin/sh\n" GPUADM " profile edit one --description new &\n" GPUADM
+                " profile disable one &\n" GPUADM " profile edit one --display-name New &\nwait\n");
+
+    start_afresh();
+    expect(0, gpuadm(CREATE("one")));
+    expect(0, run_program(NULL, "%s", script));
+    assert_json(
+        doc_at(kubectl_json("get acceleratorprofile one"), "spec"),
+        "{displayName: New, description: new, enabled: false, identifier: a.b/c, tolerations: []}");
+    for (int i = 0; i < 4; i++)
+        expect(0, gpuadm("undo"));
+    assert_string_equal(stored_names(), "");
+}
+
+/* A limit on the size of files fails the same calls as a full disk, and needs no mount. */
+static void with_no_room_for_the_journal_nothing_is_written(void **state)
+{
+    const char *script =
+        sandbox_file("full", "#!/bin/sh\ntrap '' XFSZ\nulimit -f 0\nexec " GPUADM " \"$@\"\n");
+
+    start_afresh();
+    assert_contains(expect(1, run_program(NULL, "%s " CREATE("one"), script)).err, "cannot write");
+    assert_string_equal(stored_names(), "");
+}
+
+static void a_watch_that_expires_or_ends_is_taken_up_again(void **state)
+{
+    struct terminal *terminal;
+
+    start_afresh();
+    terminal = terminal_start(
+        80, 24, "%s",
+        FAULTS({ "GET " PROFILES "acceleratorprofiles?watch", MISHAP_REPLY,
+                 "200 OK\r\n\r\n{\"type\": \"ERROR\", \"object\": {\"kind\": \"Status\", \"code\": "
+                 "410}}\n",
+                 .times = 1 },
+               { "GET " PROFILES "acceleratorprofiles?watch", MISHAP_REPLY, "200 OK\r\n\r\n",
+                 .times = 1 },
+               { "GET " PROFILES "acceleratorprofiles?limit", MISHAP_STALL, .after = 100 }));
+    for (int i = 0; i < 600 && fault_matches(0) < 3; i++)
+        terminal_read(terminal, 50);
+    expect(0, gpuadm(CREATE("late")));
+    await_text(terminal, "▸ late");
+    assert_int_equal(fault_matches(2), 2);
+    kubectl("delete acceleratorprofile late");
+    await_text(terminal, "There are no profiles");
+}
+
+static void the_console_outlives_a_restart_of_the_server(void **state)
+{
+    struct terminal *terminal;
+
+    start_afresh();
+    expect(0, gpuadm(CREATE("before")));
+    terminal = console("");
+    await_text(terminal, "· live");
+    kill((pid_t)strtol(contents_of(text_of("%s/apiserver.pid", control_plane_folder())), NULL, 10),
+         SIGKILL);
+    await_text(terminal, "· stale");
+    await_text(terminal, "▸ before");
+    press(terminal, "t");
+    await_text(terminal, "cannot reach the API server");
+    expect(0, run_program(NULL, "tests/tools/control-plane restart %s", control_plane_folder()));
+    expect(0, gpuadm(CREATE("after")));
+    await_text(terminal, "  after ");
+    await_text(terminal, "· live");
+    press(terminal, "q");
+    assert_int_equal(await_exit(terminal), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CLUSTER_TEST(a_spoilt_list_is_an_error_and_never_an_empty_list),
+        CLUSTER_TEST(passing_troubles_are_ridden_out),
+        CLUSTER_TEST(a_failed_step_reverses_those_before_it),
+        CLUSTER_TEST(what_cannot_be_reversed_is_exit_4_and_can_be_undone_later),
+        CLUSTER_TEST(a_write_that_times_out_is_looked_up_and_never_repeated),
+        CLUSTER_TEST(a_hang_up_finishes_the_step_and_then_reverses_it),
+        CLUSTER_TEST(after_a_kill_the_next_run_reports_the_entry),
+        CLUSTER_TEST(processes_that_commit_at_once_each_get_their_entry),
+        CLUSTER_TEST(with_no_room_for_the_journal_nothing_is_written),
+        CLUSTER_TEST(a_watch_that_expires_or_ends_is_taken_up_again),
+        CLUSTER_TEST(the_console_outlives_a_restart_of_the_server),
+    };
+
+    return cmocka_run_group_tests(tests, control_plane_up, control_plane_down);
+}
