@@ -48,7 +48,11 @@ static bool explain_syntax(struct reader *reader)
             reader->line += reader->text[i] == '\n';
         return fail(reader->err, ERROR_INVALID, "%s; save the file as UTF-8 text", parser->problem);
     }
-    reader->line = parser->problem_mark.line + 1;
+    /* A key without its colon is noticed only on the next line. */
+    reader->line = (strstr(text_or(parser->context, ""), "simple key") ? parser->context_mark
+                                                                       : parser->problem_mark)
+                       .line +
+                   1;
     line = line_start(reader->text, reader->line);
     if (line[strspn(line, " -")] == '\t')
         return fail(reader->err, ERROR_INVALID,
@@ -56,7 +60,8 @@ static bool explain_syntax(struct reader *reader)
     if (memmem(line, strcspn(line, "\n"), "{{", 2))
         return fail_as_template(reader->err);
     error_set(reader->err, ERROR_INVALID, "", "not valid YAML: %s", text_or(parser->problem, "?"));
-    if (parser->context)
+    if (parser->context && parser->context_mark.line + 1 != reader->line)
+
         error_append(reader->err, " (%s that starts on line %zu)", parser->context,
                      parser->context_mark.line + 1);
     else if (starts_with(text_or(parser->problem, ""), "mapping values"))
