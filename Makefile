@@ -27,6 +27,9 @@ SUPPORT   := $(wildcard tests/support/*.c)
 # Each of these is a program. `make test ONLY=cli/` runs those whose path holds that text.
 TESTS     := $(wildcard $(foreach suite,unit cli screen cluster,tests/$(suite)/*.c))
 CHOSEN    := $(foreach test,$(TESTS),$(if $(findstring $(or $(ONLY),tests/),$(test)),$(test)))
+ARTIST    := build/checked/tests/screenshots/draw
+FUZZERS   := $(patsubst %.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
+FUZZ_SECONDS ?= 180
 C_FILES   := $(sort $(shell find core forms tui tests -name '*.[ch]'))
 SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .ci tests)
 
@@ -36,7 +39,7 @@ build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
 release = $(patsubst %.c,build/release/%.o,$(1))
 checked = $(patsubst %.c,build/checked/%.o,$(1))
 
-.PHONY: all demo test test-programs lint lint-all format clean help have-packages
+.PHONY: all demo test test-programs lint lint-all fuzz screenshots format clean help have-packages
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -62,6 +65,16 @@ lint: ## Check layout, includes, scripts, warnings and clang-tidy's findings
 	@$(SUBMAKE) -k lint-all
 
 lint-all: $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
+
+fuzz: ## Run libFuzzer on each parser, for FUZZ_SECONDS each
+	@.ci/packages install build fuzz
+	@$(SUBMAKE) all $(FUZZERS)
+	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS)
+
+screenshots: ## Draw screenshots/ from the real program
+	@.ci/packages install build test
+	@$(SUBMAKE) build/checked/gpuadm $(ARTIST)
+	$(ARTIST)
 
 format: ## Lay out all C files
 	@clang-format -i $(C_FILES)
@@ -96,8 +109,15 @@ build/checked/gpuadm: $(call checked,tui/main.c $(LIBRARY))
 	@echo '  LD    $@'
 	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS)
 
-$(TESTS:%.c=build/checked/%): %: %.o build/checked/all.a
+$(TESTS:%.c=build/checked/%) $(ARTIST): %: %.o build/checked/all.a
 	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(TEST_LIBS)
+
+build/fuzz/%.o: %.c | have-packages
+	@mkdir -p $(@D)
+	@clang $(LANGUAGE) $(SANITIZE) -O1 -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+$(FUZZERS): %: %.o $(patsubst %.c,build/fuzz/%.o,$(LIBRARY))
+	@clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
 build/lint/%.ok: %.c .clang-tidy | have-packages
 	@echo '  TIDY  $<'

@@ -1,0 +1,50 @@
+/* YAML and JSON, through every decoder and rule, and on into the commands that only read. */
+#include "tests/fuzz/fuzz.h"
+
+#include "core/base/yaml_locate.h"
+#include "core/change/apply.h"
+#include "core/source/shelving.h"
+#include "tui/commands/command.h"
+
+static bool check_and_shelve(void *shelving, const struct kind *kind, json_t *doc, size_t line,
+                             struct error *err)
+{
+    struct arena scratch = { 0 };
+
+    manifest_check(doc, &(struct problems){ .arena = &scratch });
+    arena_release(&scratch);
+    return shelving_take(shelving, kind, doc, line, err);
+}
+
+static void run_queries(struct arena *arena, struct source *source)
+{
+    const struct command *command;
+
+    for (size_t i = 0; (command = command_at(i)); i++) {
+        struct call call = { arena, command, .source = source, .cluster = &source->cluster };
+        struct error err;
+
+        if (command->query && !(command->flags & (COMMAND_OFFLINE | COMMAND_ACTS)))
+            call_query(&call, report_new(arena), &err);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct shelving shelving = { 0 };
+    struct source source = { .type = SOURCE_FILES, .label = "", .identity = "", .user = "" };
+    struct buf text = { 0 };
+    struct error err;
+
+    buf_add(&text, (const char *)data, size);
+    manifest_read_text(
+        &(struct manifest_reader){ check_and_shelve, &shelving, KINDS_ALL, .sifted = true }, &text,
+        "input", &err);
+    yaml_locate(buf_text(&text), 1, "spec.tolerations[0].key");
+    shelving_finish(&shelving, &source.cluster, KINDS_ALL);
+    run_queries(&source.arena, &source);
+    arena_release(&source.arena);
+    cluster_release(&source.cluster);
+    buf_release(&text);
+    return 0;
+}
