@@ -1,5 +1,6 @@
 #include "core/change/impact.h"
 
+#include "core/change/probe.h"
 #include "core/doctor/profile_health.h"
 
 /* What can be wrong with a cluster at rest. */
@@ -9,6 +10,7 @@ static void (*const examinations[])(const struct cluster *, struct findings *) =
 
 static void (*const rules[])(struct plan *) = {
     assess_profile_steps,
+    assess_node_steps,
 };
 
 static struct findings examine(struct arena *arena, const struct cluster *cluster)
@@ -61,9 +63,16 @@ static bool is_waived(const struct plan *plan, const struct finding *finding)
 void plan_assess(struct plan *plan)
 {
     struct findings before, after;
+    struct cluster *learned;
 
     if (plan->steps.count == 0)
         return;
+    probe_device_admission(plan->source, plan->after);
+    probe_device_admission(plan->source, plan->before);
+    learned = cluster_fork(plan->arena, plan->before);
+    learned->device_admission = plan->after->device_admission =
+        plan->source->cluster.device_admission;
+    plan->before = learned;
     before = examine(plan->arena, plan->before);
     after = examine(plan->arena, plan->after);
     vec_each(finding, &after.list) {

@@ -2,6 +2,7 @@
 #include "core/change/impact.h"
 
 #include "core/doctor/verdict.h"
+#include "core/sim/admission.h"
 #include "core/sim/reach.h"
 
 static string_list missing_from(struct arena *arena, const string_list *all,
@@ -15,12 +16,13 @@ static string_list missing_from(struct arena *arena, const string_list *all,
     return missing;
 }
 
-static void report_capacity(struct plan *plan, const struct sim *sim, const struct profile *old,
+void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
+                            const struct sim *after_sim, const struct profile *old,
                             const struct profile *new)
 {
     struct arena *arena = plan->arena;
     struct reach after = profile_reach(arena, plan->after, new), before = { 0 };
-    long long room = sim_capacity(sim, after.pod);
+    long long room = sim_capacity(after_sim, after.pod);
     string_list lost, gained;
 
     if (old)
@@ -32,7 +34,7 @@ static void report_capacity(struct plan *plan, const struct sim *sim, const stru
                     CAUSE_CAPACITY_CHANGE, new->object->id,
                     "Profile \"%s\": eligible nodes %zu -> %zu, room for %lld -> %lld workloads",
                     new->display_name, before.eligible.count, after.eligible.count,
-                    (long long)sim_capacity(sim_new(arena, plan->before), before.pod), room);
+                    (long long)sim_capacity(before_sim, before.pod), room);
     else
         finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, new->object->id,
                     "Profile \"%s\": %zu eligible node%s, room for %lld workload%s",
@@ -48,7 +50,7 @@ static void report_capacity(struct plan *plan, const struct sim *sim, const stru
 static const char *obstacle(struct arena *arena, const struct cluster *cluster, json_t *doc,
                             const struct profile *profile)
 {
-    const struct pod *pod = pod_from_doc(arena, doc);
+    const struct pod *pod = admitted_pod(arena, cluster, doc);
     const char *why = "the cluster has no nodes";
     bool why_is_relevant = false;
 
@@ -128,7 +130,8 @@ static void assess_update(struct plan *plan, const struct profile *old, const st
         return;
     if (!impact_can_simulate(plan, new->object->id))
         return;
-    report_capacity(plan, sim_new(plan->arena, plan->after), rescheduled ? old : NULL, new);
+    impact_report_capacity(plan, sim_new(plan->arena, plan->before),
+                           sim_new(plan->arena, plan->after), rescheduled ? old : NULL, new);
     if (!old || !rescheduled)
         return;
     report_consumers(

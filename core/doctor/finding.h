@@ -33,6 +33,9 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(OOM_KILLED, "oom-killed")                                                                    \
     X(SCHEDULER_MISSING, "scheduler-missing")                                                      \
     X(SCHEDULING_GATED, "scheduling-gated")                                                        \
+    X(PLACEMENT_RULE, "placement-rule")                                                            \
+    X(POD_REFUSED, "pod-refused")                                                                  \
+    X(DISRUPTION_BUDGET, "disruption-budget")                                                      \
     X(QUEUE_QUOTA, "queue-quota")                                                                  \
     X(QUEUE_MISSING, "queue-missing")                                                              \
     X(QUEUE_NO_DEFAULT, "queue-no-default")                                                        \

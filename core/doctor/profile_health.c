@@ -54,8 +54,8 @@ static void examine_identifier(const struct cluster *cluster, const struct profi
         "Check the identifier and the device plugin, unless its nodes scale up from zero");
 }
 
-static void advise_toleration(const struct profile *profile, const struct taint *taint,
-                              struct findings *findings)
+void advise_toleration(const struct profile *profile, const struct taint *taint,
+                       struct findings *findings)
 {
     struct arena *arena = findings->arena;
     const struct toleration *near = tolerations_near(&profile->tolerations, taint);

@@ -8,3 +8,6 @@ void examine_profile(const struct cluster *cluster, const struct profile *profil
                      struct findings *findings);
 /* The same for every profile. */
 void examine_profiles(const struct cluster *cluster, struct findings *findings);
+/* Adds to the newest finding the remedy and the fix that let the profile tolerate `taint`. */
+void advise_toleration(const struct profile *profile, const struct taint *taint,
+                       struct findings *findings);

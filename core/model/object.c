@@ -1,11 +1,17 @@
 #include "core/model/object.h"
 
+static const char *const profile_cues[] = { "/accelerator-name", "/hardware-profile-name", NULL };
+static const struct sieve profile_links[] = { { "opendatahub.io/accelerator-name" },
+                                              { "opendatahub.io/hardware-profile-name" },
+                                              { 0 } };
+
 const struct sieve object_metadata_sieve[] = {
     { "name" },
     { "namespace" },
     { "uid" },
     { "resourceVersion" },
     { "labels" },
+    { "annotations", profile_links, .cues = profile_cues },
     { "ownerReferences" },
     { "creationTimestamp" },
     { "deletionTimestamp" },

@@ -240,6 +240,12 @@ static enum pod_phase decode_phase(const char *word)
     return phase;
 }
 
+const char *linked_profile_name(const json_t *doc)
+{
+    return text_or(doc_text(doc, ANNOTATION("opendatahub.io/hardware-profile-name")),
+                   doc_text(doc, ANNOTATION("opendatahub.io/accelerator-name")));
+}
+
 void pod_decode(struct object *object, const json_t *doc)
 {
     const json_t *spec = json_object_get(doc, "spec"), *status = json_object_get(doc, "status");
@@ -251,6 +257,7 @@ void pod_decode(struct object *object, const json_t *doc)
         streq(text_or(doc_text(spec, "schedulerName"), DEFAULT_SCHEDULER), DEFAULT_SCHEDULER)
             ? DEFAULT_SCHEDULER
             : doc_keep(arena, spec, "schedulerName");
+    pod->profile = *linked_profile_name(doc) ? arena_strdup(arena, linked_profile_name(doc)) : "";
     decode_resources(pod, spec, status);
     pod->tolerations = tolerations_decode(arena, json_object_get(spec, "tolerations"));
     pod->node_selector = labels_decode(arena, json_object_get(spec, "nodeSelector"));

@@ -35,6 +35,7 @@ struct pod {
     struct object object;
     const char *node_name; /* "" until it is bound */
     const char *scheduler;
+    const char *profile;      /* the name of the one that it was made from, or "" */
     resource_list requests;   /* what the scheduler counts for the whole pod */
     struct cpu_memory scored; /* the same, with a default for each container that names none */
     struct cpu_memory limits;
@@ -61,6 +62,10 @@ typedef VEC(const struct pod *) pod_list;
 
 /* A pod outside any cluster, from a Pod or a pod template. It lasts as long as `arena`. */
 const struct pod *pod_from_doc(struct arena *arena, json_t *doc);
+/* The profile that a workload's or a pod's annotations name, or "". */
+const char *linked_profile_name(const json_t *doc);
+/* The faults for which an API server would refuse the fields of a pod that we read. */
+void pod_check(const json_t *doc, struct problems *problems);
 const char *pod_phase_name(enum pod_phase phase);
 bool pod_is_finished(const struct pod *pod);
 /* Bound and not finished, so it holds its share of a node. */

@@ -1,16 +1,22 @@
 #include "core/model/vendor.h"
 
+#include "core/base/quantity.h"
+
 struct vendor {
     const char *prefix; /* of the resource's name; the first row that matches counts */
     const char *title;  /* followed by the rest of the name */
     const char *product_label;
+    const char *memory_label;   /* NULL if it is the resource's name and ".memory" */
+    const char *presence_label; /* set by feature discovery where there is such a card */
 };
 
 static const struct vendor vendors[] = {
-    { "nvidia.com/gpu.shared", "NVIDIA GPU (shared)", "nvidia.com/gpu.product" },
-    { "nvidia.com/gpu", "NVIDIA GPU", "nvidia.com/gpu.product" },
+    { "nvidia.com/gpu.shared", "NVIDIA GPU (shared)", "nvidia.com/gpu.product",
+      "nvidia.com/gpu.memory" },
+    { "nvidia.com/gpu", "NVIDIA GPU", "nvidia.com/gpu.product", NULL, "nvidia.com/gpu.present" },
     { "nvidia.com/mig-", "NVIDIA MIG ", "nvidia.com/gpu.product" },
-    { "amd.com/gpu", "AMD GPU", "amd.com/gpu.product-name" },
+    { "amd.com/gpu", "AMD GPU", "amd.com/gpu.product-name", "amd.com/gpu.vram",
+      "feature.node.kubernetes.io/amd-gpu" },
     { "amd.com/", "AMD GPU partition ", "amd.com/gpu.product-name" },
     { "habana.ai/gaudi", "Intel Gaudi" },
     { "gpu.intel.com/", "Intel GPU " },
@@ -84,4 +90,69 @@ string_list cluster_accelerators(struct arena *arena, const struct cluster *clus
                 vec_push(arena, &identifiers, resource->name);
     strings_sort(&identifiers);
     return identifiers;
+}
+
+resource_list accelerators_among(struct arena *arena, const resource_list *resources)
+{
+    resource_list list = { 0 };
+
+    vec_each(resource, resources)
+        if (resource->amount > 0 && is_accelerator(resource->name))
+            vec_push(arena, &list, *resource);
+    return list;
+}
+
+static const char *label_of(const struct node *node, const char *key)
+{
+    return text_or(key ? labels_get(&node->object.labels, key) : NULL, "");
+}
+
+int64_t accelerator_memory(struct arena *arena, const struct node *node, const char *identifier)
+{
+    const struct vendor *vendor = vendor_of(identifier);
+    const char *text = label_of(node, text_or(vendor ? vendor->memory_label : NULL,
+                                              arena_printf(arena, "%s.memory", identifier)));
+    int64_t bytes;
+
+    /* NVIDIA writes a bare number of MiB, and AMD "192G" for GiB. */
+    text = arena_printf(arena, "%s%s", text, ends_with(text, "G") ? "i" : "Mi");
+    return quantity_parse(text, QUANTITY_WHOLE, &bytes) && bytes > 0 ? bytes : -1;
+}
+
+const char *accelerator_sharing(struct arena *arena, const struct node *node,
+                                const char *identifier)
+{
+    const char *strategy = label_of(node, "nvidia.com/gpu.sharing-strategy");
+    int64_t replicas;
+
+    if (!starts_with(identifier, "nvidia.com/"))
+        return "";
+    if (parse_integer(label_of(node, "nvidia.com/gpu.replicas"), &replicas) && replicas > 1)
+        return arena_printf(arena, "%s x%lld", streq(strategy, "mps") ? "MPS" : "time-slicing",
+                            (long long)replicas);
+    if (strstr(identifier, "/mig-") || strstr(accelerator_product(node, identifier), "-MIG-"))
+        return "MIG";
+    return ends_with(identifier, ".shared") ? "shared" : "";
+}
+
+static bool offers_from_vendor(const struct node *node, const char *identifier)
+{
+    vec_each(resource, &node->allocatable)
+        if (resource->amount > 0 && is_accelerator(resource->name) &&
+            strncmp(resource->name, identifier, strcspn(identifier, "/") + 1) == 0)
+            return true;
+    return false;
+}
+
+const char *accelerator_withheld(const struct node *node)
+{
+    vec_each(resource, &node->capacity)
+        if (vendor_of(resource->name) && !offers_from_vendor(node, resource->name))
+            return resource->name;
+    for (const struct vendor *vendor = vendors; vendor < vendors + COUNT_OF(vendors); vendor++)
+        if (vendor->presence_label && !offers_from_vendor(node, vendor->prefix) &&
+            (streq(label_of(node, vendor->presence_label), "true") ||
+             *label_of(node, vendor->product_label)))
+            return vendor->prefix;
+    return NULL;
 }

@@ -12,3 +12,12 @@ const char *accelerator_title(struct arena *arena, const char *identifier);
 const char *accelerator_product(const struct node *node, const char *identifier);
 /* The accelerators that at least one node offers, sorted; borrowed from the cluster. */
 string_list cluster_accelerators(struct arena *arena, const struct cluster *cluster);
+/* Those among `resources` that are accelerators, and more than zero. */
+resource_list accelerators_among(struct arena *arena, const resource_list *resources);
+/* The memory of one device in bytes, by the node's labels; -1 if they do not say. */
+int64_t accelerator_memory(struct arena *arena, const struct node *node, const char *identifier);
+/* How a card is split, such as "MIG" or "time-slicing x4"; "" for whole cards. */
+const char *accelerator_sharing(struct arena *arena, const struct node *node,
+                                const char *identifier);
+/* The accelerator that the node's labels or capacity promise, if it offers none of that vendor. */
+const char *accelerator_withheld(const struct node *node);

@@ -251,6 +251,15 @@ const char *admission_apply(struct arena *arena, const struct cluster *cluster, 
     return refusal;
 }
 
+const struct pod *admitted_pod(struct arena *arena, const struct cluster *cluster,
+                               const json_t *doc)
+{
+    json_t *pod = doc_copy(arena, doc);
+
+    admission_apply(arena, cluster, pod);
+    return pod_from_doc(arena, pod);
+}
+
 void admission_tolerate_devices(const struct cluster *cluster, json_t *pod)
 {
     struct arena scratch = { 0 };

@@ -15,6 +15,9 @@
  * the pod would be refused, or NULL; quotas are checked apart.
  */
 const char *admission_apply(struct arena *arena, const struct cluster *cluster, json_t *pod);
+/* A copy of the Pod with its defaults, decoded, whether or not it would be refused. */
+const struct pod *admitted_pod(struct arena *arena, const struct cluster *cluster,
+                               const json_t *doc);
 /* Only the tolerations that this cluster is known to add for the devices that a pod asks for. */
 void admission_tolerate_devices(const struct cluster *cluster, json_t *pod);
 

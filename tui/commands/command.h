@@ -39,7 +39,8 @@ struct command {
 };
 
 extern const struct command profile_commands[], toleration_commands[], simulate_commands[],
-    manifest_commands[], history_commands[], snapshot_commands[], demo_commands[], help_commands[];
+    node_commands[], manifest_commands[], history_commands[], snapshot_commands[], demo_commands[],
+    help_commands[];
 
 /* All commands, in the order of the help. NULL past the last. */
 const struct command *command_at(size_t index);

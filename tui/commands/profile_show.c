@@ -2,6 +2,7 @@
 #include "tui/commands/profile.h"
 
 #include "core/change/impact.h"
+#include "core/change/probe.h"
 #include "core/doctor/profile_health.h"
 #include "core/doctor/verdict.h"
 #include "core/model/vendor.h"
@@ -19,6 +20,7 @@ struct standing {
 
 static struct sim *sim_if_known(const struct call *call)
 {
+    probe_device_admission(call->source, call->cluster);
     return cluster_knows(call->cluster, KINDS_CAPACITY) ? sim_new(call->arena, call->cluster)
                                                         : NULL;
 }

@@ -1,8 +1,5 @@
 #include "tui/views/view.h"
 
 const struct view_type *const view_types[] = {
-    &profiles_view,
-    &tolerations_view,
-    &history_view,
-    NULL,
+    &profiles_view, &tolerations_view, &nodes_view, &simulate_view, &history_view, NULL,
 };

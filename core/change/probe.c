@@ -1,0 +1,91 @@
+#include "core/change/probe.h"
+
+#include "core/model/profile.h"
+#include "core/model/vendor.h"
+
+#define PROBE_NAME "gpuadm-dry-run"
+
+/* Templates may leave out what a Pod must have. */
+static void complete_containers(struct arena *arena, json_t *containers)
+{
+    doc_each(container, containers) {
+        if (!*doc_text(container, "name"))
+            doc_set(container, "name",
+                    json_string(arena_printf(arena, "container-%zu", container_index)));
+        if (!*doc_text(container, "image"))
+            doc_set(container, "image", json_string(PROBE_NAME));
+    }
+}
+
+bool probe_pod(struct source *source, struct arena *arena, json_t *pod, struct error *err)
+{
+    json_t *body = manifest_clean(arena, pod), *stored;
+    size_t warnings = source->warnings.count;
+
+    err->code = ERROR_NONE;
+    if (source->type != SOURCE_LIVE)
+        return false;
+    doc_set(body, "metadata.name", json_string(PROBE_NAME));
+    doc_set(body, "metadata.ownerReferences", NULL);
+    doc_set(body, "spec.ephemeralContainers", NULL);
+    complete_containers(arena, doc_at(body, "spec.containers"));
+    stored = source_write(source, arena,
+                          &(struct write){ WRITE_CREATE, target_of_doc(body), "v1", body, "", "",
+                                           .dry_run = true, .lenient = true },
+                          err);
+    /* They are about our stand-in, which the user never sees. */
+    source->warnings.count = warnings;
+    if (!json_is_object(doc_at(stored, "spec")))
+        return false;
+    doc_set(pod, "spec", json_deep_copy(doc_at(stored, "spec")));
+    return true;
+}
+
+void probe_device_admission_in(struct source *source, const char *namespace)
+{
+    /* A count of 0 draws the toleration too, and passes any quota. */
+    static const char text[] =
+        "{\"apiVersion\":\"v1\",\"kind\":\"Pod\",\"spec\":{\"containers\":[{"
+        "\"resources\":{\"limits\":{\"nvidia.com/gpu\":\"0\"}},"
+        "\"securityContext\":{\"allowPrivilegeEscalation\":false,\"runAsNonRoot\":true,"
+        "\"capabilities\":{\"drop\":[\"ALL\"]},\"seccompProfile\":{\"type\":\"RuntimeDefault\"}}}]}"
+        "}";
+    struct arena scratch = { 0 };
+    struct error err;
+    json_t *pod;
+
+    if (source->cluster.device_admission != DEVICES_UNPROBED)
+        return;
+    source->cluster.device_admission = DEVICES_PLAIN;
+    pod = doc_parse(&scratch, text);
+    doc_set(pod, "metadata.namespace", doc_string(text_or(namespace, "default")));
+    if (probe_pod(source, &scratch, pod, &err))
+        doc_each(toleration, doc_at(pod, "spec.tolerations"))
+            if (streq(doc_text(toleration, "key"), "nvidia.com/gpu"))
+                source->cluster.device_admission = DEVICES_TOLERATED;
+    arena_release(&scratch);
+}
+
+static bool hangs_on_admission(const struct cluster *cluster, const struct profile *profile)
+{
+    cluster_each(object, cluster, KIND_NODE)
+        vec_each(taint, &as_node(object)->taints)
+            if (taint->effect == EFFECT_NO_SCHEDULE &&
+                strings_contain(&profile->accelerators, taint->key) &&
+                !tolerations_find(&profile->tolerations, taint))
+                return true;
+    return false;
+}
+
+void probe_device_admission(struct source *source, const struct cluster *cluster)
+{
+    struct arena scratch = { 0 };
+    profile_list profiles = { 0 };
+
+    if (source->type == SOURCE_LIVE && source->cluster.device_admission == DEVICES_UNPROBED)
+        profiles = cluster_profiles(&scratch, cluster);
+    vec_each(profile, &profiles)
+        if (hangs_on_admission(cluster, profile))
+            probe_device_admission_in(source, profile->object->id.namespace);
+    arena_release(&scratch);
+}

@@ -1,0 +1,398 @@
+/* Rules for a pod that the nodes themselves turn away. */
+#include "core/doctor/scene.h"
+
+#include "core/doctor/profile_health.h"
+#include "core/model/vendor.h"
+
+static bool offers(const struct prospect *prospect)
+{
+    return prospect->offers;
+}
+
+static bool is_wanted(const struct prospect *prospect)
+{
+    return prospect->offers && prospect->selected;
+}
+
+/* It would do once idle and in service. */
+static bool is_possible(const struct prospect *prospect)
+{
+    return prospect->selected && prospect->large_enough && !prospect->taint;
+}
+
+static const char *made_from(const struct scene *scene)
+{
+    const struct profile *profile = scene->applicant->profile;
+
+    return profile && !target_equal(profile->object->id, scene->applicant->target)
+               ? arena_printf(scene->arena, " (from profile %s)", profile->object->id.name)
+               : "";
+}
+
+bool rule_claim(struct scene *scene)
+{
+    const struct cluster *cluster = scene->sim->cluster;
+    const struct verdict *verdict = scene->prospects.items->verdict;
+    const struct object *claim;
+    string_list names = { 0 };
+    const char *class;
+
+    if (verdict->filter != FILTER_CLAIM)
+        return false;
+    claim = cluster_find(cluster, KIND_VOLUME_CLAIM, scene->pod->object.id.namespace,
+                         verdict->volume->claim);
+    class = claim ? doc_text(claim->doc, "spec.storageClassName") : "";
+    cluster_each(object, cluster, claim ? KIND_STORAGE_CLASS : KIND_VOLUME_CLAIM)
+        if (claim || streq(object->id.namespace, scene->pod->object.id.namespace))
+            vec_push(scene->arena, &names, object->id.name);
+    if (!claim || claim->terminating)
+        scene_report(scene, CAUSE_VOLUME_UNBOUND, "mounts the claim %s, which %s%s",
+                     verdict->volume->claim, claim ? "is being deleted" : "does not exist",
+                     claim ? "" : did_you_mean(scene->arena, &names, verdict->volume->claim));
+    else if (*class && !strings_contain(&names, class) && (names.count > 0 || !cluster->recorded))
+        scene_report(scene, CAUSE_VOLUME_UNBOUND,
+                     "waits for the claim %s, whose StorageClass %s does not exist%s",
+                     claim->id.name, class, did_you_mean(scene->arena, &names, class));
+    else
+        scene_report(scene, CAUSE_VOLUME_UNBOUND,
+                     "waits for the claim %s (StorageClass %s), which no volume is bound to",
+                     claim->id.name, text_or(class, "none"));
+    if (claim && names.count > 0)
+        finding_evidence(scene->findings, "The storage classes are %s",
+                         strings_phrase(scene->arena, &names, 8));
+    finding_remedy(
+        scene->findings,
+        claim ? "Make the claim again with a class that can provision it, or supply a volume"
+              : "Create the claim, or correct its name");
+    return true;
+}
+
+/* A node that the pod could use, had it not stopped advertising its accelerators. */
+static const struct prospect *withholding_node(const struct scene *scene, bool despite_taints)
+{
+    vec_each(prospect, &scene->prospects) {
+        const char *withheld = accelerator_withheld(prospect->node);
+
+        if (withheld && prospect->selected && (despite_taints || !prospect->taint) &&
+            resources_get(&scene->devices, withheld) > 0)
+            return prospect;
+    }
+    return NULL;
+}
+
+static void report_not_ready(struct scene *scene, const struct node *node, const char *names)
+{
+    const struct taint *taint = taints_blocking(&node->taints, &scene->pod->tolerations);
+
+    scene_report(scene, CAUSE_NODE_NOT_READY, "would fit on %s, but %s is %s", names,
+                 node_name(node),
+                 node->not_ready || !taint ? "not ready"
+                                           : arena_printf(scene->arena, "marked %s", taint->key));
+    if (taint)
+        finding_evidence(scene->findings, "%s has taint %s", node_name(node),
+                         taint_text(scene->arena, taint));
+    if (*node->trouble)
+        finding_evidence(scene->findings, "%s: %s", node_name(node), node->trouble);
+    finding_remedy(scene->findings, "Repair %s: check its kubelet, its network and its disks",
+                   node_name(node));
+}
+
+static bool report_withheld(struct scene *scene, const struct prospect *prospect)
+{
+    const struct node *node = prospect ? prospect->node : NULL;
+
+    if (!node)
+        return false;
+    if (node->not_ready) {
+        report_not_ready(scene, node, node_name(node));
+        return true;
+    }
+    scene_report(scene, CAUSE_DEVICE_PLUGIN_MISSING,
+                 "needs %s, but %s advertises none although it has the hardware: its device plugin "
+                 "is not working",
+                 accelerator_withheld(node), node_name(node));
+    cite_device_plugin(scene->sim->cluster, node, scene->findings);
+    return true;
+}
+
+bool rule_withheld(struct scene *scene)
+{
+    report_withheld(scene, withholding_node(scene, false));
+    return false;
+}
+
+static const char *closest_name(const string_list *names, const char *typed)
+{
+    const char *closest = NULL;
+
+    vec_each(name, names)
+        if (!closest || edit_distance(typed, *name) < edit_distance(typed, closest))
+            closest = *name;
+    return closest;
+}
+
+static void report_unknown_device(struct scene *scene, const char *identifier)
+{
+    string_list offered = cluster_accelerators(scene->arena, scene->sim->cluster);
+    const char *closest = closest_name(&offered, identifier);
+    const struct profile *profile = scene->applicant->profile;
+
+    scene_report(scene, CAUSE_UNKNOWN_IDENTIFIER, "asks for %s%s, which no node offers%s%s",
+                 identifier, made_from(scene), closest ? "; the nearest that exists is " : "",
+                 text_or(closest, ""));
+    if (offered.count > 1)
+        finding_evidence(scene->findings, "The nodes offer %s",
+                         strings_phrase(scene->arena, &offered, 8));
+    finding_remedy(scene->findings,
+                   "Ask for an accelerator that exists, or add nodes that offer %s", identifier);
+    if (profile && closest && is_near_miss(identifier, closest) &&
+        strings_contain(&profile->accelerators, identifier))
+        finding_fix(scene->findings,
+                    (const char *[]){ "profile", "edit",
+                                      target_path(scene->arena, profile->object->id),
+                                      "--identifier", closest, NULL });
+}
+
+bool rule_unoffered(struct scene *scene)
+{
+    if (scene_find(scene, is_wanted))
+        return false;
+    if (report_withheld(scene, withholding_node(scene, true)))
+        return true;
+    vec_each(device, &scene->devices) {
+        bool offered = false;
+
+        vec_each(prospect, &scene->prospects)
+            offered |= node_offers(prospect->node, device->name);
+        if (!offered) {
+            report_unknown_device(scene, device->name);
+            return true;
+        }
+    }
+    if (scene_find(scene, offers))
+        return false;
+    scene_report(scene, CAUSE_REQUEST_EXCEEDS_NODE,
+                 "asks for %s, which no one node offers together",
+                 resources_text(scene->arena, &scene->devices));
+    finding_remedy(scene->findings, "Ask for one kind of device");
+    return true;
+}
+
+/* The key of the pod's first demand that the node fails. */
+static const char *failed_key(const struct pod *pod, const struct node *node)
+{
+    const struct label *label = labels_mismatch(&node->object.labels, &pod->node_selector);
+
+    if (label)
+        return label->key;
+    vec_each(term, &pod->rules->node_affinity)
+        vec_each(requirement, &term->requirements)
+            if (!selector_matches(&(struct selector){ { requirement, 1 } }, &node->object))
+                return requirement->key;
+    return "";
+}
+
+bool rule_selector(struct scene *scene)
+{
+    struct arena *arena = scene->arena;
+    const struct pod *pod = scene->pod;
+    const struct prospect *first = scene_find(scene, offers);
+    const char *key, *affinity = terms_text(arena, &pod->rules->node_affinity);
+    string_list values = { 0 }, keys = { 0 };
+
+    if (!first || scene_find(scene, is_wanted))
+        return false;
+    key = failed_key(pod, first->node);
+    vec_each(prospect, &scene->prospects)
+        if (prospect->offers && labels_get(&prospect->node->object.labels, key) &&
+            values.count < 50)
+            strings_add_once(arena, &values, labels_get(&prospect->node->object.labels, key));
+    vec_each(label, &first->node->object.labels)
+        vec_push(arena, &keys, label->key);
+    scene_report(
+        scene, CAUSE_SELECTOR_MISMATCH, "selects nodes with %s%s%s%s, and no node%s%s matches: %s",
+        labels_text(arena, &pod->node_selector),
+        pod->node_selector.count && *affinity ? " and " : "", affinity, made_from(scene),
+        scene->devices.count ? " with " : "",
+        scene->devices.count ? scene->devices.items->name : "",
+        values.count
+            ? arena_printf(arena, "they have %s=%s", key, strings_phrase(arena, &values, 4))
+            : arena_printf(arena, "none has the label %s%s", key, did_you_mean(arena, &keys, key)));
+    finding_evidence(scene->findings, "Otherwise it could use %s", scene_names(scene, offers));
+    finding_remedy(scene->findings, "Correct the node selector or affinity, or label the nodes");
+    return true;
+}
+
+static bool is_tolerated(const struct prospect *prospect)
+{
+    return is_wanted(prospect) && !prospect->taint;
+}
+
+static bool is_only_tainted(const struct prospect *prospect)
+{
+    return prospect->selected && prospect->large_enough && prospect->taint;
+}
+
+bool rule_size(struct scene *scene)
+{
+    struct arena *arena = scene->arena;
+    prospect_test *test = scene_find(scene, is_tolerated) ? is_tolerated : is_wanted;
+
+    /* A pod without devices has no business on the large nodes that are tainted for them. */
+    if (scene_find(scene, is_possible) ||
+        (scene_find(scene, is_only_tainted) && (scene->devices.count > 0 || test == is_wanted)))
+        return false;
+    if (withholding_node(scene, false))
+        return false;
+    vec_each(request, &scene->pod->requests) {
+        const struct node *largest = NULL;
+        int64_t most = -1;
+
+        vec_each(prospect, &scene->prospects)
+            if (test(prospect) && resources_get(&prospect->node->allocatable, request->name) > most)
+                most = resources_get(&(largest = prospect->node)->allocatable, request->name);
+        if (!largest || request->amount <= most)
+            continue;
+        scene_report(scene, CAUSE_REQUEST_EXCEEDS_NODE,
+                     "asks for %s %s in one pod, but the largest node that it may use, %s, has %s",
+                     amount_round(arena, request->name, request->amount), request->name,
+                     node_name(largest), amount_round(arena, request->name, most));
+        finding_remedy(scene->findings,
+                       "Ask for at most %s %s (%s less), or split the work over several pods",
+                       amount_round(arena, request->name, most), request->name,
+                       amount_round(arena, request->name, request->amount - most));
+        return true;
+    }
+    scene_report(scene, CAUSE_REQUEST_EXCEEDS_NODE,
+                 "asks for %s, more than any one node that it may use has",
+                 resources_text(arena, &scene->pod->requests));
+    scene_cite(scene, test);
+    finding_remedy(scene->findings, "Ask for less, or add a larger node");
+    return true;
+}
+
+/* The tainted node that the pod most likely was meant for. */
+static const struct prospect *closest_tainted(const struct scene *scene)
+{
+    const struct prospect *closest = NULL;
+    int best = -1;
+
+    vec_each(prospect, &scene->prospects) {
+        int merit;
+
+        if (!is_only_tainted(prospect))
+            continue;
+        merit = 8 * (tolerations_near(&scene->pod->tolerations, prospect->taint) != NULL) +
+                4 * !starts_with(prospect->taint->key, "node-role.") + 2 * prospect->has_room +
+                (prospect->node->taints.count == 1);
+        if (merit > best) {
+            best = merit;
+            closest = prospect;
+        }
+    }
+    return closest;
+}
+
+static const char *toleration_words(struct arena *arena, struct toleration toleration)
+{
+    return toleration_text(arena, arena_json(arena, toleration_encode(&toleration)));
+}
+
+static void advise_tolerations(struct scene *scene, const struct prospect *closest)
+{
+    struct arena *arena = scene->arena;
+    const struct profile *profile = scene->applicant->profile;
+    bool mended = profile && tolerations_find(&profile->tolerations, closest->taint);
+    string_list needed = { 0 };
+
+    vec_each(taint, &closest->node->taints)
+        if (taint_repels(taint) && !taint_is_transient(taint) &&
+            !tolerations_find(&scene->pod->tolerations, taint))
+            vec_push(arena, &needed, toleration_words(arena, toleration_for(taint)));
+    if (!profile || mended || needed.count > 1)
+        finding_remedy(scene->findings, "Tolerate %s", strings_phrase(arena, &needed, 5));
+    if (mended)
+        finding_remedy(scene->findings,
+                       "Profile %s already does: pick it again in the workload's settings",
+                       profile->object->id.name);
+    else if (profile)
+        advise_toleration(profile, closest->taint, scene->findings);
+}
+
+bool rule_taint(struct scene *scene)
+{
+    struct arena *arena = scene->arena;
+    const struct prospect *closest = closest_tainted(scene);
+    const struct toleration *near =
+        closest ? tolerations_near(&scene->pod->tolerations, closest->taint) : NULL;
+    bool has_others = scene_find(scene, is_possible) || withholding_node(scene, false);
+    string_list names = { 0 };
+
+    /* With other nodes to wait for, a taint is the cause only if it was meant to be tolerated. */
+    if (!closest ||
+        (has_others && !(near && closest->has_room && !streq(near->key, closest->taint->key))))
+        return false;
+    vec_each(prospect, &scene->prospects)
+        if (is_only_tainted(prospect) && streq(prospect->taint->key, closest->taint->key) &&
+            streq(prospect->taint->value, closest->taint->value))
+            vec_push(arena, &names, node_name(prospect->node));
+    scene_report(scene, CAUSE_UNTOLERATED_TAINT, "does not tolerate the taint %s on %s%s%s%s",
+                 taint_text(arena, closest->taint), strings_phrase(arena, &names, 3),
+                 near ? "; it tolerates only " : "", near ? toleration_words(arena, *near) : "",
+                 made_from(scene));
+    scene_cite(scene, is_wanted);
+    advise_tolerations(scene, closest);
+    return !has_others;
+}
+
+static bool is_cordoned(const struct prospect *prospect)
+{
+    return is_possible(prospect) && prospect->verdict->filter == FILTER_CORDON &&
+           !prospect->node->not_ready;
+}
+
+static bool is_failing(const struct prospect *prospect)
+{
+    return is_possible(prospect) && !prospect->open && !is_cordoned(prospect);
+}
+
+static bool is_cordoned_with_room(const struct prospect *prospect)
+{
+    return is_cordoned(prospect) && prospect->has_room;
+}
+
+static bool is_failing_with_room(const struct prospect *prospect)
+{
+    return is_failing(prospect) && prospect->has_room;
+}
+
+/* A node that is out of service matters if it has room, or if no other is in service. */
+bool rule_not_ready(struct scene *scene)
+{
+    prospect_test *test = scene_find(scene, is_eligible) ? is_failing_with_room : is_failing;
+    const struct prospect *first = scene_find(scene, test);
+
+    if (first)
+        report_not_ready(scene, first->node, scene_names(scene, test));
+    return false;
+}
+
+bool rule_cordon(struct scene *scene)
+{
+    bool has_room = scene_find(scene, is_cordoned_with_room) != NULL;
+    prospect_test *test =
+        has_room || scene_find(scene, is_eligible) ? is_cordoned_with_room : is_cordoned;
+    const struct prospect *first = scene_find(scene, test);
+    const char *names = scene_names(scene, test);
+
+    if (!first)
+        return false;
+    scene_report(scene, CAUSE_NODE_CORDONED, "%s %s, which %s cordoned",
+                 has_room ? "would fit on" : "can use only", names,
+                 streq(names, node_name(first->node)) ? "is" : "are");
+    finding_remedy(scene->findings, "Uncordon %s once its maintenance is over",
+                   node_name(first->node));
+    finding_fix(scene->findings,
+                (const char *[]){ "node", "uncordon", node_name(first->node), NULL });
+    return false;
+}

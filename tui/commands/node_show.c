@@ -1,0 +1,301 @@
+/* `node list`, `node show` and `top`. */
+#include "tui/commands/node.h"
+
+#include "core/base/quantity.h"
+#include "core/model/vendor.h"
+#include "core/sim/inventory.h"
+#include "tui/commands/operand.h"
+
+static const char *node_state(const struct node *node)
+{
+    if (node->not_ready)
+        return node->cordoned ? "not ready, cordoned" : "not ready";
+    return node->cordoned ? "cordoned" : node_in_service(node) ? "ready" : "unhealthy";
+}
+
+static string_list taint_texts(struct arena *arena, const struct node *node)
+{
+    string_list texts = { 0 };
+
+    vec_each(taint, &node->taints)
+        vec_push(arena, &texts, taint_text(arena, taint));
+    return texts;
+}
+
+static json_t *node_json(struct arena *arena, const struct node *node, const stock_list *stocks)
+{
+    string_list taints = taint_texts(arena, node);
+    json_t *accelerators = json_object();
+
+    vec_each(stock, stocks)
+        json_object_set_new(accelerators, stock->identifier,
+                            json_pack("{sI so so}", "allocatable", (json_int_t)stock->allocatable,
+                                      "used", known_or_null(stock->used), "free",
+                                      known_or_null(stock->free)));
+    return json_pack("{so so sb sb so so}", "name", doc_string(node_name(node)), "accelerators",
+                     accelerators, "ready", !node->not_ready, "cordoned", node->cordoned, "taints",
+                     doc_string_array(&taints), "product",
+                     doc_string(stocks->count ? text_or(stocks->items->product, NULL) : NULL));
+}
+
+static const char *memory_text(struct arena *arena, const struct stock *stock)
+{
+    int64_t bytes = accelerator_memory(arena, stock->node->node, stock->identifier);
+
+    return bytes < 0 ? "" : quantity_round_bytes(arena, bytes);
+}
+
+static void add_load(struct table *table, const struct sim_node *host, size_t slot, bool known)
+{
+    int64_t percent = known && host->allocatable[slot]
+                          ? quantity_times(host->used[slot], 100) / host->allocatable[slot]
+                          : -1;
+
+    if (percent < 0)
+        table_number(table, -1);
+    else
+        table_text(table, percent >= 90 ? ROLE_WARNING : ROLE_TEXT, "%lld%%", (long long)percent)
+            ->number = percent;
+}
+
+/* A node with several kinds of accelerator shows their sum; `node show` takes it apart. */
+static void add_stock_cells(struct table *table, const stock_list *stocks)
+{
+    struct arena *arena = table->arena;
+    struct stock sum = { 0 };
+
+    if (stocks->count == 0) {
+        for (int i = 0; i < 5; i++)
+            table_text(table, ROLE_MUTED, "-");
+        return;
+    }
+    vec_each(stock, stocks) {
+        sum.allocatable = quantity_add(sum.allocatable, stock->allocatable);
+        sum.used = stock->used < 0 || sum.used < 0 ? -1 : quantity_add(sum.used, stock->used);
+        sum.free = stock->free < 0 || sum.free < 0 ? -1 : quantity_add(sum.free, stock->free);
+    }
+    table_text(table, ROLE_TEXT, "%s%s", stocks->items->identifier,
+               stocks->count > 1 ? arena_printf(arena, " +%zu", stocks->count - 1) : "");
+    table_meter(table, sum.used, sum.allocatable, 8);
+    table_number(table, sum.free);
+    table_text(table, ROLE_MUTED, "%s", text_or(stocks->items->product, "-"));
+    table_text(table, ROLE_MUTED, "%s", text_or(memory_text(arena, stocks->items), "-"));
+}
+
+bool list_nodes(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct column columns[] = {
+        { "NAME" },
+        { "STATE" },
+        { "IDENTIFIER" },
+        { "USED", COLUMN_NUMERIC },
+        { "FREE", COLUMN_NUMBER },
+        { "PRODUCT", COLUMN_WIDE },
+        { "EACH", COLUMN_WIDE | COLUMN_RIGHT },
+        { "CPU", COLUMN_NUMBER | COLUMN_OPTIONAL },
+        { "MEM", COLUMN_NUMBER | COLUMN_OPTIONAL },
+        { "TAINTS", COLUMN_OPTIONAL },
+        { 0 },
+    };
+    struct table *table = report_table(report, columns, "There are no nodes.");
+    const struct sim *sim = sim_new(call->arena, call->cluster);
+    const stock_list *by_node = inventory_by_node(call->arena, sim);
+    bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
+
+    vec_each(host, &sim->nodes) {
+        const stock_list *stocks = &by_node[host - sim->nodes.items];
+        string_list taints = taint_texts(call->arena, host->node);
+        bool silent =
+            stocks->count > 0 && stocks->items->allocatable == 0 && node_in_service(host->node);
+        struct row *row =
+            table_row(table, host->node->object.id, node_json(call->arena, host->node, stocks));
+
+        row->fault = silent || !node_in_service(host->node);
+        table_text(table, ROLE_TEXT, "%s", node_name(host->node));
+        table_text(table, row->fault ? ROLE_WARNING : ROLE_GOOD, "%s",
+                   silent ? "no devices" : node_state(host->node));
+        add_stock_cells(table, stocks);
+        add_load(table, host, SLOT_CPU, known);
+        add_load(table, host, SLOT_MEMORY, known);
+        table_text(table, ROLE_MUTED, "%s", strings_join(call->arena, &taints, " "));
+    }
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
+    return cluster_require_any(call->cluster, KIND_BIT(KIND_NODE), err);
+}
+
+static void put_meter(struct page *page, const char *resource, int64_t used, int64_t all, int width)
+{
+    struct arena *arena = page->arena;
+
+    page_line(page, ROLE_TEXT, "%-*s  ", width, resource);
+    if (used >= 0)
+        page_put(page, ROLE_METER, "%s ", meter_text(arena, used, all, 10));
+    page_put(page, ROLE_TEXT, "%s of %s used", used < 0 ? "?" : amount_round(arena, resource, used),
+             amount_round(arena, resource, all));
+}
+
+static void show_resources(struct page *page, const struct sim_node *host, const stock_list *stocks,
+                           bool known)
+{
+    struct arena *arena = page->arena;
+    size_t width = strlen("memory");
+
+    vec_each(stock, stocks)
+        width = max_size(width, strlen(stock->identifier));
+    vec_each(stock, stocks) {
+        const char *traits[] = { stock->product, memory_text(arena, stock),
+                                 stock->dynamic
+                                     ? "DRA"
+                                     : accelerator_sharing(arena, host->node, stock->identifier) };
+
+        put_meter(page, stock->identifier, stock->used, stock->allocatable, (int)width);
+        for (size_t i = 0; i < COUNT_OF(traits); i++)
+            if (*traits[i])
+                page_put(page, ROLE_MUTED, "  %s", traits[i]);
+    }
+    for (size_t slot = SLOT_CPU; slot <= SLOT_PODS; slot++)
+        put_meter(page, host->slots->items[slot], known ? host->used[slot] : -1,
+                  host->allocatable[slot], (int)width);
+}
+
+static void show_holders(struct report *report, const struct sim_node *host)
+{
+    static const struct column columns[] = { { "POD" }, { "REQUESTS" }, { 0 } };
+    struct table table = { report->arena, columns };
+
+    doc_set(report->json, "holders", json_array());
+    vec_each(pod, &host->pods) {
+        if (accelerators_among(report->arena, &(*pod)->requests).count == 0)
+            continue;
+        json_array_append_new(doc_at(report->json, "holders"), target_json((*pod)->object.id));
+        table_row(&table, (*pod)->object.id, NULL);
+        table_text(&table, ROLE_TEXT, "%s", target_path(report->arena, (*pod)->object.id));
+        table_text(&table, ROLE_MUTED, "%s", resources_text(report->arena, &(*pod)->requests));
+    }
+    if (table.rows.count > 0) {
+        page_gap(&report->page);
+        page_table(&report->page, &table, false);
+    }
+}
+
+bool show_node(const struct call *call, struct report *report, struct error *err)
+{
+    const struct object *object =
+        find_named(call, KIND_NODE, values_text(&call->values, "node"), err);
+    bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
+    struct page *page = &report->page;
+    const struct sim_node *host;
+    const stock_list *stocks;
+    const struct sim *sim;
+    string_list taints;
+
+    if (!object)
+        return false;
+    sim = sim_new(call->arena, call->cluster);
+    host = sim_find_node(sim, object->id.name);
+    stocks = &inventory_by_node(call->arena, sim)[host - sim->nodes.items];
+    taints = taint_texts(call->arena, host->node);
+    report->json = arena_json(call->arena, node_json(call->arena, host->node, stocks));
+    show_resources(page, host, stocks, known);
+    show_holders(report, host);
+    if (!known)
+        doc_set(report->json, "holders", json_null());
+    page_gap(page);
+    page_field(page, "Node", "%s", object->id.name);
+    page_field(page, "State", "%s%s%s", node_state(host->node), *host->node->trouble ? ": " : "",
+               host->node->trouble);
+    page_field(page, "Taints", "%s", text_or(strings_join(call->arena, &taints, ", "), "none"));
+    page_heading(page, "Labels");
+    vec_each(label, &object->labels)
+        page_line(page, ROLE_MUTED, "%s=%s", label->key, label->value);
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
+    return true;
+}
+
+static void add_supply(struct table *table, const struct supply *supply)
+{
+    table_row(table, (struct target){ 0 },
+              json_pack("{so sI sI so so so so so so}", "identifier",
+                        doc_string(supply->identifier), "nodes", (json_int_t)supply->nodes,
+                        "allocatable", (json_int_t)supply->allocatable, "used",
+                        known_or_null(supply->used), "free", known_or_null(supply->free),
+                        "largestBlock", known_or_null(supply->largest_block), "stranded",
+                        known_or_null(supply->stranded), "outOfService",
+                        known_or_null(supply->out_of_service), "pending",
+                        known_or_null(supply->pending)));
+    table_text(table, ROLE_TEXT, "%s", supply->identifier);
+    table_meter(table, supply->used, supply->allocatable, 8);
+    table_number(table, supply->free);
+    table_number(table, supply->largest_block);
+    table_number(table, supply->stranded);
+    table_number(table, supply->out_of_service);
+    table_number(table, supply->pending);
+}
+
+static json_t *add_teams(const struct call *call, struct page *page)
+{
+    static const struct column columns[] = {
+        { "TEAM" },
+        { "IDENTIFIER" },
+        { "USED", COLUMN_NUMBER },
+        { "PODS", COLUMN_NUMBER },
+        { "PENDING", COLUMN_NUMBER },
+        { 0 },
+    };
+    holding_list holdings = inventory_holdings(call->arena, call->cluster);
+    struct table table = { call->arena, columns };
+    json_t *teams = json_array();
+
+    vec_each(holding, &holdings) {
+        if (!call_covers(call, holding->namespace))
+            continue;
+        json_array_append_new(
+            teams,
+            json_pack("{so so sI sI sI}", "namespace", doc_string(holding->namespace), "identifier",
+                      doc_string(holding->identifier), "used", (json_int_t)holding->used, "pods",
+                      (json_int_t)holding->pods, "pending", (json_int_t)holding->pending));
+        table_row(&table, (struct target){ 0 }, NULL);
+        table_text(&table, ROLE_TEXT, "%s", holding->namespace);
+        table_text(&table, ROLE_TEXT, "%s", holding->identifier);
+        table_number(&table, holding->used);
+        table_number(&table, holding->pods);
+        table_number(&table, holding->pending);
+    }
+    if (table.rows.count > 0)
+        page_table(page, &table, false);
+    return teams;
+}
+
+bool show_top(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct column columns[] = {
+        { "IDENTIFIER" },
+        { "USED", COLUMN_NUMERIC },
+        { "FREE", COLUMN_NUMBER },
+        { "BLOCK", COLUMN_NUMBER },
+        { "STRANDED", COLUMN_NUMBER },
+        { "OFFLINE", COLUMN_NUMBER },
+        { "PENDING", COLUMN_NUMBER },
+        { 0 },
+    };
+    struct table *table = report_table(report, columns, "No node offers an accelerator.");
+    supply_list supplies = inventory_supplies(call->arena, sim_new(call->arena, call->cluster));
+    json_t *teams = add_teams(call, &report->page);
+
+    vec_each(supply, &supplies) {
+        add_supply(table, supply);
+        if (supply->stranded <= 0)
+            continue;
+        page_gap(&report->page);
+        page_line(
+            &report->page, ROLE_WARNING,
+            "! %lld free %s cannot get the %s cpu and %s memory that a typical pod takes with each",
+            (long long)supply->stranded, supply->identifier,
+            amount_round(call->arena, "cpu", supply->appetite.cpu),
+            amount_round(call->arena, "memory", supply->appetite.memory));
+    }
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
+    report->json = report_json(report);
+    doc_set(report->json, "teams", teams);
+    return cluster_require_any(call->cluster, KIND_BIT(KIND_NODE), err);
+}

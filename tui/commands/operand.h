@@ -1,0 +1,13 @@
+/* Operands that name an object together with its kind. */
+#pragma once
+
+#include "tui/commands/command.h"
+
+/* Resolves KIND/[NAMESPACE/]NAME among `kinds`, loading that kind if need be. NULL on failure. */
+const struct object *find_typed(const struct call *call, const char *operand, kind_set kinds,
+                                struct error *err);
+/* The operand that find_typed reads back. */
+const char *typed_operand(struct arena *arena, struct target target);
+/* Resolves [NAMESPACE/]NAME among one kind. */
+const struct object *find_named(const struct call *call, enum kind_id id, const char *operand,
+                                struct error *err);

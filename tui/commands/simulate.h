@@ -1,0 +1,26 @@
+/* What the files behind the `simulate` commands share. */
+#pragma once
+
+#include "core/model/pod.h"
+#include "core/model/pod_set.h"
+#include "core/model/profile.h"
+#include "tui/commands/command.h"
+
+/* The workload that `simulate fit` is asked about. */
+struct candidate {
+    pod_set_list sets; /* as admission would leave them */
+    struct target target;
+    const char *title;             /* starts a sentence */
+    const struct profile *profile; /* if it is made from one */
+    pod_list replaced;             /* its present pods, which make way */
+    const char *refusal;           /* why admission would refuse it, or NULL */
+    string_list not_modelled;
+};
+
+bool read_candidate(const struct call *call, struct candidate *candidate, struct error *err);
+/* Adds "Not modelled" lines to the page, and the key notModelled to the report's object. */
+void report_not_modelled(struct report *report, const string_list *notes);
+
+bool simulate_fit(const struct call *call, struct report *report, struct error *err);
+bool simulate_drain(const struct call *call, struct report *report, struct error *err);
+bool simulate_add_nodes(const struct call *call, struct report *report, struct error *err);

@@ -1,0 +1,20 @@
+#include "tui/views/view.h"
+
+static const struct action actions[] = {
+    { "size", 's', "simulate fit --profile", ACTION_ROW | ACTION_DIALOG },
+    { "workload", 'w', "simulate fit", ACTION_DIALOG },
+    { "drain", 'r', "simulate drain", ACTION_DIALOG },
+    { "add-nodes", 'a', "simulate add-nodes", ACTION_DIALOG },
+    { "top", 'p', "top" },
+    { 0 },
+};
+
+const struct view_type simulate_view = {
+    .name = "simulate",
+    .alias = "sim",
+    .title = "Simulate",
+    .tab = '8',
+    .list = "simulate room",
+    .detail = "simulate fit --profile",
+    .actions = actions,
+};
