@@ -1,30 +1,31 @@
 #include "forms/profile_forms.h"
 
 #include "core/model/vendor.h"
+#include "forms/offering_forms.h"
 
-static const char *const apis[] = { "accelerator", NULL };
+static const char *const apis[] = { "accelerator", "hardware", "hardware-legacy", NULL };
+static const char *const visibilities[] = { "everywhere", "workbench", "model-serving", NULL };
+
+static string_list suggest_queues(struct arena *arena, const struct cluster *cluster)
+{
+    return suggest_names(arena, cluster, KIND_BIT(KIND_LOCAL_QUEUE));
+}
 
 #define API_FIELD                                                                                  \
     {                                                                                              \
         "api", "API", "API", "Which API stores the profile", FIELD_CHOICE, FIELD_BATCH_ONLY,       \
             .choices = apis                                                                        \
     }
-#define NAME_FIELD                                                                                 \
-    {                                                                                              \
-        "name", "Resource name", "NAME",                                                           \
-            "Derived from the display name if left out; it never changes", .path = "metadata.name" \
-    }
 #define DISPLAY_NAME_FIELD(field_flags)                                                            \
     {                                                                                              \
         "display-name", "Name", "TEXT", "What data scientists see", .flags = (field_flags),        \
                                                                     .path = "spec.displayName"     \
     }
-#define CONTENT_FIELDS(identifier_flags)                                                           \
+#define CONTENT_FIELDS                                                                             \
     { "identifier",                                                                                \
       "Identifier",                                                                                \
       "RESOURCE",                                                                                  \
       "The resource that nodes offer, such as nvidia.com/gpu",                                     \
-      .flags = (identifier_flags),                                                                 \
       .suggest = cluster_accelerators,                                                             \
       .path = "spec.identifier" },                                                                 \
         { "description", "Description", "TEXT", "Shown below the name", .path = "description" },   \
@@ -40,6 +41,30 @@ static const char *const apis[] = { "accelerator", NULL };
     {                                                                                              \
         "disabled", NULL, NULL, "The same as --enabled=false", FIELD_SWITCH, FIELD_BATCH_ONLY      \
     }
+#define HARDWARE_FIELDS                                                                            \
+    { "count", "Count", "RANGE", "Hardware API: accelerators, as MIN:DEFAULT[:MAX] or DEFAULT" },  \
+        { "cpu", "CPU", "RANGE", "Hardware API: cores, such as 1:2:4" },                           \
+        { "memory", "Memory", "RANGE", "Hardware API: such as 2Gi:4Gi:8Gi" },                      \
+        { "resource", NULL, "NAME=RANGE", "Hardware API: any resource; NAME= removes it",          \
+          .flags = FIELD_REPEATED | FIELD_BATCH_ONLY },                                            \
+        { "node-selector",                                                                         \
+          "Node selector",                                                                         \
+          "KEY=VALUE",                                                                             \
+          "Hardware API: together they replace the selector",                                      \
+          .flags = FIELD_REPEATED,                                                                 \
+          .path = "nodeSelector" },                                                                \
+        { "queue",                                                                                 \
+          "Queue",                                                                                 \
+          "NAME",                                                                                  \
+          "Hardware API: a LocalQueue, in place of tolerations and selector",                      \
+          .suggest = suggest_queues,                                                               \
+          .path = "localQueueName" },                                                              \
+        { "priority-class", "Priority", "NAME",                                                    \
+          "Hardware API: the workload priority class in that queue" },                             \
+    {                                                                                              \
+        "visibility", "Visibility", "WHERE", "Hardware API: where it is offered", FIELD_CHOICE,    \
+            .initial = "everywhere", .choices = visibilities                                       \
+    }
 
 const struct field profile_list_form[] = { API_FIELD, { 0 } };
 const struct field profile_form[] = { PROFILE_OPERAND(FIELD_REQUIRED), API_FIELD, { 0 } };
@@ -49,22 +74,31 @@ const struct field profiles_form[] = { PROFILE_OPERAND(FIELD_REQUIRED | FIELD_RE
 const struct field profile_export_form[] = { PROFILE_OPERAND(FIELD_REPEATED), API_FIELD, { 0 } };
 
 const struct field profile_create_form[] = {
-    DISPLAY_NAME_FIELD(FIELD_REQUIRED),
-    CONTENT_FIELDS(FIELD_REQUIRED),
-    NAME_FIELD,
+    DISPLAY_NAME_FIELD(0),
+    CONTENT_FIELDS,
+    RESOURCE_NAME_FIELD,
+    HARDWARE_FIELDS,
+    { "for-image", NULL, "IMAGE", "Take the identifier from this image's recommendation",
+      .flags = FIELD_BATCH_ONLY, .suggest = suggest_images },
     API_FIELD,
     { 0 },
 };
 
 const struct field profile_edit_form[] = {
-    PROFILE_OPERAND(FIELD_REQUIRED), DISPLAY_NAME_FIELD(0), CONTENT_FIELDS(0), API_FIELD, { 0 },
+    PROFILE_OPERAND(FIELD_REQUIRED),
+    DISPLAY_NAME_FIELD(0),
+    CONTENT_FIELDS,
+    HARDWARE_FIELDS,
+    API_FIELD,
+    { 0 },
 };
 
 const struct field profile_duplicate_form[] = {
     PROFILE_OPERAND(FIELD_REQUIRED),
     DISPLAY_NAME_FIELD(0),
-    CONTENT_FIELDS(0),
-    NAME_FIELD,
+    CONTENT_FIELDS,
+    RESOURCE_NAME_FIELD,
+    HARDWARE_FIELDS,
     API_FIELD,
     { 0 },
 };
@@ -73,6 +107,18 @@ const struct field profile_detect_form[] = {
     { "identifier", "Identifiers", "IDENTIFIER", "Only these accelerators",
       .flags = FIELD_OPERAND | FIELD_REPEATED, .suggest = cluster_accelerators },
     { "create", "Create", NULL, "Create the proposed profiles", FIELD_SWITCH },
+    API_FIELD,
+    { 0 },
+};
+
+const struct field profile_move_form[] = {
+    PROFILE_OPERAND(FIELD_REQUIRED), POSITION_OPERAND, API_FIELD, { 0 }
+};
+
+const struct field profile_migrate_form[] = {
+    PROFILE_OPERAND(FIELD_REPEATED),
+    { "all", "All", NULL, "Every profile of the older APIs", FIELD_SWITCH },
+    { "sizes", "Sizes", NULL, "Also the configured notebook and model server sizes", FIELD_SWITCH },
     API_FIELD,
     { 0 },
 };

@@ -8,8 +8,18 @@
         "profile", "Profile", "PROFILE", "[NAMESPACE/]NAME of a profile",                          \
             .flags = FIELD_OPERAND | (field_flags), .suggest = suggest_profiles                    \
     }
+#define RESOURCE_NAME_FIELD                                                                        \
+    {                                                                                              \
+        "name", "Resource name", "NAME",                                                           \
+            "Derived from the display name if left out; it never changes", .path = "metadata.name" \
+    }
+#define POSITION_OPERAND                                                                           \
+    {                                                                                              \
+        "position", "Position", "POSITION", "Its place in the list, from 1", FIELD_NUMBER,         \
+            FIELD_OPERAND | FIELD_REQUIRED, .least = 1, .most = INT32_MAX                          \
+    }
 
 extern const struct field profile_list_form[], profile_form[], profiles_form[],
     profile_export_form[];
 extern const struct field profile_create_form[], profile_edit_form[], profile_duplicate_form[],
-    profile_detect_form[];
+    profile_detect_form[], profile_move_form[], profile_migrate_form[];

@@ -2,6 +2,8 @@
 
 #include "core/base/patch.h"
 #include "core/change/journal.h"
+#include "core/change/runtime_trial.h"
+#include "core/model/profile.h"
 
 #include <unistd.h>
 
@@ -29,12 +31,26 @@ json_t *change_rebased(struct arena *arena, const json_t *before, const json_t *
     return real.count == 0 || fail_on_conflicts(arena, current, &real, err) ? result : NULL;
 }
 
-/* What people set on an object, as opposed to its metadata and status. */
+/* The dashboard keeps some settings in labels and annotations; as one list, they are one field. */
+static json_t *settings_in(struct arena *arena, const json_t *map)
+{
+    label_map all = labels_decode(arena, map);
+    json_t *settings = json_array();
+
+    vec_each(entry, &all)
+        if (starts_with(entry->key, "opendatahub.io/") && !ends_with(entry->key, "/modified-date"))
+            json_array_append_new(settings, json_pack("[ss]", entry->key, entry->value));
+    return settings;
+}
+
+/* What people set on an object, as opposed to its status and what tools add to its metadata. */
 static json_t *content_of(struct arena *arena, const json_t *doc)
 {
     json_t *content = manifest_clean(arena, doc);
 
-    doc_set(content, "metadata", NULL);
+    doc_set(content, "metadata",
+            json_pack("{so so}", "labels", settings_in(arena, doc_at(doc, "metadata.labels")),
+                      "annotations", settings_in(arena, doc_at(doc, "metadata.annotations"))));
     doc_set(content, "apiVersion", NULL);
     return content;
 }
@@ -102,6 +118,8 @@ static json_t *perform(struct plan *plan, struct step *step, bool dry_run, struc
     if (!stored && err->code != ERROR_CONNECTION && err->code != ERROR_UNAUTHORIZED)
         error_prefix(err, "cannot %s %s: ", step_action(step),
                      target_text(plan->arena, step->target));
+    if (!stored && strstr(err->message, "denied") && profile_retirement(step->target.kind))
+        error_append(err, "\n%s", profile_retirement(step->target.kind));
     return stored;
 }
 
@@ -126,7 +144,8 @@ bool plan_rehearse(struct plan *plan, struct error *err)
 {
     put_deletes_last(plan);
     vec_each(step, &plan->steps)
-        if (!makes_namespace_of(plan, step) && !perform(plan, step, true, err))
+        if (!makes_namespace_of(plan, step) &&
+            !(rehearse_inner_runtime(plan, step, err) && perform(plan, step, true, err)))
             return false;
     return true;
 }

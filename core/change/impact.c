@@ -2,15 +2,18 @@
 
 #include "core/change/probe.h"
 #include "core/doctor/profile_health.h"
+#include "core/doctor/settings_health.h"
 
 /* What can be wrong with a cluster at rest. */
 static void (*const examinations[])(const struct cluster *, struct findings *) = {
     examine_profiles,
+    examine_settings,
 };
 
 static void (*const rules[])(struct plan *) = {
     assess_profile_steps,
     assess_node_steps,
+    assess_settings_steps,
 };
 
 static struct findings examine(struct arena *arena, const struct cluster *cluster)
@@ -47,6 +50,27 @@ bool impact_can_simulate(struct plan *plan, struct target target)
     finding_remedy(&plan->findings,
                    "The simulation needs to list nodes, and pods in all namespaces");
     return false;
+}
+
+void impact_in_use(struct plan *plan, struct target target, const char *subject,
+                   const consumer_list *users, enum severity severity, const char *consequence)
+{
+    string_list names = { 0 };
+    struct error why;
+
+    vec_each(user, users)
+        vec_push(plan->arena, &names, consumer_text(plan->arena, user));
+    if (names.count > 0) {
+        finding_add(&plan->findings, severity, CAUSE_IN_USE, target, "%s is used by %s", subject,
+                    strings_phrase(plan->arena, &names, 3));
+        for (size_t i = 3; i < names.count; i++)
+            finding_evidence(&plan->findings, "Also %s", names.items[i]);
+        finding_remedy(&plan->findings, "%s", consequence);
+    } else if (!cluster_require(plan->after, KINDS_CONSUMER, &why)) {
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_IN_USE, target,
+                    "%s may be in use: it is unknown what uses it", subject);
+        finding_evidence(&plan->findings, "%s", why.message);
+    }
 }
 
 /* One script line's --allow does not reach the objects that other lines change. */

@@ -4,16 +4,25 @@
 #include "core/change/plan.h"
 #include "core/model/consumer.h"
 #include "core/model/dashboard.h"
+#include "core/model/image.h"
+#include "core/model/runtime.h"
 #include "core/sim/sim.h"
 
 /* What must be loaded to assess a change to profiles or nodes. */
 #define KINDS_IMPACT (KINDS_SIM | KINDS_PROFILE | KINDS_CONSUMER | KINDS_DASHBOARD)
+/* The same for images or runtimes, besides their own kinds; and for any of the settings. */
+#define KINDS_OFFERING_IMPACT                                                                      \
+    (KIND_BIT(KIND_NODE) | KINDS_PROFILE | KINDS_CONSUMER | KINDS_DASHBOARD)
+#define KINDS_SETTINGS_IMPACT (KINDS_IMPACT | KINDS_IMAGE | KINDS_RUNTIME)
 
 /* Completes `findings`, errors first, and marks those that are waived. Call it once. */
 void plan_assess(struct plan *plan);
 
 /* For the rules: true if nodes and pods are known; if not, reports `target` as not simulated. */
 bool impact_can_simulate(struct plan *plan, struct target target);
+/* For the rules: reports the users of `target`, called `subject`, or that they are unknown. */
+void impact_in_use(struct plan *plan, struct target target, const char *subject,
+                   const consumer_list *users, enum severity severity, const char *consequence);
 
 /* For the rules: the nodes that a profile has lost or gained. `old` is NULL for a new profile. */
 void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
@@ -23,3 +32,4 @@ void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
 /* The rules about the passage from before to after. Each adds to the plan's findings. */
 void assess_profile_steps(struct plan *plan);
 void assess_node_steps(struct plan *plan);
+void assess_settings_steps(struct plan *plan);

@@ -86,36 +86,14 @@ static void check_next_start(struct plan *plan, const struct consumer *consumer,
     finding_evidence(&plan->findings, "%s", why);
 }
 
-static string_list names_of(struct arena *arena, const consumer_list *consumers)
-{
-    string_list names = { 0 };
-
-    vec_each(consumer, consumers)
-        vec_push(arena, &names,
-                 arena_printf(arena, "%s%s", target_text(arena, consumer->object->id),
-                              consumer->stopped ? " (stopped)" : ""));
-    return names;
-}
-
 static void report_consumers(struct plan *plan, const struct profile *old, enum severity severity,
                              const char *consequence)
 {
     consumer_list consumers = profile_consumers(plan->arena, plan->after, old);
-    string_list names = names_of(plan->arena, &consumers);
-    struct error why;
 
-    if (names.count > 0) {
-        finding_add(&plan->findings, severity, CAUSE_IN_USE, old->object->id,
-                    "Profile \"%s\" is used by %s", old->display_name,
-                    strings_phrase(plan->arena, &names, 3));
-        for (size_t i = 3; i < names.count; i++)
-            finding_evidence(&plan->findings, "Also %s", names.items[i]);
-        finding_remedy(&plan->findings, "%s", consequence);
-    } else if (!cluster_require(plan->after, KINDS_CONSUMER, &why)) {
-        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_IN_USE, old->object->id,
-                    "It is unknown what uses profile \"%s\"", old->display_name);
-        finding_evidence(&plan->findings, "%s", why.message);
-    }
+    impact_in_use(plan, old->object->id,
+                  arena_printf(plan->arena, "Profile \"%s\"", old->display_name), &consumers,
+                  severity, consequence);
 }
 
 static void assess_update(struct plan *plan, const struct profile *old, const struct profile *new)
@@ -128,6 +106,12 @@ static void assess_update(struct plan *plan, const struct profile *old, const st
                          "They keep running, but nobody can pick the profile while it is disabled");
     if (!rescheduled && (old->enabled || !new->enabled))
         return;
+    if (*new->queue) {
+        strings_add_once(
+            plan->arena, &plan->not_modelled,
+            "the nodes of a profile that names a queue: see `simulate admit --profile`");
+        return;
+    }
     if (!impact_can_simulate(plan, new->object->id))
         return;
     impact_report_capacity(plan, sim_new(plan->arena, plan->before),

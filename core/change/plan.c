@@ -188,7 +188,9 @@ bool plan_confirm(struct plan *plan, const char *typed)
     typed = trimmed(plan->arena, typed);
     vec_each(step, &plan->steps)
         if (!step->after && !step->confirmed &&
-            (streq(typed, step->target.name) || streq(typed, step_confirmation(plan->arena, step))))
+            (streq(typed, step->target.name) ||
+             (step->target.kind->alias && streq(typed, step->target.kind->alias(step->before))) ||
+             streq(typed, step_confirmation(plan->arena, step))))
             return step->confirmed = true;
     return false;
 }

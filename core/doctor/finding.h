@@ -18,6 +18,11 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(CAPACITY_CHANGE, "capacity-change")                                                          \
     X(INVALID_OBJECT, "invalid-object")                                                            \
     X(UNUSED_TOLERATION, "unused-toleration")                                                      \
+    X(BROKEN_ANNOTATION, "broken-annotation")                                                      \
+    X(UNMATCHED_RECOMMENDATION, "unmatched-recommendation")                                        \
+    X(PROFILE_DRIFT, "profile-drift")                                                              \
+    X(MIGRATION, "migration")                                                                      \
+    X(RETIRED_API, "retired-api")                                                                  \
     X(IRREVERSIBLE, "irreversible")                                                                \
     X(GPUS_EXHAUSTED, "gpus-exhausted")                                                            \
     X(GPUS_FRAGMENTED, "gpus-fragmented")                                                          \

@@ -179,6 +179,9 @@ void examine_profile(const struct cluster *cluster, const struct profile *profil
         return;
     vec_each(identifier, &profile->accelerators)
         examine_identifier(cluster, profile, *identifier, findings);
+    /* Its tolerations and selector come from the flavor that its queue assigns. */
+    if (*profile->queue)
+        return;
     reach = profile_reach(findings->arena, cluster, profile);
     if (reach.offering.count > 0 && reach.possible == 0)
         explain_no_node(profile, &reach, findings);

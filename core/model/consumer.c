@@ -1,6 +1,23 @@
 #include "core/model/consumer.h"
 
+#include "core/model/allowance.h"
 #include "core/model/dashboard.h"
+
+#define HARDWARE_LINK ANNOTATION("opendatahub.io/hardware-profile-name")
+
+/* Without a namespace the dashboard means its own, and the webhook the workload's. */
+static bool names_hardware_profile(const struct cluster *cluster, const struct object *object,
+                                   struct target id)
+{
+    const char *namespace =
+        doc_text(object->doc, ANNOTATION("opendatahub.io/hardware-profile-namespace"));
+
+    if (!streq(doc_text(object->doc, HARDWARE_LINK), id.name))
+        return false;
+    return *namespace && *id.namespace
+               ? streq(namespace, id.namespace)
+               : dashboard_offers_in(cluster, id.namespace, object->id.namespace);
+}
 
 static bool names_profile(const struct cluster *cluster, const struct object *object,
                           const struct profile *profile)
@@ -9,6 +26,12 @@ static bool names_profile(const struct cluster *cluster, const struct object *ob
     const char *namespace =
         doc_text(object->doc, ANNOTATION("opendatahub.io/accelerator-profile-namespace"));
 
+    /* A migrated profile takes over the workloads of its namesake. */
+    if (profile->codec == &legacy_hardware_profile_codec &&
+        cluster_find(cluster, KIND_HARDWARE_PROFILE, id.namespace, id.name))
+        return false;
+    if (profile->codec->selector_path)
+        return names_hardware_profile(cluster, object, id);
     if (!streq(doc_text(object->doc, ANNOTATION("opendatahub.io/accelerator-name")), id.name))
         return false;
     /* Without a namespace the link is to a global profile; if we cannot tell where those live, it
@@ -29,7 +52,7 @@ static json_t *pod_with_spec(struct arena *arena, const struct object *object, c
     return pod;
 }
 
-static struct consumer notebook_consumer(struct arena *arena, const struct object *object)
+struct consumer notebook_consumer(struct arena *arena, const struct object *object)
 {
     json_t *pod = pod_with_spec(arena, object, doc_at(object->doc, "spec.template.spec"));
     json_t *containers = doc_at(pod, "spec.containers");
@@ -46,7 +69,7 @@ static struct consumer notebook_consumer(struct arena *arena, const struct objec
                               pod };
 }
 
-static struct consumer model_consumer(struct arena *arena, const struct object *object)
+struct consumer model_consumer(struct arena *arena, const struct object *object)
 {
     json_t *pod = pod_with_spec(arena, object, doc_at(object->doc, "spec.predictor"));
     const json_t *resources = doc_at(object->doc, "spec.predictor.model.resources");
@@ -148,4 +171,81 @@ json_t *consumer_pod_after(struct arena *arena, const struct consumer *consumer,
         doc_set(pod, doc_path_join(arena, "spec.nodeSelector", label->key),
                 doc_string(label->value));
     return pod;
+}
+
+static const char *amount_drift(struct arena *arena, const json_t *pod, const json_t *entry)
+{
+    const char *name = doc_text(entry, "identifier");
+    const json_t *resources = doc_at(pod, "spec.containers[0].resources");
+    int64_t amount, least, most;
+
+    if (!amount_from_json(name, json_object_get(doc_at(resources, "requests"), name), &amount) &&
+        !amount_from_json(name, json_object_get(doc_at(resources, "limits"), name), &amount))
+        return allowance_is_accelerator(entry) ? arena_printf(arena, "does not request %s", name)
+                                               : NULL;
+    if ((amount_from_json(name, doc_at(entry, "minCount"), &least) && amount < least) ||
+        (amount_from_json(name, doc_at(entry, "maxCount"), &most) && amount > most))
+        return arena_printf(arena, "requests %s %s, outside %s", amount_format(arena, name, amount),
+                            name, allowance_text(arena, entry));
+    return NULL;
+}
+
+static void add_amount_drift(struct arena *arena, const json_t *pod, const struct profile *profile,
+                             string_list *drift)
+{
+    json_t *entries = doc_at(profile->object->doc, ALLOWANCES);
+
+    if (!profile->codec->selector_path && profile->accelerators.count > 0)
+        entries = arena_json(arena, json_pack("[{so ss}]", "identifier",
+                                              doc_string(profile->accelerators.items[0]),
+                                              "resourceType", "Accelerator"));
+    doc_each(entry, entries) {
+        const char *text = amount_drift(arena, pod, entry);
+
+        if (text)
+            vec_push(arena, drift, text);
+    }
+}
+
+string_list consumer_drift(struct arena *arena, const struct consumer *consumer,
+                           const struct profile *profile)
+{
+    const json_t *doc = consumer->object->doc;
+    toleration_list own = tolerations_decode(arena, doc_at(consumer->pod, "spec.tolerations"));
+    label_map selector = labels_decode(arena, doc_at(consumer->pod, "spec.nodeSelector"));
+    const struct label *label = labels_mismatch(&selector, &profile->node_selector);
+    const char *seen =
+        doc_text(doc, ANNOTATION("opendatahub.io/hardware-profile-resource-version"));
+    string_list drift = { 0 };
+
+    /* A KServe runtime without a model carries the link, but none of the values. */
+    if (kind_id_of(consumer->object->id.kind) == KIND_SERVING_RUNTIME &&
+        !doc_flag(doc, "spec.multiModel", false))
+        return drift;
+    add_amount_drift(arena, consumer->pod, profile, &drift);
+    doc_each(item, profile_stored_tolerations(profile)) {
+        bool held = false;
+
+        vec_each(toleration, &own)
+            held |= toleration_equal(toleration, &profile->tolerations.items[item_index]);
+        if (!held)
+            vec_push(arena, &drift,
+                     arena_printf(arena, "lacks the toleration %s", toleration_text(arena, item)));
+    }
+    if (label)
+        vec_push(arena, &drift,
+                 arena_printf(arena, "does not select %s=%s", label->key, label->value));
+    if (*profile->queue &&
+        !streq(profile->queue, doc_text(doc, LABEL("kueue.x-k8s.io/queue-name"))))
+        vec_push(arena, &drift, arena_printf(arena, "is not in the queue %s", profile->queue));
+    if (drift.count == 0 && *seen && *profile->object->resource_version &&
+        profile->codec->selector_path && !streq(seen, profile->object->resource_version))
+        vec_push(arena, &drift, "is flagged Updated by the dashboard, though its values still fit");
+    return drift;
+}
+
+const char *consumer_text(struct arena *arena, const struct consumer *consumer)
+{
+    return arena_printf(arena, "%s%s", target_text(arena, consumer->object->id),
+                        consumer->stopped ? " (stopped)" : "");
 }

@@ -16,6 +16,11 @@ struct consumer {
 
 typedef VEC(struct consumer) consumer_list;
 
+struct consumer notebook_consumer(struct arena *arena, const struct object *object);
+struct consumer model_consumer(struct arena *arena, const struct object *object);
+/* "Notebook vision/detector (stopped)" */
+const char *consumer_text(struct arena *arena, const struct consumer *consumer);
+
 /* Those that name the profile, stopped ones too. Also reads KINDS_DASHBOARD. */
 consumer_list profile_consumers(struct arena *arena, const struct cluster *cluster,
                                 const struct profile *profile);
@@ -23,3 +28,6 @@ consumer_list profile_consumers(struct arena *arena, const struct cluster *clust
 /* The consumer's pod once the dashboard has swapped the values of `old` for those of `new`. */
 json_t *consumer_pod_after(struct arena *arena, const struct consumer *consumer,
                            const struct profile *old, const struct profile *new);
+/* How the values that were copied into it differ from the profile's; each follows its name. */
+string_list consumer_drift(struct arena *arena, const struct consumer *consumer,
+                           const struct profile *profile);

@@ -1,5 +1,7 @@
 #include "core/model/dashboard.h"
 
+#include <stdlib.h>
+
 const char *const dashboard_usual_namespaces[] = { "redhat-ods-applications", "opendatahub", NULL };
 
 static const char *configured_namespace(const struct cluster *cluster)
@@ -54,4 +56,37 @@ const char *dashboard_namespace(const struct cluster *cluster)
         found = *usual;
     }
     return found;
+}
+
+bool dashboard_is_third_generation(const struct cluster *cluster)
+{
+    cluster_each(object, cluster, KIND_DSC_INITIALIZATION) {
+        const char *release = doc_text(object->doc, "status.release.version");
+
+        if (*release ? strtol(release, NULL, 10) >= 3
+                     : ends_with(doc_text(object->doc, "apiVersion"), "/v2"))
+            return true;
+    }
+    /* Its operator installs this profile. */
+    cluster_each(object, cluster, KIND_HARDWARE_PROFILE)
+        if (streq(object->id.name, "default-profile") &&
+            ends_with(doc_text(object->doc, "apiVersion"), "/v1"))
+            return true;
+    return false;
+}
+
+string_list dashboard_list(struct arena *arena, const struct cluster *cluster, const char *path)
+{
+    const struct object *config = dashboard_config(cluster);
+    string_list stored = doc_strings(arena, config ? config->doc : NULL, path), names = { 0 };
+
+    vec_each(name, &stored)
+        strings_add_once(arena, &names, *name);
+    return names;
+}
+
+bool dashboard_offers_in(const struct cluster *cluster, const char *home, const char *project)
+{
+    return !*home || streq(home, project) ||
+           streq(home, text_or(dashboard_namespace(cluster), home));
 }

@@ -14,3 +14,9 @@ extern const char *const dashboard_usual_namespaces[];
 const struct object *dashboard_config(const struct cluster *cluster);
 /* NULL if the evidence is missing or points two ways. */
 const char *dashboard_namespace(const struct cluster *cluster);
+/* Whether there is evidence of release 3.0 or later, which knows only hardware profiles. */
+bool dashboard_is_third_generation(const struct cluster *cluster);
+/* A list of names in the OdhDashboardConfig, without repeats; empty if there is none. */
+string_list dashboard_list(struct arena *arena, const struct cluster *cluster, const char *path);
+/* Whether an object of namespace `home` is offered in `project`: if it is global, or its own. */
+bool dashboard_offers_in(const struct cluster *cluster, const char *home, const char *project);

@@ -1,15 +1,22 @@
 #include "core/model/kind.h"
 
 #include "core/base/doc.h"
+#include "core/model/image.h"
 #include "core/model/node.h"
 #include "core/model/pod.h"
 #include "core/model/profile.h"
+#include "core/model/runtime.h"
 
 #define KUEUE "kueue.x-k8s.io"
 #define KUEUE_VERSIONS                                                                             \
     {                                                                                              \
         "v1beta2", "v1beta1"                                                                       \
     }
+
+static void add_nothing(json_t *doc)
+{
+    (void)doc;
+}
 
 static const struct kind kinds[KIND_COUNT] = {
     [KIND_NAMESPACE] = { "Namespace", "", "namespaces", { "v1" }, .cluster_wide = true },
@@ -85,22 +92,49 @@ static const struct kind kinds[KIND_COUNT] = {
     [KIND_HARDWARE_PROFILE] = { "HardwareProfile",
                                 "infrastructure.opendatahub.io",
                                 "hardwareprofiles",
-                                { "v1", "v1alpha1" } },
+                                { "v1", "v1alpha1" },
+                                .check = profile_check,
+                                .complete = profile_complete,
+                                .display_name = profile_display_name,
+                                .dated = true },
     [KIND_LEGACY_HARDWARE_PROFILE] = { "HardwareProfile",
                                        "dashboard.opendatahub.io",
                                        "hardwareprofiles",
-                                       { "v1alpha1" } },
-    [KIND_IMAGE_STREAM] = { "ImageStream", "image.openshift.io", "imagestreams", { "v1" } },
-    [KIND_TEMPLATE] = { "Template", "template.openshift.io", "templates", { "v1" } },
+                                       { "v1alpha1" },
+                                       .check = profile_check,
+                                       .complete = profile_complete,
+                                       .display_name = profile_display_name,
+                                       .dated = true },
+    [KIND_IMAGE_STREAM] = { "ImageStream",
+                            "image.openshift.io",
+                            "imagestreams",
+                            { "v1" },
+                            .check = image_check,
+                            .complete = add_nothing,
+                            .display_name = image_display_name },
+    [KIND_TEMPLATE] = { "Template",
+                        "template.openshift.io",
+                        "templates",
+                        { "v1" },
+                        .check = runtime_check,
+                        .complete = add_nothing,
+                        .display_name = runtime_display_name,
+                        .alias = runtime_name },
     [KIND_SERVING_RUNTIME] = { "ServingRuntime",
                                "serving.kserve.io",
                                "servingruntimes",
-                               { "v1alpha1" } },
+                               { "v1alpha1" },
+                               .check = runtime_check,
+                               .complete = add_nothing,
+                               .display_name = runtime_display_name },
     [KIND_CLUSTER_SERVING_RUNTIME] = { "ClusterServingRuntime",
                                        "serving.kserve.io",
                                        "clusterservingruntimes",
                                        { "v1alpha1" },
-                                       .cluster_wide = true },
+                                       .cluster_wide = true,
+                                       .check = runtime_check,
+                                       .complete = add_nothing,
+                                       .display_name = runtime_display_name },
 
     [KIND_NOTEBOOK] = { "Notebook", "kubeflow.org", "notebooks", { "v1", "v1beta1" } },
     [KIND_INFERENCE_SERVICE] = { "InferenceService",

@@ -70,6 +70,8 @@ struct kind {
     void (*complete)(json_t *doc);
     /* What must be typed to delete it, besides its name. */
     const char *(*display_name)(const json_t *doc);
+    /* The name that users know it by, where that is not its own. */
+    const char *(*alias)(const json_t *doc);
     bool dated; /* a write refreshes the modified-date annotation */
 };
 

@@ -1,6 +1,12 @@
 #include "core/model/profile.h"
 
-static const struct profile_codec *const codecs[] = { &accelerator_profile_codec };
+#include "core/model/dashboard.h"
+
+static const struct profile_codec *const codecs[] = { &accelerator_profile_codec,
+                                                      &hardware_profile_codec,
+                                                      &legacy_hardware_profile_codec };
+
+const char *const profile_features[] = { "workbench", "model-serving", NULL };
 
 const struct profile_codec *profile_codec_of(const struct kind *kind)
 {
@@ -8,6 +14,62 @@ const struct profile_codec *profile_codec_of(const struct kind *kind)
         if (kind_get(codecs[i]->kind) == kind)
             return codecs[i];
     return NULL;
+}
+
+const struct profile_codec *profile_codec_named(const char *api)
+{
+    for (size_t i = 0; i < COUNT_OF(codecs); i++)
+        if (streq(codecs[i]->api, api))
+            return codecs[i];
+    return NULL;
+}
+
+static bool is_installed(const struct cluster *cluster, enum kind_id id)
+{
+    return cluster->shelves[id].coverage != COVERAGE_NOT_INSTALLED;
+}
+
+/* Which of the two hardware APIs a 2.x dashboard uses. */
+static const struct profile_codec *hardware_api(const struct cluster *cluster)
+{
+    bool only_old_objects = cluster_count(cluster, KIND_HARDWARE_PROFILE) == 0 &&
+                            cluster_count(cluster, KIND_LEGACY_HARDWARE_PROFILE) > 0;
+
+    return is_installed(cluster, KIND_HARDWARE_PROFILE) && !(only_old_objects && cluster->recorded)
+               ? &hardware_profile_codec
+               : &legacy_hardware_profile_codec;
+}
+
+/* A served CRD says little, since upgrades leave the old ones behind. */
+const struct profile_codec *profile_codec_shown(const struct cluster *cluster)
+{
+    const struct object *config = dashboard_config(cluster);
+    const json_t *flag =
+        doc_at(config ? config->doc : NULL, "spec.dashboardConfig.disableHardwareProfiles");
+    bool early = streq(text_or(cluster->shelves[KIND_HARDWARE_PROFILE].version, ""), "v1alpha1");
+
+    if (!is_installed(cluster, KIND_HARDWARE_PROFILE) &&
+        !is_installed(cluster, KIND_LEGACY_HARDWARE_PROFILE))
+        return &accelerator_profile_codec;
+    if (dashboard_is_third_generation(cluster) || json_is_false(flag) ||
+        !is_installed(cluster, KIND_ACCELERATOR_PROFILE))
+        return hardware_api(cluster);
+    if (json_is_true(flag) || (config && early))
+        return &accelerator_profile_codec;
+    if (cluster_count(cluster, KIND_HARDWARE_PROFILE) > 0)
+        return &hardware_profile_codec;
+    return !config && cluster_count(cluster, KIND_LEGACY_HARDWARE_PROFILE) > 0 &&
+                   cluster_count(cluster, KIND_ACCELERATOR_PROFILE) == 0
+               ? &legacy_hardware_profile_codec
+               : &accelerator_profile_codec;
+}
+
+const char *profile_retirement(const struct kind *kind)
+{
+    if (!profile_codec_of(kind) || kind_id_of(kind) == KIND_HARDWARE_PROFILE)
+        return NULL;
+    return "From release 3.0 this kind can only be read and deleted: use --api hardware, or "
+           "`profile migrate` to carry a profile over";
 }
 
 struct profile profile_decode(struct arena *arena, const struct object *object)
@@ -18,20 +80,41 @@ struct profile profile_decode(struct arena *arena, const struct object *object)
         .codec = codec,
         .display_name = profile_display_name(object->doc),
         .description = doc_text(object->doc, codec->description_path),
+        .queue = "",
+        .priority_class = "",
         .tolerations = tolerations_decode(arena, doc_at(object->doc, codec->tolerations_path)),
     };
 
     codec->decode(arena, object->doc, &profile);
+    profile.enabled &= !profile.locked;
     return profile;
+}
+
+/* Those that the dashboard's order lists come first, then the rest by name. */
+static void add_in_order(struct arena *arena, const struct cluster *cluster, profile_list *profiles)
+{
+    string_list names = dashboard_list(arena, cluster, PROFILE_ORDER), rest = { 0 };
+
+    cluster_each(object, cluster, KIND_HARDWARE_PROFILE)
+        vec_push(arena, &rest, object->id.name);
+    strings_sort(&rest);
+    vec_each(name, &rest)
+        strings_add_once(arena, &names, *name);
+    vec_each(name, &names)
+        cluster_each(object, cluster, KIND_HARDWARE_PROFILE)
+            if (streq(object->id.name, *name))
+                vec_push(arena, profiles, profile_decode(arena, object));
 }
 
 profile_list cluster_profiles(struct arena *arena, const struct cluster *cluster)
 {
     profile_list profiles = { 0 };
 
-    for (size_t i = 0; i < COUNT_OF(codecs); i++)
-        cluster_each(object, cluster, codecs[i]->kind)
-            vec_push(arena, &profiles, profile_decode(arena, object));
+    cluster_each(object, cluster, KIND_ACCELERATOR_PROFILE)
+        vec_push(arena, &profiles, profile_decode(arena, object));
+    add_in_order(arena, cluster, &profiles);
+    cluster_each(object, cluster, KIND_LEGACY_HARDWARE_PROFILE)
+        vec_push(arena, &profiles, profile_decode(arena, object));
     return profiles;
 }
 
@@ -45,7 +128,7 @@ json_t *profile_stored_tolerations(const struct profile *profile)
 bool profile_schedules_differently(const struct profile *a, const struct profile *b)
 {
     if (a->requests.count != b->requests.count || a->tolerations.count != b->tolerations.count ||
-        a->node_selector.count != b->node_selector.count)
+        a->node_selector.count != b->node_selector.count || !streq(a->queue, b->queue))
         return true;
     vec_each(request, &a->requests)
         if (resources_get(&b->requests, request->name) != request->amount)
@@ -54,6 +137,19 @@ bool profile_schedules_differently(const struct profile *a, const struct profile
         if (!toleration_equal(&a->tolerations.items[i], &b->tolerations.items[i]))
             return true;
     return labels_mismatch(&a->node_selector, &b->node_selector) != NULL;
+}
+
+bool profile_is_visible(const struct profile *profile, const char *feature)
+{
+    return profile->visibility.count == 0 || strings_contain(&profile->visibility, feature);
+}
+
+void profile_settle(json_t *doc)
+{
+    const struct profile_codec *codec = profile_codec_of(kind_of_doc(doc));
+
+    if (codec->settle)
+        codec->settle(doc);
 }
 
 void profile_check(const json_t *doc, struct problems *problems)

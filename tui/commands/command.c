@@ -5,8 +5,9 @@
 #include "forms/general_forms.h"
 
 static const struct command *const groups[] = {
-    profile_commands, toleration_commands, node_commands, simulate_commands, manifest_commands,
-    history_commands, snapshot_commands,   demo_commands, help_commands,
+    profile_commands,       toleration_commands, image_commands,    runtime_commands,
+    compatibility_commands, node_commands,       simulate_commands, manifest_commands,
+    history_commands,       snapshot_commands,   demo_commands,     help_commands,
 };
 
 const struct command *command_at(size_t index)

@@ -2,20 +2,11 @@
 #include "tui/commands/profile.h"
 
 #include "core/change/impact.h"
-#include "core/model/lookup.h"
+#include "core/model/allowance.h"
 #include "core/model/names.h"
+#include "core/model/vendor.h"
 #include "forms/profile_forms.h"
-
-bool find_profile(const struct call *call, const char *operand, struct profile *profile,
-                  struct error *err)
-{
-    const struct object *object = lookup_object(
-        call->cluster, &(struct lookup){ KINDS_PROFILE, "profile", call->namespace }, operand, err);
-
-    if (object)
-        *profile = profile_decode(call->arena, object);
-    return object != NULL;
-}
+#include "tui/commands/offering.h"
 
 /* The profile that `operand` names, as a document to change. */
 static json_t *open_profile(const struct call *call, struct plan *plan, const char *operand,
@@ -41,7 +32,9 @@ static bool set_name(const struct call *call, json_t *doc, const char *display_n
 json_t *blank_profile(const struct call *call, const char *display_name, const char *name,
                       struct error *err)
 {
-    const struct profile_codec *codec = &accelerator_profile_codec;
+    const char *api = values_text(&call->values, "api");
+    const struct profile_codec *codec =
+        api ? profile_codec_named(api) : profile_codec_shown(call->cluster);
     json_t *doc = arena_json(call->arena,
                              json_pack("{ss ss}", "apiVersion",
                                        cluster_api_version(call->arena, call->cluster, codec->kind),
@@ -55,6 +48,10 @@ json_t *blank_profile(const struct call *call, const char *display_name, const c
         return NULL;
     doc_set(doc, "metadata.namespace", doc_string(namespace));
     codec->set_enabled(doc, true);
+    if (codec->selector_path) {
+        allowance_add(doc, "cpu");
+        allowance_add(doc, "memory");
+    }
     return doc;
 }
 
@@ -103,6 +100,8 @@ static bool fill_profile(const struct call *call, json_t *doc, struct error *err
                *description = values_text(&call->values, "description");
     const char *identifier = values_text(&call->values, "identifier");
 
+    if (display_name && !*trimmed(call->arena, display_name))
+        return fail_field(err, "--display-name", "is required");
     if (display_name)
         doc_set(doc, codec->display_name_path, doc_string(trimmed(call->arena, display_name)));
     if (description && !streq(description, doc_text(doc, codec->description_path)))
@@ -112,22 +111,81 @@ static bool fill_profile(const struct call *call, json_t *doc, struct error *err
     if (values_text(&call->values, "enabled") || values_text(&call->values, "disabled"))
         codec->set_enabled(doc, values_switch(&call->values, "enabled", true) &&
                                     !values_switch(&call->values, "disabled", false));
-    return replace_tolerations(call, doc, codec->tolerations_path, err);
+    if (!fill_hardware(call, doc, err) ||
+        !replace_tolerations(call, doc, codec->tolerations_path, err))
+        return false;
+    profile_settle(doc);
+    return true;
+}
+
+/* The identifier that --for-image leads to; NULL if there is none, or more than one. */
+static const char *identifier_for_image(const struct call *call, bool first_will_do,
+                                        struct error *err)
+{
+    const struct offering *image =
+        find_offering(call, &image_type, values_text(&call->values, "for-image"), err);
+    const char *given = values_text(&call->values, "identifier");
+
+    if (!image)
+        return NULL;
+    if (given ? strings_contain(&image->recommended, given)
+              : image->recommended.count == 1 || (first_will_do && image->recommended.count > 0))
+        return given ? given : image->recommended.items[0];
+    if (image->recommended.count > 0)
+        error_set(err, ERROR_USAGE, "--identifier",
+                  "the image \"%s\" recommends %s; choose one of those", image->display_name,
+                  strings_phrase(call->arena, &image->recommended, 10));
+    else if (annotation_is_broken(call->arena, image->object->doc, RECOMMENDED))
+        error_set(err, ERROR_INVALID, "",
+                  "the image \"%s\" has no accelerator identifier, since its annotation is broken; "
+                  "mend it first: gpuadm image repair %s",
+                  image->display_name, image->name);
+    else
+        error_set(err, ERROR_INVALID, "",
+                  "the image \"%s\" has no accelerator identifier; give it one first: gpuadm image "
+                  "recommend %s IDENTIFIER",
+                  image->display_name, image->name);
+    return NULL;
+}
+
+static bool prefill_create(struct call *call, struct error *err)
+{
+    const char *identifier;
+
+    if (!values_text(&call->values, "for-image"))
+        return true;
+    if (!(identifier = identifier_for_image(call, true, err)))
+        return false;
+    call_offer(call, "display-name", accelerator_title(call->arena, identifier));
+    call_offer(call, "identifier", identifier);
+    return true;
 }
 
 static bool create_profile(const struct call *call, struct plan *plan, struct error *err)
 {
-    json_t *doc = blank_profile(call, values_text(&call->values, "display-name"),
-                                values_text(&call->values, "name"), err);
+    const char *display_name = values_text(&call->values, "display-name"), *identifier = NULL;
+    json_t *doc;
 
-    return doc && fill_profile(call, doc, err) && plan_create(plan, doc, err);
+    if (values_text(&call->values, "for-image") &&
+        !(identifier = identifier_for_image(call, false, err)))
+        return false;
+    if (!display_name && !identifier)
+        return fail_field(err, "--display-name", "is required");
+    doc = blank_profile(call,
+                        display_name ? display_name : accelerator_title(call->arena, identifier),
+                        values_text(&call->values, "name"), err);
+    if (doc && identifier)
+        profile_codec_of(kind_of_doc(doc))->set_identifier(doc, identifier);
+    return doc && fill_profile(call, doc, err) &&
+           (plan_create(plan, doc, err) || blame_hardware_field(call, doc, err));
 }
 
 static bool edit_profile(const struct call *call, struct plan *plan, struct error *err)
 {
     json_t *doc = open_profile(call, plan, values_text(&call->values, "profile"), err);
 
-    return doc && fill_profile(call, doc, err) && plan_put(plan, doc, err);
+    return doc && fill_profile(call, doc, err) &&
+           (plan_put(plan, doc, err) || blame_hardware_field(call, doc, err));
 }
 
 static const char *copy_name(struct arena *arena, const struct profile *profile)
@@ -135,7 +193,7 @@ static const char *copy_name(struct arena *arena, const struct profile *profile)
     return arena_printf(arena, "Copy of %s", profile->display_name);
 }
 
-/* Labels and annotations stay behind: they may hand the copy to whatever manages the original. */
+/* Foreign labels and annotations stay behind: they may hand the copy to the original's manager. */
 static bool duplicate_profile(const struct call *call, struct plan *plan, struct error *err)
 {
     const char *operand = values_text(&call->values, "profile");
@@ -148,6 +206,11 @@ static bool duplicate_profile(const struct call *call, struct plan *plan, struct
     doc_set(doc, "apiVersion",
             json_string(cluster_api_version(call->arena, call->cluster, profile.codec->kind)));
     doc_set(doc, "metadata", json_object());
+    doc_set(doc, PROFILE_VISIBILITY,
+            json_deep_copy(doc_at(profile.object->doc, PROFILE_VISIBILITY)));
+    if (*profile.description)
+        doc_set(doc, profile.codec->description_path, doc_string(profile.description));
+    profile.codec->set_enabled(doc, profile.enabled);
     if (call->namespace || *profile.object->id.namespace)
         doc_set(doc, "metadata.namespace",
                 doc_string(text_or(call->namespace, profile.object->id.namespace)));
@@ -155,7 +218,8 @@ static bool duplicate_profile(const struct call *call, struct plan *plan, struct
                     text_or(values_text(&call->values, "display-name"),
                             copy_name(call->arena, &profile)),
                     values_text(&call->values, "name"), err) &&
-           fill_profile(call, doc, err) && plan_create(plan, doc, err);
+           fill_profile(call, doc, err) &&
+           (plan_create(plan, doc, err) || blame_hardware_field(call, doc, err));
 }
 
 static bool offer_profile(struct call *call, bool as_copy, struct error *err)
@@ -168,8 +232,9 @@ static bool offer_profile(struct call *call, bool as_copy, struct error *err)
                as_copy ? copy_name(call->arena, &profile) : profile.display_name);
     call_offer(call, "description", profile.description);
     call_offer(call, "enabled", profile.enabled ? "true" : "false");
-    vec_each(identifier, &profile.accelerators)
-        call_offer(call, "identifier", *identifier);
+    if (profile.accelerators.count > 0)
+        call_offer(call, "identifier", profile.accelerators.items[0]);
+    offer_hardware(call, &profile);
     doc_each(toleration, profile_stored_tolerations(&profile))
         call_offer(call, "toleration", toleration_text(call->arena, toleration));
     return true;
@@ -193,14 +258,28 @@ static bool treat_profile(struct plan *plan, const struct profile *profile,
     bool enabled = treatment == TOGGLE ? !profile->enabled : treatment == ENABLE;
     json_t *doc;
 
+    if (treatment == DELETE && profile->codec == &hardware_profile_codec &&
+        streq(profile->object->id.name, "default-profile"))
+        return fail(
+            err, ERROR_INVALID,
+            "default-profile belongs to the operator and cannot be deleted; disable it instead");
     if (treatment == DELETE)
         return plan_delete(plan, profile->object->id, err);
-    if (enabled == profile->enabled)
+    if (enabled && profile->locked)
+        return fail(err, ERROR_INVALID,
+                    "the profile \"%s\" has invalid counts, so the dashboard keeps it off; "
+                    "`profile show` names them",
+                    profile->display_name);
+    if (enabled == profile->enabled && !profile->locked)
         return true;
     if (!(doc = plan_edit(plan, profile->object->id, err)))
         return false;
     profile->codec->set_enabled(doc, enabled);
-    return plan_put(plan, doc, err);
+    if (profile->codec != &hardware_profile_codec)
+        return plan_put(plan, doc, err);
+    /* The dashboard's toggle leaves the date of these alone. */
+    plan_restore(plan, profile->object->id, doc_copy(plan->arena, profile->object->doc), doc);
+    return true;
 }
 
 static bool treat_profiles(const struct call *call, struct plan *plan, enum treatment treatment,
@@ -241,22 +320,26 @@ const struct command profile_commands[] = {
       KINDS_IMPACT, list_profiles },
     { "profile show", "Show a profile, where it can run and what uses it", profile_form,
       KINDS_IMPACT, show_profile },
-    { "profile export", "Print profiles as clean manifests", profile_export_form, KINDS_PROFILE,
-      export_profiles },
-    { "profile create", "Create a profile", profile_create_form, KINDS_IMPACT,
-      .change = create_profile },
-    { "profile edit", "Change the given fields of a profile", profile_edit_form, KINDS_IMPACT,
-      .change = edit_profile, .prefill = prefill_edit },
+    { "profile export", "Print profiles as clean manifests", profile_export_form,
+      KINDS_PROFILE | KINDS_DASHBOARD, export_profiles },
+    { "profile create", "Create a profile", profile_create_form, KINDS_SETTINGS_IMPACT,
+      .change = create_profile, .prefill = prefill_create },
+    { "profile edit", "Change the given fields of a profile", profile_edit_form,
+      KINDS_SETTINGS_IMPACT, .change = edit_profile, .prefill = prefill_edit },
     { "profile duplicate", "Create a profile from another", profile_duplicate_form, KINDS_IMPACT,
       .change = duplicate_profile, .prefill = prefill_duplicate },
     { "profile enable", "Offer profiles to data scientists", profiles_form, KINDS_IMPACT,
       .change = enable_profiles },
-    { "profile disable", "Stop offering profiles", profiles_form, KINDS_IMPACT,
+    { "profile disable", "Stop offering profiles", profiles_form, KINDS_SETTINGS_IMPACT,
       .change = disable_profiles },
-    { "profile toggle", "Enable the disabled and disable the enabled", profiles_form, KINDS_IMPACT,
-      .change = toggle_profiles },
+    { "profile toggle", "Enable the disabled and disable the enabled", profiles_form,
+      KINDS_SETTINGS_IMPACT, .change = toggle_profiles },
     { "profile delete", "Delete profiles; each needs its name as --confirm", profiles_form,
-      KINDS_IMPACT, .change = delete_profiles },
+      KINDS_SETTINGS_IMPACT, .change = delete_profiles },
+    { "profile move", "Give a hardware profile another place in the dashboard's list",
+      profile_move_form, KINDS_IMPACT, .change = move_profile },
+    { "profile migrate", "Make hardware profiles of older ones, as the 3.x operator would",
+      profile_migrate_form, KINDS_IMPACT, .change = migrate_profiles },
     { "profile detect", "Propose profiles for accelerators that have none", profile_detect_form,
       KINDS_IMPACT, propose_profiles, create_proposed_profiles },
     { 0 },

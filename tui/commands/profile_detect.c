@@ -124,7 +124,9 @@ bool create_proposed_profiles(const struct call *call, struct plan *plan, struct
         if (!codec)
             return false;
         codec->set_identifier(doc, proposal->identifier);
-        doc_set(doc, codec->tolerations_path, json_incref(proposal->tolerations));
+        if (!doc_is_empty(proposal->tolerations))
+            doc_set(doc, codec->tolerations_path, json_incref(proposal->tolerations));
+        profile_settle(doc);
         if (!plan_create(plan, doc, err))
             return false;
     }

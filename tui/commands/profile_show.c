@@ -4,7 +4,9 @@
 #include "core/change/impact.h"
 #include "core/change/probe.h"
 #include "core/doctor/profile_health.h"
+#include "core/doctor/settings_health.h"
 #include "core/doctor/verdict.h"
+#include "core/model/allowance.h"
 #include "core/model/vendor.h"
 #include "core/sim/reach.h"
 
@@ -38,9 +40,17 @@ static struct standing standing_of(const struct call *call, const struct sim *si
                             ? (int64_t)standing.reach.eligible.count
                             : -1;
     standing.capacity = sim ? sim_capacity(sim, standing.reach.pod) : -1;
+    /* Where its workloads go is up to each project's queue. */
+    if (*profile->queue)
+        standing = (struct standing){ .eligible = -1,
+                                      .capacity = -1,
+                                      .consumers = standing.consumers,
+                                      .findings = standing.findings };
     standing.in_use =
         cluster_knows(call->cluster, KINDS_CONSUMER) ? (int64_t)standing.consumers.count : -1;
     examine_profile(call->cluster, profile, &standing.findings);
+    examine_hardware_profile(profile, &standing.findings);
+    examine_drift(profile, &standing.consumers, &standing.findings);
     findings_sort(&standing.findings);
     return standing;
 }
@@ -49,12 +59,15 @@ static json_t *profile_json(const struct profile *profile, const struct standing
 {
     const struct object *object = profile->object;
     const json_t *tolerations = profile_stored_tolerations(profile);
-    json_t *users = json_array();
+    const json_t *resources = doc_at(object->doc, ALLOWANCES);
+    json_t *users = json_array(), *selector = json_object();
 
     vec_each(consumer, &standing->consumers)
         json_array_append_new(users, target_json(consumer->object->id));
+    vec_each(label, &profile->node_selector)
+        json_object_set_new(selector, label->key, doc_string(label->value));
     return json_pack(
-        "{so so so ss so so so sb so so so so so}", "name", doc_string(object->id.name),
+        "{so so so ss so so so sb so so so so so so so so so}", "name", doc_string(object->id.name),
         "namespace", doc_string(text_or(object->id.namespace, NULL)), "apiVersion",
         doc_string(doc_text(object->doc, "apiVersion")), "kind", object->id.kind->name,
         "displayName", doc_string(profile->display_name), "description",
@@ -62,7 +75,10 @@ static json_t *profile_json(const struct profile *profile, const struct standing
         "enabled", profile->enabled, "tolerations",
         tolerations ? json_deep_copy(tolerations) : json_array(), "eligibleNodes",
         known_or_null(standing->eligible), "capacity", known_or_null(standing->capacity), "usedBy",
-        users, "findings", findings_json(&standing->findings));
+        users, "findings", findings_json(&standing->findings), "resources",
+        json_is_array(resources) ? json_deep_copy(resources) : json_array(), "nodeSelector",
+        selector, "queue", doc_string(text_or(profile->queue, NULL)), "visibility",
+        doc_string_array(&profile->visibility));
 }
 
 static const char *tolerations_text(struct arena *arena, const struct profile *profile)
@@ -74,27 +90,13 @@ static const char *tolerations_text(struct arena *arena, const struct profile *p
     return text_or(strings_join(arena, &texts, ", "), "none");
 }
 
-/* Within its own row, a finding need not name the profile. */
-static const char *note_of(struct arena *arena, const struct profile *profile,
-                           const struct finding *finding)
-{
-    const char *subject = arena_printf(arena, "Profile \"%s\" ", profile->display_name);
-    const char *note =
-        finding->summary + (starts_with(finding->summary, subject) ? strlen(subject) : 0);
-
-    return starts_with(note, "can run on no node: it ") ? note + strlen("can run on no node: it ")
-                                                        : note;
-}
-
 static void add_row(const struct call *call, struct table *table, const struct profile *profile,
                     const struct standing *standing)
 {
     struct row *row = table_row(table, profile->object->id, profile_json(profile, standing));
-    const struct finding *worst =
-        standing->findings.list.count ? standing->findings.list.items : NULL;
 
-    row->fault = worst != NULL;
-    row->fix = worst ? worst->fix : NULL;
+    row->operands =
+        strings_of(call->arena, (const char *[]){ profile_operand(call, profile), NULL });
     table_text(table, ROLE_TEXT, "%s", profile->object->id.name);
     table_text(table, ROLE_TEXT, "%s", profile->display_name);
     table_text(table, ROLE_MUTED, "%s", profile->object->id.namespace);
@@ -105,11 +107,13 @@ static void add_row(const struct call *call, struct table *table, const struct p
     table_number(table, standing->capacity);
     table_number(table, standing->in_use);
     table_age(table, moment_parse(doc_text(profile->object->doc, MODIFIED_DATE)), clock_now());
-    if (worst)
-        table_text(table, severity_role(worst->severity), "%s %s", severity_mark(worst->severity),
-                   note_of(call->arena, profile, worst));
-    else
-        table_text(table, ROLE_TEXT, "%s", "");
+    table_text(table, ROLE_MUTED, "%s", profile->codec->api);
+    table_note(table, &standing->findings,
+               arena_printf(call->arena, "Profile \"%s\" %s", profile->display_name,
+                            standing->findings.list.count &&
+                                    standing->findings.list.items->cause == CAUSE_UNTOLERATED_TAINT
+                                ? "can run on no node: it "
+                                : ""));
 }
 
 bool list_profiles(const struct call *call, struct report *report, struct error *err)
@@ -124,22 +128,20 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
         { "ROOM", COLUMN_NUMBER },
         { "USERS", COLUMN_NUMBER },
         { "MODIFIED", COLUMN_NUMBER | COLUMN_WIDE },
+        { "API", COLUMN_WIDE },
         { "NOTE" },
         { 0 },
     };
     struct table *table =
         report_table(report, columns, "There are no profiles. `profile detect` proposes some.");
-    profile_list profiles = cluster_profiles(call->arena, call->cluster);
     const struct sim *sim = sim_if_known(call);
+    profile_list profiles = { 0 };
 
-    if (!cluster_require_any(call->cluster, KINDS_PROFILE, err))
+    if (!chosen_profiles(call, &profiles, err))
         return false;
     vec_each(profile, &profiles) {
-        struct standing standing;
+        struct standing standing = standing_of(call, sim, profile);
 
-        if (!call_covers(call, profile->object->id.namespace))
-            continue;
-        standing = standing_of(call, sim, profile);
         add_row(call, table, profile, &standing);
     }
     report_unknown(report, call->cluster, KINDS_PROFILE | KINDS_CAPACITY | KINDS_CONSUMER);
@@ -198,6 +200,7 @@ static void describe_fields(struct page *page, const struct profile *profile,
     page_field(page, "Identifier", "%s",
                text_or(strings_join(arena, &profile->accelerators, ", "), "none"));
     page_field(page, "Tolerations", "%s", tolerations_text(arena, profile));
+    describe_hardware(page, profile);
     if (standing->capacity >= 0)
         page_field(page, "Room", "%lld more workload%s could start now",
                    (long long)standing->capacity, plural((size_t)standing->capacity));
@@ -205,8 +208,8 @@ static void describe_fields(struct page *page, const struct profile *profile,
         page_field(page, "Used by", "%s",
                    standing->in_use < 0 && standing->consumers.count == 0 ? "unknown" : "nothing");
     vec_each(consumer, &standing->consumers)
-        page_field(page, consumer == standing->consumers.items ? "Used by" : "", "%s%s",
-                   target_text(arena, consumer->object->id), consumer->stopped ? " (stopped)" : "");
+        page_field(page, consumer == standing->consumers.items ? "Used by" : "", "%s",
+                   consumer_text(arena, consumer));
     page_field(page, "Object", "%s", target_text(arena, profile->object->id));
 }
 
@@ -230,17 +233,13 @@ bool show_profile(const struct call *call, struct report *report, struct error *
 
 bool export_profiles(const struct call *call, struct report *report, struct error *err)
 {
-    string_list operands = values_all(call->arena, &call->values, "profile");
-    profile_list profiles =
-        operands.count ? (profile_list){ 0 } : cluster_profiles(call->arena, call->cluster);
+    profile_list profiles = { 0 };
 
-    vec_each(operand, &operands)
-        if (!find_profile(call, *operand, vec_add(call->arena, &profiles), err))
-            return false;
+    if (!chosen_profiles(call, &profiles, err))
+        return false;
     report->manifests = arena_json(call->arena, json_array());
     vec_each(profile, &profiles)
-        if (operands.count > 0 || call_covers(call, profile->object->id.namespace))
-            report_manifest(report, profile->object->doc);
+        report_manifest(report, profile->object->doc);
     report_unknown(report, call->cluster, KINDS_PROFILE);
-    return cluster_require_any(call->cluster, KINDS_PROFILE, err);
+    return true;
 }

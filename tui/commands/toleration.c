@@ -248,6 +248,7 @@ static bool store(struct plan *plan, const struct profile *profile, size_t index
         json_array_append(doc_at(doc, path), toleration);
     else
         doc_set(doc, arena_printf(plan->arena, "%s[%zu]", path, index), json_incref(toleration));
+    profile_settle(doc);
     return plan_put(plan, doc, err);
 }
 

@@ -39,6 +39,21 @@ void report_findings(struct report *report, const struct findings *findings, con
     page_findings(&report->page, findings);
 }
 
+void table_note(struct table *table, const struct findings *findings, const char *subject)
+{
+    struct row *row = &table->rows.items[table->rows.count - 1];
+    const struct finding *first = findings->list.items;
+
+    if (findings->list.count == 0) {
+        table_text(table, ROLE_TEXT, "%s", "");
+        return;
+    }
+    row->fault = first->severity != SEVERITY_NOTE;
+    row->fix = first->fix;
+    table_text(table, severity_role(first->severity), "%s %s", severity_mark(first->severity),
+               first->summary + (starts_with(first->summary, subject) ? strlen(subject) : 0));
+}
+
 void report_manifest(struct report *report, const json_t *doc)
 {
     if (!report->manifests)

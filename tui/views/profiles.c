@@ -9,6 +9,9 @@ static const struct action actions[] = {
     { "copy", 'c', "profile duplicate", ACTION_ROW | ACTION_DIALOG },
     { "simulate", 's', "simulate fit --profile", ACTION_ROW | ACTION_DIALOG },
     { "detect", 'D', "profile detect" },
+    { "migrate", 'U', "profile migrate", ACTION_MARKED },
+    { "move", 'm', "profile move", ACTION_ROW | ACTION_DIALOG },
+    { "matrix", 'M', "compatibility" },
     { 0 },
 };
 

@@ -30,8 +30,8 @@ struct view_type {
     bool counts_faults; /* its tab shows how many of its rows are faults */
 };
 
-extern const struct view_type profiles_view, tolerations_view, nodes_view, simulate_view,
-    history_view;
+extern const struct view_type profiles_view, tolerations_view, images_view, runtimes_view,
+    compatibility_view, nodes_view, simulate_view, history_view;
 
 /* NULL-ended, in the order of the tabs. */
 extern const struct view_type *const view_types[];

@@ -1,0 +1,14 @@
+# A stand-in: OpenShift serves this kind from its own API server, not from a CRD.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: templates.template.openshift.io}
+spec:
+  group: template.openshift.io
+  scope: Namespaced
+  names: {kind: Template, plural: templates}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}

@@ -1,0 +1,48 @@
+/* What the `image` and `runtime` commands share. The command's noun says which type is meant. */
+#pragma once
+
+#include "core/change/impact.h"
+#include "tui/commands/command.h"
+
+/* Resolves [NAMESPACE/]NAME; NULL on failure. */
+const struct offering *find_offering(const struct call *call, const struct offering_type *type,
+                                     const char *operand, struct error *err);
+/* The same for the command's operand. */
+const struct offering *named_offering(const struct call *call, struct error *err);
+/* Fails for one that is pre-installed, with what can be done instead. */
+bool require_custom(const struct call *call, const struct offering *offering, const char *deed,
+                    struct error *err);
+/* Runs `treat` on each operand, with the state that enable, disable or toggle asks for. */
+bool treat_offerings(const struct call *call, struct plan *plan,
+                     bool (*treat)(const struct call *, struct plan *, const struct offering *,
+                                   bool enabled, struct error *),
+                     struct error *err);
+/* Writes the "recommend" field, if it was given, to `path`. */
+bool fill_recommendation(const struct call *call, json_t *doc, const char *path, struct error *err);
+
+/* What a type adds to the list and the detail. */
+struct offering_display {
+    const struct column *columns; /* see OFFERING_COLUMNS */
+    const char *empty;
+    void (*add_cells)(struct table *table, const struct offering *offering);
+    void (*add_json)(struct arena *arena, json_t *json, const struct offering *offering);
+    void (*describe)(struct page *page, const struct offering *offering);
+};
+
+#define OFFERING_COLUMNS(...)                                                                      \
+    {                                                                                              \
+        { "NAME" }, { "DISPLAY NAME", COLUMN_OPTIONAL }, { "NAMESPACE", COLUMN_WIDE },             \
+            { "ORIGIN", COLUMN_OPTIONAL }, { "STATE" }, { "RECOMMENDED" },                         \
+            { "USERS", COLUMN_NUMBER }, __VA_ARGS__, { "NOTE" },                                   \
+        {                                                                                          \
+            0                                                                                      \
+        }                                                                                          \
+    }
+
+extern const struct offering_display image_display, runtime_display;
+
+bool list_offerings(const struct call *call, struct report *report, struct error *err);
+bool show_offering(const struct call *call, struct report *report, struct error *err);
+bool export_offerings(const struct call *call, struct report *report, struct error *err);
+bool recommend(const struct call *call, struct plan *plan, struct error *err);
+bool prefill_recommendation(struct call *call, struct error *err);

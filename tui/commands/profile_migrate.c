@@ -1,0 +1,101 @@
+/* `profile migrate`: older profiles as hardware profiles of the infrastructure group. */
+#include "tui/commands/profile.h"
+
+#include "core/change/impact.h"
+#include "core/model/migration.h"
+#include "core/sim/reach.h"
+
+static void compare_nodes(struct plan *plan, const struct profile *old, struct target target)
+{
+    struct arena *arena = plan->arena;
+    struct profile new = profile_decode(arena, cluster_get(plan->after, target));
+    string_list before = profile_reach(arena, plan->after, old).eligible;
+    string_list after = profile_reach(arena, plan->after, &new).eligible, lost = { 0 };
+    bool same;
+
+    vec_each(node, &before)
+        if (!strings_contain(&after, *node))
+            vec_push(arena, &lost, *node);
+    same = lost.count == 0 && before.count == after.count;
+    if (same)
+        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_MIGRATION, target,
+                    "%s is eligible for the same %zu node%s as %s", target.name, after.count,
+                    plural(after.count), old->object->id.name);
+    else
+        finding_add(&plan->findings, lost.count ? SEVERITY_WARNING : SEVERITY_NOTE, CAUSE_MIGRATION,
+                    target, "%s is eligible for %zu node%s, and %s for %zu", target.name,
+                    after.count, plural(after.count), old->object->id.name, before.count);
+    if (lost.count > 0)
+        finding_evidence(&plan->findings, "Loses %s", strings_phrase(arena, &lost, 8));
+}
+
+/* Like the operator, it leaves alone what is already there. `old` is NULL for a size. */
+static bool create_all(struct plan *plan, json_t *successors, const struct profile *old,
+                       struct error *err)
+{
+    doc_each(doc, successors) {
+        struct target target = target_of_doc(doc);
+
+        if (cluster_get(plan->after, target))
+            continue;
+        doc_set(doc, "apiVersion",
+                json_string(cluster_api_version(plan->arena, plan->after, KIND_HARDWARE_PROFILE)));
+        if (!plan_create(plan, doc, err))
+            return fail_at(err, "cannot make %s: ", target.name);
+        if (old && cluster_knows(plan->after, KIND_BIT(KIND_NODE)))
+            compare_nodes(plan, old, target);
+    }
+    return true;
+}
+
+static bool migrate(struct plan *plan, const struct profile *old, const json_t *config,
+                    struct error *err)
+{
+    string_list losses = migration_losses(plan->arena, old);
+    size_t users = profile_consumers(plan->arena, plan->after, old).count,
+           steps = plan->steps.count;
+
+    if (old->codec == &hardware_profile_codec)
+        return fail(err, ERROR_INVALID, "%s already belongs to the hardware API",
+                    old->object->id.name);
+    if (!create_all(plan, profile_successors(plan->arena, old, config), old, err))
+        return false;
+    if (plan->steps.count == steps)
+        return true;
+    vec_each(loss, &losses)
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_MIGRATION, old->object->id,
+                    "Migrating \"%s\" loses %s", old->display_name, *loss);
+    if (users > 0 && old->codec == &accelerator_profile_codec)
+        finding_add(
+            &plan->findings, SEVERITY_NOTE, CAUSE_MIGRATION, old->object->id,
+            "\"%s\" is kept, and its %zu workload%s will name it until the operator is upgraded",
+            old->display_name, users, plural(users));
+    return true;
+}
+
+bool migrate_profiles(const struct call *call, struct plan *plan, struct error *err)
+{
+    const struct object *config = dashboard_config(call->cluster);
+    bool all = values_switch(&call->values, "all", false),
+         sizes = values_switch(&call->values, "sizes", false);
+    bool named = values_text(&call->values, "profile") != NULL;
+    profile_list profiles = { 0 };
+
+    if (!named && !all && !sizes)
+        return fail(err, ERROR_USAGE, "name the profiles to migrate, or give --all");
+    if ((named || all) && !chosen_profiles(call, &profiles, err))
+        return false;
+    vec_each(profile, &profiles) {
+        const struct object *legacy =
+            cluster_find(call->cluster, KIND_LEGACY_HARDWARE_PROFILE, profile->object->id.namespace,
+                         profile->object->id.name);
+
+        /* A name that has been migrated now finds the result. */
+        if (profile->codec == &hardware_profile_codec && (!named || legacy))
+            continue;
+        if (!migrate(plan, profile, config ? config->doc : NULL, err))
+            return false;
+    }
+    return !sizes ||
+           create_all(plan, size_successors(call->arena, config ? config->doc : NULL), NULL, err);
+}
