@@ -39,7 +39,7 @@ build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
 release = $(patsubst %.c,build/release/%.o,$(1))
 checked = $(patsubst %.c,build/checked/%.o,$(1))
 
-.PHONY: all demo test test-programs lint lint-all fuzz screenshots format clean help have-packages
+.PHONY: all demo test test-programs bench lint lint-all fuzz screenshots format clean help have-packages
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -56,6 +56,11 @@ test: ## Install what is missing and run the tests, under ASan and UBSan
 	@tests/tools/run $(CHOSEN:%.c=build/checked/%)
 
 test-programs: build/checked/gpuadm $(CHOSEN:%.c=build/checked/%)
+
+bench: ## Measure speed and memory; ONLY=fit runs the benchmarks whose name holds that text
+	@.ci/packages install build test
+	@$(SUBMAKE) all $(patsubst tests/%.c,build/%,$(wildcard tests/bench/*.c))
+	@tests/bench/run $(ONLY)
 
 lint: ## Check layout, includes, scripts, warnings and clang-tidy's findings
 	@.ci/packages install build test lint
@@ -91,6 +96,10 @@ have-packages:
 build/gpuadm: $(call release,tui/main.c $(LIBRARY))
 	@echo '  LD    $@'
 	@$(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
+
+build/bench/%: $(call release,tests/bench/%.c $(LIBRARY))
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) -pie $(LDFLAGS) -o $@ $^ $(LIBS)
 
 build/release/%.o: %.c | have-packages
 	@echo '  CC    $<'

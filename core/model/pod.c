@@ -88,7 +88,8 @@ static void total_add(struct arena *arena, struct total *total, resource_list am
 static resource_list total_finish(struct arena *arena, struct total *total, const json_t *spec,
                                   const char *pod_level_path)
 {
-    resource_list pod_level = resources_decode(arena, doc_at(spec, pod_level_path));
+    resource_list pod_level =
+        resources_decode(arena, pod_level_path ? doc_at(spec, pod_level_path) : NULL);
     resource_list overhead = resources_decode(arena, json_object_get(spec, "overhead"));
 
     resources_raise(arena, &total->running, &total->starting);
@@ -147,7 +148,7 @@ static struct cpu_memory cpu_memory_of(resource_list list)
 static void decode_resources(struct pod *pod, const json_t *spec, const json_t *status)
 {
     struct resource assumed[] = { { "cpu", 100 }, { "memory", 200 << 20 } };
-    struct total requests = { 0 }, scored = { 0 }, limits = { 0 };
+    struct total requests = { 0 }, scored = { 0 }, limits = { 0 }, own_totals;
     struct arena scratch = { 0 };
     resource_list all;
 
@@ -170,6 +171,8 @@ static void decode_resources(struct pod *pod, const json_t *spec, const json_t *
     }
     all = total_finish(&scratch, &requests, spec, "resources.requests");
     pod->requests = resources_copy(&pod->object.arena, &all);
+    own_totals = (struct total){ resources_copy(&scratch, &scored.running), scored.starting };
+    pod->scored_new = cpu_memory_of(total_finish(&scratch, &own_totals, spec, NULL));
     pod->scored = cpu_memory_of(total_finish(&scratch, &scored, spec, "resources.requests"));
     pod->limits = cpu_memory_of(total_finish(&scratch, &limits, spec, "resources.limits"));
     arena_release(&scratch);

@@ -35,9 +35,10 @@ struct pod {
     struct object object;
     const char *node_name; /* "" until it is bound */
     const char *scheduler;
-    const char *profile;      /* the name of the one that it was made from, or "" */
-    resource_list requests;   /* what the scheduler counts for the whole pod */
-    struct cpu_memory scored; /* the same, with a default for each container that names none */
+    const char *profile;          /* the name of the one that it was made from, or "" */
+    resource_list requests;       /* what the scheduler counts for the whole pod */
+    struct cpu_memory scored;     /* the same, with a default for each container that names none */
+    struct cpu_memory scored_new; /* and without pod-level requests, while it is being placed */
     struct cpu_memory limits;
     toleration_list tolerations;
     label_map node_selector;

@@ -150,7 +150,7 @@ static int64_t percent_left(int64_t all, int64_t used, int64_t wanted)
 
 static bool score_room(struct attempt *attempt, struct ranking *ranking)
 {
-    struct cpu_memory wanted = attempt->pod->scored;
+    struct cpu_memory wanted = attempt->pod->scored_new;
 
     for (size_t i = 0; i < ranking->count; i++) {
         const struct sim_node *node = attempt_node(attempt, ranking->nodes[i]);
