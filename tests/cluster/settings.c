@@ -86,8 +86,8 @@ static void change_everything_and_undo(void)
 
 static void every_write_can_be_undone(void **state)
 {
-    install_crds("tests/data/crds/openshift");
-    install_crds("tests/data/crds/hardware");
+    install_crds("tests/data/crds-openshift");
+    install_crds("tests/data/crds-hardware");
     kubectl_apply("{apiVersion: opendatahub.io/v1alpha, kind: OdhDashboardConfig, spec: {}, "
                   "metadata: {name: odh-dashboard-config, namespace: " HOME "}}");
     change_everything_and_undo();
