@@ -3,7 +3,19 @@
 #include "core/model/profile.h"
 #include "core/model/vendor.h"
 
-#define PROBE_NAME "gpuadm-dry-run"
+json_t *probe_create(struct source *source, struct arena *arena, json_t *doc, struct error *err)
+{
+    struct write write = {
+        WRITE_CREATE,    target_of_doc(doc), doc_text(doc, "apiVersion"), doc, "", "",
+        .dry_run = true, .lenient = true
+    };
+    size_t warnings = source->warnings.count;
+    json_t *stored = source_write(source, arena, &write, err);
+
+    /* They are about our stand-in, which the user never sees. */
+    source->warnings.count = warnings;
+    return stored;
+}
 
 /* Templates may leave out what a Pod must have. */
 static void complete_containers(struct arena *arena, json_t *containers)
@@ -20,7 +32,6 @@ static void complete_containers(struct arena *arena, json_t *containers)
 bool probe_pod(struct source *source, struct arena *arena, json_t *pod, struct error *err)
 {
     json_t *body = manifest_clean(arena, pod), *stored;
-    size_t warnings = source->warnings.count;
 
     err->code = ERROR_NONE;
     if (source->type != SOURCE_LIVE)
@@ -29,12 +40,7 @@ bool probe_pod(struct source *source, struct arena *arena, json_t *pod, struct e
     doc_set(body, "metadata.ownerReferences", NULL);
     doc_set(body, "spec.ephemeralContainers", NULL);
     complete_containers(arena, doc_at(body, "spec.containers"));
-    stored = source_write(source, arena,
-                          &(struct write){ WRITE_CREATE, target_of_doc(body), "v1", body, "", "",
-                                           .dry_run = true, .lenient = true },
-                          err);
-    /* They are about our stand-in, which the user never sees. */
-    source->warnings.count = warnings;
+    stored = probe_create(source, arena, body, err);
     if (!json_is_object(doc_at(stored, "spec")))
         return false;
     doc_set(pod, "spec", json_deep_copy(doc_at(stored, "spec")));

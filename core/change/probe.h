@@ -2,7 +2,15 @@
  */
 #pragma once
 
+#include "core/doctor/finding.h"
 #include "core/source/source.h"
+
+#define PROBE_NAME "gpuadm-dry-run"
+
+/* The object as a live source would store it, owned by `arena`; NULL if it is refused. */
+json_t *probe_create(struct source *source, struct arena *arena, json_t *doc, struct error *err);
+/* Adds what keeps the source's user from creating work in the project: rights, and webhooks. */
+void probe_project(struct source *source, const char *namespace, struct findings *findings);
 
 /*
  * Gives `pod` the spec that the server would store. False if the source is not live, with

@@ -41,6 +41,11 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(PLACEMENT_RULE, "placement-rule")                                                            \
     X(POD_REFUSED, "pod-refused")                                                                  \
     X(DISRUPTION_BUDGET, "disruption-budget")                                                      \
+    X(CONTAINER_ERROR, "container-error")                                                          \
+    X(WORKLOAD_FAILED, "workload-failed")                                                          \
+    X(STARTING, "starting")                                                                        \
+    X(PAUSED, "paused")                                                                            \
+    X(NO_PROFILE, "no-profile")                                                                    \
     X(QUEUE_QUOTA, "queue-quota")                                                                  \
     X(QUEUE_MISSING, "queue-missing")                                                              \
     X(QUEUE_NO_DEFAULT, "queue-no-default")                                                        \

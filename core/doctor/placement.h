@@ -11,6 +11,7 @@ struct applicant {
     struct target target;          /* what the findings are about */
     const char *subject;           /* starts their sentences: "Pod vision/trainer-0" */
     const struct profile *profile; /* that it was made from, or NULL */
+    bool brief;                    /* leave out the remedies that take a search of the cluster */
 };
 
 /*

@@ -18,9 +18,12 @@ static const char *pod_names(struct arena *arena, const pod_list *pods)
 
 static void advise_moves(struct scene *scene)
 {
-    struct preemption preemption = sim_preempt(scene->arena, scene->sim, scene->pod);
-    struct preemption room =
-        preemption.node ? preemption : sim_make_room(scene->arena, scene->sim, scene->pod);
+    struct preemption preemption, room;
+
+    if (scene->applicant->brief)
+        return;
+    preemption = sim_preempt(scene->arena, scene->sim, scene->pod);
+    room = preemption.node ? preemption : sim_make_room(scene->arena, scene->sim, scene->pod);
 
     if (preemption.node)
         finding_evidence(scene->findings, "Its priority of %d lets it preempt %s on %s",

@@ -1,12 +1,15 @@
 #include "core/model/kind.h"
 
 #include "core/base/doc.h"
+#include "core/model/event.h"
 #include "core/model/image.h"
 #include "core/model/node.h"
 #include "core/model/pod.h"
 #include "core/model/profile.h"
 #include "core/model/runtime.h"
 
+#define ADMISSION "admissionregistration.k8s.io"
+#define RBAC "rbac.authorization.k8s.io"
 #define KUEUE "kueue.x-k8s.io"
 #define KUEUE_VERSIONS                                                                             \
     {                                                                                              \
@@ -35,7 +38,13 @@ static const struct kind kinds[KIND_COUNT] = {
                    .sieve = pod_sieve,
                    .size = sizeof(struct pod),
                    .decode = pod_decode },
-    [KIND_EVENT] = { "Event", "", "events", { "v1" } },
+    [KIND_EVENT] = { "Event",
+                     "",
+                     "events",
+                     { "v1" },
+                     .sieve = event_sieve,
+                     .size = sizeof(struct event),
+                     .decode = event_decode },
     [KIND_VOLUME] = { "PersistentVolume", "", "persistentvolumes", { "v1" }, .cluster_wide = true },
     [KIND_VOLUME_CLAIM] = { "PersistentVolumeClaim", "", "persistentvolumeclaims", { "v1" } },
     [KIND_STORAGE_CLASS] = { "StorageClass",
@@ -71,6 +80,28 @@ static const struct kind kinds[KIND_COUNT] = {
     [KIND_STATEFUL_SET] = { "StatefulSet", "apps", "statefulsets", { "v1" } },
     [KIND_DAEMON_SET] = { "DaemonSet", "apps", "daemonsets", { "v1" } },
     [KIND_JOB] = { "Job", "batch", "jobs", { "v1" } },
+
+    [KIND_SERVICE] = { "Service", "", "services", { "v1" } },
+    [KIND_ENDPOINTS] = { "Endpoints", "", "endpoints", { "v1" } },
+    [KIND_ENDPOINT_SLICE] = { "EndpointSlice", "discovery.k8s.io", "endpointslices", { "v1" } },
+    [KIND_MUTATING_WEBHOOKS] = { "MutatingWebhookConfiguration",
+                                 ADMISSION,
+                                 "mutatingwebhookconfigurations",
+                                 { "v1" },
+                                 .cluster_wide = true },
+    [KIND_VALIDATING_WEBHOOKS] = { "ValidatingWebhookConfiguration",
+                                   ADMISSION,
+                                   "validatingwebhookconfigurations",
+                                   { "v1" },
+                                   .cluster_wide = true },
+    [KIND_ROLE] = { "Role", RBAC, "roles", { "v1" } },
+    [KIND_CLUSTER_ROLE] = { "ClusterRole", RBAC, "clusterroles", { "v1" }, .cluster_wide = true },
+    [KIND_ROLE_BINDING] = { "RoleBinding", RBAC, "rolebindings", { "v1" } },
+    [KIND_CLUSTER_ROLE_BINDING] = { "ClusterRoleBinding",
+                                    RBAC,
+                                    "clusterrolebindings",
+                                    { "v1" },
+                                    .cluster_wide = true },
 
     [KIND_DASHBOARD_CONFIG] = { "OdhDashboardConfig",
                                 "opendatahub.io",

@@ -40,7 +40,8 @@ struct command {
 
 extern const struct command profile_commands[], toleration_commands[], image_commands[],
     runtime_commands[], compatibility_commands[], simulate_commands[], node_commands[],
-    manifest_commands[], history_commands[], snapshot_commands[], demo_commands[], help_commands[];
+    why_commands[], pod_commands[], event_commands[], manifest_commands[], history_commands[],
+    snapshot_commands[], demo_commands[], help_commands[];
 
 /* All commands, in the order of the help. NULL past the last. */
 const struct command *command_at(size_t index);

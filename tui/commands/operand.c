@@ -28,6 +28,12 @@ static kind_set kinds_called(const char *word)
     return kind_by_word(word) ? KIND_BIT(kind_id_of(kind_by_word(word))) : 0;
 }
 
+kind_set typed_kinds(struct arena *arena, const char *operand)
+{
+    return strchr(operand, '/') ? kinds_called(arena_strndup(arena, operand, strcspn(operand, "/")))
+                                : 0;
+}
+
 const struct object *find_typed(const struct call *call, const char *operand, kind_set kinds,
                                 struct error *err)
 {

@@ -6,6 +6,8 @@
 /* Resolves KIND/[NAMESPACE/]NAME among `kinds`, loading that kind if need be. NULL on failure. */
 const struct object *find_typed(const struct call *call, const char *operand, kind_set kinds,
                                 struct error *err);
+/* The kinds that an operand of that form starts with; 0 if it is of another form. */
+kind_set typed_kinds(struct arena *arena, const char *operand);
 /* The operand that find_typed reads back. */
 const char *typed_operand(struct arena *arena, struct target target);
 /* Resolves [NAMESPACE/]NAME among one kind. */

@@ -187,7 +187,7 @@ metadata:
   name: chat-predictor-6d5f7-k2x9p
   namespace: language
   ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: chat-predictor-6d5f7, controller: true}]
-  labels: {app: chat-predictor-6d5f7}
+  labels: {app: chat-predictor-6d5f7, serving.kserve.io/inferenceservice: chat}
 spec:
   nodeName: h100-1
   containers:

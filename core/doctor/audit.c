@@ -1,0 +1,214 @@
+/* What is wrong with a cluster's settings, whether or not anything is stuck on it yet. */
+#include "core/doctor/patient.h"
+
+#include "core/base/quantity.h"
+#include "core/doctor/profile_health.h"
+#include "core/doctor/settings_health.h"
+#include "core/model/consumer.h"
+#include "core/model/vendor.h"
+
+static void audit_unprofiled(const struct cluster *cluster, struct findings *findings)
+{
+    profile_list profiles = cluster_profiles(findings->arena, cluster);
+    string_list covered = { 0 };
+    struct error ignored;
+
+    if (!cluster_knows(cluster, KINDS_PROFILE) ||
+        !cluster_require_any(cluster, KINDS_PROFILE, &ignored))
+        return;
+    vec_each(profile, &profiles)
+        vec_each(identifier, &profile->accelerators)
+            strings_add_once(findings->arena, &covered, *identifier);
+    cluster_each(object, cluster, KIND_NODE) {
+        resource_list offered = accelerators_among(findings->arena, &as_node(object)->allocatable);
+
+        vec_each(resource, &offered) {
+            if (strings_contain(&covered, resource->name))
+                continue;
+            vec_push(findings->arena, &covered, resource->name);
+            finding_add(findings, SEVERITY_WARNING, CAUSE_NO_PROFILE, object->id,
+                        "%s offers %s, but no profile does, so nobody can pick it", object->id.name,
+                        resource->name);
+            finding_fix(findings, (const char *[]){ "profile", "detect", "--create", NULL });
+        }
+    }
+}
+
+static void audit_silent_nodes(const struct cluster *cluster, struct findings *findings)
+{
+    cluster_each(object, cluster, KIND_NODE) {
+        const char *withheld = accelerator_withheld(as_node(object));
+        bool has_slices = false;
+
+        cluster_each(slice, cluster, KIND_RESOURCE_SLICE)
+            has_slices |= withheld && streq(doc_text(slice->doc, "spec.nodeName"), object->id.name);
+        if (!withheld || has_slices || as_node(object)->not_ready)
+            continue;
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DEVICE_PLUGIN_MISSING, object->id,
+                    "%s has the hardware for %s, but advertises none", object->id.name, withheld);
+        cite_device_plugin(cluster, as_node(object), findings);
+    }
+}
+
+/* True if pods without accelerators take more than half of the resource, and it has been said. */
+static bool audit_squatting(const struct sim_node *host, const char *identifier,
+                            const char *resource, struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+    int64_t all = resources_get(&host->node->allocatable, resource), taken = 0;
+    string_list names = { 0 };
+
+    vec_each(pod, &host->pods) {
+        if (pod_is_fixture(*pod) || (*pod)->rules->device_claims.count > 0 ||
+            accelerators_among(arena, &(*pod)->requests).count > 0)
+            continue;
+        taken = quantity_add(taken, resources_get(&(*pod)->requests, resource));
+        vec_push(arena, &names, (*pod)->object.id.name);
+    }
+    if (taken <= all / 2)
+        return false;
+    finding_add(findings, SEVERITY_WARNING, CAUSE_CPU_MEMORY_EXHAUSTED, host->node->object.id,
+                "Pods without accelerators take %s of %s %s on %s, where %lld %s are free: %s",
+                amount_round(arena, resource, taken), amount_round(arena, resource, all), resource,
+                node_name(host->node), (long long)sim_free(host, identifier), identifier,
+                strings_phrase(arena, &names, 3));
+    finding_remedy(
+        findings,
+        "Move them, and keep such pods off the node with a taint that the profiles tolerate");
+    if (host->node->taints.count == 0)
+        finding_fix(findings,
+                    (const char *[]){ "node", "taint", node_name(host->node),
+                                      arena_printf(arena, "%s:NoSchedule", identifier), NULL });
+    return true;
+}
+
+static void audit_squatters(const struct cluster *cluster, struct findings *findings)
+{
+    const struct sim *sim = sim_new(findings->arena, cluster);
+
+    vec_each(host, &sim->nodes) {
+        resource_list offered = accelerators_among(findings->arena, &host->node->allocatable);
+
+        vec_each(device, &offered)
+            if (sim_free(host, device->name) > 0 &&
+                (audit_squatting(host, device->name, "memory", findings) ||
+                 audit_squatting(host, device->name, "cpu", findings)))
+                break;
+    }
+}
+
+static void audit_quotas(const struct cluster *cluster, struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+
+    cluster_each(quota, cluster, KIND_RESOURCE_QUOTA) {
+        string_list keys = doc_keys(arena, doc_at(quota->doc, "spec.hard"));
+
+        vec_each(key, &keys) {
+            const char *device = starts_with(*key, "limits.") ? *key + strlen("limits.") : *key;
+            const char *right = arena_printf(arena, "requests.%s", device);
+
+            if (starts_with(*key, "requests.") || starts_with(*key, "count/") ||
+                strstr(*key, ".k8s.io/") || !is_accelerator(device) ||
+                strings_contain(&keys, right))
+                continue;
+            finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, quota->id,
+                        "%s limits %s, which enforces nothing: only %s is counted",
+                        target_text(arena, quota->id), *key, right);
+            finding_remedy(findings, "Rename the key to %s", right);
+        }
+    }
+}
+
+static void audit_project_annotations(const struct object *object, struct findings *findings)
+{
+    static const char *const lists[] = {
+        "scheduler.alpha.kubernetes.io/defaultTolerations",
+        "scheduler.alpha.kubernetes.io/tolerationsWhitelist",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const char *text = text_or(json_string_value(json_object_get(
+                                       doc_at(object->doc, "metadata.annotations"), lists[i])),
+                                   NULL);
+
+        if (!text || json_is_array(doc_parse(findings->arena, text)))
+            continue;
+        finding_add(findings, SEVERITY_WARNING, CAUSE_BROKEN_ANNOTATION, object->id,
+                    "%s has an annotation %s that is not a JSON list",
+                    target_text(findings->arena, object->id), lists[i]);
+        finding_evidence(findings, "It reads: %.200s", text);
+        finding_remedy(findings,
+                       "Write it as a JSON list, with double quotes and no trailing comma");
+    }
+}
+
+static void audit_profile_link(const struct cluster *cluster, const struct object *object,
+                               const string_list *profiles, struct findings *findings)
+{
+    const char *name = linked_profile_name(object->doc);
+
+    if (!*name || strings_contain(profiles, name) || !cluster_knows(cluster, KINDS_PROFILE) ||
+        (cluster->recorded && profiles->count == 0))
+        return;
+    finding_add(findings, SEVERITY_WARNING, CAUSE_BROKEN_ANNOTATION, object->id,
+                "%s names the profile %s, which does not exist%s",
+                target_text(findings->arena, object->id), name,
+                did_you_mean(findings->arena, profiles, name));
+    finding_remedy(findings, "Pick a profile again in its settings");
+}
+
+static void audit_annotations(const struct cluster *cluster, struct findings *findings)
+{
+    profile_list profiles = cluster_profiles(findings->arena, cluster);
+    string_list names = { 0 };
+
+    vec_each(profile, &profiles)
+        vec_push(findings->arena, &names, profile->object->id.name);
+    cluster_each(object, cluster, KIND_NAMESPACE)
+        audit_project_annotations(object, findings);
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        cluster_each(object, cluster, id)
+            if (KINDS_CONSUMER & KIND_BIT(id))
+                audit_profile_link(cluster, object, &names, findings);
+}
+
+/* A custom resource is stored whatever its template holds; only its pods are refused. */
+static void audit_templates(const struct cluster *cluster, struct findings *findings)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        if (id == KIND_POD || id == KIND_REPLICA_SET || id == KIND_WORKLOAD ||
+            !(KINDS_WITH_PODS & KIND_BIT(id)))
+            continue;
+        cluster_each(object, cluster, id) {
+            struct arena scratch = { 0 };
+            struct problems problems = { .arena = &scratch };
+            pod_set_list sets = pod_sets_of(&scratch, cluster, object->doc);
+
+            vec_each(set, &sets)
+                pod_check(set->pod, &problems);
+            if (problems.list.count > 0)
+                finding_add(findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, object->id,
+                            "The pods of %s would be refused: %s: %s",
+                            target_text(&scratch, object->id), problems.list.items->path,
+                            problems.list.items->message);
+            arena_release(&scratch);
+        }
+    }
+}
+
+static void audit_webhooks(const struct cluster *cluster, struct findings *findings)
+{
+    examine_webhooks(cluster, NULL, findings);
+}
+
+void audit_cluster(const struct cluster *cluster, struct findings *findings)
+{
+    static void (*const rules[])(const struct cluster *, struct findings *) = {
+        audit_webhooks,   examine_profiles, audit_silent_nodes, audit_quotas,      audit_templates,
+        audit_unprofiled, audit_squatters,  examine_settings,   audit_annotations,
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        rules[i](cluster, findings);
+}

@@ -1,0 +1,212 @@
+/* Why pods that a workload should have do not exist. */
+#include "core/doctor/patient.h"
+
+#include "core/model/family.h"
+
+enum { PATIENCE_MS = 60 * 1000 };
+
+/* The pods that are lacking, as admission would leave them. */
+struct shortage {
+    struct patient *patient;
+    VEC(struct gang_member) members;
+    const char *refusal;   /* what admission would say, as far as it is simulated */
+    const char *complaint; /* what the controller was told */
+};
+
+static bool belongs_to_set(const struct pod *pod, const char *name)
+{
+    static const char *const labels[] = { "ray.io/node-type", "ray.io/group",
+                                          "training.kubeflow.org/replica-type", "component" };
+
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (strcasecmp(text_or(labels_get(&pod->object.labels, labels[i]), ""), name) == 0)
+            return true;
+    return false;
+}
+
+static void find_shortage(struct shortage *shortage)
+{
+    struct patient *patient = shortage->patient;
+    pod_set_list sets = pod_sets_of(patient->arena, patient->cluster, patient->object->doc);
+    bool runs_once = patient->object->id.kind == kind_get(KIND_JOB) ||
+                     patient->object->id.kind == kind_get(KIND_PYTORCH_JOB);
+    int64_t lacking = 0;
+
+    vec_each(set, &sets)
+        lacking += streq(set->name, "submitter") || set->count > INT32_MAX ? 0 : set->count;
+    vec_each(pod, &patient->pods)
+        lacking -= !pod_is_finished(*pod) || (runs_once && (*pod)->phase == POD_SUCCEEDED);
+    vec_each(set, &sets) {
+        int64_t count = streq(set->name, "submitter") ? 0 : set->count;
+
+        vec_each(pod, &patient->pods)
+            count -= !pod_is_finished(*pod) && belongs_to_set(*pod, set->name);
+        count = count < lacking ? count : lacking;
+        if (count <= 0)
+            continue;
+        shortage->refusal =
+            text_or(shortage->refusal, admission_apply(patient->arena, patient->cluster, set->pod));
+        *vec_add(patient->arena, &shortage->members) =
+            (struct gang_member){ pod_from_doc(patient->arena, set->pod), count };
+    }
+}
+
+static const char *complaint_of(struct patient *patient, const struct object *object)
+{
+    const json_t *condition = true_condition(object->doc, "ReplicaFailure");
+    event_list events = doctor_events(patient->doctor, object);
+
+    if (condition)
+        return doc_text(condition, "message");
+    for (size_t i = events.count; i-- > 0;)
+        if (events.items[i]->warning && (strstr(events.items[i]->reason, "Create") ||
+                                         strstr(events.items[i]->message, "webhook")))
+            return events.items[i]->message;
+    return NULL;
+}
+
+/* It is the lowest controller that is refused, such as a Notebook's StatefulSet. */
+static const char *find_complaint(struct patient *patient)
+{
+    const struct cluster *cluster = patient->cluster;
+    const char *namespace = patient->object->id.namespace,
+               *complaint = complaint_of(patient, patient->object);
+
+    for (enum kind_id id = 0; !complaint && id < KIND_COUNT; id++) {
+        const struct object *const *items = cluster_items(cluster, id);
+
+        if (id == KIND_POD || !(KINDS_WITH_PODS & KIND_BIT(id)))
+            continue;
+        for (size_t i = cluster_position(cluster, id, namespace, "");
+             !complaint && i < cluster_count(cluster, id) &&
+             streq(items[i]->id.namespace, namespace);
+             i++)
+            if (family_descends(cluster, items[i], patient->object))
+                complaint = complaint_of(patient, items[i]);
+    }
+    return complaint;
+}
+
+/* Each rule is true if it has added the finding. */
+static bool rule_quota(struct shortage *shortage)
+{
+    struct patient *patient = shortage->patient;
+    const struct quota_line *line;
+    quota_list lines = { 0 };
+
+    if (shortage->complaint && !strstr(shortage->complaint, "quota"))
+        return false;
+    vec_each(member, &shortage->members)
+        quota_charge(patient->arena, patient->cluster, &lines, member->pod, member->count);
+    if (!(line = quota_exceeded(&lines)))
+        return false;
+    explain_quota(patient->cluster,
+                  &(struct applicant){ NULL, patient->object->id, patient->title }, line,
+                  patient->findings);
+    if (shortage->complaint)
+        finding_evidence(patient->findings, "Its controller was told: %s", shortage->complaint);
+    return true;
+}
+
+static bool rule_refusal(struct shortage *shortage)
+{
+    struct patient *patient = shortage->patient;
+    const char *words = text_or(shortage->complaint, shortage->refusal);
+
+    if (words && !diagnose_refusal(patient->cluster, patient->object->id, patient->title, words,
+                                   patient->findings)) {
+        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, patient->object->id,
+                    "%s cannot create its pods: %s", patient->title, words);
+        finding_remedy(patient->findings, "Correct the pod template, or the rule that refuses it");
+    }
+    return words != NULL;
+}
+
+static bool rule_controller(struct shortage *shortage)
+{
+    struct patient *patient = shortage->patient;
+    const struct object *object = patient->object;
+    const struct controller *controller = controller_of(object->id.kind);
+    const char *fault =
+        controller ? controller_fault(patient->arena, patient->cluster, controller->name) : NULL;
+    bool untouched =
+        patient->pods.count == 0 && doc_is_empty(doc_at(object->doc, "status")) &&
+        object->created &&
+        (patient->cluster->recorded || patient->doctor->now - object->created > PATIENCE_MS);
+
+    if (!controller || (!fault && !untouched))
+        return false;
+    finding_add(patient->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, object->id,
+                "%s gets no pods because %s %s%s", patient->title, controller->title,
+                fault ? "is down: " : "has not acted on it", text_or(fault, ""));
+    if (untouched)
+        finding_evidence(patient->findings,
+                         "It is not suspended, yet it has no status and no pods");
+    finding_remedy(patient->findings, "Read the log of the %s pod, and restart it",
+                   controller->name);
+    return true;
+}
+
+static bool rule_would_not_fit(struct shortage *shortage)
+{
+    struct patient *patient = shortage->patient;
+    const struct sim *sim = doctor_sim(patient->doctor);
+
+    vec_each(member, &shortage->members) {
+        struct applicant applicant =
+            applicant_of(patient, member->pod, patient->object->id, patient->title);
+
+        if (sim && patient->pods.count == 0 && explain_unplaced(sim, &applicant, patient->findings))
+            return true;
+    }
+    return false;
+}
+
+static bool rule_not_yet(struct shortage *shortage)
+{
+    struct patient *patient = shortage->patient;
+
+    finding_add(patient->findings, SEVERITY_NOTE, CAUSE_STARTING, patient->object->id,
+                "%s does not have all of its pods yet", patient->title);
+    return true;
+}
+
+static bool wants_pods(const struct patient *patient)
+{
+    const struct object *object = patient->object;
+
+    return object->id.kind != kind_get(KIND_POD) && object->id.kind != kind_get(KIND_WORKLOAD) &&
+           !object->terminating && !workload_is_paused(object->doc) &&
+           !workload_is_paused(patient->root->doc) && !workload_has_ended(object->doc) &&
+           !true_condition(object->doc, "Ready");
+}
+
+/* Pods that cannot be seen are not known to be missing, unless a controller says so. */
+static bool sees_pods(const struct patient *patient)
+{
+    const json_t *doc = patient->object->doc;
+    enum coverage coverage = patient->cluster->shelves[KIND_POD].coverage;
+
+    return (coverage == COVERAGE_COMPLETE || coverage == COVERAGE_PARTIAL) &&
+           (patient->pods.count > 0 ||
+            doc_integer(doc, "status.readyReplicas", doc_integer(doc, "status.active", 0)) == 0);
+}
+
+void examine_creation(struct patient *patient)
+{
+    static bool (*const rules[])(struct shortage *) = { rule_quota, rule_refusal, rule_controller,
+                                                        rule_would_not_fit, rule_not_yet };
+    struct shortage shortage = { patient };
+
+    if (!wants_pods(patient))
+        return;
+    find_shortage(&shortage);
+    /* A rollout can be refused while the old pods make up the number. */
+    if (shortage.members.count == 0 && !true_condition(patient->object->doc, "ReplicaFailure"))
+        return;
+    shortage.complaint = find_complaint(patient);
+    for (size_t i = 0;
+         (shortage.complaint || sees_pods(patient)) && i < COUNT_OF(rules) && !rules[i](&shortage);
+         i++)
+        continue;
+}

@@ -1,0 +1,56 @@
+/* Why a workload or a project is stuck, and what is wrong with a cluster at rest. */
+#pragma once
+
+#include "core/doctor/finding.h"
+#include "core/model/dashboard.h"
+#include "core/model/event.h"
+#include "core/model/pod_set.h"
+#include "core/model/profile.h"
+#include "core/sim/admission.h"
+#include "core/sim/sim.h"
+
+#define KINDS_QUEUEING                                                                             \
+    (KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE) |         \
+     KIND_BIT(KIND_RESOURCE_FLAVOR) | KIND_BIT(KIND_COHORT))
+/* What a diagnosis reads. It makes do with whatever of that can be read. */
+#define KINDS_DOCTOR                                                                               \
+    (KINDS_SIM | KINDS_ADMISSION | KINDS_WITH_PODS | KINDS_POD_SET | KINDS_PROFILE |               \
+     KINDS_DASHBOARD | KINDS_QUEUEING | KIND_BIT(KIND_EVENT))
+/* What a project's diagnosis and an audit read besides. */
+#define KINDS_WEBHOOK                                                                              \
+    (KIND_BIT(KIND_MUTATING_WEBHOOKS) | KIND_BIT(KIND_VALIDATING_WEBHOOKS) |                       \
+     KIND_BIT(KIND_SERVICE) | KIND_BIT(KIND_ENDPOINT_SLICE))
+
+/* And from files only, since an API server warns of each use of the old Endpoints API. */
+#define KINDS_OLD_WEBHOOK KIND_BIT(KIND_ENDPOINTS)
+
+/* The indexes that diagnoses share. Lives in `arena`, and borrows from `cluster`. */
+struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster);
+/* The events about the object, oldest first. */
+event_list doctor_events(struct doctor *doctor, const struct object *object);
+
+/* For an object of KINDS_WITH_PODS. Adds nothing for a healthy one, and else the root cause first.
+ */
+void diagnose_workload(struct doctor *doctor, const struct object *object,
+                       struct findings *findings);
+/* What refuses new work in the project, and what is stuck in it. */
+void diagnose_project(struct doctor *doctor, const char *namespace, struct findings *findings);
+/* Adds the finding for an API server's refusal to create something; false if it is of no known
+ * sort. */
+bool diagnose_refusal(const struct cluster *cluster, struct target target, const char *subject,
+                      const char *message, struct findings *findings);
+/* Adds a note that says which of the kinds could not be read in full, if any. */
+void note_unseen(const struct cluster *cluster, kind_set kinds, struct target target,
+                 struct findings *findings);
+
+struct ailment {
+    const struct object *workload; /* the top of its family */
+    struct finding finding;        /* the root cause */
+};
+
+typedef VEC(struct ailment) ailment_list;
+
+/* Every workload with an error or a warning, by cause and then by name. `namespace` may be NULL. */
+ailment_list survey_workloads(struct doctor *doctor, const char *namespace);
+
+void audit_cluster(const struct cluster *cluster, struct findings *findings);

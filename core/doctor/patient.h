@@ -1,0 +1,73 @@
+/* What the rules of a diagnosis share. */
+#pragma once
+
+#include "core/doctor/doctor.h"
+#include "core/doctor/placement.h"
+
+struct kinship {
+    const struct object *root;
+    const struct pod *pod;
+};
+
+struct doctor {
+    struct arena *arena;
+    const struct cluster *cluster;
+    moment now;
+    bool surveying;     /* only each first sentence will be read */
+    size_t simulations; /* so far */
+
+    /* Each is made when it is first needed. */
+    struct sim *sim;
+    event_list events;            /* by namespace and subject */
+    VEC(struct kinship) families; /* by root */
+};
+
+struct patient {
+    struct doctor *doctor;
+    struct arena *arena;
+    const struct cluster *cluster;
+    const struct object *object; /* what was asked about */
+    const struct object *root;   /* the top of its family */
+    const char *title;
+    pod_list pods;
+    struct findings *findings;
+};
+
+/* NULL if the nodes are unknown, or if a survey has used up its share of simulations. */
+const struct sim *doctor_sim(struct doctor *doctor);
+/* The object's newest event that has this reason and holds this text, or NULL. "" matches all. */
+const struct event *latest_event(struct doctor *doctor, const struct object *object,
+                                 const char *reason, const char *text);
+/* The pod as an applicant, with the profile that it or its workload was made from. */
+struct applicant applicant_of(struct patient *patient, const struct pod *pod, struct target target,
+                              const char *subject);
+/* The entry of status.conditions with this type, if its status is True; else NULL. */
+const json_t *true_condition(const json_t *doc, const char *type);
+/* Whether it has run to its end, well or badly. */
+bool workload_has_ended(const json_t *doc);
+
+/* pod_health.c: adds what is wrong with the patient's pods, one finding for each cause. */
+void examine_pods(struct patient *patient);
+/* pending.c: each is true if it has added a finding about the pod. */
+bool examine_gates(struct patient *patient, const struct pod *pod, const char *subject);
+bool examine_scheduler(struct patient *patient, const struct pod *pod, const char *subject);
+bool examine_placement(struct patient *patient, const struct pod *pod, const char *subject);
+/* creation.c: why pods that should exist do not. */
+void examine_creation(struct patient *patient);
+
+/* operators.c */
+struct controller {
+    enum kind_id kind;
+    const char *title;
+    const char *name; /* part of the name of its pods and its Deployment */
+};
+
+/* NULL for a kind that Kubernetes itself looks after. */
+const struct controller *controller_of(const struct kind *kind);
+/* How the pods with that in their name are failing; NULL if one is well or none can be seen. */
+const char *controller_fault(struct arena *arena, const struct cluster *cluster, const char *name);
+/* The webhooks that would refuse workloads in the namespace, or with NULL in any. */
+void examine_webhooks(const struct cluster *cluster, const char *namespace,
+                      struct findings *findings);
+void examine_controllers(const struct cluster *cluster, struct target target,
+                         struct findings *findings);

@@ -1,0 +1,165 @@
+/* Rules for a pod that has no node yet. */
+#include "core/doctor/patient.h"
+
+enum { PATIENCE_MS = 60 * 1000 };
+
+static const char *schedulers_word(struct patient *patient, const struct pod *pod)
+{
+    const struct event *event = latest_event(patient->doctor, &pod->object, "FailedScheduling", "");
+    const char *message = text_or(pod->trouble->unscheduled, event ? event->message : "");
+    const char *end = strstr(message, " no new claims to deallocate");
+
+    end = end ? end : strstr(message, " preemption: ");
+    return end ? arena_strndup(patient->arena, message, (size_t)(end - message)) : message;
+}
+
+bool examine_gates(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const string_list *gates = &pod->rules->gates;
+    bool by_kueue = gates->count > 0 && starts_with(gates->items[0], "kueue.x-k8s.io/");
+
+    if (!pod_awaits_node(pod) || gates->count == 0)
+        return false;
+    finding_add(patient->findings,
+                by_kueue && findings_blocker(patient->findings) ? SEVERITY_NOTE : SEVERITY_ERROR,
+                CAUSE_SCHEDULING_GATED, pod->object.id,
+                "%s is held back from the scheduler by the gate %s", subject,
+                strings_phrase(patient->arena, gates, 3));
+    finding_remedy(
+        patient->findings,
+        by_kueue ? "Kueue lifts it on admitting the pod's Workload; check that Kueue is running"
+                 : "Check the controller that set the gate, which alone should lift it");
+    return true;
+}
+
+static bool is_new(const struct patient *patient, const struct pod *pod)
+{
+    return !patient->cluster->recorded && patient->doctor->now - pod->object.created < PATIENCE_MS;
+}
+
+static void report_no_scheduler(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const char *fault = controller_fault(patient->arena, patient->cluster, pod->scheduler);
+    string_list working = { 0 };
+
+    cluster_each(object, patient->cluster, KIND_POD)
+        if (*as_pod(object)->node_name && !streq(as_pod(object)->scheduler, pod->scheduler))
+            strings_add_once(patient->arena, &working, as_pod(object)->scheduler);
+    finding_add(patient->findings, SEVERITY_ERROR, CAUSE_SCHEDULER_MISSING, pod->object.id,
+                "%s waits for the scheduler %s, which has never looked at it%s", subject,
+                pod->scheduler, did_you_mean(patient->arena, &working, pod->scheduler));
+    finding_evidence(patient->findings, "%s",
+                     text_or(fault, "It has no PodScheduled condition and no scheduling event"));
+    finding_remedy(patient->findings, streq(pod->scheduler, DEFAULT_SCHEDULER)
+                                          ? "Check that kube-scheduler is running"
+                                          : "Start that scheduler, or remove spec.schedulerName");
+}
+
+bool examine_scheduler(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    if (!pod_awaits_node(pod) || streq(pod->scheduler, DEFAULT_SCHEDULER) ||
+        *schedulers_word(patient, pod))
+        return false;
+    report_no_scheduler(patient, pod, subject);
+    return true;
+}
+
+/* The taint in an older scheduler's "taint {key: value}" that the pod seems meant to tolerate. */
+static const char *missed_taint(struct arena *arena, const struct pod *pod, const char *message)
+{
+    for (const char *at = message; (at = strstr(at, "taint {")); at++) {
+        const char *key =
+            arena_strndup(arena, at + strlen("taint {"), strcspn(at + strlen("taint {"), ":}"));
+        struct taint taint = { key, "", EFFECT_NO_SCHEDULE };
+
+        if (!taint_is_transient(&taint) &&
+            (tolerations_near(&pod->tolerations, &taint) || resources_find(&pod->requests, key)))
+            return key;
+    }
+    return NULL;
+}
+
+/* Goes by the furthest filter that any node reached, in the words of any release. */
+static void read_message(struct patient *patient, const struct pod *pod, const char *subject,
+                         const char *message)
+{
+    static const struct {
+        const char *words;
+        enum cause cause;
+        const char *meaning;
+    } signs[] = {
+        { "ersistentvolumeclaim", CAUSE_VOLUME_UNBOUND, "one of its volume claims is missing" },
+        { "PersistentVolume", CAUSE_VOLUME_UNBOUND, "one of its volumes is unbound or elsewhere" },
+        { "volume", CAUSE_VOLUME_UNBOUND, "one of its volumes is unbound or elsewhere" },
+        { "affinity rules", CAUSE_PLACEMENT_RULE, "pod affinity rules keep it off the nodes" },
+        { "topology spread", CAUSE_PLACEMENT_RULE, "its spread constraints cannot be met" },
+        { "free ports", CAUSE_PLACEMENT_RULE, "its host port is taken" },
+        { "Insufficient cpu", CAUSE_CPU_MEMORY_EXHAUSTED, "the nodes are short of cpu" },
+        { "Insufficient memory", CAUSE_CPU_MEMORY_EXHAUSTED, "the nodes are short of memory" },
+        { "Too many pods", CAUSE_CPU_MEMORY_EXHAUSTED, "the nodes run all the pods that they may" },
+        { "were unschedulable", CAUSE_NODE_CORDONED, "nodes are cordoned" },
+        { "{node.kubernetes.io/", CAUSE_NODE_NOT_READY, "nodes are not ready" },
+        { "selector", CAUSE_SELECTOR_MISMATCH, "no node that it tolerates matches its selector" },
+        { "taint", CAUSE_UNTOLERATED_TAINT, "it does not tolerate the nodes' taints" },
+        { "", CAUSE_UNPLACEABLE, "the scheduler finds no node" },
+    };
+    struct arena *arena = patient->arena;
+    const char *taint = missed_taint(arena, pod, message), *meaning;
+    enum cause cause;
+    size_t i = 0;
+
+    while (!strstr(message, signs[i].words))
+        i++;
+    cause = signs[i].cause;
+    meaning = signs[i].meaning;
+    vec_each(request, &pod->requests) {
+        if (cause != CAUSE_VOLUME_UNBOUND && cause != CAUSE_PLACEMENT_RULE &&
+            strchr(request->name, '/') &&
+            strstr(message, arena_printf(arena, "Insufficient %s", request->name))) {
+            cause = CAUSE_GPUS_EXHAUSTED;
+            meaning = arena_printf(arena, "no node that it may use has %lld %s free",
+                                   (long long)request->amount, request->name);
+        }
+    }
+    finding_add(patient->findings, SEVERITY_ERROR, taint ? CAUSE_UNTOLERATED_TAINT : cause,
+                pod->object.id, "%s is not scheduled: going by the scheduler's message, %s",
+                subject,
+                taint ? arena_printf(arena, "it does not tolerate the taint %s", taint) : meaning);
+    finding_remedy(patient->findings,
+                   cluster_knows(patient->cluster, KINDS_CAPACITY)
+                       ? "Compare with `gpuadm simulate fit`, which lists what it does not model"
+                       : "Someone who may read all nodes and pods can get the exact cause from the "
+                         "same command");
+}
+
+bool examine_placement(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    struct findings *findings = patient->findings;
+    size_t first = findings->list.count;
+    struct applicant applicant;
+    const struct sim *sim;
+    const char *message;
+
+    if (!pod_awaits_node(pod))
+        return false;
+    sim = doctor_sim(patient->doctor);
+    message = schedulers_word(patient, pod);
+    applicant = applicant_of(patient, pod, pod->object.id, subject);
+    if (*pod->trouble->nominated)
+        finding_add(findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
+                    "%s has preempted others on %s, and waits for them to leave", subject,
+                    pod->trouble->nominated);
+    else if (sim && explain_unplaced(sim, &applicant, findings))
+        ;
+    else if (*message)
+        read_message(patient, pod, subject, message);
+    else if (sim && pod->object.created && !is_new(patient, pod))
+        report_no_scheduler(patient, pod, subject);
+    else
+        finding_add(findings, SEVERITY_NOTE, CAUSE_STARTING, pod->object.id,
+                    "%s has not been scheduled yet", subject);
+    if (*message)
+        vec_push(patient->arena, &findings->list.items[first].evidence,
+                 arena_printf(patient->arena, "The scheduler says: %s", message));
+    return true;
+}

@@ -1,0 +1,328 @@
+/* Rules for a pod that has a node. Each is true if it has added a finding about the pod. */
+#include "core/doctor/patient.h"
+
+/* Kueue's usual limit for pods to become ready. */
+enum { SLOW_PULL_MS = 5 * 60 * 1000, LOOPING_RESTARTS = 3 };
+
+static bool examine_node(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const struct object *node = cluster_find(patient->cluster, KIND_NODE, "", pod->node_name);
+
+    if (!node || !as_node(node)->not_ready || pod_is_finished(pod))
+        return false;
+    finding_add(patient->findings, SEVERITY_ERROR, CAUSE_NODE_NOT_READY, pod->object.id,
+                "%s is on %s, which is not ready", subject, pod->node_name);
+    if (*as_node(node)->trouble)
+        finding_evidence(patient->findings, "%s: %s", pod->node_name, as_node(node)->trouble);
+    finding_remedy(patient->findings,
+                   "Repair %s, or delete the pod so that its replacement starts elsewhere",
+                   pod->node_name);
+    return true;
+}
+
+static const char *pull_remedy(const char *message)
+{
+    static const struct {
+        const char *words, *remedy;
+    } signs[] = {
+        { "unauthorized", "Give the pod's service account a pull secret for that registry" },
+        { "denied", "Check the image's name, and the pull secret for that registry" },
+        { "authentication", "Give the pod's service account a pull secret for that registry" },
+        { "manifest unknown",
+          "That tag is gone from the registry: choose one that exists, or push it again" },
+        { "not found", "Correct the image's name or tag" },
+        { "x509", "Make the nodes trust the registry's certificate" },
+        { "toomanyrequests", "The registry is limiting requests: log in to it, or use a mirror" },
+        { "", "Check the image's name, and that the node can reach the registry" },
+    };
+    size_t i = 0;
+
+    while (!strstr(message, signs[i].words))
+        i++;
+    return signs[i].remedy;
+}
+
+/* Runtimes wrap the registry's answer in several layers, each ending with a colon. */
+static const char *innermost(const char *message)
+{
+    for (const char *at; (at = strstr(message, ": ")) && at[2];)
+        message = at + 2;
+    return message;
+}
+
+static bool examine_pull(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    vec_each(container, &pod->trouble->containers) {
+        const struct event *event;
+        const char *message;
+
+        if (!strstr(container->waiting, "Image") &&
+            !streq(container->waiting, "RegistryUnavailable"))
+            continue;
+        event = latest_event(patient->doctor, &pod->object, "Failed", "Failed to pull image");
+        message = event ? event->message : text_or(container->message, container->waiting);
+        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_IMAGE_PULL, pod->object.id,
+                    "%s cannot pull its image %s: %s", subject, container->image,
+                    innermost(message));
+        finding_evidence(patient->findings, "Container %s is in %s: %s", container->name,
+                         container->waiting, message);
+        finding_remedy(patient->findings, "%s", pull_remedy(message));
+        return true;
+    }
+    return false;
+}
+
+static bool examine_start(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    vec_each(container, &pod->trouble->containers) {
+        if (!ends_with(container->waiting, "Error"))
+            continue;
+        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_CONTAINER_ERROR, pod->object.id,
+                    "%s cannot start its container %s: %s", subject, container->name,
+                    text_or(container->message, container->waiting));
+        finding_remedy(patient->findings,
+                       "Supply what the message names, or correct the container");
+        return true;
+    }
+    return false;
+}
+
+/* The pod's newest event, if it has not started; an older one has been overtaken. */
+static const struct event *last_step(struct patient *patient, const struct pod *pod)
+{
+    event_list events = pod->phase == POD_PENDING && *pod->node_name
+                            ? doctor_events(patient->doctor, &pod->object)
+                            : (event_list){ 0 };
+
+    return events.count ? events.items[events.count - 1] : NULL;
+}
+
+static bool examine_setup(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const struct event *event = last_step(patient, pod);
+    bool by_volume = event && (streq(event->reason, "FailedMount") ||
+                               streq(event->reason, "FailedAttachVolume"));
+
+    if (!by_volume && !(event && streq(event->reason, "FailedCreatePodSandBox")))
+        return false;
+    finding_add(patient->findings, SEVERITY_ERROR,
+                by_volume ? CAUSE_VOLUME_UNBOUND : CAUSE_CONTAINER_ERROR, pod->object.id,
+                "%s cannot %s on %s: %s", subject, by_volume ? "mount a volume" : "be set up",
+                pod->node_name, event->message);
+    finding_remedy(
+        patient->findings,
+        by_volume ? "Supply what the message names, or free the volume from the node that holds it"
+                  : "Check the container runtime and the network plugin on that node");
+    return true;
+}
+
+/* The text within the message's first quotes. */
+static const char *quoted(struct arena *arena, const char *message)
+{
+    const char *start = strchr(message, '"');
+
+    return start ? arena_strndup(arena, start + 1, strcspn(start + 1, "\"")) : message;
+}
+
+static const struct event *unfinished_pull(struct patient *patient, const struct pod *pod)
+{
+    const struct event *pulling =
+        last_step(patient, pod) ? latest_event(patient->doctor, &pod->object, "Pulling", "") : NULL;
+    const struct event *pulled = pulling ? latest_event(patient->doctor, &pod->object, "Pulled",
+                                                        quoted(patient->arena, pulling->message))
+                                         : NULL;
+
+    return pulled && pulled->last >= pulling->last ? NULL : pulling;
+}
+
+static bool examine_slow_pull(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const struct event *pulling = unfinished_pull(patient, pod);
+    struct arena *arena = patient->arena;
+    int64_t elapsed = pulling ? patient->doctor->now - pulling->first : 0;
+
+    if (!pulling)
+        return false;
+    finding_add(patient->findings, elapsed >= SLOW_PULL_MS ? SEVERITY_ERROR : SEVERITY_NOTE,
+                CAUSE_SLOW_IMAGE_PULL, pod->object.id,
+                "%s has been pulling the image %s on %s %s %s", subject,
+                quoted(arena, pulling->message), pod->node_name,
+                patient->cluster->recorded ? "since" : "for",
+                patient->cluster->recorded ? moment_format(arena, pulling->first)
+                                           : duration_format(arena, elapsed / 1000));
+    finding_evidence(patient->findings, "There is a Pulling event and no Pulled event");
+    finding_remedy(patient->findings,
+                   "Wait, pull the image onto the nodes beforehand, or use a smaller one");
+    finding_remedy(patient->findings, "If Kueue evicts it first, lengthen waitForPodsReady.timeout "
+                                      "or use restartPolicy OnFailure");
+    return true;
+}
+
+static void advise_logs(struct patient *patient, const struct pod *pod,
+                        const struct container_trouble *container)
+{
+    if (*container->last_words)
+        finding_evidence(patient->findings, "Its last words: %s",
+                         trimmed(patient->arena, container->last_words));
+    finding_remedy(patient->findings, "Read its log: gpuadm pod logs %s -c %s%s",
+                   target_path(patient->arena, pod->object.id), container->name,
+                   container->restarts ? " --previous" : "");
+}
+
+static bool has_recovered(const struct pod *pod, const struct container_trouble *container)
+{
+    return container->running && !pod->trouble->not_ready;
+}
+
+static bool examine_memory(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    vec_each(container, &pod->trouble->containers) {
+        if (!streq(container->ended, "OOMKilled"))
+            continue;
+        finding_add(patient->findings,
+                    has_recovered(pod, container) ? SEVERITY_WARNING : SEVERITY_ERROR,
+                    CAUSE_OOM_KILLED, pod->object.id,
+                    "%s ran out of memory: container %s was killed %s%s", subject, container->name,
+                    *container->memory_limit ? "at its limit of " : "by its node, having no limit",
+                    container->memory_limit);
+        finding_evidence(patient->findings, "OOMKilled with exit code %lld; restarts so far: %lld",
+                         (long long)container->exit_code, (long long)container->restarts);
+        finding_remedy(patient->findings, "Give it more memory, or choose a larger size");
+        return true;
+    }
+    return false;
+}
+
+static bool examine_crash(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    vec_each(container, &pod->trouble->containers) {
+        bool looping = streq(container->waiting, "CrashLoopBackOff") ||
+                       (container->restarts >= (container->running ? LOOPING_RESTARTS : 1) &&
+                        container->exit_code != 0);
+
+        if (has_recovered(pod, container) ||
+            !(looping || (!container->running && container->exit_code != 0)))
+            continue;
+        finding_add(patient->findings, SEVERITY_ERROR,
+                    looping ? CAUSE_CRASH_LOOP : CAUSE_WORKLOAD_FAILED, pod->object.id,
+                    "%s %s: container %s ended with exit code %lld%s", subject,
+                    looping ? "keeps crashing" : "has failed", container->name,
+                    (long long)container->exit_code,
+                    looping ? arena_printf(patient->arena, " and has restarted %lld times",
+                                           (long long)container->restarts)
+                            : "");
+        advise_logs(patient, pod, container);
+        return true;
+    }
+    return false;
+}
+
+/* The kubelet or the control plane ended it, rather than its own containers. */
+static bool examine_verdict(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const struct pod_trouble *trouble = pod->trouble;
+    const struct object *node = cluster_find(patient->cluster, KIND_NODE, "", pod->node_name);
+    bool by_devices =
+        streq(trouble->reason, "UnexpectedAdmissionError") && strstr(trouble->message, "devices");
+
+    if (pod->phase != POD_FAILED || (!*trouble->reason && trouble->containers.count > 0))
+        return false;
+    finding_add(patient->findings, SEVERITY_ERROR,
+                by_devices ? CAUSE_DEVICE_PLUGIN_MISSING : CAUSE_WORKLOAD_FAILED, pod->object.id,
+                "%s has failed on %s: %s", subject, text_or(pod->node_name, "no node"),
+                text_or(trouble->message, text_or(trouble->reason, "no reason is given")));
+    if (by_devices && node)
+        cite_device_plugin(patient->cluster, as_node(node), patient->findings);
+    else
+        finding_remedy(patient->findings, "Mend what the message names, and start it again");
+    return true;
+}
+
+static bool examine_readiness(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const struct event *probe;
+
+    if (pod_is_finished(pod) || (pod->phase == POD_RUNNING && !pod->trouble->not_ready) ||
+        findings_blocker(patient->findings))
+        return false;
+    probe = latest_event(patient->doctor, &pod->object, "Unhealthy", "");
+    finding_add(patient->findings, probe ? SEVERITY_WARNING : SEVERITY_NOTE, CAUSE_STARTING,
+                pod->object.id, "%s is on %s, but %s", subject, pod->node_name,
+                probe                       ? probe->message
+                : pod->phase == POD_RUNNING ? "is not ready yet"
+                                            : "has not started yet");
+    return true;
+}
+
+/* A failed pod that has been replaced, or whose job went on to succeed, is history. */
+static pod_list current_pods(const struct patient *patient)
+{
+    const json_t *doc = patient->root->doc;
+    bool carries_on = workload_has_ended(doc) && !true_condition(doc, "Failed") &&
+                      !streq(doc_text(doc, "status.jobStatus"), "FAILED");
+    pod_list pods = { 0 };
+
+    vec_each(pod, &patient->pods)
+        carries_on |= !pod_is_finished(*pod) && !workload_has_ended(doc);
+    vec_each(pod, &patient->pods)
+        if (&(*pod)->object == patient->object ||
+            (!(*pod)->object.terminating && !((*pod)->phase == POD_FAILED && carries_on)))
+            vec_push(patient->arena, &pods, *pod);
+    return pods;
+}
+
+static const char *subject_of(const struct patient *patient, const struct pod *pod)
+{
+    if (patient->root == &pod->object)
+        return target_text(patient->arena, pod->object.id);
+    return arena_printf(patient->arena, "Pod %s of %s %s", pod->object.id.name,
+                        patient->root->id.kind->name, patient->root->id.name);
+}
+
+/* Drops the findings from `from` on if one from `first` on has their cause, which then counts them.
+ */
+static bool merge_repeat(struct findings *findings, size_t first, size_t from)
+{
+    for (size_t i = first; i < from; i++) {
+        if (findings->list.items[i].cause == findings->list.items[from].cause &&
+            findings->list.items[i].severity >= findings->list.items[from].severity) {
+            vec_push(findings->arena, &findings->list.items[i].evidence,
+                     arena_printf(findings->arena, "The same goes for %s",
+                                  findings->list.items[from].target.name));
+            findings->list.count = from;
+            return true;
+        }
+    }
+    return false;
+}
+
+void examine_pods(struct patient *patient)
+{
+    /* Earlier trouble causes later trouble: workers crash while their head waits for a node. */
+    static bool (*const rules[])(struct patient *, const struct pod *, const char *) = {
+        examine_gates,     examine_scheduler, examine_placement, examine_node,
+        examine_verdict,   examine_pull,      examine_start,     examine_setup,
+        examine_slow_pull, examine_memory,    examine_crash,     examine_readiness,
+    };
+    enum { MOST_REPEATS = 4 };
+    pod_list pods = current_pods(patient);
+    const char **subjects = arena_alloc(patient->arena, pods.count, sizeof(*subjects));
+    size_t first = patient->findings->list.count;
+
+    for (size_t at = 0; at < pods.count; at++)
+        subjects[at] = subject_of(patient, pods.items[at]);
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        size_t repeats = 0;
+
+        for (size_t at = 0; at < pods.count && repeats < MOST_REPEATS; at++) {
+            size_t from = patient->findings->list.count;
+
+            if (subjects[at] && rules[i](patient, pods.items[at], subjects[at])) {
+                subjects[at] = NULL;
+                repeats += merge_repeat(patient->findings, first, from);
+            }
+        }
+        if (patient->doctor->surveying && findings_blocker(patient->findings))
+            return;
+    }
+}

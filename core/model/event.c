@@ -1,0 +1,52 @@
+#include "core/model/event.h"
+
+static const struct sieve about[] = { { "kind" }, { "name" }, { "uid" }, { 0 } };
+
+const struct sieve event_sieve[] = {
+    { "apiVersion" },
+    { "kind" },
+    { "metadata", object_metadata_sieve },
+    { "involvedObject", about },
+    { "reason" },
+    { "message" },
+    { "type" },
+    { "count" },
+    { "series" },
+    { "firstTimestamp" },
+    { "lastTimestamp" },
+    { "eventTime" },
+    { 0 },
+};
+
+void event_decode(struct object *object, const json_t *doc)
+{
+    struct event *event = (struct event *)object;
+    struct arena *arena = &object->arena;
+    const char *first = text_or(doc_text(doc, "firstTimestamp"), doc_text(doc, "eventTime"));
+    const char *last =
+        text_or(doc_text(doc, "series.lastObservedTime"), doc_text(doc, "lastTimestamp"));
+
+    event->about = (struct owner){ doc_keep(arena, doc, "involvedObject.kind"),
+                                   doc_keep(arena, doc, "involvedObject.name"),
+                                   doc_keep(arena, doc, "involvedObject.uid") };
+    event->reason = doc_keep(arena, doc, "reason");
+    event->message = doc_keep(arena, doc, "message");
+    event->last = *text_or(last, first) ? moment_parse(text_or(last, first)) : object->created;
+    event->first = *first ? moment_parse(first) : event->last;
+    event->count = doc_integer(doc, "series.count", doc_integer(doc, "count", 1));
+    event->warning = streq(doc_text(doc, "type"), "Warning");
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct event *const *a = left, *const *b = right;
+
+    if ((*a)->last != (*b)->last)
+        return (*a)->last < (*b)->last ? -1 : 1;
+    return strcmp((*a)->object.id.name, (*b)->object.id.name);
+}
+
+void events_sort(event_list *events)
+{
+    vec_sort(events, by_time);
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/model/object.h"
+
+/* Absent texts are "". */
+struct event {
+    struct object object;
+    struct owner about; /* in the event's namespace, unless its kind has none */
+    const char *reason, *message;
+    moment first, last;
+    int64_t count;
+    bool warning;
+};
+
+extern const struct sieve event_sieve[];
+void event_decode(struct object *object, const json_t *doc);
+
+static inline const struct event *as_event(const struct object *object)
+{
+    return (const struct event *)object;
+}
+
+typedef VEC(const struct event *) event_list;
+
+/* Oldest first, by when each was last seen. */
+void events_sort(event_list *events);

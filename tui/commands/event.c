@@ -1,0 +1,150 @@
+/* The `event` commands, and how events and conditions look within other pages. */
+#include "tui/commands/doctor.h"
+
+#include "core/model/family.h"
+#include "forms/doctor_forms.h"
+#include "tui/commands/operand.h"
+
+static json_t *event_json(struct arena *arena, const struct event *event)
+{
+    return json_pack("{so so ss so so s{so so} sI so}", "name", doc_string(event->object.id.name),
+                     "namespace", doc_string(event->object.id.namespace), "type",
+                     event->warning ? "Warning" : "Normal", "reason", doc_string(event->reason),
+                     "message", doc_string(event->message), "object", "kind",
+                     doc_string(event->about.kind), "name", doc_string(event->about.name), "count",
+                     (json_int_t)event->count, "lastSeen",
+                     doc_string(event->last ? moment_format(arena, event->last) : NULL));
+}
+
+json_t *events_json(struct arena *arena, const event_list *events)
+{
+    json_t *array = json_array();
+
+    vec_each(event, events)
+        json_array_append_new(array, event_json(arena, *event));
+    return array;
+}
+
+void page_conditions(struct page *page, const char *title, const json_t *doc)
+{
+    doc_each(condition, doc_at(doc, "status.conditions")) {
+        if (condition_index == 0)
+            page_heading(page, title);
+        page_line(page, ROLE_TEXT, "%s=%s  ", doc_text(condition, "type"),
+                  doc_text(condition, "status"));
+        page_hang(page);
+        page_put(page, ROLE_MUTED, "%s",
+                 text_or(doc_text(condition, "message"), doc_text(condition, "reason")));
+    }
+}
+
+void page_timeline(struct page *page, const event_list *events)
+{
+    moment now = clock_now();
+
+    if (events->count > 0)
+        page_heading(page, "Events");
+    vec_each(entry, events) {
+        const struct event *event = *entry;
+
+        page_line(page, ROLE_MUTED, "%6s ",
+                  event->last ? duration_format(page->arena, (now - event->last) / 1000) : "-");
+        page_hang(page);
+        page_put(page, event->warning ? ROLE_WARNING : ROLE_TEXT, "%s%s",
+                 event->warning ? "! " : "", event->reason);
+        if (event->count > 1)
+            page_put(page, ROLE_MUTED, " x%lld", (long long)event->count);
+        page_put(page, ROLE_MUTED, " %s: ", event->about.name);
+        page_put(page, ROLE_TEXT, "%s", event->message);
+    }
+}
+
+static bool choose_events(const struct call *call, event_list *chosen, struct error *err)
+{
+    const char *operand = values_text(&call->values, "object");
+    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    const struct object *object;
+    object_list members;
+
+    if (!operand) {
+        cluster_each(event, call->cluster, KIND_EVENT)
+            if (call_covers(call, event->id.namespace))
+                vec_push(call->arena, chosen, as_event(event));
+        return true;
+    }
+    if (!source_load(call->source, KINDS_WITH_PODS, err) ||
+        !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
+        return false;
+    members = family_members(call->arena, call->cluster, object);
+    vec_each(member, &members) {
+        event_list events = doctor_events(doctor, *member);
+
+        vec_each(event, &events)
+            if (family_descends(call->cluster, *member, object))
+                vec_push(call->arena, chosen, *event);
+    }
+    return true;
+}
+
+static bool list_events(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct column columns[] = {
+        { "SEEN", COLUMN_NUMBER },
+        { "PROJECT", COLUMN_OPTIONAL },
+        { "OBJECT" },
+        { "REASON" },
+        { "COUNT", COLUMN_NUMBER | COLUMN_OPTIONAL },
+        { "MESSAGE" },
+        { 0 },
+    };
+    struct table *table = report_table(report, columns, "There are no events.");
+    bool only_warnings = values_switch(&call->values, "warnings", false);
+    event_list events = { 0 };
+    moment now = clock_now();
+
+    if (!cluster_require_any(call->cluster, KIND_BIT(KIND_EVENT), err) ||
+        !choose_events(call, &events, err))
+        return false;
+    events_sort(&events);
+    vec_each(entry, &events) {
+        const struct event *event = *entry;
+
+        if (only_warnings && !event->warning)
+            continue;
+        table_row(table, event->object.id, event_json(call->arena, event))->fault = event->warning;
+        table_age(table, event->last, now);
+        table_text(table, ROLE_TEXT, "%s", event->object.id.namespace);
+        table_text(table, ROLE_TEXT, "%s/%s", lowered(call->arena, event->about.kind),
+                   event->about.name);
+        table_text(table, event->warning ? ROLE_WARNING : ROLE_TEXT, "%s%s",
+                   event->warning ? "! " : "", event->reason);
+        table_number(table, event->count);
+        table_text(table, ROLE_MUTED, "%s", event->message);
+    }
+    report_unknown(report, call->cluster, KIND_BIT(KIND_EVENT));
+    return true;
+}
+
+static bool show_event(const struct call *call, struct report *report, struct error *err)
+{
+    const struct event *event =
+        as_event(find_named(call, KIND_EVENT, values_text(&call->values, "event"), err));
+    struct page *page = &report->page;
+
+    if (!event)
+        return false;
+    report->json = arena_json(call->arena, event_json(call->arena, event));
+    page_field(page, "Message", "%s", event->message);
+    page_field(page, "Reason", "%s (%s)", event->reason, doc_text(report->json, "type"));
+    page_field(page, "About", "%s %s", event->about.kind, event->about.name);
+    page_field(page, "Last seen", "%s", text_or(doc_text(report->json, "lastSeen"), "unknown"));
+    page_field(page, "Count", "%lld", (long long)event->count);
+    return true;
+}
+
+const struct command event_commands[] = {
+    { "event list", "List events, the oldest first", event_list_form, KIND_BIT(KIND_EVENT),
+      list_events },
+    { "event show", "Show one event", event_form, KIND_BIT(KIND_EVENT), show_event },
+    { 0 },
+};
