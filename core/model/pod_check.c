@@ -28,8 +28,8 @@ static void check_containers(struct problems *problems, const json_t *doc, const
 
         check_required(problems, doc, at, JSON_OBJECT);
         check_optional(problems, doc, problem_path(problems, at, "resources"), JSON_OBJECT);
-        check_amounts(problems, doc, problem_path(problems, at, "resources.requests"));
-        check_amounts(problems, doc, problem_path(problems, at, "resources.limits"));
+        check_amounts(problems, doc, arena_printf(problems->arena, "%s.resources.requests", at));
+        check_amounts(problems, doc, arena_printf(problems->arena, "%s.resources.limits", at));
     }
 }
 

@@ -6,7 +6,8 @@
 
 typedef VEC(const struct object *) object_list;
 
-/* The top of the object's family and all that comes from it, each after its owner. */
+/* The top of the object's family and all that comes from it, each after its owner; queues after
+ * their Workload. */
 object_list family_members(struct arena *arena, const struct cluster *cluster,
                            const struct object *object);
 /* One word, as kubectl's STATUS column has it. */

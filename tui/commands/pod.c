@@ -83,8 +83,8 @@ static const struct pod *find_pod(const struct call *call, struct error *err)
 
     if (object || !typed_kinds(call->arena, operand))
         return as_pod(object);
-    if (!(object = find_typed(call, operand, KINDS_WITH_PODS, err)) ||
-        (object->id.kind != kind_get(KIND_POD) && !source_load(call->source, KINDS_WITH_PODS, err)))
+    if (!source_load(call->source, KINDS_WITH_PODS, err) ||
+        !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
         return NULL;
     pods = family_pods(
         call->arena, call->cluster,
@@ -241,7 +241,6 @@ const struct command pod_commands[] = {
       list_pods },
     { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DOCTOR,
       show_pod },
-    { "pod logs", "Show a container's log", logs_form, KIND_BIT(KIND_POD), show_logs,
-      .flags = COMMAND_ACTS },
+    { "pod logs", "Show a container's log", logs_form, KIND_BIT(KIND_POD), show_logs },
     { 0 },
 };

@@ -66,10 +66,10 @@ static bool read_profile(const struct call *call, struct candidate *candidate, s
 static bool read_object(const struct call *call, struct candidate *candidate, struct error *err)
 {
     const struct object *object =
-        find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err);
-    json_t *doc = object && source_load(call->source, KINDS_WITH_PODS | KINDS_POD_SET, err)
-                      ? source_whole(call->source, call->arena, object->id, err)
-                      : NULL;
+        source_load(call->source, KINDS_WITH_PODS | KINDS_POD_SET, err)
+            ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
+            : NULL;
+    json_t *doc = object ? source_whole(call->source, call->arena, object->id, err) : NULL;
 
     if (!doc)
         return false;

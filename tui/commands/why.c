@@ -146,11 +146,28 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
     return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
 }
 
+static void add_queues(struct arena *arena, const struct cluster *cluster,
+                       const struct object *workload, object_list *members)
+{
+    const struct object *local = cluster_find(cluster, KIND_LOCAL_QUEUE, workload->id.namespace,
+                                              doc_text(workload->doc, "spec.queueName"));
+    const struct object *shared = local ? cluster_find(cluster, KIND_CLUSTER_QUEUE, "",
+                                                       doc_text(local->doc, "spec.clusterQueue"))
+                                        : NULL;
+
+    if (local)
+        vec_push(arena, members, local);
+    if (shared)
+        vec_push(arena, members, shared);
+}
+
 static void add_descendants(struct arena *arena, const struct cluster *cluster,
                             const object_list *kin, const struct object *parent,
                             object_list *members)
 {
     vec_push(arena, members, parent);
+    if (parent->id.kind == kind_get(KIND_WORKLOAD))
+        add_queues(arena, cluster, parent, members);
     vec_each(child, kin)
         if (*child != members->items[0] && family_parent(cluster, *child) == parent)
             add_descendants(arena, cluster, kin, *child, members);
@@ -184,6 +201,10 @@ static const char *member_state(struct arena *arena, const struct object *object
     if (*queue)
         return arena_printf(arena, *admitter ? "admitted through %s by %s" : "waits in queue %s%s",
                             queue, admitter);
+    if (doc_at(object->doc, "status.pendingWorkloads"))
+        return arena_printf(arena, "%lld admitted, %lld waiting",
+                            (long long)doc_integer(object->doc, "status.admittedWorkloads", 0),
+                            (long long)doc_integer(object->doc, "status.pendingWorkloads", 0));
     if (workload_is_paused(object->doc))
         return "suspended";
     if (doc_at(object->doc, "spec.replicas"))
@@ -199,10 +220,14 @@ static void add_member(const struct call *call, struct table *table, const struc
 {
     bool is_pod = object->id.kind == kind_get(KIND_POD);
     const char *state = member_state(call->arena, object);
-    int depth = 0;
+    bool is_queue = !(KINDS_WITH_PODS & KIND_BIT(kind_id_of(object->id.kind)));
+    int depth =
+        is_queue ? (int)doc_integer(table->rows.items[table->rows.count - 1].json, "depth", 0) + 1
+                 : 0;
     struct row *row;
 
-    for (const struct object *at = object; at && at != root; at = family_parent(call->cluster, at))
+    for (const struct object *at = object; !is_queue && at && at != root;
+         at = family_parent(call->cluster, at))
         depth++;
     row = table_row(table, object->id,
                     json_pack("{so si so}", "target", target_json(object->id), "depth", depth,
@@ -221,13 +246,15 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
 {
     static const struct column columns[] = { { "OBJECT" }, { "STATE" }, { 0 } };
     const struct object *object =
-        find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err);
+        why(call, report, err)
+            ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
+            : NULL;
     struct table *table = report_table(report, columns, "");
     struct doctor *doctor = doctor_new(call->arena, call->cluster);
     event_list timeline = { 0 };
     object_list members;
 
-    if (!object || !why(call, report, err))
+    if (!object)
         return false;
     members = family_members(call->arena, call->cluster, object);
     doc_set(report->json, "tree", json_array());

@@ -1,0 +1,348 @@
+#include "tests/support/fixtures.h"
+
+#include <stdlib.h>
+
+#define NOT_READY "conditions: [{type: Ready, status: Unknown, message: Kubelet stopped posting}]"
+#define UNREACHABLE "taints: [{key: node.kubernetes.io/unreachable, effect: NoSchedule}]"
+
+/* Checks the first finding, and returns all of its text. */
+static const char *root_cause(const char *cluster, const char *target, const char *cause)
+{
+    json_t *finding =
+        doc_at(expect_json(3, gpuadm("--from %s why %s -o json", cluster, target)), "findings[0]");
+
+    assert_string_equal(doc_text(finding, "cause"), cause);
+    assert_true(json_array_size(doc_at(finding, "remedy")) > 0);
+    return doc_dump(test_arena(), finding);
+}
+
+static const char *waiting(const char *limits, const char *more)
+{
+    return pod_yaml("p", NULL, spec_yaml(limits, more), "phase: Pending");
+}
+
+static const char *started(const char *phase, const char *state)
+{
+    return yaml_file(
+        node_yaml("a", 4, "", ""),
+        pod_yaml("p", NULL, spec_yaml("memory: 2Gi", "nodeName: a"),
+                 text_of("phase: %s, containerStatuses: [{name: main, %s}]", phase, state)));
+}
+
+static const char *event_yaml(const char *kind, const char *name, const char *reason,
+                              const char *message)
+{
+    return object_yaml(
+        "v1", "Event", lowered(test_arena(), reason),
+        text_of("involvedObject: {kind: %s, name: %s}, type: Warning, reason: %s, message: '%s'",
+                kind, name, reason, message));
+}
+
+static const char *ray_cluster(const char *more)
+{
+    return object_yaml("ray.io/v1", "RayCluster", "r",
+                       text_of("spec: {headGroupSpec: {template: {spec: {%s}}}}, %s",
+                               spec_yaml(GPU ": 1", ""), more));
+}
+
+static void the_recorded_cases_give_their_cause_first(void **state)
+{
+    json_t *cases = parsed(contents_of("tests/data/doctor/expected.json")), *expected;
+    const char *file;
+
+    setenv("GPUADM_NOW", "2026-12-25T11:35:00Z", 1);
+    assert_int_equal(json_object_size(cases), 10);
+    json_object_foreach(cases, file, expected) {
+        const char *finding;
+
+        if (starts_with(doc_text(expected, "cause"), "queue-"))
+            continue;
+        finding = root_cause(
+            text_of("tests/data/doctor/%s", file),
+            text_of("%s -n %s", doc_text(expected, "target"), doc_text(expected, "namespace")),
+            doc_text(expected, "cause"));
+
+        doc_each(mention, doc_at(expected, "mentions"))
+            assert_contains(finding, json_string_value(mention));
+    }
+}
+
+static void the_nodes_turn_a_pod_away(void **state)
+{
+    const char *a = node_yaml("a", 4, "", ""), *finding;
+
+    assert_contains(
+        root_cause(yaml_file(a, waiting(GPU ": 6", "")), "pod/p", "request-exceeds-node"),
+        "a, has 4");
+    assert_contains(root_cause(yaml_file(a, waiting(GPU ": 1", "nodeSelector: {zone: q}")), "pod/p",
+                               "selector-mismatch"),
+                    "they have zone=a");
+    assert_contains(root_cause(yaml_file(a, waiting("", "nodeSelector: {zoen: a}")), "pod/p",
+                               "selector-mismatch"),
+                    "did you mean \\\"zone");
+    assert_contains(
+        root_cause(yaml_file(node_yaml("a", 4, "unschedulable: true", ""), waiting(GPU ": 1", "")),
+                   "pod/p", "node-cordoned"),
+        "gpuadm node uncordon a");
+    finding = root_cause(yaml_file(node_yaml("a", 4, UNREACHABLE, NOT_READY),
+                                   node_yaml("b", 0, "", ""), waiting(GPU ": 1", "")),
+                         "pod/p", "node-not-ready");
+    assert_contains(finding, "Kubelet stopped posting");
+    assert_lacks(finding, "olerate");
+    root_cause(yaml_file(node_yaml("a", 4, UNREACHABLE, NOT_READY), running_yaml("p", "a", "", "")),
+               "pod/p", "node-not-ready");
+}
+
+static void other_pods_leave_no_room(void **state)
+{
+    const char *a = node_yaml("a", 4, "", ""), *b = node_yaml("b", 4, "", "");
+    const char *x = running_yaml("x", "a", GPU ": 2", ""),
+               *z = running_yaml("z", "b", GPU ": 1", "");
+
+    assert_contains(
+        root_cause(yaml_file(a, b, x, z, waiting(GPU ": 4", "")), "pod/p", "gpus-fragmented"),
+        "5 are free in total, but the largest free block is 3");
+    assert_contains(
+        root_cause(
+            yaml_file(
+                a, x,
+                waiting(
+                    "",
+                    "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution:"
+                    " [{labelSelector: {matchLabels: {app: x}}, topologyKey: zone}]}}")),
+            "pod/p", "placement-rule"),
+        "zone");
+}
+
+static void a_pod_never_reaches_the_scheduler(void **state)
+{
+    const char *a = node_yaml("a", 4, "", "");
+    const char *claim =
+        object_yaml("v1", "PersistentVolumeClaim", "data", "spec: {storageClassName: fsat}");
+    const char *class =
+        "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}}";
+
+    assert_contains(root_cause(yaml_file(a, waiting("", "schedulerName: volcano")), "pod/p",
+                               "scheduler-missing"),
+                    "volcano");
+    assert_contains(
+        root_cause(yaml_file(a, waiting("", "schedulingGates: [{name: example.com/hold}]")),
+                   "pod/p", "scheduling-gated"),
+        "example.com/hold");
+    assert_contains(
+        root_cause(yaml_file(a, claim, class,
+                             waiting("", "volumes: [{persistentVolumeClaim: {claimName: data}}]")),
+                   "pod/p", "volume-unbound"),
+        "fsat does not exist; did you mean");
+}
+
+static void a_container_fails(void **state)
+{
+    const char *looping =
+        "restartCount: 6, state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: ";
+
+    assert_contains(
+        root_cause(started("Running", text_of("%s{reason: Error, exitCode: 2}}", looping)), "pod/p",
+                   "crash-loop"),
+        "exit code 2");
+    assert_contains(
+        root_cause(started("Running", text_of("%s{reason: OOMKilled, exitCode: 137}}", looping)),
+                   "pod/p", "oom-killed"),
+        "2Gi");
+    assert_contains(
+        root_cause(started("Pending", "state: {waiting: {reason: CreateContainerConfigError, "
+                                      "message: secret hf not found}}"),
+                   "pod/p", "container-error"),
+        "secret hf");
+    root_cause(started("Failed", "state: {terminated: {reason: Error, exitCode: 1}}"), "pod/p",
+               "workload-failed");
+    expect(0, gpuadm("--from %s why pod/p",
+                     started("Running", "restartCount: 6, state: {running: {}}, lastState: "
+                                        "{terminated: {reason: Error, exitCode: 1}}")));
+}
+
+static void the_streaming_reader_keeps_what_a_diagnosis_needs(void **state)
+{
+    const char *list = sandbox_path("snapshot.json");
+    json_t *items = parsed("{apiVersion: v1, kind: List, items: []}");
+    string_list documents = strings_split(
+        test_arena(),
+        contents_of(started("Running", "state: {terminated: {reason: OOMKilled, exitCode: 137}}")),
+        '\n');
+
+    json_array_append(doc_at(items, "items"), parsed(documents.items[0]));
+    json_array_append(doc_at(items, "items"), parsed(documents.items[2]));
+    sandbox_file("snapshot.json", doc_dump(test_arena(), items));
+    assert_contains(root_cause(list, "pod/p", "oom-killed"), "2Gi");
+}
+
+static void a_workload_gets_no_pods(void **state)
+{
+    const char *a = node_yaml("a", 4, "", "");
+    const char *operator= pod_yaml("kuberay-operator-1", NULL, spec_yaml("", "nodeName: a"),
+                                   "phase: Running, containerStatuses: [{name: main, state: "
+                                   "{waiting: {reason: CrashLoopBackOff}}}]");
+
+    assert_contains(
+        root_cause(yaml_file(a, operator, ray_cluster("")), "raycluster/r", "operator-down"),
+        "lab/kuberay-operator-1 is in CrashLoopBackOff");
+    root_cause(yaml_file(a, ray_cluster("")), "raycluster/r", "operator-down");
+    assert_contains(
+        root_cause(yaml_file(a, ray_cluster("status: {desiredGPU: '1'}"),
+                             event_yaml("RayCluster", "r", "FailedToCreateHeadPod",
+                                        "failed calling webhook \"mpod.kb.io\": no endpoints "
+                                        "available for service \"kueue-webhook-service\"")),
+                   "raycluster/r", "webhook-down"),
+        "mpod.kb.io");
+    assert_contains(
+        root_cause(yaml_file(a, ray_cluster("status: {conditions: [{type: ReplicaFailure, status: "
+                                            "'True', message: violates PodSecurity}]}")),
+                   "raycluster/r", "pod-refused"),
+        "PodSecurity");
+}
+
+static void a_project_refuses_new_work(void **state)
+{
+    const char *webhook =
+        object_yaml("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "codeflare",
+                    "webhooks: [{name: mraycluster.ray.openshift.ai, clientConfig: {service: "
+                    "{name: codeflare-operator-webhook-service, namespace: lab}},"
+                    " rules: [{operations: [CREATE], resources: [rayclusters]}]}]");
+    const char *role =
+        object_yaml("rbac.authorization.k8s.io/v1", "Role", "ray",
+                    "rules: [{apiGroups: [ray.io], resources: ['*'], verbs: [list, create]}]");
+    const char *binding =
+        object_yaml("rbac.authorization.k8s.io/v1", "RoleBinding", "ray",
+                    "roleRef: {kind: Role, name: ray}, subjects: [{kind: User, name: owner}]");
+
+    assert_contains(
+        root_cause(yaml_file(webhook, object_yaml("v1", "Endpoints",
+                                                  "codeflare-operator-webhook-service", "")),
+                   "namespace/lab", "webhook-down"),
+        "mraycluster.ray.openshift.ai");
+    expect(0, gpuadm("--from %s why namespace/lab",
+                     yaml_file(webhook,
+                               object_yaml("v1", "Endpoints", "codeflare-operator-webhook-service",
+                                           "subsets: [{addresses: [{}]}]"))));
+    assert_contains(root_cause(yaml_file(role, binding),
+                               "namespace/lab --as system:serviceaccount:lab:bench", "forbidden"),
+                    "rayclusters.ray.io");
+    expect(0, gpuadm("--from %s why namespace/lab --as owner", yaml_file(role, binding)));
+}
+
+static void without_nodes_the_schedulers_words_are_read(void **state)
+{
+    const char *pod = waiting(GPU ": 1", "");
+
+    assert_contains(
+        root_cause(
+            yaml_file(pod, event_yaml("Pod", "p", "FailedScheduling",
+                                      "0/3 nodes are available: 1 Insufficient " GPU
+                                      ", 2 node(s) had untolerated taint {" GPU ": present}.")),
+            "pod/p", "untolerated-taint"),
+        "the taint " GPU);
+    root_cause(yaml_file(pod, event_yaml("Pod", "p", "FailedScheduling",
+                                         "0/3 nodes are available: 3 Insufficient " GPU ".")),
+               "pod/p", "gpus-exhausted");
+    assert_contains(expect(0, gpuadm("--from %s why pod/p", yaml_file(pod))).out,
+                    "nodes could not be seen");
+}
+
+static void what_is_healthy_raises_nothing(void **state)
+{
+    const char *job =
+        object_yaml("batch/v1", "Job", "j",
+                    text_of("spec: {template: {spec: {%s}}}", spec_yaml(GPU ": 4", "")));
+    const char *cluster =
+        yaml_file(node_yaml("a", 4, "", ""), job, running_yaml("j", "a", GPU ": 4", ""),
+                  pod_yaml("j-old", "j", spec_yaml(GPU ": 4", "nodeName: a"),
+                           "phase: Failed, reason: Evicted"),
+                  event_yaml("Pod", "j", "FailedScheduling", "0/1 nodes are available"),
+                  object_yaml("dashboard.opendatahub.io/v1", "AcceleratorProfile", "gpu",
+                              "spec: {displayName: G, enabled: true, identifier: " GPU "}"));
+    const char *commands[] = { "why job/j", "why pod/j", "why namespace/lab", "audit" };
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_json(doc_at(expect_json(0, gpuadm("--from %s %s -o json", cluster, commands[i])),
+                           "findings"),
+                    "[]");
+    assert_json(doc_at(expect_json(0, gpuadm("--from %s trouble list -o json", cluster)), "items"),
+                "[]");
+    root_cause(cluster, "profile/gpu", "gpus-exhausted");
+    expect(0, gpuadm("--demo why notebook/old-detector"));
+    expect(0, gpuadm("--demo why isvc/chat"));
+    assert_contains(expect(1, gpuadm("--demo why job/distill")).err, "did you mean");
+}
+
+static void an_audit_finds_settings_that_do_not_work(void **state)
+{
+    const char *cluster = yaml_file(
+        node_yaml("a", 4, "", ""), node_yaml("b", 4, "", "allocatable: {cpu: '1'}"),
+        running_yaml("cache", "a", "memory: 60Gi", ""),
+        object_yaml("v1", "ResourceQuota", "cap", "spec: {hard: {" GPU ": 2}}"),
+        object_yaml(
+            "kubeflow.org/v1", "Notebook", "n1",
+            text_of("spec: {template: {spec: {%s}}}",
+                    spec_yaml(
+                        "", "tolerations: [{key: k, effect: NoSchedule, tolerationSeconds: 5}]"))),
+        "{apiVersion: v1, kind: Namespace, metadata: {name: lab, annotations: "
+        "{scheduler.alpha.kubernetes.io/defaultTolerations: '[{key}]'}}}");
+    const char *expected[][2] = {
+        { "device-plugin-missing", "b" }, { "resource-quota", "cap" },
+        { "pod-refused", "n1" },          { "no-profile", "a" },
+        { "cpu-memory-exhausted", "a" },  { "broken-annotation", "lab" }
+    };
+    json_t *findings =
+        doc_at(expect_json(3, gpuadm("--from %s audit -o json", cluster)), "findings");
+
+    assert_int_equal(json_array_size(findings), COUNT_OF(expected));
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_string_equal(doc_text(item_where(findings, "cause", expected[i][0]), "target.name"),
+                            expected[i][1]);
+}
+
+static void pods_events_and_logs_are_listed(void **state)
+{
+    const char *pod = running_yaml("p", "a", "", "");
+
+    assert_json(
+        doc_at(item_where(doc_at(expect_json(0, gpuadm("--demo pod list -o json")), "items"),
+                          "name", "indexer-0"),
+               "status"),
+        "CrashLoopBackOff");
+    assert_contains(expect(0, gpuadm("--demo pod show viewer-0")).out, "manifest unknown");
+    assert_json(
+        doc_at(expect_json(0, gpuadm("--demo event list job/distil -o json")), "items[0].count"),
+        "9");
+    assert_contains(expect(0, gpuadm("--demo event show indexer-0.1")).out, "Back-off");
+    sandbox_file("dump/pod.yaml", pod);
+    sandbox_file("dump/image/namespaces/lab/pods/p/main/main/logs/previous.log",
+                 "one\ntwo\nthree\nfour");
+    assert_string_equal(expect(0, gpuadm("--from %s pod logs p --previous --tail 3 --search ^t",
+                                         sandbox_path("dump")))
+                            .out,
+                        "two\nthree\n");
+    assert_contains(expect(1, gpuadm("--from %s pod logs p -c side", sandbox_path("dump"))).err,
+                    "it has main");
+    assert_contains(expect(1, gpuadm("--demo pod logs job/distil")).err, "no node yet");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(the_recorded_cases_give_their_cause_first),
+        TEST(the_nodes_turn_a_pod_away),
+        TEST(other_pods_leave_no_room),
+        TEST(a_pod_never_reaches_the_scheduler),
+        TEST(a_container_fails),
+        TEST(the_streaming_reader_keeps_what_a_diagnosis_needs),
+        TEST(a_workload_gets_no_pods),
+        TEST(a_project_refuses_new_work),
+        TEST(without_nodes_the_schedulers_words_are_read),
+        TEST(what_is_healthy_raises_nothing),
+        TEST(an_audit_finds_settings_that_do_not_work),
+        TEST(pods_events_and_logs_are_listed),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
