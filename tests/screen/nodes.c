@@ -53,7 +53,7 @@ static void logs_and_fixes_are_one_key_away(void **state)
     await_text(terminal, "22 of 24 chromosomes");
     terminal = console("--demo");
     press(terminal, "5/speech-lab<Enter>f");
-    await_text(terminal, "key: habana.ai/gaudi");
+    await_text(terminal, "Gains gaudi-1");
 }
 
 int main(void)
