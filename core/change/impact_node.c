@@ -95,7 +95,8 @@ static void report_move(struct change *change, const struct move *move)
                 "The replacement of %s would find no node",
                 target_path(plan->arena, pod->object.id));
     if (explain_unplaced(change->after, &(struct applicant){ pod, pod->object.id, "It" }, &why))
-        finding_evidence(&plan->findings, "%s", why.list.items->summary);
+        vec_each(finding, &why.list)
+            finding_evidence(&plan->findings, "%s", finding->summary);
 }
 
 static void report_evictions(struct change *change)

@@ -129,10 +129,8 @@ static bool rule_controller(struct shortage *shortage)
     const struct controller *controller = controller_of(object->id.kind);
     const char *fault =
         controller ? controller_fault(patient->arena, patient->cluster, controller->name) : NULL;
-    bool untouched =
-        patient->pods.count == 0 && doc_is_empty(doc_at(object->doc, "status")) &&
-        object->created &&
-        (patient->cluster->recorded || patient->doctor->now - object->created > PATIENCE_MS);
+    bool untouched = patient->pods.count == 0 && doc_is_empty(doc_at(object->doc, "status")) &&
+                     object->created && patient->doctor->now - object->created > PATIENCE_MS;
 
     if (!controller || (!fault && !untouched))
         return false;

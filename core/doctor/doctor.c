@@ -9,7 +9,7 @@ struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster)
 {
     struct doctor *doctor = arena_new(arena, struct doctor);
 
-    *doctor = (struct doctor){ arena, cluster, clock_now() };
+    *doctor = (struct doctor){ arena, cluster, cluster_now(cluster) };
     return doctor;
 }
 

@@ -34,7 +34,7 @@ bool examine_gates(struct patient *patient, const struct pod *pod, const char *s
 
 static bool is_new(const struct patient *patient, const struct pod *pod)
 {
-    return !patient->cluster->recorded && patient->doctor->now - pod->object.created < PATIENCE_MS;
+    return patient->doctor->now - pod->object.created < PATIENCE_MS;
 }
 
 static void report_no_scheduler(struct patient *patient, const struct pod *pod, const char *subject)
@@ -91,6 +91,7 @@ static void read_message(struct patient *patient, const struct pod *pod, const c
         { "ersistentvolumeclaim", CAUSE_VOLUME_UNBOUND, "one of its volume claims is missing" },
         { "PersistentVolume", CAUSE_VOLUME_UNBOUND, "one of its volumes is unbound or elsewhere" },
         { "volume", CAUSE_VOLUME_UNBOUND, "one of its volumes is unbound or elsewhere" },
+        { "allocate all claims", CAUSE_GPUS_EXHAUSTED, "its resource claims cannot be allocated" },
         { "affinity rules", CAUSE_PLACEMENT_RULE, "pod affinity rules keep it off the nodes" },
         { "topology spread", CAUSE_PLACEMENT_RULE, "its spread constraints cannot be met" },
         { "free ports", CAUSE_PLACEMENT_RULE, "its host port is taken" },

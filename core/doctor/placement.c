@@ -85,6 +85,7 @@ static struct prospect prospect_of(const struct pod *pod, const struct verdict *
         verdict,
         host,
         host->node,
+        .taint = lasting_obstacle(host->node, pod),
         .offers = true,
         .selected = pod_selects_node(pod, host->node),
         .large_enough = true,
@@ -93,10 +94,6 @@ static struct prospect prospect_of(const struct pod *pod, const struct verdict *
         .open = node_admits_pod(host->node, pod),
     };
 
-    vec_each(taint, &host->node->taints)
-        if (!prospect.taint && taint_repels(taint) && !taint_is_transient(taint) &&
-            !tolerations_find(&pod->tolerations, taint))
-            prospect.taint = taint;
     vec_each(request, &pod->requests) {
         int64_t all = resources_get(&host->node->allocatable, request->name);
         bool is_device = request->amount > 0 && strchr(request->name, '/');

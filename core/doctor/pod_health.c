@@ -145,11 +145,9 @@ static bool examine_slow_pull(struct patient *patient, const struct pod *pod, co
         return false;
     finding_add(patient->findings, elapsed >= SLOW_PULL_MS ? SEVERITY_ERROR : SEVERITY_NOTE,
                 CAUSE_SLOW_IMAGE_PULL, pod->object.id,
-                "%s has been pulling the image %s on %s %s %s", subject,
+                "%s has been pulling the image %s on %s for %s", subject,
                 quoted(arena, pulling->message), pod->node_name,
-                patient->cluster->recorded ? "since" : "for",
-                patient->cluster->recorded ? moment_format(arena, pulling->first)
-                                           : duration_format(arena, elapsed / 1000));
+                duration_format(arena, elapsed / 1000));
     finding_evidence(patient->findings, "There is a Pulling event and no Pulled event");
     finding_remedy(patient->findings,
                    "Wait, pull the image onto the nodes beforehand, or use a smaller one");

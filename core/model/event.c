@@ -1,5 +1,7 @@
 #include "core/model/event.h"
 
+#include "core/model/node.h"
+
 static const struct sieve about[] = { { "kind" }, { "name" }, { "uid" }, { 0 } };
 
 const struct sieve event_sieve[] = {
@@ -49,4 +51,23 @@ static int by_time(const void *left, const void *right)
 void events_sort(event_list *events)
 {
     vec_sort(events, by_time);
+}
+
+static moment later(moment a, moment b)
+{
+    return a > b ? a : b;
+}
+
+moment cluster_now(const struct cluster *cluster)
+{
+    moment newest = 0;
+
+    cluster_each(object, cluster, KIND_NODE)
+        newest = later(newest, as_node(object)->heard);
+    if (!cluster->recorded || !newest)
+        return clock_now();
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        cluster_each(object, cluster, id)
+            newest = later(newest, id == KIND_EVENT ? as_event(object)->last : object->created);
+    return newest;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/object.h"
+#include "core/model/cluster.h"
 
 /* Absent texts are "". */
 struct event {
@@ -24,3 +24,5 @@ typedef VEC(const struct event *) event_list;
 
 /* Oldest first, by when each was last seen. */
 void events_sort(event_list *events);
+/* The clock; or for a dump whose nodes have heartbeats, the newest moment that it tells of. */
+moment cluster_now(const struct cluster *cluster);

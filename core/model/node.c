@@ -1,6 +1,8 @@
 #include "core/model/node.h"
 
-static const struct sieve condition[] = { { "type" }, { "status" }, { "message" }, { 0 } };
+static const struct sieve condition[] = {
+    { "type" }, { "status" }, { "message" }, { "lastHeartbeatTime" }, { 0 }
+};
 static const struct sieve status[] = {
     { "capacity" }, { "allocatable" }, { "conditions", condition }, { "images" }, { 0 }
 };
@@ -51,6 +53,8 @@ void node_decode(struct object *object, const json_t *doc)
     node->trouble = "";
     decode_images(node, doc_at(doc, "status.images"));
     doc_each(item, doc_at(doc, "status.conditions")) {
+        if (streq(doc_text(item, "type"), "Ready"))
+            node->heard = moment_parse(doc_text(item, "lastHeartbeatTime"));
         if (streq(doc_text(item, "type"), "Ready") && !streq(doc_text(item, "status"), "True")) {
             node->not_ready = true;
             node->trouble = doc_keep(&object->arena, item, "message");

@@ -18,6 +18,7 @@ struct node {
     taint_list taints;
     VEC(struct node_image) images;
     const char *trouble; /* the message of a Ready condition that is not True, or "" */
+    moment heard;        /* its latest heartbeat */
     bool cordoned;
     bool not_ready; /* it has a Ready condition that is not True */
 };

@@ -31,6 +31,7 @@ struct image_spread {
 struct sim_index {
     VEC(struct tenancy) tenancies; /* sorted */
     resident_list opinionated;     /* the pods that have affinity terms of their own */
+    VEC(const taint_list *) taint_sets;
     VEC(struct topology *) topologies;
     VEC(struct image_spread) images;
 };
@@ -59,11 +60,19 @@ struct demand {
     int64_t amount;
 };
 
+/* How the pod stands to one set of taints. */
+struct tolerance {
+    const struct taint *blocking; /* or NULL */
+    int64_t discouraging;         /* how many PreferNoSchedule taints it does not tolerate */
+};
+
 struct attempt {
     struct arena *arena;
     const struct sim *sim;
     const struct pod *pod;
     label_map namespace_labels;
+    struct tolerance *tolerances; /* by taint set */
+    bool discouraged;             /* by any of them */
     VEC(struct demand) demands;
     VEC(struct volume_need) volumes;
     const struct volume_need *unusable; /* FILTER_CLAIM */

@@ -3,6 +3,24 @@
 
 static const struct taint cordon = { TAINT_UNSCHEDULABLE, "", EFFECT_NO_SCHEDULE };
 
+static void survey_taints(struct attempt *attempt)
+{
+    const struct sim_index *index = attempt->sim->index;
+    const toleration_list *tolerations = &attempt->pod->tolerations;
+
+    attempt->tolerances =
+        arena_alloc(attempt->arena, index->taint_sets.count, sizeof(struct tolerance));
+    for (size_t i = 0; i < index->taint_sets.count; i++) {
+        struct tolerance *tolerance = &attempt->tolerances[i];
+
+        tolerance->blocking = taints_blocking(index->taint_sets.items[i], tolerations);
+        vec_each(taint, index->taint_sets.items[i])
+            tolerance->discouraging +=
+                taint->effect == EFFECT_PREFER_NO_SCHEDULE && !tolerations_find(tolerations, taint);
+        attempt->discouraged |= tolerance->discouraging > 0;
+    }
+}
+
 struct attempt *attempt_new(struct arena *arena, const struct sim *sim, const struct pod *pod)
 {
     struct attempt *attempt = arena_new(arena, struct attempt);
@@ -15,6 +33,7 @@ struct attempt *attempt_new(struct arena *arena, const struct sim *sim, const st
             *vec_add(arena, &attempt->demands) =
                 (struct demand){ request->name, sim_slot(&sim->slots, request->name),
                                  request->amount };
+    survey_taints(attempt);
     volumes_survey(attempt);
     neighbours_survey(attempt);
     return attempt;
@@ -65,22 +84,17 @@ bool node_admits_pod(const struct node *node, const struct pod *pod)
 }
 
 /* The filters that look at the node alone. */
-static enum filter judge_node(const struct node *node, const struct pod *pod, bool lasting_only,
-                              struct verdict *verdict)
+static inline enum filter judge_node(const struct node *node, const struct pod *pod, bool cordoned,
+                                     const struct taint *blocking, struct verdict *verdict)
 {
     const term_list *terms = &pod->rules->node_affinity;
 
     if (terms->count > 0 && terms_exclude_by_name(terms, node_name(node)))
         return FILTER_NAME;
-    if (node->cordoned && !lasting_only && !tolerations_find(&pod->tolerations, &cordon))
+    if (cordoned && !tolerations_find(&pod->tolerations, &cordon))
         return FILTER_CORDON;
-    vec_each(taint, &node->taints) {
-        if (taint_repels(taint) && !(lasting_only && taint_is_transient(taint)) &&
-            !tolerations_find(&pod->tolerations, taint)) {
-            verdict->taint = taint;
-            return FILTER_TAINT;
-        }
-    }
+    if ((verdict->taint = blocking))
+        return FILTER_TAINT;
     if (pod->node_selector.count > 0 &&
         (verdict->label = labels_mismatch(&node->object.labels, &pod->node_selector)))
         return FILTER_SELECTOR;
@@ -123,7 +137,8 @@ static enum filter judge(struct attempt *attempt, size_t index, struct verdict *
 
     if ((verdict->volume = attempt->unusable))
         return FILTER_CLAIM;
-    if ((filter = judge_node(node->node, attempt->pod, false, verdict)))
+    if ((filter = judge_node(node->node, attempt->pod, node->node->cordoned,
+                             attempt->tolerances[node->taint_set].blocking, verdict)))
         return filter;
     if ((verdict->port = taken_port(node, attempt->pod)))
         return FILTER_PORT;
@@ -164,6 +179,15 @@ enum filter attempt_judge(struct attempt *attempt, size_t node, struct verdict *
     return filter;
 }
 
+const struct taint *lasting_obstacle(const struct node *node, const struct pod *pod)
+{
+    vec_each(taint, &node->taints)
+        if (taint_repels(taint) && !taint_is_transient(taint) &&
+            !tolerations_find(&pod->tolerations, taint))
+            return taint;
+    return NULL;
+}
+
 static void check_idle_room(struct arena *arena, struct verdict *verdict, const struct node *node,
                             const char *resource, int64_t wanted)
 {
@@ -179,7 +203,7 @@ struct verdict sim_judge_idle(struct arena *arena, const struct node *node, cons
 {
     struct verdict verdict = { .pod = pod };
 
-    if ((verdict.filter = judge_node(node, pod, true, &verdict)))
+    if ((verdict.filter = judge_node(node, pod, false, lasting_obstacle(node, pod), &verdict)))
         return verdict;
     check_idle_room(arena, &verdict, node, "pods", 1);
     vec_each(request, &pod->requests)

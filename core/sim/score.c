@@ -41,10 +41,12 @@ static const struct node *ranked_node(const struct attempt *attempt, size_t posi
 /* Each scorer fills `raw`, which starts as zeros, or returns false if it has nothing to say. */
 static bool score_taints(struct attempt *attempt, struct ranking *ranking)
 {
+    if (!attempt->discouraged)
+        return false;
     for (size_t i = 0; i < ranking->count; i++)
-        vec_each(taint, &ranked_node(attempt, i)->taints)
-            ranking->raw[i] += taint->effect == EFFECT_PREFER_NO_SCHEDULE &&
-                               !tolerations_find(&attempt->pod->tolerations, taint);
+        ranking->raw[i] =
+            attempt->tolerances[attempt->sim->nodes.items[ranking->nodes[i]].taint_set]
+                .discouraging;
     scale_to_most(ranking);
     for (size_t i = 0; i < ranking->count; i++)
         ranking->raw[i] = FULL - ranking->raw[i];

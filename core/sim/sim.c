@@ -11,6 +11,34 @@ size_t sim_slot(const string_list *slots, const char *resource)
     return NO_SLOT;
 }
 
+static bool same_taints(const taint_list *a, const taint_list *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!taints_find(&(taint_list){ &a->items[i], 1 }, &b->items[i]) ||
+            !streq(a->items[i].value, b->items[i].value))
+            return false;
+    return a->count == b->count;
+}
+
+/* Thousands of nodes have only a handful of sets of taints among them. */
+static void group_by_taints(struct sim *sim)
+{
+    enum { MOST_TRIED = 32 };
+
+    vec_each(host, &sim->nodes) {
+        const taint_list *taints = &host->node->taints;
+        size_t tried = min_size(sim->index->taint_sets.count, MOST_TRIED);
+
+        while (host->taint_set < tried &&
+               !same_taints(sim->index->taint_sets.items[host->taint_set], taints))
+            host->taint_set++;
+        if (host->taint_set == tried) {
+            host->taint_set = sim->index->taint_sets.count;
+            vec_push(sim->arena, &sim->index->taint_sets, taints);
+        }
+    }
+}
+
 static void add_nodes(struct sim *sim)
 {
     struct arena *arena = sim->arena;
@@ -39,6 +67,7 @@ struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
 
     *sim = (struct sim){ arena, cluster, .index = arena_new(arena, struct sim_index) };
     add_nodes(sim);
+    group_by_taints(sim);
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
         struct sim_node *node;

@@ -42,6 +42,7 @@ struct sim_node {
     const string_list *slots;    /* the names of the resources */
     int64_t *allocatable, *used; /* by slot */
     struct cpu_memory scored;
+    size_t taint_set; /* shared by nodes with the same taints */
     pod_list pods;
     pod_list nominees; /* pending pods that have preempted others here */
 };
@@ -134,6 +135,8 @@ void sim_lift_gang(struct sim *sim, const struct gang_member *members, size_t co
 struct verdict sim_judge_idle(struct arena *arena, const struct node *node, const struct pod *pod);
 /* Whether the pod's node selector and required node affinity admit the node. */
 bool pod_selects_node(const struct pod *pod, const struct node *node);
+/* The first taint that keeps the pod off and will not pass by itself, or NULL. */
+const struct taint *lasting_obstacle(const struct node *node, const struct pod *pod);
 /* Neither a cordon nor a taint keeps the pod off the node now. */
 bool node_admits_pod(const struct node *node, const struct pod *pod);
 

@@ -1,7 +1,5 @@
 #include "tests/support/fixtures.h"
 
-#include <stdlib.h>
-
 #define NOT_READY "conditions: [{type: Ready, status: Unknown, message: Kubelet stopped posting}]"
 #define UNREACHABLE "taints: [{key: node.kubernetes.io/unreachable, effect: NoSchedule}]"
 
@@ -50,7 +48,6 @@ static void the_recorded_cases_give_their_cause_first(void **state)
     json_t *cases = parsed(contents_of("tests/data/doctor/expected.json")), *expected;
     const char *file;
 
-    setenv("GPUADM_NOW", "2026-12-25T11:35:00Z", 1);
     assert_int_equal(json_object_size(cases), 10);
     json_object_foreach(cases, file, expected) {
         const char *finding;

@@ -15,6 +15,6 @@ const char *pod_status(const struct pod *pod);
 bool pod_is_troubled(const struct pod *pod);
 /* Each adds a heading and lines, unless there is nothing to show. */
 void page_conditions(struct page *page, const char *title, const json_t *doc);
-void page_timeline(struct page *page, const event_list *events);
+void page_timeline(struct page *page, const event_list *events, moment now);
 /* A new reference. */
 json_t *events_json(struct arena *arena, const event_list *events);

@@ -38,10 +38,8 @@ void page_conditions(struct page *page, const char *title, const json_t *doc)
     }
 }
 
-void page_timeline(struct page *page, const event_list *events)
+void page_timeline(struct page *page, const event_list *events, moment now)
 {
-    moment now = clock_now();
-
     if (events->count > 0)
         page_heading(page, "Events");
     vec_each(entry, events) {
@@ -100,7 +98,7 @@ static bool list_events(const struct call *call, struct report *report, struct e
     struct table *table = report_table(report, columns, "There are no events.");
     bool only_warnings = values_switch(&call->values, "warnings", false);
     event_list events = { 0 };
-    moment now = clock_now();
+    moment now = cluster_now(call->cluster);
 
     if (!cluster_require_any(call->cluster, KIND_BIT(KIND_EVENT), err) ||
         !choose_events(call, &events, err))

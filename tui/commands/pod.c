@@ -51,7 +51,7 @@ static bool list_pods(const struct call *call, struct report *report, struct err
     struct table *table = report_table(report, columns, "There are no pods.");
     const char *node = values_text(&call->values, "node");
     bool accelerated = values_switch(&call->values, "accelerated", false);
-    moment now = clock_now();
+    moment now = cluster_now(call->cluster);
 
     cluster_each(object, call->cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
@@ -140,7 +140,7 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
     page_gap(&report->page);
     show_fields(&report->page, found, doc);
     page_conditions(&report->page, "Conditions", doc);
-    page_timeline(&report->page, &events);
+    page_timeline(&report->page, &events, cluster_now(call->cluster));
     return true;
 }
 

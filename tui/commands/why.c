@@ -119,6 +119,7 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
         { 0 },
     };
     struct table *table = report_table(report, columns, "Nothing is stuck.");
+    moment now = cluster_now(call->cluster);
     ailment_list ailments =
         survey_workloads(doctor_new(call->arena, call->cluster), call->namespace);
 
@@ -139,7 +140,7 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
                    severity_mark(ailment->finding.severity), cause_name(ailment->finding.cause));
         table_text(table, ROLE_TEXT, "%s", id.namespace);
         table_text(table, ROLE_TEXT, "%s/%s", lowered(call->arena, id.kind->name), id.name);
-        table_age(table, ailment->workload->created, clock_now());
+        table_age(table, ailment->workload->created, now);
         table_text(table, ROLE_MUTED, "%s", ailment->finding.summary);
     }
     report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT));
@@ -272,7 +273,7 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
             vec_push(call->arena, &timeline, *event);
     }
     events_sort(&timeline);
-    page_timeline(&report->page, &timeline);
+    page_timeline(&report->page, &timeline, cluster_now(call->cluster));
     doc_set(report->json, "events", events_json(call->arena, &timeline));
     return true;
 }
