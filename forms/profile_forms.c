@@ -2,14 +2,10 @@
 
 #include "core/model/vendor.h"
 #include "forms/offering_forms.h"
+#include "forms/queue_forms.h"
 
 static const char *const apis[] = { "accelerator", "hardware", "hardware-legacy", NULL };
 static const char *const visibilities[] = { "everywhere", "workbench", "model-serving", NULL };
-
-static string_list suggest_queues(struct arena *arena, const struct cluster *cluster)
-{
-    return suggest_names(arena, cluster, KIND_BIT(KIND_LOCAL_QUEUE));
-}
 
 #define API_FIELD                                                                                  \
     {                                                                                              \
@@ -57,7 +53,7 @@ static string_list suggest_queues(struct arena *arena, const struct cluster *clu
           "Queue",                                                                                 \
           "NAME",                                                                                  \
           "Hardware API: a LocalQueue, in place of tolerations and selector",                      \
-          .suggest = suggest_queues,                                                               \
+          .suggest = suggest_local_queues,                                                         \
           .path = "localQueueName" },                                                              \
         { "priority-class", "Priority", "NAME",                                                    \
           "Hardware API: the workload priority class in that queue" },                             \

@@ -2,18 +2,21 @@
 
 #include "core/change/probe.h"
 #include "core/doctor/profile_health.h"
+#include "core/doctor/queue_health.h"
 #include "core/doctor/settings_health.h"
 
 /* What can be wrong with a cluster at rest. */
 static void (*const examinations[])(const struct cluster *, struct findings *) = {
     examine_profiles,
     examine_settings,
+    examine_queues,
 };
 
 static void (*const rules[])(struct plan *) = {
     assess_profile_steps,
     assess_node_steps,
     assess_settings_steps,
+    assess_queue_steps,
 };
 
 static struct findings examine(struct arena *arena, const struct cluster *cluster)

@@ -7,6 +7,7 @@
 #include "core/model/image.h"
 #include "core/model/runtime.h"
 #include "core/sim/sim.h"
+#include "core/sim/ticket.h"
 
 /* What must be loaded to assess a change to profiles or nodes. */
 #define KINDS_IMPACT (KINDS_SIM | KINDS_PROFILE | KINDS_CONSUMER | KINDS_DASHBOARD)
@@ -33,3 +34,4 @@ void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
 void assess_profile_steps(struct plan *plan);
 void assess_node_steps(struct plan *plan);
 void assess_settings_steps(struct plan *plan);
+void assess_queue_steps(struct plan *plan);

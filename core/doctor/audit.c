@@ -3,6 +3,7 @@
 
 #include "core/base/quantity.h"
 #include "core/doctor/profile_health.h"
+#include "core/doctor/queue_health.h"
 #include "core/doctor/settings_health.h"
 #include "core/model/consumer.h"
 #include "core/model/vendor.h"
@@ -205,8 +206,8 @@ static void audit_webhooks(const struct cluster *cluster, struct findings *findi
 void audit_cluster(const struct cluster *cluster, struct findings *findings)
 {
     static void (*const rules[])(const struct cluster *, struct findings *) = {
-        audit_webhooks,   examine_profiles, audit_silent_nodes, audit_quotas,      audit_templates,
-        audit_unprofiled, audit_squatters,  examine_settings,   audit_annotations,
+        audit_webhooks,   examine_profiles, audit_silent_nodes, audit_quotas,   audit_templates,
+        audit_unprofiled, audit_squatters,  examine_settings,   examine_queues, audit_annotations,
     };
 
     for (size_t i = 0; i < COUNT_OF(rules); i++)

@@ -1,5 +1,6 @@
 #include "core/doctor/patient.h"
 
+#include "core/doctor/queue_health.h"
 #include "core/model/family.h"
 
 /* A survey is repeated as the cluster changes; past this many it goes by the scheduler's words. */
@@ -148,6 +149,15 @@ bool workload_has_ended(const json_t *doc)
            streq(doc_text(doc, "status.jobDeploymentStatus"), "Complete");
 }
 
+static void examine_admission(struct patient *patient)
+{
+    struct doctor *doctor = patient->doctor;
+
+    if (!doctor->kueue)
+        doctor->kueue = kueue_new(doctor->arena, doctor->cluster);
+    examine_workload(doctor->kueue, patient->root, patient->findings);
+}
+
 static void examine_pause(struct patient *patient)
 {
     if (workload_is_paused(patient->root->doc))
@@ -189,10 +199,8 @@ void diagnose_workload(struct doctor *doctor, const struct object *object,
         void (*examine)(struct patient *);
         bool after_errors; /* else what it would find is a mere symptom of them */
     } stages[] = {
-        { examine_pause },
-        { examine_creation },
-        { examine_pods, true },
-        { examine_failure },
+        { examine_admission },  { examine_pause },   { examine_creation },
+        { examine_pods, true }, { examine_failure },
     };
     struct patient patient = { doctor,
                                findings->arena,
@@ -316,6 +324,7 @@ void diagnose_project(struct doctor *doctor, const char *namespace, struct findi
         examine_refusals(doctor, project, findings);
     vec_each(ailment, &ailments)
         vec_push(findings->arena, &findings->list, ailment->finding);
+    examine_project_queues(doctor->cluster, namespace, findings);
     examine_controllers(doctor->cluster, project, findings);
     examine_full_quotas(doctor->cluster, namespace, findings);
 }

@@ -8,14 +8,12 @@
 #include "core/model/profile.h"
 #include "core/sim/admission.h"
 #include "core/sim/sim.h"
+#include "core/sim/ticket.h"
 
-#define KINDS_QUEUEING                                                                             \
-    (KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE) |         \
-     KIND_BIT(KIND_RESOURCE_FLAVOR) | KIND_BIT(KIND_COHORT))
 /* What a diagnosis reads. It makes do with whatever of that can be read. */
 #define KINDS_DOCTOR                                                                               \
     (KINDS_SIM | KINDS_ADMISSION | KINDS_WITH_PODS | KINDS_POD_SET | KINDS_PROFILE |               \
-     KINDS_DASHBOARD | KINDS_QUEUEING | KIND_BIT(KIND_EVENT))
+     KINDS_DASHBOARD | KINDS_KUEUE | KIND_BIT(KIND_EVENT))
 /* What a project's diagnosis and an audit read besides. */
 #define KINDS_WEBHOOK                                                                              \
     (KIND_BIT(KIND_MUTATING_WEBHOOKS) | KIND_BIT(KIND_VALIDATING_WEBHOOKS) |                       \

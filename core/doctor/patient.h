@@ -18,6 +18,7 @@ struct doctor {
 
     /* Each is made when it is first needed. */
     struct sim *sim;
+    struct kueue *kueue;
     event_list events;            /* by namespace and subject */
     VEC(struct kinship) families; /* by root */
 };

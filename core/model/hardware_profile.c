@@ -51,22 +51,6 @@ static void decode_legacy(struct arena *arena, const json_t *doc, struct profile
                  ((struct label){ doc_text(item, "key"), doc_text(item, "value") }));
 }
 
-static void check_selector(struct problems *problems, const json_t *doc, const char *path)
-{
-    string_list keys = doc_keys(problems->arena, doc_at(doc, path));
-
-    check_optional(problems, doc, path, JSON_OBJECT);
-    vec_each(key, &keys) {
-        const char *field = problem_path(problems, path, *key);
-        const char *complaint = name_complaint(problems->arena, NAME_LABEL_KEY, *key);
-
-        if (!complaint && check_optional(problems, doc, field, JSON_STRING))
-            complaint = name_complaint(problems->arena, NAME_LABEL_VALUE, doc_text(doc, field));
-        if (complaint)
-            problem_add(problems, field, "%s", complaint);
-    }
-}
-
 static void check_queue(struct problems *problems, const json_t *doc)
 {
     const char *complaint =

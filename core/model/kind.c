@@ -6,6 +6,7 @@
 #include "core/model/node.h"
 #include "core/model/pod.h"
 #include "core/model/profile.h"
+#include "core/model/queue.h"
 #include "core/model/runtime.h"
 
 #define ADMISSION "admissionregistration.k8s.io"
@@ -177,11 +178,18 @@ static const struct kind kinds[KIND_COUNT] = {
     [KIND_PYTORCH_JOB] = { "PyTorchJob", "kubeflow.org", "pytorchjobs", { "v1" } },
 
     [KIND_WORKLOAD] = { "Workload", KUEUE, "workloads", KUEUE_VERSIONS },
-    [KIND_LOCAL_QUEUE] = { "LocalQueue", KUEUE, "localqueues", KUEUE_VERSIONS },
+    [KIND_LOCAL_QUEUE] = { "LocalQueue", KUEUE, "localqueues", KUEUE_VERSIONS,
+                           .check = local_queue_check, .complete = add_nothing },
     [KIND_CLUSTER_QUEUE] = { "ClusterQueue", KUEUE, "clusterqueues", KUEUE_VERSIONS,
-                             .cluster_wide = true },
+                             .cluster_wide = true, .check = cluster_queue_check,
+                             .complete = add_nothing },
     [KIND_RESOURCE_FLAVOR] = { "ResourceFlavor", KUEUE, "resourceflavors", KUEUE_VERSIONS,
+                               .cluster_wide = true, .check = flavor_check,
+                               .complete = add_nothing },
+    [KIND_ADMISSION_CHECK] = { "AdmissionCheck", KUEUE, "admissionchecks", KUEUE_VERSIONS,
                                .cluster_wide = true },
+    [KIND_WORKLOAD_PRIORITY] = { "WorkloadPriorityClass", KUEUE, "workloadpriorityclasses",
+                                 KUEUE_VERSIONS, .cluster_wide = true },
     [KIND_COHORT] = { "Cohort",
                       KUEUE,
                       "cohorts",

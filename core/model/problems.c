@@ -104,3 +104,8 @@ void check_metadata(struct problems *problems, const json_t *doc)
         problem_add(problems, "metadata.annotations",
                     "hold more than the 256 KiB that Kubernetes allows");
 }
+
+void check_selector(struct problems *problems, const json_t *doc, const char *path)
+{
+    check_string_map(problems, doc, path, true);
+}

@@ -26,3 +26,5 @@ void check_keys(struct problems *problems, const json_t *doc, const char *path,
                 const char *const *known);
 /* The name, namespace, labels and annotations, as any API server checks them. */
 void check_metadata(struct problems *problems, const json_t *doc);
+/* A map of label keys and values, if there is one. */
+void check_selector(struct problems *problems, const json_t *doc, const char *path);

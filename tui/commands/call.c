@@ -129,3 +129,23 @@ void call_offer(struct call *call, const char *field, const char *text)
              ((struct value){ form_field(call->command->form, field),
                               arena_strdup(call->arena, text) }));
 }
+
+bool call_fill_map(const struct call *call, const char *field, json_t *doc, const char *path,
+                   struct error *err)
+{
+    string_list given = values_all(call->arena, &call->values, field);
+    json_t *map = arena_json(call->arena, json_object());
+
+    vec_each(text, &given) {
+        const char *equals = strchr(*text, '=');
+
+        if (**text && !equals)
+            return fail_field(err, arena_printf(call->arena, "--%s", field),
+                              "\"%s\" is not KEY=VALUE", *text);
+        if (equals)
+            json_object_setn_new(map, *text, (size_t)(equals - *text), doc_string(equals + 1));
+    }
+    if (given.count > 0 && !(doc_is_empty(map) && doc_is_empty(doc_at(doc, path))))
+        doc_set(doc, path, json_incref(map));
+    return true;
+}

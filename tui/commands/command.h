@@ -39,9 +39,9 @@ struct command {
 };
 
 extern const struct command profile_commands[], toleration_commands[], image_commands[],
-    runtime_commands[], compatibility_commands[], simulate_commands[], node_commands[],
-    why_commands[], pod_commands[], event_commands[], manifest_commands[], history_commands[],
-    snapshot_commands[], demo_commands[], help_commands[];
+    runtime_commands[], compatibility_commands[], queue_commands[], simulate_commands[],
+    node_commands[], why_commands[], pod_commands[], event_commands[], manifest_commands[],
+    history_commands[], snapshot_commands[], demo_commands[], help_commands[];
 
 /* All commands, in the order of the help. NULL past the last. */
 const struct command *command_at(size_t index);
@@ -81,3 +81,6 @@ bool call_covers(const struct call *call, const char *namespace);
 const char *call_home(const struct call *call, struct error *err);
 /* Adds a value for a dialog to start with. */
 void call_offer(struct call *call, const char *field, const char *text);
+/* Replaces the map at `path` by the KEY=VALUE pairs of a repeated field, if it was given. */
+bool call_fill_map(const struct call *call, const char *field, json_t *doc, const char *path,
+                   struct error *err);

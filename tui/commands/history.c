@@ -104,6 +104,6 @@ const struct command history_commands[] = {
     { "history", "List what has been committed, newest first, or show one entry", entry_form, 0,
       history, .flags = COMMAND_OFFLINE },
     { "undo", "Reverse an entry; by default the newest of this source that stands", entry_form,
-      KINDS_SETTINGS_IMPACT, .change = undo, .flags = COMMAND_ALONE },
+      KINDS_SETTINGS_IMPACT | KINDS_KUEUE, .change = undo, .flags = COMMAND_ALONE },
     { 0 },
 };

@@ -58,24 +58,6 @@ static bool fill_resources(const struct call *call, json_t *doc, struct error *e
     return true;
 }
 
-static bool fill_selector(const struct call *call, json_t *doc, const char *path, struct error *err)
-{
-    string_list given = values_all(call->arena, &call->values, "node-selector");
-    json_t *selector = arena_json(call->arena, json_object());
-
-    vec_each(text, &given) {
-        const char *equals = strchr(*text, '=');
-
-        if (**text && !equals)
-            return fail_field(err, "--node-selector", "\"%s\" is not KEY=VALUE", *text);
-        if (equals)
-            json_object_setn_new(selector, *text, (size_t)(equals - *text), doc_string(equals + 1));
-    }
-    if (given.count > 0 && !(doc_is_empty(selector) && doc_is_empty(doc_at(doc, path))))
-        doc_set(doc, path, json_incref(selector));
-    return true;
-}
-
 static bool fill_queue(const struct call *call, json_t *doc, struct error *err)
 {
     const char *queue = values_text(&call->values, "queue"),
@@ -123,7 +105,8 @@ bool fill_hardware(const struct call *call, json_t *doc, struct error *err)
     if (visibility)
         annotation_set_words(call->arena, doc, PROFILE_VISIBILITY, &features);
     return !codec->selector_path ||
-           (fill_queue(call, doc, err) && fill_selector(call, doc, codec->selector_path, err) &&
+           (fill_queue(call, doc, err) &&
+            call_fill_map(call, "node-selector", doc, codec->selector_path, err) &&
             fill_count(call, doc, err) &&
             set_range(call, doc, "cpu", "cpu", values_text(&call->values, "cpu"), err) &&
             set_range(call, doc, "memory", "memory", values_text(&call->values, "memory"), err) &&

@@ -4,6 +4,7 @@
 #include "core/model/pod.h"
 #include "core/model/pod_set.h"
 #include "core/model/profile.h"
+#include "core/source/manifest.h"
 #include "tui/commands/command.h"
 
 /* The workload that `simulate fit` is asked about. */
@@ -17,6 +18,9 @@ struct candidate {
     string_list not_modelled;
 };
 
+/* Fails, with the file and line, for a set whose pods an API server would refuse. */
+bool check_pod_set(const struct call *call, const struct manifest *manifest,
+                   const struct pod_set *set, struct error *err);
 bool read_candidate(const struct call *call, struct candidate *candidate, struct error *err);
 /* Adds "Not modelled" lines to the page, and the key notModelled to the report's object. */
 void report_not_modelled(struct report *report, const string_list *notes);

@@ -85,8 +85,8 @@ static bool read_object(const struct call *call, struct candidate *candidate, st
            fail(err, ERROR_INVALID, "%s has no pod template", candidate->title);
 }
 
-static bool check_set(const struct call *call, const struct manifest *manifest,
-                      const struct pod_set *set, struct error *err)
+bool check_pod_set(const struct call *call, const struct manifest *manifest,
+                   const struct pod_set *set, struct error *err)
 {
     struct problems problems = { .arena = call->arena };
     const char *field;
@@ -124,7 +124,7 @@ static bool add_manifest(const struct call *call, const struct cluster *cluster,
                                         : target_text(call->arena, target_of_doc(manifest->doc));
     candidate->target = target_of_doc(manifest->doc);
     vec_each(set, &sets) {
-        if (!check_set(call, manifest, set, err))
+        if (!check_pod_set(call, manifest, set, err))
             return false;
         vec_push(call->arena, &candidate->sets, *set);
     }

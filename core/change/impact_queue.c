@@ -1,0 +1,122 @@
+/* What a change to queues does to the Workloads that wait in them, and to those that run. */
+#include "core/change/impact.h"
+
+#include "core/doctor/queue_health.h"
+
+static bool admits(const ruling_list *rulings, const struct object *workload)
+{
+    vec_each(ruling, rulings)
+        if (ruling->ticket->workload == workload)
+            return true;
+    return false;
+}
+
+static void report_admission(struct plan *plan, const struct kueue *kueue,
+                             const struct ruling *ruling)
+{
+    const struct object *workload = ruling->ticket->workload;
+
+    finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, workload->id,
+                "%s would be admitted", target_text(plan->arena, workload->id));
+    kueue_note_limits(kueue, ruling, &plan->not_modelled);
+    vec_each(victim, &ruling->victims)
+        finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT,
+                    victim->holder->workload->id, "%s would be preempted to admit %s",
+                    target_text(plan->arena, victim->holder->workload->id),
+                    workload_label(plan->arena, workload));
+}
+
+static bool touches(const struct plan *plan, const struct ruling *ruling)
+{
+    return (ruling->local_queue && plan_step(plan, ruling->local_queue->id)) ||
+           (ruling->queue && plan_step(plan, ruling->queue->object->id));
+}
+
+/* Waiting Workloads lose nothing by this, so it never stops the change. */
+static void report_if_hopeless(struct plan *plan, struct kueue *before, struct kueue *after,
+                               const struct object *workload)
+{
+    const struct ticket *ticket = ticket_new(plan->arena, plan->after, workload->doc);
+    struct ruling ruling = kueue_judge_idle(after, ticket);
+    struct findings *findings = &plan->findings;
+    struct finding *finding;
+
+    if (ruling.hindrance == HINDRANCE_NONE ||
+        (!touches(plan, &ruling) && kueue_judge_idle(before, ticket).hindrance != HINDRANCE_NONE))
+        return;
+    explain_ruling(after, &ruling, workload->id,
+                   arena_printf(plan->arena, "%s%s", target_text(plan->arena, workload->id),
+                                workload_state(workload->doc) == WORKLOAD_WAITING
+                                    ? ""
+                                    : " keeps running, but if it is queued again it"),
+                   findings);
+    finding = &findings->list.items[findings->list.count - 1];
+    finding->severity = SEVERITY_WARNING;
+    finding->fix = NULL;
+}
+
+static void report_drain(struct plan *plan, const struct holder *holder)
+{
+    const struct object *workload = holder->workload;
+    const struct step *steps[] = {
+        plan_step(plan, holder->queue->object->id),
+        plan_step(plan, (struct target){ kind_get(KIND_LOCAL_QUEUE), workload->id.namespace,
+                                         doc_text(workload->doc, "spec.queueName") })
+    };
+
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        if (steps[i] && streq(doc_text(steps[i]->after, "spec.stopPolicy"), "HoldAndDrain"))
+            finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, workload->id,
+                        "%s would be evicted, since %s is drained",
+                        target_text(plan->arena, workload->id),
+                        target_text(plan->arena, steps[i]->target));
+}
+
+static void report_abandoned(struct plan *plan, const struct holder *holder)
+{
+    struct target local = { kind_get(KIND_LOCAL_QUEUE), holder->workload->id.namespace,
+                            doc_text(holder->workload->doc, "spec.queueName") };
+    struct target gone =
+        cluster_get(plan->after, holder->queue->object->id) ? local : holder->queue->object->id;
+
+    if (plan_step(plan, gone) && !cluster_get(plan->after, gone))
+        finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_IN_USE, gone, "%s is used by %s",
+                    target_text(plan->arena, gone), target_text(plan->arena, holder->workload->id));
+}
+
+static void assess(struct plan *plan)
+{
+    struct kueue *before = kueue_new(plan->arena, plan->before),
+                 *after = kueue_new(plan->arena, plan->after);
+    ruling_list already, admitted;
+
+    vec_each(holder, &before->tree->holders) {
+        report_abandoned(plan, *holder);
+        report_drain(plan, *holder);
+    }
+    already = kueue_run(before, NULL);
+    admitted = kueue_run(after, NULL);
+    vec_each(ruling, &admitted)
+        if (!admits(&already, ruling->ticket->workload))
+            report_admission(plan, after, ruling);
+    cluster_each(workload, plan->after, KIND_WORKLOAD)
+        if (workload_state(workload->doc) < WORKLOAD_INACTIVE)
+            report_if_hopeless(plan, before, after, workload);
+}
+
+void assess_queue_steps(struct plan *plan)
+{
+    struct error why;
+
+    vec_each(step, &plan->steps) {
+        if (!step->target.kind || !(KINDS_QUOTA & KIND_BIT(kind_id_of(step->target.kind))))
+            continue;
+        if (cluster_require(plan->after, KINDS_QUOTA, &why))
+            assess(plan);
+        else
+            finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_NOT_SIMULATED, step->target,
+                        "It is unknown which Workloads the change to %s affects: %s",
+                        target_text(plan->arena, step->target), why.message);
+        return;
+    }
+}

@@ -1,0 +1,210 @@
+/* The health of queues and projects. */
+#include "core/doctor/queue_health.h"
+
+static string_list names_of(struct arena *arena, const struct cluster *cluster, enum kind_id id)
+{
+    string_list names = { 0 };
+
+    cluster_each(object, cluster, id)
+        vec_push(arena, &names, object->id.name);
+    return names;
+}
+
+void advise_activation(const struct quota_tree *tree, const struct quota_node *queue,
+                       struct findings *findings)
+{
+    const json_t *active = condition_named(queue->object->doc, "Active");
+    string_list flavors = names_of(findings->arena, tree->cluster, KIND_RESOURCE_FLAVOR);
+    const char *near =
+        queue->missing_flavor ? strings_nearest(&flavors, queue->missing_flavor) : NULL;
+
+    if (streq(doc_text(active, "status"), "False"))
+        finding_evidence(findings, "ClusterQueue %s: %s", queue->name, doc_text(active, "message"));
+    if (near) {
+        finding_remedy(findings, "Correct the flavor's name in the queue: it probably means %s",
+                       near);
+    } else if (queue->missing_flavor) {
+        finding_remedy(findings, "Create the flavor, with the labels and tolerations of its nodes");
+        finding_fix(findings, (const char *[]){ "queue", "create",
+                                                arena_printf(findings->arena, "resourceflavor/%s",
+                                                             queue->missing_flavor),
+                                                NULL });
+    } else {
+        finding_remedy(findings, queue_is_stopped(queue->object->doc)
+                                     ? "Set its stopPolicy to None"
+                                     : "Mend what the queue refers to, or use another queue");
+    }
+}
+
+/* The ClusterQueue that the project's other queues use, or the only one there is; else NULL. */
+static const char *obvious_cluster_queue(const struct cluster *cluster, const char *namespace)
+{
+    const char *found = NULL;
+
+    cluster_each(queue, cluster, KIND_LOCAL_QUEUE) {
+        if (!streq(queue->id.namespace, namespace))
+            continue;
+        if (found && !streq(found, doc_text(queue->doc, "spec.clusterQueue")))
+            return NULL;
+        found = doc_text(queue->doc, "spec.clusterQueue");
+    }
+    return found || cluster_count(cluster, KIND_CLUSTER_QUEUE) != 1
+               ? found
+               : cluster_items(cluster, KIND_CLUSTER_QUEUE)[0]->id.name;
+}
+
+void advise_local_queue(const struct cluster *cluster, const char *namespace, const char *name,
+                        struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+    string_list names = project_queues(arena, cluster, namespace);
+    const char *above = obvious_cluster_queue(cluster, namespace);
+
+    if (!*name && names.count > 0) {
+        finding_remedy(findings,
+                       "Make %s the default, or set local_queue in the cluster's configuration",
+                       strings_join(arena, &names, " or "));
+        finding_fix(findings,
+                    (const char *[]){
+                        "queue", "set-default",
+                        arena_printf(arena, "localqueue/%s/%s", namespace, names.items[0]), NULL });
+        return;
+    }
+    finding_remedy(findings, "Create the LocalQueue %s, with `queue create`",
+                   text_or(name, "default"));
+    if (above)
+        finding_fix(findings,
+                    (const char *[]){ "queue", "create",
+                                      arena_printf(arena, "localqueue/%s/%s", namespace,
+                                                   text_or(name, "default")),
+                                      "--cluster-queue", above, *name ? NULL : "--default", NULL });
+}
+
+static void examine_cluster_queue(const struct quota_tree *tree, const struct quota_node *queue,
+                                  struct findings *findings)
+{
+    const json_t *doc = queue->object->doc;
+
+    if (queue->fault) {
+        /* Stopping a queue is something that one means to do. */
+        finding_add(findings,
+                    queue_is_stopped(doc) && !queue->missing_flavor ? SEVERITY_WARNING
+                                                                    : SEVERITY_ERROR,
+                    CAUSE_QUEUE_INACTIVE, queue->object->id, "ClusterQueue %s is inactive: it %s",
+                    queue->name, queue->fault);
+        advise_activation(tree, queue, findings);
+    } else if (!json_is_object(doc_at(doc, "spec.namespaceSelector"))) {
+        finding_add(findings, SEVERITY_WARNING, CAUSE_QUEUE_INACTIVE, queue->object->id,
+                    "ClusterQueue %s has no namespaceSelector, so it serves no project",
+                    queue->name);
+        finding_remedy(findings, "Set spec.namespaceSelector; {} matches all");
+    }
+}
+
+void examine_queue(const struct quota_tree *tree, const struct object *queue,
+                   struct findings *findings)
+{
+    const char *above = doc_text(queue->doc, "spec.clusterQueue"),
+               *subject = target_text(findings->arena, queue->id);
+    string_list names;
+
+    if (kind_id_of(queue->id.kind) == KIND_CLUSTER_QUEUE) {
+        examine_cluster_queue(tree, quota_tree_queue(tree, queue->id.name), findings);
+    } else if (queue_is_stopped(queue->doc)) {
+        finding_add(findings, SEVERITY_WARNING, CAUSE_QUEUE_INACTIVE, queue->id,
+                    "%s is stopped (stopPolicy %s)", subject,
+                    doc_text(queue->doc, "spec.stopPolicy"));
+        finding_remedy(findings, "Set its stopPolicy to None");
+    } else if (!quota_tree_queue(tree, above) &&
+               cluster_knows(tree->cluster, KIND_BIT(KIND_CLUSTER_QUEUE))) {
+        names = names_of(findings->arena, tree->cluster, KIND_CLUSTER_QUEUE);
+        finding_add(findings, SEVERITY_ERROR, CAUSE_QUEUE_MISSING, queue->id,
+                    "%s leads to the ClusterQueue %s, which does not exist%s", subject, above,
+                    did_you_mean(findings->arena, &names, above));
+        finding_remedy(
+            findings,
+            "Create that ClusterQueue, or make the LocalQueue again: its target cannot be edited");
+    }
+}
+
+static bool expects_queues(const struct cluster *cluster, const char *namespace, size_t queues)
+{
+    const struct object *project = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
+
+    return queues > 0 || project_requires_queue(cluster, namespace) ||
+           (project && cluster_count(cluster, KIND_CLUSTER_QUEUE) > 0 &&
+            streq(doc_text(project->doc, LABEL("opendatahub.io/dashboard")), "true"));
+}
+
+static void examine_default(const struct cluster *cluster, const char *namespace,
+                            enum severity severity, struct findings *findings)
+{
+    string_list names = project_queues(findings->arena, cluster, namespace);
+    struct target target = { kind_get(KIND_NAMESPACE), "", namespace };
+
+    if (project_default_queue(cluster, namespace) ||
+        !expects_queues(cluster, namespace, names.count) ||
+        (names.count == 0 && !cluster_knows(cluster, KIND_BIT(KIND_LOCAL_QUEUE))))
+        return;
+    if (strings_contain(&names, "default"))
+        severity = SEVERITY_NOTE;
+    if (names.count == 0)
+        finding_add(findings, severity, CAUSE_QUEUE_NO_DEFAULT, target,
+                    "Project %s has no LocalQueue, so no default queue either", namespace);
+    else
+        finding_add(findings, severity, CAUSE_QUEUE_NO_DEFAULT, target,
+                    "Project %s has no default queue: the annotation kueue.x-k8s.io/default-queue "
+                    "is not true on %s",
+                    namespace, strings_phrase(findings->arena, &names, 4));
+    finding_evidence(findings, "The CodeFlare SDK fails there unless the user names a queue");
+    if (project_requires_queue(cluster, namespace) && !strings_contain(&names, "default"))
+        finding_evidence(findings, "The project is managed by Kueue, so workloads without the "
+                                   "label kueue.x-k8s.io/queue-name are refused");
+    advise_local_queue(cluster, namespace, "", findings);
+}
+
+void examine_project_queues(const struct cluster *cluster, const char *namespace,
+                            struct findings *findings)
+{
+    const struct quota_tree *tree = quota_tree_new(findings->arena, cluster, true);
+    string_list seen = { 0 };
+
+    cluster_each(queue, cluster, KIND_LOCAL_QUEUE) {
+        const struct quota_node *above =
+            quota_tree_queue(tree, doc_text(queue->doc, "spec.clusterQueue"));
+
+        if (!streq(queue->id.namespace, namespace))
+            continue;
+        examine_queue(tree, queue, findings);
+        if (above && !strings_contain(&seen, above->name)) {
+            vec_push(findings->arena, &seen, above->name);
+            examine_cluster_queue(tree, above, findings);
+        }
+    }
+    examine_default(cluster, namespace, SEVERITY_ERROR, findings);
+    if (project_requires_queue(cluster, namespace) && project_default_queue(cluster, namespace) &&
+        !cluster_find(cluster, KIND_LOCAL_QUEUE, namespace, "default")) {
+        finding_add(findings, SEVERITY_NOTE, CAUSE_QUEUE_NO_DEFAULT,
+                    (struct target){ kind_get(KIND_NAMESPACE), "", namespace },
+                    "Project %s is managed by Kueue, so workloads without the label "
+                    "kueue.x-k8s.io/queue-name are refused",
+                    namespace);
+        finding_remedy(findings, "Label them, or create a LocalQueue called default");
+    }
+}
+
+void examine_queues(const struct cluster *cluster, struct findings *findings)
+{
+    const struct quota_tree *tree = quota_tree_new(findings->arena, cluster, true);
+    string_list projects = names_of(findings->arena, cluster, KIND_NAMESPACE);
+
+    vec_each(queue, &tree->queues)
+        examine_cluster_queue(tree, *queue, findings);
+    cluster_each(queue, cluster, KIND_LOCAL_QUEUE) {
+        examine_queue(tree, queue, findings);
+        if (!cluster_find(cluster, KIND_NAMESPACE, "", queue->id.namespace))
+            strings_add_once(findings->arena, &projects, queue->id.namespace);
+    }
+    vec_each(project, &projects)
+        examine_default(cluster, *project, SEVERITY_WARNING, findings);
+}

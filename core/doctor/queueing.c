@@ -1,0 +1,318 @@
+/* Why Kueue holds back one Workload or job. */
+#include "core/doctor/queue_health.h"
+
+#include "core/doctor/patient.h"
+#include "core/model/family.h"
+
+/* How long Kueue may take to notice a new object. */
+enum { PATIENCE_MS = 60 * 1000 };
+
+struct inquiry {
+    struct kueue *kueue;
+    const struct object *object, *workload;
+    const char *subject;
+    struct findings *findings;
+};
+
+static bool is_overdue(const struct inquiry *inquiry, const struct object *object)
+{
+    return inquiry->kueue->cluster->recorded || clock_now() - object->created > PATIENCE_MS;
+}
+
+static void cite_condition(const struct inquiry *inquiry, const char *type)
+{
+    const char *message = doc_text(condition_named(inquiry->workload->doc, type), "message");
+
+    if (*message)
+        finding_evidence(inquiry->findings, "Workload %s: %s", inquiry->workload->id.name, message);
+}
+
+static bool rule_checks(const struct inquiry *inquiry)
+{
+    bool reserved = workload_state(inquiry->workload->doc) == WORKLOAD_RESERVED;
+
+    doc_each(check, doc_at(inquiry->workload->doc, "status.admissionChecks")) {
+        const char *state = doc_text(check, "state");
+
+        if (streq(state, "Ready") || (!reserved && streq(state, "Pending")))
+            continue;
+        finding_add(inquiry->findings, SEVERITY_ERROR, CAUSE_QUEUE_ADMISSION_CHECK,
+                    inquiry->object->id, "%s %s its admission check %s is %s%s%s", inquiry->subject,
+                    reserved ? "has its quota, but" : "is not admitted, since",
+                    doc_text(check, "name"), state, *doc_text(check, "message") ? ": " : "",
+                    doc_text(check, "message"));
+        cite_condition(inquiry, "QuotaReserved");
+        finding_remedy(inquiry->findings,
+                       "Look at the controller behind that check, and at what it has requested");
+        return true;
+    }
+    return reserved;
+}
+
+/* The job's newest pull that never ended. Its pod is gone, so the name must tell whose it was. */
+static const struct event *unfinished_pull(const struct cluster *cluster,
+                                           const struct object *workload)
+{
+    const struct event *latest = NULL;
+
+    cluster_each(object, cluster, KIND_EVENT) {
+        const struct event *event = as_event(object);
+
+        if (starts_with(event->reason, "Pull") && *workload->owner.name &&
+            streq(object->id.namespace, workload->id.namespace) &&
+            starts_with(event->about.name, workload->owner.name) &&
+            (!latest || event->last > latest->last ||
+             (event->last == latest->last && streq(event->reason, "Pulled"))))
+            latest = event;
+    }
+    return latest && streq(latest->reason, "Pulling") ? latest : NULL;
+}
+
+static bool rule_too_slow(const struct inquiry *inquiry)
+{
+    const json_t *doc = inquiry->workload->doc;
+    const char *reason = doc_text(condition_holding(doc, "Evicted"), "reason");
+    bool inactive = workload_state(doc) == WORKLOAD_INACTIVE;
+    const struct event *pull;
+
+    if ((!streq(reason, "PodsReadyTimeout") && !strstr(reason, "RequeuingLimit")) ||
+        starts_with(doc_text(condition_named(doc, "QuotaReserved"), "message"), "couldn't assign"))
+        return false;
+    pull = unfinished_pull(inquiry->kueue->cluster, inquiry->workload);
+    finding_add(inquiry->findings, pull || inactive ? SEVERITY_ERROR : SEVERITY_WARNING,
+                pull ? CAUSE_SLOW_IMAGE_PULL : CAUSE_QUEUE_INACTIVE, inquiry->object->id,
+                "%s was %s by Kueue, since its pods were not ready in time%s%s", inquiry->subject,
+                inactive ? "deactivated" : "evicted", pull ? "; the last that they did was: " : "",
+                pull ? pull->message : "");
+    cite_condition(inquiry, "Evicted");
+    finding_remedy(inquiry->findings,
+                   "%s, or lengthen waitForPodsReady.timeout in Kueue's configuration",
+                   pull ? "Use a smaller image or pull it beforehand"
+                        : "Mend what keeps its pods from starting");
+    return true;
+}
+
+static bool rule_deactivated(const struct inquiry *inquiry)
+{
+    const char *reason = doc_text(condition_holding(inquiry->workload->doc, "Evicted"), "reason");
+
+    if (workload_state(inquiry->workload->doc) != WORKLOAD_INACTIVE)
+        return false;
+    finding_add(
+        inquiry->findings, SEVERITY_ERROR,
+        strstr(reason, "AdmissionCheck") ? CAUSE_QUEUE_ADMISSION_CHECK : CAUSE_QUEUE_INACTIVE,
+        inquiry->object->id, "%s has been deactivated, so Kueue passes it over", inquiry->subject);
+    cite_condition(inquiry, "Evicted");
+    finding_remedy(inquiry->findings,
+                   "Mend the cause, then set the Workload's spec.active to true");
+    return true;
+}
+
+static bool rule_simulated(const struct inquiry *inquiry)
+{
+    const struct cluster *cluster = inquiry->kueue->cluster;
+    struct ruling ruling = kueue_judge(
+        inquiry->kueue, ticket_new(inquiry->findings->arena, cluster, inquiry->workload->doc));
+    const char *recorded =
+        doc_text(condition_named(inquiry->workload->doc, "QuotaReserved"), "message");
+    bool own_project = ruling.hindrance == HINDRANCE_LOCAL_QUEUE_STOPPED ||
+                       (ruling.hindrance == HINDRANCE_NO_LOCAL_QUEUE &&
+                        cluster->shelves[KIND_LOCAL_QUEUE].coverage == COVERAGE_PARTIAL &&
+                        (!*recorded || strstr(recorded, "LocalQueue")));
+    /* A dump may leave out queues that Kueue's own message shows to exist. */
+    bool contradicted = cluster->recorded && ruling.hindrance < HINDRANCE_TURN &&
+                        starts_with(recorded, "couldn't assign") &&
+                        (cluster_count(cluster, KIND_CLUSTER_QUEUE) == 0 ||
+                         cluster_count(cluster, KIND_LOCAL_QUEUE) == 0);
+
+    if (ruling.hindrance == HINDRANCE_NONE || contradicted ||
+        !(own_project || cluster_knows(cluster, KINDS_QUOTA)))
+        return false;
+    explain_ruling(inquiry->kueue, &ruling, inquiry->object->id, inquiry->subject,
+                   inquiry->findings);
+    cite_condition(inquiry, "QuotaReserved");
+    if (condition_holding(inquiry->workload->doc, "Evicted"))
+        cite_condition(inquiry, "Evicted");
+    return true;
+}
+
+static enum cause cause_in(const char *message)
+{
+    static const struct {
+        const char *words;
+        enum cause cause;
+    } signs[] = {
+        { "unavailable in ClusterQueue", CAUSE_QUEUE_RESOURCE_UNCOVERED },
+        { "insufficient", CAUSE_QUEUE_QUOTA },
+        { "borrowing limit", CAUSE_QUEUE_QUOTA },
+        { " in flavor ", CAUSE_QUEUE_FLAVOR_MISMATCH },
+        { "node affinity", CAUSE_QUEUE_FLAVOR_MISMATCH },
+        { "doesn't exist", CAUSE_QUEUE_MISSING },
+        { "or missing", CAUSE_QUEUE_MISSING },
+        { "is inactive", CAUSE_QUEUE_INACTIVE },
+        { "is stopped", CAUSE_QUEUE_INACTIVE },
+        { "ClusterQueue selector", CAUSE_QUEUE_INACTIVE },
+        { "validation failed", CAUSE_INVALID_OBJECT },
+        { "LimitRange", CAUSE_INVALID_OBJECT },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(message, signs[i].words))
+            return signs[i].cause;
+    return CAUSE_QUEUE_QUOTA;
+}
+
+/* Where the simulation cannot see or finds room, Kueue's own words are all that we have. */
+static bool rule_recorded(const struct inquiry *inquiry)
+{
+    const char *message =
+        doc_text(condition_named(inquiry->workload->doc, "QuotaReserved"), "message");
+    struct error why;
+    bool seen = cluster_require(inquiry->kueue->cluster, KINDS_QUOTA, &why);
+
+    if (!*message && seen)
+        return false;
+    finding_add(
+        inquiry->findings, SEVERITY_ERROR, cause_in(message), inquiry->object->id,
+        "%s waits in LocalQueue %s: %s", inquiry->subject,
+        doc_text(inquiry->workload->doc, "spec.queueName"),
+        text_or(
+            message,
+            "Kueue has not looked at it yet, as happens behind the head of a StrictFIFO queue"));
+    if (!seen)
+        finding_evidence(inquiry->findings, "The queues could not be simulated: %s", why.message);
+    finding_remedy(inquiry->findings,
+                   seen ? "Look at the queue with `queue show`; if this lasts, read Kueue's log"
+                        : "Ask for less, or ask an administrator to look at the queue");
+    return true;
+}
+
+static bool rule_unnoticed(const struct inquiry *inquiry)
+{
+    if (!is_overdue(inquiry, inquiry->workload))
+        return false;
+    finding_add(inquiry->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, inquiry->object->id,
+                "%s could be admitted now, but Kueue has not acted on it", inquiry->subject);
+    finding_remedy(inquiry->findings, "Check that Kueue's controller runs, and read its log");
+    return true;
+}
+
+static void examine(const struct inquiry *inquiry)
+{
+    static bool (*const rules[])(const struct inquiry *) = { rule_checks,      rule_too_slow,
+                                                             rule_deactivated, rule_simulated,
+                                                             rule_recorded,    rule_unnoticed };
+    enum workload_state state = workload_state(inquiry->workload->doc);
+
+    for (size_t i = 0;
+         state != WORKLOAD_ADMITTED && state != WORKLOAD_FINISHED && i < COUNT_OF(rules); i++)
+        if (rules[i](inquiry))
+            return;
+}
+
+static bool is_among(const struct object *object, kind_set kinds)
+{
+    return (kinds & KIND_BIT(kind_id_of(object->id.kind))) != 0;
+}
+
+#define KINDS_SUSPENDED                                                                            \
+    (KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB) | KIND_BIT(KIND_PYTORCH_JOB))
+
+static void examine_unlabelled(const struct inquiry *inquiry)
+{
+    const struct object *job = inquiry->object;
+    const struct cluster *cluster = inquiry->kueue->cluster;
+
+    if (!project_requires_queue(cluster, job->id.namespace) ||
+        !is_among(job,
+                  KINDS_SUSPENDED | KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE)) ||
+        cluster_find(cluster, KIND_LOCAL_QUEUE, job->id.namespace, "default"))
+        return;
+    finding_add(inquiry->findings,
+                is_among(job, KINDS_SUSPENDED) && workload_is_paused(job->doc) ? SEVERITY_ERROR
+                                                                               : SEVERITY_WARNING,
+                CAUSE_QUEUE_NO_DEFAULT, job->id,
+                "%s lacks the label kueue.x-k8s.io/queue-name, without which the managed project "
+                "%s refuses it",
+                inquiry->subject, job->id.namespace);
+    finding_remedy(inquiry->findings, "Add that label");
+    advise_local_queue(cluster, job->id.namespace, "default", inquiry->findings);
+}
+
+static void examine_without_workload(const struct inquiry *inquiry)
+{
+    const struct object *job = inquiry->object;
+    const struct cluster *cluster = inquiry->kueue->cluster;
+    bool paused = workload_is_paused(job->doc);
+    struct ruling ruling;
+
+    if (!is_among(job, KINDS_SUSPENDED | KIND_BIT(KIND_JOB)) ||
+        doc_at(job->doc, "spec.clusterSelector") ||
+        cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_UNREADABLE ||
+        cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_UNLOADED || !is_overdue(inquiry, job))
+        return;
+    ruling = kueue_judge(inquiry->kueue, ticket_new(inquiry->findings->arena, cluster, job->doc));
+    if (paused && ruling.hindrance == HINDRANCE_NO_LOCAL_QUEUE &&
+        cluster->shelves[KIND_LOCAL_QUEUE].coverage == COVERAGE_COMPLETE) {
+        explain_ruling(inquiry->kueue, &ruling, job->id, inquiry->subject, inquiry->findings);
+    } else if (ruling.hindrance == HINDRANCE_INVALID) {
+        explain_ruling(inquiry->kueue, &ruling, job->id, inquiry->subject, inquiry->findings);
+    } else {
+        finding_add(inquiry->findings, paused ? SEVERITY_ERROR : SEVERITY_WARNING,
+                    CAUSE_OPERATOR_DOWN, job->id,
+                    "%s names the queue %s, but Kueue has made no Workload for it",
+                    inquiry->subject, ruling.ticket->queue);
+        if (cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_NOT_INSTALLED)
+            finding_remedy(inquiry->findings,
+                           "Install Kueue, or remove the label and unsuspend the job");
+        else
+            finding_remedy(inquiry->findings,
+                           "Restart Kueue's pod: it ignores kinds that were installed after it "
+                           "started, and logs \"No matching API in the server for job framework\"");
+    }
+}
+
+/* A Notebook's Workload belongs to its StatefulSet or its pod. One that is held back comes first.
+ */
+static const struct object *workload_below(const struct cluster *cluster, const struct object *job)
+{
+    const struct object *const *workloads = cluster_items(cluster, KIND_WORKLOAD), *found = NULL;
+
+    for (size_t at = cluster_position(cluster, KIND_WORKLOAD, job->id.namespace, "");
+         at < cluster_count(cluster, KIND_WORKLOAD) &&
+         streq(workloads[at]->id.namespace, job->id.namespace);
+         at++) {
+        const struct object *workload = workloads[at];
+        bool labelled =
+            *job->uid &&
+            streq(job->uid, text_or(labels_get(&workload->labels, "kueue.x-k8s.io/job-uid"), ""));
+
+        if ((labelled || family_descends(cluster, workload, job)) &&
+            (!found || workload_state(workload->doc) < workload_state(found->doc)))
+            found = workload;
+    }
+    return found;
+}
+
+void examine_workload(struct kueue *kueue, const struct object *object, struct findings *findings)
+{
+    struct inquiry inquiry = { kueue, object, object, target_text(findings->arena, object->id),
+                               findings };
+
+    if (!is_among(object, KIND_BIT(KIND_WORKLOAD)))
+        inquiry.workload = workload_below(kueue->cluster, object);
+    if (inquiry.workload)
+        examine(&inquiry);
+    else if (!object->doc || *object->owner.kind || workload_has_ended(object->doc))
+        return;
+    else if (*doc_text(object->doc, QUEUE_LABEL))
+        examine_without_workload(&inquiry);
+    else
+        examine_unlabelled(&inquiry);
+}
+
+void examine_queueing(const struct cluster *cluster, const struct object *object,
+                      struct findings *findings)
+{
+    examine_workload(kueue_new(findings->arena, cluster), object, findings);
+}

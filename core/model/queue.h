@@ -1,0 +1,58 @@
+/* Kueue's objects, in v1beta1 and v1beta2. Texts are borrowed from the documents. */
+#pragma once
+
+#include "core/model/cluster.h"
+#include "core/model/problems.h"
+
+/* Without these, admission cannot be simulated. */
+#define KINDS_QUOTA                                                                                \
+    (KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE) |         \
+     KIND_BIT(KIND_RESOURCE_FLAVOR) | KIND_BIT(KIND_COHORT))
+
+#define QUEUE_LABEL LABEL("kueue.x-k8s.io/queue-name")
+#define PRIORITY_LABEL LABEL("kueue.x-k8s.io/priority-class")
+/* Marks the LocalQueue that the CodeFlare SDK uses. Kueue's own default is the one named so. */
+#define DEFAULT_QUEUE ANNOTATION("kueue.x-k8s.io/default-queue")
+
+enum workload_state {
+    WORKLOAD_WAITING,
+    WORKLOAD_RESERVED,
+    WORKLOAD_ADMITTED,
+    WORKLOAD_INACTIVE,
+    WORKLOAD_FINISHED
+};
+
+enum workload_state workload_state(const json_t *doc);
+const char *workload_state_name(enum workload_state state);
+/* The entry of status.conditions with this type if it is True, or else NULL; and in any state. */
+const json_t *condition_holding(const json_t *doc, const char *type);
+const json_t *condition_named(const json_t *doc, const char *type);
+/* The newest Workload that Kueue made for a job, or NULL. */
+const struct object *workload_of_job(const struct cluster *cluster, const json_t *job);
+/* "namespace/name" of the Workload's job, or of the Workload if it has none. */
+const char *workload_label(struct arena *arena, const struct object *workload);
+
+/* The cohort above a ClusterQueue or Cohort, or "". */
+const char *queue_parent(const json_t *doc);
+/* Where this version of ClusterQueue keeps that. */
+const char *queue_cohort_path(const json_t *doc);
+bool queue_is_stopped(const json_t *doc);
+/* The AdmissionChecks that a ClusterQueue lists. */
+string_list queue_checks(struct arena *arena, const json_t *doc);
+/* The entry of spec.resourceGroups that covers a resource, or NULL. */
+json_t *queue_group_for(const json_t *doc, const char *resource);
+/* The element of an array that has this `name`, or NULL. */
+json_t *entry_named(const json_t *array, const char *name);
+
+/* The LocalQueues of a namespace. */
+string_list project_queues(struct arena *arena, const struct cluster *cluster,
+                           const char *namespace);
+/* The one that is annotated as the default, or NULL. */
+const struct object *project_default_queue(const struct cluster *cluster, const char *namespace);
+/* Whether OpenShift AI refuses workloads without a queue in this namespace. */
+bool project_requires_queue(const struct cluster *cluster, const char *namespace);
+
+/* The hooks of struct kind: the rules of Kueue's webhooks, which a dry run may not reach. */
+void cluster_queue_check(const json_t *doc, struct problems *problems);
+void local_queue_check(const json_t *doc, struct problems *problems);
+void flavor_check(const json_t *doc, struct problems *problems);

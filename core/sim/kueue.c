@@ -1,0 +1,358 @@
+#include "core/sim/kueue.h"
+
+#include "core/base/quantity.h"
+
+static int compare_turns(const struct waiter *a, const char *a_uid, const struct waiter *b,
+                         const char *b_uid)
+{
+    if (a->priority != b->priority)
+        return a->priority > b->priority ? -1 : 1;
+    if (a->since != b->since)
+        return a->since < b->since ? -1 : 1;
+    return strcmp(a_uid, b_uid);
+}
+
+static const char *tie_breaker(const struct object *workload)
+{
+    return text_or(workload->uid, workload->id.name);
+}
+
+static int compare_waiters(const void *left, const void *right)
+{
+    const struct waiter *a = left, *b = right;
+
+    return compare_turns(a, tie_breaker(a->workload), b, tie_breaker(b->workload));
+}
+
+static bool is_ahead(const struct waiter *waiter, const struct ticket *ticket)
+{
+    struct waiter own = { .priority = ticket->priority, .since = ticket->since };
+
+    return waiter->workload != ticket->workload &&
+           compare_turns(waiter, tie_breaker(waiter->workload), &own,
+                         ticket->workload ? tie_breaker(ticket->workload) : ticket->uid) < 0;
+}
+
+static void join_line(struct kueue *kueue, const struct object *workload)
+{
+    const json_t *doc = workload->doc;
+    const struct object *local = cluster_find(
+        kueue->cluster, KIND_LOCAL_QUEUE, workload->id.namespace, doc_text(doc, "spec.queueName"));
+    struct quota_node *queue =
+        local && !queue_is_stopped(local->doc)
+            ? quota_tree_queue(kueue->tree, doc_text(local->doc, "spec.clusterQueue"))
+            : NULL;
+
+    if (queue && workload_state(doc) == WORKLOAD_WAITING)
+        vec_push(kueue->arena, &kueue->line,
+                 ((struct waiter){ workload, queue, doc_integer(doc, "spec.priority", 0),
+                                   workload_since(workload) }));
+}
+
+static struct kueue *make(struct arena *arena, const struct cluster *cluster, bool idle)
+{
+    struct kueue *kueue = arena_new(arena, struct kueue);
+
+    *kueue = (struct kueue){ arena, cluster, quota_tree_new(arena, cluster, idle) };
+    return kueue;
+}
+
+struct kueue *kueue_new(struct arena *arena, const struct cluster *cluster)
+{
+    struct kueue *kueue = make(arena, cluster, false);
+
+    cluster_each(workload, cluster, KIND_WORKLOAD)
+        join_line(kueue, workload);
+    vec_sort(&kueue->line, compare_waiters);
+    return kueue;
+}
+
+static bool admits_namespace(const struct kueue *kueue, const struct quota_node *queue,
+                             const char *name)
+{
+    const struct object *namespace = cluster_find(kueue->cluster, KIND_NAMESPACE, "", name);
+    struct selector selector =
+        selector_decode(kueue->arena, doc_at(queue->object->doc, "spec.namespaceSelector"));
+    struct label own_name = { "kubernetes.io/metadata.name", name };
+
+    if (!namespace && !selector.nothing && !cluster_knows(kueue->cluster, KIND_BIT(KIND_NAMESPACE)))
+        return true;
+    return selector_matches_labels(&selector, namespace && namespace->labels.count
+                                                  ? &namespace->labels
+                                                  : &(label_map){ &own_name, 1 });
+}
+
+static const struct object *blocking_head(const struct kueue *kueue, const struct ruling *ruling)
+{
+    if (!streq(doc_text(ruling->queue->object->doc, "spec.queueingStrategy"), "StrictFIFO"))
+        return NULL;
+    /* One from the wrong namespace is set aside, and one that backs off is not in the queue. */
+    vec_each(waiter, &kueue->line)
+        if (waiter->queue == ruling->queue && !waiter->served && is_ahead(waiter, ruling->ticket) &&
+            admits_namespace(kueue, waiter->queue, waiter->workload->id.namespace) &&
+            !doc_at(waiter->workload->doc, "status.requeueState.requeueAt"))
+            return waiter->workload;
+    return NULL;
+}
+
+static bool hinder(struct ruling *ruling, enum hindrance hindrance, const char *message)
+{
+    ruling->hindrance = hindrance;
+    ruling->reason = !message ? NULL : hindrance < HINDRANCE_TURN ? "Inadmissible" : "Pending";
+    ruling->message = message;
+    return false;
+}
+
+static bool pass_queues(const struct kueue *kueue, struct ruling *ruling)
+{
+    struct arena *arena = kueue->arena;
+    const struct ticket *ticket = ruling->ticket;
+    const char *name;
+
+    ruling->local_queue =
+        cluster_find(kueue->cluster, KIND_LOCAL_QUEUE, ticket->namespace, ticket->queue);
+    if (!ruling->local_queue)
+        return hinder(ruling, HINDRANCE_NO_LOCAL_QUEUE,
+                      arena_printf(arena, "LocalQueue %s doesn't exist", ticket->queue));
+    name = doc_text(ruling->local_queue->doc, "spec.clusterQueue");
+    ruling->queue = quota_tree_queue(kueue->tree, name);
+    if (queue_is_stopped(ruling->local_queue->doc))
+        return hinder(ruling, HINDRANCE_LOCAL_QUEUE_STOPPED,
+                      arena_printf(arena, "LocalQueue %s is inactive", ticket->queue));
+    if (!ruling->queue)
+        return hinder(ruling, HINDRANCE_NO_CLUSTER_QUEUE,
+                      arena_printf(arena, "ClusterQueue %s doesn't exist", name));
+    if (ruling->queue->fault)
+        return hinder(ruling, HINDRANCE_CLUSTER_QUEUE_INACTIVE,
+                      arena_printf(arena, "ClusterQueue %s is inactive", name));
+    if ((ruling->head = blocking_head(kueue, ruling)))
+        return hinder(ruling, HINDRANCE_TURN, NULL);
+    if (!admits_namespace(kueue, ruling->queue, ticket->namespace))
+        return hinder(ruling, HINDRANCE_NAMESPACE,
+                      "workload namespace doesn't match ClusterQueue selector");
+    return !ticket->refusal || hinder(ruling, HINDRANCE_INVALID, ticket->refusal);
+}
+
+/* Sets the assignment and the victims for the counts after giving up `given_up` of `slack` pods. */
+static bool try_counts(const struct kueue *kueue, struct ruling *ruling,
+                       const struct assignment *previous, int64_t given_up, int64_t slack)
+{
+    const struct ticket *ticket = ruling->ticket;
+    int64_t *counts = arena_alloc(kueue->arena, ticket->demands.count, sizeof(*counts));
+    struct newcomer newcomer = { ticket, ruling->queue };
+
+    for (size_t i = 0; i < ticket->demands.count; i++) {
+        const struct demand *demand = &ticket->demands.items[i];
+
+        counts[i] = demand->set.count -
+                    (given_up ? (demand->set.count - demand->least) * given_up / slack : 0);
+    }
+    ruling->assignment =
+        assign_flavors(kueue->arena, kueue->tree, ruling->queue, ticket, counts, previous);
+    ruling->victims = (victim_list){ 0 };
+    if (ruling->assignment.mode == MODE_FIT || ruling->assignment.mode == MODE_NO_FIT)
+        return ruling->assignment.mode == MODE_FIT;
+    newcomer.wanted = ruling->assignment.usage;
+    vec_each(set, &ruling->assignment.sets)
+        vec_each(grant, &set->grants)
+            if (grant->mode != MODE_FIT)
+                shares_add(kueue->arena, &newcomer.lacking, grant->pair, 0);
+    ruling->victims = find_victims(kueue->arena, kueue->tree, &newcomer);
+    return ruling->victims.count > 0;
+}
+
+/* The full counts, or else the largest that fit, found by bisection. */
+static bool attempt(const struct kueue *kueue, struct ruling *ruling,
+                    const struct assignment *previous)
+{
+    int64_t slack = 0, low = 0, high;
+    bool found = try_counts(kueue, ruling, previous, 0, 0);
+
+    vec_each(demand, &ruling->ticket->demands)
+        slack = quantity_add(slack, demand->set.count - demand->least);
+    for (high = found || slack == 0 || slack > INT32_MAX ? 0 : slack + 1; low < high;) {
+        int64_t middle = low + (high - low) / 2;
+        struct ruling smaller = *ruling;
+
+        if (try_counts(kueue, &smaller, previous, middle, slack)) {
+            *ruling = smaller;
+            found = true;
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return found;
+}
+
+/* Where a further attempt would start each search; "" if all would start from the top. */
+static const char *resume_points(struct arena *arena, const struct assignment *assignment)
+{
+    string_list points = { 0 };
+
+    vec_each(set, &assignment->sets)
+        vec_each(grant, &set->grants)
+            if (grant->resume > 0)
+                vec_push(arena, &points,
+                         arena_printf(arena, "%td %s %zu", set - assignment->sets.items,
+                                      grant->resource, grant->resume));
+    return strings_join(arena, &points, ",");
+}
+
+/* Kueue tries again while a search has flavors left, which can go round for ever. */
+static bool attempt_until_settled(const struct kueue *kueue, struct ruling *ruling)
+{
+    string_list seen = strings_of(kueue->arena, (const char *[]){ "", NULL });
+    struct assignment previous = { 0 };
+
+    while (!attempt(kueue, ruling, &previous)) {
+        const char *points = resume_points(kueue->arena, &ruling->assignment);
+
+        if (strings_contain(&seen, points))
+            return false;
+        vec_push(kueue->arena, &seen, points);
+        previous = ruling->assignment;
+    }
+    return true;
+}
+
+static void rule(const struct kueue *kueue, struct ruling *ruling)
+{
+    struct arena *arena = kueue->arena;
+
+    if (!attempt_until_settled(kueue, ruling)) {
+        hinder(ruling, HINDRANCE_FLAVORS, assignment_message(arena, &ruling->assignment));
+    } else if (ruling->victims.count > 0) {
+        ruling->reason = "Pending";
+        ruling->message =
+            arena_printf(arena, "%s. Pending the preemption of %zu workload(s)",
+                         assignment_message(arena, &ruling->assignment), ruling->victims.count);
+    } else {
+        ruling->reason = "QuotaReserved";
+        ruling->message =
+            arena_printf(arena, "Quota reserved in ClusterQueue %s", ruling->queue->name);
+    }
+}
+
+struct ruling kueue_judge(struct kueue *kueue, const struct ticket *ticket)
+{
+    struct ruling ruling = { ticket };
+    struct holder *own = NULL;
+
+    if (!pass_queues(kueue, &ruling))
+        return ruling;
+    vec_each(holder, &kueue->tree->holders)
+        own = (*holder)->workload == ticket->workload && !(*holder)->released ? *holder : own;
+    if (own)
+        holder_release(own);
+    rule(kueue, &ruling);
+    if (own)
+        holder_restore(own);
+    return ruling;
+}
+
+struct ruling kueue_judge_idle(struct kueue *kueue, const struct ticket *ticket)
+{
+    if (!kueue->idle)
+        kueue->idle = make(kueue->arena, kueue->cluster, true);
+    return kueue_judge(kueue->idle, ticket);
+}
+
+static void admit(struct kueue *kueue, struct waiter *waiter, const struct ruling *ruling)
+{
+    vec_each(victim, &ruling->victims)
+        holder_release(victim->holder);
+    quota_tree_hold(kueue->tree,
+                    (struct holder){ waiter->workload, ruling->queue, ruling->assignment.usage,
+                                     waiter->priority, INT64_MAX });
+    waiter->served = true;
+}
+
+/* Heads that borrow less go first: so each round lets in one more level of borrowing. */
+ruling_list kueue_run(struct kueue *kueue, const struct ticket *last)
+{
+    ruling_list admitted = { 0 };
+    bool deferred = true;
+
+    for (int level = 0; deferred; level++) {
+        string_list held_up = { 0 };
+
+        vec_each(waiter, &kueue->line) {
+            struct ruling ruling;
+
+            if (waiter->served || (last && !is_ahead(waiter, last)) ||
+                strings_contain(&held_up, waiter->queue->name))
+                continue;
+            ruling =
+                kueue_judge(kueue, ticket_new(kueue->arena, kueue->cluster, waiter->workload->doc));
+            if (ruling.hindrance == HINDRANCE_NONE && ruling.assignment.level > level) {
+                vec_push(kueue->arena, &held_up, waiter->queue->name);
+            } else if (ruling.hindrance == HINDRANCE_NONE) {
+                admit(kueue, waiter, &ruling);
+                vec_push(kueue->arena, &admitted, ruling);
+            }
+        }
+        deferred = held_up.count > 0;
+    }
+    return admitted;
+}
+
+const char *ruling_verdict(const struct ruling *ruling)
+{
+    return ruling->hindrance != HINDRANCE_NONE ? "pending"
+           : ruling->victims.count             ? "preempts"
+                                               : "admitted";
+}
+
+static bool shares_fairly(const struct quota_node *node)
+{
+    const json_t *doc = node->object ? node->object->doc : NULL;
+
+    return doc_at(doc, "spec.fairSharing") || doc_at(doc, "status.fairSharing") ||
+           doc_at(doc, "spec.admissionScope") || (node->parent && shares_fairly(node->parent));
+}
+
+static bool knows_topology(const struct kueue *kueue, const struct ruling *ruling)
+{
+    bool found = false;
+
+    doc_each(group, doc_at(ruling->queue->object->doc, "spec.resourceGroups")) {
+        doc_each(entry, doc_at(group, "flavors")) {
+            const struct object *flavor =
+                cluster_find(kueue->cluster, KIND_RESOURCE_FLAVOR, "", doc_text(entry, "name"));
+
+            found |= flavor && doc_at(flavor->doc, "spec.topologyName");
+        }
+    }
+    vec_each(demand, &ruling->ticket->demands)
+        found |= strstr(doc_dump(kueue->arena, doc_at(demand->set.pod, "metadata.annotations")),
+                        "-topology\"") != NULL;
+    return found;
+}
+
+void kueue_note_limits(const struct kueue *kueue, const struct ruling *ruling, string_list *notes)
+{
+    struct arena *arena = kueue->arena;
+    string_list checks;
+    struct error why;
+
+    if (!ruling->queue)
+        return;
+    checks = queue_checks(arena, ruling->queue->object->doc);
+    if (checks.count > 0)
+        strings_add_once(
+            arena, notes,
+            arena_printf(arena, "the admission checks (%s) that follow the reservation of quota",
+                         strings_phrase(arena, &checks, 4)));
+    vec_each(queue, &kueue->tree->queues)
+        if (quota_root(*queue) == quota_root(ruling->queue) && shares_fairly(*queue))
+            strings_add_once(arena, notes, "fair sharing");
+    if (knows_topology(kueue, ruling))
+        strings_add_once(arena, notes, "topology-aware scheduling");
+    vec_each(demand, &ruling->ticket->demands)
+        if (demand->pod->rules->device_claims.count > 0)
+            strings_add_once(arena, notes, "the quota of dynamically allocated devices");
+    if (!cluster_require(kueue->cluster, KINDS_KUEUE, &why))
+        strings_add_once(arena, notes,
+                         arena_printf(arena, "what could not be read: %s", why.message));
+}

@@ -1,0 +1,35 @@
+/* What a Workload, or a job that will get one, asks of Kueue. */
+#pragma once
+
+#include "core/model/pod_set.h"
+#include "core/model/queue.h"
+#include "core/sim/admission.h"
+
+/* All that Kueue's simulation reads. */
+#define KINDS_KUEUE                                                                                \
+    (KINDS_QUOTA | KINDS_POD_SET | KIND_BIT(KIND_ADMISSION_CHECK) |                                \
+     KIND_BIT(KIND_WORKLOAD_PRIORITY) | (KINDS_ADMISSION & ~KIND_BIT(KIND_RESOURCE_QUOTA)))
+
+struct demand {
+    struct pod_set set;
+    const struct pod *pod; /* as it is written, for its tolerations and selectors */
+    resource_list each;    /* what one pod is charged */
+    int64_t least;         /* the count that it would settle for */
+};
+
+struct ticket {
+    const struct object *workload; /* the stored one, or NULL */
+    const char *namespace, *queue; /* the LocalQueue; "" if it names none */
+    const char *uid;
+    int64_t priority;
+    moment since; /* its place in the line; one that is not stored yet is the newest */
+    VEC(struct demand) demands;
+    const char *refusal; /* Kueue's words if it is not valid, or NULL */
+};
+
+/* From a Workload or a job, which must outlast the result. That lives in `arena`. */
+struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, const json_t *doc);
+/* What all of its pods are charged together. */
+resource_list ticket_total(struct arena *arena, const struct ticket *ticket);
+/* The time by which a stored Workload is ordered. */
+moment workload_since(const struct object *workload);

@@ -1,0 +1,10 @@
+/* The forms of the commands about Kueue. */
+#pragma once
+
+#include "forms/form.h"
+
+extern const struct field queue_form[], queue_create_form[], queue_default_form[],
+    queue_quota_form[];
+extern const struct field workload_list_form[], workload_form[], admit_form[];
+
+string_list suggest_local_queues(struct arena *arena, const struct cluster *cluster);

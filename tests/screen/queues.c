@@ -1,0 +1,33 @@
+#include "tests/support/terminal.h"
+
+static void a_waiting_workload_is_admitted_by_the_offered_fix(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, "7");
+    await_screen(terminal, "queues");
+    press(terminal, "f");
+    await_text(terminal, "job-sweep-7a5e1 would be admitted");
+    press(terminal, "<Enter>");
+    await_text(terminal, "4/4");
+}
+
+static void the_dialog_starts_from_the_present_quota(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, "7e");
+    await_text(terminal, "a100:nvidia.com/gpu=2");
+    press(terminal, "<BS>9<Enter>");
+    await_text(terminal, "nominalQuota: \"9\"");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(a_waiting_workload_is_admitted_by_the_offered_fix),
+        TEST(the_dialog_starts_from_the_present_quota),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

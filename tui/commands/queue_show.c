@@ -1,0 +1,319 @@
+/* `queue list` and `queue show`. */
+#include "tui/commands/queue.h"
+
+#include "core/base/quantity.h"
+#include "core/model/vendor.h"
+#include "tui/commands/operand.h"
+
+enum { METER_WIDTH = 8, MOST_WORKLOADS_SHOWN = 200 };
+
+/* A queue of either kind. Counts are -1 where they are unknown. */
+struct standing {
+    struct kueue *kueue;
+    const struct object *object;
+    const struct quota_node *quota; /* its own, or its ClusterQueue's; NULL if that is missing */
+    bool local;
+    share_list used;
+    int64_t running, waiting;
+    struct findings findings;
+};
+
+static bool holds(const struct standing *standing, const struct object *workload,
+                  const struct quota_node *queue)
+{
+    struct target id = standing->object->id;
+
+    return standing->local ? streq(workload->id.namespace, id.namespace) &&
+                                 streq(doc_text(workload->doc, "spec.queueName"), id.name)
+                           : queue == standing->quota;
+}
+
+static struct standing standing_of(struct kueue *kueue, const struct object *object)
+{
+    bool local = kind_id_of(object->id.kind) == KIND_LOCAL_QUEUE;
+    struct standing standing = { kueue, object,
+                                 quota_tree_queue(kueue->tree,
+                                                  local ? doc_text(object->doc, "spec.clusterQueue")
+                                                        : object->id.name),
+                                 local, .findings.arena = kueue->arena };
+    enum coverage coverage = kueue->cluster->shelves[KIND_WORKLOAD].coverage;
+
+    vec_each(holder, &kueue->tree->holders)
+        if (holds(&standing, (*holder)->workload, (*holder)->queue))
+            vec_each(share, &(*holder)->shares)
+                shares_add(kueue->arena, &standing.used, share->pair, share->amount);
+    cluster_each(workload, kueue->cluster, KIND_WORKLOAD) {
+        if (!holds(&standing, workload,
+                   local ? NULL
+                         : quota_tree_queue(kueue->tree,
+                                            workload_cluster_queue(kueue->cluster, workload))))
+            continue;
+        standing.waiting += workload_state(workload->doc) == WORKLOAD_WAITING;
+        standing.running += workload_state(workload->doc) == WORKLOAD_RESERVED ||
+                            workload_state(workload->doc) == WORKLOAD_ADMITTED;
+    }
+    if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD)) &&
+        !(local && coverage == COVERAGE_PARTIAL))
+        standing.running = standing.waiting = -1;
+    examine_queue(kueue->tree, object, &standing.findings);
+    return standing;
+}
+
+static int64_t used_of(const struct standing *standing, size_t pair)
+{
+    return standing->running < 0 ? -1 : shares_get(&standing->used, pair);
+}
+
+static int64_t borrowed_of(const struct standing *standing, size_t pair)
+{
+    const struct quota *quota = &standing->quota->quotas[pair];
+
+    if (!cluster_knows(standing->kueue->cluster, KIND_BIT(KIND_WORKLOAD)))
+        return -1;
+    return standing->quota->parent && quota->used > quota->nominal ? quota->used - quota->nominal
+                                                                   : 0;
+}
+
+static json_t *amount_json(struct arena *arena, const char *resource, int64_t amount)
+{
+    return amount < 0 ? json_null() : json_string(amount_format(arena, resource, amount));
+}
+
+static json_t *queue_json(const struct standing *standing)
+{
+    const struct object *object = standing->object;
+    const struct quota_tree *tree = standing->kueue->tree;
+    struct arena *arena = tree->arena;
+    json_t *quotas = json_array();
+
+    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++) {
+        const struct quota *quota = &standing->quota->quotas[pair];
+        const char *resource = tree->pairs.items[pair].resource;
+
+        if (quota->defined)
+            json_array_append_new(
+                quotas,
+                json_pack("{so so so so so so so}", "flavor",
+                          doc_string(tree->pairs.items[pair].flavor), "resource",
+                          doc_string(resource), "nominal",
+                          amount_json(arena, resource, quota->nominal), "used",
+                          amount_json(arena, resource, used_of(standing, pair)), "borrowed",
+                          amount_json(arena, resource, borrowed_of(standing, pair)),
+                          "borrowingLimit", amount_json(arena, resource, quota->borrowing_limit),
+                          "lendingLimit", amount_json(arena, resource, quota->lending_limit)));
+    }
+    return json_pack(
+        "{ss so so so so sb so so so so}", "kind", object->id.kind->name, "name",
+        doc_string(object->id.name), "namespace", doc_string(text_or(object->id.namespace, NULL)),
+        "clusterQueue", doc_string(text_or(doc_text(object->doc, "spec.clusterQueue"), NULL)),
+        "cohort", doc_string(text_or(queue_parent(object->doc), NULL)), "default",
+        project_default_queue(tree->cluster, object->id.namespace) == object, "running",
+        known_or_null(standing->running), "waiting", known_or_null(standing->waiting), "quotas",
+        quotas, "findings", findings_json(&standing->findings));
+}
+
+static void add_amount(struct table *table, const char *resource, int64_t amount)
+{
+    table_text(table, ROLE_TEXT, "%s",
+               amount < 0 ? "?" : amount_round(table->arena, resource, amount))
+        ->number = amount;
+}
+
+static void add_meter(struct table *table, const char *resource, int64_t used, int64_t total)
+{
+    table_text(table, ROLE_METER, "%s %s/%s", meter_text(table->arena, used, total, METER_WIDTH),
+               used < 0 ? "?" : amount_round(table->arena, resource, used),
+               amount_round(table->arena, resource, total))
+        ->number = used;
+}
+
+/* The queue's first accelerator, or else its first resource; NULL if it has none. */
+static const char *headline_resource(const struct standing *standing)
+{
+    const struct quota_tree *tree = standing->kueue->tree;
+    const char *found = NULL;
+
+    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++)
+        if (standing->quota->quotas[pair].defined &&
+            (!found ||
+             (!is_accelerator(found) && is_accelerator(tree->pairs.items[pair].resource))))
+            found = tree->pairs.items[pair].resource;
+    return found;
+}
+
+/* Summed over the flavors. */
+static void add_headline(struct table *table, const struct standing *standing)
+{
+    const struct quota_tree *tree = standing->kueue->tree;
+    const char *resource = headline_resource(standing);
+    int64_t used = 0, nominal = 0, borrowed = 0;
+
+    table_text(table, ROLE_TEXT, "%s", text_or(resource, ""));
+    for (size_t pair = 0; resource && pair < tree->pairs.count; pair++) {
+        if (!streq(tree->pairs.items[pair].resource, resource))
+            continue;
+        used = quantity_add(used, used_of(standing, pair));
+        nominal = quantity_add(nominal, standing->quota->quotas[pair].nominal);
+        borrowed = quantity_add(borrowed, borrowed_of(standing, pair));
+    }
+    if (resource)
+        add_meter(table, resource, used, nominal);
+    else
+        table_text(table, ROLE_TEXT, "%s", "");
+    if (resource && !standing->local)
+        add_amount(table, resource, borrowed);
+    else
+        table_text(table, ROLE_TEXT, "%s", "");
+}
+
+static void add_row(struct table *table, struct kueue *kueue, const struct object *object)
+{
+    struct arena *arena = table->arena;
+    struct standing standing = standing_of(kueue, object);
+    struct row *row = table_row(table, object->id, queue_json(&standing));
+
+    row->operands = strings_of(arena, (const char *[]){ typed_operand(arena, object->id), NULL });
+    table_text(table, standing.local ? ROLE_TEXT : ROLE_ACCENT, "%s%s%s",
+               standing.local ? "  " : "", target_path(arena, object->id),
+               project_default_queue(kueue->cluster, object->id.namespace) == object ? "*" : "");
+    table_text(table, ROLE_MUTED, "%s", object->id.kind->name);
+    table_text(table, ROLE_MUTED, "%s",
+               standing.local ? doc_text(object->doc, "spec.clusterQueue")
+                              : queue_parent(object->doc));
+    add_headline(table, &standing);
+    table_number(table, standing.running);
+    table_number(table, standing.waiting);
+    table_note(table, &standing.findings,
+               arena_printf(arena, "%s ", target_text(arena, object->id)));
+}
+
+/* Those that lead to `above`, or for NULL to no ClusterQueue that is known. */
+static void add_local_rows(const struct call *call, struct table *table, struct kueue *kueue,
+                           const struct quota_node *above)
+{
+    cluster_each(local, call->cluster, KIND_LOCAL_QUEUE)
+        if (call_covers(call, local->id.namespace) &&
+            quota_tree_queue(kueue->tree, doc_text(local->doc, "spec.clusterQueue")) == above)
+            add_row(table, kueue, local);
+}
+
+bool list_queues(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct column columns[] = { { "NAME" },
+                                             { "KIND", COLUMN_WIDE },
+                                             { "PARENT", COLUMN_OPTIONAL },
+                                             { "RESOURCE", COLUMN_OPTIONAL },
+                                             { "QUOTA", COLUMN_NUMERIC },
+                                             { "BORROWED", COLUMN_NUMBER },
+                                             { "RUN", COLUMN_NUMBER },
+                                             { "WAIT", COLUMN_NUMBER },
+                                             { "NOTE" },
+                                             { 0 } };
+    struct table *table =
+        report_table(report, columns, "There are no queues. `queue create` makes one.");
+    struct kueue *kueue = kueue_new(call->arena, call->cluster);
+
+    vec_each(queue, &kueue->tree->queues) {
+        add_row(table, kueue, (*queue)->object);
+        add_local_rows(call, table, kueue, *queue);
+    }
+    add_local_rows(call, table, kueue, NULL);
+    report_unknown(report, call->cluster, KINDS_QUOTA);
+    return cluster_require_any(call->cluster,
+                               KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE), err);
+}
+
+static void describe_quotas(struct page *page, const struct standing *standing)
+{
+    static const struct column columns[] = { { "FLAVOR" },
+                                             { "RESOURCE" },
+                                             { "QUOTA" },
+                                             { "BORROWED", COLUMN_NUMBER },
+                                             { "FREE", COLUMN_NUMBER },
+                                             { "AT MOST", COLUMN_NUMBER },
+                                             { 0 } };
+    const struct quota_tree *tree = standing->kueue->tree;
+    struct table table = { page->arena, columns };
+
+    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++) {
+        const char *resource = tree->pairs.items[pair].resource;
+
+        if (!standing->quota->quotas[pair].defined)
+            continue;
+        table_row(&table, (struct target){ 0 }, NULL);
+        table_text(&table, ROLE_TEXT, "%s", tree->pairs.items[pair].flavor);
+        table_text(&table, ROLE_TEXT, "%s", resource);
+        add_meter(&table, resource, used_of(standing, pair), standing->quota->quotas[pair].nominal);
+        add_amount(&table, resource, borrowed_of(standing, pair));
+        add_amount(&table, resource,
+                   borrowed_of(standing, pair) < 0 ? -1 : quota_available(standing->quota, pair));
+        add_amount(&table, resource, quota_capacity(standing->quota, pair));
+    }
+    if (table.rows.count > 0)
+        page_table(page, &table, true);
+}
+
+/* Those that wait come first, in their turn. */
+static void describe_line(struct report *report, const struct standing *standing)
+{
+    struct kueue *kueue = standing->kueue;
+    struct table table = { report->arena, workload_columns };
+    json_t *rows = json_array();
+
+    vec_each(waiter, &kueue->line)
+        if (holds(standing, waiter->workload, waiter->queue) &&
+            table.rows.count < MOST_WORKLOADS_SHOWN)
+            add_workload_row(&table, kueue, waiter->workload);
+    vec_each(holder, &kueue->tree->holders)
+        if (holds(standing, (*holder)->workload, (*holder)->queue) &&
+            table.rows.count < MOST_WORKLOADS_SHOWN)
+            add_workload_row(&table, kueue, (*holder)->workload);
+    doc_set(report->json, "workloads", rows);
+    page_gap(&report->page);
+    vec_each(row, &table.rows) {
+        const char *why = doc_text(row->json, "findings[0].summary");
+
+        json_array_append(rows, row->json);
+        page_field(&report->page, doc_text(row->json, "state"), "%s",
+                   text_or(why, arena_printf(report->arena, "%s: %s",
+                                             target_path(report->arena, row->target),
+                                             row->cells.items[WORKLOAD_REQUEST_COLUMN].text)));
+        report->fix = report->fix ? report->fix : row->fix;
+    }
+    if (standing->waiting + standing->running > (int64_t)table.rows.count)
+        page_line(&report->page, ROLE_MUTED, "and %lld more: see `workload list`",
+                  (long long)(standing->waiting + standing->running) - (long long)table.rows.count);
+}
+
+bool show_queue(const struct call *call, struct report *report, struct error *err)
+{
+    const struct object *object =
+        find_queue(call, KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE), err);
+    struct page *page = &report->page;
+    struct standing standing;
+
+    if (!object)
+        return false;
+    standing = standing_of(kueue_new(call->arena, call->cluster), object);
+    report->json = arena_json(call->arena, queue_json(&standing));
+    report->fix = standing.findings.list.count ? standing.findings.list.items->fix : NULL;
+    page_findings(page, &standing.findings);
+    describe_quotas(page, &standing);
+    describe_line(report, &standing);
+    page_gap(page);
+    page_field(page, "Object", "%s%s", target_text(call->arena, object->id),
+               doc_flag(report->json, "default", false) ? ", its project's default" : "");
+    if (standing.quota) {
+        const json_t *spec = doc_at(standing.quota->object->doc, "spec");
+
+        page_field(page, "Admission", "by %s, %s, in %s%s", standing.quota->name,
+                   text_or(doc_text(spec, "queueingStrategy"), "BestEffortFIFO"),
+                   standing.quota->parent ? "cohort " : "no cohort",
+                   queue_parent(standing.quota->object->doc));
+        page_field(page, "Preempts", "%s in the queue, %s in the cohort",
+                   text_or(doc_text(spec, "preemption.withinClusterQueue"), "Never"),
+                   text_or(doc_text(spec, "preemption.reclaimWithinCohort"), "Never"));
+    }
+    report_unknown(report, call->cluster, KINDS_QUOTA);
+    return true;
+}
