@@ -1,5 +1,6 @@
 #include "core/base/json_sieve.h"
 
+#include "core/base/json_plain.h"
 #include "core/base/limits.h"
 
 #include <string.h>
@@ -106,7 +107,8 @@ bool scan_key(struct scan *scan, struct scan_key *key)
 
 bool scan_key_is(struct scan_key key, const char *text)
 {
-    return *key.text == *text && strncmp(key.text, text, key.length) == 0 && !text[key.length];
+    return *key.text == *text && strlen(text) == key.length &&
+           memcmp(key.text, text, key.length) == 0;
 }
 
 static const struct sieve *rule_for(const struct sieve *sieve, struct scan_key key)
@@ -223,7 +225,11 @@ json_t *json_parse_text(const char *text, size_t length, size_t *line, struct er
 {
     const size_t flags = JSON_ALLOW_NUL | JSON_DECODE_ANY;
     json_error_t problem;
-    json_t *json = json_loadb(text, length, flags, &problem);
+    json_t *json = json_parse_plain(text, length);
+
+    if (json)
+        return json;
+    json = json_loadb(text, length, flags, &problem);
 
     if (!json && json_error_code(&problem) == json_error_numeric_overflow) {
         struct buf widened = { 0 };

@@ -4,6 +4,7 @@
 
 #include "core/base/doc.h"
 #include "core/base/file.h"
+#include "core/base/json_plain.h"
 #include "core/base/json_sieve.h"
 #include "core/base/yaml_read.h"
 #include "core/base/yaml_write.h"
@@ -12,12 +13,14 @@ static void sift(struct arena *arena, const char *text)
 {
     static const struct sieve inner[] = { { "*" }, { 0 } }, outer[] = { { "*", inner }, { 0 } };
     struct scan scan = { .at = text, .end = text + strlen(text) };
-    const json_t *whole = doc_parse(arena, text);
+    const json_t *whole = doc_parse(arena, text), *plain;
     struct buf kept = { 0 };
     bool sifted = scan_sift(&scan, outer, &kept);
 
     if (json_is_object(whole) && scan.status != SCAN_TOO_DEEP)
         require(sifted && json_equal(doc_parse(arena, buf_text(&kept)), whole));
+    plain = arena_json(arena, json_parse_plain(text, strlen(text)));
+    require(!plain || json_equal(plain, whole));
     buf_release(&kept);
 }
 
