@@ -142,6 +142,13 @@ static void address(struct http_call *call, const struct kubeconfig *config, con
     curl_url_cleanup(parts);
 }
 
+/* There, compressing costs the server more time than the bytes would take. */
+static bool is_this_machine(const char *server)
+{
+    return strstr(server, "://127.0.0.1:") || strstr(server, "://localhost:") ||
+           strstr(server, "://[::1]:");
+}
+
 /* Redirects are never followed, so credentials go to the configured server alone. */
 static void configure(struct http_call *call, const struct kubeconfig *config,
                       const struct http_request *request)
@@ -163,7 +170,8 @@ static void configure(struct http_call *call, const struct kubeconfig *config,
     curl_easy_setopt(call->curl, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(call->curl, CURLOPT_HTTPHEADER, call->headers);
     curl_easy_setopt(call->curl, CURLOPT_USERAGENT, "gpuadm/" GPUADM_VERSION);
-    curl_easy_setopt(call->curl, CURLOPT_ACCEPT_ENCODING, config->uncompressed ? NULL : "gzip");
+    curl_easy_setopt(call->curl, CURLOPT_ACCEPT_ENCODING,
+                     config->uncompressed || is_this_machine(config->server) ? NULL : "gzip");
     curl_easy_setopt(call->curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(call->curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(call->curl, CURLOPT_CONNECTTIMEOUT_MS, (long)call->http->timeout_ms);

@@ -1,0 +1,266 @@
+/* The ways in which people log in, and what they take away. */
+#include "tests/support/faulty_proxy.h"
+#include "tests/support/terminal.h"
+
+#include "core/base/base64.h"
+#include "core/base/file.h"
+
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define READ " profile export"
+#define TRUST "certificate-authority: tls.crt"
+
+static const char *plane_file(const char *name)
+{
+    return contents_of(text_of("%s/%s", control_plane_folder(), name));
+}
+
+static const char *admin_token(void)
+{
+    return doc_text(parsed(plane_file("kubeconfig")), "users[0].user.token");
+}
+
+static const char *encoded(const char *name)
+{
+    struct buf text = { 0 };
+
+    base64_encode(&text, plane_file(name), strlen(plane_file(name)));
+    return buf_finish(&text, test_arena());
+}
+
+/* Writes the sandbox's kubeconfig, with these fields in its cluster and its user. */
+static const char *configure(const char *cluster, const char *user)
+{
+    sandbox_file("kube/tls.crt", plane_file("tls.crt"));
+    return sandbox_file(
+        "kube/config",
+        text_of(
+            "current-context: c\ncontexts: [{name: c, context: {cluster: c, user: u}}]\n"
+            "clusters: [{name: c, cluster: {server: '%s', %s}}]\nusers: [{name: u, user: {%s}}]\n",
+            doc_text(parsed(plane_file("kubeconfig")), "clusters[0].cluster.server"), cluster,
+            user));
+}
+
+static struct run read_with(const char *cluster, const char *user)
+{
+    return gpuadm("--kubeconfig %s" READ, configure(cluster, user));
+}
+
+static void tokens_token_files_and_certificates(void **state)
+{
+    install_crds("tests/data/crds/acceleratorprofiles.dashboard.opendatahub.io.yaml");
+    expect(0, gpuadm("--context certificate" READ));
+    expect(0, read_with(text_of("certificate-authority-data: %s", encoded("tls.crt")),
+                        text_of("client-certificate-data: %s, client-key-data: %s",
+                                encoded("client.crt"), encoded("client.key"))));
+    sandbox_file("kube/token", text_of("%s\r\n", admin_token()));
+    expect(0, read_with(TRUST, "token: wrong, tokenFile: token"));
+    assert_contains(
+        expect(1, read_with(TRUST, "tokenFile: token, as: somebody, as-groups: [some]")).err,
+        "User \"somebody\"");
+    expect(0, read_with(TRUST, "tokenFile: token, as: somebody, as-groups: ['system:masters']"));
+    expect(2, read_with(TRUST, "client-certificate: tls.crt"));
+}
+
+static void the_first_kubeconfig_to_define_a_name_wins_whole(void **state)
+{
+    const char *first = sandbox_file(
+        "other/first", text_of("users: [{name: u, user: {token: '%s'}}]", admin_token()));
+    const char *second = configure(TRUST, "tokenFile: missing, as: nobody");
+
+    setenv("KUBECONFIG", text_of("%s::%s:%s", sandbox_path("absent"), first, second), 1);
+    expect(0, gpuadm(READ));
+    setenv("KUBECONFIG", text_of("%s:%s", second, first), 1);
+    assert_contains(expect(1, gpuadm(READ)).err, "kube/missing");
+}
+
+static void only_the_configured_authority_and_name_are_trusted(void **state)
+{
+    const char *user = text_of("token: '%s'", admin_token());
+
+    sandbox_file("kube/other.crt", plane_file("client.crt"));
+    setenv("SSL_CERT_FILE", text_of("%s/tls.crt", control_plane_folder()), 1);
+    assert_contains(expect(1, read_with("certificate-authority: other.crt", user)).err,
+                    "certificate");
+    unsetenv("SSL_CERT_FILE");
+    expect(0, read_with("insecure-skip-tls-verify: true", user));
+    expect(0, read_with(TRUST ", tls-server-name: control-plane.test", user));
+    assert_contains(expect(1, read_with(TRUST ", tls-server-name: wrong.test", user)).err,
+                    "wrong.test");
+}
+
+static void a_proxy_carries_the_connection(void **state)
+{
+    const char *user = text_of("token: '%s'", admin_token());
+    int port = free_ports();
+    const char *cluster = text_of(TRUST ", proxy-url: 'http://127.0.0.1:%d'", port);
+
+    need_program("tinyproxy");
+    assert_contains(expect(1, read_with(cluster, user)).err, "cannot reach");
+    start_in_background(
+        "tinyproxy -d -c %s",
+        sandbox_file("tinyproxy.conf",
+                     text_of("Listen 127.0.0.1\nPort %d\nLogLevel Critical\n", port)));
+    await_port(port);
+    expect(0, read_with(cluster, user));
+}
+
+static void an_exec_plugin_is_run_again_when_its_token_is_rejected(void **state)
+{
+    const char *user = text_of(
+        "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, args: ['a b;$x'], "
+        "env: [{name: GOOD, value: '%s'}],"
+        " interactiveMode: Never, provideClusterInfo: true, installHint: Ask for the plugin}",
+        admin_token());
+
+    assert_contains(expect(1, read_with(TRUST, user)).err, "Ask for the plugin");
+    sandbox_file("kube/plugin",
+                 "#!/bin/sh\ntoken=expired; [ -f \"$HOME/calls\" ] && token=$GOOD\necho \"$1 "
+                 "$KUBERNETES_EXEC_INFO\" >>\"$HOME/calls\"\n"
+                 "echo '{\"apiVersion\": \"client.authentication.k8s.io/v1\", \"kind\": "
+                 "\"ExecCredential\", \"status\": {\"token\": \"'$token'\"}}'\n");
+    expect(0, gpuadm("--kubeconfig %s profile list", configure(TRUST, user)));
+    assert_int_equal(
+        strings_split(test_arena(), contents_of(sandbox_path("calls")), '\n').count - 1, 2);
+    assert_contains(contents_of(sandbox_path("calls")), "a b;$x {\"kind\":\"ExecCredential\"");
+    assert_contains(contents_of(sandbox_path("calls")), "\"server\":\"https://127.0.0.1");
+    sandbox_file("kube/plugin", "#!/bin/sh\necho 'please sign in' >&2\nexit 7\n");
+    assert_contains(expect(1, read_with(TRUST, user)).err, "status 7: please sign in");
+}
+
+static void an_open_console_picks_up_a_new_login(void **state)
+{
+    struct terminal *terminal = console("--kubeconfig %s", configure(TRUST, "token: expired"));
+
+    await_text(terminal, "· stale");
+    configure(TRUST, text_of("token: '%s'", admin_token()));
+    await_text(terminal, "· live");
+}
+
+static void add_a_busy_node(void)
+{
+    kubectl_apply("{apiVersion: v1, kind: Node, metadata: {name: gpu-1}, status: {capacity: {cpu: "
+                  "'8', pods: '999', nvidia.com/gpu: '4'}}}\n---\n"
+                  "{apiVersion: v1, kind: Namespace, metadata: {name: team}}\n---\n"
+                  "{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: team}, "
+                  "stringData: {k: hunter2}}");
+    kubectl("apply --validate=false -f %s",
+            sandbox_file("pod.yaml",
+                         "---\n{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: team}, "
+                         "spec: {nodeName: gpu-1,"
+                         " containers: [{name: c, image: i, env: [{name: PASSWORD, value: "
+                         "hunter2}], resources: {limits: {nvidia.com/gpu: 3}}}]}}"));
+}
+
+static const json_t *gpus_in(const char *path)
+{
+    return doc_at(expect_json(0, gpuadm("--from %s node list -o json", path)),
+                  "items[0].accelerators[nvidia.com/gpu]");
+}
+
+static void a_snapshot_gives_the_same_answers_without_secrets(void **state)
+{
+    const char *path = sandbox_path("snapshot.json");
+
+    add_a_busy_node();
+    expect(0, gpuadm("snapshot %s", path));
+    assert_string_equal(expect(0, gpuadm("--from %s node list -o json", path)).out,
+                        expect(0, gpuadm("node list -o json")).out);
+    assert_contains(contents_of(path), "PASSWORD");
+    assert_lacks(contents_of(path), "hunter2");
+    assert_lacks(contents_of(path), admin_token());
+
+    kubectl("create clusterrole nodes --verb list --resource nodes");
+    kubectl("create clusterrolebinding nodes --clusterrole nodes --user viewer");
+    assert_json(doc_at(gpus_in(sandbox_file("partial.json",
+                                            expect(0, gpuadm("--context viewer snapshot")).out)),
+                       "free"),
+                "null");
+}
+
+static void what_kubectl_saves_reads_like_the_cluster(void **state)
+{
+    add_a_busy_node();
+    assert_json(
+        doc_at(gpus_in(sandbox_file("all.yaml", kubectl("get nodes,pods -A -o yaml"))), "free"),
+        "1");
+    assert_json(
+        doc_at(gpus_in(sandbox_file("all.json", kubectl("get nodes,pods -A -o json"))), "free"),
+        "1");
+    kubectl("cluster-info dump -A --pod-running-timeout 1s --output-directory %s",
+            sandbox_path("whole"));
+    assert_json(doc_at(gpus_in(sandbox_path("whole")), "free"), "1");
+    kubectl("cluster-info dump --output-directory %s", sandbox_path("usual"));
+    assert_json(doc_at(gpus_in(sandbox_path("usual")), "free"), "null");
+}
+
+static void a_list_of_several_pages_is_read_whole(void **state)
+{
+    struct buf nodes = { 0 };
+
+    for (int i = 0; i < 520; i++)
+        buf_printf(&nodes,
+                   "---\n{apiVersion: v1, kind: Node, metadata: {name: paged-%d}, status: "
+                   "{capacity: {a.b/c: '1'}}}\n",
+                   i);
+    kubectl("create --validate=false -f %s",
+            sandbox_file("nodes.yaml", buf_finish(&nodes, test_arena())));
+    assert_int_equal(json_array_size(doc_at(expect_json(0, gpuadm("node list -o json")), "items")),
+                     json_array_size(doc_at(kubectl_json("get nodes"), "items")));
+    assert_contains(expect(0, gpuadm("snapshot")).out, "paged-99");
+}
+
+static void the_console_works_through_ssh(void **state)
+{
+    const char *key = sandbox_path("key"),
+               *folder = getcwd(arena_alloc(test_arena(), 4096, 1), 4096);
+    int port = free_ports();
+    struct terminal *terminal;
+    struct error err;
+
+    need_program("/usr/sbin/sshd");
+    /* Run by root, sshd insists on this empty folder, which its service would have made. */
+    assert_true(getuid() != 0 || folder_make("/run/sshd", &err));
+    expect(0, run_program(NULL, "ssh-keygen -q -t ed25519 -N '' -f %s", key));
+    start_in_background("/usr/sbin/sshd -D -f /dev/null -h %s -p %d -o ListenAddress=127.0.0.1 -o "
+                        "PidFile=none -o StrictModes=no"
+                        " -o PasswordAuthentication=no -o AuthorizedKeysFile=%s.pub",
+                        key, port, key);
+    await_port(port);
+    terminal =
+        terminal_start(80, 24,
+                       "ssh -t -F /dev/null -i %s -p %d -o UserKnownHostsFile=/dev/null -o "
+                       "StrictHostKeyChecking=no -o LogLevel=error %s@127.0.0.1"
+                       " env LANG=en_XX.UTF-8 XDG_STATE_HOME=%s XDG_CONFIG_HOME=%s %s/" GPUADM
+                       " --kubeconfig %s -n default",
+                       key, port, getpwuid(getuid())->pw_name, sandbox_path("state"),
+                       sandbox_path("config"), folder, getenv("KUBECONFIG"));
+    await_text(terminal, "· live");
+    press(terminal, "nRemote<Tab>a.b/c<Enter><Enter>");
+    await_text(terminal, "▸ remote");
+    terminal_resize(terminal, 160, 40);
+    await_text(terminal, "DISPLAY NAME");
+    press(terminal, "q");
+    assert_int_equal(await_exit(terminal), 0);
+    assert_contains(kubectl("get acceleratorprofiles"), "remote");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CLUSTER_TEST(tokens_token_files_and_certificates),
+        CLUSTER_TEST(the_first_kubeconfig_to_define_a_name_wins_whole),
+        CLUSTER_TEST(only_the_configured_authority_and_name_are_trusted),
+        CLUSTER_TEST(a_proxy_carries_the_connection),
+        CLUSTER_TEST(an_exec_plugin_is_run_again_when_its_token_is_rejected),
+        CLUSTER_TEST(an_open_console_picks_up_a_new_login),
+        CLUSTER_TEST(the_console_works_through_ssh),
+        CLUSTER_TEST(a_snapshot_gives_the_same_answers_without_secrets),
+        CLUSTER_TEST(what_kubectl_saves_reads_like_the_cluster),
+        CLUSTER_TEST(a_list_of_several_pages_is_read_whole),
+    };
+
+    return cmocka_run_group_tests(tests, control_plane_up, control_plane_down);
+}
