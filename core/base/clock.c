@@ -1,7 +1,10 @@
 #include "core/base/clock.h"
 
+#include "core/base/strings.h"
+
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -71,4 +74,29 @@ const char *duration_format(struct arena *arena, int64_t seconds)
             return arena_printf(arena, "%" PRId64 "%c", whole, units[i].letter);
     }
     return arena_printf(arena, "%" PRId64 "s", seconds < 0 ? 0 : seconds);
+}
+
+bool duration_parse(const char *text, int64_t *milliseconds)
+{
+    static const struct {
+        const char *name;
+        double milliseconds;
+    } units[] = { { "ns", 1e-6 }, { "us", 1e-3 }, { "µs", 1e-3 }, { "ms", 1 },
+                  { "s", 1e3 },   { "m", 60e3 },  { "h", 3600e3 } };
+    double total = 0;
+
+    for (const char *at = streq(text, "0") ? "" : text; *at;) {
+        size_t digits = strspn(at, "0123456789."), unit = 0;
+        char *end;
+        double amount = strtod(at, &end);
+
+        while (unit < COUNT_OF(units) && !starts_with(at + digits, units[unit].name))
+            unit++;
+        if (digits == 0 || end != at + digits || unit == COUNT_OF(units))
+            return false;
+        total += amount * units[unit].milliseconds;
+        at = end + strlen(units[unit].name);
+    }
+    *milliseconds = (int64_t)ceil(fmin(total, 9e12));
+    return *text && total < 9e12;
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef int64_t moment;
@@ -18,3 +19,5 @@ moment moment_parse(const char *text);
 const char *moment_format(struct arena *arena, moment when);
 /* "45s", "5m30s", "3h", "12d" */
 const char *duration_format(struct arena *arena, int64_t seconds);
+/* Reads a duration as Go does, such as 1h30m, rounding up; false if it is none. */
+bool duration_parse(const char *text, int64_t *milliseconds);

@@ -100,10 +100,18 @@ static void sync_folder(const char *path)
 bool file_replace(const char *path, const char *bytes, size_t length, mode_t mode,
                   struct error *err)
 {
+    return file_replace_as(path, bytes, length, &(struct file_access){ .mode = mode }, err);
+}
+
+bool file_replace_as(const char *path, const char *bytes, size_t length,
+                     const struct file_access *access, struct error *err)
+{
     struct arena scratch = { 0 };
     char *draft = arena_strdup(&scratch, path_beside(&scratch, path, ".gpuadm-XXXXXX"));
     int file = mkostemp(draft, O_CLOEXEC);
-    bool ok = file >= 0 && fchmod(file, mode) == 0 && write_all(file, bytes, length) &&
+    bool ok = file >= 0 &&
+              (!access->sets_owner || fchown(file, access->owner, access->group) == 0) &&
+              fchmod(file, access->mode) == 0 && write_all(file, bytes, length) &&
               fsync(file) == 0 && rename(draft, path) == 0;
 
     if (ok)

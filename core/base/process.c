@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -67,12 +68,28 @@ static int spawn(const struct process *process, const posix_spawn_file_actions_t
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              (process->input ? POSIX_SPAWN_SETSID : 0));
     problem = posix_spawnp(child, text_or(argv[0], ""), files, &attributes, argv,
                            terminated(&scratch, &process->environment, environ));
     posix_spawnattr_destroy(&attributes);
     arena_release(&scratch);
     return problem;
+}
+
+/* A descriptor from which the text can be read, or -1. */
+static int pipe_holding(const char *text)
+{
+    int ends[2];
+    bool written;
+
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    written = strlen(text) < PIPE_BUF && write(ends[1], text, strlen(text)) >= 0;
+    close(ends[1]);
+    if (!written)
+        close(ends[0]);
+    return written ? ends[0] : -1;
 }
 
 bool process_run(struct process *process, struct error *err)
@@ -82,9 +99,14 @@ bool process_run(struct process *process, struct error *err)
     int ends[STREAMS][2] = { { -1, -1 }, { -1, -1 } }, problem = 0, status = 0;
     posix_spawn_file_actions_t files;
     pid_t child = -1;
+    int input = process->input ? pipe_holding(process->input) : -1;
 
     posix_spawn_file_actions_init(&files);
-    if (!process->interactive)
+    if (process->reports_only)
+        posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    if (input >= 0)
+        posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+    else if (!process->interactive)
         posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     for (int i = 0; i < STREAMS; i++) {
         if (sinks[i] && pipe2(ends[i], O_CLOEXEC) != 0)
@@ -95,6 +117,8 @@ bool process_run(struct process *process, struct error *err)
     }
     problem = problem ? problem : spawn(process, &files, &child);
     posix_spawn_file_actions_destroy(&files);
+    if (input >= 0)
+        close(input);
     for (int i = 0; i < STREAMS; i++)
         if (ends[i][1] >= 0)
             close(ends[i][1]);

@@ -9,9 +9,11 @@ struct process {
     string_list argv;
     string_list environment; /* NAME=VALUE, over our own */
     bool interactive;        /* reads our standard input; otherwise it has none */
-    struct buf *output;      /* collects standard output; NULL passes it through */
-    struct buf *messages;    /* the same for standard error */
-    int status;              /* set by process_run: the exit status, or 128 + the signal */
+    const char *input;    /* if set, a short text to read; it then has no terminal to prompt on */
+    bool reports_only;    /* its standard output is progress, and goes to our standard error */
+    struct buf *output;   /* collects standard output; NULL passes it through */
+    struct buf *messages; /* the same for standard error */
+    int status;           /* set by process_run: the exit status, or 128 + the signal */
 };
 
 /* Waits for the program. Fails only if it cannot start, with ERROR_NOT_FOUND if it is missing. */

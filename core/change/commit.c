@@ -2,6 +2,7 @@
 
 #include "core/base/patch.h"
 #include "core/change/journal.h"
+#include "core/change/local.h"
 #include "core/change/runtime_trial.h"
 #include "core/model/profile.h"
 
@@ -106,10 +107,11 @@ static bool catch_up(struct plan *plan, struct step *step, struct error *err)
 
 static json_t *perform(struct plan *plan, struct step *step, bool dry_run, struct error *err)
 {
-    json_t *stored = send(plan, step, dry_run, err);
+    json_t *stored = step->target.kind ? send(plan, step, dry_run, err)
+                                       : local_perform(plan->arena, step, dry_run, err);
 
-    for (int attempt = 1;
-         !stored && err->code == ERROR_CONFLICT && step->before && attempt < MOST_ATTEMPTS;
+    for (int attempt = 1; !stored && err->code == ERROR_CONFLICT && step->before &&
+                          step->target.kind && attempt < MOST_ATTEMPTS;
          attempt++) {
         if (!catch_up(plan, step, err))
             return NULL;
@@ -183,7 +185,7 @@ static bool write_step(struct plan *plan, struct step *step, struct error *err)
                     &(struct error){ 0 }))
             step->status = STEP_FAILED;
     } else {
-        step->status = STEP_FAILED;
+        step->status = err->code == ERROR_INCOMPLETE ? STEP_UNKNOWN : STEP_FAILED;
     }
     return step->status == STEP_DONE;
 }
@@ -193,7 +195,11 @@ static void reverse_step(struct plan *plan, struct step *step)
     struct step reverse = { .target = step->target, .before = step->after };
     struct error err;
 
-    if (step->before && step->after)
+    if (step->run)
+        return;
+    if (!step->target.kind)
+        reverse.after = step->before;
+    else if (step->before && step->after)
         reverse.after = change_rebased(plan->arena, step->after, step->before, step->after, &err);
     else if (step->before)
         reverse.after = manifest_clean(plan->arena, step->before);
@@ -227,7 +233,10 @@ static bool write_steps(struct plan *plan, struct entry *entry, const struct com
             return false;
     }
     entry->state = ENTRY_DONE;
-    return proceed(hook, plan, plan->steps.count, err) && journal_save(entry, err);
+    /* A command that has run to its end cannot be cancelled any more. */
+    return (proceed(hook, plan, plan->steps.count, err) ||
+            plan->steps.items[plan->steps.count - 1].run) &&
+           journal_save(entry, err);
 }
 
 static void roll_back(struct plan *plan, struct entry *entry, struct error *err)
@@ -264,7 +273,7 @@ bool plan_commit(struct plan *plan, const struct commit_hook *hook, const char *
 {
     struct entry entry = {
         .time = plan->now,
-        .source = plan->source->identity,
+        .source = steps_are_local(&plan->steps) ? "local" : plan->source->identity,
         .user = plan->source->user,
         .command = plan->command,
         .undoes = text_or(plan->undoes, ""),

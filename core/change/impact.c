@@ -92,8 +92,10 @@ void plan_assess(struct plan *plan)
     struct findings before, after;
     struct cluster *learned;
 
-    if (plan->steps.count == 0)
+    if (plan->steps.count == 0) {
+        plan->findings.list.count = 0;
         return;
+    }
     probe_device_admission(plan->source, plan->after);
     probe_device_admission(plan->source, plan->before);
     learned = cluster_fork(plan->arena, plan->before);

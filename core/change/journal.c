@@ -1,6 +1,7 @@
 #include "core/change/journal.h"
 
 #include "core/base/file.h"
+#include "core/change/local.h"
 
 #include <unistd.h>
 
@@ -30,11 +31,12 @@ static bool decode_step(const json_t *doc, struct step *step)
 
     *step = (struct step){ .before = json_is_object(before) ? before : NULL,
                            .after = json_is_object(after) ? after : NULL };
-    step->target = target_of_doc(step->before ? step->before : step->after);
+    step->target = target_of_state(step->before ? step->before : step->after);
     while (step->status < STEP_UNKNOWN &&
            !streq(doc_text(doc, "status"), step_status_name(step->status)))
         step->status++;
-    return step->target.kind != NULL;
+    return step->target.kind ||
+           (*step->target.name && !doc_at(step->before ? before : after, "apiVersion"));
 }
 
 bool journal_save(const struct entry *entry, struct error *err)

@@ -2,6 +2,7 @@
 
 #include "core/base/diff.h"
 #include "core/base/yaml_write.h"
+#include "core/change/local.h"
 #include "core/model/problems.h"
 
 struct plan *plan_new(struct arena *arena, struct source *source)
@@ -82,9 +83,9 @@ void plan_restore(struct plan *plan, struct target target, json_t *before, json_
         memmove(step, step + 1,
                 (size_t)(plan->steps.items + --plan->steps.count - step) * sizeof(*step));
     }
-    if (after)
+    if (after && target.kind)
         cluster_put(plan->after, object_new(target.kind, after, true));
-    else
+    else if (target.kind)
         cluster_remove(plan->after, target);
 }
 
@@ -175,9 +176,17 @@ bool plan_delete(struct plan *plan, struct target target, struct error *err)
     return before != NULL;
 }
 
+bool step_needs_confirmation(const struct step *step)
+{
+    return !step->after || (step->run && step->run->confirmation);
+}
+
 const char *step_confirmation(struct arena *arena, const struct step *step)
 {
     const struct kind *kind = step->target.kind;
+
+    if (!kind)
+        return step->run ? step->run->confirmation : step->target.name;
 
     return text_or(kind->display_name ? squeezed(arena, kind->display_name(step->before)) : NULL,
                    step->target.name);
@@ -187,9 +196,10 @@ bool plan_confirm(struct plan *plan, const char *typed)
 {
     typed = trimmed(plan->arena, typed);
     vec_each(step, &plan->steps)
-        if (!step->after && !step->confirmed &&
-            (streq(typed, step->target.name) ||
-             (step->target.kind->alias && streq(typed, step->target.kind->alias(step->before))) ||
+        if (step_needs_confirmation(step) && !step->confirmed &&
+            ((!step->run && streq(typed, step->target.name)) ||
+             (step->target.kind && step->target.kind->alias &&
+              streq(typed, step->target.kind->alias(step->before))) ||
              streq(typed, step_confirmation(plan->arena, step))))
             return step->confirmed = true;
     return false;
@@ -198,14 +208,14 @@ bool plan_confirm(struct plan *plan, const char *typed)
 const struct step *plan_unconfirmed(const struct plan *plan)
 {
     vec_each(step, &plan->steps)
-        if (!step->after && !step->confirmed)
+        if (step_needs_confirmation(step) && !step->confirmed)
             return step;
     return NULL;
 }
 
 const char *step_action(const struct step *step)
 {
-    return !step->before ? "create" : step->after ? "update" : "delete";
+    return step_is_run(step) ? "run" : !step->before ? "create" : step->after ? "update" : "delete";
 }
 
 const char *step_status_name(enum step_status status)
@@ -217,6 +227,9 @@ const char *step_status_name(enum step_status status)
 
 const char *step_diff(struct arena *arena, const struct step *step)
 {
+    if (!step->target.kind)
+        return diff_lines(arena, local_state_text(arena, step->before),
+                          local_state_text(arena, step->after));
     return diff_lines(arena, yaml_text(arena, manifest_clean(arena, step->before)),
                       yaml_text(arena, manifest_clean(arena, step->after)));
 }

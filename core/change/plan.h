@@ -18,6 +18,7 @@ struct step {
     enum step_status status;
     bool confirmed; /* a delete whose name was typed */
     struct waivers waivers;
+    const struct run_request *run; /* see local.h; it is not journalled */
 };
 
 typedef VEC(struct step) step_list;
@@ -62,9 +63,11 @@ bool plan_confirm(struct plan *plan, const char *typed);
 /* The first delete that is not confirmed, or NULL. */
 const struct step *plan_unconfirmed(const struct plan *plan);
 
-/* "create", "update" or "delete". */
+/* "create", "update", "delete" or "run". */
 const char *step_action(const struct step *step);
 const char *step_status_name(enum step_status status);
+/* A delete, or a command that destroys. */
+bool step_needs_confirmation(const struct step *step);
 /* What to type to confirm a delete. */
 const char *step_confirmation(struct arena *arena, const struct step *step);
 const char *step_diff(struct arena *arena, const struct step *step);

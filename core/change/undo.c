@@ -1,13 +1,28 @@
 #include "core/change/undo.h"
 
 #include "core/change/commit.h"
+#include "core/change/local.h"
+
+static bool belongs_to(const struct entry *entry, const struct source *source)
+{
+    return streq(entry->source, source->identity) || steps_are_local(&entry->steps);
+}
+
+static bool ran_a_command(const struct entry *entry)
+{
+    return entry->steps.count > 0 && step_is_run(&entry->steps.items[entry->steps.count - 1]);
+}
 
 static bool can_undo(const struct entry *entry, const struct source *source, struct error *err)
 {
     if (entry->state == ENTRY_DAMAGED)
         return fail(err, ERROR_IO, "entry %s cannot be read: %s; name another one to undo",
                     entry->id, entry->failure);
-    if (!streq(entry->source, source->identity))
+    if (ran_a_command(entry))
+        return fail(err, ERROR_CONFLICT,
+                    "entry %s ran a command, which cannot be undone; name another one to undo",
+                    entry->id);
+    if (!belongs_to(entry, source))
         return fail(err, ERROR_CONFLICT, "entry %s changed %s, and this is %s", entry->id,
                     entry->source, source->identity);
     if (*entry->undone_by)
@@ -19,13 +34,14 @@ static bool can_undo(const struct entry *entry, const struct source *source, str
            fail(err, ERROR_NOT_FOUND, "entry %s failed and left nothing to undo", entry->id);
 }
 
-/* A damaged entry may be the one that is meant, so it is never passed over in silence. */
+/* The newest entry may be the one that is meant, so it is never passed over for being beyond
+ * undoing. */
 static bool is_next_in_line(const struct entry *entry, const struct source *source, bool newest)
 {
-    if (entry->state == ENTRY_DAMAGED)
+    if (entry->state == ENTRY_DAMAGED || ran_a_command(entry))
         return newest;
-    return streq(entry->source, source->identity) && entry->state != ENTRY_FAILED &&
-           !*entry->undone_by && (!*entry->undoes || entry->state != ENTRY_DONE);
+    return belongs_to(entry, source) && entry->state != ENTRY_FAILED && !*entry->undone_by &&
+           (!*entry->undoes || entry->state != ENTRY_DONE);
 }
 
 const struct entry *undo_choose(struct arena *arena, const struct source *source, const char *id,
@@ -61,6 +77,19 @@ static json_t *state_now(struct plan *plan, struct target target, struct error *
     return doc || err->code != ERROR_NOT_FOUND ? doc : json_null();
 }
 
+static bool reverse_file_step(struct plan *plan, const struct step *step, struct error *err)
+{
+    const json_t *now = file_state(plan->arena, step->target.name, err);
+
+    if (!now || json_equal(now, step->before ? step->before : json_null()))
+        return now != NULL;
+    if (!json_equal(now, step->after ? step->after : json_null()))
+        return fail(err, ERROR_CONFLICT, "conflict: %s has been changed since", step->target.name);
+    plan_restore(plan, step->target, step->after, step->before);
+    plan_confirm(plan, step->target.name);
+    return true;
+}
+
 /* A step whose outcome is unknown may not have happened, which makes it nothing to reverse. */
 static bool reverse_step(struct plan *plan, const struct step *step, struct error *err)
 {
@@ -93,7 +122,7 @@ bool plan_undo(struct plan *plan, const struct entry *entry, struct error *err)
         const struct step *step = &entry->steps.items[i];
 
         if ((step->status == STEP_DONE || step->status == STEP_UNKNOWN) &&
-            !reverse_step(plan, step, err))
+            !(step->target.kind ? reverse_step : reverse_file_step)(plan, step, err))
             return fail_at(err, "cannot undo entry %s: ", entry->id);
     }
     if (entry->irreversible.count > 0 && entry->steps.count > 0) {

@@ -24,6 +24,26 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(MIGRATION, "migration")                                                                      \
     X(RETIRED_API, "retired-api")                                                                  \
     X(IRREVERSIBLE, "irreversible")                                                                \
+    X(SKIPPED, "skipped")                                                                          \
+    X(NEXT_STEP, "next-step")                                                                      \
+    X(LSF_PENDING, "lsf-pending")                                                                  \
+    X(LSF_CONFIG, "lsf-config")                                                                    \
+    X(LSF_ALL_JOBS, "lsf-all-jobs")                                                                \
+    X(LSF_HOSTS, "lsf-hosts")                                                                      \
+    X(LSF_GPU_VENDOR, "lsf-gpu-vendor")                                                            \
+    X(LSF_SCHEDULERS, "lsf-schedulers")                                                            \
+    X(LSF_KUBERNETES_VERSION, "lsf-kubernetes-version")                                            \
+    X(LSF_TEMPLATE, "lsf-template")                                                                \
+    X(LSF_LIVE_CONFIG, "lsf-live-config")                                                          \
+    X(LSF_IMPERSONATION, "lsf-impersonation")                                                      \
+    X(LSF_CLUSTER_OBJECT, "lsf-cluster-object")                                                    \
+    X(DETERMINED_SETTING, "determined-setting")                                                    \
+    X(DETERMINED_MACHINE, "determined-machine")                                                    \
+    X(DETERMINED_ZONE, "determined-zone")                                                          \
+    X(DETERMINED_QUOTA, "determined-quota")                                                        \
+    X(DETERMINED_POOL, "determined-pool")                                                          \
+    X(MASTER_REPLACED, "master-replaced")                                                          \
+    X(SECRET_EXPOSED, "secret-exposed")                                                            \
     X(GPUS_EXHAUSTED, "gpus-exhausted")                                                            \
     X(GPUS_FRAGMENTED, "gpus-fragmented")                                                          \
     X(CPU_MEMORY_EXHAUSTED, "cpu-memory-exhausted")                                                \

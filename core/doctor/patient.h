@@ -47,6 +47,8 @@ const json_t *true_condition(const json_t *doc, const char *type);
 /* Whether it has run to its end, well or badly. */
 bool workload_has_ended(const json_t *doc);
 
+/* lsf_pending.c: a rule like those of pending.c. */
+bool examine_lsf_pod(struct patient *patient, const struct pod *pod, const char *subject);
 /* pod_health.c: adds what is wrong with the patient's pods, one finding for each cause. */
 void examine_pods(struct patient *patient);
 /* pending.c: each is true if it has added a finding about the pod. */

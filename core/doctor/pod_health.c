@@ -298,9 +298,9 @@ void examine_pods(struct patient *patient)
 {
     /* Earlier trouble causes later trouble: workers crash while their head waits for a node. */
     static bool (*const rules[])(struct patient *, const struct pod *, const char *) = {
-        examine_gates,     examine_scheduler, examine_placement, examine_node,
-        examine_verdict,   examine_pull,      examine_start,     examine_setup,
-        examine_slow_pull, examine_memory,    examine_crash,     examine_readiness,
+        examine_gates,   examine_lsf_pod, examine_scheduler, examine_placement, examine_node,
+        examine_verdict, examine_pull,    examine_start,     examine_setup,     examine_slow_pull,
+        examine_memory,  examine_crash,   examine_readiness,
     };
     enum { MOST_REPEATS = 4 };
     pod_list pods = current_pods(patient);

@@ -22,6 +22,14 @@ static void add_nothing(json_t *doc)
     (void)doc;
 }
 
+/* Schemas run to megabytes, and only their presence matters. */
+static const struct sieve names_only[] = { { "group" }, { "names" }, { "scope" }, { 0 } };
+static const struct sieve without_schemas[] = { { "apiVersion" },
+                                                { "kind" },
+                                                { "metadata", object_metadata_sieve },
+                                                { "spec", names_only },
+                                                { 0 } };
+
 static const struct kind kinds[KIND_COUNT] = {
     [KIND_NAMESPACE] = { "Namespace", "", "namespaces", { "v1" }, .cluster_wide = true },
     [KIND_NODE] = { "Node",
@@ -195,6 +203,13 @@ static const struct kind kinds[KIND_COUNT] = {
                       "cohorts",
                       { "v1beta2", "v1beta1", "v1alpha1" },
                       .cluster_wide = true },
+
+    [KIND_CRD] = { "CustomResourceDefinition",
+                   "apiextensions.k8s.io",
+                   "customresourcedefinitions",
+                   { "v1", "v1beta1" },
+                   .cluster_wide = true,
+                   .sieve = without_schemas },
 };
 
 const struct kind *kind_get(enum kind_id id)

@@ -54,6 +54,7 @@ enum kind_id {
     KIND_COHORT,
     KIND_ADMISSION_CHECK,
     KIND_WORKLOAD_PRIORITY,
+    KIND_CRD,
     KIND_COUNT,
 };
 

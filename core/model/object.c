@@ -1,9 +1,11 @@
 #include "core/model/object.h"
 
-static const char *const profile_cues[] = { "/accelerator-name", "/hardware-profile-name", NULL };
-static const struct sieve profile_links[] = { { "opendatahub.io/accelerator-name" },
-                                              { "opendatahub.io/hardware-profile-name" },
-                                              { 0 } };
+static const char *const annotation_cues[] = { "/accelerator-name", "/hardware-profile-name",
+                                               "/pendingReason", NULL };
+static const struct sieve annotations[] = { { "opendatahub.io/accelerator-name" },
+                                            { "opendatahub.io/hardware-profile-name" },
+                                            { "lsf.ibm.com/pendingReason" },
+                                            { 0 } };
 
 const struct sieve object_metadata_sieve[] = {
     { "name" },
@@ -11,7 +13,7 @@ const struct sieve object_metadata_sieve[] = {
     { "uid" },
     { "resourceVersion" },
     { "labels" },
-    { "annotations", profile_links, .cues = profile_cues },
+    { "annotations", annotations, .cues = annotation_cues },
     { "ownerReferences" },
     { "creationTimestamp" },
     { "deletionTimestamp" },

@@ -202,10 +202,10 @@ static void decode_container_trouble(struct arena *arena, struct pod_trouble *tr
     };
 }
 
-static const struct pod_trouble *decode_trouble(struct arena *arena, const json_t *spec,
-                                                const json_t *status)
+static const struct pod_trouble *decode_trouble(struct arena *arena, const json_t *doc,
+                                                const json_t *spec, const json_t *status)
 {
-    static const struct pod_trouble none = { "", "", "", "" };
+    static const struct pod_trouble none = { "", "", "", "", "" };
     json_t *conditions = json_object_get(status, "conditions");
     const json_t *scheduled = item_with(conditions, "type", "PodScheduled");
     struct pod_trouble trouble = {
@@ -213,6 +213,7 @@ static const struct pod_trouble *decode_trouble(struct arena *arena, const json_
         doc_keep(arena, status, "message"),
         streq(doc_text(scheduled, "status"), "False") ? doc_keep(arena, scheduled, "message") : "",
         doc_keep(arena, status, "nominatedNodeName"),
+        doc_keep(arena, doc, ANNOTATION("lsf.ibm.com/pendingReason")),
         streq(doc_text(item_with(conditions, "type", "Ready"), "status"), "False"),
     };
 
@@ -222,7 +223,7 @@ static const struct pod_trouble *decode_trouble(struct arena *arena, const json_
                                      item_with(json_object_get(spec, container_lists[i]), "name",
                                                doc_text(state, "name")));
     if (!*trouble.reason && !*trouble.message && !*trouble.unscheduled && !*trouble.nominated &&
-        !trouble.not_ready && trouble.containers.count == 0)
+        !*trouble.lsf_reason && !trouble.not_ready && trouble.containers.count == 0)
         return &none;
     return memcpy(arena_new(arena, struct pod_trouble), &trouble, sizeof(trouble));
 }
@@ -268,7 +269,7 @@ void pod_decode(struct object *object, const json_t *doc)
         doc_each(item, json_object_get(spec, container_lists[i]))
             vec_push(arena, &pod->images, image_name_hash(doc_text(item, "image")));
     pod->rules = pod_rules_decode(object, spec);
-    pod->trouble = decode_trouble(arena, spec, status);
+    pod->trouble = decode_trouble(arena, doc, spec, status);
     pod->started = moment_parse(doc_text(status, "startTime"));
     pod->priority = (int32_t)doc_integer(spec, "priority", 0);
     pod->phase = decode_phase(doc_text(status, "phase"));

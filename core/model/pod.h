@@ -27,6 +27,7 @@ struct pod_trouble {
     const char *reason, *message;
     const char *unscheduled; /* the scheduler's message */
     const char *nominated;   /* the node where it has preempted others */
+    const char *lsf_reason;  /* why LSF keeps it pending */
     bool not_ready;
     VEC(struct container_trouble) containers;
 };

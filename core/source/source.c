@@ -1,5 +1,6 @@
 #include "core/source/source.h"
 
+#include "core/source/api.h"
 #include "core/source/demo.h"
 #include "core/source/files.h"
 #include "core/source/live.h"
@@ -20,6 +21,38 @@ struct source *source_open(const struct source_options *options, struct error *e
     if (options->demo)
         return demo_open(options);
     return options->from.count > 0 ? files_open(options) : live_open(options, err);
+}
+
+void source_give_up(struct source *source, kind_set kinds, const struct error *why)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if ((kinds & KIND_BIT(id)) && source->cluster.shelves[id].coverage == COVERAGE_UNLOADED)
+            cluster_cover(&source->cluster, id, COVERAGE_UNREADABLE, why);
+}
+
+struct source *source_absent(const struct error *why)
+{
+    struct source *source = files_open(&(struct source_options){ 0 });
+
+    source->label = source->identity = "this machine";
+    source_give_up(source, KINDS_ALL, why);
+    return source;
+}
+
+const char *source_version(struct source *source, struct arena *arena)
+{
+    const struct object *node = cluster_count(&source->cluster, KIND_NODE)
+                                    ? cluster_items(&source->cluster, KIND_NODE)[0]
+                                    : NULL;
+    struct error ignored;
+
+    if (source->type == SOURCE_LIVE && source->cluster.shelves[KIND_NODE].cause != ERROR_CONNECTION)
+        return doc_text(api_call(source, live_http(source), arena,
+                                 &(struct http_request){ .path = "/version" }, &ignored),
+                        "gitVersion");
+    return node ? doc_text(source_whole(source, arena, node->id, &ignored),
+                           "status.nodeInfo.kubeletVersion")
+                : "";
 }
 
 void source_close(struct source *source)

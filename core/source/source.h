@@ -64,6 +64,12 @@ struct source_ops {
 
 /* Contacts no server yet. NULL on failure; close the result with source_close. */
 struct source *source_open(const struct source_options *options, struct error *err);
+/* Stands in where there is no cluster: every kind is unreadable, for this reason. */
+struct source *source_absent(const struct error *why);
+/* Marks those of the kinds that a failed load left out as unreadable. */
+void source_give_up(struct source *source, kind_set kinds, const struct error *why);
+/* The Kubernetes version, such as "v1.34.3", from the server or else a node; "" if unknown. */
+const char *source_version(struct source *source, struct arena *arena);
 void source_close(struct source *source);
 
 /*

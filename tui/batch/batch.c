@@ -35,7 +35,7 @@ static void close_source(void *source)
 }
 
 /* Opens the source for as long as the call lives, and loads the kinds. */
-static bool connect_call(struct call *call, kind_set kinds, struct error *err)
+static bool connect_call(struct call *call, kind_set kinds, bool optional, struct error *err)
 {
     bool *shown = arena_new(call->arena, bool), ok;
     struct source_options options;
@@ -47,10 +47,18 @@ static bool connect_call(struct call *call, kind_set kinds, struct error *err)
         return true;
     options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     options.context_of_hooks = shown;
-    if (!(source = source_open(&options, err)))
+    if (call->command && (call->command->flags & COMMAND_LOCAL))
+        source = source_absent(
+            &(struct error){ ERROR_CONNECTION, .message = "this command reads no cluster" });
+    else if (!(source = source_open(&options, err)) && optional && err->code == ERROR_CONNECTION)
+        source = source_absent(err);
+    if (!source)
         return false;
     arena_defer(call->arena, close_source, source);
-    ok = source_load(source, kinds, err);
+    if (!(ok = source_load(source, kinds, err)) && optional && source->type == SOURCE_LIVE) {
+        source_give_up(source, kinds, err);
+        ok = true;
+    }
     source->options.progress = NULL;
     if (*shown)
         fprintf(stderr, "\r%*s\r", 60, "");
@@ -74,7 +82,9 @@ static bool run_query(struct call *call, const struct output *output, enum exit_
 {
     struct report *report = report_new(call->arena);
 
-    if (!connect_call(call, call->command->needs, err) || !call_query(call, report, err))
+    if (!connect_call(call, call->command->needs, call->command->flags & COMMAND_CLUSTER_OPTIONAL,
+                      err) ||
+        !call_query(call, report, err))
         return false;
     print_report(output, report);
     for (bool open = report->more != NULL; open && fflush(stdout) == 0;) {
@@ -95,7 +105,10 @@ static bool run_change(struct call *call, const struct output *output, enum exit
 
     if (!may_change(call, err) || !call_waivers(call, &waivers, err) ||
         (!call->command && !script_read(call->arena, &script, err)) ||
-        !connect_call(call, call->command ? call->command->needs : script.needs, err))
+        !connect_call(call, call->command ? call->command->needs : script.needs,
+                      call->command ? call->command->flags & COMMAND_CLUSTER_OPTIONAL
+                                    : !script.needs_cluster,
+                      err))
         return false;
     plan = plan_new(call->arena, call->source);
     plan->waivers = waivers;

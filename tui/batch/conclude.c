@@ -54,7 +54,10 @@ static enum exit_status emit(const struct plan *plan, const struct output *outpu
     print_page(output, stderr, &report->page);
     report->manifests = arena_json(plan->arena, json_array());
     vec_each(step, &plan->steps) {
-        if (step->after)
+        if (!step->target.kind)
+            print_message("%s is no object, so it has no manifest; --dry-run shows its step",
+                          step->target.name);
+        else if (step->after)
             report_manifest(report, step->after);
         else
             print_message("%s is deleted, so it has no manifest: remove its file",
@@ -68,6 +71,8 @@ static void announce(const struct plan *plan, const char *id)
 {
     if (plan->steps.count == 0)
         print_message("nothing to change");
+    else if (id && plan->steps.items[plan->steps.count - 1].run)
+        print_message("done, and journalled as entry %s", id);
     else if (id)
         print_message("committed as entry %s; `gpuadm%s undo %s` reverses it", id,
                       plan->source->type == SOURCE_DEMO ? " --demo" : "", id);
@@ -87,7 +92,7 @@ enum exit_status batch_conclude(const struct call *call, struct plan *plan,
 
     if (unconfirmed) {
         error_set(&err, ERROR_USAGE, "--confirm", "deleting %s needs its name: add --confirm %s",
-                  target_text(plan->arena, unconfirmed->target),
+                  unconfirmed->run ? "the cluster" : target_text(plan->arena, unconfirmed->target),
                   word_quote(plan->arena, step_confirmation(plan->arena, unconfirmed)));
         return batch_fail(output, &err);
     }

@@ -59,6 +59,8 @@ static bool parse_script(struct arena *arena, const char *text, struct script *s
         if (!call_parse(arena, &words, &line.call, err) || !suits_a_script(&line.call, err))
             return blame(&line, err);
         script->needs |= line.call.command->needs;
+        script->needs_cluster |=
+            !(line.call.command->flags & (COMMAND_CLUSTER_OPTIONAL | COMMAND_LOCAL));
         vec_push(arena, &script->lines, line);
     }
     return true;

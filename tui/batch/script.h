@@ -12,6 +12,7 @@ struct script_line {
 struct script {
     VEC(struct script_line) lines;
     kind_set needs;
+    bool needs_cluster;
 };
 
 /* Reads and parses standard input, without touching a source. */

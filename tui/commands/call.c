@@ -90,6 +90,12 @@ bool call_change(struct call *call, struct plan *plan, struct error *err)
 {
     string_list words = call_words(call);
 
+    if ((call->command->flags & COMMAND_RUNS) &&
+        (plan->source->type == SOURCE_DEMO || plan->source->options.from.count > 0 ||
+         values_text(&call->options, "demo") || values_text(&call->options, "from")))
+        return fail(err, ERROR_USAGE,
+                    "%s runs a real command, so it is refused under --demo and --from",
+                    call->command->name);
     call->cluster = plan->after;
     plan->command = arena_printf(plan->arena, "%s%s%s", plan->command, *plan->command ? "\n" : "",
                                  words_join(call->arena, &words));

@@ -19,9 +19,12 @@ struct call {
 };
 
 enum command_flag {
-    COMMAND_OFFLINE = 1, /* needs no source, so no kubeconfig either */
-    COMMAND_ALONE = 2,   /* a change that scripts cannot hold */
-    COMMAND_ACTS = 4,    /* a query with an effect, so the console runs it just once */
+    COMMAND_OFFLINE = 1,          /* needs no source, so no kubeconfig either */
+    COMMAND_ALONE = 2,            /* a change that scripts cannot hold */
+    COMMAND_CLUSTER_OPTIONAL = 8, /* goes on without a kubeconfig, or a server that answers */
+    COMMAND_LOCAL = 16,           /* concerns files alone, so no kubeconfig is read */
+    COMMAND_RUNS = 32, /* ends in an external command, so it is refused under --demo and --from */
+    COMMAND_ACTS = 4,  /* a query with an effect, so the console runs it just once */
 };
 
 /* Tables of these end with a NULL name. */
@@ -41,7 +44,8 @@ struct command {
 extern const struct command profile_commands[], toleration_commands[], image_commands[],
     runtime_commands[], compatibility_commands[], queue_commands[], simulate_commands[],
     node_commands[], why_commands[], pod_commands[], event_commands[], manifest_commands[],
-    history_commands[], snapshot_commands[], demo_commands[], help_commands[];
+    history_commands[], lsf_commands[], determined_commands[], snapshot_commands[], demo_commands[],
+    help_commands[];
 
 /* All commands, in the order of the help. NULL past the last. */
 const struct command *command_at(size_t index);

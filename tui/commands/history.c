@@ -95,7 +95,12 @@ static bool undo(const struct call *call, struct plan *plan, struct error *err)
     const struct entry *entry =
         undo_choose(call->arena, call->source, values_text(&call->values, "id"), err);
 
+    /* A server that cannot be reached is the better explanation. */
+    if (!entry && err->code == ERROR_NOT_FOUND &&
+        call->cluster->shelves[KIND_NODE].cause == ERROR_CONNECTION)
+        cluster_require(call->cluster, KIND_BIT(KIND_NODE), err);
     if (entry)
+
         plan->command = arena_printf(call->arena, "undo %s", entry->id);
     return entry && plan_undo(plan, entry, err);
 }
@@ -104,6 +109,7 @@ const struct command history_commands[] = {
     { "history", "List what has been committed, newest first, or show one entry", entry_form, 0,
       history, .flags = COMMAND_OFFLINE },
     { "undo", "Reverse an entry; by default the newest of this source that stands", entry_form,
-      KINDS_SETTINGS_IMPACT | KINDS_KUEUE, .change = undo, .flags = COMMAND_ALONE },
+      KINDS_SETTINGS_IMPACT | KINDS_KUEUE, .change = undo,
+      .flags = COMMAND_ALONE | COMMAND_CLUSTER_OPTIONAL },
     { 0 },
 };

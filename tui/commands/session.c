@@ -8,21 +8,13 @@
 static const int stop_signals[] = { SIGHUP, SIGINT, SIGTERM };
 
 /* As kubectl reads it: seconds, or numbers with units such as 1m30s. Zero is no limit. */
-static bool parse_timeout(const char *text, int64_t *milliseconds)
+static bool parse_timeout(struct arena *arena, const char *text, int64_t *milliseconds)
 {
-    double total = 0;
-
-    do {
-        char *unit;
-        double amount = strtod(text, &unit);
-        size_t length = starts_with(unit, "ms") ? 2 : *unit && strchr("smh", *unit) ? 1 : 0;
-
-        if (!strchr("0123456789.", *text) || unit == text || (length == 0 && *unit))
-            return false;
-        total += amount * (length == 2 ? 1 : *unit == 'h' ? 3600e3 : *unit == 'm' ? 60e3 : 1e3);
-        text = unit + length;
-    } while (*text);
-    *milliseconds = total == 0 || total > INT32_MAX ? INT32_MAX : (int64_t)total + (total < 1);
+    if (!duration_parse(text, milliseconds) &&
+        !duration_parse(arena_printf(arena, "%ss", text), milliseconds))
+        return false;
+    if (*milliseconds == 0 || *milliseconds > INT32_MAX)
+        *milliseconds = INT32_MAX;
     return true;
 }
 
@@ -39,7 +31,7 @@ bool session_source_options(const struct call *call, struct source_options *opti
         .from = values_all(call->arena, &call->options, "from"),
         .demo = values_switch(&call->options, "demo", false),
     };
-    return !timeout || parse_timeout(timeout, &options->timeout_ms) ||
+    return !timeout || parse_timeout(call->arena, timeout, &options->timeout_ms) ||
            fail_field(err, "--request-timeout", "\"%s\" is not a time such as 500ms, 10s or 2m",
                       timeout);
 }

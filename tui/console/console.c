@@ -251,7 +251,9 @@ bool console_run(const struct call *launch, const struct theme *theme, bool plai
                     "the console needs a terminal (over SSH, use ssh -t); `gpuadm help` lists the "
                     "commands for scripts");
     xreplace(&console.namespace, values_text(&launch->options, "namespace"));
-    console.source = open_source(&console, NULL, err);
+    /* LSF and Determined need no cluster, and the other views say why they are empty. */
+    if (!(console.source = open_source(&console, NULL, err)) && err->code == ERROR_CONNECTION)
+        console.source = source_absent(err);
     ok = console.source && screen_open(theme, plain_symbols, err);
     if (ok) {
         keys_init();

@@ -30,7 +30,7 @@ static const char *batch_line(const struct console *console, const struct review
 
     vec_push(arena, &flags, plan->command);
     vec_each(step, &plan->steps)
-        if (!step->after && !plan->undoes)
+        if (step_needs_confirmation(step) && !plan->undoes)
             vec_push(arena, &flags,
                      arena_printf(arena, "--confirm %s",
                                   word_quote(arena, step_confirmation(arena, step))));
@@ -98,6 +98,9 @@ static bool show_progress(void *context, const struct step *step, size_t done, s
     buf_release(&key.text);
     console_say(console, "Writing %zu of %zu…", min_size(done + 1, total), total);
     console_draw(console);
+    /* A command writes to the terminal itself, until the commit has ended. */
+    if (step && step->run && !cancelled)
+        screen_lend(true);
     return !cancelled;
 }
 
@@ -108,6 +111,8 @@ static void write_plan(struct console *console, struct review *review)
     bool ok =
         session_commit(review->plan, &(struct commit_hook){ show_progress, console }, &id, &err);
 
+    if (review->plan->steps.items[review->plan->steps.count - 1].run)
+        screen_lend(false);
     screen_unblock_signals();
     console->commits++;
     if (!ok) {
@@ -119,7 +124,9 @@ static void write_plan(struct console *console, struct review *review)
     }
     while (console->top->type->modal && console->top->below)
         panel_pop(console, NULL, 0);
-    console_say(console, "✓ Committed as entry %s; :undo reverses it", id);
+    console_say(
+        console, "✓ Committed as entry %s%s", id,
+        review->plan->steps.items[review->plan->steps.count - 1].run ? "" : "; :undo reverses it");
 }
 
 static bool may_commit(const struct console *console, struct review *review, struct error *err)

@@ -1,0 +1,311 @@
+#include "core/determined/pool_file.h"
+
+#include "core/base/yaml_read.h"
+
+#include <stdlib.h>
+
+#define ABSENT SIZE_MAX
+#define PROVIDER_SPLICE ".resource_pools.gcp"
+
+static const char *content(const char *line)
+{
+    return line + strspn(line, " ");
+}
+
+static bool is_blank(const char *line)
+{
+    return strchr("#\r", *content(line)) != NULL;
+}
+
+/* The column of the keys on a line; for a splice, nindent decides that, wherever the action stands.
+ */
+static size_t key_column(const char *line)
+{
+    const char *nindent = starts_with(content(line), "{{") ? strstr(line, "nindent") : NULL;
+
+    return nindent ? min_size(strtoul(nindent + strlen("nindent"), NULL, 10), 200)
+                   : strspn(line, " -");
+}
+
+static bool has_key(const char *line, const char *key)
+{
+    line += strspn(line, " -");
+    return starts_with(line, key) && line[strlen(key)] == ':';
+}
+
+/* Where the lines that lie deeper than `column`, from `first` on, end; blank ones at the end stay
+ * outside. */
+static size_t block_end(const struct pool_file *file, size_t first, size_t limit, size_t column)
+{
+    size_t end = first;
+
+    for (size_t i = first;
+         i < limit && (is_blank(file->lines.items[i]) || key_column(file->lines.items[i]) > column);
+         i++)
+        end = is_blank(file->lines.items[i]) ? end : i + 1;
+    return end;
+}
+
+static size_t list_line(const struct pool_file *file)
+{
+    for (size_t i = 0; i < file->lines.count; i++)
+        if (starts_with(file->lines.items[i] +
+                            (starts_with(file->lines.items[i], "\xef\xbb\xbf") ? 3 : 0),
+                        "resource_pools:"))
+            return i;
+    return ABSENT;
+}
+
+bool pool_file_read(struct arena *arena, const char *path, const char *text, struct pool_file *file,
+                    struct error *err)
+{
+    *file = (struct pool_file){ arena, path, strings_split(arena, text, '\n'),
+                                strstr(text, "\r\n") ? "\r" : "" };
+    if (list_line(file) == ABSENT)
+        return fail(err, ERROR_INVALID,
+                    "%s has no resource_pools; `det deploy gcp dump-master-config-template` prints "
+                    "a template that has",
+                    path);
+    return is_blank(strchr(file->lines.items[list_line(file)], ':') + 1) ||
+           fail(err, ERROR_INVALID,
+                "%s:%zu: write the pools below this line, each starting with a dash", path,
+                list_line(file) + 1);
+}
+
+const char *pool_file_text(const struct pool_file *file)
+{
+    return strings_join(file->arena, &file->lines, "\n");
+}
+
+/* Stands a key in for each splice and a word for each action, so that a YAML parser can judge the
+ * rest. */
+bool pool_file_parses(const struct pool_file *file, size_t *line, struct error *err)
+{
+    string_list lines = { 0 };
+
+    vec_each(text, &file->lines) {
+        const char *open = strstr(*text, "{{"), *close = open;
+
+        for (const char *at = open; at; at = strstr(at + 1, "}}"))
+            close = at;
+        if (open && open == content(*text))
+            vec_push(file->arena, &lines,
+                     !strstr(open, "nindent")
+                         ? ""
+                         : arena_printf(file->arena, "%*sspliced: 'value'%s",
+                                        (int)key_column(*text), "", close + 2));
+        else
+            vec_push(file->arena, &lines,
+                     open ? arena_printf(file->arena, "%.*svalue%s", (int)(open - *text), *text,
+                                         close + 2)
+                          : *text);
+    }
+    return yaml_read_one(file->arena, strings_join(file->arena, &lines, "\n"), line, err) != NULL;
+}
+
+/* A field's line, or ABSENT; and the lines among which it is or would be. */
+struct place {
+    size_t line, first, end, column;
+};
+
+static struct place locate(const struct pool_file *file, const struct pool *pool, const char *path)
+{
+    string_list keys = strings_split(file->arena, path, '.');
+    struct place place = { ABSENT, pool->first, pool->end,
+                           key_column(file->lines.items[pool->first]) };
+
+    vec_each(key, &keys) {
+        if (key != keys.items && place.line == ABSENT)
+            return (struct place){ ABSENT, ABSENT };
+        if (key != keys.items) {
+            place = (struct place){ ABSENT, place.line + 1,
+                                    block_end(file, place.line + 1, place.end, place.column),
+                                    place.column + 2 };
+            for (size_t i = place.end; i-- > place.first;)
+                place.column = is_blank(file->lines.items[i]) ? place.column
+                                                              : key_column(file->lines.items[i]);
+        }
+        for (size_t i = place.first; i < place.end; i++)
+            if (key_column(file->lines.items[i]) == place.column &&
+                has_key(file->lines.items[i], *key))
+                place.line = i;
+    }
+    return place;
+}
+
+const char *pool_splice(const struct pool_file *file, const struct pool *pool, const char *path)
+{
+    struct place place = locate(file, pool, path);
+
+    for (size_t i = place.first; i < place.end; i++)
+        if (strstr(file->lines.items[i], "toYaml") &&
+            key_column(file->lines.items[i]) == place.column)
+            return file->lines.items[i];
+    return NULL;
+}
+
+/* The scalar after a line's colon; NULL if it is a template action. */
+static const char *scalar_on(const struct pool_file *file, const char *line)
+{
+    struct error ignored;
+    size_t fault;
+    const json_t *value = strstr(line, "{{")
+                              ? NULL
+                              : yaml_read_one(file->arena, strchr(line, ':') + 1, &fault, &ignored);
+
+    return !value                  ? NULL
+           : json_is_string(value) ? json_string_value(value)
+           : json_is_null(value)   ? ""
+                                   : doc_dump(file->arena, value);
+}
+
+const char *pool_field(const struct pool_file *file, const struct pool *pool, const char *path,
+                       const char *from_flags, const char *otherwise)
+{
+    struct place place = locate(file, pool, path);
+    const char *value =
+        place.line == ABSENT ? NULL : scalar_on(file, file->lines.items[place.line]);
+
+    return value                                                   ? value
+           : place.line != ABSENT || pool_splice(file, pool, path) ? from_flags
+                                                                   : otherwise;
+}
+
+pool_list pools_of(const struct pool_file *file)
+{
+    size_t first = list_line(file) + 1, end = block_end(file, first, file->lines.count, 0),
+           dash = ABSENT;
+    pool_list pools = { 0 };
+
+    for (size_t i = first; i < end; i++) {
+        const char *line = file->lines.items[i];
+
+        if (*content(line) == '-' && strspn(line, " ") <= dash) {
+            dash = strspn(line, " ");
+            *vec_add(file->arena, &pools) = (struct pool){ .first = i };
+        }
+        if (pools.count > 0 && !is_blank(line))
+            pools.items[pools.count - 1].end = i + 1;
+    }
+    vec_each(pool, &pools)
+        pool->name = pool_field(file, pool, "pool_name", "?", "");
+    return pools;
+}
+
+bool pool_find(const struct pool_file *file, const char *name, struct pool *pool, struct error *err)
+{
+    pool_list pools = pools_of(file);
+    string_list names = { 0 };
+
+    vec_each(candidate, &pools) {
+        *pool = *candidate;
+        if (streq(pool->name, name))
+            return true;
+        vec_push(file->arena, &names, pool->name);
+    }
+    return fail(err, ERROR_NOT_FOUND, "%s has no pool \"%s\"; it has %s", file->path, name,
+                text_or(strings_phrase(file->arena, &names, 10), "none"));
+}
+
+const char *pool_default_role(const struct pool_file *file, const char *name)
+{
+    vec_each(line, &file->lines) {
+        const char *role = has_key(*line, "default_aux_resource_pool")       ? "aux"
+                           : has_key(*line, "default_compute_resource_pool") ? "compute"
+                                                                             : NULL;
+
+        if (role && streq(text_or(scalar_on(file, *line), ""), name))
+            return role;
+    }
+    return NULL;
+}
+
+static void insert_line(struct pool_file *file, size_t at, size_t column, const char *text)
+{
+    vec_push(file->arena, &file->lines, "");
+    memmove(file->lines.items + at + 1, file->lines.items + at,
+            (file->lines.count - 1 - at) * sizeof(*file->lines.items));
+    file->lines.items[at] =
+        arena_printf(file->arena, "%*s%s%s", (int)column, "", text, file->ending);
+}
+
+bool pool_add(struct pool_file *file, const char *name, struct error *err)
+{
+    pool_list pools = pools_of(file);
+    const struct pool *last = pools.count ? &pools.items[pools.count - 1] : NULL;
+    size_t at = last ? last->end : list_line(file) + 1,
+           column = last ? strspn(file->lines.items[last->first], " ") : 2;
+    bool is_template = strstr(pool_file_text(file), "{{") != NULL;
+    struct pool existing;
+
+    if (pool_find(file, name, &existing, err))
+        return fail(err, ERROR_EXISTS, "%s already has a pool \"%s\"", file->path, name);
+    if (last)
+        insert_line(file, at++, 0, "");
+    insert_line(file, at++, column, arena_printf(file->arena, "- pool_name: %s", name));
+    insert_line(file, at++, column + 2, "max_aux_containers_per_agent: 0");
+    insert_line(file, at++, column + 2, "provider:");
+    insert_line(file, at++, column + 4, "instance_type:");
+    insert_line(file, at, column + 4,
+                is_template
+                    ? arena_printf(file->arena, "{{- toYaml " PROVIDER_SPLICE " | nindent %zu }}",
+                                   column + 4)
+                    : "type: gcp");
+    return true;
+}
+
+/* A spliced mapping holds these already, and a key may not stand twice. */
+static bool comes_from_flags(const char *splice, const char *path)
+{
+    return splice && (!strstr(splice, PROVIDER_SPLICE) || strstr(path, "_instances") ||
+                      strstr(path, "_period"));
+}
+
+bool pool_set(struct pool_file *file, const char *name, const char *path, const char *value,
+              struct error *err)
+{
+    const char *dot = strrchr(path, '.'), *key = dot ? dot + 1 : path, *line, *comment;
+    struct pool pool;
+    struct place place;
+
+    if (!pool_find(file, name, &pool, err))
+        return false;
+    if (starts_with(path, "provider.") && locate(file, &pool, "provider").line == ABSENT)
+        return fail(err, ERROR_INVALID,
+                    "the pool %s has no provider, so its agents are set up by hand", name);
+    if (locate(file, &pool, path).first == ABSENT && dot &&
+        !(pool_set(file, name, arena_strndup(file->arena, path, (size_t)(dot - path)), "", err) &&
+          pool_find(file, name, &pool, err)))
+        return false;
+    place = locate(file, &pool, path);
+    if (place.line == ABSENT && comes_from_flags(pool_splice(file, &pool, path), path))
+        return fail(
+            err, ERROR_INVALID,
+            "the template takes %s of %s from det's flags; change it with `gpuadm determined up`",
+            key, name);
+    if (place.line == ABSENT && place.first > pool.first &&
+        !is_blank(strchr(file->lines.items[place.first - 1], ':') + 1))
+        return fail(err, ERROR_INVALID,
+                    "%s:%zu: write this mapping with a key on each line, so that it can be edited",
+                    file->path, place.first);
+    if (place.line == ABSENT) {
+        insert_line(file, dot ? place.end : place.first + 1, place.column,
+                    arena_printf(file->arena, "%s:%s%s", key, *value ? " " : "", value));
+        return true;
+    }
+    line = file->lines.items[place.line];
+    comment = strpbrk(line, "\"'") ? NULL : strstr(line, " #");
+    file->lines.items[place.line] =
+        arena_printf(file->arena, "%.*s %s%s", (int)strcspn(line, ":") + 1, line, value,
+                     comment ? comment : file->ending);
+    return true;
+}
+
+void pool_remove(struct pool_file *file, const struct pool *pool)
+{
+    size_t first = pool->first - !*trimmed(file->arena, file->lines.items[pool->first - 1]);
+
+    memmove(file->lines.items + first, file->lines.items + pool->end,
+            (file->lines.count - pool->end) * sizeof(*file->lines.items));
+    file->lines.count -= pool->end - first;
+}

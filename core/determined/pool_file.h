@@ -1,0 +1,47 @@
+/* The resource pools of a master.yaml, or of its Go template, which is not YAML and so is edited by
+ * lines. */
+#pragma once
+
+#include "core/base/doc.h"
+#include "core/base/error.h"
+
+struct pool_file {
+    struct arena *arena;
+    const char *path;
+    string_list lines;  /* each with its "\r", if it has one */
+    const char *ending; /* that "\r", for new lines */
+};
+
+/* Lines from `first` up to `end`. */
+struct pool {
+    const char *name;
+    size_t first, end;
+};
+
+typedef VEC(struct pool) pool_list;
+
+/* Fails unless the text has a resource_pools list. */
+bool pool_file_read(struct arena *arena, const char *path, const char *text, struct pool_file *file,
+                    struct error *err);
+const char *pool_file_text(const struct pool_file *file);
+/* Whether the text would be YAML once rendered; if not, `*line` says where. */
+bool pool_file_parses(const struct pool_file *file, size_t *line, struct error *err);
+
+pool_list pools_of(const struct pool_file *file);
+bool pool_find(const struct pool_file *file, const char *name, struct pool *pool,
+               struct error *err);
+/* A field such as "provider.min_instances": `from_flags` if the template supplies it, `otherwise`
+ * if nothing does. */
+const char *pool_field(const struct pool_file *file, const struct pool *pool, const char *path,
+                       const char *from_flags, const char *otherwise);
+/* The line that splices a mapping in beside the field, or NULL. */
+const char *pool_splice(const struct pool_file *file, const struct pool *pool, const char *path);
+/* "aux" or "compute" if the pool is a default one, else NULL. */
+const char *pool_default_role(const struct pool_file *file, const char *name);
+
+/* Adds a pool after the last one, with a provider like the others'. */
+bool pool_add(struct pool_file *file, const char *name, struct error *err);
+/* Sets a field to a YAML scalar. Fails if a flag of det sets it. */
+bool pool_set(struct pool_file *file, const char *name, const char *path, const char *value,
+              struct error *err);
+void pool_remove(struct pool_file *file, const struct pool *pool);

@@ -1,0 +1,105 @@
+#include "core/determined/pools.h"
+
+struct pool_shape flag_pool_shape(const struct deployment *deployment, bool aux)
+{
+    return (struct pool_shape){
+        .machine = { deployment_get(deployment, aux ? "aux-agent-instance-type"
+                                                    : "compute-agent-instance-type"),
+                     aux ? "" : deployment_get(deployment, "gpu-type"),
+                     aux ? 0 : deployment_number(deployment, "gpu-num") },
+        .provisioned = true,
+        .preemptible = det_truth(deployment_get(deployment, "preemptible")),
+        .cpu_slots = !aux,
+        .aux_containers = aux ? deployment_number(deployment, "max-aux-containers-per-agent") : 0,
+        .min_agents = deployment_number(deployment, "min-dynamic-agents"),
+        .max_agents = deployment_number(deployment, "max-dynamic-agents"),
+        .idle_period = deployment_get(deployment, "max-idle-agent-period"),
+        .starting_period = deployment_get(deployment, "max-agent-starting-period"),
+    };
+}
+
+static int64_t number_field(const struct pool_file *file, const struct pool *pool, const char *path,
+                            int64_t from_flags, int64_t otherwise)
+{
+    const char *text = pool_field(file, pool, path,
+                                  arena_printf(file->arena, "%lld", (long long)from_flags), NULL);
+    int64_t number;
+
+    return !text ? otherwise : parse_integer(text, &number) && number < INT32_MAX ? number : -1;
+}
+
+struct pool_shape pool_shape_of(const struct pool_file *file, const struct pool *pool,
+                                const struct deployment *deployment)
+{
+    const char *splice = pool_splice(file, pool, "provider.instance_type.gpu_num");
+    struct pool_shape flags = flag_pool_shape(deployment, splice && strstr(splice, "aux_pool"));
+
+    return (struct pool_shape){
+        .machine = { pool_field(file, pool, "provider.instance_type.machine_type",
+                                flags.machine.type, "n1-standard-32"),
+                     pool_field(file, pool, "provider.instance_type.gpu_type", flags.machine.gpu,
+                                "nvidia-tesla-t4"),
+                     number_field(file, pool, "provider.instance_type.gpu_num", flags.machine.gpus,
+                                  4) },
+        .provisioned = pool_field(file, pool, "provider", "", NULL) != NULL,
+        .preemptible = det_truth(pool_field(file, pool, "provider.instance_type.preemptible",
+                                            flags.preemptible ? "true" : "", "")),
+        .cpu_slots = det_truth(pool_field(file, pool, "provider.cpu_slots_allowed", "", "")),
+        .aux_containers = number_field(file, pool, "max_aux_containers_per_agent",
+                                       flag_pool_shape(deployment, true).aux_containers, 100),
+        .min_agents = number_field(file, pool, "provider.min_instances", flags.min_agents, 0),
+        .max_agents = number_field(file, pool, "provider.max_instances", flags.max_agents, 5),
+        .idle_period =
+            pool_field(file, pool, "provider.max_idle_agent_period", flags.idle_period, "20m"),
+        .starting_period = pool_field(file, pool, "provider.max_agent_starting_period",
+                                      flags.starting_period, "20m"),
+    };
+}
+
+void examine_pool_shape(struct findings *findings, struct target target, const char *subject,
+                        const struct pool_shape *shape)
+{
+    const char *periods[] = { shape->idle_period, shape->starting_period };
+    int64_t seconds;
+
+    if (!shape->provisioned)
+        return;
+    examine_machine(findings, target, subject, &shape->machine);
+    if (shape->max_agents < 1 || shape->min_agents < 0 || shape->min_agents > shape->max_agents ||
+        shape->aux_containers < 0)
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
+                    "%s has %lld to %lld agents and %lld aux containers; the most must be at least "
+                    "1 and the fewest, and none may be negative",
+                    subject, (long long)shape->min_agents, (long long)shape->max_agents,
+                    (long long)shape->aux_containers);
+    for (size_t i = 0; i < COUNT_OF(periods); i++)
+        if (!go_duration(periods[i], &seconds) || seconds == 0)
+            finding_add(
+                findings, SEVERITY_ERROR, CAUSE_DETERMINED_SETTING, target,
+                "%s has the %s period \"%s\"; the master needs a duration such as 90s or 1h30m",
+                subject, i ? "starting" : "idle", periods[i]);
+}
+
+void examine_pools(const struct pool_file *file, const struct deployment *deployment,
+                   struct findings *findings)
+{
+    struct target target = { NULL, "", file->path };
+    pool_list pools = pools_of(file);
+    string_list names = { 0 };
+    struct error err;
+    size_t line;
+
+    if (!pool_file_parses(file, &line, &err))
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
+                    "The master could not read line %zu of %s: %s", line, file->path, err.message);
+    vec_each(pool, &pools) {
+        struct pool_shape shape = pool_shape_of(file, pool, deployment);
+
+        if (!*pool->name || strings_contain(&names, pool->name))
+            finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
+                        "The pool at line %zu needs a pool_name of its own", pool->first + 1);
+        vec_push(file->arena, &names, pool->name);
+        examine_pool_shape(findings, target, arena_printf(file->arena, "The pool %s", pool->name),
+                           &shape);
+    }
+}

@@ -1,0 +1,251 @@
+#include "core/determined/scaling.h"
+
+enum { TICK = 5, DISCONNECT_GRACE = 600, LONGEST_RUN = 30 * 24 * 3600 };
+
+struct agent {
+    int64_t launched, connects, idle_since; /* the last is -1 while it is not idle */
+    int64_t slots_used, containers;
+    bool live;
+};
+
+struct container {
+    size_t agent;
+    int64_t slots, ends;
+    const struct task *task;
+};
+
+struct state {
+    struct arena *arena;
+    const struct pool_shape *shape;
+    task_list *tasks;
+    int64_t slots, idle_period, starting_period, boot_time, now;
+    VEC(struct agent) agents; /* the places of terminated ones are used again */
+    VEC(struct container) running;
+};
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t most(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static int64_t divide_up(int64_t a, int64_t b)
+{
+    return b > 0 ? (a + b - 1) / b : 0;
+}
+
+static bool is_connected(const struct state *state, const struct agent *agent)
+{
+    return agent->live && agent->connects <= state->now;
+}
+
+static bool is_waiting(const struct state *state, const struct task *task)
+{
+    return task->started < 0 && task->submitted <= state->now;
+}
+
+static bool has_usable_size(const struct state *state, const struct task *task)
+{
+    return task->slots > 0 && state->slots > 0 &&
+           (task->slots <= state->slots || task->slots % state->slots == 0);
+}
+
+static const char *obstacle(const struct state *state, const struct task *task)
+{
+    if (task->slots == 0 && state->shape->aux_containers == 0)
+        return "the pool takes no tasks without slots";
+    if (task->slots > 0 && !has_usable_size(state, task))
+        return arena_printf(state->arena,
+                            "agents have %lld slots, and a larger task needs a multiple of that",
+                            (long long)state->slots);
+    if (task->slots > state->slots * state->shape->max_agents)
+        return "it needs more agents than the pool may have, yet it keeps launching them";
+    if (task->max_slots > 0 && task->slots > task->max_slots)
+        return "it needs more than its job's max_slots";
+    return state->boot_time > state->starting_period + DISCONNECT_GRACE
+               ? "agents are given up before they have started"
+               : NULL;
+}
+
+static bool same_job(const struct task *a, const struct task *b)
+{
+    return a == b || (a->job && b->job && streq(a->job, b->job));
+}
+
+static bool job_has_room(const struct state *state, const struct task *task)
+{
+    int64_t used = task->slots;
+
+    vec_each(container, &state->running)
+        used += same_job(container->task, task) ? container->slots : 0;
+    return used <= task->max_slots;
+}
+
+/* The connected agent with the fewest free slots that takes this much of a task, or NULL. */
+static struct agent *best_fit(const struct state *state, int64_t slots)
+{
+    struct agent *best = NULL;
+
+    vec_each(agent, &state->agents)
+        if (is_connected(state, agent) && agent->slots_used + slots <= state->slots &&
+            (slots > 0 || agent->containers < state->shape->aux_containers) &&
+            (!best || agent->slots_used > best->slots_used))
+            best = agent;
+    return best;
+}
+
+static void place(struct state *state, struct task *task)
+{
+    int64_t share = least(task->slots, state->slots),
+            parts = most(divide_up(task->slots, state->slots), 1), able = 0;
+
+    vec_each(agent, &state->agents)
+        able += is_connected(state, agent) && agent->slots_used + share <= state->slots;
+    for (struct agent *agent; able >= parts && parts-- > 0 && (agent = best_fit(state, share));) {
+        agent->slots_used += share;
+        agent->containers += share == 0;
+        task->started = state->now;
+        *vec_add(state->arena, &state->running) =
+            (struct container){ (size_t)(agent - state->agents.items), share,
+                                state->now + task->duration, task };
+    }
+}
+
+static void schedule(struct state *state)
+{
+    for (size_t i = state->running.count; i-- > 0;) {
+        struct container *container = &state->running.items[i];
+
+        if (container->ends > state->now)
+            continue;
+        state->agents.items[container->agent].slots_used -= container->slots;
+        state->agents.items[container->agent].containers -= container->slots == 0;
+        *container = state->running.items[--state->running.count];
+    }
+    vec_each(task, state->tasks)
+        if (is_waiting(state, task) && !task->never &&
+            (task->max_slots == 0 || job_has_room(state, task)))
+            place(state, task);
+}
+
+/* Only waiting tasks count, and free slots on agents that exist are not subtracted. */
+static int64_t desired_agents(const struct state *state)
+{
+    int64_t slots = 0, slotless = 0;
+
+    vec_each(task, state->tasks) {
+        int64_t earlier = 0;
+
+        slotless += is_waiting(state, task) && task->slots == 0;
+        if (!is_waiting(state, task) || !has_usable_size(state, task))
+            continue;
+        for (const struct task *other = task;
+             earlier < task->max_slots && other-- > state->tasks->items;)
+            earlier +=
+                same_job(other, task) && is_waiting(state, other) && has_usable_size(state, other)
+                    ? other->slots
+                    : 0;
+        slots += task->max_slots > 0 ? least(task->slots, most(task->max_slots - earlier, 0))
+                                     : task->slots;
+    }
+    return most(divide_up(slots, state->slots), divide_up(slotless, state->shape->aux_containers));
+}
+
+static void launch(struct state *state, int64_t boot_time)
+{
+    struct agent *spare = NULL;
+
+    vec_each(agent, &state->agents)
+        spare = agent->live ? spare : agent;
+    spare = spare ? spare : vec_add(state->arena, &state->agents);
+    *spare = (struct agent){ state->now, state->now + boot_time, -1, .live = true };
+}
+
+static struct scaling_sample provision(struct state *state)
+{
+    struct scaling_sample sample = { state->now };
+    int64_t live = 0, recent = 0;
+
+    vec_each(agent, &state->agents)
+        live += agent->live;
+    vec_each(agent, &state->agents) {
+        bool connected = is_connected(state, agent),
+             idle = connected && agent->slots_used + agent->containers == 0;
+        int64_t age = state->now - agent->launched;
+
+        agent->idle_since = !idle ? -1 : agent->idle_since < 0 ? state->now : agent->idle_since;
+        recent += agent->live && !connected && age < state->starting_period;
+        if ((agent->live && !connected && age > state->starting_period + DISCONNECT_GRACE) ||
+            (idle && state->now - agent->idle_since > state->idle_period &&
+             live - sample.terminated > state->shape->min_agents)) {
+            agent->live = false;
+            sample.terminated++;
+        }
+    }
+    /* `live` still counts those that were just terminated, as it does in the master. */
+    sample.launched =
+        most(0, least(most(desired_agents(state) - recent, state->shape->min_agents - live),
+                      state->shape->max_agents - live));
+    for (int64_t i = 0; i < sample.launched; i++)
+        launch(state, state->boot_time);
+    sample.agents = live - sample.terminated + sample.launched;
+    return sample;
+}
+
+static bool has_work(const struct state *state)
+{
+    vec_each(task, state->tasks)
+        if (task->started < 0 && (!task->never || task->submitted > state->now))
+            return true;
+    return state->running.count > 0;
+}
+
+/* A task that can never run keeps agents coming for ever, so two rounds of that are shown. */
+static bool has_settled(const struct state *state, int64_t agents, int64_t last_work)
+{
+    return !has_work(state) &&
+           ((agents <= state->shape->min_agents && desired_agents(state) == 0) ||
+            state->now - last_work > 2 * (state->boot_time + state->idle_period + 2 * TICK));
+}
+
+struct scaling simulate_scaling(struct arena *arena, const struct pool_shape *shape,
+                                task_list *tasks, int64_t boot_time, int64_t warm)
+{
+    struct state state = { arena, shape, tasks,
+                           shape->machine.gpus > 0 ? shape->machine.gpus : shape->cpu_slots,
+                           .boot_time = boot_time };
+    struct scaling scaling = { 0 };
+
+    go_duration(shape->idle_period, &state.idle_period);
+    go_duration(shape->starting_period, &state.starting_period);
+    vec_each(task, tasks) {
+        task->started = -1;
+        task->never = obstacle(&state, task);
+    }
+    for (int64_t i = 0; i < least(warm, shape->max_agents); i++)
+        launch(&state, 0);
+    for (int64_t last_work = 0;; state.now += TICK) {
+        struct scaling_sample sample;
+        int64_t busy = 0;
+
+        schedule(&state);
+        sample = provision(&state);
+        if (sample.launched || sample.terminated || state.now == 0)
+            vec_push(arena, &scaling.samples, sample);
+        scaling.peak_agents = most(scaling.peak_agents, sample.agents);
+        last_work = has_work(&state) ? state.now : last_work;
+        if (state.now >= LONGEST_RUN || has_settled(&state, sample.agents, last_work))
+            break;
+        vec_each(container, &state.running)
+            busy += shape->machine.gpus > 0 ? container->slots : 0;
+        scaling.busy_gpu_seconds += busy * TICK;
+        scaling.idle_gpu_seconds += (sample.agents * shape->machine.gpus - busy) * TICK;
+    }
+    scaling.end = state.now;
+    scaling.cut_short = has_work(&state);
+    return scaling;
+}

@@ -1,0 +1,68 @@
+/* One of LSF's configuration files, read as LSF reads it and changed a few bytes at a time. */
+#pragma once
+
+#include "core/base/strings.h"
+
+/* A logical line: backslashes join several physical ones. */
+struct conf_line {
+    size_t start, end; /* offsets in the text; `end` is past the line end */
+    size_t number;
+    const char
+        *code; /* the same bytes with comments and line ends blanked, so offsets carry over */
+    const char *section; /* in lower case; "" outside of any, and on Begin and End lines */
+    const char *opens;   /* the section that a Begin line opens, or NULL */
+    bool conditional;    /* within #if ... #endif */
+};
+
+struct conf {
+    struct arena *arena;
+    const char *path, *text;
+    bool exists, changed;
+    VEC(struct conf_line) lines; /* every edit makes these anew */
+};
+
+/* A stretch of the text. */
+struct conf_cell {
+    const char *text;
+    size_t start;
+};
+
+typedef VEC(struct conf_cell) cell_list;
+
+/* The lines between a Begin and its End. */
+struct conf_section {
+    const struct conf_line *begin, *end; /* NULL if there is no such section */
+};
+
+/* `text` is NULL for a file that does not exist. */
+struct conf *conf_new(struct arena *arena, const char *path, const char *text);
+/* The Begin line that has no End, or NULL. The other functions need there to be none. */
+const struct conf_line *conf_unclosed(const struct conf *conf);
+/* The paths that #INCLUDE lines name. */
+string_list conf_includes(const struct conf *conf);
+
+/* The first section of this lower-case name after `previous`, which may be NULL. */
+struct conf_section conf_section(const struct conf *conf, const char *name,
+                                 const struct conf_line *previous);
+/* Runs the body for each line within a section. */
+#define section_each(line, section) /* NOLINTNEXTLINE(*-macro-parentheses) */                      \
+    for (const struct conf_line *line = (section).begin; (line) && ++(line) < (section).end;)
+
+/* The value on a KEY = value line, trimmed and with any quotes; its text is NULL on other lines. */
+struct conf_cell conf_value(const struct conf *conf, const struct conf_line *line, const char *key);
+/* The last value of a key in a section ("" for a file without any), unquoted; "" if there is none.
+ */
+const char *conf_get(const struct conf *conf, const char *section, const char *key);
+/* The cells of a table row; a group in parentheses is one. */
+cell_list conf_cells(const struct conf *conf, const struct conf_line *line);
+/* The first line of a section that is not blank, or NULL. */
+const struct conf_line *conf_header(const struct conf *conf, struct conf_section section);
+/* SIZE_MAX if the header has no such column. */
+size_t conf_column(const cell_list *header, const char *name);
+/* The words of a value or a cell, without quotes and parentheses. */
+string_list conf_words(struct arena *arena, const char *text);
+
+void conf_replace(struct conf *conf, struct conf_cell cell, const char *text);
+/* Inserts whole lines, given with "\n" between them, at the start of a line or the end of the text.
+ */
+void conf_insert(struct conf *conf, size_t offset, const char *lines);

@@ -1,0 +1,140 @@
+/* What the connector needs of the Kubernetes cluster. */
+#include "core/lsf/connector.h"
+
+#include "core/lsf/edits.h"
+#include "core/model/pod.h"
+#include "core/model/vendor.h"
+
+#include <stdlib.h>
+
+enum { NEWEST_MINOR = 20 }; /* 1.20.15 was the last release of 1.20 */
+
+long kubernetes_minor(const char *version)
+{
+    const char *dot = strchr(version, '.');
+
+    return dot ? strtol(dot + 1, NULL, 10) : 0;
+}
+
+static bool same_host(const char *a, const char *b)
+{
+    size_t length = strcspn(a, ".");
+
+    return strcasecmp(a, b) == 0 || ((!a[length] || !strchr(b, '.')) && length == strcspn(b, ".") &&
+                                     strncasecmp(a, b, length) == 0);
+}
+
+const struct object *lsf_node_of(const struct cluster *cluster, const struct lsf_host *host)
+{
+    cluster_each(node, cluster, KIND_NODE)
+        if (*host->node ? streq(host->node, node->id.name) : same_host(host->name, node->id.name))
+            return node;
+    return NULL;
+}
+
+static void examine_node(struct findings *findings, const struct lsf_host *host,
+                         const struct object *node)
+{
+    bool controls = labels_get(&node->labels, "node-role.kubernetes.io/control-plane") ||
+                    labels_get(&node->labels, "node-role.kubernetes.io/master");
+
+    if (host->manages && controls)
+        finding_add(findings, SEVERITY_ERROR, CAUSE_LSF_HOSTS, node->id,
+                    "%s is both an LSF management host and a Kubernetes control plane; they must "
+                    "be separate machines",
+                    host->name);
+    if (!host->is_kubernetes)
+        return;
+    vec_each(resource, &as_node(node)->allocatable)
+        if (resource->amount > 0 && is_accelerator(resource->name) &&
+            !starts_with(resource->name, "nvidia.com/"))
+            finding_add(findings, SEVERITY_ERROR, CAUSE_LSF_GPU_VENDOR, node->id,
+                        "%s offers %s, but the connector supports only NVIDIA GPUs", node->id.name,
+                        resource->name);
+    if (!*host->node && !streq(host->name, node->id.name))
+        finding_add(findings, SEVERITY_NOTE, CAUSE_LSF_HOSTS, node->id,
+                    "The host %s is the node %s; LSF may need kube_name=%s among its resources",
+                    host->name, node->id.name, node->id.name);
+}
+
+/* Returns the nodes that LSF would schedule on. */
+static string_list examine_hosts(struct plan *plan, const struct lsf_tree *tree)
+{
+    lsf_host_list hosts = lsf_hosts(tree);
+    string_list known = { 0 }, managed = { 0 }, strangers = { 0 };
+
+    vec_each(host, &hosts) {
+        const struct object *node = lsf_node_of(plan->after, host);
+
+        if (!node && host->is_kubernetes)
+            finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_HOSTS,
+                        conf_target(tree->cluster),
+                        "The host %s is tagged kubernetes, but no node has its name", host->name);
+        if (!node)
+            continue;
+        examine_node(&plan->findings, host, node);
+        vec_push(plan->arena, &known, node->id.name);
+        if (host->is_kubernetes)
+            vec_push(plan->arena, &managed, node->id.name);
+    }
+    cluster_each(node, plan->after, KIND_NODE)
+        if (!strings_contain(&known, node->id.name))
+            vec_push(plan->arena, &strangers, node->id.name);
+    if (strangers.count > 0)
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_HOSTS, conf_target(tree->cluster),
+                    "Every node should be an LSF host, and these are not: %s",
+                    strings_phrase(plan->arena, &strangers, 5));
+    return managed;
+}
+
+static void examine_schedulers(struct plan *plan, const struct lsf_tree *tree,
+                               const string_list *managed)
+{
+    string_list rivals = { 0 }, plugins = { 0 };
+
+    cluster_each(object, plan->after, KIND_POD) {
+        const struct pod *pod = as_pod(object);
+
+        if (!pod_holds_resources(pod) || !strings_contain(managed, pod->node_name))
+            continue;
+        if (strstr(object->id.name, "nvidia-device-plugin"))
+            strings_add_once(plan->arena, &plugins, pod->node_name);
+        if (resources_get(&pod->requests, "nvidia.com/gpu") > 0 &&
+            !starts_with(pod->scheduler, "lsf"))
+            vec_push(plan->arena, &rivals, target_path(plan->arena, object->id));
+    }
+    if (rivals.count > 0) {
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_SCHEDULERS,
+                    conf_target(tree->cluster),
+                    "Another scheduler hands out GPUs on LSF's hosts, to %s",
+                    strings_phrase(plan->arena, &rivals, 4));
+        finding_remedy(&plan->findings, "Give every GPU pod schedulerName: lsf");
+    }
+    if (plugins.count > 0)
+        finding_add(
+            &plan->findings, SEVERITY_WARNING, CAUSE_LSF_SCHEDULERS, conf_target(tree->cluster),
+            "NVIDIA's device plugin runs on %s, where the kubelet may pick other GPUs than LSF did",
+            strings_phrase(plan->arena, &plugins, 4));
+}
+
+void lsf_examine_cluster(struct plan *plan, const struct lsf_tree *tree, const char *version,
+                         enum severity too_new)
+{
+    struct error why;
+
+    if (kubernetes_minor(version) > NEWEST_MINOR)
+        finding_add(&plan->findings, too_new, CAUSE_LSF_KUBERNETES_VERSION, conf_target(tree->conf),
+                    "The connector supports Kubernetes 1.20.15 or older, and this is %s", version);
+    if (!cluster_require(plan->after, KINDS_LSF, &why) || !*version) {
+        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_SKIPPED, conf_target(tree->conf), "%s",
+                    cluster_knows(plan->after, KINDS_LSF)
+                        ? "The check of the Kubernetes version was skipped: it is unknown"
+                        : arena_printf(plan->arena, "Checks that need the cluster were skipped: %s",
+                                       why.message));
+    }
+    if (cluster_knows(plan->after, KIND_BIT(KIND_NODE))) {
+        string_list managed = examine_hosts(plan, tree);
+
+        examine_schedulers(plan, tree, &managed);
+    }
+}

@@ -1,0 +1,12 @@
+#include "tui/views/view.h"
+
+static const struct action actions[] = {
+    { "check", 'c', "lsf check", ACTION_DIALOG },
+    { "install", 'i', "lsf install", ACTION_DIALOG },
+    { "hosts", 'h', "lsf hosts", ACTION_DIALOG },
+    { 0 },
+};
+
+const struct view_type lsf_view = {
+    .name = "lsf", .title = "LSF", .list = "lsf check", .actions = actions
+};
