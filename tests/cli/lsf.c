@@ -1,0 +1,270 @@
+/* No real LSF reads these files: the tests hold them to its documented syntax. */
+#include "tests/support/terminal.h"
+
+#include <sys/stat.h>
+
+#define CONFIGDIR "conf/lsbatch/one/configdir/"
+#define FILE_TEXT(name) contents_of(sandbox_path("top/" name))
+
+static void put(const char *name, const char *text)
+{
+    sandbox_file(text_of("top/%s", name), text);
+}
+
+static void plant_tree(void)
+{
+    expect(0, run_program(NULL, "rm -rf %s", sandbox_path("top")));
+    put("conf/lsf.conf", "LSF_TOP=/opt/lsf\nLSF_CONFDIR=/opt/lsf/conf\nLSF_LIVE_CONFDIR=/opt/lsf/"
+                         "work/live\nLSF_MASTER_LIST=\" head spare \"\n");
+    put("conf/lsf.shared",
+        "Begin Cluster\nClusterName\none\nEnd Cluster\nBegin Resource\nRESOURCENAME TYPE "
+        "DESCRIPTION\nmg Boolean (Manages)\nEnd Resource\n");
+    put("conf/lsf.cluster.one", "Begin ClusterAdmins\nAdministrators = boss other\nEnd "
+                                "ClusterAdmins\nBegin\tHost\nHOSTNAME server RESOURCES\nhead 1 "
+                                "(mg)\ngpu1 1 ()\ngpu2 1 (big) # new\nEnd Host\n");
+    put("conf/lsf.cluster.one.old", "");
+    put(CONFIGDIR "lsb.params",
+        "Begin Parameters\nRELAX_JOB_DISPATCH_ORDER = Y # keep me\nEnd Parameters");
+    put("etc/lsf.sudoers", "LSF_EAUTH_KEY=hunter2\n");
+}
+
+static struct run lsf(const char *verb, const char *more)
+{
+    return gpuadm("lsf %s --envdir %s --sudoers %s %s", verb, sandbox_path("top/conf"),
+                  sandbox_path("top/etc/lsf.sudoers"), more);
+}
+
+static const char *fingerprint(void)
+{
+    return expect(0, run_program(NULL, "%s",
+                                 sandbox_file("list",
+                                              "#!/bin/sh\ncd \"$HOME/top\" && find . -type f "
+                                              "-printf '%p %m %u ' -exec cksum {} ';' | sort\n")))
+        .out;
+}
+
+/* Installs, looks that a second run changes nothing and that the check passes, and returns the
+ * output. */
+static const char *install(const char *hosts)
+{
+    const char *output = expect(0, lsf("install", text_of("--hosts %s", hosts))).out;
+
+    assert_json(
+        doc_at(expect_json(0, lsf("install", text_of("--hosts %s -o json", hosts))), "changes"),
+        "[]");
+    expect(0, lsf("check", ""));
+    return output;
+}
+
+static void it_makes_minimal_edits_and_undoes_them_to_the_byte(void **state)
+{
+    const char *before, *output;
+    struct stat status;
+
+    plant_tree();
+    put("10.1/misc/kubernetes/example-template.yaml", "name: __NAME_PLACEHOLDER__\n");
+    before = fingerprint();
+    assert_contains(expect(3, lsf("check", "")).out, "Checks that need the cluster were skipped");
+    output = install("gpu1,GPU2");
+    assert_lacks(text_of("%s%s", output, expect(0, gpuadm("history 1 -o json")).out), "hunter2");
+    assert_contains(output, "This affects all jobs");
+    assert_contains(output, "does not set NVIDIA_VISIBLE_DEVICES");
+    assert_contains(output, "(head, spare)");
+    assert_string_equal(FILE_TEXT("etc/lsf.sudoers"),
+                        "LSF_EAUTH_KEY=hunter2\nLSB_IMPERSONATION_USERS=\"boss\"\n");
+    assert_string_equal(FILE_TEXT(CONFIGDIR "lsb.params"),
+                        "Begin Parameters\nRELAX_JOB_DISPATCH_ORDER = N # keep "
+                        "me\nMAX_USER_PRIORITY=1000\nEnd Parameters");
+    assert_contains(FILE_TEXT("conf/lsf.cluster.one"),
+                    "head 1 (mg)\ngpu1 1 (kubernetes)\ngpu2 1 (kubernetes big) # new\n");
+    assert_contains(FILE_TEXT("conf/lsf.shared"),
+                    "\nkubernetes   Boolean (Kubernetes node)\nEnd Resource");
+    assert_contains(FILE_TEXT("conf/lsf.conf"),
+                    "\nLSB_KUBE_CONFIG=/opt/lsf/conf/kubernetes.config\n");
+    assert_contains(FILE_TEXT(CONFIGDIR "lsb.modules"), "schmod_fcfs ");
+    assert_contains(FILE_TEXT(CONFIGDIR "lsb.applications"),
+                    "template(/opt/lsf/" CONFIGDIR "kube-template.yaml)");
+    assert_string_equal(FILE_TEXT(CONFIGDIR "kube-template.yaml"), "name: __NAME_PLACEHOLDER__\n");
+    assert_int_equal(
+        stat(sandbox_path("top/etc/lsf.sudoers"), &status) | (int)(status.st_mode & 0777), 0700);
+    expect(0, gpuadm("--demo undo"));
+    assert_string_equal(fingerprint(), before);
+}
+
+static const struct trap {
+    const char *file, *before, *after;
+} traps[] = {
+    { "etc/lsf.sudoers", "LSB_IMPERSONATION_USERS=\"a b\" # ours",
+      "LSB_IMPERSONATION_USERS=\"a b boss\" # ours" },
+    { CONFIGDIR "lsb.resources",
+      "begin reservationusage\r\nRESOURCE METHOD\r\nmem PER_JOB\r\nend reservationusage",
+      "mem PER_JOB\r\nngpus_physical PER_TASK\r\nend" },
+    { CONFIGDIR "lsb.resources",
+      "Begin ReservationUsage\nRESOURCE METHOD RESERVE\nngpus_physical PER_HOST Y\nEnd "
+      "ReservationUsage\n",
+      "RESERVE\nngpus_physical PER_TASK N\nEnd" },
+    { "conf/lsf.shared",
+      "Begin Cluster\nClusterName\none\nEnd Cluster\nBegin Resource\nRESOURCENAME TYPE INTERVAL "
+      "INCREASING CONSUMABLE DESCRIPTION\nkubernetes Boolean () () (Kubernetes node)\nEnd "
+      "Resource\n",
+      "DESCRIPTION\nkubernetes   Boolean ()    ()         ()         (Kubernetes node)\nEnd" },
+    { CONFIGDIR "lsb.modules",
+      "Begin PluginModule\nSCH_PLUGIN RB_PLUGIN SCH_DISABLE_PHASES\n#schmod_demand () "
+      "()\n#schmod_kubernetes () ()\nEnd PluginModule\n",
+      "#schmod_demand () ()\nschmod_kubernetes () ()\nEnd" },
+    { CONFIGDIR "lsb.params",
+      "Begin Parameters\n#if time(8-17)\nRELAX_JOB_DISPATCH_ORDER=Y\n#endif\nmax_user_priority = "
+      "5000\nEnd Parameters\n",
+      "Parameters\nRELAX_JOB_DISPATCH_ORDER=N\n#if "
+      "time(8-17)\nRELAX_JOB_DISPATCH_ORDER=N\n#endif\nmax_user_priority = 5000\nEnd" },
+    { "conf/lsf.conf",
+      "LSF_CONFDIR=/opt/lsf/conf\nLSB_KUBE_ENABLE=Y\nLSB_MAX_PACK_JOBS=900\nLSB_KUBE_ENABLE=N",
+      "PACK_JOBS=900\nLSB_KUBE_ENABLE=Y\nLSF_ENABLE_EXT" },
+    { CONFIGDIR "lsb.applications",
+      "Begin Application\nNAME = kube\nDESCRIPTION = ours, \\\n End Application\nEnd Application\n",
+      " End Application\nCONTAINER = kubernetes[" },
+    { "conf/lsf.cluster.one",
+      "Begin ClusterAdmins\nAdministrators=boss\nEnd ClusterAdmins\nBegin Host\nHOSTNAME "
+      "server\nhead 1\ngpu1 1 #x\nEnd Host\n",
+      "server  RESOURCES\nhead 1  ()\ngpu1 1  (kubernetes) #x\n" },
+};
+
+static void each_trap_is_avoided(void **state)
+{
+    for (size_t i = 0; i < COUNT_OF(traps); i++) {
+        plant_tree();
+        put(traps[i].file, traps[i].before);
+        install("gpu1");
+        assert_contains(contents_of(sandbox_path(text_of("top/%s", traps[i].file))),
+                        traps[i].after);
+    }
+}
+
+static void any_mix_of_traps_installs_once_and_undoes_to_the_byte(void **state)
+{
+    for (int round = 0; round < 12; round++) {
+        const char *before;
+
+        plant_tree();
+        for (size_t i = 0; i < COUNT_OF(traps); i++)
+            if (random_below(2))
+                put(traps[i].file,
+                    text_of("%s%s", random_below(2) ? "\xef\xbb\xbf# caf\xe9 \\\n" : "",
+                            traps[i].before));
+        before = fingerprint();
+        install("gpu1");
+        expect(0, gpuadm("undo"));
+        assert_string_equal(fingerprint(), before);
+    }
+}
+
+static void it_refuses_what_would_go_wrong(void **state)
+{
+    plant_tree();
+    assert_contains(expect(2, lsf("install", "--hosts gpu1,gpu9")).err,
+                    "no valid row for the host \"gpu9\"");
+    put("work/live/lsf.cluster.one", "");
+    assert_contains(expect(3, lsf("install", "--hosts gpu1")).err, "live configuration copy");
+    plant_tree();
+    expect(0, run_program(NULL, "ln -s %s %s", sandbox_file("outside", ""),
+                          sandbox_path("top/" CONFIGDIR "lsb.modules")));
+    assert_contains(expect(2, lsf("install", "--hosts gpu1")).err, "leads out of");
+    plant_tree();
+    install("gpu1");
+    put(CONFIGDIR "lsb.params", "Begin Parameters\n");
+    assert_contains(expect(2, lsf("check", "")).err, "lsb.params:1: this section has no End");
+    assert_contains(expect(1, gpuadm("undo")).err, "has been changed since");
+}
+
+static void a_resource_section_in_an_included_file_is_not_repeated(void **state)
+{
+    plant_tree();
+    put("conf/lsf.shared",
+        "#INCLUDE \"/opt/lsf/conf/common\"\nBegin Cluster\nClusterName\none\nEnd Cluster\n");
+    put("conf/common", "Begin Resource\nRESOURCENAME DESCRIPTION\nEnd Resource\n");
+    install("gpu1");
+    assert_lacks(FILE_TEXT("conf/lsf.shared"), "Resource");
+    assert_contains(FILE_TEXT("conf/common"), "kubernetes   (Kubernetes node)");
+}
+
+static void the_cluster_is_checked_too(void **state)
+{
+    const char *from = text_of(
+        "--hosts gpu1,gpu2 --from %s",
+        sandbox_file(
+            "cluster.yaml",
+            "{apiVersion: v1, kind: Node, metadata: {name: gpu1.example.com}, status: {capacity: "
+            "{amd.com/gpu: 1}, nodeInfo: {kubeletVersion: v1.21.0}}}\n---\n"
+            "{apiVersion: v1, kind: Node, metadata: {name: head, labels: "
+            "{node-role.kubernetes.io/master: ''}}}\n---\n"
+            "{apiVersion: v1, kind: Pod, metadata: {name: rival}, spec: {nodeName: "
+            "gpu1.example.com, containers: [{resources: {limits: {nvidia.com/gpu: 1}}}]}}"));
+    static const char *const parts[] = { "this is v1.21.0",        "only NVIDIA",
+                                         "separate machines",      "default/rival",
+                                         "namespace lsf does not", "ParallelJob CRD",
+                                         "gpu2 is tagged",         "any LSF user" };
+
+    plant_tree();
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(expect(3, lsf("check", from)).out, parts[i]);
+    assert_json(doc_at(expect_json(0, lsf("hosts", text_of("%s -o json", from))), "items[1].node"),
+                "gpu1.example.com");
+}
+
+static void why_quotes_lsfs_own_reason(void **state)
+{
+    const json_t *result = expect_json(
+        3, gpuadm_with_input(
+               "{\"kind\": \"List\", \"items\": [{\"apiVersion\": \"v1\", \"kind\": \"Pod\", "
+               "\"spec\": {\"schedulerName\": \"lsf\"},"
+               " \"metadata\": {\"name\": \"p\", \"labels\": {\"lsf.ibm.com/jobId\": \"42\"}, "
+               "\"annotations\": {\"lsf.ibm.com/pendingReason\": \"Job slot limit reached\"}}}]}",
+               "--from - why pod/p -o json"));
+
+    assert_json(doc_at(result, "findings[0].cause"), "lsf-pending");
+    assert_contains(doc_text(result, "findings[0].summary"), "as job 42: Job slot limit reached");
+}
+
+static void the_view_installs_without_a_kubeconfig(void **state)
+{
+    struct terminal *terminal;
+
+    plant_tree();
+    terminal = terminal_start(80, 24, "env LSF_ENVDIR=%s " GPUADM, sandbox_path("top/conf"));
+    press(terminal, ":lsf<Enter>");
+    await_text(terminal, "lsf.conf lacks LSB_KUBE_ENABLE=Y");
+    press(terminal, "i<Tab>gpu1<Enter><Enter>");
+    await_text(terminal, "Committed");
+    await_absence(terminal, "lacks");
+}
+
+static void a_public_tree_installs_and_undoes(void **state)
+{
+    const char *before;
+
+    expect(0, run_program(NULL, "cp -r --no-preserve=mode %s %s", shared_path("upstream/lsf"),
+                          sandbox_path("top")));
+    before = fingerprint();
+    install("lsfcompute1,lsfcompute2");
+    assert_contains(FILE_TEXT("conf/lsf.cluster.cluster0"), "(kubernetes linux bigmem)");
+    assert_contains(FILE_TEXT("etc/lsf.sudoers"), "LSB_IMPERSONATION_USERS=\"lsfadmin\"");
+    expect(0, gpuadm("undo"));
+    assert_string_equal(fingerprint(), before);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(it_makes_minimal_edits_and_undoes_them_to_the_byte),
+        TEST(each_trap_is_avoided),
+        TEST(any_mix_of_traps_installs_once_and_undoes_to_the_byte),
+        TEST(it_refuses_what_would_go_wrong),
+        TEST(a_resource_section_in_an_included_file_is_not_repeated),
+        TEST(the_cluster_is_checked_too),
+        TEST(why_quotes_lsfs_own_reason),
+        TEST(the_view_installs_without_a_kubeconfig),
+        TEST(a_public_tree_installs_and_undoes),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
