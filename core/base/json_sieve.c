@@ -138,7 +138,7 @@ static bool sift_part(struct scan *scan, bool is_member, const struct sieve *sie
                       struct buf *out)
 {
     if (is_member) {
-        struct scan_key key;
+        struct scan_key key = { "" };
 
         if (!scan_key(scan, &key))
             return false;
@@ -189,7 +189,7 @@ bool scan_sift(struct scan *scan, const struct sieve *sieve, struct buf *out)
 
 bool scan_find(struct scan *scan, const char *key)
 {
-    struct scan_key found;
+    struct scan_key found = { "" };
 
     if (!scan_expect(scan, '{'))
         return false;
