@@ -16,6 +16,8 @@ LANGUAGE  := -std=c11 -D_GNU_SOURCE -iquote . -DGPUADM_VERSION='"$(VERSION)"' \
                $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fPIE
 SANITIZE  := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werror
+# At its usual 225,000 steps a function, the analyzer takes six times as long.
+ANALYZER  := -Xclang -analyzer-config -Xclang max-nodes=30000
 CFLAGS    ?= -O2 -g
 LIBS      := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
 TEST_LIBS := $(shell pkg-config --libs cmocka vterm 2>/dev/null) -lutil -lpthread
@@ -132,7 +134,7 @@ build/lint/%.ok: %.c .clang-tidy | have-packages
 	@echo '  TIDY  $<'
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S -o /dev/null $<
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) 2>/dev/null
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(ANALYZER) 2>/dev/null
 	@touch $@
 
 # The folders are prerequisites too, so that removing a file is noticed.

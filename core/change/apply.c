@@ -31,7 +31,7 @@ void manifest_check(const json_t *doc, struct problems *problems)
         namesake->check(doc, problems);
     else
         problem_add(problems, "apiVersion", "%s has no version %s; use %s", namesake->name, given,
-                    versions.items[0]);
+                    kind_api_version(arena, namesake, namesake->versions[0]));
 }
 
 /* An empty field that the manifest leaves out is no reason to write. */

@@ -234,8 +234,7 @@ static bool write_steps(struct plan *plan, struct entry *entry, const struct com
     }
     entry->state = ENTRY_DONE;
     /* A command that has run to its end cannot be cancelled any more. */
-    return (proceed(hook, plan, plan->steps.count, err) ||
-            plan->steps.items[plan->steps.count - 1].run) &&
+    return (proceed(hook, plan, plan->steps.count, err) || plan_runs_command(plan)) &&
            journal_save(entry, err);
 }
 

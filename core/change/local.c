@@ -136,6 +136,14 @@ void plan_run(struct plan *plan, const struct run_request *request)
         (struct step){ target_of_state(state), .after = state, .run = request };
 }
 
+bool plan_runs_command(const struct plan *plan)
+{
+    vec_each(step, &plan->steps)
+        if (step->run)
+            return true;
+    return false;
+}
+
 /* Hides the value of a KEY=value or key: value line whose key names a secret. */
 static const char *masked(struct arena *arena, const char *line)
 {

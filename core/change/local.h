@@ -36,6 +36,8 @@ struct run_request {
 /* Ends the plan with a command. The request must live as long as the plan. */
 void plan_run(struct plan *plan, const struct run_request *request);
 
+bool plan_runs_command(const struct plan *plan);
+
 /* What a diff shows of a state: its text with secrets masked, or the command line. */
 const char *local_state_text(struct arena *arena, const json_t *state);
 /*

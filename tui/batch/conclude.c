@@ -3,6 +3,7 @@
 
 #include "core/base/words.h"
 #include "core/change/impact.h"
+#include "core/change/local.h"
 #include "tui/commands/session.h"
 #include "tui/report/plan_page.h"
 
@@ -71,7 +72,7 @@ static void announce(const struct plan *plan, const char *id)
 {
     if (plan->steps.count == 0)
         print_message("nothing to change");
-    else if (id && plan->steps.items[plan->steps.count - 1].run)
+    else if (id && plan_runs_command(plan))
         print_message("done, and journalled as entry %s", id);
     else if (id)
         print_message("committed as entry %s; `gpuadm%s undo %s` reverses it", id,

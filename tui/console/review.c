@@ -3,6 +3,7 @@
 
 #include "core/base/words.h"
 #include "core/change/impact.h"
+#include "core/change/local.h"
 #include "tui/commands/session.h"
 #include "tui/console/pager.h"
 #include "tui/report/plan_page.h"
@@ -111,7 +112,7 @@ static void write_plan(struct console *console, struct review *review)
     bool ok =
         session_commit(review->plan, &(struct commit_hook){ show_progress, console }, &id, &err);
 
-    if (review->plan->steps.items[review->plan->steps.count - 1].run)
+    if (plan_runs_command(review->plan))
         screen_lend(false);
     screen_unblock_signals();
     console->commits++;
@@ -124,9 +125,8 @@ static void write_plan(struct console *console, struct review *review)
     }
     while (console->top->type->modal && console->top->below)
         panel_pop(console, NULL, 0);
-    console_say(
-        console, "✓ Committed as entry %s%s", id,
-        review->plan->steps.items[review->plan->steps.count - 1].run ? "" : "; :undo reverses it");
+    console_say(console, "✓ Committed as entry %s%s", id,
+                plan_runs_command(review->plan) ? "" : "; :undo reverses it");
 }
 
 static bool may_commit(const struct console *console, struct review *review, struct error *err)
