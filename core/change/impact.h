@@ -14,7 +14,8 @@
 /* The same for images or runtimes, besides their own kinds; and for any of the settings. */
 #define KINDS_OFFERING_IMPACT                                                                      \
     (KIND_BIT(KIND_NODE) | KINDS_PROFILE | KINDS_CONSUMER | KINDS_DASHBOARD)
-#define KINDS_SETTINGS_IMPACT (KINDS_IMPACT | KINDS_IMAGE | KINDS_RUNTIME)
+#define KINDS_SETTINGS_IMPACT                                                                      \
+    (KINDS_IMPACT | KINDS_IMAGE | KINDS_RUNTIME | KIND_BIT(KIND_LOCAL_QUEUE))
 
 /* Completes `findings`, errors first, and marks those that are waived. Call it once. */
 void plan_assess(struct plan *plan);

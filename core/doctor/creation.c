@@ -53,7 +53,7 @@ static void find_shortage(struct shortage *shortage)
 
 static const char *complaint_of(struct patient *patient, const struct object *object)
 {
-    const json_t *condition = true_condition(object->doc, "ReplicaFailure");
+    const json_t *condition = condition_holding(object->doc, "ReplicaFailure");
     event_list events = doctor_events(patient->doctor, object);
 
     if (condition)
@@ -176,7 +176,7 @@ static bool wants_pods(const struct patient *patient)
     return object->id.kind != kind_get(KIND_POD) && object->id.kind != kind_get(KIND_WORKLOAD) &&
            !object->terminating && !workload_is_paused(object->doc) &&
            !workload_is_paused(patient->root->doc) && !workload_has_ended(object->doc) &&
-           !true_condition(object->doc, "Ready");
+           !condition_holding(object->doc, "Ready");
 }
 
 /* Pods that cannot be seen are not known to be missing, unless a controller says so. */
@@ -200,7 +200,7 @@ void examine_creation(struct patient *patient)
         return;
     find_shortage(&shortage);
     /* A rollout can be refused while the old pods make up the number. */
-    if (shortage.members.count == 0 && !true_condition(patient->object->doc, "ReplicaFailure"))
+    if (shortage.members.count == 0 && !condition_holding(patient->object->doc, "ReplicaFailure"))
         return;
     shortage.complaint = find_complaint(patient);
     for (size_t i = 0;

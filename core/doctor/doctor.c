@@ -127,25 +127,16 @@ struct applicant applicant_of(struct patient *patient, const struct pod *pod, st
     return applicant;
 }
 
-const json_t *true_condition(const json_t *doc, const char *type)
-{
-    doc_each(condition, doc_at(doc, "status.conditions"))
-        if (streq(doc_text(condition, "type"), type) &&
-            streq(doc_text(condition, "status"), "True"))
-            return condition;
-    return NULL;
-}
-
 static bool has_failed(const json_t *doc)
 {
-    return true_condition(doc, "Failed") ||
+    return condition_holding(doc, "Failed") ||
            ends_with(doc_text(doc, "status.jobDeploymentStatus"), "Failed");
 }
 
 bool workload_has_ended(const json_t *doc)
 {
-    return has_failed(doc) || true_condition(doc, "Complete") || true_condition(doc, "Succeeded") ||
-           true_condition(doc, "Finished") ||
+    return has_failed(doc) || condition_holding(doc, "Complete") ||
+           condition_holding(doc, "Succeeded") || condition_holding(doc, "Finished") ||
            streq(doc_text(doc, "status.jobDeploymentStatus"), "Complete");
 }
 
@@ -169,7 +160,7 @@ static void examine_pause(struct patient *patient)
 /* The controller's own word, when nothing below it says more. */
 static void examine_failure(struct patient *patient)
 {
-    const json_t *doc = patient->root->doc, *condition = true_condition(doc, "Failed");
+    const json_t *doc = patient->root->doc, *condition = condition_holding(doc, "Failed");
     const char *message =
         condition ? doc_text(condition, "message") : doc_text(doc, "status.message");
 

@@ -42,8 +42,6 @@ const struct event *latest_event(struct doctor *doctor, const struct object *obj
 /* The pod as an applicant, with the profile that it or its workload was made from. */
 struct applicant applicant_of(struct patient *patient, const struct pod *pod, struct target target,
                               const char *subject);
-/* The entry of status.conditions with this type, if its status is True; else NULL. */
-const json_t *true_condition(const json_t *doc, const char *type);
 /* Whether it has run to its end, well or badly. */
 bool workload_has_ended(const json_t *doc);
 

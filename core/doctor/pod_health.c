@@ -256,7 +256,7 @@ static bool examine_readiness(struct patient *patient, const struct pod *pod, co
 static pod_list current_pods(const struct patient *patient)
 {
     const json_t *doc = patient->root->doc;
-    bool carries_on = workload_has_ended(doc) && !true_condition(doc, "Failed") &&
+    bool carries_on = workload_has_ended(doc) && !condition_holding(doc, "Failed") &&
                       !streq(doc_text(doc, "status.jobStatus"), "FAILED");
     pod_list pods = { 0 };
 

@@ -1,6 +1,8 @@
 /* The health of queues and projects. */
 #include "core/doctor/queue_health.h"
 
+#include "core/model/profile.h"
+
 static string_list names_of(struct arena *arena, const struct cluster *cluster, enum kind_id id)
 {
     string_list names = { 0 };
@@ -127,27 +129,29 @@ void examine_queue(const struct quota_tree *tree, const struct object *queue,
     }
 }
 
-static bool expects_queues(const struct cluster *cluster, const char *namespace, size_t queues)
+static bool is_data_science_project(const struct cluster *cluster, const char *namespace)
 {
     const struct object *project = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
 
-    return queues > 0 || project_requires_queue(cluster, namespace) ||
-           (project && cluster_count(cluster, KIND_CLUSTER_QUEUE) > 0 &&
-            streq(doc_text(project->doc, LABEL("opendatahub.io/dashboard")), "true"));
+    return project && streq(doc_text(project->doc, LABEL("opendatahub.io/dashboard")), "true");
 }
 
-static void examine_default(const struct cluster *cluster, const char *namespace,
-                            enum severity severity, struct findings *findings)
+/* Someone who has `asked` about this project probably has trouble in it. */
+static void examine_default(const struct cluster *cluster, const char *namespace, bool asked,
+                            struct findings *findings)
 {
     string_list names = project_queues(findings->arena, cluster, namespace);
     struct target target = { kind_get(KIND_NAMESPACE), "", namespace };
+    bool needs = names.count > 0 || project_requires_queue(cluster, namespace);
+    bool might = cluster_count(cluster, KIND_CLUSTER_QUEUE) > 0 &&
+                 (asked || is_data_science_project(cluster, namespace));
+    enum severity severity = strings_contain(&names, "default") ? SEVERITY_NOTE
+                             : asked && needs                   ? SEVERITY_ERROR
+                                                                : SEVERITY_WARNING;
 
-    if (project_default_queue(cluster, namespace) ||
-        !expects_queues(cluster, namespace, names.count) ||
+    if (project_default_queue(cluster, namespace) || !(needs || might) ||
         (names.count == 0 && !cluster_knows(cluster, KIND_BIT(KIND_LOCAL_QUEUE))))
         return;
-    if (strings_contain(&names, "default"))
-        severity = SEVERITY_NOTE;
     if (names.count == 0)
         finding_add(findings, severity, CAUSE_QUEUE_NO_DEFAULT, target,
                     "Project %s has no LocalQueue, so no default queue either", namespace);
@@ -181,7 +185,7 @@ void examine_project_queues(const struct cluster *cluster, const char *namespace
             examine_cluster_queue(tree, above, findings);
         }
     }
-    examine_default(cluster, namespace, SEVERITY_ERROR, findings);
+    examine_default(cluster, namespace, true, findings);
     if (project_requires_queue(cluster, namespace) && project_default_queue(cluster, namespace) &&
         !cluster_find(cluster, KIND_LOCAL_QUEUE, namespace, "default")) {
         finding_add(findings, SEVERITY_NOTE, CAUSE_QUEUE_NO_DEFAULT,
@@ -190,6 +194,22 @@ void examine_project_queues(const struct cluster *cluster, const char *namespace
                     "kueue.x-k8s.io/queue-name are refused",
                     namespace);
         finding_remedy(findings, "Label them, or create a LocalQueue called default");
+    }
+}
+
+static void examine_profile_queues(const struct cluster *cluster, struct findings *findings)
+{
+    profile_list profiles = cluster_profiles(findings->arena, cluster);
+    string_list names = names_of(findings->arena, cluster, KIND_LOCAL_QUEUE);
+
+    vec_each(profile, &profiles) {
+        if (!profile->enabled || !*profile->queue || strings_contain(&names, profile->queue))
+            continue;
+        finding_add(findings, SEVERITY_WARNING, CAUSE_QUEUE_MISSING, profile->object->id,
+                    "Profile \"%s\" names the LocalQueue %s, which no project has%s",
+                    profile->display_name, profile->queue,
+                    did_you_mean(findings->arena, &names, profile->queue));
+        finding_remedy(findings, "Correct the name, or create that queue in each project");
     }
 }
 
@@ -206,5 +226,7 @@ void examine_queues(const struct cluster *cluster, struct findings *findings)
             strings_add_once(findings->arena, &projects, queue->id.namespace);
     }
     vec_each(project, &projects)
-        examine_default(cluster, *project, SEVERITY_WARNING, findings);
+        examine_default(cluster, *project, false, findings);
+    if (cluster_knows(cluster, KIND_BIT(KIND_LOCAL_QUEUE)))
+        examine_profile_queues(cluster, findings);
 }

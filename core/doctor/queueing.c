@@ -27,6 +27,15 @@ static void cite_condition(const struct inquiry *inquiry, const char *type)
         finding_evidence(inquiry->findings, "Workload %s: %s", inquiry->workload->id.name, message);
 }
 
+static void cite_controller(const struct inquiry *inquiry)
+{
+    const char *fault = controller_fault(inquiry->findings->arena, inquiry->kueue->cluster,
+                                         controller_of(kind_get(KIND_WORKLOAD))->name);
+
+    if (fault)
+        finding_evidence(inquiry->findings, "%s", fault);
+}
+
 static bool rule_checks(const struct inquiry *inquiry)
 {
     bool reserved = workload_state(inquiry->workload->doc) == WORKLOAD_RESERVED;
@@ -193,6 +202,7 @@ static bool rule_unnoticed(const struct inquiry *inquiry)
         return false;
     finding_add(inquiry->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, inquiry->object->id,
                 "%s could be admitted now, but Kueue has not acted on it", inquiry->subject);
+    cite_controller(inquiry);
     finding_remedy(inquiry->findings, "Check that Kueue's controller runs, and read its log");
     return true;
 }
@@ -252,16 +262,16 @@ static void examine_without_workload(const struct inquiry *inquiry)
         cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_UNLOADED || !is_overdue(inquiry, job))
         return;
     ruling = kueue_judge(inquiry->kueue, ticket_new(inquiry->findings->arena, cluster, job->doc));
-    if (paused && ruling.hindrance == HINDRANCE_NO_LOCAL_QUEUE &&
-        cluster->shelves[KIND_LOCAL_QUEUE].coverage == COVERAGE_COMPLETE) {
-        explain_ruling(inquiry->kueue, &ruling, job->id, inquiry->subject, inquiry->findings);
-    } else if (ruling.hindrance == HINDRANCE_INVALID) {
+    if (ruling.hindrance == HINDRANCE_INVALID ||
+        (paused && ruling.hindrance == HINDRANCE_NO_LOCAL_QUEUE &&
+         cluster->shelves[KIND_LOCAL_QUEUE].coverage == COVERAGE_COMPLETE)) {
         explain_ruling(inquiry->kueue, &ruling, job->id, inquiry->subject, inquiry->findings);
     } else {
         finding_add(inquiry->findings, paused ? SEVERITY_ERROR : SEVERITY_WARNING,
                     CAUSE_OPERATOR_DOWN, job->id,
                     "%s names the queue %s, but Kueue has made no Workload for it",
                     inquiry->subject, ruling.ticket->queue);
+        cite_controller(inquiry);
         if (cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_NOT_INSTALLED)
             finding_remedy(inquiry->findings,
                            "Install Kueue, or remove the label and unsuspend the job");

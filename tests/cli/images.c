@@ -59,6 +59,9 @@ static void a_broken_annotation_is_reported_and_repaired(void **state)
 {
     assert_json(doc_at(shown("rocm"), "recommended"), "[]");
     assert_json(doc_at(shown("rocm"), "findings[0].cause"), "broken-annotation");
+    assert_contains(
+        expect(0, gpuadm_with_input(gpuadm("--demo image export rocm").out, "validate -f -")).out,
+        "broken annotation");
     expect(0, gpuadm("--demo image repair rocm"));
     assert_json(doc_at(shown("rocm"), "recommended"), "[amd.com/gpu]");
     assert_json(doc_at(shown("rocm"), "findings[0].cause"), "unmatched-recommendation");

@@ -106,6 +106,18 @@ static void a_project_without_a_default_queue_gets_a_fix(void **state)
                                 "--from - why namespace/lab"));
 }
 
+static void an_audit_finds_inactive_queues_and_missing_defaults(void **state)
+{
+    json_t *findings =
+        doc_at(expect_json(3, gpuadm_with_input(CLUSTER_QUEUE("")
+                                                    LOCAL_QUEUE("main", "clusterQueue: shared"),
+                                                "--from - audit -o json")),
+               "findings");
+
+    assert_json(doc_at(item_where(findings, "cause", "queue-inactive"), "target.name"), "shared");
+    assert_json(doc_at(item_where(findings, "cause", "queue-no-default"), "target.name"), "lab");
+}
+
 static void a_job_that_kueue_ignores_is_noticed(void **state)
 {
     assert_contains(
@@ -162,6 +174,7 @@ int main(void)
         TEST(an_uncovered_resource_is_named),
         TEST(an_admission_check_that_is_not_ready_is_named),
         TEST(a_project_without_a_default_queue_gets_a_fix),
+        TEST(an_audit_finds_inactive_queues_and_missing_defaults),
         TEST(a_job_that_kueue_ignores_is_noticed),
         TEST(a_managed_project_refuses_jobs_without_a_queue),
         TEST(an_eviction_during_a_pull_is_blamed_on_the_pull),

@@ -87,6 +87,14 @@ static void an_admitted_profile_may_still_find_no_node(void **state)
                "fits"),
         "true");
     expect(2, gpuadm("--demo simulate admit --profile q"));
+    assert_json(
+        doc_at(expect_json(0, gpuadm("--demo simulate fit --profile q -n language -o json")),
+               "feasible"),
+        "[h100-1]");
+    assert_contains(expect(3, gpuadm("--demo simulate fit --profile q -n language --count 8")).out,
+                    "would hold it back");
+    assert_contains(expect(0, gpuadm("--demo profile edit q --queue trainig --dry-run")).out,
+                    "did you mean \"training\"");
     expect(0, gpuadm("--demo queue set-quota clusterqueue/llm nvidia.com/gpu=64"));
     answer = expect_json(
         0, gpuadm("--demo simulate admit --profile q -n language --replicas 9 -o json"));

@@ -48,8 +48,8 @@ static void without_templates_runtimes_are_plain(void **state)
 static void change_everything_and_undo(void)
 {
     static const char *const lines[] = {
-        "profile create --api accelerator --display-name A --identifier a.example/x --toleration "
-        "a:NoExecute:5",
+        "profile create --api accelerator --display-name A --identifier a.example/x",
+        "toleration add a --toleration a:NoExecute:5",
         "profile migrate a",
         "profile create --api hardware-legacy --display-name L --identifier a.example/x "
         "--node-selector a=b --toleration a",

@@ -1,6 +1,7 @@
 /* `apply` and `validate`. */
 #include "core/change/apply.h"
 #include "core/change/impact.h"
+#include "core/doctor/settings_health.h"
 #include "core/source/manifest.h"
 #include "forms/general_forms.h"
 #include "tui/commands/command.h"
@@ -39,6 +40,20 @@ static bool load_valid(const struct call *call, manifest_list *manifests, struct
            fail_field(err, first_field, "%s", strings_join(call->arena, &lines, "\n"));
 }
 
+/* What a server would store, but the dashboard would misread. */
+static void add_warnings(struct report *report, const manifest_list *manifests)
+{
+    struct cluster *cluster = cluster_fork(report->arena, &(struct cluster){ 0 });
+    struct findings findings = { .arena = report->arena };
+
+    vec_each(manifest, manifests)
+        cluster_put(cluster, object_new(manifest->kind, manifest->doc, true));
+    examine_settings(cluster, &findings);
+    vec_each(finding, &findings.list)
+        finding->fix = NULL;
+    page_findings(&report->page, &findings);
+}
+
 static bool validate(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
@@ -58,6 +73,7 @@ static bool validate(const struct call *call, struct report *report, struct erro
         table_text(table, ROLE_TEXT, "%s", target_path(call->arena, target));
         table_text(table, ROLE_GOOD, "✓ valid");
     }
+    add_warnings(report, &manifests);
     return true;
 }
 

@@ -22,6 +22,8 @@ struct candidate {
 bool check_pod_set(const struct call *call, const struct manifest *manifest,
                    const struct pod_set *set, struct error *err);
 bool read_candidate(const struct call *call, struct candidate *candidate, struct error *err);
+/* For one made from a profile that names a queue: gives it its flavors, or a refusal. */
+bool pass_through_queue(const struct call *call, struct candidate *candidate, struct error *err);
 /* Adds "Not modelled" lines to the page, and the key notModelled to the report's object. */
 void report_not_modelled(struct report *report, const string_list *notes);
 

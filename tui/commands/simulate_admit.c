@@ -37,26 +37,31 @@ static json_t *from_file(const struct call *call, const char *path, struct error
     return found->doc;
 }
 
+static json_t *job_of(const struct call *call, const struct profile *profile, const json_t *pod)
+{
+    json_t *doc =
+        json_pack("{ss ss s{so} s{sI s{sO}}}", "apiVersion", "batch/v1", "kind", "Job", "metadata",
+                  "generateName", doc_string(profile->object->id.name), "spec", "parallelism",
+                  (json_int_t)values_number(&call->values, "replicas", 1), "template", "spec",
+                  doc_at(pod, "spec"));
+
+    doc_set(doc, QUEUE_LABEL, doc_string(profile->queue));
+    doc_set(doc, PRIORITY_LABEL, doc_string(profile->priority_class));
+    return arena_json(call->arena, doc);
+}
+
 static json_t *from_profile(const struct call *call, const char *name, struct error *err)
 {
     struct call anywhere = *call;
     struct profile profile;
-    json_t *doc;
 
     /* -n is the project that submits it, which also sees the global profiles. */
     anywhere.namespace = NULL;
     if (!source_load(call->source, KINDS_PROFILE | KINDS_DASHBOARD, err) ||
         (!find_profile(call, name, &profile, err) && !find_profile(&anywhere, name, &profile, err)))
         return NULL;
-    doc = json_pack(
-        "{ss ss s{so} s{sI s{sO}}}", "apiVersion", "batch/v1", "kind", "Job", "metadata",
-        "generateName", doc_string(profile.object->id.name), "spec", "parallelism",
-        (json_int_t)values_number(&call->values, "replicas", 1), "template", "spec",
-        doc_at(profile_pod(call->arena, &profile, values_number(&call->values, "count", 0)),
-               "spec"));
-    doc_set(doc, QUEUE_LABEL, doc_string(profile.queue));
-    doc_set(doc, PRIORITY_LABEL, doc_string(profile.priority_class));
-    return arena_json(call->arena, doc);
+    return job_of(call, &profile,
+                  profile_pod(call->arena, &profile, values_number(&call->values, "count", 0)));
 }
 
 static json_t *read_workload(const struct call *call, struct error *err)
@@ -102,6 +107,29 @@ static bool address(const struct call *call, json_t *doc, struct error *err)
     }
     doc_set(doc, path, doc_string(queue));
     doc_set(doc, "metadata.namespace", doc_string(text_or(namespace, "default")));
+    return true;
+}
+
+bool pass_through_queue(const struct call *call, struct candidate *candidate, struct error *err)
+{
+    struct pod_set *set = candidate->sets.items;
+    json_t *job = job_of(call, candidate->profile, set->pod);
+    struct ruling ruling;
+
+    if (!source_load(call->source, KINDS_KUEUE, err) ||
+        !cluster_require(call->cluster, KINDS_QUOTA, err) || !address(call, job, err))
+        return false;
+    ruling = kueue_judge(kueue_new(call->arena, call->cluster),
+                         ticket_new(call->arena, call->cluster, job));
+    if (ruling.hindrance != HINDRANCE_NONE)
+        candidate->refusal = arena_printf(
+            call->arena, "the queue %s would hold it back: %s", candidate->profile->queue,
+            text_or(ruling.message, "another workload is first in line"));
+    else
+        set->pod = assigned_pod(call->arena, call->cluster, ruling.assignment.sets.items);
+    if (ruling.victims.count > 0)
+        strings_add_once(call->arena, &candidate->not_modelled,
+                         "the workloads that Kueue would preempt: see `simulate admit`");
     return true;
 }
 

@@ -60,7 +60,8 @@ static bool read_profile(const struct call *call, struct candidate *candidate, s
     candidate->title =
         arena_printf(call->arena, "A workload of profile \"%s\"", profile->display_name);
     vec_push(call->arena, &candidate->sets, ((struct pod_set){ "main", 1, "spec", pod }));
-    return apply_size(call, doc_at(pod, "spec.containers[0].resources"), err);
+    return apply_size(call, doc_at(pod, "spec.containers[0].resources"), err) &&
+           (!*profile->queue || pass_through_queue(call, candidate, err));
 }
 
 static bool read_object(const struct call *call, struct candidate *candidate, struct error *err)

@@ -137,6 +137,10 @@ static void preview_profile(const struct plan *plan, const struct object *object
     struct findings findings = { .arena = plan->arena };
     size_t count = reach.eligible.count;
 
+    if (*profile.queue) {
+        page_line(preview, ROLE_MUTED, "The queue's flavors decide which nodes it runs on");
+        return;
+    }
     if (!cluster_knows(plan->after, KIND_BIT(KIND_NODE))) {
         page_line(preview, ROLE_WARNING, "? The nodes are not known");
         return;
