@@ -51,11 +51,11 @@ static void change_everything_and_undo(void)
         "profile create --api accelerator --display-name A --identifier a.example/x",
         "toleration add a --toleration a:NoExecute:5",
         "profile migrate a",
-        "profile create --api hardware-legacy --display-name L --identifier a.example/x "
-        "--node-selector a=b --toleration a",
+        "profile create --api hardware-legacy --display-name L --identifier a.example/x",
+        "profile edit l --node-selector a=b --toleration a",
         "profile migrate l",
-        "profile create --api hardware --display-name H --cpu 500m:1:2 --queue q --priority-class "
-        "high",
+        "profile create --api hardware --display-name H --cpu 500m:1:2 --queue q",
+        "profile edit h --priority-class high",
         "profile edit h --queue '' --description D",
         "toleration add h --toleration b:NoSchedule",
         "profile disable h",

@@ -25,9 +25,9 @@ const char *amounts_text(struct arena *arena, const resource_list *amounts, bool
                      arena_printf(arena, "%s %s",
                                   amount_round(arena, resource->name, resource->amount),
                                   resource->name));
-    brief &= accelerators.count > 0;
-    for (size_t i = 0; !brief && i < others.count; i++)
-        vec_push(arena, &accelerators, others.items[i]);
+    if (!brief || accelerators.count == 0)
+        vec_each(other, &others)
+            vec_push(arena, &accelerators, *other);
     return text_or(strings_join(arena, &accelerators, ", "), "nothing");
 }
 
