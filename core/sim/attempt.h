@@ -34,6 +34,7 @@ struct sim_index {
     VEC(const taint_list *) taint_sets;
     VEC(struct topology *) topologies;
     VEC(struct image_spread) images;
+    bool *image_slots; /* true at the slot of each image that some node holds */
 };
 
 /* A number for each domain. */

@@ -245,12 +245,29 @@ const struct topology *sim_topology(const struct sim *sim, const char *key)
     return topology;
 }
 
+/* Spares a pass over all nodes for most images that are nowhere. */
+static bool may_be_held(const struct sim *sim, uint64_t name)
+{
+    enum { SLOTS = 65521 };
+
+    if (!sim->index->image_slots) {
+        sim->index->image_slots = arena_alloc(sim->arena, SLOTS, sizeof(bool));
+        vec_each(host, &sim->nodes)
+            vec_each(image, &host->node->images)
+                sim->index->image_slots[image->name % SLOTS] = true;
+    }
+    return sim->index->image_slots[name % SLOTS];
+}
+
 const struct image_spread *sim_image(const struct sim *sim, uint64_t name)
 {
+    static const struct image_spread nowhere;
     struct image_spread *spread;
     size_t holders = 0;
     int64_t bytes = 0;
 
+    if (!may_be_held(sim, name))
+        return &nowhere;
     vec_each(known, &sim->index->images)
         if (known->name == name)
             return known;
