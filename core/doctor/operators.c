@@ -80,6 +80,23 @@ void examine_controllers(const struct cluster *cluster, struct target target,
     }
 }
 
+static const char *backend_fault(struct arena *arena, const struct cluster *cluster,
+                                 const char *name)
+{
+    cluster_each(service, cluster, KIND_SERVICE) {
+        label_map selector = labels_decode(
+            arena, streq(service->id.name, name) ? doc_at(service->doc, "spec.selector") : NULL);
+
+        if (selector.count == 0)
+            continue;
+        cluster_each(pod, cluster, KIND_POD)
+            if (streq(pod->id.namespace, service->id.namespace) &&
+                !labels_mismatch(&pod->labels, &selector) && !is_serving(as_pod(pod)))
+                return pod_fault(arena, as_pod(pod));
+    }
+    return NULL;
+}
+
 /* A service such as kueue-webhook-service is named after its operator. */
 static void advise_restart(const struct cluster *cluster, const char *service,
                            struct findings *findings)
@@ -87,7 +104,8 @@ static void advise_restart(const struct cluster *cluster, const char *service,
     const char *end = strstr(service, "-webhook");
     const char *stem =
         arena_strndup(findings->arena, service, end ? (size_t)(end - service) : strlen(service));
-    const char *fault = *stem ? controller_fault(findings->arena, cluster, stem) : NULL;
+    const char *fault = text_or(backend_fault(findings->arena, cluster, service),
+                                *stem ? controller_fault(findings->arena, cluster, stem) : NULL);
 
     if (fault)
         finding_evidence(findings, "The %s", fault);

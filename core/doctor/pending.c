@@ -133,11 +133,53 @@ static void read_message(struct patient *patient, const struct pod *pod, const c
                          "same command");
 }
 
+static const struct object *unbound_claim(const struct patient *patient, const struct pod *pod)
+{
+    vec_each(name, &pod->rules->volume_claims) {
+        const struct object *claim =
+            cluster_find(patient->cluster, KIND_VOLUME_CLAIM, pod->object.id.namespace, *name);
+
+        if (claim && !*doc_text(claim->doc, "spec.volumeName"))
+            return claim;
+    }
+    return NULL;
+}
+
+/* A claim that binds late holds the pod up after a node was found, and without a word from the
+ * scheduler. */
+static void report_provisioning(struct patient *patient, const struct pod *pod, const char *subject,
+                                const struct object *claim)
+{
+    finding_add(patient->findings, is_new(patient, pod) ? SEVERITY_NOTE : SEVERITY_ERROR,
+                CAUSE_VOLUME_UNBOUND, pod->object.id,
+                "%s waits for the claim %s (StorageClass %s), for which no volume has been made",
+                subject, claim->id.name,
+                text_or(doc_text(claim->doc, "spec.storageClassName"), "none"));
+    finding_remedy(patient->findings, "Check the provisioner of that class, and its capacity");
+}
+
+static void cite_witnesses(struct patient *patient, struct finding *finding, const char *message,
+                           const struct object *claim)
+{
+    const struct event *event = claim && finding->cause == CAUSE_VOLUME_UNBOUND
+                                    ? latest_event(patient->doctor, claim, "", "")
+                                    : NULL;
+
+    if (event)
+        vec_push(patient->arena, &finding->evidence,
+                 arena_printf(patient->arena, "Claim %s: %s: %s", claim->id.name, event->reason,
+                              event->message));
+    if (*message)
+        vec_push(patient->arena, &finding->evidence,
+                 arena_printf(patient->arena, "The scheduler says: %s", message));
+}
+
 bool examine_placement(struct patient *patient, const struct pod *pod, const char *subject)
 {
     struct findings *findings = patient->findings;
     size_t first = findings->list.count;
     struct applicant applicant;
+    const struct object *claim;
     const struct sim *sim;
     const char *message;
 
@@ -145,6 +187,7 @@ bool examine_placement(struct patient *patient, const struct pod *pod, const cha
         return false;
     sim = doctor_sim(patient->doctor);
     message = schedulers_word(patient, pod);
+    claim = unbound_claim(patient, pod);
     applicant = applicant_of(patient, pod, pod->object.id, subject);
     if (*pod->trouble->nominated)
         finding_add(findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
@@ -154,13 +197,13 @@ bool examine_placement(struct patient *patient, const struct pod *pod, const cha
         ;
     else if (*message)
         read_message(patient, pod, subject, message);
+    else if (claim)
+        report_provisioning(patient, pod, subject, claim);
     else if (sim && pod->object.created && !is_new(patient, pod))
         report_no_scheduler(patient, pod, subject);
     else
         finding_add(findings, SEVERITY_NOTE, CAUSE_STARTING, pod->object.id,
                     "%s has not been scheduled yet", subject);
-    if (*message)
-        vec_push(patient->arena, &findings->list.items[first].evidence,
-                 arena_printf(patient->arena, "The scheduler says: %s", message));
+    cite_witnesses(patient, &findings->list.items[first], message, claim);
     return true;
 }

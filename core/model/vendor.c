@@ -135,11 +135,12 @@ const char *accelerator_sharing(struct arena *arena, const struct node *node,
     return ends_with(identifier, ".shared") ? "shared" : "";
 }
 
+/* "" stands for any vendor. */
 static bool offers_from_vendor(const struct node *node, const char *identifier)
 {
     vec_each(resource, &node->allocatable)
         if (resource->amount > 0 && is_accelerator(resource->name) &&
-            strncmp(resource->name, identifier, strcspn(identifier, "/") + 1) == 0)
+            strncmp(resource->name, identifier, strcspn(identifier, "/")) == 0)
             return true;
     return false;
 }
@@ -150,7 +151,7 @@ const char *accelerator_withheld(const struct node *node)
         if (vendor_of(resource->name) && !offers_from_vendor(node, resource->name))
             return resource->name;
     for (const struct vendor *vendor = vendors; vendor < vendors + COUNT_OF(vendors); vendor++)
-        if (vendor->presence_label && !offers_from_vendor(node, vendor->prefix) &&
+        if (vendor->presence_label && !offers_from_vendor(node, "") &&
             (streq(label_of(node, vendor->presence_label), "true") ||
              *label_of(node, vendor->product_label)))
             return vendor->prefix;

@@ -119,22 +119,22 @@ static void assume_all(struct attempt *attempt, size_t node, const pod_list *pod
 static void reprieve(struct attempt *attempt, size_t node, const pod_list *pods,
                      budget_list *budgets, struct preemption *result)
 {
-    bool *protected = arena_alloc(attempt->arena, pods->count, sizeof(*protected));
+    bool *guarded = arena_alloc(attempt->arena, pods->count, sizeof(*guarded));
 
     vec_each(budget, budgets)
         budget->taken = 0;
     for (size_t i = 0; i < pods->count; i++)
-    protected[i] = budgets_take(budgets, pods->items[i]);
+        guarded[i] = budgets_take(budgets, pods->items[i]);
     for (int pass = 1; pass >= 0; pass--) {
         for (size_t i = 0; i < pods->count; i++) {
-            if (protected[i] != pass)
+            if (guarded[i] != pass)
                 continue;
             attempt_assume(attempt, node, pods->items[i], 1);
             if (attempt_judge(attempt, node, NULL) == FILTER_PASSED)
                 continue;
             attempt_assume(attempt, node, pods->items[i], -1);
             vec_push(attempt->arena, &result->victims, pods->items[i]);
-            result->violations += protected[i];
+            result->violations += guarded[i];
         }
     }
 }

@@ -50,11 +50,7 @@ static void the_recorded_cases_give_their_cause_first(void **state)
 
     assert_int_equal(json_object_size(cases), 10);
     json_object_foreach(cases, file, expected) {
-        const char *finding;
-
-        if (starts_with(doc_text(expected, "cause"), "queue-"))
-            continue;
-        finding = root_cause(
+        const char *finding = root_cause(
             text_of("tests/data/doctor/%s", file),
             text_of("%s -n %s", doc_text(expected, "target"), doc_text(expected, "namespace")),
             doc_text(expected, "cause"));
@@ -131,6 +127,19 @@ static void a_pod_never_reaches_the_scheduler(void **state)
                              waiting("", "volumes: [{persistentVolumeClaim: {claimName: data}}]")),
                    "pod/p", "volume-unbound"),
         "fsat does not exist; did you mean");
+}
+
+static void a_volume_is_never_provisioned(void **state)
+{
+    const char *cluster = yaml_file(
+        node_yaml("a", 4, "", ""),
+        object_yaml("v1", "PersistentVolumeClaim", "data", "spec: {storageClassName: late}"),
+        object_yaml("storage.k8s.io/v1", "StorageClass", "late",
+                    "volumeBindingMode: WaitForFirstConsumer"),
+        event_yaml("PersistentVolumeClaim", "data", "ProvisioningFailed", "the pool is full"),
+        waiting("", "volumes: [{persistentVolumeClaim: {claimName: data}}]"));
+
+    assert_contains(root_cause(cluster, "pod/p", "volume-unbound"), "the pool is full");
 }
 
 static void a_container_fails(void **state)
@@ -273,6 +282,8 @@ static void what_is_healthy_raises_nothing(void **state)
 
 static void an_audit_finds_settings_that_do_not_work(void **state)
 {
+    const char *project = "{apiVersion: v1, kind: Namespace, metadata: {name: lab, annotations: "
+                          "{scheduler.alpha.kubernetes.io/defaultTolerations: '[{key}]'}}}";
     const char *cluster = yaml_file(
         node_yaml("a", 4, "", ""), node_yaml("b", 4, "", "allocatable: {cpu: '1'}"),
         running_yaml("cache", "a", "memory: 60Gi", ""),
@@ -282,8 +293,7 @@ static void an_audit_finds_settings_that_do_not_work(void **state)
             text_of("spec: {template: {spec: {%s}}}",
                     spec_yaml(
                         "", "tolerations: [{key: k, effect: NoSchedule, tolerationSeconds: 5}]"))),
-        "{apiVersion: v1, kind: Namespace, metadata: {name: lab, annotations: "
-        "{scheduler.alpha.kubernetes.io/defaultTolerations: '[{key}]'}}}");
+        project);
     const char *expected[][2] = {
         { "device-plugin-missing", "b" }, { "resource-quota", "cap" },
         { "pod-refused", "n1" },          { "no-profile", "a" },
@@ -331,6 +341,7 @@ int main(void)
         TEST(the_nodes_turn_a_pod_away),
         TEST(other_pods_leave_no_room),
         TEST(a_pod_never_reaches_the_scheduler),
+        TEST(a_volume_is_never_provisioned),
         TEST(a_container_fails),
         TEST(the_streaming_reader_keeps_what_a_diagnosis_needs),
         TEST(a_workload_gets_no_pods),

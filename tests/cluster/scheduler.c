@@ -286,7 +286,9 @@ static void check_capacity(const char *metadata, const char *container, const ch
 /* $CLUSTERS asks for a longer run. */
 static int rounds(int usual)
 {
-    return getenv("CLUSTERS") ? (int)strtol(getenv("CLUSTERS"), NULL, 10) : usual;
+    const char *asked = getenv("CLUSTERS");
+
+    return asked ? (int)strtol(asked, NULL, 10) : usual;
 }
 
 static void random_pods_go_where_the_simulator_says(void **state)

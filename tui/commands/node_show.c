@@ -150,7 +150,7 @@ static void show_resources(struct page *page, const struct sim_node *host, const
 
         put_meter(page, stock->identifier, stock->used, stock->allocatable, (int)width);
         for (size_t i = 0; i < COUNT_OF(traits); i++)
-            if (*traits[i])
+            if (text_or(traits[i], NULL))
                 page_put(page, ROLE_MUTED, "  %s", traits[i]);
     }
     for (size_t slot = SLOT_CPU; slot <= SLOT_PODS; slot++)
