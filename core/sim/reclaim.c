@@ -79,18 +79,16 @@ static bool is_entitled(const struct newcomer *newcomer, const struct quota_node
     return false;
 }
 
-static bool consider(const struct newcomer *newcomer, struct victim *victim)
+static bool consider(const struct newcomer *newcomer, const json_t *policies, struct victim *victim)
 {
     const struct holder *holder = victim->holder;
-    const json_t *policies = doc_at(newcomer->queue->object->doc, "spec.preemption");
     bool at_home = holder->queue == newcomer->queue;
 
     victim->ancestor = common_ancestor(newcomer->queue, holder->queue);
     if (holder->released || holder->queue->fault || !victim->ancestor ||
-        !holds_any(holder, &newcomer->lacking) ||
+        !holds_any(holder, &newcomer->lacking) || !still_borrows(victim, &newcomer->lacking) ||
         !policy_allows(doc_text(policies, at_home ? "withinClusterQueue" : "reclaimWithinCohort"),
-                       newcomer->ticket, holder) ||
-        !still_borrows(victim, &newcomer->lacking))
+                       newcomer->ticket, holder))
         return false;
     victim->claim = at_home                                   ? CLAIM_HOME
                     : is_entitled(newcomer, victim->ancestor) ? CLAIM_OWED
@@ -186,7 +184,7 @@ victim_list find_victims(struct arena *arena, const struct quota_tree *tree,
     vec_each(holder, &tree->holders) {
         struct victim victim = { *holder };
 
-        if (!consider(newcomer, &victim))
+        if (!consider(newcomer, policies, &victim))
             continue;
         elsewhere |= victim.claim != CLAIM_HOME;
         owed |= victim.claim == CLAIM_OWED;

@@ -58,6 +58,23 @@ static void those_ahead_take_their_quota_first(void **state)
              JOB(IN_MAIN, "parallelism: 3"));
 }
 
+#define ONE_IN(flavor) "{name: " flavor ", resources: [{name: nvidia.com/gpu, nominalQuota: 1}]}"
+#define ONE_POD(name) "{name: " name ", " TEMPLATE("") "}"
+
+/* The first two pod sets swap flavors at each retry, and the third never fits. */
+static void retries_that_go_round_end_as_pending(void **state)
+{
+    const char *cluster = QUEUES("") FLAVOR("spare", "")
+        KUEUE_OBJECT("ClusterQueue", "name: shared",
+                     "spec: {namespaceSelector: {}, resourceGroups: [{coveredResources: "
+                     "[nvidia.com/gpu], flavors: [" ONE_IN("cards") ", " ONE_IN("spare") "]}]}");
+    const char *workload = KUEUE_OBJECT(
+        "Workload", "namespace: lab, name: w",
+        "spec: {queueName: main, podSets: [" ONE_POD("a") ", " ONE_POD("b") ", " ONE_POD("c") "]}");
+
+    assert_contains(doc_text(admitted(3, cluster, workload), "message"), "pod set c: ");
+}
+
 static void cohorts_in_a_circle_and_what_is_not_modelled_are_named(void **state)
 {
     assert_contains(
@@ -176,6 +193,7 @@ int main(void)
         TEST(a_job_is_judged_by_its_pod_sets_and_priority_class),
         TEST(a_job_settles_for_the_most_pods_that_fit),
         TEST(those_ahead_take_their_quota_first),
+        TEST(retries_that_go_round_end_as_pending),
         TEST(cohorts_in_a_circle_and_what_is_not_modelled_are_named),
         TEST(an_admitted_profile_may_still_find_no_node),
         TEST(a_quota_change_says_who_is_admitted_and_who_never),

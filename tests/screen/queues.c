@@ -22,11 +22,23 @@ static void the_dialog_starts_from_the_present_quota(void **state)
     await_text(terminal, "nominalQuota: \"9\"");
 }
 
+static void a_local_queue_is_created_in_a_dialog(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, "7nlocalqueue/teaching/default<Tab>ll<C-n><Enter>");
+    await_text(terminal, "clusterQueue: llm");
+    press(terminal, "<Enter>");
+    await_text(terminal, "Committed");
+    expect(0, gpuadm("--demo queue show localqueue/teaching/default"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_waiting_workload_is_admitted_by_the_offered_fix),
         TEST(the_dialog_starts_from_the_present_quota),
+        TEST(a_local_queue_is_created_in_a_dialog),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -85,6 +85,18 @@ static void a_recommendation_is_set_and_cleared(void **state)
     assert_json(doc_at(shown("runtime", "triton"), "recommended"), "[]");
 }
 
+static void a_migrated_profile_is_edited_in_the_same_dialog(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, "/^a100<Enter>U");
+    commit(terminal, "create HardwareProfile");
+    press(terminal, "Ge");
+    await_text(terminal, "1Gi:1Gi");
+    press(terminal, "<Tab><Tab><Tab><Tab><Tab>:4<Enter>");
+    await_text(terminal, "maxCount: 4");
+}
+
 static void the_matrix_fits_a_small_screen(void **state)
 {
     struct terminal *terminal = console("--demo");
@@ -101,6 +113,7 @@ int main(void)
         TEST(an_image_is_imported_and_deleted_by_its_name),
         TEST(a_preinstalled_runtime_is_copied_and_annotated_in_the_editor),
         TEST(a_recommendation_is_set_and_cleared),
+        TEST(a_migrated_profile_is_edited_in_the_same_dialog),
         TEST(the_matrix_fits_a_small_screen),
     };
 

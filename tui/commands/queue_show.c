@@ -28,33 +28,50 @@ static bool holds(const struct standing *standing, const struct object *workload
                            : queue == standing->quota;
 }
 
+/* Those of a stopped or stranded LocalQueue wait too, though they are in no line. */
+static int64_t count_waiting(const struct standing *standing)
+{
+    const struct cluster *cluster = standing->kueue->cluster;
+    const struct object *const *workloads = cluster_items(cluster, KIND_WORKLOAD);
+    const char *namespace = standing->object->id.namespace;
+    int64_t count = 0;
+
+    if (!standing->local) {
+        vec_each(waiter, &standing->kueue->line)
+            count += waiter->queue == standing->quota;
+        return count;
+    }
+    for (size_t at = cluster_position(cluster, KIND_WORKLOAD, namespace, "");
+         at < cluster_count(cluster, KIND_WORKLOAD) &&
+         streq(workloads[at]->id.namespace, namespace);
+         at++)
+        count += holds(standing, workloads[at], NULL) &&
+                 workload_state(workloads[at]->doc) == WORKLOAD_WAITING;
+    return count;
+}
+
 static struct standing standing_of(struct kueue *kueue, const struct object *object)
 {
     bool local = kind_id_of(object->id.kind) == KIND_LOCAL_QUEUE;
-    struct standing standing = { kueue, object,
-                                 quota_tree_queue(kueue->tree,
-                                                  local ? doc_text(object->doc, "spec.clusterQueue")
-                                                        : object->id.name),
-                                 local, .findings.arena = kueue->arena };
+    const char *name = local ? doc_text(object->doc, "spec.clusterQueue") : object->id.name;
+    struct standing standing = { kueue, object, quota_tree_queue(kueue->tree, name), local,
+                                 .findings.arena = kueue->arena };
     enum coverage coverage = kueue->cluster->shelves[KIND_WORKLOAD].coverage;
 
-    vec_each(holder, &kueue->tree->holders)
-        if (holds(&standing, (*holder)->workload, (*holder)->queue))
-            vec_each(share, &(*holder)->shares)
-                shares_add(kueue->arena, &standing.used, share->pair, share->amount);
-    cluster_each(workload, kueue->cluster, KIND_WORKLOAD) {
-        if (!holds(&standing, workload,
-                   local ? NULL
-                         : quota_tree_queue(kueue->tree,
-                                            workload_cluster_queue(kueue->cluster, workload))))
+    vec_each(holder, &kueue->tree->holders) {
+        if (!holds(&standing, (*holder)->workload, (*holder)->queue))
             continue;
-        standing.waiting += workload_state(workload->doc) == WORKLOAD_WAITING;
-        standing.running += workload_state(workload->doc) == WORKLOAD_RESERVED ||
-                            workload_state(workload->doc) == WORKLOAD_ADMITTED;
+        standing.running++;
+        vec_each(share, &(*holder)->shares)
+            shares_add(kueue->arena, &standing.used, share->pair, share->amount);
     }
-    if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD)) &&
-        !(local && coverage == COVERAGE_PARTIAL))
-        standing.running = standing.waiting = -1;
+    standing.waiting = count_waiting(&standing);
+    /* Without its ClusterQueue, what a LocalQueue holds is not in the tree. */
+    if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_CLUSTER_QUEUE)))
+        standing.running = -1;
+    if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE)) &&
+        !(local && (coverage == COVERAGE_PARTIAL || coverage == COVERAGE_COMPLETE)))
+        standing.waiting = -1;
     examine_queue(kueue->tree, object, &standing.findings);
     return standing;
 }
