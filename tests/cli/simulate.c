@@ -200,6 +200,17 @@ static void a_drain_places_pods_in_turn(void **state)
     assert_contains(expect(1, gpuadm("--demo simulate drain gaudy-1")).err, "gaudi-1");
 }
 
+static void a_drained_node_takes_nothing_back(void **state)
+{
+    const char *cluster = two_nodes(text_of(
+        "%s\n---\n%s", running_yaml("low", "b", GPU ": 4", ""),
+        running_yaml("any", "a", GPU ": 4", "priority: 5, tolerations: [{operator: Exists}]")));
+    const char *answer = expect(3, gpuadm("--from %s simulate drain a", cluster)).out;
+
+    assert_contains(answer, "would return to a");
+    assert_contains(answer, "preempt 1 pod on b, such as lab/low");
+}
+
 static void added_nodes_start_the_work_that_they_suit(void **state)
 {
     json_t *answer =
@@ -224,6 +235,7 @@ int main(void)
         TEST(what_is_not_modelled_is_named),
         TEST(a_bad_manifest_is_refused_with_its_place),
         TEST(a_drain_places_pods_in_turn),
+        TEST(a_drained_node_takes_nothing_back),
         TEST(added_nodes_start_the_work_that_they_suit),
     };
 

@@ -97,6 +97,23 @@ static void check_budgets(struct outcome *outcome, const move_list *moves)
         vec_push(arena, &outcome->not_modelled, "PodDisruptionBudgets, which could not be read");
 }
 
+static void cite_ways_out(struct outcome *outcome, const struct pod *pod)
+{
+    struct preemption preemption = { 0 };
+
+    if (outcome->explained <= MOST_EXPLAINED)
+        preemption = sim_preempt(outcome->report->arena, outcome->sim, pod);
+    if (preemption.node)
+        finding_evidence(
+            &outcome->findings, "Its priority lets it preempt %zu pod%s on %s, such as %s",
+            preemption.victims.count, plural(preemption.victims.count),
+            node_name(preemption.node->node),
+            target_path(outcome->report->arena, preemption.victims.items[0]->object.id));
+    if (node_admits_pod(sim_find_node(outcome->sim, pod->node_name)->node, pod))
+        finding_evidence(&outcome->findings, "It tolerates the cordon, so it would return to %s",
+                         pod->node_name);
+}
+
 static void add_displaced(struct outcome *outcome, const struct move *move)
 {
     const struct pod *pod = move->pod;
@@ -106,6 +123,7 @@ static void add_displaced(struct outcome *outcome, const struct move *move)
     } else if (move->fate == FATE_STRANDED) {
         add_pod_row(outcome, pod, "stranded", NULL, ROLE_ERROR, "✗ is left without a node");
         explain_stranded(outcome, pod, SEVERITY_ERROR, "would be left without a node");
+        cite_ways_out(outcome, pod);
     } else {
         add_pod_row(outcome, pod, "lost", NULL, ROLE_ERROR, "✗ is lost for good");
         finding_add(&outcome->findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, pod->object.id,
@@ -121,6 +139,8 @@ static void close_node(struct arena *arena, struct sim_node *host)
     *closed = *host->node;
     closed->cordoned = true;
     host->node = closed;
+    /* A pod that tolerates the cordon could come straight back, which drains nothing. */
+    host->allocatable[SLOT_PODS] = 0;
 }
 
 bool simulate_drain(const struct call *call, struct report *report, struct error *err)
