@@ -29,6 +29,8 @@ const struct field fit_form[] = {
       .least = 1, .most = 1000000 },
     { "toleration", "Also tolerate", "TOLERATION", "Supposes a further KEY[=VALUE][:EFFECT]",
       .flags = FIELD_REPEATED, .suggest = suggest_tolerations },
+    { "pooled", "Pooled", NULL, "Supposes that it can use the GPUs of other nodes too",
+      FIELD_SWITCH },
     { "object", "Or an object", "KIND/NAME",
       "A workload of the cluster, as if it were started afresh", .flags = FIELD_OPERAND },
     FILES_FIELD(0),

@@ -1,8 +1,9 @@
-/* LSF's files and Determined's master.yaml: read, edited, and read again. */
+/* LSF's files, Determined's master.yaml and traces. */
 #include "tests/fuzz/fuzz.h"
 
 #include "core/determined/pools.h"
 #include "core/lsf/edits.h"
+#include "core/pooling/trace.h"
 
 static void edit_lsf(struct arena *arena, const char *text)
 {
@@ -50,6 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     edit_lsf(&arena, text);
     edit_pools(&arena, text);
+    trace_read_nodes(&(struct trace){ &arena }, text, "nodes", &(struct error){ 0 });
+    trace_read_jobs(&(struct trace){ &arena }, text, "jobs", &(struct error){ 0 });
     arena_release(&arena);
     return 0;
 }

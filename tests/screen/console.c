@@ -99,6 +99,7 @@ static void the_cursor_follows_its_row_through_sorting_and_filtering(void **stat
     press(terminal, "/^h100<Enter><Esc>>I");
     await_text(terminal, "NAME↓");
     await_text(terminal, "▸ h100");
+    await_text(terminal, "Sorted by NAME");
     assert_true(strstr(screen_text(terminal), " mig-small ") <
                 strstr(screen_text(terminal), " gaudi "));
     press(terminal, "/!nvidia<Enter>");
@@ -135,11 +136,12 @@ static void text_from_the_cluster_cannot_drive_the_terminal(void **state)
         " spec: {displayName: \"b\\x9b31m\\u202e\", identifier: a.b/c, enabled: true}}");
     struct terminal *terminal = console("--from %s", file);
 
+    await_text(terminal, "a.b/c");
     press(terminal, "y");
     await_text(terminal, "displayName");
     assert_lacks(buf_text(&terminal->received), "\033]0;owned");
     assert_lacks(buf_text(&terminal->received), "\xc2\x9b");
-    assert_lacks(buf_text(&terminal->received), "\xe2\x80\xae");
+    assert_lacks(buf_text(&terminal->received), "\x80\xae"); /* the end of U+202E */
 }
 
 static void it_draws_in_ascii_and_without_colour(void **state)

@@ -17,6 +17,8 @@
 
 /* Only a failing test waits this long. */
 enum { PATIENCE_MS = 30 * 1000 };
+/* A frame comes in several writes, and is not judged until they pause. */
+enum { FRAME_GAP_MS = 15 };
 
 static void terminal_close(void *resource)
 {
@@ -74,7 +76,7 @@ bool terminal_read(struct terminal *terminal, int milliseconds)
     char bytes[65536];
 
     for (; poll(&(struct pollfd){ .fd = terminal->master, .events = POLLIN }, 1, milliseconds) > 0;
-         milliseconds = 0) {
+         milliseconds = milliseconds ? FRAME_GAP_MS : 0) {
         ssize_t got = read(terminal->master, bytes, sizeof(bytes));
 
         if (got <= 0)

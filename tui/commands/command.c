@@ -7,9 +7,9 @@
 static const struct command *const groups[] = {
     profile_commands,       toleration_commands, image_commands,    runtime_commands,
     compatibility_commands, why_commands,        pod_commands,      event_commands,
-    node_commands,          queue_commands,      simulate_commands, lsf_commands,
-    determined_commands,    manifest_commands,   history_commands,  snapshot_commands,
-    demo_commands,          help_commands,
+    node_commands,          queue_commands,      simulate_commands, replay_commands,
+    lsf_commands,           determined_commands, manifest_commands, history_commands,
+    snapshot_commands,      demo_commands,       help_commands,
 };
 
 const struct command *command_at(size_t index)

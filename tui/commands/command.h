@@ -16,6 +16,7 @@ struct call {
     struct source *source;
     const struct cluster *cluster;
     const char *namespace; /* from -n, or NULL */
+    bool interactive;      /* in the console, where slow work belongs in a report's `more` */
 };
 
 enum command_flag {
@@ -44,8 +45,8 @@ struct command {
 extern const struct command profile_commands[], toleration_commands[], image_commands[],
     runtime_commands[], compatibility_commands[], queue_commands[], simulate_commands[],
     node_commands[], why_commands[], pod_commands[], event_commands[], manifest_commands[],
-    history_commands[], lsf_commands[], determined_commands[], snapshot_commands[], demo_commands[],
-    help_commands[];
+    history_commands[], replay_commands[], lsf_commands[], determined_commands[],
+    snapshot_commands[], demo_commands[], help_commands[];
 
 /* All commands, in the order of the help. NULL past the last. */
 const struct command *command_at(size_t index);

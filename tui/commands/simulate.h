@@ -28,5 +28,7 @@ bool pass_through_queue(const struct call *call, struct candidate *candidate, st
 void report_not_modelled(struct report *report, const string_list *notes);
 
 bool simulate_fit(const struct call *call, struct report *report, struct error *err);
+bool simulate_pooled_fit(const struct call *call, const struct candidate *candidate,
+                         struct report *report, struct error *err);
 bool simulate_drain(const struct call *call, struct report *report, struct error *err);
 bool simulate_add_nodes(const struct call *call, struct report *report, struct error *err);

@@ -284,6 +284,8 @@ bool simulate_fit(const struct call *call, struct report *report, struct error *
     if (!read_candidate(call, &trial.candidate, err) ||
         !cluster_require(call->cluster, KINDS_CAPACITY, err))
         return false;
+    if (values_switch(&call->values, "pooled", false))
+        return simulate_pooled_fit(call, &trial.candidate, report, err);
     prepare(call, &trial);
     fit = sim_fit(call->arena, trial.sim, trial.members.items->pod);
     capacity = capacity_of(&trial);

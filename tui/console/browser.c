@@ -85,7 +85,7 @@ static void refresh_report(struct console *console, struct browser *browser)
     pager_show(&browser->pager, browser->detail && grid_current(&browser->grid)
                                     ? &browser->detail->page
                                     : &report->page);
-    browser->pager.tails |= report->more != NULL;
+    browser->pager.tails |= report->more && report->page.lines.count > 0;
 }
 
 static void refresh_detail(struct console *console, struct browser *browser, const struct row *row)
@@ -123,9 +123,10 @@ static int refresh(struct console *console, struct panel *panel)
         if (!report->more(report, 0) || report->page.lines.count > MOST_TAILED_LINES) {
             report->more = NULL;
             browser->words.count = 0;
-            page_line(&report->page, ROLE_MUTED, "(no longer following)");
+            if (report->page.lines.count > MOST_TAILED_LINES)
+                page_line(&report->page, ROLE_MUTED, "(no longer following)");
         }
-        return TAIL_MS;
+        return report->more && report->progress ? 0 : TAIL_MS;
     }
     if (browser->words.count > 0 && pace_due(&browser->pace, console, &wait_ms)) {
         refresh_report(console, browser);
@@ -210,6 +211,8 @@ static void draw(struct console *console, struct panel *panel, struct rect area)
         draw_notice(area, ROLE_MUTED,
                     console->source->freshness == FRESHNESS_STALE ? "Nothing could be read."
                                                                   : "Loading…");
+    else if (browser->report->more && browser->report->progress)
+        draw_notice(area, ROLE_MUTED, browser->report->progress);
     else if (browser_has_table(browser))
         draw_table(browser, &scratch, area);
     else

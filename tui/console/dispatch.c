@@ -35,6 +35,7 @@ bool prepare_call(struct console *console, struct arena *arena, const string_lis
         return false;
     if (values_switch(&console->launch->options, "read-only", false))
         values_add(arena, &call->options, form_field(option_form, "read-only"), "true", err);
+    call->interactive = true;
     /* The namespace that is being looked at narrows lists; it does not decide where settings go. */
     if (call_changes(call) && !values_text(&call->options, "namespace") &&
         !values_text(&console->launch->options, "namespace"))

@@ -20,6 +20,7 @@ struct report {
      */
     bool (*more)(struct report *report, int wait_ms);
     void *more_context;
+    const char *progress; /* set by `more` while it has work of its own to do */
 };
 
 /* The report and all that is put into it live in `arena`. */

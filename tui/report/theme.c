@@ -65,16 +65,18 @@ static short basic_colour(short colour, int colours)
     uint32_t rgb = palette_rgb(colour);
     int high = 0, low = 255, basic = 0;
 
+    if (colours < 8)
+        return COLOUR_DEFAULT;
     if (colour < colours)
         return colour;
     if (colour < 16)
-        return colour == 8 ? COLOUR_DEFAULT : (short)(colour - 8);
+        return (short)(colour == 8 ? COLOUR_DEFAULT : colour - 8);
     for (int i = 0; i < 3; i++) {
         high = channel(rgb, i) > high ? channel(rgb, i) : high;
         low = channel(rgb, i) < low ? channel(rgb, i) : low;
     }
     if (high - low < 48)
-        return high < 80 ? 0 : high > 200 ? 7 : COLOUR_DEFAULT;
+        return (short)(high < 80 ? 0 : high > 200 ? 7 : COLOUR_DEFAULT);
     for (int i = 0; i < 3; i++)
         basic |= (2 * channel(rgb, i) >= high + low) << i;
     return (short)basic;
@@ -93,10 +95,10 @@ struct style theme_style(const struct theme *theme, enum role role, int colours)
         return (struct style){ COLOUR_DEFAULT, COLOUR_DEFAULT,
                                style.flags |
                                    (role == ROLE_INPUT ? STYLE_UNDERLINE : STYLE_REVERSE) };
-    style.foreground = colours < 8 ? COLOUR_DEFAULT : basic_colour(style.foreground, colours);
-    style.background = colours < 8 ? COLOUR_DEFAULT : basic_colour(style.background, colours);
+    style.foreground = basic_colour(style.foreground, colours);
+    style.background = basic_colour(style.background, colours);
     if (style.foreground == COLOUR_DEFAULT && style.background != COLOUR_DEFAULT)
-        style.foreground = style.background == 7 ? 0 : 7;
+        style.foreground = (short)(style.background == 7 ? 0 : 7);
     return style;
 }
 

@@ -32,7 +32,7 @@ struct view_type {
 
 extern const struct view_type profiles_view, tolerations_view, images_view, runtimes_view,
     queues_view, workloads_view, compatibility_view, troubleshoot_view, pods_view, events_view,
-    nodes_view, simulate_view, history_view, lsf_view, determined_view;
+    nodes_view, simulate_view, history_view, replay_view, lsf_view, determined_view;
 
 /* NULL-ended, in the order of the tabs. */
 extern const struct view_type *const view_types[];

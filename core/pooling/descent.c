@@ -1,0 +1,128 @@
+/* Fragmentation gradient descent, after Weng et al., "Beware of Fragmentation", USENIX ATC 2023. */
+#include "core/pooling/farm.h"
+
+#include <math.h>
+
+/* The usual shapes cover this share of the jobs; the memo is for this many shapes. */
+enum { USUAL_PERCENT = 95, MOST_MEMOS = 512 };
+
+struct usual {
+    const struct trace_job *job;
+    int64_t count;
+};
+
+/* A cost stays true until the node changes. */
+struct memo {
+    uint64_t changes;
+    int64_t cost;
+    size_t gpu;
+};
+
+struct descent {
+    VEC(struct usual) usual;
+    size_t covered; /* the jobs of those shapes */
+    struct memo *memos;
+};
+
+static int compare_counts(const void *left, const void *right)
+{
+    const struct usual *a = left, *b = right;
+
+    return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
+                                : (a->job > b->job) - (a->job < b->job);
+}
+
+struct descent *descent_new(const struct farm *farm)
+{
+    const struct trace *trace = farm->trace;
+    struct descent *descent = arena_new(farm->arena, struct descent);
+    size_t kept = 0;
+
+    vec_each(job, &trace->jobs) {
+        struct usual *same = NULL;
+
+        vec_each(usual, &descent->usual)
+            if (usual->job->cpu == job->cpu && usual->job->gpus == job->gpus &&
+                usual->job->share == job->share)
+                same = usual;
+        same = same ? same : vec_add(farm->arena, &descent->usual);
+        *same = (struct usual){ same->job ? same->job : job, same->count + 1 };
+    }
+    vec_sort(&descent->usual, compare_counts);
+    for (;
+         kept < descent->usual.count && descent->covered * 100 < trace->jobs.count * USUAL_PERCENT;
+         kept++)
+        descent->covered += (size_t)descent->usual.items[kept].count;
+    descent->usual.count = kept;
+    descent->memos =
+        arena_alloc(farm->arena, min_size(trace->shapes.count, MOST_MEMOS) * farm->nodes.count,
+                    sizeof(struct memo));
+    return descent;
+}
+
+/* The GPU capacity that the usual jobs could not use, once `job`, unless NULL, is on the node. */
+static int64_t fragmentation(const struct farm *farm, const struct farm_node *node,
+                             const struct trace_job *job, size_t shared_gpu)
+{
+    int64_t sum = 0, total = node->gpu - (job ? (int64_t)job->gpus * job->share : 0),
+            cpu = node->cpu - (job ? job->cpu : 0);
+    size_t taken_whole = job && job->share == WHOLE_GPU ? job->gpus : 0;
+
+    vec_each(usual, &farm->descent->usual) {
+        int64_t slivers = 0;
+        size_t able = 0;
+
+        for (size_t i = node->first; i < node->first + node->gpus; i++) {
+            int64_t left = farm->gpus.items[i].left - (job && i == shared_gpu ? job->share : 0);
+
+            able += left >= usual->job->share;
+            slivers += left < usual->job->share ? left : 0;
+        }
+        sum += usual->count * (usual->job->gpus == 0 || cpu < usual->job->cpu ||
+                                       able < usual->job->gpus + taken_whole
+                                   ? total
+                                   : slivers);
+    }
+    return sum;
+}
+
+static struct memo work_out(const struct farm *farm, const struct farm_node *node,
+                            const struct trace_job *job)
+{
+    bool shares = job->gpus > 0 && job->share < WHOLE_GPU;
+    struct memo memo = { node->changes,
+                         shares ? INT64_MAX : fragmentation(farm, node, job, SIZE_MAX), SIZE_MAX };
+    double growth;
+
+    for (size_t i = node->first; shares && i < node->first + node->gpus; i++) {
+        int64_t left = farm->gpus.items[i].left;
+        bool is_new =
+            left >= job->share && (i == node->first || left != farm->gpus.items[i - 1].left);
+        int64_t after = is_new ? fragmentation(farm, node, job, i) : INT64_MAX;
+
+        if (after < memo.cost)
+            memo = (struct memo){ node->changes, after, i };
+    }
+    /* As published, a score from 0 to 100. Its many ties go to the earliest node, which packs them.
+     */
+    growth = (double)(memo.cost - fragmentation(farm, node, NULL, SIZE_MAX)) /
+             (double)farm->descent->covered;
+    memo.cost = -(int64_t)(100 / (1 + exp(growth / WHOLE_GPU)));
+    return memo;
+}
+
+int64_t descent_cost(const struct farm *farm, const struct farm_node *node,
+                     const struct trace_job *job, size_t *gpu)
+{
+    struct memo spare = { 0 };
+    struct memo *memo =
+        job->shape < MOST_MEMOS
+            ? &farm->descent
+                   ->memos[job->shape * farm->nodes.count + (size_t)(node - farm->nodes.items)]
+            : &spare;
+
+    if (memo->changes != node->changes)
+        *memo = work_out(farm, node, job);
+    *gpu = memo->gpu;
+    return memo->cost;
+}

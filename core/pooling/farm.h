@@ -1,0 +1,62 @@
+/* What is left of a trace's machines, GPU by GPU, and the policies that place jobs on them. */
+#pragma once
+
+#include "core/pooling/trace.h"
+
+enum policy {
+    POLICY_FIRST_FIT,
+    POLICY_BEST_FIT,
+    POLICY_SPREAD,
+    POLICY_FGD,
+    POLICY_POOLED,
+    POLICY_CONSOLIDATED,
+    POLICY_COUNT
+};
+
+/* NULL-ended. */
+extern const char *const policy_names[];
+
+struct farm_node {
+    const struct trace_node *spec;
+    int64_t cpu, memory, gpu; /* what is left */
+    int64_t largest;          /* the most that is left of one GPU */
+    size_t whole;             /* GPUs that nothing uses */
+    size_t first, gpus;       /* its stretch of the farm's GPUs */
+    uint64_t changes;
+};
+
+struct farm_gpu {
+    int64_t left;
+    struct farm_node *node;
+};
+
+struct farm {
+    struct arena *arena;
+    const struct trace *trace;
+    enum policy policy;
+    VEC(struct farm_node) nodes;
+    VEC(struct farm_gpu) gpus;
+    int64_t allocated;
+    struct descent *descent; /* for POLICY_FGD */
+};
+
+struct grant {
+    const struct trace_job *job;
+    struct farm_node *host; /* gives the CPU and memory */
+    size_t *gpus;           /* one for each that the job asked for */
+    bool remote;
+};
+
+/* Lives in `arena`. It has only the first `gpus` of the trace's GPUs, but all its CPUs. */
+struct farm *farm_new(struct arena *arena, const struct trace *trace, enum policy policy,
+                      size_t gpus);
+/* False, with nothing changed, if the job does not fit now. */
+bool farm_place(struct farm *farm, const struct trace_job *job, struct grant *grant);
+void farm_release(struct farm *farm, const struct grant *grant);
+size_t farm_whole_gpus(const struct farm *farm);
+
+/* descent.c: how much the job would add to the node's fragmentation, on the best GPU for a share.
+ */
+struct descent *descent_new(const struct farm *farm);
+int64_t descent_cost(const struct farm *farm, const struct farm_node *node,
+                     const struct trace_job *job, size_t *gpu);

@@ -1,0 +1,35 @@
+/* Several policies side by side, worked out one run at a time so that it can be watched and given
+ * up. */
+#pragma once
+
+#include "core/pooling/replay.h"
+
+enum { MOST_SLOWDOWN = 1000 };
+
+/* A bisection: `good` is known to do and `bad` not to. */
+struct search {
+    int64_t good, bad;
+};
+
+struct contender {
+    enum policy policy;
+    bool has_run;
+    struct outcome outcome;
+    struct search
+        gpus; /* `good`: the fewest with the baseline's waits; -1 if all of them are too few */
+    struct search
+        slowdown; /* `good`: the most at which it still pays; -1 if it does not, or does not pool */
+};
+
+struct study {
+    const struct trace *trace;
+    struct scenario scenario;
+    bool fills;
+    int64_t percent;
+    uint64_t seed;
+    VEC(struct contender) contenders; /* the first is the baseline */
+    size_t runs;
+};
+
+/* Does one run; false if there was none left to do. */
+bool study_advance(struct study *study);

@@ -1,0 +1,34 @@
+#include "forms/replay_forms.h"
+
+#include "core/pooling/farm.h"
+
+static string_list suggest_policies(struct arena *arena, const struct cluster *cluster)
+{
+    (void)cluster;
+    return strings_of(arena, policy_names);
+}
+
+const struct field replay_form[] = {
+    { "policy", "Policies", "POLICY",
+      "first-fit, best-fit, spread, fgd, pooled or consolidated; the first is the baseline",
+      .flags = FIELD_REPEATED, .initial = "spread best-fit pooled", .suggest = suggest_policies },
+    { "slowdown", "Slowdown %", "PCT", "How much longer a job with a remote GPU runs",
+      .initial = "4" },
+    { "compress", "Compress", "N", "Arrivals come this many times faster", FIELD_NUMBER,
+      .initial = "1", .least = 1, .most = 1000000000 },
+    { "nodes", "Nodes CSV", "FILE",
+      "In the format of Alibaba's trace; the cluster's nodes if left out", FIELD_PATH },
+    { "pods", "Jobs CSV", "FILE",
+      "The same for jobs; if left out the cluster's pods, or made-up ones on the demo",
+      FIELD_PATH },
+    { "fill", "Fill to %", "PCT",
+      "Ignore time, and offer jobs until they ask for this share of the GPUs", FIELD_NUMBER,
+      .least = 1, .most = 1000 },
+    { "once", "File order", NULL, "Ignore time, and offer each job once in the file's order",
+      FIELD_SWITCH },
+    { "seed", "Seed", "N", "For --fill and for made-up jobs", FIELD_NUMBER, .initial = "42",
+      .most = INT64_MAX },
+    { "watts", "Watts", "MODEL=IDLE/PEAK", "What a GPU draws; * is every model",
+      .flags = FIELD_REPEATED },
+    { 0 },
+};

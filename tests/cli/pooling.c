@@ -1,0 +1,177 @@
+#include "tests/support/terminal.h"
+
+#include "core/pooling/replay.h"
+
+#include <math.h>
+
+#define NODES "sn,cpu_milli,memory_mib,gpu,model\na,8000,1000,2,T4\nb,8000,1000,2,A10\n"
+#define JOBS_HEADER                                                                                \
+    "name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,creation_time,deletion_time,scheduled_"  \
+    "time\n"
+#define JOBS                                                                                       \
+    JOBS_HEADER "hog,8000,1,1,1000,T4,0,3600,0\npair,1000,1,2,1000,,0,3600,0\nlate,1000,1,1,500,," \
+                "0,3600,0\nwide,1,1,3,1000,,9000,9100,9000\nnever,1,1,1,1000,,0,5,\n"
+
+static struct run replay(const char *nodes, const char *jobs, const char *flags)
+{
+    return gpuadm("simulate replay --nodes %s --pods %s %s -o json",
+                  sandbox_file("nodes.csv", nodes), sandbox_file("jobs.csv", jobs), flags);
+}
+
+static double figure(const json_t *json, const char *path)
+{
+    assert_true(json_is_number(doc_at(json, path)));
+    return json_number_value(doc_at(json, path));
+}
+
+static void a_small_replay_gives_the_expected_figures(void **state)
+{
+    const json_t *local = expect_json(0, replay(NODES, JOBS, "--policy best-fit"));
+    const json_t *both =
+        expect_json(0, replay(NODES, JOBS, "--policy best-fit,pooled --slowdown 50"));
+
+    assert_true(figure(local, "wait.max") == 3600 && figure(local, "makespan") == 7200 &&
+                figure(local, "strandedGpus") == 1);
+    assert_true(figure(local, "placed") == 3 && figure(local, "dropped") == 1 &&
+                figure(local, "skipped") == 1);
+    /* An hour of a T4 and two A10s busy and one T4 idle, then one with only a T4 busy. */
+    assert_true(fabs(figure(local, "kilowattHours") - (70 + 10 + 300 + 70 + 10 + 60) / 1000.0) <
+                1e-9);
+    assert_true(figure(both, "policies[1].wait.max") == 0 &&
+                figure(both, "policies[1].remote") == 2 &&
+                figure(both, "policies[1].makespan") == 9150);
+    assert_json(doc_at(both, "baseline"), "best-fit");
+    assert_true(figure(expect_json(0, replay(NODES, JOBS, "--policy best-fit --watts '*=0/1000'")),
+                       "kilowattHours") == 4);
+}
+
+static void a_spreadsheets_csv_reads_like_the_clean_one(void **state)
+{
+    const char *saved = "\xef\xbb\xbfOur nodes;;\r\n\r\nModel;GPU;\"CPU "
+                        "milli\";Memory_MiB;sn\r\nT4;2;8000;1000,0;\"a;\"\"x\"\r\n;;;;\r\n A10 "
+                        ";2;8000;1000;b;;\r\n";
+
+    assert_string_equal(expect(0, replay(saved, JOBS, "")).out,
+                        expect(0, replay(NODES, JOBS, "")).out);
+    assert_contains(expect(2, replay(NODES "c,\"8,000\",1,1,T4\n", JOBS, "")).err,
+                    "nodes.csv:4: column cpu_milli: \"8,000\"");
+    assert_contains(expect(2, replay(NODES, NODES, "")).err, "no header with the column num_gpu");
+}
+
+static void nothing_is_over_allocated_and_every_job_is_accounted_for(void **state)
+{
+    for (enum policy policy = 0; policy < POLICY_COUNT; policy++) {
+        struct trace trace = { test_arena() };
+        struct grant grants[400] = { 0 };
+        struct outcome outcome;
+        struct farm *farm;
+
+        for (int i = 0; i < 12; i++)
+            *vec_add(trace.arena, &trace.nodes) =
+                (struct trace_node){ 16000 << random_below(4), 1 << 20, 1 + random_below(8), "T4" };
+        trace_invent_jobs(&trace, policy);
+        trace_finish(&trace);
+        farm = farm_new(trace.arena, &trace, policy, trace.gpus);
+        for (int step = 0; step < 3000; step++) {
+            struct grant *grant = &grants[random_below(random_below(2) ? 40 : COUNT_OF(grants))];
+
+            if (grant->host)
+                farm_release(farm, grant);
+            *grant = (struct grant){ 0 };
+            farm_place(farm, &trace.jobs.items[random_below(trace.jobs.count)], grant);
+            vec_each(gpu, &farm->gpus)
+                assert_true(gpu->left >= 0 && gpu->left <= WHOLE_GPU && gpu->node->cpu >= 0 &&
+                            gpu->node->memory >= 0);
+        }
+        outcome = replay_trace(&trace, &(struct scenario){ policy, trace.gpus, 4, 3 });
+        assert_true(outcome.placed > 0);
+        assert_int_equal(outcome.placed + outcome.dropped, trace.jobs.count);
+    }
+}
+
+static struct trace public_trace(void)
+{
+    struct trace trace = { test_arena() };
+    struct error err;
+
+    assert_true(trace_read_nodes(
+        &trace, contents_of(shared_path("upstream/gpu-trace/openb_node_list_gpu_node.csv")),
+        "nodes", &err));
+    assert_true(trace_read_jobs(
+        &trace, contents_of(shared_path("upstream/gpu-trace/openb_pod_list_default.csv")), "jobs",
+        &err));
+    trace_finish(&trace);
+    return trace;
+}
+
+static void the_public_trace_fills_as_an_independent_simulator_found(void **state)
+{
+    static const char *const expected[] = { [POLICY_FIRST_FIT] = "5764710 368 131 316290",
+                                            [POLICY_BEST_FIT] = "5676350 465 172 363650",
+                                            [POLICY_POOLED] = "5888550 208 0 323450" };
+    struct trace trace = public_trace();
+
+    for (enum policy policy = 0; policy < COUNT_OF(expected); policy++) {
+        struct outcome got =
+            expected[policy] ? fill_cluster(&trace, policy, 0, 0) : (struct outcome){ 0 };
+
+        if (expected[policy])
+            assert_string_equal(text_of("%.0f %zu %.0f %.0f", got.allocated, got.dropped,
+                                        got.whole_gpus, got.fractions),
+                                expected[policy]);
+    }
+}
+
+static void the_public_trace_fills_as_published(void **state)
+{
+    struct trace trace = public_trace();
+    double best_fit = 0, descent = 0;
+
+    for (uint64_t seed = 42; seed <= 51; seed++) {
+        best_fit +=
+            fill_cluster(&trace, POLICY_BEST_FIT, 130, seed).allocated / 100 / (double)trace.gpus;
+        descent += fill_cluster(&trace, POLICY_FGD, 130, seed).allocated / 100 / (double)trace.gpus;
+    }
+    if (fabs(best_fit - 93.08) > 0.5 || fabs(descent - 95.39) > 0.5)
+        fail_test("best fit %.2f%%, FGD %.2f%%", best_fit, descent);
+}
+
+static void a_pooled_fit_prefers_local_gpus_and_marks_what_it_assumes(void **state)
+{
+    const json_t *fit =
+        expect_json(0, gpuadm("--demo simulate fit --profile a100 --count 6 --pooled -o json"));
+
+    expect(3, gpuadm("--demo simulate fit --profile a100 --count 6"));
+    assert_json(doc_at(fit, "host"), "a100-2");
+    assert_json(doc_at(fit, "environment.RCUDA_DEVICE_COUNT"), "'6'");
+    assert_json(doc_at(fit, "environment.RCUDA_DEVICE_0"), "'127.0.0.1:3'");
+    assert_json(doc_at(fit, "devices[5]"),
+                "{node: a100-1, index: 6, local: false, indexAssumed: true}");
+    expect(3, gpuadm("--demo simulate fit --profile a100 --count 8 --pooled"));
+}
+
+static void the_view_compares_policies(void **state)
+{
+    struct terminal *terminal = terminal_start(100, 40, GPUADM " --demo");
+
+    press(terminal, ":replay<Enter>");
+    await_text(terminal, "the baseline is spread");
+    await_text(terminal, "waiting");
+    press(terminal, "a<Esc>");
+    await_absence(terminal, "consolidated");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(a_small_replay_gives_the_expected_figures),
+        TEST(a_spreadsheets_csv_reads_like_the_clean_one),
+        TEST(nothing_is_over_allocated_and_every_job_is_accounted_for),
+        TEST(the_public_trace_fills_as_an_independent_simulator_found),
+        TEST(the_public_trace_fills_as_published),
+        TEST(a_pooled_fit_prefers_local_gpus_and_marks_what_it_assumes),
+        TEST(the_view_compares_policies),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
