@@ -60,7 +60,7 @@ test: ## Install what is missing and run the tests, under ASan and UBSan
 test-programs: build/checked/gpuadm $(CHOSEN:%.c=build/checked/%)
 
 bench: ## Measure speed and memory; ONLY=fit runs the benchmarks whose name holds that text
-	@.ci/packages install build test
+	@.ci/packages install build test bench
 	@$(SUBMAKE) all $(patsubst tests/%.c,build/%,$(wildcard tests/bench/*.c))
 	@tests/bench/run $(ONLY)
 
