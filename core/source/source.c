@@ -44,9 +44,10 @@ const char *source_version(struct source *source, struct arena *arena)
     const struct object *node = cluster_count(&source->cluster, KIND_NODE)
                                     ? cluster_items(&source->cluster, KIND_NODE)[0]
                                     : NULL;
+    enum error_code cause = source->cluster.shelves[KIND_NODE].cause;
     struct error ignored;
 
-    if (source->type == SOURCE_LIVE && source->cluster.shelves[KIND_NODE].cause != ERROR_CONNECTION)
+    if (source->type == SOURCE_LIVE && (cause == ERROR_NONE || cause == ERROR_FORBIDDEN))
         return doc_text(api_call(source, live_http(source), arena,
                                  &(struct http_request){ .path = "/version" }, &ignored),
                         "gitVersion");
