@@ -12,11 +12,18 @@ static const struct shot {
     const char *name, *options, *keys, *awaited;
     int columns, rows;
 } shots[] = {
-    { "review", "", "2/^a100<Enter><C-d>", "Stopped by", 110, 36 },
+    { "review", "", "2/^mig-small<Enter><C-d>", "Stopped by", 110, 42 },
     { "profiles", "", "j", "✗ Profile", 110, 30 },
     { "profile-dialog", "", "nGaudi 2<Tab>hab<C-n><Tab><Tab>hab<C-n>", "Fits on 1 node", 110, 30 },
     { "delete", "", "<C-d>NVIDIA", "To delete it", 80, 24 },
     { "tolerations", "", "2jjj", "h100-2", 110, 24 },
+    { "images", "", "3", "Recommended", 110, 28 },
+    { "editor", "", "4je", "apiVersion", 110, 28 },
+    { "troubleshoot", "", "5", "largest free", 110, 32 },
+    { "nodes", "", "6", "REQUESTS", 130, 30 },
+    { "queues", "", "7", "FLAVOR", 110, 28 },
+    { "simulate", "", "8", "It fits", 110, 30 },
+    { "replay", "", ":replay<Enter>", "baseline", 110, 32 },
     { "history", "", "/mi300<Enter>t<Enter>9", "enabled: true", 110, 30 },
     { "help", "", "?", "Tables and text", 110, 36 },
     { "light", "--theme light", "", "eligible", 110, 30 },
