@@ -66,6 +66,8 @@ static void untidy_files_read_like_the_clean_one(void **state)
                   sandbox_file("redirect", "#!/bin/sh\nexec " GPUADM " --demo --batch <\"$1\"\n"),
                   saved_by_powershell("script", "profile edit a100 --description 'x y'\n")));
     assert_contains(expect(0, gpuadm("--demo profile export a100")).out, "description: x y\n");
+    expect(0, gpuadm_with_input("# a note\rprofile edit a100 --description z\r", "--demo --batch"));
+    assert_contains(expect(0, gpuadm("--demo profile export a100")).out, "description: z\n");
 }
 
 static void a_broken_file_gets_its_line_and_cause(void **state)

@@ -75,7 +75,12 @@ bool script_read(struct arena *arena, struct script *script, struct error *err)
             : fail(err, ERROR_USAGE,
                    "--batch needs a command, or a script on standard input; see `gpuadm help`");
     size_t length = bytes.length;
-    const char *text = buf_finish(&bytes, arena);
+    char *text = buf_finish(&bytes, arena);
+
+    /* A carriage return by itself ends a line too, or a comment would hide all that follows. */
+    for (char *at = strchr(text, '\r'); at; at = strchr(at + 1, '\r'))
+        if (at[1] != '\n')
+            *at = '\n';
 
     if (ok && strlen(text) < length)
         return fail(err, ERROR_INVALID, "line %zu: a NUL byte; save the script as UTF-8 text",
