@@ -11,7 +11,7 @@ enum {
     SHORTEST_PAUSE_MS = 200,
     LONGEST_PAUSE_MS = 5000,
     PAUSE_PER_COST = 100,
-    TYPING_MS = 150,
+    TYPING_MS = 500, /* a costly rebuild waits for a pause this long between keys */
     CHEAP_MS = 4,
     FRAME_MS = 100
 };
