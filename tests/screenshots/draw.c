@@ -19,7 +19,7 @@ static const struct shot {
     { "tolerations", "", "2jjj", "h100-2", 110, 24 },
     { "images", "", "3", "Recommended", 110, 28 },
     { "editor", "", "4je", "apiVersion", 110, 28 },
-    { "troubleshoot", "", "5", "largest free", 110, 32 },
+    { "troubleshoot", "", "5", "free block", 110, 32 },
     { "nodes", "", "6", "REQUESTS", 130, 30 },
     { "queues", "", "7", "FLAVOR", 110, 28 },
     { "simulate", "", "8", "It fits", 110, 30 },
