@@ -285,11 +285,14 @@ static void edit_sudoers(struct lsf_edits *edits, struct conf *conf)
         arena_printf(conf->arena, "the primary administrator %s in %s", edits->tree->admin, key));
 }
 
-static void add_resources_column(struct conf *conf)
+static void ensure_resources_column(struct conf *conf)
 {
     struct conf_section section = conf_section(conf, "host", NULL);
     const struct conf_line *header = conf_header(conf, section);
+    cell_list columns = conf_cells(conf, header);
 
+    if (conf_column(&columns, "RESOURCES") != SIZE_MAX)
+        return;
     /* From the end, so that the offsets of the lines still to come stay true. */
     for (const struct conf_line *line = section.end - 1; line >= header; line--) {
         cell_list cells = conf_cells(conf, line);
@@ -302,17 +305,15 @@ static void add_resources_column(struct conf *conf)
     }
 }
 
-static void tag_host(struct conf *conf, const char *name)
+/* False if the host has no cell under RESOURCES. */
+static bool tag_host(struct conf *conf, const char *name)
 {
     struct conf_section section = conf_section(conf, "host", NULL);
     cell_list columns = conf_cells(conf, conf_header(conf, section));
     size_t resources = conf_column(&columns, "RESOURCES");
 
-    if (resources == SIZE_MAX) {
-        add_resources_column(conf);
-        tag_host(conf, name);
-        return;
-    }
+    if (resources == SIZE_MAX)
+        return false;
     section_each(line, section) {
         cell_list cells = conf_cells(conf, line);
         struct conf_cell cell;
@@ -329,8 +330,9 @@ static void tag_host(struct conf *conf, const char *name)
                          streq(cell.text, "-")
                              ? "(kubernetes)"
                              : arena_printf(conf->arena, "(kubernetes %s)", cell.text));
-        return;
+        return true;
     }
+    return false;
 }
 
 static bool edit_host(struct lsf_edits *edits, const char *name, struct error *err)
@@ -344,7 +346,12 @@ static bool edit_host(struct lsf_edits *edits, const char *name, struct error *e
         if (strcasecmp(host->name, name) != 0)
             continue;
         if (!host->is_kubernetes) {
-            tag_host(conf, host->name);
+            ensure_resources_column(conf);
+            if (!tag_host(conf, host->name))
+                return fail(err, ERROR_INVALID,
+                            "%s: in the Host section, the row of %s does not match the header; "
+                            "look for a ( that is never closed",
+                            conf->path, host->name);
             note_due(edits, conf,
                      arena_printf(conf->arena, "the resource kubernetes on %s", host->name));
         }

@@ -129,6 +129,21 @@ static const struct trap {
       "server  RESOURCES\nhead 1  ()\ngpu1 1  (kubernetes) #x\n" },
 };
 
+static void an_unclosed_bracket_in_the_host_table_is_an_error(void **state)
+{
+    static const char *const tables[] = { "HOSTNAME ser(ver\ngpu1 1\n",
+                                          "HOSTNAME server\ngpu1 (1\n" };
+
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        plant_tree();
+        put("conf/lsf.cluster.one", text_of("Begin ClusterAdmins\nAdministrators=boss\nEnd "
+                                            "ClusterAdmins\nBegin Host\n%sEnd Host\n",
+                                            tables[i]));
+        assert_contains(expect(2, lsf("install", "--hosts gpu1")).err,
+                        "lsf.cluster.one: in the Host section, the row of gpu1");
+    }
+}
+
 static void each_trap_is_avoided(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(traps); i++) {
@@ -257,6 +272,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(it_makes_minimal_edits_and_undoes_them_to_the_byte),
         TEST(each_trap_is_avoided),
+        TEST(an_unclosed_bracket_in_the_host_table_is_an_error),
         TEST(any_mix_of_traps_installs_once_and_undoes_to_the_byte),
         TEST(it_refuses_what_would_go_wrong),
         TEST(a_resource_section_in_an_included_file_is_not_repeated),
