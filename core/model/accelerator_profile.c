@@ -44,11 +44,6 @@ static void complete(json_t *doc)
         doc_set(doc, "spec.tolerations", json_array());
 }
 
-static void set_enabled(json_t *doc, bool enabled)
-{
-    doc_set(doc, "spec.enabled", json_boolean(enabled));
-}
-
 static void set_identifier(json_t *doc, const char *identifier)
 {
     doc_set(doc, "spec.identifier", doc_string(identifier));
@@ -63,6 +58,6 @@ const struct profile_codec accelerator_profile_codec = {
     .decode = decode,
     .check = check,
     .complete = complete,
-    .set_enabled = set_enabled,
+    .set_enabled = profile_set_spec_enabled,
     .set_identifier = set_identifier,
 };

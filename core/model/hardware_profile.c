@@ -128,11 +128,6 @@ static void set_enabled(json_t *doc, bool enabled)
         doc_set(doc, DISABLED, json_string(enabled ? "false" : "true"));
 }
 
-static void set_enabled_legacy(json_t *doc, bool enabled)
-{
-    doc_set(doc, "spec.enabled", json_boolean(enabled));
-}
-
 /* Renames the first accelerator, so that it keeps its counts. "" removes it. */
 static void set_identifier(json_t *doc, const char *identifier)
 {
@@ -200,6 +195,6 @@ const struct profile_codec legacy_hardware_profile_codec = {
     .decode = decode_legacy,
     .check = check_legacy,
     .complete = complete_legacy,
-    .set_enabled = set_enabled_legacy,
+    .set_enabled = profile_set_spec_enabled,
     .set_identifier = set_identifier,
 };

@@ -174,3 +174,8 @@ const char *profile_display_name(const json_t *doc)
     return text_or(doc_text(doc, profile_codec_of(kind_of_doc(doc))->display_name_path),
                    doc_text(doc, "metadata.name"));
 }
+
+void profile_set_spec_enabled(json_t *doc, bool enabled)
+{
+    doc_set(doc, "spec.enabled", json_boolean(enabled));
+}

@@ -80,3 +80,6 @@ void profile_settle(json_t *doc);
 void profile_check(const json_t *doc, struct problems *problems);
 void profile_complete(json_t *doc);
 const char *profile_display_name(const json_t *doc);
+
+/* The `set_enabled` of the codecs whose API has the field spec.enabled. */
+void profile_set_spec_enabled(json_t *doc, bool enabled);
