@@ -41,7 +41,7 @@ build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
 release = $(patsubst %.c,build/release/%.o,$(1))
 checked = $(patsubst %.c,build/checked/%.o,$(1))
 
-.PHONY: all demo test test-programs bench lint lint-all fuzz screenshots format clean help have-packages
+.PHONY: all demo test test-programs coverage bench lint lint-all fuzz screenshots format clean help have-packages
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -58,6 +58,9 @@ test: ## Install what is missing and run the tests, under ASan and UBSan
 	@tests/tools/run $(CHOSEN:%.c=build/checked/%)
 
 test-programs: build/checked/gpuadm $(CHOSEN:%.c=build/checked/%)
+
+coverage: ## Report which lines of core/ and forms/ the tests run
+	@.ci/coverage
 
 bench: ## Measure speed and memory; ONLY=fit runs the benchmarks whose name holds that text
 	@.ci/packages install build test bench
