@@ -23,7 +23,8 @@ LIBS      := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
 TEST_LIBS := $(shell pkg-config --libs cmocka vterm 2>/dev/null) -lutil -lpthread
 
 SOURCES   := $(sort $(shell find core forms tui -name '*.c'))
-GENERATED := build/generated/demo_files.c build/generated/theme_files.c
+GENERATED := build/generated/demo_files.c build/generated/theme_files.c \
+             build/generated/shell_files.c
 LIBRARY   := $(filter-out tui/main.c,$(SOURCES)) $(GENERATED)
 SUPPORT   := $(wildcard tests/support/*.c)
 # Each of these is a program. `make test ONLY=cli/` runs those whose path holds that text.
@@ -33,7 +34,7 @@ ARTIST    := build/checked/tests/screenshots/draw
 FUZZERS   := $(patsubst %.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 180
 C_FILES   := $(sort $(shell find core forms tui tests -name '*.[ch]'))
-SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .ci tests)
+SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .ci tests tui) tui/commands/shells/bash.bash
 
 # cmocka hands every test a state that ours do not need.
 build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
@@ -143,8 +144,9 @@ build/lint/%.ok: %.c .clang-tidy | have-packages
 # The folders are prerequisites too, so that removing a file is noticed.
 build/generated/demo_files.c: core/source/demo $(sort $(wildcard core/source/demo/*.yaml))
 build/generated/theme_files.c: themes/ $(sort $(wildcard themes/*.yaml))
+build/generated/shell_files.c: $(addprefix tui/commands/shells/,bash.bash zsh.zsh fish.fish)
 $(GENERATED): .ci/embed
 	@mkdir -p $(@D)
-	@.ci/embed $(basename $(@F)) $(filter %.yaml,$^) >$@
+	@.ci/embed $(basename $(@F)) $(filter %.yaml %sh,$^) >$@
 
 -include $(shell find build -name '*.d' 2>/dev/null)

@@ -19,12 +19,24 @@ const struct field *flag_field(const struct field *form, const char *word)
     return NULL;
 }
 
+/* The value in --name=value, -n=value or -nvalue, or NULL. */
+static const char *attached_value(const char *word)
+{
+    const char *rest = word[1] == '-' ? word + strcspn(word, "=") : word + 2;
+
+    return *rest ? rest + (*rest == '=') : NULL;
+}
+
+bool flag_awaits_value(const struct field *field, const char *word)
+{
+    return field->type != FIELD_SWITCH && !attached_value(word);
+}
+
 bool flag_read(struct arena *arena, const struct field *field, const string_list *words, size_t *at,
                value_list *values, struct error *err)
 {
     const char *word = words->items[(*at)++], *next = *at < words->count ? words->items[*at] : NULL;
-    const char *rest = word[1] == '-' ? word + strcspn(word, "=") : word + 2;
-    const char *text = *rest ? rest + (*rest == '=') : NULL;
+    const char *text = attached_value(word);
 
     if (!text && field->type == FIELD_SWITCH &&
         !(next && (streq(next, "true") || streq(next, "false"))))
@@ -39,14 +51,23 @@ bool flag_read(struct arena *arena, const struct field *field, const string_list
     return values_add(arena, values, field, text ? text : words->items[(*at)++], err);
 }
 
-bool operand_read(struct arena *arena, const struct field *form, const char *word,
-                  value_list *values, struct error *err)
+const struct field *operand_next(const struct field *form, const value_list *values)
 {
     for (; form && form->name; form++)
         if ((form->flags & FIELD_OPERAND) &&
             ((form->flags & FIELD_REPEATED) || !values_text(values, form->name)))
-            return values_add(arena, values, form, word, err);
-    return fail(err, ERROR_USAGE, "unexpected \"%s\"; a value with spaces needs quotes", word);
+            return form;
+    return NULL;
+}
+
+bool operand_read(struct arena *arena, const struct field *form, const char *word,
+                  value_list *values, struct error *err)
+{
+    const struct field *field = operand_next(form, values);
+
+    return field ? values_add(arena, values, field, word, err)
+                 : fail(err, ERROR_USAGE, "unexpected \"%s\"; a value with spaces needs quotes",
+                        word);
 }
 
 string_list flag_names(struct arena *arena, const struct field *form)

@@ -11,7 +11,11 @@ const struct field *flag_field(const struct field *form, const char *word);
 /* Reads the flag at `words[*at]` with its value, and steps past them. */
 bool flag_read(struct arena *arena, const struct field *field, const string_list *words, size_t *at,
                value_list *values, struct error *err);
-/* Gives `word` to the first operand of the form that can still take one. */
+/* Whether the flag's value is the next word. */
+bool flag_awaits_value(const struct field *field, const char *word);
+/* The first operand of the form that can still take a word, or NULL. */
+const struct field *operand_next(const struct field *form, const value_list *values);
+/* Gives `word` to that operand. */
 bool operand_read(struct arena *arena, const struct field *form, const char *word,
                   value_list *values, struct error *err);
 /* The flags of a form, with their dashes. */

@@ -26,10 +26,17 @@ const char *field_title(struct arena *arena, const struct field *field)
                                         : arena_printf(arena, "--%s", field->name);
 }
 
-static const char *choose(struct arena *arena, const char *const *choices, const char *text,
+string_list field_spellings(struct arena *arena, const struct field *field)
+{
+    static const char *const booleans[] = { "true", "false", NULL };
+
+    return strings_of(arena, field->type == FIELD_SWITCH ? booleans : field->choices);
+}
+
+static const char *choose(struct arena *arena, const struct field *field, const char *text,
                           const char *flag, struct error *err)
 {
-    string_list list = strings_of(arena, choices);
+    string_list list = field_spellings(arena, field);
 
     vec_each(choice, &list)
         if (strcasecmp(*choice, text) == 0)
@@ -43,14 +50,13 @@ static const char *choose(struct arena *arena, const char *const *choices, const
 static const char *canonical(struct arena *arena, const struct field *field, const char *text,
                              struct error *err)
 {
-    static const char *const booleans[] = { "true", "false", NULL };
     const char *flag = arena_printf(arena, "--%s", field->name);
     int64_t number;
 
     if (field->type != FIELD_PATH && !utf8_valid(text))
         error_set(err, ERROR_INVALID, flag, "the text is not valid UTF-8");
     else if (field->type == FIELD_SWITCH || field->type == FIELD_CHOICE)
-        return choose(arena, field->choices ? field->choices : booleans, text, flag, err);
+        return choose(arena, field, text, flag, err);
     else if (field->type == FIELD_NUMBER &&
              (!parse_integer(text, &number) || number < field->least || number > field->most))
         error_set(err, ERROR_INVALID, flag, "\"%s\" is not a whole number from %lld to %lld", text,

@@ -18,6 +18,8 @@ enum field_flag {
     FIELD_REQUIRED = 2,
     FIELD_REPEATED = 4,   /* in a dialog, separated by spaces */
     FIELD_BATCH_ONLY = 8, /* dialogs leave it out */
+    FIELD_TYPED = 16,     /* names an object of `kinds` as KIND/NAME */
+    FIELD_DEPENDENT = 32, /* what it can be follows from more than the cluster: the command knows */
 };
 
 /* Tables of these end with a NULL name. */
@@ -34,6 +36,8 @@ struct field {
     int64_t least, most;
     /* What this cluster offers for it, for pick lists and completion. */
     string_list (*suggest)(struct arena *arena, const struct cluster *cluster);
+    /* What its values are drawn from. If nothing else says how, it names one such object. */
+    kind_set kinds;
     /* Errors about a model field whose path holds this text belong to this field. */
     const char *path;
 };
@@ -52,6 +56,8 @@ const struct field *form_field(const struct field *form, const char *name);
 const struct field *form_field_for(const struct field *form, const char *error_field);
 /* "--name", or the placeholder of an operand. */
 const char *field_title(struct arena *arena, const struct field *field);
+/* All that a choice or a switch can be; none for other fields. */
+string_list field_spellings(struct arena *arena, const struct field *field);
 
 /* Checks `text` against the field's type, and adds it in its canonical spelling. */
 bool values_add(struct arena *arena, value_list *values, const struct field *field,

@@ -23,7 +23,7 @@ const struct field option_form[] = {
       FIELD_PATH, FIELD_REPEATED },
     { "demo", NULL, NULL, "Use the built-in cluster", FIELD_SWITCH },
     { "namespace", NULL, "NAME", "Narrow lists to this namespace, and put new objects there",
-      .letter = 'n', .suggest = suggest_namespaces },
+      .letter = 'n', PICK_NAMESPACES },
     { "all-namespaces", NULL, NULL, "Cover all namespaces, which is the default", FIELD_SWITCH,
       .letter = 'A' },
     { "request-timeout", NULL, "TIME", "How long the server may stay silent, such as 10s or 2m",
@@ -49,13 +49,13 @@ const struct field option_form[] = {
 const struct field files_form[] = { FILES_FIELD(FIELD_REQUIRED), { 0 } };
 
 const struct field entry_form[] = {
-    { "id", "Entry", "ID", "An entry of the history", .flags = FIELD_OPERAND },
+    { "id", "Entry", "ID", "An entry of the history", .flags = FIELD_OPERAND | FIELD_DEPENDENT },
     { 0 },
 };
 
 const struct field help_form[] = {
     { "topic", "Topic", "COMMAND", "A noun, or a whole command",
-      .flags = FIELD_OPERAND | FIELD_REPEATED },
+      .flags = FIELD_OPERAND | FIELD_REPEATED | FIELD_DEPENDENT },
     { 0 },
 };
 
@@ -63,5 +63,23 @@ const struct field snapshot_form[] = {
     { "file", "File", "FILE", "Where to write it; without one it is printed", FIELD_PATH,
       FIELD_OPERAND },
     { "filename", NULL, "FILE", "The same as the operand", FIELD_PATH, FIELD_BATCH_ONLY, 'f' },
+    { 0 },
+};
+
+const struct field completion_form[] = {
+    { "shell", "Shell", "SHELL", "The shell that the script is for", FIELD_CHOICE,
+      FIELD_OPERAND | FIELD_REQUIRED,
+      .choices = (const char *const[]){ "bash", "zsh", "fish", NULL } },
+    { 0 },
+};
+
+/* A shell's line may hold any bytes, as a path may. */
+const struct field complete_form[] = {
+    { "word", NULL, "WORD", "The words after the program's name; the last is being typed",
+      FIELD_PATH, FIELD_OPERAND | FIELD_REPEATED },
+    { "line", NULL, "TEXT", "Instead of words, bash's line up to the cursor", FIELD_PATH },
+    { "replacing", NULL, "TEXT", "The end of that line, which bash replaces by an answer",
+      FIELD_PATH },
+    { "plain", NULL, NULL, "Leave out what would need quotes", FIELD_SWITCH },
     { 0 },
 };

@@ -1,44 +1,6 @@
 #include "forms/offering_forms.h"
 
-#include "core/model/image.h"
-#include "core/model/runtime.h"
-#include "core/model/vendor.h"
 #include "forms/profile_forms.h"
-
-static string_list names_of(struct arena *arena, const struct cluster *cluster,
-                            const struct offering_type *type)
-{
-    offering_list offerings = type->list(arena, cluster);
-    string_list names = { 0 };
-
-    vec_each(offering, &offerings)
-        strings_add_once(arena, &names, offering->name);
-    strings_sort(&names);
-    return names;
-}
-
-string_list suggest_images(struct arena *arena, const struct cluster *cluster)
-{
-    return names_of(arena, cluster, &image_type);
-}
-
-static string_list suggest_runtimes(struct arena *arena, const struct cluster *cluster)
-{
-    return names_of(arena, cluster, &runtime_type);
-}
-
-/* Those of the nodes, and those of profiles whose nodes may scale up from zero. */
-static string_list suggest_identifiers(struct arena *arena, const struct cluster *cluster)
-{
-    string_list identifiers = cluster_accelerators(arena, cluster);
-    profile_list profiles = cluster_profiles(arena, cluster);
-
-    vec_each(profile, &profiles)
-        vec_each(identifier, &profile->accelerators)
-            strings_add_once(arena, &identifiers, *identifier);
-    strings_sort(&identifiers);
-    return identifiers;
-}
 
 static const char *const platforms[] = { "single", "multi", "both", NULL };
 static const char *const protocols[] = { "REST", "gRPC", NULL };
@@ -47,18 +9,18 @@ static const char *const model_types[] = { "any", "predictive", "generative", "b
 #define IMAGE_OPERAND(field_flags)                                                                 \
     {                                                                                              \
         "image", "Image", "IMAGE", "[NAMESPACE/]NAME of an image",                                 \
-            .flags = FIELD_OPERAND | (field_flags), .suggest = suggest_images                      \
+            .flags = FIELD_OPERAND | (field_flags), PICK_IMAGES                                    \
     }
 #define RUNTIME_OPERAND(field_flags)                                                               \
     {                                                                                              \
         "runtime", "Runtime", "RUNTIME", "[NAMESPACE/]NAME of a runtime",                          \
-            .flags = FIELD_OPERAND | (field_flags), .suggest = suggest_runtimes                    \
+            .flags = FIELD_OPERAND | (field_flags), PICK_RUNTIMES                                  \
     }
 #define RECOMMEND_FIELD(field_flags)                                                               \
     {                                                                                              \
         "recommend", "Accelerators", "IDENTIFIER",                                                 \
             "Those to recommend; together they replace the list, and \"\" empties it",             \
-            .flags = FIELD_REPEATED | (field_flags), .suggest = suggest_identifiers                \
+            .flags = FIELD_REPEATED | (field_flags), PICK_IDENTIFIERS                              \
     }
 #define IMAGE_NAME_FIELD(field_flags)                                                              \
     {                                                                                              \
@@ -140,6 +102,7 @@ const struct field compatibility_form[] = {
     { "of", "Of", "image|runtime", "Only images, or only runtimes", FIELD_CHOICE, FIELD_OPERAND,
       .choices = (const char *const[]){ "image", "runtime", NULL } },
     { "name", "Name", "NAME", "Only this one, with the reason for each profile",
-      .flags = FIELD_OPERAND },
+      .flags = FIELD_OPERAND | FIELD_DEPENDENT,
+      .kinds = KINDS_IMAGE | KINDS_RUNTIME | KINDS_DASHBOARD },
     { 0 },
 };

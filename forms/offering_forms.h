@@ -3,8 +3,6 @@
 
 #include "forms/form.h"
 
-string_list suggest_images(struct arena *arena, const struct cluster *cluster);
-
 extern const struct field image_form[], images_form[], image_export_form[], image_import_form[],
     image_edit_form[], image_recommend_form[];
 extern const struct field runtime_form[], runtimes_form[], runtime_enable_form[],

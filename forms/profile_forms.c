@@ -1,9 +1,5 @@
 #include "forms/profile_forms.h"
 
-#include "core/model/vendor.h"
-#include "forms/offering_forms.h"
-#include "forms/queue_forms.h"
-
 static const char *const apis[] = { "accelerator", "hardware", "hardware-legacy", NULL };
 static const char *const visibilities[] = { "everywhere", "workbench", "model-serving", NULL };
 
@@ -18,19 +14,16 @@ static const char *const visibilities[] = { "everywhere", "workbench", "model-se
                                                                     .path = "spec.displayName"     \
     }
 #define CONTENT_FIELDS                                                                             \
-    { "identifier",                                                                                \
-      "Identifier",                                                                                \
-      "RESOURCE",                                                                                  \
-      "The resource that nodes offer, such as nvidia.com/gpu",                                     \
-      .suggest = cluster_accelerators,                                                             \
-      .path = "spec.identifier" },                                                                 \
+    { "identifier",      "Identifier",                                                             \
+      "RESOURCE",        "The resource that nodes offer, such as nvidia.com/gpu",                  \
+      PICK_ACCELERATORS, .path = "spec.identifier" },                                              \
         { "description", "Description", "TEXT", "Shown below the name", .path = "description" },   \
         { "toleration",                                                                            \
           "Tolerations",                                                                           \
           "TOLERATION",                                                                            \
           "KEY[=VALUE][:EFFECT[:SECONDS]]; together they replace the list",                        \
           .flags = FIELD_REPEATED,                                                                 \
-          .suggest = suggest_tolerations,                                                          \
+          PICK_TOLERATIONS,                                                                        \
           .path = "tolerations" },                                                                 \
         { "enabled",    "Enabled",        NULL, "Whether data scientists can pick it",             \
           FIELD_SWITCH, .initial = "true" },                                                       \
@@ -53,10 +46,11 @@ static const char *const visibilities[] = { "everywhere", "workbench", "model-se
           "Queue",                                                                                 \
           "NAME",                                                                                  \
           "Hardware API: a LocalQueue, in place of tolerations and selector",                      \
-          .suggest = suggest_local_queues,                                                         \
+          PICK_LOCAL_QUEUES,                                                                       \
           .path = "localQueueName" },                                                              \
         { "priority-class", "Priority", "NAME",                                                    \
-          "Hardware API: the workload priority class in that queue" },                             \
+          "Hardware API: the workload priority class in that queue",                               \
+          .kinds = KIND_BIT(KIND_WORKLOAD_PRIORITY) },                                             \
     {                                                                                              \
         "visibility", "Visibility", "WHERE", "Hardware API: where it is offered", FIELD_CHOICE,    \
             .initial = "everywhere", .choices = visibilities                                       \
@@ -75,7 +69,7 @@ const struct field profile_create_form[] = {
     RESOURCE_NAME_FIELD,
     HARDWARE_FIELDS,
     { "for-image", NULL, "IMAGE", "Take the identifier from this image's recommendation",
-      .flags = FIELD_BATCH_ONLY, .suggest = suggest_images },
+      .flags = FIELD_BATCH_ONLY, PICK_IMAGES },
     API_FIELD,
     { 0 },
 };
@@ -101,7 +95,7 @@ const struct field profile_duplicate_form[] = {
 
 const struct field profile_detect_form[] = {
     { "identifier", "Identifiers", "IDENTIFIER", "Only these accelerators",
-      .flags = FIELD_OPERAND | FIELD_REPEATED, .suggest = cluster_accelerators },
+      .flags = FIELD_OPERAND | FIELD_REPEATED, PICK_ACCELERATORS },
     { "create", "Create", NULL, "Create the proposed profiles", FIELD_SWITCH },
     API_FIELD,
     { 0 },

@@ -6,7 +6,7 @@
 #define PROFILE_OPERAND(field_flags)                                                               \
     {                                                                                              \
         "profile", "Profile", "PROFILE", "[NAMESPACE/]NAME of a profile",                          \
-            .flags = FIELD_OPERAND | (field_flags), .suggest = suggest_profiles                    \
+            .flags = FIELD_OPERAND | (field_flags), PICK_PROFILES                                  \
     }
 #define RESOURCE_NAME_FIELD                                                                        \
     {                                                                                              \

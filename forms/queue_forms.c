@@ -1,21 +1,7 @@
 #include "forms/queue_forms.h"
 
+#include "core/model/pod_set.h"
 #include "forms/suggest.h"
-
-string_list suggest_local_queues(struct arena *arena, const struct cluster *cluster)
-{
-    return suggest_names(arena, cluster, KIND_BIT(KIND_LOCAL_QUEUE));
-}
-
-static string_list suggest_cluster_queues(struct arena *arena, const struct cluster *cluster)
-{
-    return suggest_names(arena, cluster, KIND_BIT(KIND_CLUSTER_QUEUE));
-}
-
-static string_list suggest_workloads(struct arena *arena, const struct cluster *cluster)
-{
-    return suggest_names(arena, cluster, KIND_BIT(KIND_WORKLOAD));
-}
 
 static string_list suggest_queues(struct arena *arena, const struct cluster *cluster)
 {
@@ -39,7 +25,7 @@ static string_list suggest_new_kinds(struct arena *arena, const struct cluster *
 #define QUEUE_OPERAND                                                                              \
     {                                                                                              \
         "queue", "Queue", "QUEUE", "localqueue/[NAMESPACE/]NAME or clusterqueue/NAME",             \
-            .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_queues                     \
+            .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK(suggest_queues, KINDS_QUEUE)             \
     }
 #define QUOTA_FIELDS                                                                               \
     { "quota",                                                                                     \
@@ -68,7 +54,7 @@ const struct field queue_create_form[] = {
       "localqueue/[NAMESPACE/]NAME, clusterqueue/NAME or resourceflavor/NAME",
       .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_new_kinds, .path = "metadata." },
     { "cluster-queue", "Cluster queue", "NAME", "LocalQueue: where its quota comes from",
-      .suggest = suggest_cluster_queues, .path = "spec.clusterQueue" },
+      PICK_CLUSTER_QUEUES, .path = "spec.clusterQueue" },
     { "default", "Default", NULL, "LocalQueue: make it its project's default", FIELD_SWITCH },
     QUOTA_FIELDS,
     { "cohort", "Cohort", "NAME", "ClusterQueue: the cohort that it shares quota with",
@@ -79,35 +65,34 @@ const struct field queue_create_form[] = {
     { "node-label", "Node labels", "KEY=VALUE", "ResourceFlavor: the labels of its nodes",
       .flags = FIELD_REPEATED, .path = "nodeLabels" },
     { "toleration", "Tolerations", "TOLERATION", "ResourceFlavor: what its pods are given",
-      .flags = FIELD_REPEATED, .suggest = suggest_tolerations, .path = "tolerations" },
+      .flags = FIELD_REPEATED, PICK_TOLERATIONS, .path = "tolerations" },
     { 0 },
 };
 
 const struct field workload_list_form[] = {
     { "queue", "Queue", "NAME", "Only those of this LocalQueue or ClusterQueue",
-      .suggest = suggest_local_queues },
+      PICK_LOCAL_QUEUES },
     { 0 },
 };
 
 const struct field workload_form[] = {
     { "workload", "Workload", "WORKLOAD", "[NAMESPACE/]NAME of a Workload",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_workloads },
+      .flags = FIELD_OPERAND | FIELD_REQUIRED, .kinds = KIND_BIT(KIND_WORKLOAD) },
     { 0 },
 };
 
 const struct field admit_form[] = {
     { "object", "Workload", "KIND/NAME", "A Workload or job of the cluster",
-      .flags = FIELD_OPERAND },
+      .flags = FIELD_OPERAND | FIELD_TYPED, .kinds = KINDS_WITH_PODS },
     { "filename", "File", "PATH", "A manifest of one, or - for standard input", FIELD_PATH,
       .letter = 'f' },
-    { "profile", "Profile", "PROFILE", "A workload made from this profile",
-      .suggest = suggest_profiles },
+    { "profile", "Profile", "PROFILE", "A workload made from this profile", PICK_PROFILES },
     { "count", "Accelerators", "N", "With a profile: accelerators in each replica", FIELD_NUMBER,
       .least = 1, .most = 999 },
     { "replicas", "Replicas", "N", "With a profile: how many pods", FIELD_NUMBER, .least = 1,
       .most = 1000000 },
     { "queue", "Queue", "NAME", "[NAMESPACE/]NAME of a LocalQueue, in place of its own",
-      .suggest = suggest_local_queues },
+      PICK_LOCAL_QUEUES },
     { "priority", "Priority", "N", "In place of its own", FIELD_NUMBER, .least = INT32_MIN,
       .most = INT32_MAX },
     { 0 },

@@ -3,8 +3,8 @@
 
 #include "forms/form.h"
 
+#define KINDS_QUEUE (KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE))
+
 extern const struct field queue_form[], queue_create_form[], queue_default_form[],
     queue_quota_form[];
 extern const struct field workload_list_form[], workload_form[], admit_form[];
-
-string_list suggest_local_queues(struct arena *arena, const struct cluster *cluster);

@@ -1,45 +1,40 @@
 #include "forms/simulate_forms.h"
 
-#include "core/model/size.h"
+#include "core/model/pod_set.h"
 #include "forms/general_forms.h"
 #include "forms/suggest.h"
-
-static string_list suggest_nodes(struct arena *arena, const struct cluster *cluster)
-{
-    return suggest_names(arena, cluster, KIND_BIT(KIND_NODE));
-}
 
 #define NODE_OPERAND(more_flags)                                                                   \
     {                                                                                              \
         "node", "Node", "NODE", "The node's name",                                                 \
-            .flags = FIELD_OPERAND | FIELD_REQUIRED | (more_flags), .suggest = suggest_nodes       \
+            .flags = FIELD_OPERAND | FIELD_REQUIRED | (more_flags), PICK_NODES                     \
     }
 
 const struct field fit_form[] = {
-    { "profile", "Profile", "PROFILE", "A workload made from this profile",
-      .suggest = suggest_profiles },
+    { "profile", "Profile", "PROFILE", "A workload made from this profile", PICK_PROFILES },
     { "count", "Accelerators", "N", "With a profile: accelerators in each replica", FIELD_NUMBER,
       .least = 1, .most = 999 },
     { "size", "Size", "SIZE", "With a profile: one of the dashboard's container sizes",
-      .suggest = size_names },
+      PICK_SIZES },
     { "cpu", "CPU", "AMOUNT", "With a profile: cores in each replica, such as 4 or 500m" },
     { "memory", "Memory", "AMOUNT", "With a profile: memory in each replica, such as 16Gi" },
     { "replicas", "Replicas", "N",
       "How many must be placed together; by default the workload's own number", FIELD_NUMBER,
       .least = 1, .most = 1000000 },
     { "toleration", "Also tolerate", "TOLERATION", "Supposes a further KEY[=VALUE][:EFFECT]",
-      .flags = FIELD_REPEATED, .suggest = suggest_tolerations },
+      .flags = FIELD_REPEATED, PICK_TOLERATIONS },
     { "pooled", "Pooled", NULL, "Supposes that it can use the GPUs of other nodes too",
       FIELD_SWITCH },
     { "object", "Or an object", "KIND/NAME",
-      "A workload of the cluster, as if it were started afresh", .flags = FIELD_OPERAND },
+      "A workload of the cluster, as if it were started afresh",
+      .flags = FIELD_OPERAND | FIELD_TYPED, .kinds = KINDS_WITH_PODS },
     FILES_FIELD(0),
     { 0 },
 };
 
 const struct field add_nodes_form[] = {
     { "like", "Like node", "NODE", "The node to copy, with its labels, taints and DaemonSet pods",
-      .flags = FIELD_REQUIRED, .suggest = suggest_nodes },
+      .flags = FIELD_REQUIRED, PICK_NODES },
     { "count", "How many", "N", "How many to add", FIELD_NUMBER, .initial = "1", .least = 1,
       .most = 5000 },
     { 0 },
@@ -52,13 +47,13 @@ const struct field taint_form[] = {
     NODE_OPERAND(0),
     { "taint", "Taint", "KEY[=VALUE]:EFFECT",
       "The effect is NoSchedule, PreferNoSchedule or NoExecute",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_tolerations, .path = "taint" },
+      .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK_TOLERATIONS, .path = "taint" },
     { 0 },
 };
 
 const struct field untaint_form[] = {
     NODE_OPERAND(0),
     { "taint", "Taint", "KEY[:EFFECT]", "Without an effect, every taint with that key is removed",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_taint_keys, .path = "taint" },
+      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_DEPENDENT, PICK_TAINT_KEYS, .path = "taint" },
     { 0 },
 };

@@ -1,19 +1,17 @@
 #include "forms/suggest.h"
 
-#include "core/model/profile.h"
-#include "core/model/vendor.h"
-
-enum { MOST_SUGGESTIONS = 500 };
-
 string_list suggest_names(struct arena *arena, const struct cluster *cluster, kind_set kinds)
 {
-    string_list names = { 0 };
+    string_list all = { 0 }, names = { 0 };
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        cluster_each(object, cluster, id)
-            if ((kinds & KIND_BIT(id)) && names.count < MOST_SUGGESTIONS)
-                strings_add_once(arena, &names, object->id.name);
-    strings_sort(&names);
+        if (kinds & KIND_BIT(id))
+            cluster_each(object, cluster, id)
+                vec_push(arena, &all, object->id.name);
+    strings_sort(&all);
+    vec_each(name, &all)
+        if (name == all.items || !streq(name[-1], *name))
+            vec_push(arena, &names, *name);
     return names;
 }
 
@@ -25,6 +23,55 @@ string_list suggest_namespaces(struct arena *arena, const struct cluster *cluste
 string_list suggest_profiles(struct arena *arena, const struct cluster *cluster)
 {
     return suggest_names(arena, cluster, KINDS_PROFILE);
+}
+
+string_list suggest_nodes(struct arena *arena, const struct cluster *cluster)
+{
+    return suggest_names(arena, cluster, KIND_BIT(KIND_NODE));
+}
+
+string_list suggest_local_queues(struct arena *arena, const struct cluster *cluster)
+{
+    return suggest_names(arena, cluster, KIND_BIT(KIND_LOCAL_QUEUE));
+}
+
+string_list suggest_cluster_queues(struct arena *arena, const struct cluster *cluster)
+{
+    return suggest_names(arena, cluster, KIND_BIT(KIND_CLUSTER_QUEUE));
+}
+
+static string_list offering_names(struct arena *arena, const struct cluster *cluster,
+                                  const struct offering_type *type)
+{
+    offering_list offerings = type->list(arena, cluster);
+    string_list names = { 0 };
+
+    vec_each(offering, &offerings)
+        strings_add_once(arena, &names, offering->name);
+    strings_sort(&names);
+    return names;
+}
+
+string_list suggest_images(struct arena *arena, const struct cluster *cluster)
+{
+    return offering_names(arena, cluster, &image_type);
+}
+
+string_list suggest_runtimes(struct arena *arena, const struct cluster *cluster)
+{
+    return offering_names(arena, cluster, &runtime_type);
+}
+
+string_list suggest_identifiers(struct arena *arena, const struct cluster *cluster)
+{
+    string_list identifiers = cluster_accelerators(arena, cluster);
+    profile_list profiles = cluster_profiles(arena, cluster);
+
+    vec_each(profile, &profiles)
+        vec_each(identifier, &profile->accelerators)
+            strings_add_once(arena, &identifiers, *identifier);
+    strings_sort(&identifiers);
+    return identifiers;
 }
 
 static bool has_accelerator(const struct node *node)

@@ -10,20 +10,17 @@ static const char *const effects[] = { "None", "NoSchedule", "PreferNoSchedule",
     {                                                                                              \
         "which", "Toleration", "WHICH",                                                            \
             "A position from 1, or a KEY[:EFFECT] that matches exactly one",                       \
-            .flags = FIELD_OPERAND | FIELD_REQUIRED                                                \
+            .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_DEPENDENT,                             \
+            .kinds = KINDS_PROFILE | KINDS_DASHBOARD                                               \
     }
 #define TOLERATION_FIELDS                                                                          \
-    { "key", "Key", "KEY", "The taint's key", .suggest = suggest_taint_keys, .path = "].key" },    \
+    { "key", "Key", "KEY", "The taint's key", PICK_TAINT_KEYS, .path = "].key" },                  \
         { "operator",           "Operator",                                                        \
           "OPERATOR",           "Equal matches one value, Exists any",                             \
           FIELD_CHOICE,         .initial = "Equal",                                                \
           .choices = operators, .path = "].operator" },                                            \
-        { "value",                                                                                 \
-          "Value",                                                                                 \
-          "VALUE",                                                                                 \
-          "The taint's value, with Equal",                                                         \
-          .suggest = suggest_taint_values,                                                         \
-          .path = "].value" },                                                                     \
+        { "value",           "Value",          "VALUE", "The taint's value, with Equal",           \
+          PICK_TAINT_VALUES, .path = "].value" },                                                  \
         { "effect",     "Effect",          "EFFECT",           "None matches every effect",        \
           FIELD_CHOICE, .initial = "None", .choices = effects, .path = "].effect" },               \
         { "seconds",                                                                               \
@@ -34,7 +31,7 @@ static const char *const effects[] = { "None", "NoSchedule", "PreferNoSchedule",
           .path = "].tolerationSeconds" },                                                         \
     {                                                                                              \
         "toleration", NULL, "TOLERATION", "All of it at once, as KEY[=VALUE][:EFFECT[:SECONDS]]",  \
-            .flags = FIELD_BATCH_ONLY, .suggest = suggest_tolerations                              \
+            .flags = FIELD_BATCH_ONLY, PICK_TOLERATIONS                                            \
     }
 
 const struct field toleration_list_form[] = { PROFILE_OPERAND(0), { 0 } };

@@ -5,11 +5,11 @@
 #include "forms/general_forms.h"
 
 static const struct command *const groups[] = {
-    profile_commands,       toleration_commands, image_commands,    runtime_commands,
-    compatibility_commands, why_commands,        pod_commands,      event_commands,
-    node_commands,          queue_commands,      simulate_commands, replay_commands,
-    lsf_commands,           determined_commands, manifest_commands, history_commands,
-    snapshot_commands,      demo_commands,       help_commands,
+    profile_commands,       toleration_commands, image_commands,      runtime_commands,
+    compatibility_commands, why_commands,        pod_commands,        event_commands,
+    node_commands,          queue_commands,      simulate_commands,   replay_commands,
+    lsf_commands,           determined_commands, manifest_commands,   history_commands,
+    snapshot_commands,      demo_commands,       completion_commands, help_commands,
 };
 
 const struct command *command_at(size_t index)
@@ -45,18 +45,16 @@ string_list command_words_after(struct arena *arena, const char *prefix)
     return words;
 }
 
-struct parser {
-    struct call *call;
-    const char *prefix; /* the command's words so far */
-    bool operands_only; /* after "--" */
-};
-
 static bool read_command_word(struct parser *parser, const char *word, struct error *err)
 {
     struct arena *arena = parser->call->arena;
     string_list known = command_words_after(arena, parser->prefix);
     const char *hint = did_you_mean(arena, &known, word);
 
+    if (!*parser->prefix && streq(word, complete_command.name)) {
+        parser->call->command = &complete_command;
+        return true;
+    }
     if (!strings_contain(&known, word))
         return fail(
             err, ERROR_USAGE, "there is no command \"%s%s\"%s", parser->prefix, word,
@@ -82,26 +80,64 @@ static bool unknown_flag(const struct call *call, const char *word, struct error
                 arena_printf(call->arena, "; see `gpuadm help%s%s`", *name ? " " : "", name)));
 }
 
+const struct field *call_flag(const struct call *call, const char *word)
+{
+    const struct field *own = flag_field(call->command ? call->command->form : NULL, word);
+
+    return own ? own : flag_field(option_form, word);
+}
+
+static bool read_flag(struct parser *parser, const string_list *words, size_t *at,
+                      struct error *err)
+{
+    struct call *call = parser->call;
+    const char *word = words->items[*at];
+    const struct field *field = call_flag(call, word);
+
+    if (!field) {
+        (*at)++;
+        return unknown_flag(call, word, err);
+    }
+    if (*at + 1 == words->count && flag_awaits_value(field, word))
+        parser->awaited = field;
+    return flag_read(call->arena, field, words, at,
+                     field == flag_field(option_form, word) ? &call->options : &call->values, err);
+}
+
 static bool read_word(struct parser *parser, const string_list *words, size_t *at,
                       struct error *err)
 {
     struct call *call = parser->call;
-    const struct field *form = call->command ? call->command->form : NULL, *field;
     const char *word = words->items[*at];
 
-    if (!parser->operands_only && is_flag(word) && !streq(word, "--")) {
-        if ((field = flag_field(form, word)))
-            return flag_read(call->arena, field, words, at, &call->values, err);
-        if ((field = flag_field(option_form, word)))
-            return flag_read(call->arena, field, words, at, &call->options, err);
-        (*at)++;
-        return unknown_flag(call, word, err);
-    }
+    if (!parser->operands_only && is_flag(word) && !streq(word, "--"))
+        return read_flag(parser, words, at, err);
     (*at)++;
     if (!parser->operands_only && streq(word, "--"))
         return parser->operands_only = true;
-    return call->command ? operand_read(call->arena, form, word, &call->values, err)
+    return call->command ? operand_read(call->arena, call->command->form, word, &call->values, err)
                          : read_command_word(parser, word, err);
+}
+
+/* Reads on past a fault, and reports the first. */
+static bool read_words(struct parser *parser, const string_list *words, struct error *err)
+{
+    struct error later;
+    bool ok = true;
+
+    for (size_t at = 0; at < words->count;)
+        ok = read_word(parser, words, &at, ok ? err : &later) && ok;
+    return ok;
+}
+
+struct parser call_parse_start(struct arena *arena, const string_list *words, struct call *call)
+{
+    struct parser parser = { call, "" };
+    struct error ignored;
+
+    *call = (struct call){ .arena = arena };
+    read_words(&parser, words, &ignored);
+    return parser;
 }
 
 /* `gpuadm NOUN --help` means `gpuadm help NOUN`. */
@@ -116,13 +152,11 @@ static void ask_for_help(struct call *call, const char *topic)
 bool call_parse(struct arena *arena, const string_list *words, struct call *call, struct error *err)
 {
     struct parser parser = { call, "" };
-    struct error later;
     string_list verbs;
-    bool ok = true;
+    bool ok;
 
     *call = (struct call){ .arena = arena };
-    for (size_t at = 0; at < words->count;)
-        ok = read_word(&parser, words, &at, ok ? err : &later) && ok;
+    ok = read_words(&parser, words, err);
     if (ok && values_switch(&call->options, "help", false))
         ask_for_help(call, parser.prefix);
     if (!ok || call->command || !*parser.prefix)

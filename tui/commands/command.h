@@ -22,10 +22,10 @@ struct call {
 enum command_flag {
     COMMAND_OFFLINE = 1,          /* needs no source, so no kubeconfig either */
     COMMAND_ALONE = 2,            /* a change that scripts cannot hold */
+    COMMAND_ACTS = 4,             /* a query with an effect, so the console runs it just once */
     COMMAND_CLUSTER_OPTIONAL = 8, /* goes on without a kubeconfig, or a server that answers */
     COMMAND_LOCAL = 16,           /* concerns files alone, so no kubeconfig is read */
     COMMAND_RUNS = 32, /* ends in an external command, so it is refused under --demo and --from */
-    COMMAND_ACTS = 4,  /* a query with an effect, so the console runs it just once */
 };
 
 /* Tables of these end with a NULL name. */
@@ -39,6 +39,8 @@ struct command {
     bool (*change)(const struct call *call, struct plan *plan, struct error *err);
     /* Optional: what a dialog starts with, given the operands. Use call_offer. */
     bool (*prefill)(struct call *call, struct error *err);
+    /* For its FIELD_DEPENDENT field, if it has one: what that can be, given the values so far. */
+    string_list (*suggest)(const struct call *call);
     unsigned flags;
 };
 
@@ -46,7 +48,9 @@ extern const struct command profile_commands[], toleration_commands[], image_com
     runtime_commands[], compatibility_commands[], queue_commands[], simulate_commands[],
     node_commands[], why_commands[], pod_commands[], event_commands[], manifest_commands[],
     history_commands[], replay_commands[], lsf_commands[], determined_commands[],
-    snapshot_commands[], demo_commands[], help_commands[];
+    snapshot_commands[], demo_commands[], completion_commands[], help_commands[];
+/* Completion scripts call it. It is in no list. */
+extern const struct command complete_command;
 
 /* All commands, in the order of the help. NULL past the last. */
 const struct command *command_at(size_t index);
@@ -61,6 +65,19 @@ string_list command_words_after(struct arena *arena, const char *prefix);
  */
 bool call_parse(struct arena *arena, const string_list *words, struct call *call,
                 struct error *err);
+/* Where reading the start of a line has got to. */
+struct parser {
+    struct call *call;
+    const char *prefix;          /* the command's words so far, each followed by a space */
+    bool operands_only;          /* after "--" */
+    const struct field *awaited; /* the flag that the words end in, if its value is still to come */
+};
+
+/* The same for a line that is still being typed: faults are passed over. */
+struct parser call_parse_start(struct arena *arena, const string_list *words, struct call *call);
+/* The command's field or the option that a flag means, or NULL. */
+const struct field *call_flag(const struct call *call, const char *word);
+
 bool call_changes(const struct call *call);
 /* Ties the call to a source, which may be NULL. Its own -n wins over `namespace`. */
 bool call_bind(struct call *call, struct source *source, const char *namespace, struct error *err);

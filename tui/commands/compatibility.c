@@ -3,6 +3,7 @@
 #include "core/doctor/settings_health.h"
 #include "core/sim/reach.h"
 #include "forms/offering_forms.h"
+#include "forms/suggest.h"
 #include "tui/commands/offering.h"
 
 enum outlook { OUTLOOK_STARTS, OUTLOOK_BLOCKED, OUTLOOK_NOT_OFFERED, OUTLOOK_UNKNOWN };
@@ -194,8 +195,14 @@ static bool show_compatibility(const struct call *call, struct report *report, s
                                               : show_matrix(call, &profiles, report, err);
 }
 
+static string_list suggest_offerings(const struct call *call)
+{
+    return (streq(values_text(&call->values, "of"), "image") ? suggest_images : suggest_runtimes)(
+        call->arena, call->cluster);
+}
+
 const struct command compatibility_commands[] = {
     { "compatibility", "Show which profiles suit which images and runtimes, and can start now",
-      compatibility_form, KINDS_SETTINGS_IMPACT, show_compatibility },
+      compatibility_form, KINDS_SETTINGS_IMPACT, show_compatibility, .suggest = suggest_offerings },
     { 0 },
 };

@@ -119,7 +119,16 @@ static bool help(const struct call *call, struct report *report, struct error *e
            fail(err, ERROR_USAGE, "there is no command \"%s\"; `gpuadm help` lists them", topic);
 }
 
+static string_list suggest_topics(const struct call *call)
+{
+    string_list words = values_all(call->arena, &call->values, "topic");
+
+    vec_push(call->arena, &words, "");
+    return command_words_after(call->arena, strings_join(call->arena, &words, " "));
+}
+
 const struct command help_commands[] = {
-    { "help", "Explain gpuadm, a noun or a command", help_form, 0, help, .flags = COMMAND_OFFLINE },
+    { "help", "Explain gpuadm, a noun or a command", help_form, 0, help, .suggest = suggest_topics,
+      .flags = COMMAND_OFFLINE },
     { 0 },
 };

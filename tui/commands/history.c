@@ -100,16 +100,28 @@ static bool undo(const struct call *call, struct plan *plan, struct error *err)
         call->cluster->shelves[KIND_NODE].cause == ERROR_CONNECTION)
         cluster_require(call->cluster, KIND_BIT(KIND_NODE), err);
     if (entry)
-
         plan->command = arena_printf(call->arena, "undo %s", entry->id);
     return entry && plan_undo(plan, entry, err);
 }
 
+static string_list suggest_entries(const struct call *call)
+{
+    entry_list entries = { 0 };
+    string_list ids = { 0 };
+    struct error ignored;
+
+    journal_read(call->arena, &entries, &ignored);
+    for (size_t i = entries.count; i-- > 0;)
+        if (!call->command->change || !*entries.items[i].undone_by)
+            vec_push(call->arena, &ids, entries.items[i].id);
+    return ids;
+}
+
 const struct command history_commands[] = {
     { "history", "List what has been committed, newest first, or show one entry", entry_form, 0,
-      history, .flags = COMMAND_OFFLINE },
+      history, .suggest = suggest_entries, .flags = COMMAND_OFFLINE },
     { "undo", "Reverse an entry; by default the newest of this source that stands", entry_form,
-      KINDS_SETTINGS_IMPACT | KINDS_KUEUE, .change = undo,
+      KINDS_SETTINGS_IMPACT | KINDS_KUEUE, .change = undo, .suggest = suggest_entries,
       .flags = COMMAND_ALONE | COMMAND_CLUSTER_OPTIONAL },
     { 0 },
 };

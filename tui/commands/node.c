@@ -124,6 +124,19 @@ static bool remove_taint(const struct call *call, struct plan *plan, struct erro
                 text_or(strings_phrase(call->arena, &texts, 10), "none"));
 }
 
+static string_list suggest_own_taints(const struct call *call)
+{
+    struct error ignored;
+    const struct object *node =
+        find_named(call, KIND_NODE, values_text(&call->values, "node"), &ignored);
+    string_list keys = { 0 };
+
+    if (node)
+        vec_each(taint, &as_node(node)->taints)
+            strings_add_once(call->arena, &keys, taint->key);
+    return keys;
+}
+
 #define KINDS_INVENTORY (KINDS_CAPACITY | KINDS_DEVICES)
 
 const struct command node_commands[] = {
@@ -135,7 +148,8 @@ const struct command node_commands[] = {
     { "node uncordon", "Schedule onto nodes again", nodes_form, KINDS_IMPACT, .change = uncordon },
     { "node taint", "Add a taint, or change its value", taint_form, KINDS_IMPACT,
       .change = add_taint },
-    { "node untaint", "Remove a taint", untaint_form, KINDS_IMPACT, .change = remove_taint },
+    { "node untaint", "Remove a taint", untaint_form, KINDS_IMPACT, .change = remove_taint,
+      .suggest = suggest_own_taints },
     { "top", "Sum up accelerators by identifier and by team", NULL, KINDS_INVENTORY, show_top },
     { 0 },
 };

@@ -34,6 +34,18 @@ kind_set typed_kinds(struct arena *arena, const char *operand)
                                 : 0;
 }
 
+string_list kind_words(struct arena *arena, kind_set kinds)
+{
+    string_list words = { 0 };
+
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (kinds & KIND_BIT(id))
+            strings_add_once(arena, &words,
+                             KINDS_PROFILE & KIND_BIT(id) ? "profile"
+                                                          : lowered(arena, kind_get(id)->name));
+    return words;
+}
+
 const struct object *find_typed(const struct call *call, const char *operand, kind_set kinds,
                                 struct error *err)
 {
@@ -41,18 +53,12 @@ const struct object *find_typed(const struct call *call, const char *operand, ki
     const char *word =
         lowered(call->arena, arena_strndup(call->arena, operand, strcspn(operand, "/")));
     struct lookup lookup = { kinds & kinds_called(word), word, call->namespace };
-    string_list words = { 0 };
+    string_list words = kind_words(call->arena, kinds);
 
     if (slash && lookup.kinds)
         return source_load(call->source, lookup.kinds, err)
                    ? lookup_object(call->cluster, &lookup, slash + 1, err)
                    : NULL;
-    for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if (kinds & KIND_BIT(id))
-            strings_add_once(call->arena, &words,
-                             KINDS_PROFILE & KIND_BIT(id)
-                                 ? "profile"
-                                 : lowered(call->arena, kind_get(id)->name));
     error_set(err, ERROR_USAGE, "", "\"%s\" is not KIND/NAME with one of the kinds %s", operand,
               strings_join(call->arena, &words, ", "));
     return NULL;

@@ -8,6 +8,8 @@ const struct object *find_typed(const struct call *call, const char *operand, ki
                                 struct error *err);
 /* The kinds that an operand of that form starts with; 0 if it is of another form. */
 kind_set typed_kinds(struct arena *arena, const char *operand);
+/* How such operands start, without the slash. */
+string_list kind_words(struct arena *arena, kind_set kinds);
 /* The operand that find_typed reads back. */
 const char *typed_operand(struct arena *arena, struct target target);
 /* Resolves [NAMESPACE/]NAME among one kind. */

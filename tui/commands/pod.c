@@ -144,20 +144,39 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
     return true;
 }
 
-static const char *choose_container(const struct call *call, const struct pod *pod,
-                                    struct error *err)
+static string_list container_names(struct arena *arena, const json_t *doc)
 {
     static const char *const lists[] = { "spec.containers", "spec.initContainers",
                                          "spec.ephemeralContainers" };
+    string_list names = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        doc_each(container, doc_at(doc, lists[i]))
+            vec_push(arena, &names, doc_text(container, "name"));
+    return names;
+}
+
+/* The console passes no source, since a pod is only whole once it is fetched. */
+static string_list suggest_containers(const struct call *call)
+{
+    struct error ignored;
+    const struct pod *pod =
+        call->source && values_text(&call->values, "pod") ? find_pod(call, &ignored) : NULL;
+
+    return container_names(call->arena,
+                           pod ? source_whole(call->source, call->arena, pod->object.id, &ignored)
+                               : NULL);
+}
+
+static const char *choose_container(const struct call *call, const struct pod *pod,
+                                    struct error *err)
+{
     const json_t *doc = source_whole(call->source, call->arena, pod->object.id, err);
     const char *name = values_text(&call->values, "container");
-    string_list names = { 0 };
+    string_list names = container_names(call->arena, doc);
 
     if (!doc)
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        doc_each(container, doc_at(doc, lists[i]))
-            vec_push(call->arena, &names, doc_text(container, "name"));
     vec_each(container, &pod->trouble->containers)
         name = !name && *container->ended ? container->name : name;
     name =
@@ -241,6 +260,7 @@ const struct command pod_commands[] = {
       list_pods },
     { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DOCTOR,
       show_pod },
-    { "pod logs", "Show a container's log", logs_form, KIND_BIT(KIND_POD), show_logs },
+    { "pod logs", "Show a container's log", logs_form, KIND_BIT(KIND_POD), show_logs,
+      .suggest = suggest_containers },
     { 0 },
 };

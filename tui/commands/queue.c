@@ -6,8 +6,6 @@
 #include "forms/queue_forms.h"
 #include "tui/commands/operand.h"
 
-#define KINDS_QUEUE (KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE))
-
 static const struct kind *kind_of_operand(struct arena *arena, const char *operand)
 {
     return strchr(operand, '/') ? kind_by_word(arena_strndup(arena, operand, strcspn(operand, "/")))

@@ -3,6 +3,7 @@
 
 #include "core/base/quantity.h"
 #include "core/model/vendor.h"
+#include "forms/queue_forms.h"
 #include "tui/commands/operand.h"
 
 enum { METER_WIDTH = 8, MOST_WORKLOADS_SHOWN = 200 };
@@ -236,8 +237,7 @@ bool list_queues(const struct call *call, struct report *report, struct error *e
     }
     add_local_rows(call, table, kueue, NULL);
     report_unknown(report, call->cluster, KINDS_QUOTA);
-    return cluster_require_any(call->cluster,
-                               KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE), err);
+    return cluster_require_any(call->cluster, KINDS_QUEUE, err);
 }
 
 static void describe_quotas(struct page *page, const struct standing *standing)
@@ -304,8 +304,7 @@ static void describe_line(struct report *report, const struct standing *standing
 
 bool show_queue(const struct call *call, struct report *report, struct error *err)
 {
-    const struct object *object =
-        find_queue(call, KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE), err);
+    const struct object *object = find_queue(call, KINDS_QUEUE, err);
     struct page *page = &report->page;
     struct standing standing;
 

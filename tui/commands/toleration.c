@@ -289,18 +289,41 @@ static bool remove_toleration(const struct call *call, struct plan *plan, struct
     return choose(call, &choice, err) && store(plan, &choice.profile, choice.index, NULL, err);
 }
 
+/* By key where that is unambiguous, else by position. */
+static string_list suggest_which(const struct call *call)
+{
+    string_list words = { 0 };
+    struct profile profile;
+    struct error ignored;
+
+    if (!find_profile(call, values_text(&call->values, "profile"), &profile, &ignored))
+        return words;
+    vec_each(toleration, &profile.tolerations) {
+        size_t namesakes = 0;
+
+        vec_each(other, &profile.tolerations)
+            namesakes += streq(other->key, toleration->key);
+        vec_push(call->arena, &words,
+                 namesakes == 1 && *toleration->key
+                     ? toleration->key
+                     : arena_printf(call->arena, "%zu", words.count + 1));
+    }
+    return words;
+}
+
 #define KINDS_TOLERATION (KINDS_PROFILE | KINDS_DASHBOARD | KIND_BIT(KIND_NODE))
 
 const struct command toleration_commands[] = {
     { "toleration list", "List tolerations, with the taints and nodes that each opens",
       toleration_list_form, KINDS_TOLERATION, list_tolerations },
-    { "toleration show", "Show one toleration", toleration_form, KINDS_TOLERATION,
-      show_toleration },
+    { "toleration show", "Show one toleration", toleration_form, KINDS_TOLERATION, show_toleration,
+      .suggest = suggest_which },
     { "toleration add", "Add a toleration to a profile", toleration_add_form, KINDS_IMPACT,
       .change = add_toleration },
     { "toleration edit", "Change the given fields of a toleration", toleration_edit_form,
-      KINDS_IMPACT, .change = edit_toleration, .prefill = prefill_toleration },
+      KINDS_IMPACT, .change = edit_toleration, .prefill = prefill_toleration,
+      .suggest = suggest_which },
     { "toleration remove", "Remove a toleration from a profile", toleration_form, KINDS_IMPACT,
-      .change = remove_toleration },
+      .change = remove_toleration, .suggest = suggest_which },
     { 0 },
 };

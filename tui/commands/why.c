@@ -68,9 +68,7 @@ static bool why(const struct call *call, struct report *report, struct error *er
     if (typed_kinds(call->arena, operand) == KIND_BIT(KIND_NAMESPACE)) {
         if (!why_project(call, operand, &findings, err))
             return false;
-    } else if (!(object =
-                     find_typed(call, operand,
-                                KINDS_WITH_PODS | KINDS_PROFILE | KIND_BIT(KIND_NAMESPACE), err))) {
+    } else if (!(object = find_typed(call, operand, KINDS_WHY, err))) {
         return false;
     } else if (profile_codec_of(object->id.kind)) {
         why_profile(call, object, &findings);
@@ -287,7 +285,7 @@ const struct command why_commands[] = {
     { "audit", "Check a cluster's or a folder's settings for mistakes", NULL, KINDS_AUDIT, audit },
     { "trouble list", "List everything that is stuck, by cause and project", NULL, KINDS_DOCTOR,
       list_trouble },
-    { "trouble show", "Show a workload's tree, diagnosis, conditions and events", why_form,
+    { "trouble show", "Show a workload's tree, diagnosis, conditions and events", trouble_form,
       KINDS_DOCTOR, show_trouble },
     { 0 },
 };
