@@ -12,6 +12,10 @@
 /* The copy is a List, so that --from reads it too, with "format" and "revision" added. */
 enum { DEMO_FORMAT = 1 };
 
+/* On the clock of the files in demo/. */
+#define DEMO_CREATED "2026-03-02T08:00:00Z"
+#define DEMO_NOW "2026-03-10T09:30:00Z"
+
 extern const struct embedded_file demo_files[];
 
 static const char *state_path(struct arena *arena, const char *name)
@@ -38,7 +42,28 @@ static bool add_builtin(void *items, const struct kind *kind, json_t *doc, size_
                         struct error *err)
 {
     (void)kind, (void)line, (void)err;
-    return json_array_append(items, doc) == 0;
+    /* A copy, since YAML aliases share their values. */
+    return json_array_append_new(items, json_deep_copy(doc)) == 0;
+}
+
+/* Moves every timestamp on, so that what has just got stuck in the files has just got stuck now. */
+static void shift_times(struct arena *arena, json_t *value, int64_t milliseconds)
+{
+    moment when = json_is_string(value) ? moment_parse(json_string_value(value)) : 0;
+    const char *key;
+    json_t *field;
+
+    if (when) {
+        const char *shifted = moment_format(arena, when + milliseconds);
+
+        json_string_set(value, strchr(json_string_value(value), '.')
+                                   ? shifted
+                                   : arena_printf(arena, "%.19sZ", shifted));
+    }
+    json_object_foreach(value, key, field)
+        shift_times(arena, field, milliseconds);
+    doc_each(item, value)
+        shift_times(arena, item, milliseconds);
 }
 
 static json_t *builtin_state(struct arena *arena, struct error *err)
@@ -58,7 +83,8 @@ static json_t *builtin_state(struct arena *arena, struct error *err)
     }
     doc_each(doc, doc_at(state, "items")) {
         if (!doc_at(doc, "metadata.creationTimestamp"))
-            doc_set(doc, "metadata.creationTimestamp", json_string("2026-03-02T08:00:00Z"));
+            doc_set(doc, "metadata.creationTimestamp", json_string(DEMO_CREATED));
+        shift_times(arena, doc, clock_now() - moment_parse(DEMO_NOW));
         stamp(arena, state, doc);
     }
     return ok ? state : NULL;
