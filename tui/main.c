@@ -1,6 +1,7 @@
 #include "tui/batch/batch.h"
 #include "tui/console/console.h"
 
+#include <ctype.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
@@ -19,15 +20,42 @@ static bool adopt_locale(void)
            (strcasestr(name, "utf-8") || strcasestr(name, "utf8"));
 }
 
-static enum exit_status run(struct arena *arena, const string_list *words, bool utf8)
+/* The fonts of these lack most of our symbols, whatever the locale says. */
+static bool terminal_is_plain(void)
 {
-    struct output output = { .plain_symbols = !utf8 };
+    const char *type = text_or(getenv("TERM"), "");
+
+    return streq(type, "linux") || (starts_with(type, "vt") && isdigit((unsigned char)type[2]));
+}
+
+static bool opens_console(const struct call *call)
+{
+    return !call->command && !values_switch(&call->options, "batch", false);
+}
+
+/* A slip in the settings, which only change the look, must not stop a script. */
+static bool configure(const struct call *call, struct settings *settings, struct error *err)
+{
+    const char *theme = values_text(&call->options, "theme");
+
+    if (!settings_load(call->arena, settings, err)) {
+        if (opens_console(call))
+            return false;
+        print_message("warning: %s", err->message);
+    }
+    return !theme || theme_load(theme, &settings->theme, err);
+}
+
+static enum exit_status run(struct arena *arena, const string_list *words)
+{
+    struct settings settings = settings_new(arena, !adopt_locale() || terminal_is_plain());
+    struct output output = { 0 };
     struct call call;
     struct error err;
     bool ok = call_parse(arena, words, &call, &err);
 
     output.format = format_parse(values_text(&call.options, "output"));
-    if (!ok || !theme_load(values_text(&call.options, "theme"), &output.theme, &err)) {
+    if (!ok) {
         call_explain(&call, &err);
         return batch_fail(&output, &err);
     }
@@ -35,9 +63,12 @@ static enum exit_status run(struct arena *arena, const string_list *words, bool 
         puts("gpuadm " GPUADM_VERSION);
         return EXIT_DONE;
     }
-    if (!call.command && !values_switch(&call.options, "batch", false))
-        return console_run(&call, &output.theme, !utf8, &err) ? EXIT_DONE
-                                                              : batch_fail(&output, &err);
+    if (!configure(&call, &settings, &err))
+        return batch_fail(&output, &err);
+    if (opens_console(&call))
+        return console_run(&call, &settings, &err) ? EXIT_DONE : batch_fail(&output, &err);
+    output.theme = settings.theme;
+    output.plain_symbols = settings.plain_symbols;
     return batch_run(&call, &output);
 }
 
@@ -51,7 +82,7 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     for (int i = 1; i < argc; i++)
         vec_push(&arena, &words, argv[i]);
-    status = run(&arena, &words, adopt_locale());
+    status = run(&arena, &words);
     arena_release(&arena);
     return (int)status;
 }

@@ -73,6 +73,17 @@ static void a_bare_escape_closes_a_dialog(void **state)
     await_absence(terminal, "profile create");
 }
 
+static void sequences_that_terminfo_lacks_are_not_taken_for_keys(void **state)
+{
+    struct terminal *terminal = terminal_start(80, 24, "env TERM=vt100 " GPUADM " --demo");
+
+    press(terminal, "\033[Be");
+    await_text(terminal, "profile edit redhat-ods-applications/gaudi");
+    /* Ctrl-left, a report of focus, and one of the mouse. */
+    press(terminal, " t\033[1;5Dw\033[I\033[M ttoo<BS>");
+    await_text(terminal, "Habana Gaudi two ");
+}
+
 static void every_panel_survives_every_size(void **state)
 {
     static const char *const panels[] = { "", "n", "<Esc>t", "<Esc>?", "<Esc>:prof", "<Esc><C-d>" };
@@ -118,7 +129,7 @@ static void help_yaml_and_the_prompt_open_and_close(void **state)
     press(terminal, "/^a100$<Enter>y");
     await_text(terminal, "displayName: NVIDIA A100");
     press(terminal, "<Esc>?");
-    await_text(terminal, "Delete profiles");
+    await_text(terminal, "Delete the profile");
     press(terminal, "<Esc>:tolera<Tab><Enter>");
     await_text(terminal, "OPENS");
     press(terminal, ":profile det<Tab><Enter>");
@@ -173,6 +184,7 @@ int main(void)
         TEST(it_suspends_and_resumes),
         TEST(it_ends_when_the_terminal_goes_away),
         TEST(a_bare_escape_closes_a_dialog),
+        TEST(sequences_that_terminfo_lacks_are_not_taken_for_keys),
         TEST(every_panel_survives_every_size),
         TEST(the_cursor_follows_its_row_through_sorting_and_filtering),
         TEST(help_yaml_and_the_prompt_open_and_close),

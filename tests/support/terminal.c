@@ -41,6 +41,7 @@ static _Noreturn void become(const string_list *words)
     for (size_t i = 0; i < words->count; i++)
         argv[i] = arena_strdup(test_arena(), words->items[i]);
     setenv("TERM", "xterm-256color", 1);
+    unsetenv("COLORFGBG");
     execvp(text_or(argv[0], ""), argv);
     _exit(127);
 }
@@ -102,7 +103,7 @@ static const char *const key_codes[][2] = {
     { "<BTab>", "\033[Z" },  { "<Up>", "\033OA" },    { "<Down>", "\033OB" },
     { "<Right>", "\033OC" }, { "<Left>", "\033OD" },  { "<Home>", "\033OH" },
     { "<End>", "\033OF" },   { "<PgUp>", "\033[5~" }, { "<PgDn>", "\033[6~" },
-    { "<BS>", "\177" },      { "<Del>", "\033[3~" },
+    { "<BS>", "\177" },      { "<Del>", "\033[3~" },  { "<F2>", "\033OQ" },
 };
 
 void press(struct terminal *terminal, const char *keys)
@@ -136,6 +137,25 @@ void paste(struct terminal *terminal, const char *text)
 {
     text = text_of("\033[200~%s\033[201~", text);
     send_bytes(terminal, text, strlen(text));
+}
+
+void click(struct terminal *terminal, int button, const char *text)
+{
+    const char *screen, *found;
+    string_list above;
+    char report[128];
+
+    await_text(terminal, text);
+    screen = screen_text(terminal);
+    found = strstr(screen, text);
+    above = strings_split(test_arena(),
+                          arena_strndup(test_arena(), screen, (size_t)(found - screen)), '\n');
+    vterm_mouse_move(terminal->vterm, (int)above.count - 1,
+                     (int)utf8_width(above.items[above.count - 1]), VTERM_MOD_NONE);
+    vterm_mouse_button(terminal->vterm, button, true, VTERM_MOD_NONE);
+    if (button < 4)
+        vterm_mouse_button(terminal->vterm, button, false, VTERM_MOD_NONE);
+    send_bytes(terminal, report, vterm_output_read(terminal->vterm, report, sizeof(report)));
 }
 
 void terminal_resize(struct terminal *terminal, int columns, int rows)

@@ -22,9 +22,11 @@ struct terminal *terminal_start(int columns, int rows, const char *format, ...) 
 #define console(...) terminal_start(80, 24, GPUADM " " __VA_ARGS__)
 
 /* Types text, in which <Enter> <Esc> <Tab> <BTab> <Up> <Down> <Left> <Right> <Home> <End> <PgUp>
- * <PgDn> <BS> <Del> and <C-x> are keys. */
+ * <PgDn> <BS> <Del> <F2> and <C-x> are keys. */
 void press(struct terminal *terminal, const char *keys);
 void paste(struct terminal *terminal, const char *text);
+/* Presses and releases a button of the mouse where `text` first shows; 4 and 5 are the wheel. */
+void click(struct terminal *terminal, int button, const char *text);
 void terminal_resize(struct terminal *terminal, int columns, int rows);
 /* Takes in what the program writes within this time; false once it has closed the terminal. */
 bool terminal_read(struct terminal *terminal, int milliseconds);

@@ -4,7 +4,7 @@
 #include "core/base/yaml_write.h"
 #include "tui/console/panels.h"
 
-enum { CHEAP_DETAIL_MS = 4, SETTLE_MS = 120, TAIL_MS = 200, MOST_TAILED_LINES = 50000 };
+enum { SETTLE_MS = 120, TAIL_MS = 200, MOST_TAILED_LINES = 50000 };
 
 bool browser_has_table(const struct browser *browser)
 {
@@ -62,6 +62,25 @@ static void list_unknowns(struct report *report)
                   doc_text(unknown, "reason"));
 }
 
+/* A table without rows makes way for a page that says so, and what can be done about it. */
+static void explain_emptiness(const struct console *console, const struct browser *browser,
+                              struct report *report)
+{
+    struct page page = { report->arena };
+
+    if (text_or(report->table.empty, NULL)) {
+        (void)vec_add(page.arena, &page.lines);
+        page_text(&page, ROLE_TEXT, report->table.empty);
+        page_gap(&page);
+    }
+    vec_each(line, &report->page.lines)
+        vec_push(page.arena, &page.lines, *line);
+    if (browser->view)
+        offer_actions(console, browser->view, &page);
+    report->page = page;
+    report->table.columns = NULL;
+}
+
 static void refresh_report(struct console *console, struct browser *browser)
 {
     struct report *report;
@@ -81,6 +100,8 @@ static void refresh_report(struct console *console, struct browser *browser)
         page_yaml(&report->page, yaml_text(report->arena, manifest));
     if (console->source->freshness != FRESHNESS_LOADING)
         list_unknowns(report);
+    if (report->table.columns && report->table.rows.count == 0 && !report->more)
+        explain_emptiness(console, browser, report);
     grid_show(&browser->grid, &report->table);
     pager_show(&browser->pager, browser->detail && grid_current(&browser->grid)
                                     ? &browser->detail->page
@@ -114,7 +135,7 @@ static void refresh_detail(struct console *console, struct browser *browser, con
 
 static int refresh(struct console *console, struct panel *panel)
 {
-    struct browser *browser = (struct browser *)panel;
+    struct browser *browser = as_browser(panel);
     struct report *report = browser->report;
     const struct row *row;
     int wait_ms = IDLE_MS;
@@ -132,13 +153,13 @@ static int refresh(struct console *console, struct panel *panel)
         refresh_report(console, browser);
         pace_done(&browser->pace, console);
         /* A costly detail waits for the next turn, so that keys get in between. */
-        if (browser->detail_pace.cost > CHEAP_DETAIL_MS)
+        if (pace_is_costly(&browser->detail_pace))
             return 0;
     }
     row = grid_current(&browser->grid);
     if (!browser->view || !browser->view->detail || row == browser->detailed)
         return wait_ms;
-    if (row && browser->detail_pace.cost > CHEAP_DETAIL_MS &&
+    if (row && pace_is_costly(&browser->detail_pace) &&
         clock_ticks() < console->last_key + SETTLE_MS)
         return SETTLE_MS / 4;
     browser->detailed = NULL;
@@ -149,97 +170,9 @@ static int refresh(struct console *console, struct panel *panel)
     return wait_ms;
 }
 
-static void draw_notice(struct rect area, enum role role, const char *text)
-{
-    struct arena scratch = { 0 };
-    struct page page = { &scratch };
-
-    page_text(&page, role, text);
-    rect_take_top(&area, 1);
-    draw_page(rect_inset(area, 3, 0), &page);
-    arena_release(&scratch);
-}
-
-static const char *grid_status(struct arena *arena, const struct grid *grid)
-{
-    return arena_printf(arena, "%s%s%zu/%zu",
-                        json_object_size(grid->marks)
-                            ? arena_printf(arena, "%zu marked · ", json_object_size(grid->marks))
-                            : "",
-                        grid->faults_only ? "faults only · " : "",
-                        min_size(grid->cursor + 1, grid->count), grid->count);
-}
-
-static void draw_table(struct browser *browser, struct arena *scratch, struct rect area)
-{
-    const struct row *row = grid_current(&browser->grid);
-    int text_rows = pager_measure(&browser->pager, area.width - 2);
-    bool has_detail = browser->view && browser->view->detail && row;
-    /* The table takes the rows that it needs, but leaves the pane its share. */
-    int share = has_detail ? area.height * 2 / 5 : min_int(text_rows + 1, area.height / 2);
-    struct rect table =
-        rect_take_top(&area, min_int(max_int((int)browser->grid.table->rows.count + 2, 4),
-                                     area.height - max_int(share, 1)));
-
-    grid_draw(&browser->grid, table);
-    if (!row)
-        draw_notice(table, ROLE_MUTED,
-                    browser->grid.table->rows.count ? "No row matches."
-                                                    : text_or(browser->grid.table->empty, ""));
-    draw_rule(rect_take_top(&area, 1),
-              has_detail ? text_or(row->target.name, row->cells.items->text) : "",
-              grid_status(scratch, &browser->grid));
-    pager_draw(&browser->pager, rect_inset(area, 1, 0), NULL);
-}
-
-static void draw(struct console *console, struct panel *panel, struct rect area)
-{
-    struct browser *browser = (struct browser *)panel;
-    struct rect title = rect_take_top(&area, browser->view && browser_has_table(browser) ? 0 : 1);
-    struct arena scratch = { 0 };
-
-    if (browser->searching || browser->search.text.length > 0) {
-        struct pen pen = pen_in(rect_take_bottom(&area, 1), 0);
-
-        pen_write(&pen, ROLE_ACCENT, " /");
-        line_edit_draw(&browser->search, pen, ROLE_TEXT, browser->searching, "");
-    }
-    if (!browser->report && browser->problem.code)
-        draw_notice(area, browser->problem.code == ERROR_NOT_INSTALLED ? ROLE_MUTED : ROLE_ERROR,
-                    browser->problem.message);
-    else if (!browser->report)
-        draw_notice(area, ROLE_MUTED,
-                    console->source->freshness == FRESHNESS_STALE ? "Nothing could be read."
-                                                                  : "Loading…");
-    else if (browser->report->more && browser->report->progress)
-        draw_notice(area, ROLE_MUTED, browser->report->progress);
-    else if (browser_has_table(browser))
-        draw_table(browser, &scratch, area);
-    else
-        pager_draw(&browser->pager, rect_inset(area, 1, 0), browser->pattern);
-    draw_rule(title, browser->title,
-              browser_has_table(browser) ? "" : pager_position(&scratch, &browser->pager));
-    arena_release(&scratch);
-}
-
-static void add_hints(const struct console *console, const struct panel *panel, struct page *hints)
-{
-    const struct browser *browser = (const struct browser *)panel;
-    const struct action *action;
-
-    if (browser->searching)
-        add_hint(hints, PRESS_ENTER, "keep");
-    if (panel->below || browser->searching)
-        add_hint(hints, PRESS_ESCAPE, browser->searching ? "clear" : "back");
-    if (browser_fix(browser))
-        add_hint(hints, 'f', "fix");
-    for (size_t i = 0; (action = view_action(console, browser->view, i)); i++)
-        add_hint(hints, action->key, action->name);
-}
-
 static void release(struct panel *panel)
 {
-    struct browser *browser = (struct browser *)panel;
+    struct browser *browser = as_browser(panel);
 
     grid_release(&browser->grid);
     pager_show(&browser->pager, NULL);
@@ -251,8 +184,8 @@ static void release(struct panel *panel)
 
 static struct browser *push_browser(struct console *console, const char *title)
 {
-    static const struct panel_type type = { draw,      browser_bindings, browser_key,
-                                            add_hints, refresh,          release };
+    static const struct panel_type type = { browser_draw,  &table_keys, browser_key,
+                                            browser_hints, refresh,     release };
     struct browser *browser = panel_push(console, &type, sizeof(*browser));
 
     browser->title = arena_strdup(&browser->panel.arena, title);

@@ -25,10 +25,21 @@ struct browser {
     bool searching;
 };
 
-extern const struct binding browser_bindings[];
+static inline struct browser *as_browser(struct panel *panel)
+{
+    return (struct browser *)panel;
+}
+
+/* The parts of its panel_type. */
+void browser_draw(struct console *console, struct panel *panel, struct rect area);
+void browser_hints(const struct console *console, const struct panel *panel, struct hints *hints);
 bool browser_key(struct console *console, struct panel *panel, const struct key *key);
+/* For the mouse. These take rows to go by, the index of a row, and that of a column. */
+key_handler browser_move, browser_scroll, browser_click_row, browser_click_title;
 
 bool browser_has_table(const struct browser *browser);
+/* Lists the view's keys that need no row. */
+void offer_actions(const struct console *console, const struct view_type *view, struct page *page);
 /* The command that mends the current row or the report, or NULL. */
 const char *browser_fix(const struct browser *browser);
 /* Appends `line`, then as many of the row's operands as that command takes. */

@@ -6,12 +6,7 @@
 
 enum { FAR = 1 << 30 };
 
-static struct browser *as_browser(struct panel *panel)
-{
-    return (struct browser *)panel;
-}
-
-static void move(struct console *console, struct panel *panel, int rows)
+void browser_move(struct console *console, struct panel *panel, int rows)
 {
     struct browser *browser = as_browser(panel);
 
@@ -28,20 +23,19 @@ static void turn_page(struct console *console, struct panel *panel, int directio
 {
     const struct browser *browser = as_browser(panel);
 
-    move(console, panel,
-         direction * max_int(1, (browser_has_table(browser) ? browser->grid.height
-                                                            : browser->pager.height) -
-                                    1));
+    browser_move(console, panel,
+                 direction * max_int(1, (browser_has_table(browser) ? browser->grid.height
+                                                                    : browser->pager.height) -
+                                            1));
 }
 
-static void scroll_detail(struct console *console, struct panel *panel, int rows)
+void browser_scroll(struct console *console, struct panel *panel, int rows)
 {
     (void)console;
     pager_scroll(&as_browser(panel)->pager, rows);
 }
 
-/* A pattern that does not compile, as half-typed ones often do not, leaves the last one in force.
- */
+/* A half-typed pattern that does not compile leaves the last one in force. */
 static void apply_search(struct console *console, struct browser *browser)
 {
     const char *text = buf_text(&browser->search.text);
@@ -78,8 +72,7 @@ static void go_back(struct console *console, struct panel *panel, int unused)
 {
     struct browser *browser = as_browser(panel);
 
-    if (browser->searching || browser->search.text.length > 0) {
-        browser->searching = false;
+    if (browser->search.text.length > 0) {
         line_edit_set(&browser->search, "");
         apply_search(console, browser);
     } else if (json_object_size(browser->grid.marks) > 0) {
@@ -113,7 +106,7 @@ static void mark(struct console *console, struct panel *panel, int unused)
 {
     (void)unused;
     grid_toggle_mark(&as_browser(panel)->grid);
-    move(console, panel, 1);
+    browser_move(console, panel, 1);
 }
 
 static void run_action(struct console *console, struct browser *browser,
@@ -137,6 +130,11 @@ static void run_action(struct console *console, struct browser *browser,
     arena_release(&scratch);
 }
 
+void run_view_action(struct console *console, struct panel *panel, int index)
+{
+    run_action(console, as_browser(panel), &as_browser(panel)->view->actions[index]);
+}
+
 static void describe(struct console *console, struct panel *panel, int unused)
 {
     struct browser *browser = as_browser(panel);
@@ -155,6 +153,24 @@ static void open_row(struct console *console, struct panel *panel, int unused)
         run_line(console, row->open);
     else
         describe(console, panel, unused);
+}
+
+/* A click selects a row, and another opens it. */
+void browser_click_row(struct console *console, struct panel *panel, int index)
+{
+    int distance = index - (int)as_browser(panel)->grid.cursor;
+
+    (distance == 0 ? open_row : browser_move)(console, panel, distance);
+}
+
+void browser_click_title(struct console *console, struct panel *panel, int column)
+{
+    struct grid *grid = &as_browser(panel)->grid;
+
+    (void)console;
+    grid->descending = grid->sorted_by == (size_t)column + 1 && !grid->descending;
+    grid->sorted_by = (size_t)column + 1;
+    grid_arrange(grid);
 }
 
 static void write_yaml(struct page *page, const void *doc)
@@ -195,54 +211,59 @@ static void reload(struct console *console, struct panel *panel, int unused)
     as_browser(panel)->pace = (struct pace){ 0 };
 }
 
-const struct binding browser_bindings[] = {
-    { 'j', PRESS_DOWN, NULL, "Down", move, 1 },
-    { 'k', PRESS_UP, NULL, "Up", move, -1 },
-    { 'g', PRESS_HOME, NULL, "To the top", move, -FAR },
-    { 'G', PRESS_END, NULL, "To the bottom", move, FAR },
-    { CTRL_KEY('f'), PRESS_PAGE_DOWN, NULL, "A page down", turn_page, 1 },
-    { CTRL_KEY('b'), PRESS_PAGE_UP, NULL, "A page up", turn_page, -1 },
-    { 'J', 0, NULL, "Scroll the detail pane down", scroll_detail, 3 },
-    { 'K', 0, NULL, "Scroll the detail pane up", scroll_detail, -3 },
-    { PRESS_ENTER, 0, NULL, "Open the row", open_row },
-    { 'd', 0, NULL, "Describe the row in full", describe },
-    { 'y', 0, NULL, "Show the row's YAML", show_yaml },
-    { 'f', 0, NULL, "Review the fix that is offered", review_fix },
-    { '/', 0, "filter",
-      "Filter rows or search text, by a PCRE2 pattern; ! before it inverts a filter",
+static const struct binding bindings[] = {
+    { "down", { 'j', PRESS_DOWN }, NULL, "Down", browser_move, 1 },
+    { "up", { 'k', PRESS_UP }, NULL, "Up", browser_move, -1 },
+    { "top", { 'g', PRESS_HOME }, NULL, "To the top", browser_move, -FAR },
+    { "bottom", { 'G', PRESS_END }, NULL, "To the bottom", browser_move, FAR },
+    { "page-down", { CTRL_KEY('f'), PRESS_PAGE_DOWN }, NULL, "A page down", turn_page, 1 },
+    { "page-up", { CTRL_KEY('b'), PRESS_PAGE_UP }, NULL, "A page up", turn_page, -1 },
+    { "detail-down", { 'J' }, NULL, "Scroll the detail pane down", browser_scroll, 3 },
+    { "detail-up", { 'K' }, NULL, "Scroll the detail pane up", browser_scroll, -3 },
+    { "open", { PRESS_ENTER }, NULL, "Open the row", open_row },
+    { "describe", { 'd' }, NULL, "Describe the row in full", describe },
+    { "yaml", { 'y' }, NULL, "Show the row's YAML", show_yaml },
+    { "fix", { 'f' }, NULL, "Review the fix that is offered", review_fix },
+    { "filter",
+      { '/' },
+      "filter",
+      "Filter rows or search text by a PCRE2 pattern; ! inverts",
       start_search },
-    { 'n', 0, NULL, "The next match in text", find_next, 1 },
-    { 'N', 0, NULL, "The previous match in text", find_next, -1 },
-    { '>', 0, NULL, "Sort by the next column", sort, 1 },
-    { '<', 0, NULL, "Sort by the previous column", sort, -1 },
-    { 'I', 0, NULL, "Invert the order", sort, 0 },
-    { CTRL_KEY('z'), 0, NULL, "Show only faults, or all again", toggle_faults },
-    { ' ', 0, NULL, "Mark the row, for actions on several", mark },
-    { CTRL_KEY('r'), 0, NULL, "Read again", reload },
-    { PRESS_ESCAPE, 0, NULL, "Clear the filter or the marks, or go back", go_back },
+    { "next-match", { 'n' }, NULL, "The next match in text", find_next, 1 },
+    { "previous-match", { 'N' }, NULL, "The previous match in text", find_next, -1 },
+    { "sort-next", { '>' }, NULL, "Sort by the next column", sort, 1 },
+    { "sort-previous", { '<' }, NULL, "Sort by the previous column", sort, -1 },
+    { "sort-invert", { 'I' }, NULL, "Invert the order", sort, 0 },
+    { "faults", { CTRL_KEY('z') }, NULL, "Show only faults, or all again", toggle_faults },
+    { "mark", { ' ' }, NULL, "Mark the row, for actions on several", mark },
+    { "reload", { CTRL_KEY('r') }, NULL, "Read again", reload },
+    { "back", { PRESS_ESCAPE }, NULL, "Clear the filter or the marks, or go back", go_back },
     { 0 },
 };
+
+const struct key_group table_keys = { "table", "Tables and text", KEYS_OF_ALL_VIEWS, bindings };
+
+static bool search_key(struct console *console, struct browser *browser, const struct key *key)
+{
+    if (key->code == PRESS_ESCAPE)
+        line_edit_set(&browser->search, "");
+    if (key->code == PRESS_ENTER || key->code == PRESS_ESCAPE)
+        browser->searching = false;
+    else if (!line_edit_key(&browser->search, key))
+        return false;
+    apply_search(console, browser);
+    return true;
+}
 
 bool browser_key(struct console *console, struct panel *panel, const struct key *key)
 {
     struct browser *browser = as_browser(panel);
-    const struct action *action;
+    const struct binding *action;
 
-    if (browser->searching && key->code == PRESS_ENTER) {
-        browser->searching = false;
-        apply_search(console, browser);
-        return true;
-    }
-    if (browser->searching && line_edit_key(&browser->search, key)) {
-        apply_search(console, browser);
-        return true;
-    }
-    for (size_t i = 0; !browser->searching && (action = view_action(console, browser->view, i));
-         i++) {
-        if (action->key == key->code) {
-            run_action(console, browser, action);
-            return true;
-        }
-    }
-    return false;
+    if (browser->searching)
+        return search_key(console, browser, key);
+    action = browser->view ? keymap_find(&console->keymap, browser->view->name, key->code) : NULL;
+    if (action)
+        action->run(console, panel, action->argument);
+    return action != NULL;
 }

@@ -2,19 +2,13 @@
 
 #include "tui/commands/session.h"
 #include "tui/console/frame.h"
+#include "tui/console/header.h"
 #include "tui/console/panels.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    SHORTEST_PAUSE_MS = 200,
-    LONGEST_PAUSE_MS = 5000,
-    PAUSE_PER_COST = 100,
-    TYPING_MS = 500, /* a costly rebuild waits for a pause this long between keys */
-    CHEAP_MS = 4,
-    FRAME_MS = 100
-};
+enum { FRAME_MS = 100 };
 
 void console_say(struct console *console, const char *format, ...)
 {
@@ -41,39 +35,13 @@ bool console_has_loaded(struct console *console, kind_set kinds)
     return true;
 }
 
-bool pace_due(struct pace *pace, const struct console *console, int *wait_ms)
-{
-    int64_t due = pace->next = pace->commits == console->commits ? pace->next : 0;
-
-    if (pace->next && pace->generation == console->source->cluster.generation)
-        return false;
-    if (pace->next && pace->cost > CHEAP_MS && console->last_key + TYPING_MS > due)
-        due = console->last_key + TYPING_MS;
-    pace->started = clock_ticks();
-    if (pace->started < due)
-        *wait_ms = min_int(*wait_ms, (int)(due - pace->started));
-    return pace->started >= due;
-}
-
-void pace_done(struct pace *pace, const struct console *console)
-{
-    pace->generation = console->source->cluster.generation;
-    pace->commits = console->commits;
-    pace->cost = clock_ticks() - pace->started;
-    pace->next =
-        clock_ticks() +
-        max_int(SHORTEST_PAUSE_MS, min_int(LONGEST_PAUSE_MS, (int)pace->cost * PAUSE_PER_COST));
-    /* What is still loading should show as soon as it is there. */
-    if (console->source->freshness == FRESHNESS_LOADING)
-        pace->next = clock_ticks() + 4 * pace->cost;
-}
-
 void *panel_push(struct console *console, const struct panel_type *type, size_t size)
 {
     struct arena arena = { 0 };
     struct panel *panel = arena_alloc(&arena, 1, size);
 
     *panel = (struct panel){ type, arena, console->top };
+    hotspots_clear(&console->hotspots);
     return console->top = panel;
 }
 
@@ -84,6 +52,7 @@ static void close_top(struct console *console)
     console->top = panel->below;
     panel->below = console->closed;
     console->closed = panel;
+    hotspots_clear(&console->hotspots);
 }
 
 void panel_pop(struct console *console, struct panel *panel, int unused)
@@ -147,38 +116,9 @@ bool console_switch_context(struct console *console, const char *context, struct
 
 void console_draw(struct console *console)
 {
+    hotspots_clear(&console->hotspots);
     frame_draw(console, screen_begin());
     screen_show();
-}
-
-static bool run_binding(struct console *console, const struct binding *bindings, int code)
-{
-    for (; bindings->run; bindings++) {
-        if (code && (bindings->key == code || bindings->alias == code)) {
-            bindings->run(console, console->top, bindings->argument);
-            return true;
-        }
-    }
-    return false;
-}
-
-static void handle_key(struct console *console, const struct key *key)
-{
-    const struct panel_type *type = console->top->type;
-
-    if (key->code == PRESS_NOTHING)
-        return;
-    console->last_key = clock_ticks();
-    console_say(console, "%s", "");
-    if ((type->key && type->key(console, console->top, key)) ||
-        run_binding(console, type->bindings, key->code))
-        return;
-    if (run_binding(console, universal_bindings, key->code) || type->modal ||
-        run_binding(console, console_bindings, key->code))
-        return;
-    for (const struct view_type *const *view = view_types; *view; view++)
-        if ((*view)->tab && (*view)->tab == key->code)
-            open_view(console, *view);
 }
 
 /* Returns how long nothing needs doing. */
@@ -198,7 +138,7 @@ static int catch_up(struct console *console)
         console_say(console, "warning: %s", warnings->items[0]);
         warnings->count = 0;
     }
-    return min_int(wait_ms, frame_refresh(console));
+    return min_int(wait_ms, header_refresh(console));
 }
 
 static void loop(struct console *console)
@@ -212,7 +152,7 @@ static void loop(struct console *console)
         int wait_ms;
 
         if (pressed)
-            handle_key(console, &key);
+            console_handle(console, &key);
         wait_ms = catch_up(console);
         if (pressed || clock_ticks() >= next_frame) {
             console_draw(console);
@@ -234,15 +174,15 @@ static void release(struct console *console)
     free_closed(console);
     source_close(console->retired);
     source_close(console->source);
-    arena_release(&console->frame_arena);
+    arena_release(&console->meter_arena);
     arena_release(&console->history_arena);
     free(console->namespace);
 }
 
-bool console_run(const struct call *launch, const struct theme *theme, bool plain_symbols,
-                 struct error *err)
+bool console_run(const struct call *launch, const struct settings *settings, struct error *err)
 {
-    struct console console = { .launch = launch, .write_ban = session_write_ban(launch) };
+    struct console console = { launch, settings->keymap, .write_ban = session_write_ban(launch),
+                               .read_only = values_switch(&launch->options, "read-only", false) };
     const char *unfinished = session_unfinished(launch->arena);
     bool ok;
 
@@ -250,14 +190,17 @@ bool console_run(const struct call *launch, const struct theme *theme, bool plai
         return fail(err, ERROR_USAGE,
                     "the console needs a terminal (over SSH, use ssh -t); `gpuadm help` lists the "
                     "commands for scripts");
+    if (console.read_only)
+        keymap_drop_writes(&console.keymap);
     xreplace(&console.namespace, values_text(&launch->options, "namespace"));
     /* LSF and Determined need no cluster, and the other views say why they are empty. */
     if (!(console.source = open_source(&console, NULL, err)) && err->code == ERROR_CONNECTION)
         console.source = source_absent(err);
-    ok = console.source && screen_open(theme, plain_symbols, err);
+    ok = console.source && screen_open(&settings->theme, settings->plain_symbols, err);
     if (ok) {
         keys_init();
-        open_view(&console, view_types[0]);
+        screen_use_mouse(settings->mouse);
+        open_view(&console, settings->first_view);
         if (unfinished)
             error_set(&console.message, ERROR_INCOMPLETE, "", "%s", unfinished);
         loop(&console);

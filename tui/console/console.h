@@ -4,27 +4,26 @@
 #include "tui/commands/command.h"
 #include "tui/console/draw.h"
 #include "tui/console/line_edit.h"
-#include "tui/views/view.h"
+#include "tui/console/mouse.h"
+#include "tui/console/pace.h"
+#include "tui/console/settings.h"
 
-struct console;
-struct panel;
-
-/* Dispatch, the hint bar and the help all read this. Tables of these end with a NULL `run`. */
-struct binding {
-    int key, alias;
-    const char *hint; /* one word for the hint bar, or NULL */
-    const char *help;
-    void (*run)(struct console *console, struct panel *panel, int argument);
-    int argument;
+/* What the bottom row offers. Set `arena` and zero the rest. */
+struct hints {
+    struct arena *arena;
+    VEC(struct hint {
+        int key;
+        const char *word;
+    }) list;
 };
 
 struct panel_type {
     void (*draw)(struct console *console, struct panel *panel, struct rect area);
-    const struct binding *bindings;
+    const struct key_group *keys;
     /* Optional: sees each key before the bindings do; true if it took it. */
     bool (*key)(struct console *console, struct panel *panel, const struct key *key);
     /* Optional: adds hints of its own, before those of the bindings. */
-    void (*hints)(const struct console *console, const struct panel *panel, struct page *hints);
+    void (*hints)(const struct console *console, const struct panel *panel, struct hints *hints);
     /* Optional: catches up with the cluster. Returns the milliseconds until it has more to do. */
     int (*refresh)(struct console *console, struct panel *panel);
     void (*release)(struct panel *panel); /* optional: frees what the arena does not hold */
@@ -38,39 +37,36 @@ struct panel {
     struct panel *below;
 };
 
-/* Spaces out a recurring job by what it costs, so that keys hardly ever find it running. */
-struct pace {
-    uint64_t generation; /* of the cluster, at the last run */
-    unsigned commits;    /* what the user has just done shows without a pause */
-    int64_t started, cost, next;
-};
-
 struct console {
     const struct call *launch; /* holds the program's options */
+    struct keymap keymap;
     struct source *source, *retired;
     char *namespace;       /* NULL for all */
     const char *write_ban; /* the option that forbids commits, or NULL */
+    bool read_only;        /* changes cannot even be reviewed */
     struct panel *top;
     struct panel *closed; /* popped, and freed once the handler that did it has returned */
     const struct view_type *view;
+    struct hotspots hotspots;
     bool quitting, left_partial;
     int64_t last_key;
     unsigned commits;
 
     struct error message; /* shown until the next key; ERROR_NONE for good news */
-    struct arena frame_arena, history_arena;
+    struct arena meter_arena, history_arena;
     struct page meters;
     size_t faults; /* in the view that counts them */
     struct pace meter_pace, fault_pace;
     string_list history; /* of the prompt */
 };
 
-enum { IDLE_MS = 1000 };
+enum { IDLE_MS = 1000, WHEEL_ROWS = 3 };
 
-/* Runs until the user leaves. Fails if it cannot start, or with ERROR_INCOMPLETE after a commit
- * that did. */
-bool console_run(const struct call *launch, const struct theme *theme, bool plain_symbols,
-                 struct error *err);
+/*
+ * Runs until the user leaves. Fails if it cannot start, or with ERROR_INCOMPLETE after a commit
+ * that did.
+ */
+bool console_run(const struct call *launch, const struct settings *settings, struct error *err);
 /* Replaces the source with that of another kubeconfig context. */
 bool console_switch_context(struct console *console, const char *context, struct error *err);
 /* Draws a frame now, in the middle of a long job. */
@@ -79,12 +75,15 @@ void console_say(struct console *console, const char *format, ...) PRINTF_LIKE(2
 void console_complain(struct console *console, const struct error *err);
 /* Starts following the kinds; true once none of them is still on its way. */
 bool console_has_loaded(struct console *console, kind_set kinds);
+/* Does what the key does now. */
+void console_handle(struct console *console, const struct key *key);
 
 /* Pushes a zeroed panel of `size` bytes that starts with its struct panel. */
 void *panel_push(struct console *console, const struct panel_type *type, size_t size);
-/* Closes the top panel, unless it is the last. Fit for a binding. */
-void panel_pop(struct console *console, struct panel *panel, int unused);
+/* Closes the top panel, unless it is the last. */
+key_handler panel_pop;
 
-/* Whether the job should run now. If it should later, lowers `*wait_ms` to then. */
-bool pace_due(struct pace *pace, const struct console *console, int *wait_ms);
-void pace_done(struct pace *pace, const struct console *console);
+/* Adds "KEY word" to the hint bar, unless `key` is 0. */
+void hints_add(struct hints *hints, int key, const char *word);
+/* Adds those of the group's bindings that have a hint. */
+void hints_add_group(struct hints *hints, const struct keymap *keymap, const char *group);

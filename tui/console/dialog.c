@@ -47,13 +47,17 @@ static void recheck(struct console *console, struct dialog *dialog, bool thoroug
     find_picks(dialog);
 }
 
+void dialog_focus(struct console *console, struct panel *panel, int index)
+{
+    as_dialog(panel)->focus = (size_t)index;
+    recheck(console, as_dialog(panel), false);
+}
+
 static void move_focus(struct console *console, struct panel *panel, int direction)
 {
-    struct dialog *dialog = as_dialog(panel);
+    int count = (int)as_dialog(panel)->inputs.count;
 
-    dialog->focus =
-        (dialog->focus + (direction > 0 ? 1 : dialog->inputs.count - 1)) % dialog->inputs.count;
-    recheck(console, dialog, false);
+    dialog_focus(console, panel, ((int)as_dialog(panel)->focus + direction + count) % count);
 }
 
 /* The neighbour of `text` in the list; from outside it, the first or the last. */
@@ -88,7 +92,8 @@ static bool choose(struct arena *arena, struct input *input, const struct key *k
 
     if (!input->field->initial && input->field->type == FIELD_CHOICE && !*input->initial)
         vec_push(arena, &choices, "");
-    if (key->code != PRESS_LEFT && key->code != PRESS_RIGHT && key->text.length == 0)
+    if (key->code != PRESS_LEFT && key->code != PRESS_RIGHT && key->code != ' ' &&
+        key->text.length == 0)
         return false;
     /* A letter goes to the next choice that starts with it. */
     for (size_t i = 0; i < choices.count; i++) {
@@ -163,20 +168,19 @@ static void submit(struct console *console, struct panel *panel, int unused)
         go_on(console, dialog, false);
 }
 
-static void add_hints(const struct console *console, const struct panel *panel, struct page *hints)
+static void add_hints(const struct console *console, const struct panel *panel, struct hints *hints)
 {
     const struct dialog *dialog = (const struct dialog *)panel;
     enum field_type type = dialog->inputs.items[dialog->focus].field->type;
 
-    (void)console;
-    add_hint(hints, PRESS_ENTER,
-             type == FIELD_DOCUMENT         ? "edit"
-             : dialog->base.command->change ? "review"
-                                            : "run");
+    hints_add(hints, keymap_key(&console->keymap, dialog_keys.name, "submit"),
+              type == FIELD_DOCUMENT         ? "edit"
+              : dialog->base.command->change ? "review"
+                                             : "run");
     if (dialog->picks.count > 0)
-        add_hint(hints, CTRL_KEY('n'), "pick");
+        hints_add(hints, keymap_key(&console->keymap, dialog_keys.name, "pick-next"), "pick");
     if (type == FIELD_CHOICE || type == FIELD_SWITCH)
-        add_hint(hints, ' ', "change");
+        hints_add(hints, ' ', "change");
 }
 
 static int refresh(struct console *console, struct panel *panel)
@@ -201,19 +205,34 @@ static void release(struct panel *panel)
 }
 
 static const struct binding bindings[] = {
-    { PRESS_ENTER, 0, NULL, "Go on", submit },
-    { PRESS_TAB, PRESS_DOWN, "next", "The next field", move_focus, 1 },
-    { PRESS_BACK_TAB, PRESS_UP, NULL, "The previous field", move_focus, -1 },
-    { CTRL_KEY('n'), PRESS_PAGE_DOWN, NULL, "The next value that the cluster offers", pick, 1 },
-    { CTRL_KEY('p'), PRESS_PAGE_UP, NULL, "The previous one", pick, -1 },
-    { PRESS_ESCAPE, 0, "cancel", "Close the dialog", panel_pop },
+    { "submit", { PRESS_ENTER }, NULL, "Go on to the review, or run the command", submit },
+    { "next", { PRESS_TAB, PRESS_DOWN }, "next", "The next field", move_focus, 1 },
+    { "previous", { PRESS_BACK_TAB, PRESS_UP }, NULL, "The previous field", move_focus, -1 },
+    { "pick-next",
+      { CTRL_KEY('n'), PRESS_PAGE_DOWN },
+      NULL,
+      "The next value that the cluster offers",
+      pick,
+      1 },
+    { "pick-previous",
+      { CTRL_KEY('p'), PRESS_PAGE_UP },
+      NULL,
+      "The previous such value",
+      pick,
+      -1 },
+    { "cancel", { PRESS_ESCAPE }, "cancel", "Close the dialog", panel_pop },
     { 0 },
 };
 
+const struct key_group dialog_keys = { "dialog", "In a dialog", KEYS_OF_ONE_PANEL, bindings,
+                                       line_edit_takes };
+
 void push_dialog(struct console *console, const string_list *words)
 {
-    static const struct panel_type type = { dialog_draw, bindings, take_key,       add_hints,
-                                            refresh,     release,  .floats = true, .modal = true };
+    static const struct panel_type type = {
+        dialog_draw, &dialog_keys, take_key,       add_hints,
+        refresh,     release,      .floats = true, .modal = true
+    };
     struct dialog *dialog = panel_push(console, &type, sizeof(*dialog));
     struct arena *arena = &dialog->panel.arena;
     string_list title = strings_copy(arena, words);

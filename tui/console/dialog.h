@@ -37,6 +37,8 @@ void dialog_check(struct console *console, struct dialog *dialog, bool thorough)
  */
 bool dialog_is_current(struct dialog *dialog);
 
+/* Takes the index of an input. */
+key_handler dialog_focus;
 void dialog_draw(struct console *console, struct panel *panel, struct rect area);
 /* What a choice or a switch can be; empty for other fields. */
 string_list field_choices(struct arena *arena, const struct field *field);

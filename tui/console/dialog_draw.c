@@ -56,7 +56,8 @@ static void describe_problem(const struct dialog *dialog, struct page *page)
     page_put(page, ROLE_ERROR, "%s", dialog->problem.message);
 }
 
-static void draw_inputs(const struct dialog *dialog, struct arena *scratch, struct rect area)
+static void draw_inputs(struct hotspots *spots, const struct dialog *dialog, struct arena *scratch,
+                        struct rect area)
 {
     int label_width = 0, spare = dialog->problem.code && dialog->at_fault ? MOST_PROBLEM_ROWS : 0;
     size_t first = (size_t)max_int(
@@ -68,10 +69,10 @@ static void draw_inputs(const struct dialog *dialog, struct arena *scratch, stru
     for (size_t i = first; i < dialog->inputs.count && area.height > 0; i++) {
         const struct input *input = &dialog->inputs.items[i];
         struct page problem = { scratch };
-        struct rect beside;
+        struct rect row = rect_take_top(&area, 1), beside;
 
-        draw_input(scratch, pen_in(rect_take_top(&area, 1), 0), input, label_width,
-                   i == dialog->focus);
+        on_click(spots, row, dialog_focus, (int)i);
+        draw_input(scratch, pen_in(row, 0), input, label_width, i == dialog->focus);
         if (!dialog->problem.code || input != dialog->at_fault)
             continue;
         describe_problem(dialog, &problem);
@@ -81,16 +82,36 @@ static void draw_inputs(const struct dialog *dialog, struct arena *scratch, stru
     }
 }
 
+/* From the one that has been picked, if there would be no room for it otherwise. */
+static void draw_picks(const struct dialog *dialog, struct arena *scratch, struct pen pen)
+{
+    const char *typed = buf_text(&dialog->inputs.items[dialog->focus].edit.text);
+    string_list shown = dialog->picks;
+    size_t picked = 0;
+
+    for (size_t i = 0; i < shown.count; i++)
+        picked = ends_with(typed, shown.items[i]) ? i : picked;
+    pen_write(&pen, ROLE_MUTED, "Here: ");
+    for (; picked > 0; picked--, shown.items++, shown.count--)
+        if (text_columns(strings_join(scratch, &(string_list){ shown.items, picked + 1 }, "  ")) <
+            pen.end - pen.x)
+            break;
+    vec_each(pick, &shown) {
+        pen_write(&pen, ROLE_TEXT, pick == shown.items ? "" : "  ");
+        pen_write(&pen, ends_with(typed, *pick) ? ROLE_SELECTED : ROLE_ACCENT, *pick);
+    }
+}
+
 static void draw_footer(const struct dialog *dialog, struct arena *scratch, struct rect area)
 {
     struct page page = { scratch };
-    struct pen pen = pen_in(area, 0);
+    struct page help = { scratch };
 
-    pen_write(&pen, ROLE_MUTED, dialog->inputs.items[dialog->focus].field->help);
-    pen = pen_in(area, 1);
-    pen_write(&pen, ROLE_MUTED, dialog->picks.count ? "Here: " : "");
-    pen_write(&pen, ROLE_ACCENT, strings_join(scratch, &dialog->picks, "  "));
-    rect_take_top(&area, 2);
+    page_text(&help, ROLE_MUTED, dialog->inputs.items[dialog->focus].field->help);
+    draw_rule(rect_take_top(&area, 1), "", "");
+    rect_take_top(&area, draw_page(area, &help));
+    if (dialog->picks.count > 0)
+        draw_picks(dialog, scratch, pen_in(rect_take_top(&area, 1), 0));
     if (dialog->problem.code && !dialog->at_fault)
         describe_problem(dialog, &page);
     draw_page(area, page.lines.count ? &page : &dialog->preview);
@@ -109,10 +130,9 @@ void dialog_draw(struct console *console, struct panel *panel, struct rect area)
                  dialog->title);
     struct arena scratch = { 0 };
 
-    (void)console;
     draw_footer(dialog, &scratch,
                 rect_take_bottom(&inside, min_int(FOOTER_ROWS, inside.height / 2)));
     rect_take_top(&inside, inside.height > (int)dialog->inputs.count);
-    draw_inputs(dialog, &scratch, inside);
+    draw_inputs(&console->hotspots, dialog, &scratch, inside);
     arena_release(&scratch);
 }

@@ -182,6 +182,11 @@ static bool try_command(struct console *console, struct dialog *dialog, bool tho
     return true;
 }
 
+static bool is_untouched(const struct input *input)
+{
+    return !input->touched && streq(buf_text(&input->edit.text), input->initial);
+}
+
 void dialog_check(struct console *console, struct dialog *dialog, bool thorough)
 {
     const struct field *field;
@@ -199,8 +204,7 @@ void dialog_check(struct console *console, struct dialog *dialog, bool thorough)
             dialog->at_fault = input;
     /* Nobody wants to be scolded for a field that they have not reached yet. */
     if (!dialog->submitted &&
-        (dialog->at_fault ? !dialog->at_fault->touched && dialog->at_fault->edit.text.length == 0
-                          : dialog->problem.code == ERROR_USAGE))
+        (dialog->at_fault ? is_untouched(dialog->at_fault) : dialog->problem.code == ERROR_USAGE))
         dialog->problem.code = ERROR_NONE;
 }
 
@@ -221,11 +225,11 @@ bool dialog_is_current(struct dialog *dialog)
             line_edit_set(&input->edit, now);
         input->initial = now;
         dialog->at_fault = input;
-        current =
-            fail(&dialog->problem, ERROR_CONFLICT,
-                 "conflict: someone else has just changed this%s%.200s; Enter goes on from that",
-                 input->field->type == FIELD_DOCUMENT ? "" : " to ",
-                 input->field->type == FIELD_DOCUMENT ? "" : word_quote(arena, now));
+        current = fail(
+            &dialog->problem, ERROR_CONFLICT,
+            "conflict: someone else has just changed this%s%.200s; submit again to go on from that",
+            input->field->type == FIELD_DOCUMENT ? "" : " to ",
+            input->field->type == FIELD_DOCUMENT ? "" : word_quote(arena, now));
     }
     return current;
 }

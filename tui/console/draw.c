@@ -8,6 +8,11 @@ struct pen pen_in(struct rect area, int y)
                          y >= 0 && y < area.height ? area.x + area.width : area.x };
 }
 
+struct rect pen_span(struct pen pen, int columns)
+{
+    return (struct rect){ pen.x, pen.y, min_int(columns, pen.end - pen.x), 1 };
+}
+
 struct rect rect_take_top(struct rect *area, int rows)
 {
     struct rect taken = { area->x, area->y, area->width, max_int(0, min_int(rows, area->height)) };
@@ -33,6 +38,15 @@ struct rect rect_inset(struct rect area, int columns, int rows)
 int text_columns(const char *text)
 {
     return (int)min_size(utf8_width(text), 100000);
+}
+
+int line_columns(const struct line *line)
+{
+    int columns = 0;
+
+    vec_each(span, &line->spans)
+        columns += text_columns(span->text);
+    return columns;
 }
 
 void pen_write(struct pen *pen, enum role role, const char *text)
@@ -116,7 +130,7 @@ static size_t break_at(const char *text, size_t room, bool fresh)
 
 static void wrap_line(const struct line *line, size_t width, struct page *into)
 {
-    size_t hang = line->hang <= width / 2 ? line->hang : min_size(4, width / 2), used = 0;
+    size_t hang = line->hang <= width * 2 / 3 ? line->hang : min_size(4, width / 2), used = 0;
 
     page_line(into, ROLE_TEXT, "%s", "");
     vec_each(span, &line->spans) {

@@ -21,12 +21,15 @@ static inline int max_int(int a, int b)
 
 /* Row `y` of the rectangle, counted from its top. */
 struct pen pen_in(struct rect area, int y);
+/* What the pen's next `columns` cover. */
+struct rect pen_span(struct pen pen, int columns);
 /* Cuts rows off the top or the bottom of `area`, as many as it has, and returns them. */
 struct rect rect_take_top(struct rect *area, int rows);
 struct rect rect_take_bottom(struct rect *area, int rows);
 struct rect rect_inset(struct rect area, int columns, int rows);
 
 int text_columns(const char *text);
+int line_columns(const struct line *line);
 /* Text that does not fit ends with an ellipsis. */
 void pen_write(struct pen *pen, enum role role, const char *text);
 /* Repeats a symbol up to the column `until`. */

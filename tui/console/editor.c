@@ -1,14 +1,11 @@
 /* The embedded YAML editor. */
 #include "tui/console/panels.h"
 
-#include "core/base/file.h"
-#include "core/base/process.h"
 #include "core/base/utf8.h"
-#include "core/base/words.h"
 #include "core/base/yaml_read.h"
+#include "tui/console/external_editor.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { GUTTER = 6, PAGE_LINES = 15 };
 
@@ -147,32 +144,6 @@ static void save(struct console *console, struct panel *panel, int unused)
         editor->edit->cursor = offset_of_line(buf_text(&editor->edit->text), editor->problem_line);
 }
 
-static bool edit_elsewhere(struct arena *arena, struct buf *text, struct error *err)
-{
-    const char *line = text_or(getenv("VISUAL"), text_or(getenv("EDITOR"), "vi"));
-    char *path = arena_printf(arena, "%s/gpuadm-XXXXXX.yaml", text_or(getenv("TMPDIR"), "/tmp"));
-    struct process process = { .interactive = true };
-    int file = mkstemps(path, (int)strlen(".yaml"));
-    bool ok;
-
-    if (file < 0)
-        return file_failure(err, "create", path);
-    close(file);
-    ok = words_next(arena, &line, &process.argv, err) &&
-         file_replace(path, buf_text(text), text->length, 0600, err);
-    vec_push(arena, &process.argv, path);
-    buf_truncate(text, 0);
-    screen_lend(true);
-    ok = ok && process_run(&process, err) &&
-         (process.status == 0 ||
-          fail(err, ERROR_IO, "%s ended with status %d, so the text is as it was",
-               process.argv.items[0], process.status)) &&
-         file_read_text(path, text, err);
-    screen_lend(false);
-    unlink(path);
-    return ok;
-}
-
 static void hand_over(struct console *console, struct panel *panel, int unused)
 {
     struct editor *editor = as_editor(panel);
@@ -282,7 +253,7 @@ static void draw(struct console *console, struct panel *panel, struct rect area)
     struct rect footer = rect_inset(rect_take_bottom(&area, 2), 1, 0);
     struct pen pen = pen_in(footer, 0);
 
-    (void)console;
+    on_wheel(&console->hotspots, area, move_lines, WHEEL_ROWS);
     draw_rule(rect_take_top(&area, 1), editor->title,
               arena_printf(&scratch, "%zu:%d",
                            line_number(buf_text(&editor->edit->text), editor->edit->cursor),
@@ -304,23 +275,32 @@ static void release(struct panel *panel)
     buf_release(&as_editor(panel)->search.text);
 }
 
+static bool edits_text(int key)
+{
+    return key == PRESS_ENTER || key == PRESS_TAB || line_edit_takes(key);
+}
+
+static const struct binding bindings[] = {
+    { "save", { CTRL_KEY('s') }, "review", "Check the text and review the change", save },
+    { "find", { CTRL_KEY('f') }, "find", "Find text", start_search },
+    { "find-next", { CTRL_KEY('n') }, "next", "Find it again", find },
+    { "undo", { CTRL_KEY('z') }, "undo", "Undo", undo },
+    { "external", { CTRL_KEY('o') }, "$EDITOR", "Edit the text in $EDITOR", hand_over },
+    { "down", { PRESS_DOWN }, NULL, "Down", move_lines, 1 },
+    { "up", { PRESS_UP }, NULL, "Up", move_lines, -1 },
+    { "page-down", { PRESS_PAGE_DOWN }, NULL, "A page down", move_lines, PAGE_LINES },
+    { "page-up", { PRESS_PAGE_UP }, NULL, "A page up", move_lines, -PAGE_LINES },
+    { "back", { PRESS_ESCAPE }, "other fields", "Back to the dialog, keeping the text", panel_pop },
+    { 0 },
+};
+
+const struct key_group editor_keys = { "editor", "In the YAML editor", KEYS_OF_ONE_PANEL, bindings,
+                                       edits_text };
+
 void push_editor(struct console *console, const char *title, struct line_edit *text,
                  editor_save *save_text, void *context)
 {
-    static const struct binding bindings[] = {
-        { CTRL_KEY('s'), 0, "review", "Check the text and review the change", save },
-        { CTRL_KEY('f'), 0, "find", "Find text", start_search },
-        { CTRL_KEY('n'), 0, "next", "Find it again", find },
-        { CTRL_KEY('z'), 0, "undo", "Undo", undo },
-        { CTRL_KEY('o'), 0, "$EDITOR", "Edit the text in $EDITOR", hand_over },
-        { PRESS_DOWN, 0, NULL, "Down", move_lines, 1 },
-        { PRESS_UP, 0, NULL, "Up", move_lines, -1 },
-        { PRESS_PAGE_DOWN, 0, NULL, "A page down", move_lines, PAGE_LINES },
-        { PRESS_PAGE_UP, 0, NULL, "A page up", move_lines, -PAGE_LINES },
-        { PRESS_ESCAPE, 0, "other fields", "Back to the dialog, keeping the text", panel_pop },
-        { 0 },
-    };
-    static const struct panel_type type = { draw, bindings, take_key, .release = release,
+    static const struct panel_type type = { draw, &editor_keys, take_key, .release = release,
                                             .modal = true };
     struct editor *editor = panel_push(console, &type, sizeof(*editor));
 

@@ -160,8 +160,8 @@ static int total_width(const int *widths, size_t count)
     return total;
 }
 
-/* The last column is usually a sentence, so it takes what the others leave. */
-void layout_columns(const struct column *columns, const int *natural, int room, int *widths)
+/* A column that is left out gets 0. The last is usually a sentence, and takes what is left. */
+static void layout_columns(const struct column *columns, const int *natural, int room, int *widths)
 {
     static const unsigned dispensable[] = { COLUMN_WIDE, COLUMN_OPTIONAL };
     size_t count = column_count(columns), last = count - 1;
@@ -209,8 +209,9 @@ static void draw_row(const struct grid *grid, struct pen pen, const int *widths,
             draw_cell(&pen, &grid->table->columns[i], widths[i], &row->cells.items[i], background);
 }
 
-static void draw_titles(const struct grid *grid, struct pen pen, const int *widths)
+static void draw_titles(struct grid *grid, struct pen pen, const int *widths)
 {
+    memset(grid->titles, 0, sizeof(grid->titles));
     pen.x += GUTTER;
     for (size_t i = 0; i < column_count(grid->table->columns); i++) {
         const struct column *column = &grid->table->columns[i];
@@ -219,6 +220,7 @@ static void draw_titles(const struct grid *grid, struct pen pen, const int *widt
 
         if (widths[i] == 0)
             continue;
+        grid->titles[i] = pen_span(pen, widths[i]);
         arrow.x += column->flags & COLUMN_RIGHT ? widths[i]
                                                 : min_int(widths[i], text_columns(column->title));
         draw_cell(&pen, column, widths[i],

@@ -16,7 +16,8 @@ struct grid {
     const struct row **rows;   /* those that show, in order */
     size_t count, cursor, top;
     int natural_widths[MOST_COLUMNS];
-    int height;
+    int height;                       /* when it was last drawn */
+    struct rect titles[MOST_COLUMNS]; /* where they were; no width if left out */
     char *followed; /* the key of the cursor's row, which is looked for after each change */
     json_t *marks;  /* the keys of the marked rows */
 };
@@ -34,6 +35,3 @@ void grid_cycle_sort(struct grid *grid, int direction);
 void grid_toggle_mark(struct grid *grid);
 bool grid_is_marked(const struct grid *grid, const struct row *row);
 void grid_draw(struct grid *grid, struct rect area);
-
-/* The width of each column within `room`; 0 for one that is left out. */
-void layout_columns(const struct column *columns, const int *natural, int room, int *widths);

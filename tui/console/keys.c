@@ -1,3 +1,4 @@
+/* Keys as curses reads them. */
 #include "tui/console/keys.h"
 
 #include "core/base/utf8.h"
@@ -8,33 +9,71 @@ enum { CODE_PASTE_START = KEY_MAX + 400, CODE_PASTE_END, CODE_ESCAPE, PASTE_PATI
 
 static const struct {
     int curses, ours;
-    const char *name;
 } specials[] = {
-    { KEY_UP, PRESS_UP, "↑" },
-    { KEY_DOWN, PRESS_DOWN, "↓" },
-    { KEY_LEFT, PRESS_LEFT, "←" },
-    { KEY_RIGHT, PRESS_RIGHT, "→" },
-    { KEY_HOME, PRESS_HOME, "home" },
-    { KEY_END, PRESS_END, "end" },
-    { KEY_PPAGE, PRESS_PAGE_UP, "pgup" },
-    { KEY_NPAGE, PRESS_PAGE_DOWN, "pgdn" },
-    { KEY_DC, PRESS_DELETE, "del" },
-    { KEY_BTAB, PRESS_BACK_TAB, "shift-tab" },
-    { KEY_BACKSPACE, PRESS_BACKSPACE, "backspace" },
-    { KEY_ENTER, PRESS_ENTER, "enter" },
-    { CODE_ESCAPE, PRESS_ESCAPE, "esc" },
-    { KEY_STAB, PRESS_TAB, "tab" },
-    { KEY_SUSPEND, 'z' & 0x1f, "^z" },
+    { KEY_UP, PRESS_UP },
+    { KEY_DOWN, PRESS_DOWN },
+    { KEY_LEFT, PRESS_LEFT },
+    { KEY_RIGHT, PRESS_RIGHT },
+    { KEY_HOME, PRESS_HOME },
+    { KEY_END, PRESS_END },
+    { KEY_PPAGE, PRESS_PAGE_UP },
+    { KEY_NPAGE, PRESS_PAGE_DOWN },
+    { KEY_DC, PRESS_DELETE },
+    { KEY_BTAB, PRESS_BACK_TAB },
+    { KEY_BACKSPACE, PRESS_BACKSPACE },
+    { KEY_ENTER, PRESS_ENTER },
+    { CODE_ESCAPE, PRESS_ESCAPE },
+    { KEY_STAB, PRESS_TAB },
+    { KEY_SUSPEND, CTRL_KEY('z') },
 };
 
 void keys_init(void)
 {
-    define_key("\033[200~", CODE_PASTE_START);
-    define_key("\033[201~", CODE_PASTE_END);
-    define_key("\033[27u", CODE_ESCAPE);
-    /* What multiplexers send, whatever $TERM says. */
-    define_key("\033[1~", KEY_HOME);
-    define_key("\033[4~", KEY_END);
+    /* What terminals and multiplexers send, whatever $TERM says. */
+    static const struct {
+        const char *sequence;
+        int code;
+    } common[] = {
+        { "\033[200~", CODE_PASTE_START },
+        { "\033[201~", CODE_PASTE_END },
+        { "\033[27u", CODE_ESCAPE },
+        { "\033[A", KEY_UP },
+        { "\033[B", KEY_DOWN },
+        { "\033[C", KEY_RIGHT },
+        { "\033[D", KEY_LEFT },
+        { "\033[H", KEY_HOME },
+        { "\033[F", KEY_END },
+        { "\033[1~", KEY_HOME },
+        { "\033[4~", KEY_END },
+        { "\033[3~", KEY_DC },
+        { "\033[5~", KEY_PPAGE },
+        { "\033[6~", KEY_NPAGE },
+        { "\033[Z", KEY_BTAB },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(common); i++)
+        define_key(common[i].sequence, common[i].code);
+}
+
+/*
+ * After an Escape: swallows the rest of a sequence that curses does not know, if that is what it
+ * starts. Taken for keys, ctrl-left would close a dialog and then run whatever D does.
+ */
+static bool skip_unknown_sequence(void)
+{
+    enum { FIRST_FINAL = '@', OLD_MOUSE_BYTES = 3 };
+    int byte = getch(), length = 0;
+
+    if (byte != '[') {
+        if (byte != ERR)
+            ungetch(byte);
+        return false;
+    }
+    while ((byte = getch()) >= ' ' && byte < FIRST_FINAL)
+        length++;
+    for (int i = 0; byte == 'M' && length == 0 && i < OLD_MOUSE_BYTES; i++)
+        getch();
+    return true;
 }
 
 static void read_paste(struct buf *text)
@@ -53,6 +92,37 @@ static void read_paste(struct buf *text)
     nodelay(stdscr, TRUE);
 }
 
+static int read_mouse(struct key *key)
+{
+    MEVENT event;
+
+    if (getmouse(&event) != OK)
+        return PRESS_NOTHING;
+    key->x = event.x;
+    key->y = event.y;
+    if (event.bstate & BUTTON1_PRESSED)
+        return PRESS_CLICK;
+    if (event.bstate & BUTTON4_PRESSED)
+        return PRESS_WHEEL_UP;
+    return event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN : PRESS_NOTHING;
+}
+
+static int read_special(int code, struct key *key)
+{
+    if (code == KEY_MOUSE)
+        return read_mouse(key);
+    if (code == CODE_PASTE_START) {
+        read_paste(&key->text);
+        return PRESS_PASTE;
+    }
+    if (code >= KEY_F(1) && code <= KEY_F(12))
+        return PRESS_F1 + code - KEY_F(1);
+    for (size_t i = 0; i < COUNT_OF(specials); i++)
+        if (specials[i].curses == code)
+            return specials[i].ours;
+    return PRESS_NOTHING;
+}
+
 bool key_read(struct key *key)
 {
     wint_t code;
@@ -63,27 +133,10 @@ bool key_read(struct key *key)
     key->was_read = type != ERR;
     if (type == ERR)
         return false;
-    if (type == OK) {
-        key->code = code == '\n' ? PRESS_ENTER : code == '\b' ? PRESS_BACKSPACE : (int)code;
-        if (!utf8_is_control(code))
-            utf8_put(&key->text, code);
-        return true;
-    }
-    key->code = code == CODE_PASTE_START ? PRESS_PASTE : PRESS_NOTHING;
-    if (key->code == PRESS_PASTE)
-        read_paste(&key->text);
-    for (size_t i = 0; i < COUNT_OF(specials); i++)
-        if (specials[i].curses == (int)code)
-            key->code = specials[i].ours;
+    key->code = type == OK ? key_of_character(code) : read_special((int)code, key);
+    if (type == OK && code == PRESS_ESCAPE && skip_unknown_sequence())
+        key->code = PRESS_NOTHING;
+    if (key_types(key->code))
+        utf8_put(&key->text, code);
     return true;
-}
-
-const char *key_label(struct arena *arena, int code)
-{
-    for (size_t i = 0; i < COUNT_OF(specials); i++)
-        if (specials[i].ours == code)
-            return specials[i].name;
-    return code == ' '  ? "space"
-           : code < ' ' ? arena_printf(arena, "^%c", code | 0x60)
-                        : arena_printf(arena, "%c", code);
 }

@@ -1,7 +1,6 @@
 #include "tui/console/line_edit.h"
 
 #include "core/base/utf8.h"
-#include "tui/views/view.h"
 
 void line_edit_set(struct line_edit *edit, const char *text)
 {
@@ -88,6 +87,15 @@ bool line_edit_key(struct line_edit *edit, const struct key *key)
     else
         return false;
     return true;
+}
+
+bool line_edit_takes(int code)
+{
+    struct line_edit trial = { 0 };
+    bool taken = key_types(code) || line_edit_key(&trial, &(struct key){ code });
+
+    buf_release(&trial.text);
+    return taken;
 }
 
 void line_edit_draw(const struct line_edit *edit, struct pen pen, enum role role, bool focused,

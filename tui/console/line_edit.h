@@ -16,6 +16,8 @@ void line_edit_insert(struct line_edit *edit, const char *text);
 void line_edit_erase_to(struct line_edit *edit, size_t offset);
 /* False if the key is not one for editing. In text of several lines, it acts on the cursor's. */
 bool line_edit_key(struct line_edit *edit, const struct key *key);
+/* Whether line_edit_key would take this key. */
+bool line_edit_takes(int code);
 /* Fills the pen's row, scrolled so that the cursor shows. `ghost` is greyed text after the end. */
 void line_edit_draw(const struct line_edit *edit, struct pen pen, enum role role, bool focused,
                     const char *ghost);

@@ -3,8 +3,10 @@
 
 #include "tui/console/console.h"
 
-/* Keys that work in every panel, and in every panel that is not modal. */
-extern const struct binding universal_bindings[], console_bindings[];
+/* The default keys. A keymap adds a group for each view, and one that opens the views. */
+extern const struct key_group table_keys, global_keys, universal_keys, dialog_keys, review_keys,
+    editor_keys, prompt_keys;
+#define TAB_KEYS "tabs"
 
 /* Closes all panels and opens this view. */
 void open_view(struct console *console, const struct view_type *view);
@@ -25,7 +27,6 @@ void push_review(struct console *console, const string_list *words);
 /* Shows the page that `fill` writes. */
 void push_page(struct console *console, const char *title,
                void (*fill)(struct page *page, const void *context), const void *context);
-void push_prompt(struct console *console);
 
 /* Called to save. On true it must have closed the editor; on false `err` is shown there. */
 typedef bool editor_save(struct console *console, void *context, struct error *err);
@@ -33,12 +34,9 @@ typedef bool editor_save(struct console *console, void *context, struct error *e
 void push_editor(struct console *console, const char *title, struct line_edit *text,
                  editor_save *save_text, void *context);
 
-/* The view's actions, less those that write if the console is read-only. NULL past the last. */
-const struct action *view_action(const struct console *console, const struct view_type *view,
-                                 size_t index);
-/* Adds "KEY word" to the hint bar. */
-void add_hint(struct page *hints, int key, const char *word);
-/* The prompt's own commands, for the help. */
-void describe_prompt(struct page *page);
-/* One line of the help. */
-void describe_key(struct page *page, const char *keys, const char *meaning);
+key_handler show_help, show_prompt;
+/* These take an index: into view_types, and into the actions of the panel's view. */
+key_handler open_tab, run_view_action;
+
+/* Adds the binding's line of the help, if it has a key. */
+void describe_binding(struct page *page, const struct binding *binding);

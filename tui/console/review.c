@@ -23,6 +23,11 @@ static struct review *as_review(struct panel *panel)
     return (struct review *)panel;
 }
 
+static int review_key(const struct console *console, const char *name)
+{
+    return keymap_key(&console->keymap, review_keys.name, name);
+}
+
 static const char *batch_line(const struct console *console, const struct review *review)
 {
     const struct plan *plan = review->plan;
@@ -132,6 +137,7 @@ static void write_plan(struct console *console, struct review *review)
 static bool may_commit(const struct console *console, struct review *review, struct error *err)
 {
     struct plan *plan = review->plan;
+    int allow = review_key(console, "allow");
 
     if (console->write_ban)
         return fail(err, ERROR_USAGE, "nothing can be committed under %s", console->write_ban);
@@ -143,7 +149,8 @@ static bool may_commit(const struct console *console, struct review *review, str
                     "the cluster cannot be read now, so the impact may be out of date; go back and "
                     "review the change again");
     if (findings_blocker(&plan->findings))
-        return fail(err, ERROR_USAGE, "the errors above stop this change; ctrl-o allows them");
+        return fail(err, ERROR_USAGE, "the errors above stop this change; %s allows them",
+                    allow ? key_spelling(plan->arena, allow) : "--force");
     if (plan_unconfirmed(plan) && !plan_confirm(plan, buf_text(&review->typed.text)))
         return fail(err, ERROR_USAGE, "that is not the name; type exactly: %s",
                     step_confirmation(plan->arena, plan_unconfirmed(plan)));
@@ -175,6 +182,11 @@ static void scroll(struct console *console, struct panel *panel, int rows)
 {
     (void)console;
     pager_scroll(&as_review(panel)->pager, rows);
+}
+
+static void turn_page(struct console *console, struct panel *panel, int direction)
+{
+    scroll(console, panel, direction * max_int(1, as_review(panel)->pager.height - 1));
 }
 
 static bool asks_for_name(const struct console *console, const struct review *review)
@@ -234,6 +246,7 @@ static void draw(struct console *console, struct panel *panel, struct rect area)
         draw_rule(rect_take_bottom(&area, !asks_for_name(console, review)), "", "");
         draw_verdict(console, review, &scratch, pen);
         rect_take_top(&area, 2);
+        on_wheel(&console->hotspots, area, scroll, WHEEL_ROWS);
         pager_draw(&review->pager, rect_inset(area, 1, 0), NULL);
     } else {
         pen_write(&pen, ROLE_MUTED, "Reading the cluster, to simulate the change…");
@@ -243,16 +256,16 @@ static void draw(struct console *console, struct panel *panel, struct rect area)
     arena_release(&scratch);
 }
 
-static void add_hints(const struct console *console, const struct panel *panel, struct page *hints)
+static void add_hints(const struct console *console, const struct panel *panel, struct hints *hints)
 {
     const struct review *review = (const struct review *)panel;
 
     if (!review->plan || console->write_ban || review->spent)
         return;
     if (findings_blocker(&review->plan->findings))
-        add_hint(hints, CTRL_KEY('o'), "allow the errors");
+        hints_add(hints, review_key(console, "allow"), "allow the errors");
     else
-        add_hint(hints, PRESS_ENTER, "commit");
+        hints_add(hints, review_key(console, "commit"), "commit");
 }
 
 static void release(struct panel *panel)
@@ -261,20 +274,24 @@ static void release(struct panel *panel)
     buf_release(&as_review(panel)->typed.text);
 }
 
+static const struct binding bindings[] = {
+    { "commit", { PRESS_ENTER }, NULL, "Commit", commit },
+    { "allow", { CTRL_KEY('o') }, NULL, "Allow the errors, or no longer", allow_errors },
+    { "down", { PRESS_DOWN, 'j' }, "scroll", "Down", scroll, 1 },
+    { "up", { PRESS_UP, 'k' }, NULL, "Up", scroll, -1 },
+    { "page-down", { PRESS_PAGE_DOWN, CTRL_KEY('f') }, NULL, "A page down", turn_page, 1 },
+    { "page-up", { PRESS_PAGE_UP, CTRL_KEY('b') }, NULL, "A page up", turn_page, -1 },
+    { "back", { PRESS_ESCAPE, 'q' }, "back", "Go back, to what was typed", panel_pop },
+    { 0 },
+};
+
+const struct key_group review_keys = { "review", "In a review", KEYS_OF_ONE_PANEL, bindings,
+                                       line_edit_takes };
+
 void push_review(struct console *console, const string_list *words)
 {
-    static const struct binding bindings[] = {
-        { PRESS_ENTER, 0, NULL, "Commit", commit },
-        { CTRL_KEY('o'), 0, NULL, "Allow the errors, or no longer", allow_errors },
-        { PRESS_DOWN, 'j', "scroll", "Down", scroll, 1 },
-        { PRESS_UP, 'k', NULL, "Up", scroll, -1 },
-        { PRESS_PAGE_DOWN, CTRL_KEY('f'), NULL, "A page down", scroll, 12 },
-        { PRESS_PAGE_UP, CTRL_KEY('b'), NULL, "A page up", scroll, -12 },
-        { PRESS_ESCAPE, 'q', "back", "Go back", panel_pop },
-        { 0 },
-    };
-    static const struct panel_type type = { draw,    bindings, take_key,     add_hints,
-                                            refresh, release,  .modal = true };
+    static const struct panel_type type = { draw,    &review_keys, take_key,     add_hints,
+                                            refresh, release,      .modal = true };
     struct review *review = panel_push(console, &type, sizeof(*review));
     string_list own = strings_copy(&review->panel.arena, words);
 

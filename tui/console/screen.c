@@ -39,7 +39,7 @@ static void note_signal(int number)
 /* curses cannot be called from a crash, so this sends what nearly every terminal understands. */
 static void restore_and_die(int number)
 {
-    send_text("\033[?2004l\033[0m\033[?25h\033[?1l\033>\033[?1049l");
+    send_text("\033[?1006;1000l\033[?2004l\033[0m\033[?25h\033[?1l\033>\033[?1049l");
     tcsetattr(STDIN_FILENO, TCSANOW, &screen.original);
     raise(number);
 }
@@ -75,6 +75,15 @@ void screen_use_theme(const struct theme *theme)
     setcchar(&background, L" ", A_NORMAL, screen.coloured ? ROLE_TEXT + 1 : 0, NULL);
     bkgrndset(&background);
     screen_invalidate();
+}
+
+bool screen_use_mouse(bool wanted)
+{
+    mmask_t events = wanted ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0;
+
+    /* Otherwise curses holds each press back, to see whether a second follows. */
+    mouseinterval(0);
+    return mousemask(events, NULL) != 0 || !wanted;
 }
 
 bool screen_open(const struct theme *theme, bool plain_symbols, struct error *err)

@@ -12,6 +12,8 @@ struct rect {
 bool screen_open(const struct theme *theme, bool plain_symbols, struct error *err);
 void screen_close(void);
 void screen_use_theme(const struct theme *theme);
+/* False if it is wanted and the terminal has none. */
+bool screen_use_mouse(bool wanted);
 /* Hands the terminal to another program (true), and takes it back (false). */
 void screen_lend(bool lent);
 /* Stops the process until the shell continues it. */

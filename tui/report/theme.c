@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define USUAL_THEME "dark"
+#define LEAST_CONTRAST 4.5
 enum { THEME_FORMAT = 1 };
 
 extern const struct embedded_file theme_files[];
@@ -20,85 +20,37 @@ static const char *const colour_names[] = { "black", "red",     "green", "yellow
                                             "blue",  "magenta", "cyan",  "white" };
 static const char *const flag_names[] = { "bold", "dim", "underline", "reverse" };
 
-uint32_t palette_rgb(short colour)
+/* Black or white, if the colour could not be read on that background. */
+static short legible_on(short background, short colour, int colours)
 {
-    static const uint32_t basic[] = { 0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd,
-                                      0x00cdcd, 0xe5e5e5, 0x7f7f7f, 0xff0000, 0x00ff00, 0xffff00,
-                                      0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff };
-    static const uint32_t levels[] = { 0, 95, 135, 175, 215, 255 };
-    int cube = colour - 16;
+    short white = palette_reduce(palette_nearest(0xffffff), colours);
 
-    if (colour < 16)
-        return basic[colour < 0 ? 0 : colour];
-    if (colour >= 232)
-        return 0x010101U * (uint32_t)(8 + 10 * (colour - 232));
-    return levels[cube / 36] << 16 | levels[cube / 6 % 6] << 8 | levels[cube % 6];
-}
-
-static int channel(uint32_t rgb, int index)
-{
-    return (int)(rgb >> (16 - 8 * index) & 0xff);
-}
-
-static short nearest_in_palette(uint32_t rgb)
-{
-    short nearest = 16;
-    int least = INT32_MAX;
-
-    for (short colour = 16; colour < 256; colour++) {
-        int distance = 0;
-
-        for (int i = 0; i < 3; i++)
-            distance += (channel(rgb, i) - channel(palette_rgb(colour), i)) *
-                        (channel(rgb, i) - channel(palette_rgb(colour), i));
-        if (distance < least) {
-            least = distance;
-            nearest = colour;
-        }
-    }
-    return nearest;
-}
-
-/* By hue, not by distance: the nearest basic colour to any pastel is white. */
-static short basic_colour(short colour, int colours)
-{
-    uint32_t rgb = palette_rgb(colour);
-    int high = 0, low = 255, basic = 0;
-
-    if (colours < 8)
-        return COLOUR_DEFAULT;
-    if (colour < colours)
+    if (background == COLOUR_DEFAULT ||
+        (colour != COLOUR_DEFAULT && palette_contrast(colour, background) >= LEAST_CONTRAST))
         return colour;
-    if (colour < 16)
-        return (short)(colour == 8 ? COLOUR_DEFAULT : colour - 8);
-    for (int i = 0; i < 3; i++) {
-        high = channel(rgb, i) > high ? channel(rgb, i) : high;
-        low = channel(rgb, i) < low ? channel(rgb, i) : low;
-    }
-    if (high - low < 48)
-        return (short)(high < 80 ? 0 : high > 200 ? 7 : COLOUR_DEFAULT);
-    for (int i = 0; i < 3; i++)
-        basic |= (2 * channel(rgb, i) >= high + low) << i;
-    return (short)basic;
+    if (palette_contrast(white, background) > palette_contrast(COLOUR_BLACK, background))
+        return white;
+    return COLOUR_BLACK;
 }
 
 struct style theme_style(const struct theme *theme, enum role role, int colours)
 {
     struct style style = theme->styles[role];
-    bool stands_out = style.background != theme->styles[ROLE_TEXT].background;
 
     if (colours >= 256)
         return style;
-    /* Few colours cannot keep a pair readable, so a background becomes reverse or underlined text.
-     */
-    if (stands_out)
-        return (struct style){ COLOUR_DEFAULT, COLOUR_DEFAULT,
-                               style.flags |
-                                   (role == ROLE_INPUT ? STYLE_UNDERLINE : STYLE_REVERSE) };
-    style.foreground = basic_colour(style.foreground, colours);
-    style.background = basic_colour(style.background, colours);
-    if (style.foreground == COLOUR_DEFAULT && style.background != COLOUR_DEFAULT)
-        style.foreground = (short)(style.background == 7 ? 0 : 7);
+    /* Few colours cannot keep a pair readable, so a background becomes reverse or underlined. */
+    if (style.background != theme->styles[ROLE_TEXT].background) {
+        style.foreground = theme->styles[ROLE_TEXT].foreground;
+        style.background = theme->styles[ROLE_TEXT].background;
+        style.flags |= role == ROLE_INPUT ? STYLE_UNDERLINE : STYLE_REVERSE;
+    }
+    if (colours < 8)
+        return (struct style){ COLOUR_DEFAULT, COLOUR_DEFAULT, style.flags };
+    colours = colours < 16 ? 8 : 16;
+    style.background = palette_reduce(style.background, colours);
+    style.foreground =
+        legible_on(style.background, palette_reduce(style.foreground, colours), colours);
     return style;
 }
 
@@ -116,15 +68,14 @@ static bool parse_colour(const char *word, short *colour)
         if (streq(word + (bright ? strlen("bright-") : 0), colour_names[i]))
             number = (int64_t)i + (bright ? 8 : 0);
     if (*word == '#' && strlen(word) == 7 && strspn(word + 1, "0123456789abcdefABCDEF") == 6)
-        number = nearest_in_palette((uint32_t)strtoul(word + 1, NULL, 16));
+        number = palette_nearest((uint32_t)strtoul(word + 1, NULL, 16));
     if (number == 256 && (!parse_integer(word, &number) || number < 0 || number > 255))
         return false;
     *colour = (short)number;
     return true;
 }
 
-/* "[COLOUR] [on COLOUR] [bold] [dim] [underline] [reverse]", over the colours of the role "text".
- */
+/* "[COLOUR] [on COLOUR] [bold] [dim] [underline] [reverse]", over what `style` holds. */
 static void parse_style(struct problems *problems, const json_t *doc, const char *path,
                         struct style *style)
 {
@@ -153,12 +104,60 @@ static void parse_style(struct problems *problems, const json_t *doc, const char
     }
 }
 
+/* Roles that were inherited follow the role "text", as far as they did before. */
+static void parse_roles(struct problems *problems, const json_t *doc, struct theme *theme)
+{
+    const struct style inherited = theme->styles[ROLE_TEXT];
+    struct style text = { COLOUR_DEFAULT, COLOUR_DEFAULT };
+
+    for (enum role role = ROLE_TEXT; role < ROLE_COUNT; role++) {
+        const char *path = doc_path_join(problems->arena, "roles", role_names[role]);
+        struct style *style = &theme->styles[role];
+
+        if (doc_at(doc, path)) {
+            *style = text;
+            parse_style(problems, doc, path, style);
+        } else if (role != ROLE_TEXT && style->background == inherited.background) {
+            style->background = text.background;
+            if (style->foreground == inherited.foreground)
+                style->foreground = text.foreground;
+        }
+        if (role == ROLE_TEXT)
+            text = *style;
+        else if (style->background == COLOUR_DEFAULT)
+            style->background = text.background;
+    }
+}
+
+static const char *builtin_text(const char *name)
+{
+    for (const struct embedded_file *file = theme_files; file->name; file++)
+        if (streq(file->name, name))
+            return file->text;
+    return NULL;
+}
+
+static bool parse_theme(struct arena *arena, const char *text, const char *label,
+                        struct theme *theme, struct error *err);
+
+/* Starts from the built-in theme that supplies the roles which this one leaves out. */
+static void inherit(struct problems *problems, const json_t *doc, struct theme *theme)
+{
+    const char *base = doc_at(doc, "base") ? doc_text(doc, "base") : "dark";
+    struct error err;
+
+    if (json_object_size(doc_at(doc, "roles")) == ROLE_COUNT && !doc_at(doc, "base"))
+        return;
+    if (!builtin_text(base) || !parse_theme(problems->arena, builtin_text(base), base, theme, &err))
+        problem_add(problems, "base", "this must name a built-in theme, such as dark or light");
+}
+
 static bool parse_theme(struct arena *arena, const char *text, const char *label,
                         struct theme *theme, struct error *err)
 {
-    static const char *const fields[] = { "format", "description", "roles", NULL };
+    static const char *const fields[] = { "format", "description", "base", "roles", NULL };
     struct problems problems = { .arena = arena };
-    struct style base = { COLOUR_DEFAULT, COLOUR_DEFAULT };
+
     size_t line;
     const json_t *doc = yaml_read_one(arena, text, &line, err);
 
@@ -169,30 +168,12 @@ static bool parse_theme(struct arena *arena, const char *text, const char *label
     check_keys(&problems, doc, "", fields);
     check_required(&problems, doc, "roles", JSON_OBJECT);
     check_keys(&problems, doc, "roles", role_names);
-    for (enum role role = ROLE_TEXT; role < ROLE_COUNT; role++) {
-        const char *path = doc_path_join(arena, "roles", role_names[role]);
-
-        if (doc_at(doc, path)) {
-            theme->styles[role] = base;
-            parse_style(&problems, doc, path, &theme->styles[role]);
-        }
-        if (role == ROLE_TEXT)
-            base = theme->styles[role];
-        else if (theme->styles[role].background == COLOUR_DEFAULT)
-            theme->styles[role].background = base.background;
-    }
+    inherit(&problems, doc, theme);
+    parse_roles(&problems, doc, theme);
     vec_each(problem, &problems.list)
         return fail(err, ERROR_INVALID, "%s:%zu: %s: %s", label,
                     yaml_locate(text, 1, problem->path), problem->path, problem->message);
     return true;
-}
-
-static const char *builtin_text(const char *name)
-{
-    for (const struct embedded_file *file = theme_files; file->name; file++)
-        if (streq(file->name, name))
-            return file->text;
-    return NULL;
 }
 
 string_list theme_names(struct arena *arena)
@@ -210,9 +191,15 @@ string_list theme_names(struct arena *arena)
     return names;
 }
 
-static bool load_over(struct arena *arena, const char *name, struct theme *theme, struct error *err)
+bool theme_is_path(const char *name)
 {
-    bool is_path = strchr(name, '/') || ends_with(name, ".yaml");
+    return strchr(name, '/') || ends_with(name, ".yaml") || ends_with(name, ".yml");
+}
+
+static bool load_named(struct arena *arena, const char *name, struct theme *theme,
+                       struct error *err)
+{
+    bool is_path = theme_is_path(name);
     const char *path =
         is_path ? name : arena_printf(arena, "%s/themes/%s.yaml", config_folder(arena), name);
     struct buf text = { 0 };
@@ -236,13 +223,24 @@ bool theme_load(const char *name, struct theme *theme, struct error *err)
 {
     struct arena scratch = { 0 };
     struct theme loaded = { 0 };
-    /* The usual theme supplies the roles that another leaves out. */
-    bool ok =
-        parse_theme(&scratch, text_or(builtin_text(USUAL_THEME), ""), USUAL_THEME, &loaded, err) &&
-        (!name || load_over(&scratch, name, &loaded, err));
+    bool ok = load_named(&scratch, name, &loaded, err);
 
     if (ok)
         *theme = loaded;
     arena_release(&scratch);
     return ok;
+}
+
+struct theme theme_default(void)
+{
+    /* Some terminals say what their colours are, as "0;15" for black on white. */
+    const char *colours = text_or(getenv("COLORFGBG"), "");
+    const char *name = ends_with(colours, ";15") || ends_with(colours, ";7") ? "light" : "dark";
+    struct arena scratch = { 0 };
+    struct theme theme = { 0 };
+    struct error ignored;
+
+    parse_theme(&scratch, text_or(builtin_text(name), ""), name, &theme, &ignored);
+    arena_release(&scratch);
+    return theme;
 }

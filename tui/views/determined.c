@@ -4,14 +4,17 @@ static const struct action actions[] = {
     { "check", 'c', "determined check", ACTION_DIALOG },
     { "simulate", 's', "determined simulate", ACTION_DIALOG },
     { "pools", 'p', "determined pool list", ACTION_DIALOG },
-    { "add pool", 'a', "determined pool add", ACTION_DIALOG },
+    { "add-pool", 'a', "determined pool add", ACTION_DIALOG },
     { "up", 'u', "determined up", ACTION_DIALOG },
     { "down", CTRL_KEY('d'), "determined down", ACTION_DIALOG },
     { 0 },
 };
 
-const struct view_type determined_view = { .name = "determined",
-                                           .alias = "det",
-                                           .title = "Determined",
-                                           .list = "determined show",
-                                           .actions = actions };
+const struct view_type determined_view = {
+    .name = "determined",
+    .alias = "det",
+    .title = "Determined",
+    .summary = "A Determined deployment on GCP, and its GPU pools",
+    .list = "determined show",
+    .actions = actions,
+};

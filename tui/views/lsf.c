@@ -8,5 +8,9 @@ static const struct action actions[] = {
 };
 
 const struct view_type lsf_view = {
-    .name = "lsf", .title = "LSF", .list = "lsf check", .actions = actions
+    .name = "lsf",
+    .title = "LSF",
+    .summary = "LSF's connector for Kubernetes, in its configuration folder",
+    .list = "lsf check",
+    .actions = actions,
 };

@@ -1,7 +1,7 @@
 /* A view is data: the commands that fill its table and its detail pane, and what its keys run. */
 #pragma once
 
-#include "core/model/kind.h"
+#include "core/base/strings.h"
 
 #define CTRL_KEY(letter) ((letter)&0x1f)
 
@@ -11,28 +11,32 @@ enum action_flag {
     ACTION_DIALOG = 4, /* opens the form first; it also opens if a required field is missing */
 };
 
-/* Dispatch, the hint bar and the help all read this. Tables of these end with a NULL name. */
+/* The keymap is made from these. Tables of them end with a NULL name. */
 struct action {
-    const char *name; /* one word, for the hint bar */
+    const char
+        *name; /* one word, for the hint bar and the settings file, so it must never change */
     int key;
     const char *command; /* a command line. A change goes to the review, a report opens in full */
     unsigned flags;
+    const char *help; /* NULL if the command's summary says it */
 };
 
 struct view_type {
-    const char *name;  /* for the : prompt */
+    const char *name;  /* for the : prompt and the settings file */
     const char *alias; /* a short form, or NULL */
     const char *title;
+    const char *short_title; /* for narrow screens, or NULL */
+    const char *summary;
     char tab;           /* its digit, or 0 if only the prompt opens it */
     const char *list;   /* the command line whose report it shows */
     const char *detail; /* run with the current row's operands for the detail pane; or NULL */
-    const struct action *actions;
-    bool counts_faults; /* its tab shows how many of its rows are faults */
+    const struct action *actions; /* or NULL */
+    bool counts_faults;           /* its tab shows how many of its rows are faults */
 };
 
-extern const struct view_type profiles_view, tolerations_view, images_view, runtimes_view,
-    queues_view, workloads_view, compatibility_view, troubleshoot_view, pods_view, events_view,
-    nodes_view, simulate_view, history_view, replay_view, lsf_view, determined_view;
-
-/* NULL-ended, in the order of the tabs. */
+/* NULL-ended. Those with a tab come first, in its order. */
 extern const struct view_type *const view_types[];
+
+/* By name, in the singular too, or by alias. NULL if there is none. */
+const struct view_type *view_find(const char *word);
+string_list view_names(struct arena *arena);

@@ -1,21 +1,50 @@
 #include "tui/views/view.h"
 
-const struct view_type *const view_types[] = {
-    &profiles_view,
-    &tolerations_view,
-    &images_view,
-    &runtimes_view,
-    &troubleshoot_view,
-    &nodes_view,
-    &queues_view,
-    &simulate_view,
-    &history_view,
-    &compatibility_view,
-    &workloads_view,
-    &pods_view,
-    &events_view,
-    &replay_view,
-    &lsf_view,
-    &determined_view,
-    NULL,
-};
+/* Each is a NAME_view, in NAME.c. */
+#define VIEWS(X)                                                                                   \
+    X(profiles)                                                                                    \
+    X(tolerations)                                                                                 \
+    X(images)                                                                                      \
+    X(runtimes)                                                                                    \
+    X(troubleshoot)                                                                                \
+    X(nodes)                                                                                       \
+    X(queues)                                                                                      \
+    X(simulate)                                                                                    \
+    X(history)                                                                                     \
+    X(compatibility)                                                                               \
+    X(workloads)                                                                                   \
+    X(pods)                                                                                        \
+    X(events)                                                                                      \
+    X(replay)                                                                                      \
+    X(lsf)                                                                                         \
+    X(determined)
+
+#define DECLARE_VIEW(name) extern const struct view_type name##_view;
+#define LIST_VIEW(name) &name##_view,
+
+VIEWS(DECLARE_VIEW)
+
+const struct view_type *const view_types[] = { VIEWS(LIST_VIEW) NULL };
+
+static bool is_singular_of(const char *word, const char *name)
+{
+    return starts_with(name, word) && streq(name + strlen(word), "s");
+}
+
+const struct view_type *view_find(const char *word)
+{
+    for (const struct view_type *const *view = view_types; *view; view++)
+        if (streq(word, (*view)->name) || is_singular_of(word, (*view)->name) ||
+            ((*view)->alias && streq(word, (*view)->alias)))
+            return *view;
+    return NULL;
+}
+
+string_list view_names(struct arena *arena)
+{
+    string_list names = { 0 };
+
+    for (const struct view_type *const *view = view_types; *view; view++)
+        vec_push(arena, &names, (*view)->name);
+    return names;
+}

@@ -1,0 +1,47 @@
+#include "tui/console/pace.h"
+
+#include "tui/console/console.h"
+
+enum {
+    SHORTEST_PAUSE_MS = 200,
+    LONGEST_PAUSE_MS = 5000,
+    PAUSE_PER_COST = 100,
+    PAUSE_PER_COST_WHILE_LOADING = 4, /* what is on its way should show as soon as it is there */
+    TYPING_MS = 500,                  /* a costly job waits for a pause this long between keys */
+    CHEAP_MS = 4,
+};
+
+bool pace_is_costly(const struct pace *pace)
+{
+    return pace->cost > CHEAP_MS;
+}
+
+bool pace_due(struct pace *pace, const struct console *console, int *wait_ms)
+{
+    int64_t due = pace->next;
+
+    pace->started = clock_ticks();
+    if (!pace->next || pace->commits != console->commits)
+        return true;
+    if (pace->generation == console->source->cluster.generation)
+        return false;
+    if (pace_is_costly(pace) && console->last_key + TYPING_MS > due)
+        due = console->last_key + TYPING_MS;
+    if (pace->started < due)
+        *wait_ms = min_int(*wait_ms, (int)(due - pace->started));
+    return pace->started >= due;
+}
+
+void pace_done(struct pace *pace, const struct console *console)
+{
+    int64_t now = clock_ticks();
+    int cost = (int)(pace->cost = now - pace->started);
+
+    pace->generation = console->source->cluster.generation;
+    pace->commits = console->commits;
+    if (console->source->freshness == FRESHNESS_LOADING)
+        pace->next = now + cost * PAUSE_PER_COST_WHILE_LOADING;
+    else
+        pace->next =
+            now + max_int(SHORTEST_PAUSE_MS, min_int(LONGEST_PAUSE_MS, cost * PAUSE_PER_COST));
+}

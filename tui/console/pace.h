@@ -1,0 +1,20 @@
+/* Spaces out a recurring job by what it costs, so that keys hardly ever find it running. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct console;
+
+/* Zeroed, the job is due. */
+struct pace {
+    uint64_t generation; /* of the cluster, at the last run */
+    unsigned commits;    /* what the user has just done shows without a pause */
+    int64_t started, cost, next;
+};
+
+/* Whether the job should run now. If it should later, lowers `*wait_ms` to then. */
+bool pace_due(struct pace *pace, const struct console *console, int *wait_ms);
+void pace_done(struct pace *pace, const struct console *console);
+/* Whether a key would notice the job. */
+bool pace_is_costly(const struct pace *pace);

@@ -1,0 +1,10 @@
+#include "tui/views/view.h"
+
+const struct view_type workloads_view = {
+    .name = "workloads",
+    .alias = "wl",
+    .title = "Workloads",
+    .summary = "Kueue's workloads",
+    .list = "workload list",
+    .detail = "workload show",
+};
