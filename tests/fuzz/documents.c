@@ -1,11 +1,12 @@
-/* What reads as YAML must be written and read back the same; what jansson parses, the sieve must
- * pass. */
+/* YAML must read back as it was written, and the quick ways through JSON must agree with jansson.
+ */
 #include "tests/fuzz/fuzz.h"
 
 #include "core/base/doc.h"
 #include "core/base/file.h"
 #include "core/base/json_plain.h"
 #include "core/base/json_sieve.h"
+#include "core/base/json_stream.h"
 #include "core/base/yaml_read.h"
 #include "core/base/yaml_write.h"
 
@@ -24,6 +25,42 @@ static void sift(struct arena *arena, const char *text)
     buf_release(&kept);
 }
 
+static const struct sieve *want_all(void *seen, const json_t *head, const char *kind)
+{
+    static const struct sieve all[] = { { "*" }, { 0 } };
+
+    (void)seen, (void)head, (void)kind;
+    return all;
+}
+
+static bool keep_document(void *seen, json_t *document, size_t line, struct error *err)
+{
+    (void)err;
+    return json_array_append_new(seen, json_pack("[OI]", document, (json_int_t)line)) == 0;
+}
+
+static bool keep_item(void *seen, const json_t *head, json_t *item, size_t line, struct error *err)
+{
+    (void)head;
+    return keep_document(seen, item, line, err);
+}
+
+/* The values and their lines, when the text arrives `step` bytes at a time; null if it is refused.
+ */
+static json_t *streamed(struct arena *arena, const char *text, size_t length, size_t step)
+{
+    json_t *seen = arena_json(arena, json_array());
+    struct json_stream stream = { .sink = { want_all, keep_item, keep_document, seen } };
+    struct error err;
+    bool ok = true;
+
+    for (size_t at = 0; ok && at < length; at += step)
+        ok = json_stream_feed(&stream, text + at, min_size(step, length - at), &err);
+    ok = ok && json_stream_finish(&stream, &err);
+    json_stream_release(&stream);
+    return ok ? seen : json_null();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = { 0 };
@@ -37,6 +74,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         value = yaml_read_one(&arena, buf_text(&text), &line, &err);
     if (json_is_object(value))
         require(json_equal(yaml_read_one(&arena, yaml_text(&arena, value), &line, &err), value));
+    require(json_equal(streamed(&arena, buf_text(&text), text.length, text.length),
+                       streamed(&arena, buf_text(&text), text.length, 1 + size % 7)));
     sift(&arena, buf_finish(&text, &arena));
     arena_release(&arena);
     return 0;

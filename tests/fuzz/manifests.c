@@ -3,6 +3,9 @@
 
 #include "core/base/yaml_locate.h"
 #include "core/change/apply.h"
+#include "core/doctor/doctor.h"
+#include "core/sim/disruption.h"
+#include "core/sim/kueue.h"
 #include "core/source/shelving.h"
 #include "tui/commands/command.h"
 
@@ -29,6 +32,22 @@ static void run_queries(struct arena *arena, struct source *source)
     }
 }
 
+/* What no command reaches without an operand. */
+static void simulate(struct arena *arena, const struct cluster *cluster)
+{
+    struct doctor *doctor = doctor_new(arena, cluster);
+    struct findings findings = { .arena = arena };
+
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (KINDS_WITH_PODS & KIND_BIT(id))
+            cluster_each(object, cluster, id)
+                diagnose_workload(doctor, object, &findings);
+    cluster_each(namespace, cluster, KIND_NAMESPACE)
+        diagnose_project(doctor, namespace->id.name, &findings);
+    kueue_run(kueue_new(arena, cluster), NULL);
+    sim_settle(arena, sim_new(arena, cluster));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct shelving shelving = { 0 };
@@ -43,6 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     yaml_locate(buf_text(&text), 1, "spec.tolerations[0].key");
     shelving_finish(&shelving, &source.cluster, KINDS_ALL);
     run_queries(&source.arena, &source);
+    simulate(&source.arena, &source.cluster);
     arena_release(&source.arena);
     cluster_release(&source.cluster);
     buf_release(&text);

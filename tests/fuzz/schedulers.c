@@ -1,9 +1,8 @@
-/* LSF's files, Determined's master.yaml and traces. */
+/* LSF's files and Determined's master.yaml. */
 #include "tests/fuzz/fuzz.h"
 
 #include "core/determined/pools.h"
 #include "core/lsf/edits.h"
-#include "core/pooling/trace.h"
 
 static void edit_lsf(struct arena *arena, const char *text)
 {
@@ -22,6 +21,7 @@ static void edit_lsf(struct arena *arena, const char *text)
         *files[i] = conf_new(arena, "/nowhere/file", text);
     if (conf_unclosed(tree.conf))
         return;
+    conf_includes(tree.conf);
     known = lsf_hosts(&tree);
     vec_each(host, &known)
         vec_push(arena, &hosts, host->name);
@@ -51,8 +51,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     edit_lsf(&arena, text);
     edit_pools(&arena, text);
-    trace_read_nodes(&(struct trace){ &arena }, text, "nodes", &(struct error){ 0 });
-    trace_read_jobs(&(struct trace){ &arena }, text, "jobs", &(struct error){ 0 });
     arena_release(&arena);
     return 0;
 }

@@ -2,9 +2,11 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "core/base/base64.h"
+#include "core/base/pattern.h"
 #include "core/base/quantity.h"
 #include "core/base/utf8.h"
 #include "core/base/words.h"
+#include "core/model/allowance.h"
 #include "core/model/names.h"
 #include "core/model/toleration.h"
 #include "tui/commands/session.h"
@@ -20,7 +22,12 @@ static void read_value(struct arena *arena, const char *text)
                 again == amount);
     require(!name_complaint(arena, NAME_DASHBOARD, name_from_display(arena, text)));
     toleration_text(arena, toleration_parse(arena, text, &err));
-    moment_parse(text);
+    taint_parse(arena, text, &(struct taint){ 0 }, &err);
+    allowance_set(arena, allowance_add(arena_json(arena, json_object()), "cpu"), text, &err);
+    pattern_free(pattern_new(text, &err));
+    moment_format(arena, moment_parse(text));
+    if (duration_parse(text, &amount))
+        require(amount >= 0);
     utf8_clean(&out, text, false);
     require(utf8_valid(buf_text(&out)) && !strchr(buf_text(&out), '\033'));
     base64_decode(&out, text);
@@ -32,12 +39,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena arena = { 0 };
     const char *text = arena_strndup(&arena, (const char *)data, size);
     struct source_options options;
-    string_list words = { 0 };
+    string_list words = { 0 }, again = { 0 };
     struct call call;
     struct error err;
 
     if (words_next(&arena, &text, &words, &err) && call_parse(&arena, &words, &call, &err))
         session_source_options(&call, &options, &err);
+    text = words_join(&arena, &words);
+    require(words_next(&arena, &text, &again, &err) && again.count == words.count);
     vec_each(word, &words)
         read_value(&arena, *word);
     arena_release(&arena);
