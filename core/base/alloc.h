@@ -1,6 +1,8 @@
 /* Allocation succeeds or ends the program, so callers never check for NULL. */
 #pragma once
 
+#include "core/base/numbers.h"
+
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -13,13 +15,3 @@ char *xstrdup(const char *text) __attribute__((returns_nonnull));
 
 /* Frees `*slot` and stores a copy of `text` there; NULL just empties it. */
 void xreplace(char **slot, const char *text);
-
-static inline size_t min_size(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t max_size(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}

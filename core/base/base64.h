@@ -1,3 +1,4 @@
+/* Base64 with the standard alphabet, as kubeconfigs and YAML use it. */
 #pragma once
 
 #include "core/base/buf.h"

@@ -47,13 +47,14 @@ moment moment_parse(const char *text)
 
 const char *moment_format(struct arena *arena, moment when)
 {
-    time_t seconds = (time_t)(when / 1000);
+    int milliseconds = (int)((when % 1000 + 1000) % 1000); /* not negative before 1970 either */
+    time_t seconds = (time_t)((when - milliseconds) / 1000);
     struct tm date = { 0 };
     char text[40];
 
     gmtime_r(&seconds, &date);
     strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &date);
-    return arena_printf(arena, "%s.%03dZ", text, (int)(when % 1000));
+    return arena_printf(arena, "%s.%03dZ", text, milliseconds);
 }
 
 const char *duration_format(struct arena *arena, int64_t seconds)
@@ -73,7 +74,7 @@ const char *duration_format(struct arena *arena, int64_t seconds)
         if (whole > 0)
             return arena_printf(arena, "%" PRId64 "%c", whole, units[i].letter);
     }
-    return arena_printf(arena, "%" PRId64 "s", seconds < 0 ? 0 : seconds);
+    return arena_printf(arena, "%" PRId64 "s", max_int64(seconds, 0));
 }
 
 bool duration_parse(const char *text, int64_t *milliseconds)
@@ -83,6 +84,7 @@ bool duration_parse(const char *text, int64_t *milliseconds)
         double milliseconds;
     } units[] = { { "ns", 1e-6 }, { "us", 1e-3 }, { "µs", 1e-3 }, { "ms", 1 },
                   { "s", 1e3 },   { "m", 60e3 },  { "h", 3600e3 } };
+    const double longest = 9e12; /* about what Go's nanoseconds can count */
     double total = 0;
 
     for (const char *at = streq(text, "0") ? "" : text; *at;) {
@@ -97,6 +99,6 @@ bool duration_parse(const char *text, int64_t *milliseconds)
         total += amount * units[unit].milliseconds;
         at = end + strlen(units[unit].name);
     }
-    *milliseconds = (int64_t)ceil(fmin(total, 9e12));
-    return *text && total < 9e12;
+    *milliseconds = (int64_t)ceil(fmin(total, longest));
+    return *text && total < longest;
 }

@@ -40,47 +40,57 @@ static void record(struct script *script, char mark)
         edit->text = script->old.items[script->old_done++];
 }
 
+/* For each pair of positions, the length of the longest common subsequence from there on. */
+static uint16_t *common_lengths(const char **old, size_t rows, const char **new, size_t columns)
+{
+    size_t width = columns + 1;
+    uint16_t *common = xcalloc((rows + 1) * width, sizeof(*common));
+
+    for (size_t i = rows; i-- > 0;) {
+        for (size_t j = columns; j-- > 0;) {
+            uint16_t *cell = &common[i * width + j];
+
+            *cell = (uint16_t)(streq(old[i], new[j]) ? cell[width + 1] + 1U
+                                                     : max_size(cell[width], cell[1]));
+        }
+    }
+    return common;
+}
+
 /* Walks the next `rows` old and `columns` new lines along their longest common subsequence. */
 static void record_middle(struct script *script, size_t rows, size_t columns)
 {
     const char **old = script->old.items + script->old_done;
     const char **new = script->new.items + script->new_done;
+    uint16_t *common =
+        rows * columns <= MOST_PAIRS ? common_lengths(old, rows, new, columns) : NULL;
     size_t width = columns + 1, i = 0, j = 0;
-    uint16_t *common = rows * columns <= MOST_PAIRS ? xcalloc((rows + 1) * width, 2) : NULL;
 
-    for (size_t cell = common ? rows * width : 0; cell-- > 0;) {
-        if (cell % width == columns)
-            continue;
-        if (streq(old[cell / width], new[cell % width]))
-            common[cell] = (uint16_t)(common[cell + width + 1] + 1);
-        else
-            common[cell] = (uint16_t)max_size(common[cell + width], common[cell + 1]);
-    }
-    while (i < rows || j < columns) {
-        char mark = i < rows ? '-' : '+';
+    while (common && i < rows && j < columns) {
+        char mark = ' ';
 
-        if (common && i < rows && j < columns && streq(old[i], new[j]))
-            mark = ' ';
-        else if (common && i < rows && j < columns &&
-                 common[(i + 1) * width + j] < common[i * width + j + 1])
-            mark = '+';
+        if (!streq(old[i], new[j]))
+            mark = common[(i + 1) * width + j] < common[i * width + j + 1] ? '+' : '-';
         record(script, mark);
         i += mark != '+';
         j += mark != '-';
     }
+    for (; i < rows; i++)
+        record(script, '-');
+    for (; j < columns; j++)
+        record(script, '+');
     free(common);
 }
 
 static void record_all(struct script *script)
 {
-    size_t rows = script->old.count, columns = script->new.count, head = 0, tail = 0;
+    const char **old = script->old.items, **new = script->new.items;
+    size_t rows = script->old.count, columns = script->new.count;
+    size_t shorter = min_size(rows, columns), head = 0, tail = 0;
 
-    for (;
-         head < min_size(rows, columns) && streq(script->old.items[head], script->new.items[head]);
-         head++)
+    for (; head < shorter && streq(old[head], new[head]); head++)
         record(script, ' ');
-    while (head + tail < min_size(rows, columns) &&
-           streq(script->old.items[rows - 1 - tail], script->new.items[columns - 1 - tail]))
+    while (head + tail < shorter && streq(old[rows - 1 - tail], new[columns - 1 - tail]))
         tail++;
     record_middle(script, rows - head - tail, columns - head - tail);
     while (tail-- > 0)

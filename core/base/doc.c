@@ -83,6 +83,14 @@ string_list doc_strings(struct arena *arena, const json_t *doc, const char *path
     return list;
 }
 
+json_t *doc_find(const json_t *array, const char *path, const char *text)
+{
+    doc_each(item, doc_for_walking(array))
+        if (streq(doc_text(item, path), text))
+            return item;
+    return NULL;
+}
+
 json_t *doc_for_walking(const json_t *object)
 {
     union {

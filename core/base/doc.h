@@ -17,6 +17,8 @@ const char *doc_keep(struct arena *arena, const json_t *doc, const char *path)
     __attribute__((returns_nonnull));
 /* Copies of the strings in the array at `path`. */
 string_list doc_strings(struct arena *arena, const json_t *doc, const char *path);
+/* The first element of an array that has this text at `path`, or NULL. */
+json_t *doc_find(const json_t *array, const char *path, const char *text);
 /* For json_object_foreach, which takes no const object though it changes nothing. */
 json_t *doc_for_walking(const json_t *object);
 /* The keys of an object, in order. */

@@ -1,5 +1,7 @@
 #include "core/base/file.h"
 
+#include "core/base/utf8.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -61,8 +63,8 @@ bool text_decode(struct buf *text, struct error *err)
 {
     if (starts_with(buf_text(text), "\xff\xfe") || starts_with(buf_text(text), "\xfe\xff"))
         return convert_utf16(text, err);
-    if (starts_with(buf_text(text), "\xef\xbb\xbf"))
-        buf_splice(text, 0, 3, "", 0);
+    if (utf8_mark_length(buf_text(text)) > 0)
+        buf_splice(text, 0, utf8_mark_length(buf_text(text)), "", 0);
     return true;
 }
 
@@ -184,10 +186,13 @@ const char *path_beside(struct arena *arena, const char *anchor, const char *pat
 
 const char *home_folder(void)
 {
-    const char *home = text_or(getenv("HOME"), NULL);
-    const struct passwd *account = home ? NULL : getpwuid(getuid());
+    const char *home = getenv("HOME");
+    const struct passwd *account;
 
-    return home ? home : account ? account->pw_dir : "/";
+    if (home && *home)
+        return home;
+    account = getpwuid(getuid());
+    return account ? account->pw_dir : "/";
 }
 
 static const char *xdg_folder(struct arena *arena, const char *variable, const char *usual)

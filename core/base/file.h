@@ -19,6 +19,7 @@ const char *file_label(const char *path);
 /* Replaces `path` whole or not at all, and waits until that is on the disk. */
 bool file_replace(const char *path, const char *bytes, size_t length, mode_t mode,
                   struct error *err);
+
 struct file_access {
     mode_t mode;
     bool sets_owner;
@@ -26,7 +27,7 @@ struct file_access {
     gid_t group;
 };
 
-/* The same with an owner, which only root can choose freely. */
+/* file_replace with an owner, which only root can choose freely. */
 bool file_replace_as(const char *path, const char *bytes, size_t length,
                      const struct file_access *access, struct error *err);
 /* Takes an exclusive lock, which lasts until the descriptor is closed. Returns it, or -1. */

@@ -19,21 +19,37 @@ static bool read_string(struct scan *scan, struct scan_key *string)
     return *end == '"';
 }
 
-static json_t *read_word(struct scan *scan)
+static json_t *read_integer(struct scan *scan)
 {
     const char *start = scan->at;
-    size_t digits = strspn(start, "0123456789");
+    size_t digits = strspn(start, DECIMAL_DIGITS);
 
-    if (digits > 0) {
-        scan->at += digits;
-        return digits < 19 && (digits == 1 || *start != '0')
-                   ? json_integer(strtoll(start, NULL, 10))
-                   : NULL;
+    scan->at += digits;
+    if (digits == 0 || digits > JSON_SAFE_DIGITS || (digits > 1 && *start == '0'))
+        return NULL;
+    return json_integer(strtoll(start, NULL, 10));
+}
+
+static bool skip_word(struct scan *scan, const char *word)
+{
+    if (!starts_with(scan->at, word))
+        return false;
+    scan->at += strlen(word);
+    return true;
+}
+
+static json_t *read_word(struct scan *scan)
+{
+    switch (*scan->at) {
+    case 't':
+        return skip_word(scan, "true") ? json_true() : NULL;
+    case 'f':
+        return skip_word(scan, "false") ? json_false() : NULL;
+    case 'n':
+        return skip_word(scan, "null") ? json_null() : NULL;
+    default:
+        return read_integer(scan);
     }
-    scan->at += starts_with(start, "false")                                ? 5
-                : starts_with(start, "true") || starts_with(start, "null") ? 4
-                                                                           : 0;
-    return scan->at == start ? NULL : *start == 'n' ? json_null() : json_boolean(*start == 't');
 }
 
 static json_t *read_value(struct scan *scan, size_t depth);
@@ -44,9 +60,9 @@ static bool read_part(struct scan *scan, json_t *container, size_t depth)
 
     if (json_is_array(container))
         return json_array_append_new(container, read_value(scan, depth)) == 0;
-    return read_string(scan, &key) && scan_expect(scan, ':') &&
-           json_object_setn_new_nocheck(container, key.text, key.length, read_value(scan, depth)) ==
-               0;
+    if (!read_string(scan, &key) || !scan_expect(scan, ':'))
+        return false;
+    return !json_object_setn_new_nocheck(container, key.text, key.length, read_value(scan, depth));
 }
 
 static json_t *read_value(struct scan *scan, size_t depth)

@@ -1,3 +1,4 @@
+/* Parsing the simplest JSON quickly. */
 #pragma once
 
 #include <jansson.h>

@@ -204,7 +204,7 @@ bool scan_find(struct scan *scan, const char *key)
     return false;
 }
 
-/* Makes each integer of 19 digits or more a real: servers can send them, and jansson refuses. */
+/* Makes each integer that may not fit a real: servers can send them, and jansson refuses. */
 static void widen_integers(const char *text, size_t length, struct buf *out)
 {
     struct scan scan = { .at = text, .end = text + length };
@@ -216,7 +216,7 @@ static void widen_integers(const char *text, size_t length, struct buf *out)
         if (*start != '"' || !skip_string(&scan))
             scan.at += max_size(number, 1);
         buf_add(out, start, (size_t)(scan.at - start));
-        if (number >= 19 && strspn(start, "-0123456789") == number)
+        if (number > JSON_SAFE_DIGITS && strspn(start, "-0123456789") == number)
             buf_puts(out, ".0");
     }
 }
@@ -230,7 +230,6 @@ json_t *json_parse_text(const char *text, size_t length, size_t *line, struct er
     if (json)
         return json;
     json = json_loadb(text, length, flags, &problem);
-
     if (!json && json_error_code(&problem) == json_error_numeric_overflow) {
         struct buf widened = { 0 };
 

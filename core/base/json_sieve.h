@@ -7,6 +7,9 @@
 #include "core/base/buf.h"
 #include "core/base/items.h"
 
+/* Any whole number of this many digits fits in 64 bits. */
+enum { JSON_SAFE_DIGITS = 18 };
+
 enum scan_status { SCAN_OK, SCAN_CUT_SHORT, SCAN_MALFORMED, SCAN_TOO_DEEP, SCAN_TOO_MANY };
 
 /* Each function steps `at` past what it read, or returns false with `status` set. */

@@ -111,6 +111,7 @@ static bool read_item(struct json_stream *stream, struct scan *scan, struct erro
     if (!(sieve ? scan_sift(scan, sieve, &stream->sifted) : scan_skip(scan)))
         return false;
     stream->wants_comma = true;
+    /* An item that is too large is not parsed; read_all reports it. */
     return !sieve || scan->at - start > LIMIT_OBJECT_BYTES || deliver_item(stream, line, err);
 }
 
@@ -131,19 +132,12 @@ static bool read_piece(struct json_stream *stream, struct scan *scan, struct err
     return true;
 }
 
-static bool too_large(struct error *err)
-{
-    return fail(err, ERROR_INVALID, "an object is larger than the limit of %d MiB",
-                LIMIT_OBJECT_BYTES >> 20);
-}
-
 static bool explain(const struct scan *scan, struct error *err)
 {
     if (scan->status == SCAN_TOO_DEEP)
-        return fail(err, ERROR_INVALID, "nested deeper than the limit of %d levels", LIMIT_DEPTH);
+        return fail_too_deep(err);
     if (scan->status == SCAN_TOO_MANY)
-        return fail(err, ERROR_INVALID, "an object has more than the limit of %d values",
-                    LIMIT_OBJECT_VALUES);
+        return fail_too_many(err);
     return fail(err, ERROR_INVALID, "not valid JSON near \"%.*s\"",
                 (int)min_size(strcspn(scan->at, "\r\n"), 24), scan->at);
 }
@@ -155,7 +149,7 @@ static bool read_all(struct json_stream *stream, struct error *err)
 
     for (; read_piece(stream, &scan, err); done = scan.at, scan.values = 0) {
         if (scan.at - done > LIMIT_OBJECT_BYTES || stream->envelope.length > LIMIT_OBJECT_BYTES)
-            return too_large(err);
+            return fail_too_large(err);
         stream->line += count_lines(done, scan.at);
     }
     if (scan.status == SCAN_OK)
@@ -166,7 +160,7 @@ static bool read_all(struct json_stream *stream, struct error *err)
     }
     buf_splice(&stream->unread, 0, (size_t)(done - text), "", 0);
     stream->retry_at = min_size(2 * stream->unread.length, LIMIT_OBJECT_BYTES);
-    return stream->unread.length <= LIMIT_OBJECT_BYTES || too_large(err);
+    return stream->unread.length <= LIMIT_OBJECT_BYTES || fail_too_large(err);
 }
 
 bool json_stream_feed(struct json_stream *stream, const char *bytes, size_t length,

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 2 };
+enum { STREAMS = 2, SIGNAL_STATUS = 128 };
 
 /* A NULL-ended copy of `list`, followed by the variables in `inherited` that it does not set. */
 static char **terminated(struct arena *arena, const string_list *list, char **inherited)
@@ -127,6 +127,6 @@ bool process_run(struct process *process, struct error *err)
         return file_failure(err, "run", process->argv.items[0]);
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
-    process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    process->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
     return true;
 }

@@ -8,6 +8,8 @@
 
 #define WHITE_SPACE " \t\r\n\v\f"
 
+enum { LONGEST_COMPARED = 1024 };
+
 bool ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);
@@ -50,6 +52,30 @@ char *lowered(struct arena *arena, const char *text)
     return result;
 }
 
+const char *text_after(struct arena *arena, const char *text, const char *lead, const char *stops)
+{
+    const char *at = strstr(text, lead);
+
+    if (!at)
+        return NULL;
+    at += strlen(lead);
+    return arena_strndup(arena, at, strcspn(at, stops));
+}
+
+size_t line_continuation(const char *text)
+{
+    if (starts_with(text, "\\\r\n"))
+        return 3;
+    return starts_with(text, "\\\n") ? 2 : 0;
+}
+
+uint64_t text_hash(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
 bool parse_integer(const char *text, int64_t *value)
 {
     char *end;
@@ -89,12 +115,11 @@ char *strings_phrase(struct arena *arena, const string_list *list, size_t most)
     struct buf text = { 0 };
     size_t shown = min_size(list->count, most);
 
-    for (size_t i = 0; i < shown; i++)
-        buf_printf(&text, "%s%s",
-                   i == 0                 ? ""
-                   : i + 1 == list->count ? " and "
-                                          : ", ",
-                   list->items[i]);
+    for (size_t i = 0; i < shown; i++) {
+        if (i > 0)
+            buf_puts(&text, i + 1 == list->count ? " and " : ", ");
+        buf_puts(&text, list->items[i]);
+    }
     if (shown < list->count)
         buf_printf(&text, " and %zu more", list->count - shown);
     return buf_finish(&text, arena);
@@ -122,6 +147,16 @@ static int compare_naturally(const void *a, const void *b)
 void strings_sort(string_list *list)
 {
     vec_sort(list, compare_naturally);
+}
+
+static int compare_bytewise(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort_bytewise(string_list *list)
+{
+    vec_sort(list, compare_bytewise);
 }
 
 string_list strings_copy(struct arena *arena, const string_list *list)
@@ -180,8 +215,8 @@ size_t edit_distance(const char *a, const char *b)
 static bool same_digits(const char *a, const char *b)
 {
     for (;; a++, b++) {
-        a += strcspn(a, "0123456789");
-        b += strcspn(b, "0123456789");
+        a += strcspn(a, DECIMAL_DIGITS);
+        b += strcspn(b, DECIMAL_DIGITS);
         if (*a != *b || !*a)
             return *a == *b;
     }
@@ -192,7 +227,7 @@ static bool within_edits(const char *a, const char *b, size_t edits)
 {
     size_t shorter = min_size(strlen(a), strlen(b)), longer = max_size(strlen(a), strlen(b));
 
-    return longer - shorter <= edits && longer < 1024 && edit_distance(a, b) <= edits;
+    return longer - shorter <= edits && longer < LONGEST_COMPARED && edit_distance(a, b) <= edits;
 }
 
 bool is_near_miss(const char *typed, const char *real)

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define DECIMAL_DIGITS "0123456789"
+
 typedef VEC(const char *) string_list;
 
 static inline bool streq(const char *a, const char *b)
@@ -35,6 +37,13 @@ char *trimmed(struct arena *arena, const char *text);
 /* Trimmed, with each inner run of white space made one space. */
 char *squeezed(struct arena *arena, const char *text);
 char *lowered(struct arena *arena, const char *text);
+/* What follows the first `lead`, up to any of the bytes in `stops`; NULL if there is no `lead`. */
+const char *text_after(struct arena *arena, const char *text, const char *lead, const char *stops);
+/* The length of the backslash and line end that `text` starts with, or 0. */
+size_t line_continuation(const char *text);
+/* FNV-1a. Start from TEXT_HASH_START, or go on from the hash of the text before. */
+#define TEXT_HASH_START UINT64_C(0xcbf29ce484222325)
+uint64_t text_hash(uint64_t hash, const char *text);
 /* A whole decimal number and nothing else. */
 bool parse_integer(const char *text, int64_t *value);
 
@@ -48,6 +57,8 @@ bool strings_contain(const string_list *list, const char *text);
 void strings_add_once(struct arena *arena, string_list *list, const char *text);
 /* Sorts as people do: node-2 before node-10. */
 void strings_sort(string_list *list);
+/* Sorts as Go programs do. */
+void strings_sort_bytewise(string_list *list);
 /* A copy that borrows nothing. */
 string_list strings_copy(struct arena *arena, const string_list *list);
 string_list strings_starting_with(struct arena *arena, string_list list, const char *prefix);

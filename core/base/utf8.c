@@ -1,5 +1,7 @@
 #include "core/base/utf8.h"
 
+#include "core/base/strings.h"
+
 #include <wchar.h>
 
 static bool is_continuation(char byte)
@@ -7,12 +9,19 @@ static bool is_continuation(char byte)
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
+size_t utf8_mark_length(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+
+    return starts_with(text, mark) ? strlen(mark) : 0;
+}
+
 uint32_t utf8_next(const char **text)
 {
     static const uint32_t smallest[] = { 0, 0x80, 0x800, 0x10000 };
     const char *at = (*text)++;
     uint32_t character = (unsigned char)*at;
-    size_t more = character >= 0xf0 ? 3 : character >= 0xe0 ? 2 : 1;
+    size_t more = 1U + (character >= 0xe0) + (character >= 0xf0);
 
     if (character < 0x80)
         return character;
@@ -40,7 +49,7 @@ size_t utf8_previous(const char *text, size_t offset)
 void utf8_put(struct buf *out, uint32_t character)
 {
     static const uint32_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-    size_t more = character >= 0x10000 ? 3 : character >= 0x800 ? 2 : character >= 0x80 ? 1 : 0;
+    size_t more = 0U + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
 
     buf_putc(out, (char)(leads[more] | character >> (6 * more)));
     while (more-- > 0)

@@ -8,6 +8,8 @@
 
 enum { UTF8_REPLACEMENT = 0xfffd };
 
+/* The length of the byte order mark that `text` starts with, or 0. */
+size_t utf8_mark_length(const char *text);
 /* Decodes the character at `*text` and steps past it. A bad byte is UTF8_REPLACEMENT. */
 uint32_t utf8_next(const char **text);
 /* The offset of the character that ends at `offset`. */

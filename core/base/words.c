@@ -2,20 +2,14 @@
 
 #include "core/base/buf.h"
 
-/* The length of a backslash and the line end that it hides, or 0. */
-static size_t continuation(const char *text)
-{
-    return starts_with(text, "\\\n") ? 2 : starts_with(text, "\\\r\n") ? 3 : 0;
-}
-
 static bool read_word(const char **text, struct buf *word, struct error *err)
 {
     const char *at = *text;
     char quote = '\0';
 
     while (*at && (quote || !strchr(" \t\r\n", *at))) {
-        if (quote != '\'' && continuation(at)) {
-            at += continuation(at);
+        if (quote != '\'' && line_continuation(at)) {
+            at += line_continuation(at);
         } else if (*at == quote) {
             quote = '\0';
             at++;
@@ -36,7 +30,7 @@ static bool read_word(const char **text, struct buf *word, struct error *err)
 bool words_next(struct arena *arena, const char **text, string_list *words, struct error *err)
 {
     while (**text && **text != '\n') {
-        size_t blank = strspn(*text, " \t\r") + continuation(*text);
+        size_t blank = strspn(*text, " \t\r") + line_continuation(*text);
         struct buf word = { 0 };
         bool ok;
 

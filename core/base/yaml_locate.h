@@ -1,3 +1,4 @@
+/* From a field path back to its line, for error messages. */
 #pragma once
 
 #include <stddef.h>

@@ -49,10 +49,10 @@ static bool explain_syntax(struct reader *reader)
         return fail(reader->err, ERROR_INVALID, "%s; save the file as UTF-8 text", parser->problem);
     }
     /* A key without its colon is noticed only on the next line. */
-    reader->line = (strstr(text_or(parser->context, ""), "simple key") ? parser->context_mark
-                                                                       : parser->problem_mark)
-                       .line +
-                   1;
+    if (strstr(text_or(parser->context, ""), "simple key"))
+        reader->line = parser->context_mark.line + 1;
+    else
+        reader->line = parser->problem_mark.line + 1;
     line = line_start(reader->text, reader->line);
     if (line[strspn(line, " -")] == '\t')
         return fail(reader->err, ERROR_INVALID,
@@ -61,7 +61,6 @@ static bool explain_syntax(struct reader *reader)
         return fail_as_template(reader->err);
     error_set(reader->err, ERROR_INVALID, "", "not valid YAML: %s", text_or(parser->problem, "?"));
     if (parser->context && parser->context_mark.line + 1 != reader->line)
-
         error_append(reader->err, " (%s that starts on line %zu)", parser->context,
                      parser->context_mark.line + 1);
     else if (starts_with(text_or(parser->problem, ""), "mapping values"))
@@ -82,14 +81,11 @@ static bool within_limits(struct reader *reader, size_t depth)
 {
     reader->deepest = max_size(reader->deepest, depth);
     if (depth > LIMIT_DEPTH)
-        return fail(reader->err, ERROR_INVALID, "nested deeper than the limit of %d levels",
-                    LIMIT_DEPTH);
+        return fail_too_deep(reader->err);
     if (reader->values > LIMIT_OBJECT_VALUES)
-        return fail(reader->err, ERROR_INVALID, "an object has more than the limit of %d values",
-                    LIMIT_OBJECT_VALUES);
+        return fail_too_many(reader->err);
     if (reader->bytes > LIMIT_OBJECT_BYTES)
-        return fail(reader->err, ERROR_INVALID, "an object is larger than the limit of %d MiB",
-                    LIMIT_OBJECT_BYTES >> 20);
+        return fail_too_large(reader->err);
     if (reader->alias_cost > LIMIT_ALIAS_BYTES)
         return fail(reader->err, ERROR_INVALID, "aliases expand past the limit of %d MiB",
                     LIMIT_ALIAS_BYTES >> 20);
@@ -249,11 +245,16 @@ static json_t *read_unanchored(struct reader *reader, size_t depth)
 
 static const char *anchor_of(const yaml_event_t *event)
 {
-    return (
-        const char *)(event->type == YAML_SCALAR_EVENT           ? event->data.scalar.anchor
-                      : event->type == YAML_MAPPING_START_EVENT  ? event->data.mapping_start.anchor
-                      : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.anchor
-                                                                 : NULL);
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return (const char *)event->data.scalar.anchor;
+    case YAML_MAPPING_START_EVENT:
+        return (const char *)event->data.mapping_start.anchor;
+    case YAML_SEQUENCE_START_EVENT:
+        return (const char *)event->data.sequence_start.anchor;
+    default:
+        return NULL;
+    }
 }
 
 /* Reads the value that starts at the current event. A new reference, or NULL. */
@@ -336,7 +337,9 @@ static json_t *read_one(struct arena *arena, const char *text, size_t length, si
                         line, err);
 
     arena_json(arena, kept);
-    return !ok ? NULL : kept ? kept : json_null();
+    if (!ok)
+        return NULL;
+    return kept ? kept : json_null();
 }
 
 json_t *yaml_read_one(struct arena *arena, const char *text, size_t *line, struct error *err)

@@ -17,20 +17,33 @@ static bool is_one_of(const char *text, size_t length, const char *words)
     return false;
 }
 
+/* Steps past a 0x, 0b, 0o or 0 that has digits after it. */
+static int read_base(const char **digits)
+{
+    static const struct {
+        const char *prefix;
+        int base;
+    } bases[] = { { "0x", 16 }, { "0b", 2 }, { "0o", 8 }, { "0", 8 } };
+
+    for (size_t i = 0; i < COUNT_OF(bases); i++) {
+        size_t length = strlen(bases[i].prefix);
+
+        if (strncasecmp(*digits, bases[i].prefix, length) == 0 && (*digits)[length]) {
+            *digits += length;
+            return bases[i].base;
+        }
+    }
+    return 10;
+}
+
 static json_t *resolve_integer(const char *text)
 {
     const char *digits = text + (*text == '-' || *text == '+');
-    int base = 10;
+    int base = read_base(&digits);
     long long value;
     char *end;
 
-    if (*digits == '0' && digits[1]) {
-        const char *prefix = strchr("xXbBoO", digits[1]);
-
-        base = !prefix ? 8 : (*prefix | 0x20) == 'x' ? 16 : (*prefix | 0x20) == 'b' ? 2 : 8;
-        digits += prefix ? 2 : 1;
-    }
-    if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")])
+    if (!*digits || digits[strspn(digits, DECIMAL_DIGITS "abcdefABCDEF")])
         return NULL;
     errno = 0;
     value = strtoll(digits, &end, base);

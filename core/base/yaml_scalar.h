@@ -1,3 +1,4 @@
+/* The types of plain YAML scalars, which libyaml leaves to its caller. */
 #pragma once
 
 #include <jansson.h>

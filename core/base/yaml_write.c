@@ -32,7 +32,7 @@ static bool reads_as_something_else(const char *text, size_t length)
 
     json_decref(resolved);
     return !is_text || streq(text, "<<") || streq(text, "=") ||
-           (strspn(text, "0123456789") == 4 && text[4] == '-') ||
+           (strspn(text, DECIMAL_DIGITS) == 4 && text[4] == '-') ||
            !text[strspn(text, "+-0123456789:._")] || starts_with(text, "0x") ||
            !text[strspn(text, "+-0123456789.eE")];
 }
@@ -71,11 +71,6 @@ static const char *real_text(struct arena *arena, double value)
     return strtod(text, NULL) == value ? text : arena_printf(arena, "%.17g", value);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void write_value(struct writer *writer, const json_t *value)
 {
     const char *text = json_string_value(value);
@@ -83,7 +78,7 @@ static void write_value(struct writer *writer, const json_t *value)
     if (json_is_object(value)) {
         string_list keys = doc_keys(&writer->scratch, value);
 
-        vec_sort(&keys, compare_keys);
+        strings_sort_bytewise(&keys);
         emit(writer, yaml_mapping_start_event_initialize(&writer->event, NULL, NULL, 1,
                                                          YAML_BLOCK_MAPPING_STYLE));
         vec_each(key, &keys) {

@@ -1,3 +1,4 @@
+/* JSON values as YAML text. */
 #pragma once
 
 #include "core/base/arena.h"

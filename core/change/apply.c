@@ -7,7 +7,7 @@ static const char *editable_kinds(struct arena *arena)
     string_list names = { 0 };
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if (kind_get(id)->complete)
+        if (kind_get(id)->check)
             strings_add_once(arena, &names, kind_get(id)->name);
     return strings_phrase(arena, &names, KIND_COUNT);
 }
@@ -20,7 +20,7 @@ void manifest_check(const json_t *doc, struct problems *problems)
     const char *given = doc_text(doc, "apiVersion");
     string_list versions = { 0 };
 
-    if (!namesake || !namesake->complete || !streq(namesake->name, doc_text(doc, "kind"))) {
+    if (!namesake || !namesake->check || !streq(namesake->name, doc_text(doc, "kind"))) {
         problem_add(problems, "kind", "gpuadm does not edit the kind %s, only %s",
                     doc_text(doc, "kind"), editable_kinds(arena));
         return;

@@ -105,7 +105,7 @@ static bool list_ids(struct arena *arena, string_list *ids, struct error *err)
     if (is_folder(folder) && !folder_list(arena, folder, &names, err))
         return false;
     vec_each(name, &names) {
-        size_t digits = strspn(*name, "0123456789");
+        size_t digits = strspn(*name, DECIMAL_DIGITS);
 
         if (digits > 0 && digits < 16 && streq(*name + digits, ".json"))
             vec_push(arena, ids, arena_strndup(arena, *name, digits));

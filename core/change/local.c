@@ -32,7 +32,7 @@ struct target target_of_state(const json_t *state)
 {
     if (doc_at(state, "apiVersion"))
         return target_of_doc(state);
-    return (struct target){ NULL, "", text_or(doc_text(state, "path"), doc_text(state, "run[0]")) };
+    return file_target(text_or(doc_text(state, "path"), doc_text(state, "run[0]")));
 }
 
 const char *resolved_path(struct arena *arena, const char *path)
@@ -87,7 +87,7 @@ json_t *file_state(struct arena *arena, const char *path, struct error *err)
 
 static json_t *planned_state(const struct plan *plan, const char *path, struct error *err)
 {
-    const struct step *step = plan_step(plan, (struct target){ NULL, "", path });
+    const struct step *step = plan_step(plan, file_target(path));
 
     return !step ? file_state(plan->arena, path, err) : step->after ? step->after : json_null();
 }
@@ -121,7 +121,7 @@ bool plan_write_file(struct plan *plan, const char *path, const char *text, unsi
     like.st_mode = (mode_t)doc_integer(before, "mode", mode);
     like.st_uid = (uid_t)doc_integer(before, "owner", like.st_uid);
     like.st_gid = (gid_t)doc_integer(before, "group", like.st_gid);
-    plan_restore(plan, (struct target){ NULL, "", path }, json_is_null(before) ? NULL : before,
+    plan_restore(plan, file_target(path), json_is_null(before) ? NULL : before,
                  new_state(plan->arena, path, text, strlen(text), &like));
     return true;
 }

@@ -158,7 +158,7 @@ bool plan_create(struct plan *plan, json_t *doc, struct error *err)
     struct target target = target_of_doc(doc);
     enum kind_id id = kind_id_of(target.kind);
 
-    if (plan->after->shelves[id].coverage == COVERAGE_NOT_INSTALLED)
+    if (!cluster_serves(plan->after, id))
         return cluster_require_any(plan->after, KIND_BIT(id), err);
     if (!cluster_get(plan->after, target))
         return plan_put(plan, doc, err);

@@ -34,7 +34,7 @@ static void probe_rights(struct source *source, struct target project, struct fi
 {
     static const char *const verbs[] = { "list", "create" };
     const char *user = text_or(source->options.impersonate, source->user);
-    bool has_ray = source->cluster.shelves[KIND_RAY_CLUSTER].coverage != COVERAGE_NOT_INSTALLED;
+    bool has_ray = cluster_serves(&source->cluster, KIND_RAY_CLUSTER);
     const struct kind *kind = kind_get(has_ray ? KIND_RAY_CLUSTER : KIND_POD);
     string_list denied = { 0 };
 
@@ -73,8 +73,8 @@ static void probe_creation(struct source *source, struct target project, enum ki
     vec_each(finding, &findings->list)
         if (finding->cause == CAUSE_WEBHOOK_DOWN)
             return;
-    if (source->cluster.shelves[id].coverage != COVERAGE_NOT_INSTALLED &&
-        !probe_create(source, arena, doc, &why) && strstr(why.message, "failed calling webhook"))
+    if (cluster_serves(&source->cluster, id) && !probe_create(source, arena, doc, &why) &&
+        strstr(why.message, "failed calling webhook"))
         diagnose_refusal(&source->cluster, project,
                          arena_printf(arena, "A new %s in %s", kind_get(id)->name, project.name),
                          why.message, findings);
@@ -84,7 +84,7 @@ static void probe_creation(struct source *source, struct target project, enum ki
 
 void probe_project(struct source *source, const char *namespace, struct findings *findings)
 {
-    struct target project = { kind_get(KIND_NAMESPACE), "", namespace };
+    struct target project = namespace_target(namespace);
 
     probe_rights(source, project, findings);
     if (source->type != SOURCE_LIVE)

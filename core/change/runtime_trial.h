@@ -1,3 +1,4 @@
+/* A serving runtime's share of the dry run. */
 #pragma once
 
 #include "core/change/plan.h"

@@ -1,3 +1,4 @@
+/* Reversing an entry of the journal, by a new plan. */
 #pragma once
 
 #include "core/change/journal.h"

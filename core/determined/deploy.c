@@ -11,7 +11,7 @@
 
 static struct target target_of(const struct deployment *deployment)
 {
-    return (struct target){ NULL, "", deployment->folder };
+    return file_target(deployment->folder);
 }
 
 bool deployment_template(const struct plan *plan, const struct deployment *deployment,
@@ -164,7 +164,7 @@ static bool restore_template(struct plan *plan, struct deployment *deployment, s
 
 static bool password_is_sound(const char *password, struct error *err)
 {
-    if (strlen(password) < 8 || strlen(password) > 256 || !strpbrk(password, "0123456789") ||
+    if (strlen(password) < 8 || strlen(password) > 256 || !strpbrk(password, DECIMAL_DIGITS) ||
         !strpbrk(password, "abcdefghijklmnopqrstuvwxyz") ||
         !strpbrk(password, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
         return fail_field(err, "--password-file",

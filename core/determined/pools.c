@@ -83,7 +83,7 @@ void examine_pool_shape(struct findings *findings, struct target target, const c
 void examine_pools(const struct pool_file *file, const struct deployment *deployment,
                    struct findings *findings)
 {
-    struct target target = { NULL, "", file->path };
+    struct target target = file_target(file->path);
     pool_list pools = pools_of(file);
     string_list names = { 0 };
     struct error err;

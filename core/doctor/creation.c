@@ -19,7 +19,7 @@ static bool belongs_to_set(const struct pod *pod, const char *name)
                                           "training.kubeflow.org/replica-type", "component" };
 
     for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (strcasecmp(text_or(labels_get(&pod->object.labels, labels[i]), ""), name) == 0)
+        if (strcasecmp(labels_value(&pod->object.labels, labels[i]), name) == 0)
             return true;
     return false;
 }
@@ -28,8 +28,8 @@ static void find_shortage(struct shortage *shortage)
 {
     struct patient *patient = shortage->patient;
     pod_set_list sets = pod_sets_of(patient->arena, patient->cluster, patient->object->doc);
-    bool runs_once = patient->object->id.kind == kind_get(KIND_JOB) ||
-                     patient->object->id.kind == kind_get(KIND_PYTORCH_JOB);
+    bool runs_once =
+        object_is(patient->object, KIND_JOB) || object_is(patient->object, KIND_PYTORCH_JOB);
     int64_t lacking = 0;
 
     vec_each(set, &sets)
@@ -173,7 +173,7 @@ static bool wants_pods(const struct patient *patient)
 {
     const struct object *object = patient->object;
 
-    return object->id.kind != kind_get(KIND_POD) && object->id.kind != kind_get(KIND_WORKLOAD) &&
+    return !object_is(object, KIND_POD) && !object_is(object, KIND_WORKLOAD) &&
            !object->terminating && !workload_is_paused(object->doc) &&
            !workload_is_paused(patient->root->doc) && !workload_has_ended(object->doc) &&
            !condition_holding(object->doc, "Ready");

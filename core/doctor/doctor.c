@@ -164,7 +164,7 @@ static void examine_failure(struct patient *patient)
     const char *message =
         condition ? doc_text(condition, "message") : doc_text(doc, "status.message");
 
-    if (patient->object->id.kind != kind_get(KIND_POD) &&
+    if (!object_is(patient->object, KIND_POD) &&
         (has_failed(doc) || streq(doc_text(doc, "status.state"), "failed"))) {
         finding_add(patient->findings, SEVERITY_ERROR, CAUSE_WORKLOAD_FAILED, patient->root->id,
                     "%s has failed: %s", target_text(patient->arena, patient->root->id),
@@ -203,9 +203,9 @@ void diagnose_workload(struct doctor *doctor, const struct object *object,
     size_t first = findings->list.count;
 
     /* A Workload stands beside the pods of its job, not above them. */
-    if (object->id.kind == kind_get(KIND_WORKLOAD))
+    if (object_is(object, KIND_WORKLOAD))
         patient.object = patient.root;
-    if (patient.object->id.kind == kind_get(KIND_POD))
+    if (object_is(patient.object, KIND_POD))
         vec_push(doctor->arena, &patient.pods, as_pod(patient.object));
     else
         patient.pods = doctor->surveying
@@ -306,7 +306,7 @@ static void examine_full_quotas(const struct cluster *cluster, const char *names
 
 void diagnose_project(struct doctor *doctor, const char *namespace, struct findings *findings)
 {
-    struct target project = { kind_get(KIND_NAMESPACE), "", namespace };
+    struct target project = namespace_target(namespace);
     ailment_list ailments = survey_workloads(doctor, namespace);
     size_t first = findings->list.count;
 

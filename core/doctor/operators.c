@@ -162,7 +162,7 @@ static int endpoints_ready(const struct cluster *cluster, const char *namespace,
         ready |= json_array_size(doc_at(subset, "addresses")) > 0;
     cluster_each(slice, cluster, KIND_ENDPOINT_SLICE) {
         if (!streq(slice->id.namespace, namespace) ||
-            !streq(text_or(labels_get(&slice->labels, "kubernetes.io/service-name"), ""), name))
+            !streq(labels_value(&slice->labels, "kubernetes.io/service-name"), name))
             continue;
         ready = ready > 0;
         doc_each(endpoint, doc_at(slice->doc, "endpoints"))

@@ -115,7 +115,7 @@ static void read_message(struct patient *patient, const struct pod *pod, const c
     meaning = signs[i].meaning;
     vec_each(request, &pod->requests) {
         if (cause != CAUSE_VOLUME_UNBOUND && cause != CAUSE_PLACEMENT_RULE &&
-            strchr(request->name, '/') &&
+            is_extended(request->name) &&
             strstr(message, arena_printf(arena, "Insufficient %s", request->name))) {
             cause = CAUSE_GPUS_EXHAUSTED;
             meaning = arena_printf(arena, "no node that it may use has %lld %s free",

@@ -96,7 +96,7 @@ static struct prospect prospect_of(const struct pod *pod, const struct verdict *
 
     vec_each(request, &pod->requests) {
         int64_t all = resources_get(&host->node->allocatable, request->name);
-        bool is_device = request->amount > 0 && strchr(request->name, '/');
+        bool is_device = request->amount > 0 && is_extended(request->name);
         bool is_free = request->amount <= sim_free(host, request->name);
 
         prospect.offers &= !is_device || all > 0;
@@ -123,7 +123,7 @@ bool explain_unplaced(const struct sim *sim, const struct applicant *applicant,
     bool done = fit.feasible > 0;
 
     vec_each(request, &scene.pod->requests)
-        if (request->amount > 0 && strchr(request->name, '/'))
+        if (request->amount > 0 && is_extended(request->name))
             vec_push(&scratch, &scene.devices, *request);
     for (size_t i = 0; !done && i < fit.verdicts.count; i++)
         vec_push(&scratch, &scene.prospects, prospect_of(scene.pod, &fit.verdicts.items[i]));

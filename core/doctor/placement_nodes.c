@@ -293,11 +293,6 @@ static const struct prospect *closest_tainted(const struct scene *scene)
     return closest;
 }
 
-static const char *toleration_words(struct arena *arena, struct toleration toleration)
-{
-    return toleration_text(arena, arena_json(arena, toleration_encode(&toleration)));
-}
-
 static void advise_tolerations(struct scene *scene, const struct prospect *closest)
 {
     struct arena *arena = scene->arena;
@@ -305,10 +300,13 @@ static void advise_tolerations(struct scene *scene, const struct prospect *close
     bool mended = profile && tolerations_find(&profile->tolerations, closest->taint);
     string_list needed = { 0 };
 
-    vec_each(taint, &closest->node->taints)
+    vec_each(taint, &closest->node->taints) {
+        struct toleration toleration = toleration_for(taint);
+
         if (taint_repels(taint) && !taint_is_transient(taint) &&
             !tolerations_find(&scene->pod->tolerations, taint))
-            vec_push(arena, &needed, toleration_words(arena, toleration_for(taint)));
+            vec_push(arena, &needed, toleration_format(arena, &toleration));
+    }
     if (!profile || mended || needed.count > 1)
         finding_remedy(scene->findings, "Tolerate %s", strings_phrase(arena, &needed, 5));
     if (mended)
@@ -338,7 +336,7 @@ bool rule_taint(struct scene *scene)
             vec_push(arena, &names, node_name(prospect->node));
     scene_report(scene, CAUSE_UNTOLERATED_TAINT, "does not tolerate the taint %s on %s%s%s%s",
                  taint_text(arena, closest->taint), strings_phrase(arena, &names, 3),
-                 near ? "; it tolerates only " : "", near ? toleration_words(arena, *near) : "",
+                 near ? "; it tolerates only " : "", near ? toleration_format(arena, near) : "",
                  made_from(scene));
     scene_cite(scene, is_wanted);
     advise_tolerations(scene, closest);

@@ -96,7 +96,7 @@ static bool lacks_only_basics(const struct prospect *prospect)
 {
     return is_eligible(prospect) && prospect->has_devices &&
            prospect->verdict->filter == FILTER_RESOURCES &&
-           !strchr(prospect->verdict->shortfalls.items->resource, '/');
+           !is_extended(prospect->verdict->shortfalls.items->resource);
 }
 
 static double share_free(const struct prospect *prospect)

@@ -61,7 +61,7 @@ void advise_toleration(const struct profile *profile, const struct taint *taint,
     const struct toleration *near = tolerations_near(&profile->tolerations, taint);
     struct toleration needed = toleration_for(taint);
     const char *name = target_path(arena, profile->object->id);
-    const char *text = toleration_text(arena, arena_json(arena, toleration_encode(&needed)));
+    const char *text = toleration_format(arena, &needed);
 
     if (near && !streq(near->key, taint->key)) {
         const char *position = arena_printf(arena, "%td", near - profile->tolerations.items + 1);
@@ -87,8 +87,7 @@ static const char *slip_hint(struct arena *arena, const struct profile *profile,
     if (!streq(near->key, taint->key))
         return arena_printf(arena, "; it tolerates \"%s\", probably a slip for the key %s",
                             near->key, taint->key);
-    return arena_printf(arena, "; it tolerates only %s",
-                        toleration_text(arena, arena_json(arena, toleration_encode(near))));
+    return arena_printf(arena, "; it tolerates only %s", toleration_format(arena, near));
 }
 
 /* The node that the profile comes closest to: past the most filters, or stopped by a mere slip. */

@@ -1,3 +1,4 @@
+/* Whether workloads that are made from a profile could run. */
 #pragma once
 
 #include "core/doctor/finding.h"

@@ -1,6 +1,7 @@
 /* The health of queues and projects. */
 #include "core/doctor/queue_health.h"
 
+#include "core/model/dashboard.h"
 #include "core/model/profile.h"
 
 static string_list names_of(struct arena *arena, const struct cluster *cluster, enum kind_id id)
@@ -110,7 +111,7 @@ void examine_queue(const struct quota_tree *tree, const struct object *queue,
                *subject = target_text(findings->arena, queue->id);
     string_list names;
 
-    if (kind_id_of(queue->id.kind) == KIND_CLUSTER_QUEUE) {
+    if (object_is(queue, KIND_CLUSTER_QUEUE)) {
         examine_cluster_queue(tree, quota_tree_queue(tree, queue->id.name), findings);
     } else if (queue_is_stopped(queue->doc)) {
         finding_add(findings, SEVERITY_WARNING, CAUSE_QUEUE_INACTIVE, queue->id,
@@ -133,7 +134,7 @@ static bool is_data_science_project(const struct cluster *cluster, const char *n
 {
     const struct object *project = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
 
-    return project && streq(doc_text(project->doc, LABEL("opendatahub.io/dashboard")), "true");
+    return project && streq(doc_text(project->doc, DASHBOARD_LABEL), "true");
 }
 
 /* Someone who has `asked` about this project probably has trouble in it. */
@@ -141,7 +142,7 @@ static void examine_default(const struct cluster *cluster, const char *namespace
                             struct findings *findings)
 {
     string_list names = project_queues(findings->arena, cluster, namespace);
-    struct target target = { kind_get(KIND_NAMESPACE), "", namespace };
+    struct target target = namespace_target(namespace);
     bool needs = names.count > 0 || project_requires_queue(cluster, namespace);
     bool might = cluster_count(cluster, KIND_CLUSTER_QUEUE) > 0 &&
                  (asked || is_data_science_project(cluster, namespace));
@@ -188,8 +189,7 @@ void examine_project_queues(const struct cluster *cluster, const char *namespace
     examine_default(cluster, namespace, true, findings);
     if (project_requires_queue(cluster, namespace) && project_default_queue(cluster, namespace) &&
         !cluster_find(cluster, KIND_LOCAL_QUEUE, namespace, "default")) {
-        finding_add(findings, SEVERITY_NOTE, CAUSE_QUEUE_NO_DEFAULT,
-                    (struct target){ kind_get(KIND_NAMESPACE), "", namespace },
+        finding_add(findings, SEVERITY_NOTE, CAUSE_QUEUE_NO_DEFAULT, namespace_target(namespace),
                     "Project %s is managed by Kueue, so workloads without the label "
                     "kueue.x-k8s.io/queue-name are refused",
                     namespace);

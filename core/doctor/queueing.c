@@ -272,7 +272,7 @@ static void examine_without_workload(const struct inquiry *inquiry)
                     "%s names the queue %s, but Kueue has made no Workload for it",
                     inquiry->subject, ruling.ticket->queue);
         cite_controller(inquiry);
-        if (cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_NOT_INSTALLED)
+        if (!cluster_serves(cluster, KIND_WORKLOAD))
             finding_remedy(inquiry->findings,
                            "Install Kueue, or remove the label and unsuspend the job");
         else
@@ -294,8 +294,7 @@ static const struct object *workload_below(const struct cluster *cluster, const 
          at++) {
         const struct object *workload = workloads[at];
         bool labelled =
-            *job->uid &&
-            streq(job->uid, text_or(labels_get(&workload->labels, "kueue.x-k8s.io/job-uid"), ""));
+            *job->uid && streq(job->uid, labels_value(&workload->labels, LABEL_JOB_UID));
 
         if ((labelled || family_descends(cluster, workload, job)) &&
             (!found || workload_state(workload->doc) < workload_state(found->doc)))

@@ -190,7 +190,7 @@ void examine_hardware_profile(const struct profile *profile, struct findings *fi
                           : !allowance_find(object->doc, "memory") ? "memory"
                                                                    : NULL;
 
-    if (!profile->codec->selector_path)
+    if (!profile_is_hardware(profile))
         return;
     if (missing && profile->enabled) {
         finding_add(

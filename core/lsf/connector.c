@@ -27,7 +27,7 @@ static const char *text_in_tree(const struct lsf_tree *tree, const char *path)
 
 static void examine_template(struct plan *plan, const char *path, const char *text)
 {
-    struct target target = { NULL, "", path };
+    struct target target = file_target(path);
 
     if (!strstr(text, "__NAME_PLACEHOLDER__"))
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_TEMPLATE, target,
@@ -62,16 +62,14 @@ static void examine_files(struct plan *plan, const struct lsf_tree *tree)
         finding_remedy(&plan->findings, "Merge that copy into the file, and remove it");
     }
     vec_each(path, &tree->unread_includes)
-        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_SKIPPED,
-                    (struct target){ NULL, "", *path },
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_SKIPPED, file_target(*path),
                     "The included file %s was not read, so what it defines may be repeated", *path);
     if (json_is_object(sudoers) &&
         (doc_integer(sudoers, "mode", 0) != 0600 || doc_integer(sudoers, "owner", 0) != 0))
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_CONFIG, conf_target(tree->sudoers),
                     "lsf.sudoers should belong to root and have the mode 600");
     if (!text_in_tree(tree, kubeconfig))
-        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_CONFIG,
-                    (struct target){ NULL, "", kubeconfig },
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_CONFIG, file_target(kubeconfig),
                     "Put a kubeconfig for LSF at %s, readable by %s alone", kubeconfig,
                     tree->admin);
     finding_add(
@@ -118,8 +116,7 @@ bool lsf_check(struct plan *plan, const struct lsf_options *options, const char 
     if ((template = text_in_tree(&tree, edits.template)))
         examine_template(plan, edits.template, template);
     else
-        finding_add(findings, SEVERITY_WARNING, CAUSE_LSF_TEMPLATE,
-                    (struct target){ NULL, "", edits.template },
+        finding_add(findings, SEVERITY_WARNING, CAUSE_LSF_TEMPLATE, file_target(edits.template),
                     "The pod template %s is not here; without it `bsub -app kube` fails",
                     edits.template);
     if (!tree.sudoers)
@@ -127,8 +124,7 @@ bool lsf_check(struct plan *plan, const struct lsf_options *options, const char 
             findings, SEVERITY_NOTE, CAUSE_SKIPPED, conf_target(tree.conf),
             "The check of lsf.sudoers was skipped: this tree is a copy, so name it with --sudoers");
     if (lacks(plan, KIND_NAMESPACE, "lsf"))
-        finding_add(findings, SEVERITY_ERROR, CAUSE_LSF_CLUSTER_OBJECT,
-                    (struct target){ kind_get(KIND_NAMESPACE), "", "lsf" },
+        finding_add(findings, SEVERITY_ERROR, CAUSE_LSF_CLUSTER_OBJECT, namespace_target("lsf"),
                     "The namespace lsf does not exist");
     if (lacks(plan, KIND_CRD, CRD_NAME))
         finding_add(findings, SEVERITY_ERROR, CAUSE_LSF_CLUSTER_OBJECT,

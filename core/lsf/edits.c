@@ -4,7 +4,7 @@
 
 struct target conf_target(const struct conf *conf)
 {
-    return (struct target){ NULL, "", conf->path };
+    return file_target(conf->path);
 }
 
 static void note_due(struct lsf_edits *edits, const struct conf *conf, const char *what)

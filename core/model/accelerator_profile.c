@@ -1,5 +1,4 @@
 /* The codec of AcceleratorProfile, whose v1 and v1alpha share one schema. */
-#include "core/model/names.h"
 #include "core/model/profile.h"
 
 static void decode(struct arena *arena, const json_t *doc, struct profile *profile)
@@ -17,8 +16,6 @@ static void check(const json_t *doc, struct problems *problems)
 {
     static const char *const fields[] = { "displayName", "description", "enabled",
                                           "identifier",  "tolerations", NULL };
-    const char *complaint =
-        name_complaint(problems->arena, NAME_DEVICE, doc_text(doc, "spec.identifier"));
 
     if (!check_required(problems, doc, "spec", JSON_OBJECT))
         return;
@@ -26,8 +23,7 @@ static void check(const json_t *doc, struct problems *problems)
     check_required(problems, doc, "spec.displayName", JSON_STRING);
     check_optional(problems, doc, "spec.description", JSON_STRING);
     check_required(problems, doc, "spec.enabled", JSON_TRUE);
-    if (check_required(problems, doc, "spec.identifier", JSON_STRING) && complaint)
-        problem_add(problems, "spec.identifier", "%s", complaint);
+    check_name(problems, doc, "spec.identifier", NAME_DEVICE);
     doc_each(item, doc_at(doc, "spec.tolerations"))
         if (json_is_object(item) && !json_object_get(item, "key") &&
             streq(doc_text(item, "operator"), "Exists"))

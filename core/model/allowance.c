@@ -10,10 +10,7 @@ static const char *const count_keys[COUNTS] = { "minCount", "defaultCount", "max
 
 json_t *allowance_find(const json_t *profile, const char *identifier)
 {
-    doc_each(entry, doc_at(profile, ALLOWANCES))
-        if (streq(doc_text(entry, "identifier"), identifier))
-            return entry;
-    return NULL;
+    return doc_find(doc_at(profile, ALLOWANCES), "identifier", identifier);
 }
 
 static json_t *starting_values(const char *identifier)
@@ -127,7 +124,7 @@ static bool is_of_type(const json_t *entry, const char *type)
 /* What the dashboard demands of a count, if `text` falls short of it. */
 static const char *broken_demand(const json_t *entry, const char *text)
 {
-    const char *unit = text + strspn(text, "0123456789");
+    const char *unit = text + strspn(text, DECIMAL_DIGITS);
     bool positive = text + strspn(text, "0") < unit;
 
     if (is_of_type(entry, "CPU"))

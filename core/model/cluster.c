@@ -67,7 +67,7 @@ static int compare_arrivals(const void *left, const void *right)
     const struct arrival *a = left, *b = right;
     int order = compare_names(a->object, b->object->id.namespace, b->object->id.name);
 
-    return order ? order : a->order < b->order ? -1 : 1;
+    return order ? order : compare_int64((int64_t)a->order, (int64_t)b->order);
 }
 
 static void sort_and_drop_repeats(struct object_set *set)
@@ -141,6 +141,38 @@ const struct object *cluster_get(const struct cluster *cluster, struct target ta
                : NULL;
 }
 
+struct object_span cluster_within(const struct cluster *cluster, enum kind_id id,
+                                  const char *namespace)
+{
+    size_t first = cluster_position(cluster, id, namespace, "");
+    struct object_span span = { cluster_items(cluster, id) + first };
+
+    while (first + span.count < cluster_count(cluster, id) &&
+           streq(span.items[span.count]->id.namespace, namespace))
+        span.count++;
+    return span;
+}
+
+string_list cluster_names(struct arena *arena, const struct cluster *cluster, enum kind_id id)
+{
+    string_list names = { 0 };
+
+    cluster_each(object, cluster, id)
+        vec_push(arena, &names, object->id.name);
+    return names;
+}
+
+label_map namespace_labels(struct arena *arena, const struct cluster *cluster, const char *name)
+{
+    const struct object *namespace = cluster_find(cluster, KIND_NAMESPACE, "", name);
+    label_map labels =
+        labels_decode(arena, namespace ? doc_at(namespace->doc, "metadata.labels") : NULL);
+
+    labels_set(arena, &labels,
+               (struct label){ "kubernetes.io/metadata.name", arena_strdup(arena, name) });
+    return labels;
+}
+
 void cluster_put(struct cluster *cluster, struct object *object)
 {
     enum kind_id id = kind_id_of(object->id.kind);
@@ -185,7 +217,7 @@ static enum kind_id first_unknown(const struct cluster *cluster, kind_set kinds)
 
     while (id < KIND_COUNT &&
            (!(kinds & KIND_BIT(id)) || cluster->shelves[id].coverage == COVERAGE_COMPLETE ||
-            cluster->shelves[id].coverage == COVERAGE_NOT_INSTALLED))
+            !cluster_serves(cluster, id)))
         id++;
     return id;
 }
@@ -204,8 +236,7 @@ bool cluster_require(const struct cluster *cluster, kind_set kinds, struct error
 bool cluster_require_any(const struct cluster *cluster, kind_set kinds, struct error *err)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if ((kinds & KIND_BIT(id)) && (cluster->shelves[id].coverage == COVERAGE_COMPLETE ||
-                                       cluster->shelves[id].coverage == COVERAGE_PARTIAL))
+        if ((kinds & KIND_BIT(id)) && cluster_has_read(cluster, id))
             return true;
     return cluster_require(cluster, kinds, err) &&
            fail_with_reason(cluster, (enum kind_id)__builtin_ctzll(kinds), err);

@@ -17,6 +17,11 @@ struct object_set {
     size_t count, capacity;
 };
 
+struct object_span {
+    const struct object *const *items;
+    size_t count;
+};
+
 struct shelf {
     struct object_set objects; /* sorted by namespace, then name */
     enum coverage coverage;
@@ -58,6 +63,18 @@ static inline const struct object *const *cluster_items(const struct cluster *cl
                : none;
 }
 
+static inline bool cluster_serves(const struct cluster *cluster, enum kind_id id)
+{
+    return cluster->shelves[id].coverage != COVERAGE_NOT_INSTALLED;
+}
+
+/* Whether the kind is served and was read, if only in some namespaces. */
+static inline bool cluster_has_read(const struct cluster *cluster, enum kind_id id)
+{
+    return cluster->shelves[id].coverage == COVERAGE_COMPLETE ||
+           cluster->shelves[id].coverage == COVERAGE_PARTIAL;
+}
+
 /* Takes over the reference to `object`. */
 void object_set_add(struct object_set *set, struct object *object);
 void object_set_release(struct object_set *set);
@@ -79,6 +96,13 @@ void cluster_remove(struct cluster *cluster, struct target target);
 const struct object *cluster_find(const struct cluster *cluster, enum kind_id id,
                                   const char *namespace, const char *name);
 const struct object *cluster_get(const struct cluster *cluster, struct target target);
+/* The objects of a kind in one namespace, for vec_each. */
+struct object_span cluster_within(const struct cluster *cluster, enum kind_id id,
+                                  const char *namespace);
+/* The names of the objects of a kind, in order. */
+string_list cluster_names(struct arena *arena, const struct cluster *cluster, enum kind_id id);
+/* The labels of a namespace, with its name among them even where a manifest leaves that out. */
+label_map namespace_labels(struct arena *arena, const struct cluster *cluster, const char *name);
 /* Where the object is among its kind, or would be. */
 size_t cluster_position(const struct cluster *cluster, enum kind_id id, const char *namespace,
                         const char *name);

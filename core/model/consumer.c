@@ -2,6 +2,8 @@
 
 #include "core/model/allowance.h"
 #include "core/model/dashboard.h"
+#include "core/model/pod_set.h"
+#include "core/model/queue.h"
 
 #define HARDWARE_LINK ANNOTATION("opendatahub.io/hardware-profile-name")
 
@@ -30,7 +32,7 @@ static bool names_profile(const struct cluster *cluster, const struct object *ob
     if (profile->codec == &legacy_hardware_profile_codec &&
         cluster_find(cluster, KIND_HARDWARE_PROFILE, id.namespace, id.name))
         return false;
-    if (profile->codec->selector_path)
+    if (profile_is_hardware(profile))
         return names_hardware_profile(cluster, object, id);
     if (!streq(doc_text(object->doc, ANNOTATION("opendatahub.io/accelerator-name")), id.name))
         return false;
@@ -64,9 +66,7 @@ struct consumer notebook_consumer(struct arena *arena, const struct object *obje
             break;
         }
     }
-    return (struct consumer){ object,
-                              doc_at(object->doc, ANNOTATION("kubeflow-resource-stopped")) != NULL,
-                              pod };
+    return (struct consumer){ object, workload_is_paused(object->doc), pod };
 }
 
 struct consumer model_consumer(struct arena *arena, const struct object *object)
@@ -76,9 +76,7 @@ struct consumer model_consumer(struct arena *arena, const struct object *object)
 
     if (resources)
         doc_set(pod, "spec.containers[0].resources", json_deep_copy(resources));
-    return (struct consumer){
-        object, streq(doc_text(object->doc, ANNOTATION("serving.kserve.io/stop")), "true"), pod
-    };
+    return (struct consumer){ object, workload_is_paused(object->doc), pod };
 }
 
 /* A KServe runtime only carries the link for its models; a ModelMesh server is the workload itself.
@@ -128,11 +126,8 @@ static json_t *swapped_tolerations(struct arena *arena, const json_t *pod,
 
     doc_each(item, doc_at(pod, "spec.tolerations")) {
         struct toleration toleration = toleration_decode(arena, item);
-        bool came_from_profile = false;
 
-        vec_each(previous, &old->tolerations)
-            came_from_profile |= toleration_equal(previous, &toleration);
-        if (!came_from_profile)
+        if (!tolerations_contain(&old->tolerations, &toleration))
             json_array_append(result, item);
     }
     json_array_extend(result, profile_stored_tolerations(new));
@@ -143,15 +138,14 @@ static json_t *swapped_tolerations(struct arena *arena, const json_t *pod,
 static void swap_accelerator(json_t *amounts, const struct profile *old, const struct profile *new)
 {
     for (size_t i = 0; i < old->accelerators.count; i++) {
-        json_t *count = json_incref(json_object_get(amounts, old->accelerators.items[i]));
+        const char *identifier = old->accelerators.items[i];
+        json_t *count = json_object_get(amounts, identifier);
 
-        if (strings_contain(&new->accelerators, old->accelerators.items[i]) || !count) {
-            json_decref(count);
+        if (!count || strings_contain(&new->accelerators, identifier))
             continue;
-        }
-        json_object_del(amounts, old->accelerators.items[i]);
-        json_object_set_new(amounts,
-                            i < new->accelerators.count ? new->accelerators.items[i] : NULL, count);
+        if (i < new->accelerators.count)
+            json_object_set(amounts, new->accelerators.items[i], count);
+        json_object_del(amounts, identifier);
     }
 }
 
@@ -167,9 +161,7 @@ json_t *consumer_pod_after(struct arena *arena, const struct consumer *consumer,
     }
     vec_each(label, &old->node_selector)
         json_object_del(doc_at(pod, "spec.nodeSelector"), label->key);
-    vec_each(label, &new->node_selector)
-        doc_set(pod, doc_path_join(arena, "spec.nodeSelector", label->key),
-                doc_string(label->value));
+    labels_store(arena, &new->node_selector, pod, "spec.nodeSelector");
     return pod;
 }
 
@@ -195,7 +187,7 @@ static void add_amount_drift(struct arena *arena, const json_t *pod, const struc
 {
     json_t *entries = doc_at(profile->object->doc, ALLOWANCES);
 
-    if (!profile->codec->selector_path && profile->accelerators.count > 0)
+    if (!profile_is_hardware(profile) && profile->accelerators.count > 0)
         entries = arena_json(arena, json_pack("[{so ss}]", "identifier",
                                               doc_string(profile->accelerators.items[0]),
                                               "resourceType", "Accelerator"));
@@ -219,27 +211,21 @@ string_list consumer_drift(struct arena *arena, const struct consumer *consumer,
     string_list drift = { 0 };
 
     /* A KServe runtime without a model carries the link, but none of the values. */
-    if (kind_id_of(consumer->object->id.kind) == KIND_SERVING_RUNTIME &&
+    if (object_is(consumer->object, KIND_SERVING_RUNTIME) &&
         !doc_flag(doc, "spec.multiModel", false))
         return drift;
     add_amount_drift(arena, consumer->pod, profile, &drift);
-    doc_each(item, profile_stored_tolerations(profile)) {
-        bool held = false;
-
-        vec_each(toleration, &own)
-            held |= toleration_equal(toleration, &profile->tolerations.items[item_index]);
-        if (!held)
+    doc_each(item, profile_stored_tolerations(profile))
+        if (!tolerations_contain(&own, &profile->tolerations.items[item_index]))
             vec_push(arena, &drift,
                      arena_printf(arena, "lacks the toleration %s", toleration_text(arena, item)));
-    }
     if (label)
         vec_push(arena, &drift,
                  arena_printf(arena, "does not select %s=%s", label->key, label->value));
-    if (*profile->queue &&
-        !streq(profile->queue, doc_text(doc, LABEL("kueue.x-k8s.io/queue-name"))))
+    if (*profile->queue && !streq(profile->queue, doc_text(doc, QUEUE_LABEL)))
         vec_push(arena, &drift, arena_printf(arena, "is not in the queue %s", profile->queue));
     if (drift.count == 0 && *seen && *profile->object->resource_version &&
-        profile->codec->selector_path && !streq(seen, profile->object->resource_version))
+        profile_is_hardware(profile) && !streq(seen, profile->object->resource_version))
         vec_push(arena, &drift, "is flagged Updated by the dashboard, though its values still fit");
     return drift;
 }

@@ -30,13 +30,9 @@ const struct object *dashboard_config(const struct cluster *cluster)
 
 static bool has_namespace(const struct cluster *cluster, const char *namespace)
 {
-    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-        size_t at = cluster_position(cluster, id, namespace, "");
-
-        if (at < cluster_count(cluster, id) &&
-            streq(cluster_items(cluster, id)[at]->id.namespace, namespace))
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (cluster_within(cluster, id, namespace).count > 0)
             return true;
-    }
     return cluster_find(cluster, KIND_NAMESPACE, "", namespace) != NULL;
 }
 

@@ -7,6 +7,9 @@
 #define KINDS_DASHBOARD                                                                            \
     (KIND_BIT(KIND_DASHBOARD_CONFIG) | KIND_BIT(KIND_DSC_INITIALIZATION) | KIND_BIT(KIND_NAMESPACE))
 
+/* "true" on what the dashboard shows: its projects, images and runtimes. */
+#define DASHBOARD_LABEL LABEL("opendatahub.io/dashboard")
+
 /* The namespaces that a dashboard is installed in by default; NULL-ended. */
 extern const char *const dashboard_usual_namespaces[];
 

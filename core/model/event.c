@@ -42,10 +42,9 @@ void event_decode(struct object *object, const json_t *doc)
 static int by_time(const void *left, const void *right)
 {
     const struct event *const *a = left, *const *b = right;
+    int order = compare_int64((*a)->last, (*b)->last);
 
-    if ((*a)->last != (*b)->last)
-        return (*a)->last < (*b)->last ? -1 : 1;
-    return strcmp((*a)->object.id.name, (*b)->object.id.name);
+    return order ? order : strcmp((*a)->object.id.name, (*b)->object.id.name);
 }
 
 void events_sort(event_list *events)
@@ -53,21 +52,16 @@ void events_sort(event_list *events)
     vec_sort(events, by_time);
 }
 
-static moment later(moment a, moment b)
-{
-    return a > b ? a : b;
-}
-
 moment cluster_now(const struct cluster *cluster)
 {
     moment newest = 0;
 
     cluster_each(object, cluster, KIND_NODE)
-        newest = later(newest, as_node(object)->heard);
+        newest = max_int64(newest, as_node(object)->heard);
     if (!cluster->recorded || !newest)
         return clock_now();
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         cluster_each(object, cluster, id)
-            newest = later(newest, id == KIND_EVENT ? as_event(object)->last : object->created);
+            newest = max_int64(newest, id == KIND_EVENT ? as_event(object)->last : object->created);
     return newest;
 }

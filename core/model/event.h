@@ -1,3 +1,4 @@
+/* Events of the core API, in their old and their new style. */
 #pragma once
 
 #include "core/model/cluster.h"

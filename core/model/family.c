@@ -77,15 +77,12 @@ bool family_descends(const struct cluster *cluster, const struct object *object,
 pod_list family_pods(struct arena *arena, const struct cluster *cluster,
                      const struct object *object)
 {
-    const struct object *const *items = cluster_items(cluster, KIND_POD);
+    struct object_span neighbours = cluster_within(cluster, KIND_POD, object->id.namespace);
     pod_list pods = { 0 };
 
-    for (size_t i = cluster_position(cluster, KIND_POD, object->id.namespace, "");
-         i < cluster_count(cluster, KIND_POD) &&
-         streq(items[i]->id.namespace, object->id.namespace);
-         i++)
-        if (family_descends(cluster, items[i], object))
-            vec_push(arena, &pods, as_pod(items[i]));
+    vec_each(pod, &neighbours)
+        if (family_descends(cluster, *pod, object))
+            vec_push(arena, &pods, as_pod(*pod));
     return pods;
 }
 

@@ -1,7 +1,6 @@
 /* The codecs of HardwareProfile: that of the infrastructure group, and the dashboard's older one.
  */
 #include "core/model/allowance.h"
-#include "core/model/names.h"
 #include "core/model/profile.h"
 
 #define DISABLED ANNOTATION("opendatahub.io/disabled")
@@ -47,20 +46,16 @@ static void decode_legacy(struct arena *arena, const json_t *doc, struct profile
     decode_shared(arena, doc, profile);
     profile->enabled = doc_flag(doc, "spec.enabled", false);
     doc_each(item, doc_at(doc, "spec.nodeSelectors"))
-        vec_push(arena, &profile->node_selector,
-                 ((struct label){ doc_text(item, "key"), doc_text(item, "value") }));
+        labels_set(arena, &profile->node_selector,
+                   (struct label){ doc_text(item, "key"), doc_text(item, "value") });
 }
 
 static void check_queue(struct problems *problems, const json_t *doc)
 {
-    const char *complaint =
-        name_complaint(problems->arena, NAME_SUBDOMAIN, doc_text(doc, PROFILE_QUEUE));
-
     check_keys(problems, doc, BY_QUEUE,
                (const char *[]){ "localQueueName", "priorityClass", NULL });
     check_optional(problems, doc, PROFILE_PRIORITY, JSON_STRING);
-    if (check_required(problems, doc, PROFILE_QUEUE, JSON_STRING) && complaint)
-        problem_add(problems, PROFILE_QUEUE, "%s", complaint);
+    check_name(problems, doc, PROFILE_QUEUE, NAME_SUBDOMAIN);
     if (doc_at(doc, BY_NODE))
         problem_add(problems, PROFILE_QUEUE,
                     "a profile that names a queue can have no tolerations or node selector, since "

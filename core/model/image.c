@@ -30,10 +30,7 @@ const char *image_description(const json_t *doc)
 
 static const json_t *tag_status(const json_t *doc, const json_t *tag)
 {
-    doc_each(status, doc_at(doc, "status.tags"))
-        if (streq(doc_text(status, "tag"), doc_text(tag, "name")))
-            return status;
-    return NULL;
+    return doc_find(doc_at(doc, "status.tags"), "tag", doc_text(tag, "name"));
 }
 
 const char *image_import_error(const json_t *doc)
@@ -67,23 +64,20 @@ static const char *name_of(const struct object *object)
 
 static int64_t order_of(const struct offering *image)
 {
+    const char *text =
+        doc_text(image->object->doc, ANNOTATION("opendatahub.io/notebook-image-order"));
     int64_t order;
 
-    return parse_integer(
-               doc_text(image->object->doc, ANNOTATION("opendatahub.io/notebook-image-order")),
-               &order)
-               ? order
-               : USUAL_ORDER;
+    return parse_integer(text, &order) ? order : USUAL_ORDER;
 }
 
 static int compare_images(const void *left, const void *right)
 {
     const struct offering *a = left, *b = right;
-    int by_name = strcmp(a->name, b->name);
+    int order = compare_int64(order_of(a), order_of(b));
 
-    if (order_of(a) != order_of(b))
-        return order_of(a) < order_of(b) ? -1 : 1;
-    return by_name ? by_name : strcmp(a->object->id.namespace, b->object->id.namespace);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->object->id.namespace, b->object->id.namespace);
 }
 
 static offering_list list(struct arena *arena, const struct cluster *cluster)
@@ -191,7 +185,7 @@ json_t *image_new(struct arena *arena, const char *reference, const char *creato
                     "ImageStream", "spec", "lookupPolicy", "local", true, "tags", tag);
     doc_set(doc, CREATED_BY, json_string("byon"));
     doc_set(doc, OFFERED, json_string("true"));
-    doc_set(doc, LABEL("opendatahub.io/dashboard"), json_string("true"));
+    doc_set(doc, DASHBOARD_LABEL, json_string("true"));
     doc_set(doc, IMAGE_DESCRIPTION, json_string(""));
     doc_set(doc, ANNOTATION("opendatahub.io/notebook-image-url"), json_string(reference));
     doc_set(doc, IMAGE_CREATOR, doc_string(creator));
@@ -298,8 +292,7 @@ void image_check(const json_t *doc, struct problems *problems)
     if (parts.count > 1)
         doc_set(dashed, "metadata.name", doc_string(strings_join(problems->arena, &parts, ".")));
     check_metadata(problems, dashed);
-    check_keys(problems, doc, "",
-               (const char *[]){ "apiVersion", "kind", "metadata", "spec", "status", NULL });
+    check_top_level(problems, doc);
     check_keys(problems, doc, "spec",
                (const char *[]){ "lookupPolicy", "dockerImageRepository", "tags", NULL });
     check_optional(problems, doc, "spec.tags", JSON_ARRAY);

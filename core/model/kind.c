@@ -17,11 +17,6 @@
         "v1beta2", "v1beta1"                                                                       \
     }
 
-static void add_nothing(json_t *doc)
-{
-    (void)doc;
-}
-
 /* Schemas run to megabytes, and only their presence matters. */
 static const struct sieve names_only[] = { { "group" }, { "names" }, { "scope" }, { 0 } };
 static const struct sieve without_schemas[] = { { "apiVersion" },
@@ -150,14 +145,12 @@ static const struct kind kinds[KIND_COUNT] = {
                             "imagestreams",
                             { "v1" },
                             .check = image_check,
-                            .complete = add_nothing,
                             .display_name = image_display_name },
     [KIND_TEMPLATE] = { "Template",
                         "template.openshift.io",
                         "templates",
                         { "v1" },
                         .check = runtime_check,
-                        .complete = add_nothing,
                         .display_name = runtime_display_name,
                         .alias = runtime_name },
     [KIND_SERVING_RUNTIME] = { "ServingRuntime",
@@ -165,7 +158,6 @@ static const struct kind kinds[KIND_COUNT] = {
                                "servingruntimes",
                                { "v1alpha1" },
                                .check = runtime_check,
-                               .complete = add_nothing,
                                .display_name = runtime_display_name },
     [KIND_CLUSTER_SERVING_RUNTIME] = { "ClusterServingRuntime",
                                        "serving.kserve.io",
@@ -173,7 +165,6 @@ static const struct kind kinds[KIND_COUNT] = {
                                        { "v1alpha1" },
                                        .cluster_wide = true,
                                        .check = runtime_check,
-                                       .complete = add_nothing,
                                        .display_name = runtime_display_name },
 
     [KIND_NOTEBOOK] = { "Notebook", "kubeflow.org", "notebooks", { "v1", "v1beta1" } },
@@ -187,13 +178,11 @@ static const struct kind kinds[KIND_COUNT] = {
 
     [KIND_WORKLOAD] = { "Workload", KUEUE, "workloads", KUEUE_VERSIONS },
     [KIND_LOCAL_QUEUE] = { "LocalQueue", KUEUE, "localqueues", KUEUE_VERSIONS,
-                           .check = local_queue_check, .complete = add_nothing },
+                           .check = local_queue_check },
     [KIND_CLUSTER_QUEUE] = { "ClusterQueue", KUEUE, "clusterqueues", KUEUE_VERSIONS,
-                             .cluster_wide = true, .check = cluster_queue_check,
-                             .complete = add_nothing },
+                             .cluster_wide = true, .check = cluster_queue_check },
     [KIND_RESOURCE_FLAVOR] = { "ResourceFlavor", KUEUE, "resourceflavors", KUEUE_VERSIONS,
-                               .cluster_wide = true, .check = flavor_check,
-                               .complete = add_nothing },
+                               .cluster_wide = true, .check = flavor_check },
     [KIND_ADMISSION_CHECK] = { "AdmissionCheck", KUEUE, "admissionchecks", KUEUE_VERSIONS,
                                .cluster_wide = true },
     [KIND_WORKLOAD_PRIORITY] = { "WorkloadPriorityClass", KUEUE, "workloadpriorityclasses",
@@ -222,8 +211,14 @@ enum kind_id kind_id_of(const struct kind *kind)
     return (enum kind_id)(kind - kinds);
 }
 
-const struct kind *kind_find(const char *api_version, const char *name)
+bool kind_among(const struct kind *kind, kind_set set)
 {
+    return kind && (set & KIND_BIT(kind_id_of(kind)));
+}
+
+const struct kind *kind_of_doc(const json_t *doc)
+{
+    const char *api_version = doc_text(doc, "apiVersion"), *name = doc_text(doc, "kind");
     const char *slash = strchr(api_version, '/');
     size_t length = slash ? (size_t)(slash - api_version) : 0;
 
@@ -232,11 +227,6 @@ const struct kind *kind_find(const char *api_version, const char *name)
             strncmp(kind->group, api_version, length) == 0)
             return kind;
     return NULL;
-}
-
-const struct kind *kind_of_doc(const json_t *doc)
-{
-    return kind_find(doc_text(doc, "apiVersion"), doc_text(doc, "kind"));
 }
 
 static bool is_word(const char *word, size_t length, const char *name)

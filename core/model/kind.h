@@ -76,9 +76,9 @@ struct kind {
     size_t size;
     void (*decode)(struct object *object, const json_t *doc);
 
-    /* A kind that gpuadm edits has rules. */
+    /* The rules of a kind that `apply` takes; NULL for any other. */
     void (*check)(const json_t *doc, struct problems *problems);
-    /* Adds to a new object what the dashboard would. If NULL, `apply` does not take the kind. */
+    /* Adds to a new object what the dashboard would; optional, like the rest. */
     void (*complete)(json_t *doc);
     /* What must be typed to delete it, besides its name. */
     const char *(*display_name)(const json_t *doc);
@@ -89,8 +89,9 @@ struct kind {
 
 const struct kind *kind_get(enum kind_id id) __attribute__((returns_nonnull));
 enum kind_id kind_id_of(const struct kind *kind);
+/* False for NULL. */
+bool kind_among(const struct kind *kind, kind_set set);
 /* The lookups return NULL for a kind that gpuadm does not know. Any version is accepted. */
-const struct kind *kind_find(const char *api_version, const char *name);
 const struct kind *kind_of_doc(const json_t *doc);
 /* As people type it: in any case, singular or plural, with or without ".group". */
 const struct kind *kind_by_word(const char *word);

@@ -35,6 +35,29 @@ const char *labels_get(const label_map *labels, const char *key)
     return found ? found->value : NULL;
 }
 
+const char *labels_value(const label_map *labels, const char *key)
+{
+    return text_or(labels_get(labels, key), "");
+}
+
+void labels_set(struct arena *arena, label_map *labels, struct label label)
+{
+    vec_each(present, labels) {
+        if (streq(present->key, label.key)) {
+            *present = label;
+            return;
+        }
+    }
+    vec_push(arena, labels, label);
+    vec_sort(labels, compare_keys);
+}
+
+void labels_store(struct arena *arena, const label_map *labels, json_t *doc, const char *path)
+{
+    vec_each(label, labels)
+        doc_set(doc, doc_path_join(arena, path, label->key), doc_string(label->value));
+}
+
 const struct label *labels_mismatch(const label_map *labels, const label_map *wanted)
 {
     vec_each(label, wanted) {

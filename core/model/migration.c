@@ -132,9 +132,7 @@ static void add_from_legacy(struct arena *arena, json_t *list, const struct prof
     doc_set(doc, "spec.scheduling", json_pack("{ss s{}}", "type", "Node", "node"));
     doc_set(doc, hardware_profile_codec.tolerations_path,
             json_deep_copy(profile_stored_tolerations(profile)));
-    vec_each(label, &profile->node_selector)
-        doc_set(doc, doc_path_join(arena, hardware_profile_codec.selector_path, label->key),
-                doc_string(label->value));
+    labels_store(arena, &profile->node_selector, doc, hardware_profile_codec.selector_path);
 }
 
 json_t *profile_successors(struct arena *arena, const struct profile *profile, const json_t *config)

@@ -16,13 +16,9 @@ const struct sieve node_sieve[] = {
 uint64_t image_name_hash(const char *name)
 {
     const char *slash = strrchr(name, '/');
-    const char *parts[] = { name, strchr(slash ? slash : name, ':') ? "" : ":latest" };
-    uint64_t hash = 0xcbf29ce484222325;
+    uint64_t hash = text_hash(TEXT_HASH_START, name);
 
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        for (const char *at = parts[i]; *at; at++)
-            hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
-    return hash;
+    return strchr(slash ? slash : name, ':') ? hash : text_hash(hash, ":latest");
 }
 
 static void decode_images(struct node *node, json_t *images)
@@ -43,6 +39,7 @@ void node_decode(struct object *object, const json_t *doc)
 {
     struct node *node = (struct node *)object;
     const json_t *allocatable = doc_at(doc, "status.allocatable");
+    const json_t *ready = condition_named(doc, "Ready");
 
     node->capacity = resources_decode(&object->arena, doc_at(doc, "status.capacity"));
     /* The API server fills in a missing allocatable in the same way. */
@@ -50,16 +47,10 @@ void node_decode(struct object *object, const json_t *doc)
         allocatable ? resources_decode(&object->arena, allocatable) : node->capacity;
     node->taints = taints_decode(&object->arena, doc_at(doc, "spec.taints"));
     node->cordoned = doc_flag(doc, "spec.unschedulable", false);
-    node->trouble = "";
+    node->heard = moment_parse(doc_text(ready, "lastHeartbeatTime"));
+    node->not_ready = ready && !streq(doc_text(ready, "status"), "True");
+    node->trouble = node->not_ready ? doc_keep(&object->arena, ready, "message") : "";
     decode_images(node, doc_at(doc, "status.images"));
-    doc_each(item, doc_at(doc, "status.conditions")) {
-        if (streq(doc_text(item, "type"), "Ready"))
-            node->heard = moment_parse(doc_text(item, "lastHeartbeatTime"));
-        if (streq(doc_text(item, "type"), "Ready") && !streq(doc_text(item, "status"), "True")) {
-            node->not_ready = true;
-            node->trouble = doc_keep(&object->arena, item, "message");
-        }
-    }
 }
 
 bool node_offers(const struct node *node, const char *identifier)
@@ -70,20 +61,17 @@ bool node_offers(const struct node *node, const char *identifier)
 struct object *node_clone(const struct node *model, const char *name)
 {
     struct arena scratch = { 0 };
-    json_t *doc = arena_json(&scratch, json_pack("{s{so s{}} s{s[]} s{s{}}}", "metadata", "name",
-                                                 doc_string(name), "labels", "spec", "taints",
-                                                 "status", "capacity"));
+    json_t *doc = arena_json(&scratch, json_pack("{s{so} s{s[]}}", "metadata", "name",
+                                                 doc_string(name), "spec", "taints"));
     struct object *clone;
 
-    vec_each(label, &model->object.labels)
-        json_object_set_new(doc_at(doc, "metadata.labels"), label->key,
-                            doc_string(streq(label->key, LABEL_HOSTNAME) ? name : label->value));
+    labels_store(&scratch, &model->object.labels, doc, "metadata.labels");
+    if (labels_get(&model->object.labels, LABEL_HOSTNAME))
+        doc_set(doc, LABEL(LABEL_HOSTNAME), doc_string(name));
     vec_each(taint, &model->taints)
         if (!taint_is_transient(taint))
             json_array_append_new(doc_at(doc, "spec.taints"), taint_encode(taint));
-    vec_each(resource, &model->allocatable)
-        json_object_set_new(doc_at(doc, "status.capacity"), resource->name,
-                            json_string(amount_format(&scratch, resource->name, resource->amount)));
+    doc_set(doc, "status.capacity", resources_encode(&scratch, &model->allocatable));
     clone = object_new(kind_get(KIND_NODE), doc, false);
     arena_release(&scratch);
     return clone;

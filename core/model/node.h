@@ -1,3 +1,4 @@
+/* A node, as far as it bears on scheduling. */
 #pragma once
 
 #include "core/model/object.h"

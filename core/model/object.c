@@ -70,6 +70,18 @@ void object_release(struct object *object)
         arena_release(&object->arena);
 }
 
+const json_t *condition_named(const json_t *doc, const char *type)
+{
+    return doc_find(doc_at(doc, "status.conditions"), "type", type);
+}
+
+const json_t *condition_holding(const json_t *doc, const char *type)
+{
+    const json_t *condition = condition_named(doc, type);
+
+    return streq(doc_text(condition, "status"), "True") ? condition : NULL;
+}
+
 struct target target_of_doc(const json_t *doc)
 {
     const struct kind *kind = kind_of_doc(doc);

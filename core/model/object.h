@@ -43,6 +43,25 @@ struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
 struct object *object_retain(struct object *object);
 void object_release(struct object *object);
 
+static inline bool object_is(const struct object *object, enum kind_id id)
+{
+    return object->id.kind == kind_get(id);
+}
+
+/* The entry of status.conditions with this type, or NULL; and the same only if it is True. */
+const json_t *condition_named(const json_t *doc, const char *type);
+const json_t *condition_holding(const json_t *doc, const char *type);
+
+static inline struct target file_target(const char *path)
+{
+    return (struct target){ NULL, "", path };
+}
+
+static inline struct target namespace_target(const char *name)
+{
+    return (struct target){ kind_get(KIND_NAMESPACE), "", name };
+}
+
 /* Borrows from `doc`. The kind is NULL if gpuadm does not know it. */
 struct target target_of_doc(const json_t *doc);
 struct target target_copy(struct arena *arena, struct target target);

@@ -1,3 +1,4 @@
+/* A pod, as far as it bears on scheduling and diagnosis. */
 #pragma once
 
 #include "core/model/pod_rules.h"

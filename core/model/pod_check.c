@@ -14,7 +14,7 @@ static void check_amounts(struct problems *problems, const json_t *doc, const ch
         if (!amount_from_json(*name, value, &amount) || amount < 0)
             problem_add(problems, at, "%s is not an amount such as 2, 500m or 16Gi",
                         doc_dump(problems->arena, value));
-        else if (strchr(*name, '/') && amount_from_json("cpu", value, &milli) && milli % 1000 &&
+        else if (is_extended(*name) && amount_from_json("cpu", value, &milli) && milli % 1000 &&
                  milli < INT64_MAX)
             problem_add(problems, at, "must be a whole number: a device cannot be split here");
     }

@@ -33,9 +33,9 @@ static struct pod_term decode_term(struct object *pod, const json_t *doc, int64_
 /* The API server refuses other weights, but a file can hold any. */
 static int64_t weight_of(const json_t *preference)
 {
-    int64_t weight = doc_integer(preference, "weight", 0);
+    enum { MOST_WEIGHT = 100 };
 
-    return weight < 0 ? 0 : weight > 100 ? 100 : weight;
+    return clamp_int64(doc_integer(preference, "weight", 0), 0, MOST_WEIGHT);
 }
 
 static pod_term_list decode_terms(struct object *pod, struct pod_rules *rules, const json_t *doc,
@@ -66,14 +66,10 @@ static void decode_affinity(struct object *pod, struct pod_rules *rules, const j
 
 static struct spread decode_spread(struct object *pod, const json_t *doc)
 {
-    int64_t skew = doc_integer(doc, "maxSkew", 1);
-
     return (struct spread){
         .pods = pod_selector(pod, doc),
         .topology_key = doc_keep(&pod->arena, doc, "topologyKey"),
-        .max_skew = skew < 1           ? 1
-                    : skew > INT32_MAX ? INT32_MAX
-                                       : skew,
+        .max_skew = clamp_int64(doc_integer(doc, "maxSkew", 1), 1, INT32_MAX),
         .min_domains = doc_integer(doc, "minDomains", 1),
         .required = !streq(doc_text(doc, "whenUnsatisfiable"), "ScheduleAnyway"),
         .honours_affinity = !streq(doc_text(doc, "nodeAffinityPolicy"), "Ignore"),

@@ -29,7 +29,7 @@ static json_t *add_spec(struct reading *reading, const char *name, int64_t count
     doc_set(pod, "metadata.name", doc_string(doc_text(reading->doc, "metadata.name")));
     doc_set(pod, "metadata.namespace", json_deep_copy(doc_at(reading->doc, "metadata.namespace")));
     vec_push(reading->arena, &reading->sets,
-             ((struct pod_set){ name, count < 0 ? 0 : count, path, pod }));
+             ((struct pod_set){ name, max_int64(count, 0), path, pod }));
     return pod;
 }
 
@@ -53,7 +53,7 @@ static void read_job(struct reading *reading)
     int64_t parallelism = doc_integer(reading->doc, "spec.parallelism", 1);
     int64_t completions = doc_integer(reading->doc, "spec.completions", parallelism);
 
-    add_template(reading, "main", completions < parallelism ? completions : parallelism, "spec");
+    add_template(reading, "main", min_int64(completions, parallelism), "spec");
 }
 
 static void read_ray_cluster(struct reading *reading, const char *path)
@@ -127,10 +127,8 @@ static void inherit(struct arena *arena, json_t *pod, const json_t *runtime, con
     json_object_update_missing(doc_at(spec, "nodeSelector"), doc_at(runtime, "nodeSelector"));
     if (!json_is_object(doc_at(spec, "containers[0]")))
         doc_set(spec, "containers", json_pack("[{ss}]", "name", "kserve-container"));
-    main = doc_at(spec, "containers[0]");
-    doc_each(container, doc_at(spec, "containers"))
-        if (streq(doc_text(container, "name"), "kserve-container"))
-            main = container;
+    if (!(main = doc_find(doc_at(spec, "containers"), "name", "kserve-container")))
+        main = doc_at(spec, "containers[0]");
     if (!json_is_object(doc_at(main, "resources")))
         doc_set(main, "resources", json_object());
     json_object_update_recursive(doc_at(main, "resources"),
@@ -153,6 +151,8 @@ static void read_inference_service(struct reading *reading)
 {
     static const char *const components[] = { "predictor", "transformer", "explainer" };
     const json_t *runtime = runtime_spec(reading);
+    /* The predictor is the first of them. */
+    int64_t stages = doc_integer(reading->doc, "spec.predictor.workerSpec.pipelineParallelSize", 2);
     json_t *pod;
 
     for (size_t i = 0; i < COUNT_OF(components); i++) {
@@ -164,10 +164,7 @@ static void read_inference_service(struct reading *reading)
         if ((pod = add_spec(reading, components[i], replicas ? replicas : 1, path, NULL)))
             inherit(reading->arena, pod, i == 0 ? runtime : NULL, model_of(component));
     }
-    pod =
-        add_spec(reading, "worker",
-                 doc_integer(reading->doc, "spec.predictor.workerSpec.pipelineParallelSize", 2) - 1,
-                 "spec.predictor.workerSpec", NULL);
+    pod = add_spec(reading, "worker", max_int64(stages, 1) - 1, "spec.predictor.workerSpec", NULL);
     if (pod)
         inherit(reading->arena, pod, doc_at(runtime, "workerSpec"), NULL);
 }

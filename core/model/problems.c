@@ -1,7 +1,5 @@
 #include "core/model/problems.h"
 
-#include "core/model/names.h"
-
 enum { MOST_ANNOTATION_BYTES = 256 * 1024 };
 
 void problem_add(struct problems *problems, const char *path, const char *format, ...)
@@ -62,13 +60,26 @@ void check_keys(struct problems *problems, const json_t *doc, const char *path,
     }
 }
 
-static void check_name(struct problems *problems, const char *path, const char *name,
+void check_top_level(struct problems *problems, const json_t *doc)
+{
+    static const char *const keys[] = { "apiVersion", "kind", "metadata", "spec", "status", NULL };
+
+    check_keys(problems, doc, "", keys);
+}
+
+static void check_rule(struct problems *problems, const char *path, const char *name,
                        enum name_rule rule)
 {
     const char *complaint = name_complaint(problems->arena, rule, name);
 
     if (complaint)
         problem_add(problems, path, "%s", complaint);
+}
+
+void check_name(struct problems *problems, const json_t *doc, const char *path, enum name_rule rule)
+{
+    if (check_required(problems, doc, path, JSON_STRING))
+        check_rule(problems, path, doc_text(doc, path), rule);
 }
 
 /* Returns the bytes that the map holds. */
@@ -82,10 +93,10 @@ static size_t check_string_map(struct problems *problems, const json_t *doc, con
     vec_each(key, &keys) {
         const char *field = problem_path(problems, path, *key);
 
-        check_name(problems, field, are_labels ? *key : lowered(problems->arena, *key),
+        check_rule(problems, field, are_labels ? *key : lowered(problems->arena, *key),
                    NAME_LABEL_KEY);
         if (check_optional(problems, doc, field, JSON_STRING) && are_labels)
-            check_name(problems, field, doc_text(doc, field), NAME_LABEL_VALUE);
+            check_rule(problems, field, doc_text(doc, field), NAME_LABEL_VALUE);
         bytes += strlen(*key) + strlen(doc_text(doc, field));
     }
     return bytes;
@@ -93,11 +104,10 @@ static size_t check_string_map(struct problems *problems, const json_t *doc, con
 
 void check_metadata(struct problems *problems, const json_t *doc)
 {
-    if (check_required(problems, doc, "metadata.name", JSON_STRING))
-        check_name(problems, "metadata.name", doc_text(doc, "metadata.name"), NAME_SUBDOMAIN);
+    check_name(problems, doc, "metadata.name", NAME_SUBDOMAIN);
     if (check_optional(problems, doc, "metadata.namespace", JSON_STRING) &&
         *doc_text(doc, "metadata.namespace"))
-        check_name(problems, "metadata.namespace", doc_text(doc, "metadata.namespace"),
+        check_rule(problems, "metadata.namespace", doc_text(doc, "metadata.namespace"),
                    NAME_DNS_LABEL);
     check_string_map(problems, doc, "metadata.labels", true);
     if (check_string_map(problems, doc, "metadata.annotations", false) > MOST_ANNOTATION_BYTES)

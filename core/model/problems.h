@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/doc.h"
+#include "core/model/names.h"
 
 struct problem {
     const char *path, *message;
@@ -24,6 +25,11 @@ bool check_required(struct problems *problems, const json_t *doc, const char *pa
 /* Reports each key of the object at `path` that is not in the NULL-ended `known`. */
 void check_keys(struct problems *problems, const json_t *doc, const char *path,
                 const char *const *known);
+/* The same for the top of an object that has a spec and a status. */
+void check_top_level(struct problems *problems, const json_t *doc);
+/* A required text that follows a rule for names. */
+void check_name(struct problems *problems, const json_t *doc, const char *path,
+                enum name_rule rule);
 /* The name, namespace, labels and annotations, as any API server checks them. */
 void check_metadata(struct problems *problems, const json_t *doc);
 /* A map of label keys and values, if there is one. */

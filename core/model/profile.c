@@ -24,18 +24,14 @@ const struct profile_codec *profile_codec_named(const char *api)
     return NULL;
 }
 
-static bool is_installed(const struct cluster *cluster, enum kind_id id)
-{
-    return cluster->shelves[id].coverage != COVERAGE_NOT_INSTALLED;
-}
-
 /* Which of the two hardware APIs a 2.x dashboard uses. */
 static const struct profile_codec *hardware_api(const struct cluster *cluster)
 {
     bool only_old_objects = cluster_count(cluster, KIND_HARDWARE_PROFILE) == 0 &&
                             cluster_count(cluster, KIND_LEGACY_HARDWARE_PROFILE) > 0;
 
-    return is_installed(cluster, KIND_HARDWARE_PROFILE) && !(only_old_objects && cluster->recorded)
+    return cluster_serves(cluster, KIND_HARDWARE_PROFILE) &&
+                   !(only_old_objects && cluster->recorded)
                ? &hardware_profile_codec
                : &legacy_hardware_profile_codec;
 }
@@ -48,20 +44,20 @@ const struct profile_codec *profile_codec_shown(const struct cluster *cluster)
         doc_at(config ? config->doc : NULL, "spec.dashboardConfig.disableHardwareProfiles");
     bool early = streq(text_or(cluster->shelves[KIND_HARDWARE_PROFILE].version, ""), "v1alpha1");
 
-    if (!is_installed(cluster, KIND_HARDWARE_PROFILE) &&
-        !is_installed(cluster, KIND_LEGACY_HARDWARE_PROFILE))
+    if (!cluster_serves(cluster, KIND_HARDWARE_PROFILE) &&
+        !cluster_serves(cluster, KIND_LEGACY_HARDWARE_PROFILE))
         return &accelerator_profile_codec;
     if (dashboard_is_third_generation(cluster) || json_is_false(flag) ||
-        !is_installed(cluster, KIND_ACCELERATOR_PROFILE))
+        !cluster_serves(cluster, KIND_ACCELERATOR_PROFILE))
         return hardware_api(cluster);
     if (json_is_true(flag) || (config && early))
         return &accelerator_profile_codec;
     if (cluster_count(cluster, KIND_HARDWARE_PROFILE) > 0)
         return &hardware_profile_codec;
-    return !config && cluster_count(cluster, KIND_LEGACY_HARDWARE_PROFILE) > 0 &&
-                   cluster_count(cluster, KIND_ACCELERATOR_PROFILE) == 0
-               ? &legacy_hardware_profile_codec
-               : &accelerator_profile_codec;
+    if (!config && cluster_count(cluster, KIND_LEGACY_HARDWARE_PROFILE) > 0 &&
+        cluster_count(cluster, KIND_ACCELERATOR_PROFILE) == 0)
+        return &legacy_hardware_profile_codec;
+    return &accelerator_profile_codec;
 }
 
 const char *profile_retirement(const struct kind *kind)
@@ -93,10 +89,9 @@ struct profile profile_decode(struct arena *arena, const struct object *object)
 /* Those that the dashboard's order lists come first, then the rest by name. */
 static void add_in_order(struct arena *arena, const struct cluster *cluster, profile_list *profiles)
 {
-    string_list names = dashboard_list(arena, cluster, PROFILE_ORDER), rest = { 0 };
+    string_list names = dashboard_list(arena, cluster, PROFILE_ORDER),
+                rest = cluster_names(arena, cluster, KIND_HARDWARE_PROFILE);
 
-    cluster_each(object, cluster, KIND_HARDWARE_PROFILE)
-        vec_push(arena, &rest, object->id.name);
     strings_sort(&rest);
     vec_each(name, &rest)
         strings_add_once(arena, &names, *name);
@@ -154,11 +149,10 @@ void profile_settle(json_t *doc)
 
 void profile_check(const json_t *doc, struct problems *problems)
 {
-    static const char *const top_level[] = { "apiVersion", "kind",   "metadata",
-                                             "spec",       "status", NULL };
+
     const struct profile_codec *codec = profile_codec_of(kind_of_doc(doc));
 
-    check_keys(problems, doc, "", top_level);
+    check_top_level(problems, doc);
     codec->check(doc, problems);
     check_metadata(problems, doc);
     tolerations_check(problems, doc, codec->tolerations_path);

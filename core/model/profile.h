@@ -52,6 +52,11 @@ extern const struct profile_codec accelerator_profile_codec, hardware_profile_co
 /* The words of PROFILE_VISIBILITY; NULL-ended. */
 extern const char *const profile_features[];
 
+static inline bool profile_is_hardware(const struct profile *profile)
+{
+    return profile->codec != &accelerator_profile_codec;
+}
+
 /* NULL if the kind is no profile. */
 const struct profile_codec *profile_codec_of(const struct kind *kind);
 /* NULL if no API has that word. */

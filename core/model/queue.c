@@ -1,24 +1,5 @@
 #include "core/model/queue.h"
 
-#include "core/model/names.h"
-#include "core/model/resources.h"
-#include "core/model/toleration.h"
-
-const json_t *condition_named(const json_t *doc, const char *type)
-{
-    doc_each(condition, doc_at(doc, "status.conditions"))
-        if (streq(doc_text(condition, "type"), type))
-            return condition;
-    return NULL;
-}
-
-const json_t *condition_holding(const json_t *doc, const char *type)
-{
-    const json_t *condition = condition_named(doc, type);
-
-    return streq(doc_text(condition, "status"), "True") ? condition : NULL;
-}
-
 enum workload_state workload_state(const json_t *doc)
 {
     if (condition_holding(doc, "Finished"))
@@ -40,8 +21,8 @@ const char *workload_state_name(enum workload_state state)
 static bool belongs_to(const struct object *workload, const json_t *job)
 {
     const char *uid = doc_text(job, "metadata.uid");
-    const char *owner = text_or(
-        workload->owner.uid, text_or(labels_get(&workload->labels, "kueue.x-k8s.io/job-uid"), ""));
+    const char *owner =
+        text_or(workload->owner.uid, labels_value(&workload->labels, LABEL_JOB_UID));
 
     if (*uid && *owner)
         return streq(uid, owner);
@@ -51,13 +32,13 @@ static bool belongs_to(const struct object *workload, const json_t *job)
 
 const struct object *workload_of_job(const struct cluster *cluster, const json_t *job)
 {
-    const char *namespace = doc_text(job, "metadata.namespace");
+    struct object_span workloads =
+        cluster_within(cluster, KIND_WORKLOAD, doc_text(job, "metadata.namespace"));
     const struct object *found = NULL;
 
-    cluster_each(workload, cluster, KIND_WORKLOAD)
-        if (streq(workload->id.namespace, namespace) && belongs_to(workload, job) &&
-            (!found || workload->created >= found->created))
-            found = workload;
+    vec_each(workload, &workloads)
+        if (belongs_to(*workload, job) && (!found || (*workload)->created >= found->created))
+            found = *workload;
     return found;
 }
 
@@ -103,10 +84,7 @@ json_t *queue_group_for(const json_t *doc, const char *resource)
 
 json_t *entry_named(const json_t *array, const char *name)
 {
-    doc_each(entry, doc_for_walking(array))
-        if (streq(doc_text(entry, "name"), name))
-            return entry;
-    return NULL;
+    return doc_find(array, "name", name);
 }
 
 string_list project_queues(struct arena *arena, const struct cluster *cluster,
@@ -135,99 +113,4 @@ bool project_requires_queue(const struct cluster *cluster, const char *namespace
 
     return project && (streq(doc_text(project->doc, LABEL("kueue.openshift.io/managed")), "true") ||
                        streq(doc_text(project->doc, LABEL("kueue-managed")), "true"));
-}
-
-static void check_reference(struct problems *problems, const json_t *doc, const char *path)
-{
-    const char *complaint = name_complaint(problems->arena, NAME_SUBDOMAIN, doc_text(doc, path));
-
-    if (check_required(problems, doc, path, JSON_STRING) && complaint)
-        problem_add(problems, path, "%s", complaint);
-}
-
-static void check_quota(struct problems *problems, const json_t *doc, const char *path)
-{
-    static const char *const keys[] = { "nominalQuota", "borrowingLimit", "lendingLimit" };
-    const json_t *quota = doc_at(doc, path);
-    const char *resource = doc_text(quota, "name");
-    int64_t amounts[COUNT_OF(keys)] = { 0 };
-
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *field = problem_path(problems, path, keys[i]);
-
-        if (i > 0 && !doc_at(quota, keys[i]))
-            continue;
-        if (!amount_from_json(resource, doc_at(quota, keys[i]), &amounts[i]) || amounts[i] < 0)
-            problem_add(problems, field,
-                        "the %s of %s must be a quantity that is not negative, such as 8 or 64Gi",
-                        keys[i], resource);
-        else if (i > 0 && !*queue_parent(doc))
-            problem_add(problems, field, "the %s of %s needs the queue to be in a cohort", keys[i],
-                        resource);
-    }
-    if (amounts[2] > amounts[0])
-        problem_add(problems, problem_path(problems, path, keys[2]),
-                    "the lendingLimit of %s is above its nominalQuota", resource);
-}
-
-static void check_flavor_quotas(struct problems *problems, const json_t *doc, const char *path,
-                                const string_list *covered)
-{
-    string_list listed = { 0 };
-
-    check_reference(problems, doc, problem_path(problems, path, "name"));
-    doc_each(quota, doc_at(doc_at(doc, path), "resources")) {
-        vec_push(problems->arena, &listed, doc_text(quota, "name"));
-        check_quota(problems, doc,
-                    arena_printf(problems->arena, "%s.resources[%zu]", path, quota_index));
-    }
-    if (!streq(strings_join(problems->arena, &listed, ","),
-               strings_join(problems->arena, covered, ",")))
-        problem_add(problems, problem_path(problems, path, "resources"),
-                    "must list the group's coveredResources, in their order");
-}
-
-void cluster_queue_check(const json_t *doc, struct problems *problems)
-{
-    struct arena *arena = problems->arena;
-    string_list flavors = { 0 };
-
-    check_metadata(problems, doc);
-    if (*queue_parent(doc))
-        check_reference(problems, doc, queue_cohort_path(doc));
-    check_optional(problems, doc, "spec.resourceGroups", JSON_ARRAY);
-    doc_each(group, doc_at(doc, "spec.resourceGroups")) {
-        const char *path = arena_printf(arena, "spec.resourceGroups[%zu]", group_index);
-        string_list covered = doc_strings(arena, group, "coveredResources");
-
-        vec_each(resource, &covered) {
-            if (name_complaint(arena, NAME_LABEL_KEY, *resource))
-                problem_add(problems, path, "\"%s\" is not the name of a resource", *resource);
-            else if (queue_group_for(doc, *resource) != group)
-                problem_add(problems, path, "%s is covered by two resource groups", *resource);
-        }
-        doc_each(flavor, doc_at(group, "flavors")) {
-            if (strings_contain(&flavors, doc_text(flavor, "name")))
-                problem_add(problems, path,
-                            "the flavor %s is listed twice; it can serve only one resource group",
-                            doc_text(flavor, "name"));
-            vec_push(arena, &flavors, doc_text(flavor, "name"));
-            check_flavor_quotas(problems, doc,
-                                arena_printf(arena, "%s.flavors[%zu]", path, flavor_index),
-                                &covered);
-        }
-    }
-}
-
-void local_queue_check(const json_t *doc, struct problems *problems)
-{
-    check_metadata(problems, doc);
-    check_reference(problems, doc, "spec.clusterQueue");
-}
-
-void flavor_check(const json_t *doc, struct problems *problems)
-{
-    check_metadata(problems, doc);
-    check_selector(problems, doc, "spec.nodeLabels");
-    tolerations_check(problems, doc, "spec.tolerations");
 }

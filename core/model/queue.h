@@ -9,6 +9,7 @@
     (KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE) |         \
      KIND_BIT(KIND_RESOURCE_FLAVOR) | KIND_BIT(KIND_COHORT))
 
+#define LABEL_JOB_UID "kueue.x-k8s.io/job-uid"
 #define QUEUE_LABEL LABEL("kueue.x-k8s.io/queue-name")
 #define PRIORITY_LABEL LABEL("kueue.x-k8s.io/priority-class")
 /* Marks the LocalQueue that the CodeFlare SDK uses. Kueue's own default is the one named so. */
@@ -24,9 +25,6 @@ enum workload_state {
 
 enum workload_state workload_state(const json_t *doc);
 const char *workload_state_name(enum workload_state state);
-/* The entry of status.conditions with this type if it is True, or else NULL; and in any state. */
-const json_t *condition_holding(const json_t *doc, const char *type);
-const json_t *condition_named(const json_t *doc, const char *type);
 /* The newest Workload that Kueue made for a job, or NULL. */
 const struct object *workload_of_job(const struct cluster *cluster, const json_t *job);
 /* "namespace/name" of the Workload's job, or of the Workload if it has none. */

@@ -12,7 +12,7 @@ static enum quantity_scale scale_of(const char *resource)
 
 static bool counts_bytes(const char *resource)
 {
-    return !strchr(resource, '/') &&
+    return !is_extended(resource) &&
            (ends_with(resource, "memory") || ends_with(resource, "storage") ||
             strstr(resource, "hugepages-"));
 }
@@ -69,6 +69,16 @@ resource_list resources_decode(struct arena *arena, const json_t *map)
     return list;
 }
 
+json_t *resources_encode(struct arena *arena, const resource_list *list)
+{
+    json_t *map = json_object();
+
+    vec_each(resource, list)
+        json_object_set_new(map, resource->name,
+                            json_string(amount_format(arena, resource->name, resource->amount)));
+    return map;
+}
+
 struct resource *resources_find(const resource_list *list, const char *name)
 {
     vec_each(resource, list)
@@ -110,6 +120,13 @@ void resources_raise(struct arena *arena, resource_list *list, const resource_li
             resources_set(arena, list, resource->name, resource->amount);
 }
 
+void resources_fill(struct arena *arena, resource_list *list, const resource_list *defaults)
+{
+    vec_each(resource, defaults)
+        if (!resources_find(list, resource->name))
+            vec_push(arena, list, *resource);
+}
+
 resource_list resources_copy(struct arena *arena, const resource_list *list)
 {
     resource_list copy = { 0 };
@@ -127,7 +144,7 @@ const char *resources_text(struct arena *arena, const resource_list *list)
 
     for (int devices = 1; devices >= 0; devices--)
         vec_each(resource, list)
-            if (resource->amount > 0 && (strchr(resource->name, '/') != NULL) == devices)
+            if (resource->amount > 0 && is_extended(resource->name) == devices)
                 vec_push(arena, &parts,
                          arena_printf(arena, "%s %s",
                                       amount_round(arena, resource->name, resource->amount),

@@ -5,7 +5,6 @@
 
 #define INNER "objects[0]"
 #define ORIGIN ANNOTATION("opendatahub.io/template-name")
-#define DASHBOARD_LABEL LABEL("opendatahub.io/dashboard")
 #define KINDS_PLAIN (KINDS_RUNTIME & ~KIND_BIT(KIND_TEMPLATE))
 
 bool runtime_is_template(const json_t *doc)
@@ -47,10 +46,10 @@ static const char *name_of(const struct object *object)
 
     if (!runtime_is_template(doc))
         return doc_at(doc, ORIGIN) ? NULL : object->id.name;
-    return streq(doc_text(doc, DASHBOARD_LABEL), "true") &&
-                   streq(doc_text(doc, INNER ".kind"), "ServingRuntime")
-               ? text_or(runtime_name(doc), NULL)
-               : NULL;
+    if (!streq(doc_text(doc, DASHBOARD_LABEL), "true") ||
+        !streq(doc_text(doc, INNER ".kind"), "ServingRuntime"))
+        return NULL;
+    return text_or(runtime_name(doc), NULL);
 }
 
 static bool holds_runtimes(const struct cluster *cluster, enum kind_id id)
@@ -66,7 +65,7 @@ static kind_set kinds(const struct cluster *cluster)
     bool plain = holds_runtimes(cluster, KIND_SERVING_RUNTIME) ||
                  holds_runtimes(cluster, KIND_CLUSTER_SERVING_RUNTIME);
 
-    if (cluster->shelves[KIND_TEMPLATE].coverage == COVERAGE_NOT_INSTALLED)
+    if (!cluster_serves(cluster, KIND_TEMPLATE))
         return KINDS_PLAIN;
     return plain && !holds_runtimes(cluster, KIND_TEMPLATE) && !dashboard_config(cluster)
                ? KINDS_PLAIN

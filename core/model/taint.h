@@ -1,3 +1,4 @@
+/* The taints of nodes and flavors. Decoding and parsing copy into the arena. */
 #pragma once
 
 #include "core/base/error.h"

@@ -99,6 +99,11 @@ const char *toleration_text(struct arena *arena, const json_t *doc)
     return buf_finish(&text, arena);
 }
 
+const char *toleration_format(struct arena *arena, const struct toleration *toleration)
+{
+    return toleration_text(arena, arena_json(arena, toleration_encode(toleration)));
+}
+
 static void check_words(struct problems *problems, const json_t *item, const char *path)
 {
     struct toleration toleration = toleration_decode(problems->arena, item);
@@ -156,6 +161,14 @@ bool toleration_equal(const struct toleration *a, const struct toleration *b)
 {
     return streq(a->key, b->key) && streq(a->value, b->value) && a->match == b->match &&
            a->effect == b->effect && a->expires == b->expires && a->seconds == b->seconds;
+}
+
+bool tolerations_contain(const toleration_list *list, const struct toleration *toleration)
+{
+    vec_each(listed, list)
+        if (toleration_equal(listed, toleration))
+            return true;
+    return false;
 }
 
 bool toleration_matches(const struct toleration *toleration, const struct taint *taint)

@@ -1,3 +1,4 @@
+/* Tolerations: their stored and typed forms, their rules, and the taints that they match. */
 #pragma once
 
 #include "core/base/error.h"
@@ -28,6 +29,8 @@ json_t *toleration_encode(const struct toleration *toleration);
 json_t *toleration_parse(struct arena *arena, const char *text, struct error *err);
 /* The form that toleration_parse reads. Words that are not valid are shown as they are. */
 const char *toleration_text(struct arena *arena, const json_t *doc);
+/* The same for a decoded one. */
+const char *toleration_format(struct arena *arena, const struct toleration *toleration);
 /* Sets the effect or the seconds from a user's word, where "None" and "forever" clear them. */
 void toleration_set_effect(json_t *doc, const char *word);
 bool toleration_set_seconds(json_t *doc, const char *word, struct error *err);
@@ -36,6 +39,7 @@ bool toleration_set_seconds(json_t *doc, const char *word, struct error *err);
 void tolerations_check(struct problems *problems, const json_t *doc, const char *path);
 
 bool toleration_equal(const struct toleration *a, const struct toleration *b);
+bool tolerations_contain(const toleration_list *list, const struct toleration *toleration);
 bool toleration_matches(const struct toleration *toleration, const struct taint *taint);
 /* The first toleration that matches, or NULL. */
 const struct toleration *tolerations_find(const toleration_list *list, const struct taint *taint);

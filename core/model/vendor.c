@@ -52,7 +52,7 @@ static const struct vendor *vendor_of(const char *resource)
 
 bool is_accelerator(const char *resource)
 {
-    if (!strchr(resource, '/'))
+    if (!is_extended(resource))
         return false;
     if (vendor_of(resource))
         return true;
@@ -75,7 +75,7 @@ const char *accelerator_product(const struct node *node, const char *identifier)
     const struct vendor *vendor = vendor_of(identifier);
 
     return vendor && vendor->product_label
-               ? text_or(labels_get(&node->object.labels, vendor->product_label), "")
+               ? labels_value(&node->object.labels, vendor->product_label)
                : "";
 }
 
@@ -90,6 +90,25 @@ string_list cluster_accelerators(struct arena *arena, const struct cluster *clus
                 vec_push(arena, &identifiers, resource->name);
     strings_sort(&identifiers);
     return identifiers;
+}
+
+bool cluster_offers(const struct cluster *cluster, const char *identifier)
+{
+    cluster_each(object, cluster, KIND_NODE)
+        if (node_offers(as_node(object), identifier))
+            return true;
+    return false;
+}
+
+const char *accelerator_meant(struct arena *arena, const struct cluster *cluster,
+                              const char *identifier)
+{
+    string_list offered = cluster_accelerators(arena, cluster);
+
+    vec_each(real, &offered)
+        if (is_near_miss(identifier, *real))
+            return *real;
+    return NULL;
 }
 
 resource_list accelerators_among(struct arena *arena, const resource_list *resources)

@@ -12,6 +12,10 @@ const char *accelerator_title(struct arena *arena, const char *identifier);
 const char *accelerator_product(const struct node *node, const char *identifier);
 /* The accelerators that at least one node offers, sorted; borrowed from the cluster. */
 string_list cluster_accelerators(struct arena *arena, const struct cluster *cluster);
+bool cluster_offers(const struct cluster *cluster, const char *identifier);
+/* The one that a node offers and `identifier` narrowly misses, or NULL. */
+const char *accelerator_meant(struct arena *arena, const struct cluster *cluster,
+                              const char *identifier);
 /* Those among `resources` that are accelerators, and more than zero. */
 resource_list accelerators_among(struct arena *arena, const resource_list *resources);
 /* The memory of one device in bytes, by the node's labels; -1 if they do not say. */

@@ -39,7 +39,7 @@ static int64_t number(struct sheet *sheet, const struct csv_row *row, const char
                       int64_t most, int64_t blank)
 {
     const char *text = csv_cell(&sheet->csv, row, column);
-    size_t digits = strspn(text, "0123456789");
+    size_t digits = strspn(text, DECIMAL_DIGITS);
     /* Spreadsheets add .0 or .00; three zeros could be a thousands group. */
     bool whole =
         digits > 0 && digits < 16 &&
@@ -126,7 +126,7 @@ void trace_take_nodes(struct trace *trace, const struct cluster *cluster)
             *vec_add(trace->arena, &trace->nodes) = (struct trace_node){
                 amount(has, "cpu", 1, LARGEST), amount(has, "memory", MEBIBYTE, LARGEST),
                 (size_t)amount(has, GPU, 1, MOST_GPUS),
-                arena_strdup(trace->arena, text_or(labels_get(&object->labels, GPU ".product"), ""))
+                arena_strdup(trace->arena, labels_value(&object->labels, GPU ".product"))
             };
     }
 }

@@ -272,7 +272,7 @@ void admission_tolerate_devices(const struct cluster *cluster, json_t *pod)
         struct toleration toleration =
             toleration_for(&(struct taint){ request->name, "", EFFECT_NO_SCHEDULE });
 
-        if (strchr(request->name, '/'))
+        if (is_extended(request->name))
             add_toleration(doc_at(pod, "spec"),
                            arena_json(&scratch, toleration_encode(&toleration)));
     }

@@ -71,7 +71,7 @@ struct attempt {
     struct arena *arena;
     const struct sim *sim;
     const struct pod *pod;
-    label_map namespace_labels;
+    label_map home_labels;        /* of the pod's namespace */
     struct tolerance *tolerances; /* by taint set */
     bool discouraged;             /* by any of them */
     VEC(struct demand) demands;

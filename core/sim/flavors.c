@@ -339,9 +339,7 @@ json_t *assigned_pod(struct arena *arena, const struct cluster *cluster,
         const json_t *spec = flavor_spec(cluster, grant->flavor);
         label_map labels = labels_decode(arena, doc_at(spec, "nodeLabels"));
 
-        vec_each(label, &labels)
-            doc_set(pod, doc_path_join(arena, "spec.nodeSelector", label->key),
-                    doc_string(label->value));
+        labels_store(arena, &labels, pod, "spec.nodeSelector");
         json_array_extend(doc_at(pod, "spec.tolerations"), doc_at(spec, "tolerations"));
     }
     return pod;

@@ -44,17 +44,17 @@ static bool term_covers(const struct pod_term *term, const char *namespace, cons
 }
 
 static bool term_matches(const struct pod_term *term, const struct pod *pod,
-                         const label_map *namespace_labels)
+                         const label_map *home_labels)
 {
     return selector_matches(&term->pods, &pod->object) &&
-           term_covers(term, pod->object.id.namespace, namespace_labels);
+           term_covers(term, pod->object.id.namespace, home_labels);
 }
 
 static bool all_match(const pod_term_list *terms, const struct pod *pod,
-                      const label_map *namespace_labels)
+                      const label_map *home_labels)
 {
     vec_each(term, terms)
-        if (!term_matches(term, pod, namespace_labels))
+        if (!term_matches(term, pod, home_labels))
             return false;
     return terms->count > 0;
 }
@@ -83,21 +83,21 @@ static void spread_add(struct spread_tally *entry, size_t node, int sign)
 
 /* What the pod being placed thinks of another. */
 static void apply_own_terms(struct attempt *attempt, struct resident other,
-                            const label_map *namespace_labels, int sign)
+                            const label_map *home_labels, int sign)
 {
     const struct pod_rules *rules = attempt->pod->rules;
 
     vec_each(entry, &attempt->spreads)
         if (entry->counted[other.node] && spread_counts(entry->spread, attempt->pod, other.pod))
             spread_add(entry, other.node, sign);
-    if (all_match(&rules->affinity, other.pod, namespace_labels))
+    if (all_match(&rules->affinity, other.pod, home_labels))
         vec_each(tally, &attempt->affinity)
             attempt->companions += tally_add(tally, other.node, sign);
     for (size_t i = 0; i < attempt->anti_affinity.count; i++)
-        if (term_matches(&rules->anti_affinity.items[i], other.pod, namespace_labels))
+        if (term_matches(&rules->anti_affinity.items[i], other.pod, home_labels))
             tally_add(&attempt->anti_affinity.items[i], other.node, sign);
     vec_each(term, &rules->preferences)
-        if (term_matches(term, other.pod, namespace_labels))
+        if (term_matches(term, other.pod, home_labels))
             tally_add(tally_for(attempt, &attempt->attraction, term->topology_key), other.node,
                       sign * term->weight);
 }
@@ -107,7 +107,7 @@ static void apply_terms(struct attempt *attempt, const pod_term_list *terms, tal
                         size_t node, int sign)
 {
     vec_each(term, terms)
-        if (term_matches(term, attempt->pod, &attempt->namespace_labels))
+        if (term_matches(term, attempt->pod, &attempt->home_labels))
             tally_add(tally_for(attempt, tallies, term->topology_key), node,
                       sign * (term->weight ? term->weight : 1));
 }
@@ -125,7 +125,7 @@ static void apply_their_terms(struct attempt *attempt, struct resident other, in
 void neighbours_account(struct attempt *attempt, size_t node, const struct pod *pod, int sign)
 {
     label_map labels = pod == attempt->pod
-                           ? attempt->namespace_labels
+                           ? attempt->home_labels
                            : sim_namespace_labels(attempt->sim, pod->object.id.namespace);
 
     apply_own_terms(attempt, (struct resident){ pod, node }, &labels, sign);
@@ -207,7 +207,7 @@ void neighbours_survey(struct attempt *attempt)
         vec_push(attempt->arena, &attempt->affinity, tally_new(attempt, term->topology_key));
     vec_each(term, &rules->anti_affinity)
         vec_push(attempt->arena, &attempt->anti_affinity, tally_new(attempt, term->topology_key));
-    attempt->own_companion = all_match(&rules->affinity, attempt->pod, &attempt->namespace_labels);
+    attempt->own_companion = all_match(&rules->affinity, attempt->pod, &attempt->home_labels);
     vec_each(tenancy, &index->tenancies)
         if (looks_into(attempt, tenancy))
             vec_each(resident, &tenancy->residents)

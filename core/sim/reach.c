@@ -20,9 +20,7 @@ json_t *profile_pod(struct arena *arena, const struct profile *profile, int64_t 
     doc_set(pod, "spec.containers[0].resources.requests", json_deep_copy(amounts));
     doc_set(pod, "spec.containers[0].resources.limits", json_deep_copy(amounts));
     doc_set(pod, "spec.tolerations", json_deep_copy(profile_stored_tolerations(profile)));
-    vec_each(label, &profile->node_selector)
-        doc_set(pod, doc_path_join(arena, "spec.nodeSelector", label->key),
-                doc_string(label->value));
+    labels_store(arena, &profile->node_selector, pod, "spec.nodeSelector");
     return pod;
 }
 
