@@ -12,10 +12,8 @@ static void audit_unprofiled(const struct cluster *cluster, struct findings *fin
 {
     profile_list profiles = cluster_profiles(findings->arena, cluster);
     string_list covered = { 0 };
-    struct error ignored;
 
-    if (!cluster_knows(cluster, KINDS_PROFILE) ||
-        !cluster_require_any(cluster, KINDS_PROFILE, &ignored))
+    if (!cluster_knows_profiles(cluster))
         return;
     vec_each(profile, &profiles)
         vec_each(identifier, &profile->accelerators)
@@ -98,29 +96,6 @@ static void audit_squatters(const struct cluster *cluster, struct findings *find
     }
 }
 
-static void audit_quotas(const struct cluster *cluster, struct findings *findings)
-{
-    struct arena *arena = findings->arena;
-
-    cluster_each(quota, cluster, KIND_RESOURCE_QUOTA) {
-        string_list keys = doc_keys(arena, doc_at(quota->doc, "spec.hard"));
-
-        vec_each(key, &keys) {
-            const char *device = starts_with(*key, "limits.") ? *key + strlen("limits.") : *key;
-            const char *right = arena_printf(arena, "requests.%s", device);
-
-            if (starts_with(*key, "requests.") || starts_with(*key, "count/") ||
-                strstr(*key, ".k8s.io/") || !is_accelerator(device) ||
-                strings_contain(&keys, right))
-                continue;
-            finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, quota->id,
-                        "%s limits %s, which enforces nothing: only %s is counted",
-                        target_text(arena, quota->id), *key, right);
-            finding_remedy(findings, "Rename the key to %s", right);
-        }
-    }
-}
-
 static void audit_project_annotations(const struct object *object, struct findings *findings)
 {
     static const char *const lists[] = {
@@ -129,11 +104,10 @@ static void audit_project_annotations(const struct object *object, struct findin
     };
 
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        const char *text = text_or(json_string_value(json_object_get(
-                                       doc_at(object->doc, "metadata.annotations"), lists[i])),
-                                   NULL);
+        const char *text =
+            doc_text(object->doc, doc_path_join(findings->arena, "metadata.annotations", lists[i]));
 
-        if (!text || json_is_array(doc_parse(findings->arena, text)))
+        if (!*text || json_is_array(doc_parse(findings->arena, text)))
             continue;
         finding_add(findings, SEVERITY_WARNING, CAUSE_BROKEN_ANNOTATION, object->id,
                     "%s has an annotation %s that is not a JSON list",
@@ -206,8 +180,9 @@ static void audit_webhooks(const struct cluster *cluster, struct findings *findi
 void audit_cluster(const struct cluster *cluster, struct findings *findings)
 {
     static void (*const rules[])(const struct cluster *, struct findings *) = {
-        audit_webhooks,   examine_profiles, audit_silent_nodes, audit_quotas,   audit_templates,
-        audit_unprofiled, audit_squatters,  examine_settings,   examine_queues, audit_annotations,
+        audit_webhooks,  examine_profiles,  audit_silent_nodes, examine_quota_keys,
+        audit_templates, audit_unprofiled,  audit_squatters,    examine_settings,
+        examine_queues,  audit_annotations,
     };
 
     for (size_t i = 0; i < COUNT_OF(rules); i++)

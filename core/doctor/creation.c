@@ -3,8 +3,6 @@
 
 #include "core/model/family.h"
 
-enum { PATIENCE_MS = 60 * 1000 };
-
 /* The pods that are lacking, as admission would leave them. */
 struct shortage {
     struct patient *patient;
@@ -41,7 +39,7 @@ static void find_shortage(struct shortage *shortage)
 
         vec_each(pod, &patient->pods)
             count -= !pod_is_finished(*pod) && belongs_to_set(*pod, set->name);
-        count = count < lacking ? count : lacking;
+        count = min_int64(count, lacking);
         if (count <= 0)
             continue;
         shortage->refusal =
@@ -73,16 +71,14 @@ static const char *find_complaint(struct patient *patient)
                *complaint = complaint_of(patient, patient->object);
 
     for (enum kind_id id = 0; !complaint && id < KIND_COUNT; id++) {
-        const struct object *const *items = cluster_items(cluster, id);
+        struct object_span neighbours;
 
         if (id == KIND_POD || !(KINDS_WITH_PODS & KIND_BIT(id)))
             continue;
-        for (size_t i = cluster_position(cluster, id, namespace, "");
-             !complaint && i < cluster_count(cluster, id) &&
-             streq(items[i]->id.namespace, namespace);
-             i++)
-            if (family_descends(cluster, items[i], patient->object))
-                complaint = complaint_of(patient, items[i]);
+        neighbours = cluster_within(cluster, id, namespace);
+        vec_each(object, &neighbours)
+            if (!complaint && family_descends(cluster, *object, patient->object))
+                complaint = complaint_of(patient, *object);
     }
     return complaint;
 }
@@ -183,9 +179,8 @@ static bool wants_pods(const struct patient *patient)
 static bool sees_pods(const struct patient *patient)
 {
     const json_t *doc = patient->object->doc;
-    enum coverage coverage = patient->cluster->shelves[KIND_POD].coverage;
 
-    return (coverage == COVERAGE_COMPLETE || coverage == COVERAGE_PARTIAL) &&
+    return cluster_has_read(patient->cluster, KIND_POD) &&
            (patient->pods.count > 0 ||
             doc_integer(doc, "status.readyReplicas", doc_integer(doc, "status.active", 0)) == 0);
 }
@@ -203,8 +198,9 @@ void examine_creation(struct patient *patient)
     if (shortage.members.count == 0 && !condition_holding(patient->object->doc, "ReplicaFailure"))
         return;
     shortage.complaint = find_complaint(patient);
-    for (size_t i = 0;
-         (shortage.complaint || sees_pods(patient)) && i < COUNT_OF(rules) && !rules[i](&shortage);
-         i++)
-        continue;
+    if (!shortage.complaint && !sees_pods(patient))
+        return;
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i](&shortage))
+            return;
 }

@@ -3,6 +3,9 @@
 
 #include "core/model/object.h"
 
+/* How many nodes a finding cites. */
+enum { MOST_EVIDENCE = 5 };
+
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
 
 /* The names are public: scripts pass them to --allow and match them in JSON. */

@@ -1,7 +1,7 @@
 /* Pods that LSF schedules: its annotations say why they wait, and our simulator does not apply. */
 #include "core/doctor/patient.h"
 
-bool examine_lsf_pod(struct patient *patient, const struct pod *pod, const char *subject)
+bool rule_lsf_pod(struct patient *patient, const struct pod *pod, const char *subject)
 {
     const char *job = labels_get(&pod->object.labels, "lsf.ibm.com/jobId"),
                *reason = pod->trouble->lsf_reason;

@@ -4,6 +4,9 @@
 #include "core/doctor/doctor.h"
 #include "core/doctor/placement.h"
 
+/* How long a controller or scheduler may take to notice a new object. */
+enum { PATIENCE_MS = 60 * 1000 };
+
 struct kinship {
     const struct object *root;
     const struct pod *pod;
@@ -36,6 +39,8 @@ struct patient {
 
 /* NULL if the nodes are unknown, or if a survey has used up its share of simulations. */
 const struct sim *doctor_sim(struct doctor *doctor);
+/* family_pods for a root, without a pass over its namespace for each. */
+pod_list doctor_pods(struct doctor *doctor, const struct object *root);
 /* The object's newest event that has this reason and holds this text, or NULL. "" matches all. */
 const struct event *latest_event(struct doctor *doctor, const struct object *object,
                                  const char *reason, const char *text);
@@ -46,19 +51,19 @@ struct applicant applicant_of(struct patient *patient, const struct pod *pod, st
 bool workload_has_ended(const json_t *doc);
 
 /* lsf_pending.c: a rule like those of pending.c. */
-bool examine_lsf_pod(struct patient *patient, const struct pod *pod, const char *subject);
+bool rule_lsf_pod(struct patient *patient, const struct pod *pod, const char *subject);
 /* pod_health.c: adds what is wrong with the patient's pods, one finding for each cause. */
 void examine_pods(struct patient *patient);
 /* pending.c: each is true if it has added a finding about the pod. */
-bool examine_gates(struct patient *patient, const struct pod *pod, const char *subject);
-bool examine_scheduler(struct patient *patient, const struct pod *pod, const char *subject);
-bool examine_placement(struct patient *patient, const struct pod *pod, const char *subject);
+bool rule_gates(struct patient *patient, const struct pod *pod, const char *subject);
+bool rule_scheduler(struct patient *patient, const struct pod *pod, const char *subject);
+bool rule_placement(struct patient *patient, const struct pod *pod, const char *subject);
 /* creation.c: why pods that should exist do not. */
 void examine_creation(struct patient *patient);
 
 /* operators.c */
 struct controller {
-    enum kind_id kind;
+    kind_set kinds; /* that it looks after */
     const char *title;
     const char *name; /* part of the name of its pods and its Deployment */
 };
@@ -67,8 +72,17 @@ struct controller {
 const struct controller *controller_of(const struct kind *kind);
 /* How the pods with that in their name are failing; NULL if one is well or none can be seen. */
 const char *controller_fault(struct arena *arena, const struct cluster *cluster, const char *name);
-/* The webhooks that would refuse workloads in the namespace, or with NULL in any. */
-void examine_webhooks(const struct cluster *cluster, const char *namespace,
-                      struct findings *findings);
 void examine_controllers(const struct cluster *cluster, struct target target,
                          struct findings *findings);
+bool pod_is_serving(const struct pod *pod);
+/* For one that is not: "pod a/b is in CrashLoopBackOff". */
+const char *pod_fault(struct arena *arena, const struct pod *pod);
+
+/* webhooks.c: those that would refuse workloads in the namespace, or with NULL in any. */
+void examine_webhooks(const struct cluster *cluster, const char *namespace,
+                      struct findings *findings);
+
+/* resource_quotas.c: those of a namespace that are used up; and keys that enforce nothing. */
+void examine_full_quotas(const struct cluster *cluster, const char *namespace,
+                         struct findings *findings);
+void examine_quota_keys(const struct cluster *cluster, struct findings *findings);

@@ -1,8 +1,6 @@
 /* Rules for a pod that has no node yet. */
 #include "core/doctor/patient.h"
 
-enum { PATIENCE_MS = 60 * 1000 };
-
 static const char *schedulers_word(struct patient *patient, const struct pod *pod)
 {
     const struct event *event = latest_event(patient->doctor, &pod->object, "FailedScheduling", "");
@@ -13,7 +11,7 @@ static const char *schedulers_word(struct patient *patient, const struct pod *po
     return end ? arena_strndup(patient->arena, message, (size_t)(end - message)) : message;
 }
 
-bool examine_gates(struct patient *patient, const struct pod *pod, const char *subject)
+bool rule_gates(struct patient *patient, const struct pod *pod, const char *subject)
 {
     const string_list *gates = &pod->rules->gates;
     bool by_kueue = gates->count > 0 && starts_with(gates->items[0], "kueue.x-k8s.io/");
@@ -55,7 +53,7 @@ static void report_no_scheduler(struct patient *patient, const struct pod *pod, 
                                           : "Start that scheduler, or remove spec.schedulerName");
 }
 
-bool examine_scheduler(struct patient *patient, const struct pod *pod, const char *subject)
+bool rule_scheduler(struct patient *patient, const struct pod *pod, const char *subject)
 {
     if (!pod_awaits_node(pod) || streq(pod->scheduler, DEFAULT_SCHEDULER) ||
         *schedulers_word(patient, pod))
@@ -68,8 +66,7 @@ bool examine_scheduler(struct patient *patient, const struct pod *pod, const cha
 static const char *missed_taint(struct arena *arena, const struct pod *pod, const char *message)
 {
     for (const char *at = message; (at = strstr(at, "taint {")); at++) {
-        const char *key =
-            arena_strndup(arena, at + strlen("taint {"), strcspn(at + strlen("taint {"), ":}"));
+        const char *key = text_after(arena, at, "taint {", ":}");
         struct taint taint = { key, "", EFFECT_NO_SCHEDULE };
 
         if (!taint_is_transient(&taint) &&
@@ -158,9 +155,10 @@ static void report_provisioning(struct patient *patient, const struct pod *pod, 
     finding_remedy(patient->findings, "Check the provisioner of that class, and its capacity");
 }
 
-static void cite_witnesses(struct patient *patient, struct finding *finding, const char *message,
-                           const struct object *claim)
+static void cite_witnesses(struct patient *patient, struct finding *finding, const struct pod *pod)
 {
+    const char *message = schedulers_word(patient, pod);
+    const struct object *claim = unbound_claim(patient, pod);
     const struct event *event = claim && finding->cause == CAUSE_VOLUME_UNBOUND
                                     ? latest_event(patient->doctor, claim, "", "")
                                     : NULL;
@@ -174,36 +172,41 @@ static void cite_witnesses(struct patient *patient, struct finding *finding, con
                  arena_printf(patient->arena, "The scheduler says: %s", message));
 }
 
-bool examine_placement(struct patient *patient, const struct pod *pod, const char *subject)
+/* For a pod whose wait the simulation does not explain, or where there is no `sim`. */
+static void report_unexplained(struct patient *patient, const struct sim *sim,
+                               const struct pod *pod, const char *subject)
 {
-    struct findings *findings = patient->findings;
-    size_t first = findings->list.count;
-    struct applicant applicant;
-    const struct object *claim;
-    const struct sim *sim;
-    const char *message;
+    const char *message = schedulers_word(patient, pod);
+    const struct object *claim = unbound_claim(patient, pod);
 
-    if (!pod_awaits_node(pod))
-        return false;
-    sim = doctor_sim(patient->doctor);
-    message = schedulers_word(patient, pod);
-    claim = unbound_claim(patient, pod);
-    applicant = applicant_of(patient, pod, pod->object.id, subject);
-    if (*pod->trouble->nominated)
-        finding_add(findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
-                    "%s has preempted others on %s, and waits for them to leave", subject,
-                    pod->trouble->nominated);
-    else if (sim && explain_unplaced(sim, &applicant, findings))
-        ;
-    else if (*message)
+    if (*message)
         read_message(patient, pod, subject, message);
     else if (claim)
         report_provisioning(patient, pod, subject, claim);
     else if (sim && pod->object.created && !is_new(patient, pod))
         report_no_scheduler(patient, pod, subject);
     else
-        finding_add(findings, SEVERITY_NOTE, CAUSE_STARTING, pod->object.id,
+        finding_add(patient->findings, SEVERITY_NOTE, CAUSE_STARTING, pod->object.id,
                     "%s has not been scheduled yet", subject);
-    cite_witnesses(patient, &findings->list.items[first], message, claim);
+}
+
+bool rule_placement(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    struct findings *findings = patient->findings;
+    size_t first = findings->list.count;
+    struct applicant applicant;
+    const struct sim *sim;
+
+    if (!pod_awaits_node(pod))
+        return false;
+    sim = doctor_sim(patient->doctor);
+    applicant = applicant_of(patient, pod, pod->object.id, subject);
+    if (*pod->trouble->nominated)
+        finding_add(findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
+                    "%s has preempted others on %s, and waits for them to leave", subject,
+                    pod->trouble->nominated);
+    else if (!sim || !explain_unplaced(sim, &applicant, findings))
+        report_unexplained(patient, sim, pod, subject);
+    cite_witnesses(patient, &findings->list.items[first], pod);
     return true;
 }

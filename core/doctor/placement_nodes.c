@@ -4,6 +4,9 @@
 #include "core/doctor/profile_health.h"
 #include "core/model/vendor.h"
 
+/* Of one label, for a sentence that lists a few and counts the rest. */
+enum { MOST_VALUES = 50 };
+
 static bool offers(const struct prospect *prospect)
 {
     return prospect->offers;
@@ -29,41 +32,57 @@ static const char *made_from(const struct scene *scene)
                : "";
 }
 
-bool rule_claim(struct scene *scene)
+static void report_absent_claim(struct scene *scene, const char *name)
+{
+    struct object_span claims =
+        cluster_within(scene->sim->cluster, KIND_VOLUME_CLAIM, scene->pod->object.id.namespace);
+    string_list names = { 0 };
+
+    vec_each(claim, &claims)
+        vec_push(scene->arena, &names, (*claim)->id.name);
+    scene_report(scene, CAUSE_VOLUME_UNBOUND, "mounts the claim %s, which does not exist%s", name,
+                 did_you_mean(scene->arena, &names, name));
+    finding_remedy(scene->findings, "Create the claim, or correct its name");
+}
+
+static void report_unusable_claim(struct scene *scene, const struct object *claim)
 {
     const struct cluster *cluster = scene->sim->cluster;
-    const struct verdict *verdict = scene->prospects.items->verdict;
-    const struct object *claim;
-    string_list names = { 0 };
-    const char *class;
+    const char *class = doc_text(claim->doc, "spec.storageClassName");
+    string_list classes = cluster_names(scene->arena, cluster, KIND_STORAGE_CLASS);
 
-    if (verdict->filter != FILTER_CLAIM)
-        return false;
-    claim = cluster_find(cluster, KIND_VOLUME_CLAIM, scene->pod->object.id.namespace,
-                         verdict->volume->claim);
-    class = claim ? doc_text(claim->doc, "spec.storageClassName") : "";
-    cluster_each(object, cluster, claim ? KIND_STORAGE_CLASS : KIND_VOLUME_CLAIM)
-        if (claim || streq(object->id.namespace, scene->pod->object.id.namespace))
-            vec_push(scene->arena, &names, object->id.name);
-    if (!claim || claim->terminating)
-        scene_report(scene, CAUSE_VOLUME_UNBOUND, "mounts the claim %s, which %s%s",
-                     verdict->volume->claim, claim ? "is being deleted" : "does not exist",
-                     claim ? "" : did_you_mean(scene->arena, &names, verdict->volume->claim));
-    else if (*class && !strings_contain(&names, class) && (names.count > 0 || !cluster->recorded))
+    if (claim->terminating)
+        scene_report(scene, CAUSE_VOLUME_UNBOUND, "mounts the claim %s, which is being deleted",
+                     claim->id.name);
+    else if (*class && !strings_contain(&classes, class) &&
+             (classes.count > 0 || !cluster->recorded))
         scene_report(scene, CAUSE_VOLUME_UNBOUND,
                      "waits for the claim %s, whose StorageClass %s does not exist%s",
-                     claim->id.name, class, did_you_mean(scene->arena, &names, class));
+                     claim->id.name, class, did_you_mean(scene->arena, &classes, class));
     else
         scene_report(scene, CAUSE_VOLUME_UNBOUND,
                      "waits for the claim %s (StorageClass %s), which no volume is bound to",
                      claim->id.name, text_or(class, "none"));
-    if (claim && names.count > 0)
+    if (classes.count > 0)
         finding_evidence(scene->findings, "The storage classes are %s",
-                         strings_phrase(scene->arena, &names, 8));
-    finding_remedy(
-        scene->findings,
-        claim ? "Make the claim again with a class that can provision it, or supply a volume"
-              : "Create the claim, or correct its name");
+                         strings_phrase(scene->arena, &classes, 8));
+    finding_remedy(scene->findings,
+                   "Make the claim again with a class that can provision it, or supply a volume");
+}
+
+bool rule_claim(struct scene *scene)
+{
+    const struct verdict *verdict = scene->prospects.items->verdict;
+    const struct object *claim;
+
+    if (verdict->filter != FILTER_CLAIM)
+        return false;
+    claim = cluster_find(scene->sim->cluster, KIND_VOLUME_CLAIM, scene->pod->object.id.namespace,
+                         verdict->volume->claim);
+    if (claim)
+        report_unusable_claim(scene, claim);
+    else
+        report_absent_claim(scene, verdict->volume->claim);
     return true;
 }
 
@@ -160,11 +179,7 @@ bool rule_unoffered(struct scene *scene)
     if (report_withheld(scene, withholding_node(scene, true)))
         return true;
     vec_each(device, &scene->devices) {
-        bool offered = false;
-
-        vec_each(prospect, &scene->prospects)
-            offered |= node_offers(prospect->node, device->name);
-        if (!offered) {
+        if (!cluster_offers(scene->sim->cluster, device->name)) {
             report_unknown_device(scene, device->name);
             return true;
         }
@@ -192,32 +207,39 @@ static const char *failed_key(const struct pod *pod, const struct node *node)
     return "";
 }
 
-bool rule_selector(struct scene *scene)
+/* What the nodes with the devices have under the label that `first` fails on. */
+static const char *labels_found(const struct scene *scene, const struct node *first)
 {
     struct arena *arena = scene->arena;
-    const struct pod *pod = scene->pod;
-    const struct prospect *first = scene_find(scene, offers);
-    const char *key, *affinity = terms_text(arena, &pod->rules->node_affinity);
+    const char *key = failed_key(scene->pod, first);
     string_list values = { 0 }, keys = { 0 };
+
+    vec_each(prospect, &scene->prospects) {
+        const char *value = labels_get(&prospect->node->object.labels, key);
+
+        if (prospect->offers && value && values.count < MOST_VALUES)
+            strings_add_once(arena, &values, value);
+    }
+    if (values.count > 0)
+        return arena_printf(arena, "they have %s=%s", key, strings_phrase(arena, &values, 4));
+    vec_each(label, &first->object.labels)
+        vec_push(arena, &keys, label->key);
+    return arena_printf(arena, "none has the label %s%s", key, did_you_mean(arena, &keys, key));
+}
+
+bool rule_selector(struct scene *scene)
+{
+    const struct prospect *first = scene_find(scene, offers);
+    const char *selector = labels_text(scene->arena, &scene->pod->node_selector);
+    const char *affinity = terms_text(scene->arena, &scene->pod->rules->node_affinity);
+    const char *device = scene->devices.count ? scene->devices.items->name : "";
 
     if (!first || scene_find(scene, is_wanted))
         return false;
-    key = failed_key(pod, first->node);
-    vec_each(prospect, &scene->prospects)
-        if (prospect->offers && labels_get(&prospect->node->object.labels, key) &&
-            values.count < 50)
-            strings_add_once(arena, &values, labels_get(&prospect->node->object.labels, key));
-    vec_each(label, &first->node->object.labels)
-        vec_push(arena, &keys, label->key);
-    scene_report(
-        scene, CAUSE_SELECTOR_MISMATCH, "selects nodes with %s%s%s%s, and no node%s%s matches: %s",
-        labels_text(arena, &pod->node_selector),
-        pod->node_selector.count && *affinity ? " and " : "", affinity, made_from(scene),
-        scene->devices.count ? " with " : "",
-        scene->devices.count ? scene->devices.items->name : "",
-        values.count
-            ? arena_printf(arena, "they have %s=%s", key, strings_phrase(arena, &values, 4))
-            : arena_printf(arena, "none has the label %s%s", key, did_you_mean(arena, &keys, key)));
+    scene_report(scene, CAUSE_SELECTOR_MISMATCH,
+                 "selects nodes with %s%s%s%s, and no node%s%s matches: %s", selector,
+                 *selector && *affinity ? " and " : "", affinity, made_from(scene),
+                 *device ? " with " : "", device, labels_found(scene, first->node));
     finding_evidence(scene->findings, "Otherwise it could use %s", scene_names(scene, offers));
     finding_remedy(scene->findings, "Correct the node selector or affinity, or label the nodes");
     return true;
@@ -248,9 +270,14 @@ bool rule_size(struct scene *scene)
         const struct node *largest = NULL;
         int64_t most = -1;
 
-        vec_each(prospect, &scene->prospects)
-            if (test(prospect) && resources_get(&prospect->node->allocatable, request->name) > most)
-                most = resources_get(&(largest = prospect->node)->allocatable, request->name);
+        vec_each(prospect, &scene->prospects) {
+            int64_t all = resources_get(&prospect->node->allocatable, request->name);
+
+            if (test(prospect) && all > most) {
+                largest = prospect->node;
+                most = all;
+            }
+        }
         if (!largest || request->amount <= most)
             continue;
         scene_report(scene, CAUSE_REQUEST_EXCEEDS_NODE,
@@ -278,7 +305,7 @@ static const struct prospect *closest_tainted(const struct scene *scene)
     int best = -1;
 
     vec_each(prospect, &scene->prospects) {
-        int merit;
+        int merit; /* a bit for each sign, the strongest highest */
 
         if (!is_only_tainted(prospect))
             continue;

@@ -2,10 +2,14 @@
 #include "core/doctor/scene.h"
 
 #include "core/base/quantity.h"
+#include "core/doctor/ledger.h"
 #include "core/doctor/verdict.h"
 #include "core/model/family.h"
 #include "core/model/vendor.h"
 #include "core/sim/disruption.h"
+
+/* On more nodes than this, only teams are named as holders, and not their workloads. */
+enum { MOST_NODES_ITEMISED = 50 };
 
 static const char *pod_names(struct arena *arena, const pod_list *pods)
 {
@@ -24,7 +28,6 @@ static void advise_moves(struct scene *scene)
         return;
     preemption = sim_preempt(scene->arena, scene->sim, scene->pod);
     room = preemption.node ? preemption : sim_make_room(scene->arena, scene->sim, scene->pod);
-
     if (preemption.node)
         finding_evidence(scene->findings, "Its priority of %d lets it preempt %s on %s",
                          scene->pod->priority, pod_names(scene->arena, &room.victims),
@@ -80,15 +83,17 @@ static void add_holders(const struct scene *scene, ledger *holders, const struct
 {
     vec_each(entry, &host->pods) {
         const struct pod *pod = *entry;
-        struct resource share = { "its own replicas", quota_share(resource, pod) };
+        int64_t amount = streq(resource, "pods") ? 1 : resources_get(&pod->requests, resource);
 
-        share.amount = share.amount ? share.amount : resources_get(&pod->requests, resource);
-        if (share.amount == 0)
+        if (amount == 0)
             continue;
-        if (*pod->node_name)
-            share.name = by_team ? pod->object.id.namespace
-                                 : family_label(scene->arena, scene->sim->cluster, pod);
-        resources_add(scene->arena, holders, &(resource_list){ &share, 1 }, 1);
+        if (!*pod->node_name)
+            ledger_add(scene->arena, holders, "its own replicas", amount);
+        else if (by_team)
+            ledger_add(scene->arena, holders, pod->object.id.namespace, amount);
+        else
+            ledger_add(scene->arena, holders, family_label(scene->arena, scene->sim->cluster, pod),
+                       amount);
     }
 }
 
@@ -169,7 +174,7 @@ static void report_devices(struct scene *scene, const struct resource *device, i
         all = quantity_add(all, resources_get(&prospect->node->allocatable, device->name));
         free = quantity_add(free, sim_free(prospect->host, device->name));
         add_holders(scene, &teams, prospect->host, device->name, true);
-        if (nodes++ < 50)
+        if (nodes++ < MOST_NODES_ITEMISED)
             add_holders(scene, &workloads, prospect->host, device->name, false);
     }
     if (free >= device->amount)
@@ -184,7 +189,7 @@ static void report_devices(struct scene *scene, const struct resource *device, i
             (long long)device->amount, device->name, (long long)free, (long long)all,
             free == 1 ? "is" : "are", ledger_text(arena, &teams, device->name));
     scene_cite(scene, is_in_pool);
-    if (nodes <= 50)
+    if (nodes <= MOST_NODES_ITEMISED)
         finding_evidence(scene->findings, "Held by %s",
                          ledger_text(arena, &workloads, device->name));
 }

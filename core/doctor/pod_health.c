@@ -1,10 +1,12 @@
 /* Rules for a pod that has a node. Each is true if it has added a finding about the pod. */
 #include "core/doctor/patient.h"
 
-/* Kueue's usual limit for pods to become ready. */
-enum { SLOW_PULL_MS = 5 * 60 * 1000, LOOPING_RESTARTS = 3 };
+enum {
+    SLOW_PULL_MS = 5 * 60 * 1000, /* Kueue's usual limit for pods to become ready */
+    LOOPING_RESTARTS = 3,
+};
 
-static bool examine_node(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_node(struct patient *patient, const struct pod *pod, const char *subject)
 {
     const struct object *node = cluster_find(patient->cluster, KIND_NODE, "", pod->node_name);
 
@@ -50,7 +52,7 @@ static const char *innermost(const char *message)
     return message;
 }
 
-static bool examine_pull(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_pull(struct patient *patient, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         const struct event *event;
@@ -72,7 +74,7 @@ static bool examine_pull(struct patient *patient, const struct pod *pod, const c
     return false;
 }
 
-static bool examine_start(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_start(struct patient *patient, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         if (!ends_with(container->waiting, "Error"))
@@ -97,7 +99,7 @@ static const struct event *last_step(struct patient *patient, const struct pod *
     return events.count ? events.items[events.count - 1] : NULL;
 }
 
-static bool examine_setup(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_setup(struct patient *patient, const struct pod *pod, const char *subject)
 {
     const struct event *event = last_step(patient, pod);
     bool by_volume = event && (streq(event->reason, "FailedMount") ||
@@ -119,9 +121,7 @@ static bool examine_setup(struct patient *patient, const struct pod *pod, const 
 /* The text within the message's first quotes. */
 static const char *quoted(struct arena *arena, const char *message)
 {
-    const char *start = strchr(message, '"');
-
-    return start ? arena_strndup(arena, start + 1, strcspn(start + 1, "\"")) : message;
+    return text_or(text_after(arena, message, "\"", "\""), message);
 }
 
 static const struct event *unfinished_pull(struct patient *patient, const struct pod *pod)
@@ -135,14 +135,15 @@ static const struct event *unfinished_pull(struct patient *patient, const struct
     return pulled && pulled->last >= pulling->last ? NULL : pulling;
 }
 
-static bool examine_slow_pull(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_slow_pull(struct patient *patient, const struct pod *pod, const char *subject)
 {
     const struct event *pulling = unfinished_pull(patient, pod);
     struct arena *arena = patient->arena;
-    int64_t elapsed = pulling ? patient->doctor->now - pulling->first : 0;
+    int64_t elapsed;
 
     if (!pulling)
         return false;
+    elapsed = patient->doctor->now - pulling->first;
     finding_add(patient->findings, elapsed >= SLOW_PULL_MS ? SEVERITY_ERROR : SEVERITY_NOTE,
                 CAUSE_SLOW_IMAGE_PULL, pod->object.id,
                 "%s has been pulling the image %s on %s for %s", subject,
@@ -172,7 +173,7 @@ static bool has_recovered(const struct pod *pod, const struct container_trouble 
     return container->running && !pod->trouble->not_ready;
 }
 
-static bool examine_memory(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_memory(struct patient *patient, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         if (!streq(container->ended, "OOMKilled"))
@@ -191,7 +192,7 @@ static bool examine_memory(struct patient *patient, const struct pod *pod, const
     return false;
 }
 
-static bool examine_crash(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_crash(struct patient *patient, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         bool looping = streq(container->waiting, "CrashLoopBackOff") ||
@@ -216,7 +217,8 @@ static bool examine_crash(struct patient *patient, const struct pod *pod, const 
 }
 
 /* The kubelet or the control plane ended it, rather than its own containers. */
-static bool examine_verdict(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_ended_from_outside(struct patient *patient, const struct pod *pod,
+                                    const char *subject)
 {
     const struct pod_trouble *trouble = pod->trouble;
     const struct object *node = cluster_find(patient->cluster, KIND_NODE, "", pod->node_name);
@@ -236,8 +238,9 @@ static bool examine_verdict(struct patient *patient, const struct pod *pod, cons
     return true;
 }
 
-static bool examine_readiness(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_readiness(struct patient *patient, const struct pod *pod, const char *subject)
 {
+    const char *state = pod->phase == POD_RUNNING ? "is not ready yet" : "has not started yet";
     const struct event *probe;
 
     if (pod_is_finished(pod) || (pod->phase == POD_RUNNING && !pod->trouble->not_ready) ||
@@ -246,9 +249,7 @@ static bool examine_readiness(struct patient *patient, const struct pod *pod, co
     probe = latest_event(patient->doctor, &pod->object, "Unhealthy", "");
     finding_add(patient->findings, probe ? SEVERITY_WARNING : SEVERITY_NOTE, CAUSE_STARTING,
                 pod->object.id, "%s is on %s, but %s", subject, pod->node_name,
-                probe                       ? probe->message
-                : pod->phase == POD_RUNNING ? "is not ready yet"
-                                            : "has not started yet");
+                probe ? probe->message : state);
     return true;
 }
 
@@ -298,9 +299,11 @@ void examine_pods(struct patient *patient)
 {
     /* Earlier trouble causes later trouble: workers crash while their head waits for a node. */
     static bool (*const rules[])(struct patient *, const struct pod *, const char *) = {
-        examine_gates,   examine_lsf_pod, examine_scheduler, examine_placement, examine_node,
-        examine_verdict, examine_pull,    examine_start,     examine_setup,     examine_slow_pull,
-        examine_memory,  examine_crash,   examine_readiness,
+        rule_gates,     rule_lsf_pod, rule_scheduler,
+        rule_placement, rule_node,    rule_ended_from_outside,
+        rule_pull,      rule_start,   rule_setup,
+        rule_slow_pull, rule_memory,  rule_crash,
+        rule_readiness,
     };
     enum { MOST_REPEATS = 4 };
     pod_list pods = current_pods(patient);

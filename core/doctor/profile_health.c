@@ -4,8 +4,6 @@
 #include "core/model/vendor.h"
 #include "core/sim/reach.h"
 
-enum { MOST_EVIDENCE = 5 };
-
 static void examine_fields(const struct profile *profile, struct findings *findings)
 {
     struct problems problems = { .arena = findings->arena };
@@ -27,26 +25,25 @@ static void examine_identifier(const struct cluster *cluster, const struct profi
                                const char *identifier, struct findings *findings)
 {
     struct arena *arena = findings->arena;
-    string_list offered = cluster_accelerators(arena, cluster);
+    const char *meant;
+    string_list offered;
 
-    cluster_each(object, cluster, KIND_NODE)
-        if (node_offers(as_node(object), identifier))
-            return;
-    vec_each(real, &offered) {
-        if (!is_near_miss(identifier, *real))
-            continue;
+    if (cluster_offers(cluster, identifier))
+        return;
+    if ((meant = accelerator_meant(arena, cluster, identifier))) {
         finding_add(findings, SEVERITY_ERROR, CAUSE_UNKNOWN_IDENTIFIER, profile->object->id,
                     "Profile \"%s\" asks for %s, which no node offers; it probably means %s",
-                    profile->display_name, identifier, *real);
+                    profile->display_name, identifier, meant);
         finding_remedy(findings, "Correct the identifier");
         finding_fix(findings,
                     (const char *[]){ "profile", "edit", target_path(arena, profile->object->id),
-                                      "--identifier", *real, NULL });
+                                      "--identifier", meant, NULL });
         return;
     }
     finding_add(findings, SEVERITY_WARNING, CAUSE_UNKNOWN_IDENTIFIER, profile->object->id,
                 "Profile \"%s\" asks for %s, which no node offers now", profile->display_name,
                 identifier);
+    offered = cluster_accelerators(arena, cluster);
     if (offered.count > 0)
         finding_evidence(findings, "The nodes offer %s", strings_phrase(arena, &offered, 8));
     finding_remedy(
@@ -90,28 +87,35 @@ static const char *slip_hint(struct arena *arena, const struct profile *profile,
     return arena_printf(arena, "; it tolerates only %s", toleration_format(arena, near));
 }
 
-/* The node that the profile comes closest to: past the most filters, or stopped by a mere slip. */
+static bool is_selected(const struct profile *profile, const struct reach_node *entry)
+{
+    return !labels_mismatch(&entry->node->object.labels, &profile->node_selector);
+}
+
+static bool is_near(const struct profile *profile, const struct reach_node *entry)
+{
+    return entry->idle.taint && tolerations_near(&profile->tolerations, entry->idle.taint);
+}
+
+/* The node that was meant is one that is selected, passes more filters, or is barred by a slip. */
+static bool is_closer(const struct profile *profile, const struct reach_node *a,
+                      const struct reach_node *b)
+{
+    if (is_selected(profile, a) != is_selected(profile, b))
+        return is_selected(profile, a);
+    if (a->idle.filter != b->idle.filter)
+        return a->idle.filter > b->idle.filter;
+    return is_near(profile, a) && !is_near(profile, b);
+}
+
 static const struct reach_node *closest_node(const struct profile *profile,
                                              const struct reach *reach)
 {
     const struct reach_node *closest = reach->offering.items;
 
-    vec_each(entry, &reach->offering) {
-        bool selected = !labels_mismatch(&entry->node->object.labels, &profile->node_selector);
-
-        /* A node that the selector picks out is the one that was meant. */
-        if (selected && profile->node_selector.count > 0 &&
-            labels_mismatch(&closest->node->object.labels, &profile->node_selector))
+    vec_each(entry, &reach->offering)
+        if (is_closer(profile, entry, closest))
             closest = entry;
-        else if (!selected &&
-                 !labels_mismatch(&closest->node->object.labels, &profile->node_selector))
-            continue;
-        if (entry->idle.filter > closest->idle.filter ||
-            (entry->idle.taint && closest->idle.taint &&
-             tolerations_near(&profile->tolerations, entry->idle.taint) &&
-             !tolerations_near(&profile->tolerations, closest->idle.taint)))
-            closest = entry;
-    }
     return closest;
 }
 

@@ -4,20 +4,11 @@
 #include "core/model/dashboard.h"
 #include "core/model/profile.h"
 
-static string_list names_of(struct arena *arena, const struct cluster *cluster, enum kind_id id)
-{
-    string_list names = { 0 };
-
-    cluster_each(object, cluster, id)
-        vec_push(arena, &names, object->id.name);
-    return names;
-}
-
 void advise_activation(const struct quota_tree *tree, const struct quota_node *queue,
                        struct findings *findings)
 {
     const json_t *active = condition_named(queue->object->doc, "Active");
-    string_list flavors = names_of(findings->arena, tree->cluster, KIND_RESOURCE_FLAVOR);
+    string_list flavors = cluster_names(findings->arena, tree->cluster, KIND_RESOURCE_FLAVOR);
     const char *near =
         queue->missing_flavor ? strings_nearest(&flavors, queue->missing_flavor) : NULL;
 
@@ -51,9 +42,9 @@ static const char *obvious_cluster_queue(const struct cluster *cluster, const ch
             return NULL;
         found = doc_text(queue->doc, "spec.clusterQueue");
     }
-    return found || cluster_count(cluster, KIND_CLUSTER_QUEUE) != 1
-               ? found
-               : cluster_items(cluster, KIND_CLUSTER_QUEUE)[0]->id.name;
+    if (!found && cluster_count(cluster, KIND_CLUSTER_QUEUE) == 1)
+        return cluster_items(cluster, KIND_CLUSTER_QUEUE)[0]->id.name;
+    return found;
 }
 
 void advise_local_queue(const struct cluster *cluster, const char *namespace, const char *name,
@@ -120,7 +111,7 @@ void examine_queue(const struct quota_tree *tree, const struct object *queue,
         finding_remedy(findings, "Set its stopPolicy to None");
     } else if (!quota_tree_queue(tree, above) &&
                cluster_knows(tree->cluster, KIND_BIT(KIND_CLUSTER_QUEUE))) {
-        names = names_of(findings->arena, tree->cluster, KIND_CLUSTER_QUEUE);
+        names = cluster_names(findings->arena, tree->cluster, KIND_CLUSTER_QUEUE);
         finding_add(findings, SEVERITY_ERROR, CAUSE_QUEUE_MISSING, queue->id,
                     "%s leads to the ClusterQueue %s, which does not exist%s", subject, above,
                     did_you_mean(findings->arena, &names, above));
@@ -146,13 +137,14 @@ static void examine_default(const struct cluster *cluster, const char *namespace
     bool needs = names.count > 0 || project_requires_queue(cluster, namespace);
     bool might = cluster_count(cluster, KIND_CLUSTER_QUEUE) > 0 &&
                  (asked || is_data_science_project(cluster, namespace));
-    enum severity severity = strings_contain(&names, "default") ? SEVERITY_NOTE
-                             : asked && needs                   ? SEVERITY_ERROR
-                                                                : SEVERITY_WARNING;
+    enum severity severity = asked && needs ? SEVERITY_ERROR : SEVERITY_WARNING;
 
     if (project_default_queue(cluster, namespace) || !(needs || might) ||
         (names.count == 0 && !cluster_knows(cluster, KIND_BIT(KIND_LOCAL_QUEUE))))
         return;
+    /* Kueue itself then has a default, and only the SDK does not. */
+    if (strings_contain(&names, "default"))
+        severity = SEVERITY_NOTE;
     if (names.count == 0)
         finding_add(findings, severity, CAUSE_QUEUE_NO_DEFAULT, target,
                     "Project %s has no LocalQueue, so no default queue either", namespace);
@@ -200,7 +192,7 @@ void examine_project_queues(const struct cluster *cluster, const char *namespace
 static void examine_profile_queues(const struct cluster *cluster, struct findings *findings)
 {
     profile_list profiles = cluster_profiles(findings->arena, cluster);
-    string_list names = names_of(findings->arena, cluster, KIND_LOCAL_QUEUE);
+    string_list names = cluster_names(findings->arena, cluster, KIND_LOCAL_QUEUE);
 
     vec_each(profile, &profiles) {
         if (!profile->enabled || !*profile->queue || strings_contain(&names, profile->queue))
@@ -216,7 +208,7 @@ static void examine_profile_queues(const struct cluster *cluster, struct finding
 void examine_queues(const struct cluster *cluster, struct findings *findings)
 {
     const struct quota_tree *tree = quota_tree_new(findings->arena, cluster, true);
-    string_list projects = names_of(findings->arena, cluster, KIND_NAMESPACE);
+    string_list projects = cluster_names(findings->arena, cluster, KIND_NAMESPACE);
 
     vec_each(queue, &tree->queues)
         examine_cluster_queue(tree, *queue, findings);

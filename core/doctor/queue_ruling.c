@@ -2,7 +2,7 @@
 #include "core/doctor/queue_health.h"
 
 #include "core/base/quantity.h"
-#include "core/doctor/scene.h"
+#include "core/doctor/ledger.h"
 #include "core/model/vendor.h"
 
 struct hearing {
@@ -14,9 +14,7 @@ struct hearing {
     struct findings *findings;
 };
 
-static void report(const struct hearing *hearing, enum cause cause, const char *format, ...)
-    PRINTF_LIKE(3, 4);
-
+PRINTF_LIKE(3, 4)
 static void report(const struct hearing *hearing, enum cause cause, const char *format, ...)
 {
     va_list arguments;
@@ -75,7 +73,7 @@ static void advise_quota(const struct hearing *hearing, const struct lack *lack,
     /* The pod sets after this one will need their share too. */
     if (lack->type != LACK_UNUSED && resources_get(&total, lack->resource) > wanted)
         wanted = resources_get(&total, lack->resource);
-    quota = quantity_add(pair == SIZE_MAX ? 0 : queue->quotas[pair].nominal, wanted - lack->there);
+    quota = quantity_add(pair == NO_PAIR ? 0 : queue->quotas[pair].nominal, wanted - lack->there);
     finding_remedy(hearing->findings, "%s, or give the queue a quota of %s %s",
                    lack->type == LACK_UNUSED ? "Wait for others to finish, ask for less"
                                              : "Ask for less",
@@ -99,9 +97,8 @@ static const char *holders_text(const struct hearing *hearing, const struct lack
         int64_t amount = holder->released ? 0 : shares_get(&holder->shares, pair);
 
         if (amount > 0 && quota_root(holder->queue) == quota_root(hearing->ruling.queue))
-            vec_push(
-                hearing->arena, &held,
-                ((struct resource){ workload_label(hearing->arena, holder->workload), amount }));
+            ledger_add(hearing->arena, &held, workload_label(hearing->arena, holder->workload),
+                       amount);
     }
     return ledger_text(hearing->arena, &held, lack->resource);
 }
@@ -113,10 +110,8 @@ static void explain_mismatch(const struct hearing *hearing, const struct set_ass
     string_list reasons = { 0 };
 
     vec_each(lack, &set->lacks) {
-        const struct object *flavor =
-            cluster_find(hearing->kueue->cluster, KIND_RESOURCE_FLAVOR, "", lack->flavor);
-        label_map labels =
-            labels_decode(arena, doc_at(flavor ? flavor->doc : NULL, "spec.nodeLabels"));
+        const json_t *flavor = flavor_spec(hearing->kueue->cluster, lack->flavor);
+        label_map labels = labels_decode(arena, doc_at(flavor, "nodeLabels"));
 
         vec_push(arena, &reasons,
                  lack->type == LACK_TAINT
@@ -174,6 +169,8 @@ static void explain_lack(const struct hearing *hearing, bool hopeless)
     const struct assignment *assignment = &hearing->ruling.assignment;
     const struct lack *lack = main_lack(assignment, hopeless);
     const struct quota_node *queue = hearing->ruling.queue;
+    const char *first_flavor =
+        doc_text(queue->object->doc, "spec.resourceGroups[0].flavors[0].name");
     const char *wanted, *there;
 
     if (!lack) {
@@ -200,10 +197,7 @@ static void explain_lack(const struct hearing *hearing, bool hopeless)
                              quota_capacity(queue, quota_tree_pair(hearing->kueue->tree,
                                                                    lack->flavor, lack->resource))),
                lack->flavor, holders_text(hearing, lack));
-    advise_quota(hearing, lack,
-                 text_or(lack->flavor, text_or(doc_text(queue->object->doc,
-                                                        "spec.resourceGroups[0].flavors[0].name"),
-                                               "default-flavor")));
+    advise_quota(hearing, lack, text_or(lack->flavor, text_or(first_flavor, "default-flavor")));
 }
 
 static void explain_queues(const struct hearing *hearing)

@@ -4,9 +4,6 @@
 #include "core/doctor/patient.h"
 #include "core/model/family.h"
 
-/* How long Kueue may take to notice a new object. */
-enum { PATIENCE_MS = 60 * 1000 };
-
 struct inquiry {
     struct kueue *kueue;
     const struct object *object, *workload;
@@ -214,15 +211,11 @@ static void examine(const struct inquiry *inquiry)
                                                              rule_recorded,    rule_unnoticed };
     enum workload_state state = workload_state(inquiry->workload->doc);
 
-    for (size_t i = 0;
-         state != WORKLOAD_ADMITTED && state != WORKLOAD_FINISHED && i < COUNT_OF(rules); i++)
+    if (state == WORKLOAD_ADMITTED || state == WORKLOAD_FINISHED)
+        return;
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i](inquiry))
             return;
-}
-
-static bool is_among(const struct object *object, kind_set kinds)
-{
-    return (kinds & KIND_BIT(kind_id_of(object->id.kind))) != 0;
 }
 
 #define KINDS_SUSPENDED                                                                            \
@@ -234,13 +227,14 @@ static void examine_unlabelled(const struct inquiry *inquiry)
     const struct cluster *cluster = inquiry->kueue->cluster;
 
     if (!project_requires_queue(cluster, job->id.namespace) ||
-        !is_among(job,
-                  KINDS_SUSPENDED | KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE)) ||
+        !kind_among(job->id.kind,
+                    KINDS_SUSPENDED | KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE)) ||
         cluster_find(cluster, KIND_LOCAL_QUEUE, job->id.namespace, "default"))
         return;
     finding_add(inquiry->findings,
-                is_among(job, KINDS_SUSPENDED) && workload_is_paused(job->doc) ? SEVERITY_ERROR
-                                                                               : SEVERITY_WARNING,
+                kind_among(job->id.kind, KINDS_SUSPENDED) && workload_is_paused(job->doc)
+                    ? SEVERITY_ERROR
+                    : SEVERITY_WARNING,
                 CAUSE_QUEUE_NO_DEFAULT, job->id,
                 "%s lacks the label kueue.x-k8s.io/queue-name, without which the managed project "
                 "%s refuses it",
@@ -256,7 +250,7 @@ static void examine_without_workload(const struct inquiry *inquiry)
     bool paused = workload_is_paused(job->doc);
     struct ruling ruling;
 
-    if (!is_among(job, KINDS_SUSPENDED | KIND_BIT(KIND_JOB)) ||
+    if (!kind_among(job->id.kind, KINDS_SUSPENDED | KIND_BIT(KIND_JOB)) ||
         doc_at(job->doc, "spec.clusterSelector") ||
         cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_UNREADABLE ||
         cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_UNLOADED || !is_overdue(inquiry, job))
@@ -286,13 +280,11 @@ static void examine_without_workload(const struct inquiry *inquiry)
  */
 static const struct object *workload_below(const struct cluster *cluster, const struct object *job)
 {
-    const struct object *const *workloads = cluster_items(cluster, KIND_WORKLOAD), *found = NULL;
+    struct object_span workloads = cluster_within(cluster, KIND_WORKLOAD, job->id.namespace);
+    const struct object *found = NULL;
 
-    for (size_t at = cluster_position(cluster, KIND_WORKLOAD, job->id.namespace, "");
-         at < cluster_count(cluster, KIND_WORKLOAD) &&
-         streq(workloads[at]->id.namespace, job->id.namespace);
-         at++) {
-        const struct object *workload = workloads[at];
+    vec_each(entry, &workloads) {
+        const struct object *workload = *entry;
         bool labelled =
             *job->uid && streq(job->uid, labels_value(&workload->labels, LABEL_JOB_UID));
 
@@ -308,7 +300,7 @@ void examine_workload(struct kueue *kueue, const struct object *object, struct f
     struct inquiry inquiry = { kueue, object, object, target_text(findings->arena, object->id),
                                findings };
 
-    if (!is_among(object, KIND_BIT(KIND_WORKLOAD)))
+    if (!object_is(object, KIND_WORKLOAD))
         inquiry.workload = workload_below(kueue->cluster, object);
     if (inquiry.workload)
         examine(&inquiry);

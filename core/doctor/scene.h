@@ -41,11 +41,6 @@ void scene_report(struct scene *scene, enum cause cause, const char *format, ...
 /* Nothing but other pods could keep the pod off this node. */
 bool is_eligible(const struct prospect *prospect);
 
-/* Sums by name, for "who holds it". */
-typedef resource_list ledger;
-/* "genomics/fold (4), vision/augment (2) and 3 more", the largest first. */
-const char *ledger_text(struct arena *arena, ledger *amounts, const char *resource);
-
 /* The rules. Each returns true if it has said all there is to say. */
 bool rule_claim(struct scene *scene);
 bool rule_unoffered(struct scene *scene);

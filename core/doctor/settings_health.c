@@ -115,15 +115,12 @@ static void examine_nodes_for(const struct cluster *cluster, const struct offeri
                               const char *identifier, struct findings *findings)
 {
     struct arena *arena = findings->arena;
-    string_list offered, corrected = { 0 };
-    const char *meant = NULL;
+    string_list corrected = { 0 };
+    const char *meant;
 
-    cluster_each(object, cluster, KIND_NODE)
-        if (node_offers(as_node(object), identifier))
-            return;
-    offered = cluster_accelerators(arena, cluster);
-    vec_each(real, &offered)
-        meant = is_near_miss(identifier, *real) ? *real : meant;
+    if (cluster_offers(cluster, identifier))
+        return;
+    meant = accelerator_meant(arena, cluster, identifier);
     finding_add(findings, SEVERITY_WARNING, CAUSE_UNKNOWN_IDENTIFIER, offering->object->id,
                 "%s recommends %s, which no node offers%s%s", subject(arena, offering), identifier,
                 meant ? "; it probably means " : "", text_or(meant, ""));
@@ -169,8 +166,7 @@ static void examine_with(const struct cluster *cluster, const profile_list *prof
             continue;
         if (cluster_knows(cluster, KIND_BIT(KIND_NODE)))
             examine_nodes_for(cluster, offering, *identifier, findings);
-        if (cluster_knows(cluster, KINDS_PROFILE) &&
-            cluster_require_any(cluster, KINDS_PROFILE, &(struct error){ 0 }))
+        if (cluster_knows_profiles(cluster))
             examine_profiles_for(profiles, offering, *identifier, findings);
     }
 }
@@ -186,13 +182,11 @@ void examine_offering(const struct cluster *cluster, const struct offering *offe
 void examine_hardware_profile(const struct profile *profile, struct findings *findings)
 {
     const struct object *object = profile->object;
-    const char *missing = !allowance_find(object->doc, "cpu")      ? "cpu"
-                          : !allowance_find(object->doc, "memory") ? "memory"
-                                                                   : NULL;
+    const char *missing = allowance_find(object->doc, "cpu") ? "memory" : "cpu";
 
     if (!profile_is_hardware(profile))
         return;
-    if (missing && profile->enabled) {
+    if (profile->enabled && !allowance_find(object->doc, missing)) {
         finding_add(
             findings, SEVERITY_WARNING, CAUSE_INVALID_OBJECT, object->id,
             "Profile \"%s\" is incomplete: it has no %s, so current dashboards do not offer it",

@@ -20,6 +20,7 @@ static const struct sieve spec_sieve[] = {
     { "nodeSelector" },
     { "tolerations" },
     { "priority" },
+    { "priorityClassName" },
     { "preemptionPolicy" },
     { "schedulerName" },
     { "volumes", volume, .cues = volume_cues },
@@ -29,6 +30,7 @@ static const struct sieve spec_sieve[] = {
     { "resourceClaims" },
     { "overhead" },
     { "resources" },
+    { "activeDeadlineSeconds" },
     { 0 },
 };
 static const struct sieve condition[] = {
@@ -62,6 +64,16 @@ const struct sieve pod_sieve[] = {
     { 0 },
 };
 
+/* As it was written, unless that is a bare number. */
+static const char *memory_limit_of(struct arena *arena, const json_t *item)
+{
+    const json_t *limit = doc_at(item, "resources.limits.memory");
+
+    if (json_is_integer(limit))
+        return amount_format(arena, "memory", json_integer_value(limit));
+    return doc_keep(arena, item, "resources.limits.memory");
+}
+
 static void decode_container_trouble(struct arena *arena, struct pod_trouble *trouble,
                                      const json_t *state, const json_t *item)
 {
@@ -74,7 +86,7 @@ static void decode_container_trouble(struct arena *arena, struct pod_trouble *tr
     *vec_add(arena, &trouble->containers) = (struct container_trouble){
         .name = doc_keep(arena, state, "name"),
         .image = doc_keep(arena, item, "image"),
-        .memory_limit = doc_keep(arena, item, "resources.limits.memory"),
+        .memory_limit = memory_limit_of(arena, item),
         .waiting = doc_keep(arena, state, "state.waiting.reason"),
         .message = doc_keep(arena, state, "state.waiting.message"),
         .ended = doc_keep(arena, end, "reason"),
@@ -155,8 +167,20 @@ void pod_decode(struct object *object, const json_t *doc)
     pod->trouble = decode_trouble(arena, doc, spec, status);
     pod->started = moment_parse(doc_text(status, "startTime"));
     pod->priority = (int32_t)clamp_int64(doc_integer(spec, "priority", 0), INT32_MIN, INT32_MAX);
+    pod->priority_class = doc_keep(arena, spec, "priorityClassName");
+    pod->has_deadline = json_is_integer(json_object_get(spec, "activeDeadlineSeconds"));
     pod->phase = decode_phase(doc_text(status, "phase"));
     pod->never_preempts = streq(doc_text(spec, "preemptionPolicy"), "Never");
+}
+
+container_list pod_containers(struct arena *arena, const json_t *spec)
+{
+    container_list containers = { 0 };
+
+    for (enum container_role role = 0; role < CONTAINER_ROLES; role++)
+        doc_each(item, containers_in(spec, role))
+            vec_push(arena, &containers, item);
+    return containers;
 }
 
 static void release_pod(void *object)

@@ -38,6 +38,7 @@ struct pod {
     const char *node_name; /* "" until it is bound */
     const char *scheduler;
     const char *profile;          /* the name of the one that it was made from, or "" */
+    const char *priority_class;   /* or "" */
     resource_list requests;       /* what the scheduler counts for the whole pod */
     struct cpu_memory scored;     /* the same, with a default for each container that names none */
     struct cpu_memory scored_new; /* and without pod-level requests, while it is being placed */
@@ -50,7 +51,7 @@ struct pod {
     moment started;
     int32_t priority;
     enum pod_phase phase;
-    bool never_preempts;
+    bool never_preempts, has_deadline;
 };
 
 extern const struct sieve pod_sieve[];
@@ -77,5 +78,10 @@ bool pod_holds_resources(const struct pod *pod);
 bool pod_awaits_node(const struct pod *pod);
 /* A DaemonSet's or a static pod: it belongs to its node, and never moves. */
 bool pod_is_fixture(const struct pod *pod);
+
+typedef VEC(json_t *) container_list;
+
+/* The init containers of a pod spec, and then the others; borrowed from it. */
+container_list pod_containers(struct arena *arena, const json_t *spec);
 /* The limits of a pod spec, summed as its requests are. */
 resource_list pod_spec_limits(struct arena *arena, const json_t *spec);

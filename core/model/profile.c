@@ -101,6 +101,12 @@ static void add_in_order(struct arena *arena, const struct cluster *cluster, pro
                 vec_push(arena, profiles, profile_decode(arena, object));
 }
 
+bool cluster_knows_profiles(const struct cluster *cluster)
+{
+    return cluster_knows(cluster, KINDS_PROFILE) &&
+           cluster_require_any(cluster, KINDS_PROFILE, &(struct error){ 0 });
+}
+
 profile_list cluster_profiles(struct arena *arena, const struct cluster *cluster)
 {
     profile_list profiles = { 0 };

@@ -67,6 +67,8 @@ const struct profile_codec *profile_codec_shown(const struct cluster *cluster);
 const char *profile_retirement(const struct kind *kind);
 
 struct profile profile_decode(struct arena *arena, const struct object *object);
+/* Whether all profiles are known, in a cluster that serves a kind of them. */
+bool cluster_knows_profiles(const struct cluster *cluster);
 /* By API; hardware profiles in the dashboard's order. */
 profile_list cluster_profiles(struct arena *arena, const struct cluster *cluster);
 /* The tolerations as they are stored; NULL if there are none. */

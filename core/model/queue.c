@@ -87,6 +87,13 @@ json_t *entry_named(const json_t *array, const char *name)
     return doc_find(array, "name", name);
 }
 
+const json_t *flavor_spec(const struct cluster *cluster, const char *name)
+{
+    const struct object *flavor = cluster_find(cluster, KIND_RESOURCE_FLAVOR, "", name);
+
+    return flavor ? doc_at(flavor->doc, "spec") : NULL;
+}
+
 string_list project_queues(struct arena *arena, const struct cluster *cluster,
                            const char *namespace)
 {

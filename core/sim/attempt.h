@@ -55,7 +55,8 @@ struct spread_tally {
     size_t at_least; /* how many domains have that few; 0 if it must be worked out again */
 };
 
-struct demand {
+/* What the pod takes of one resource. */
+struct need {
     const char *resource;
     size_t slot;
     int64_t amount;
@@ -74,7 +75,7 @@ struct attempt {
     label_map home_labels;        /* of the pod's namespace */
     struct tolerance *tolerances; /* by taint set */
     bool discouraged;             /* by any of them */
-    VEC(struct demand) demands;
+    VEC(struct need) needs;
     VEC(struct volume_need) volumes;
     const struct volume_need *unusable; /* FILTER_CLAIM */
 

@@ -9,9 +9,13 @@ struct quota_pair {
     const char *flavor, *resource;
 };
 
+#define NO_PAIR SIZE_MAX
+
+enum { NO_LIMIT = -1 };
+
 struct quota {
     int64_t nominal;
-    int64_t borrowing_limit, lending_limit; /* negative if there is none */
+    int64_t borrowing_limit, lending_limit; /* or NO_LIMIT */
     int64_t total;                          /* the nominal quota, and what the children lend */
     int64_t used;                           /* of a cohort, what its children cannot cover alone */
     bool defined;
@@ -57,7 +61,7 @@ struct quota_tree {
 
 /* Lives in `arena` and borrows from `cluster`. An `idle` tree leaves out all Workloads. */
 struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *cluster, bool idle);
-/* NULL, and SIZE_MAX, if there is none. */
+/* NULL, and NO_PAIR, if there is none. */
 struct quota_node *quota_tree_queue(const struct quota_tree *tree, const char *name);
 size_t quota_tree_pair(const struct quota_tree *tree, const char *flavor, const char *resource);
 const struct quota_node *quota_root(const struct quota_node *node);
@@ -69,6 +73,8 @@ void quota_tree_hold(struct quota_tree *tree, struct holder holder);
 void holder_release(struct holder *holder);
 void holder_restore(struct holder *holder);
 
+/* Adds what the node lends to its parent's totals; for building the tree, from the bottom up. */
+void quota_lend_upwards(const struct quota_tree *tree, const struct quota_node *node);
 /* What a queue could take now, and if nothing else ran. */
 int64_t quota_available(const struct quota_node *queue, size_t pair);
 int64_t quota_capacity(const struct quota_node *node, size_t pair);

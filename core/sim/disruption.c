@@ -10,7 +10,7 @@ static int64_t scaled(const json_t *value, int64_t total)
     int64_t amount = json_is_string(value) ? strtoll(json_string_value(value), NULL, 10)
                                            : json_integer_value(value);
 
-    amount = amount < 0 ? 0 : amount > INT32_MAX ? INT32_MAX : amount;
+    amount = clamp_int64(amount, 0, INT32_MAX);
     return json_is_string(value) ? (amount * total + 99) / 100 : amount;
 }
 
@@ -36,7 +36,7 @@ static int64_t allowed_by_spec(const struct cluster *cluster, const struct budge
     }
     wanted = most ? total - scaled(most, total)
                   : scaled(doc_at(budget->object->doc, "spec.minAvailable"), total);
-    return healthy > wanted ? healthy - wanted : 0;
+    return max_int64(healthy - wanted, 0);
 }
 
 budget_list cluster_budgets(struct arena *arena, const struct cluster *cluster)
@@ -65,11 +65,6 @@ bool budgets_take(budget_list *budgets, const struct pod *pod)
     return overdrawn;
 }
 
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* A pod that has not started is the newest. */
 static moment start_of(const struct pod *pod)
 {
@@ -79,9 +74,9 @@ static moment start_of(const struct pod *pod)
 /* Higher priority first, then the earlier of two moments; names make the order total. */
 static int compare_pods(const struct pod *a, const struct pod *b, moment a_since, moment b_since)
 {
-    int order = compare_numbers(b->priority, a->priority);
+    int order = compare_int64(b->priority, a->priority);
 
-    order = order ? order : compare_numbers(a_since, b_since);
+    order = order ? order : compare_int64(a_since, b_since);
     order = order ? order : strcmp(a->object.id.namespace, b->object.id.namespace);
     return order ? order : strcmp(a->object.id.name, b->object.id.name);
 }
@@ -104,7 +99,7 @@ static int by_queue_order(const void *left, const void *right)
 static int by_size(const void *left, const void *right)
 {
     const struct pod *const *a = left, *const *b = right;
-    int order = compare_numbers((*a)->scored.memory, (*b)->scored.memory);
+    int order = compare_int64((*a)->scored.memory, (*b)->scored.memory);
 
     return order ? order : by_importance(left, right);
 }
@@ -183,12 +178,19 @@ static int64_t priority_sum(const pod_list *pods)
 static int compare_harm(const struct preemption *a, const struct preemption *b)
 {
     const struct pod *a_first = a->victims.items[0], *b_first = b->victims.items[0];
-    int order = compare_numbers((int64_t)a->violations, (int64_t)b->violations);
+    int order = compare_int64((int64_t)a->violations, (int64_t)b->violations);
 
-    order = order ? order : compare_numbers(a_first->priority, b_first->priority);
-    order = order ? order : compare_numbers(priority_sum(&a->victims), priority_sum(&b->victims));
-    order = order ? order : compare_numbers((int64_t)a->victims.count, (int64_t)b->victims.count);
-    return order ? order : compare_numbers(start_of(b_first), start_of(a_first));
+    order = order ? order : compare_int64(a_first->priority, b_first->priority);
+    order = order ? order : compare_int64(priority_sum(&a->victims), priority_sum(&b->victims));
+    order = order ? order : compare_int64((int64_t)a->victims.count, (int64_t)b->victims.count);
+    return order ? order : compare_int64(start_of(b_first), start_of(a_first));
+}
+
+static bool is_gentler(const struct preemption *a, const struct preemption *b, bool by_priority)
+{
+    if (!by_priority && a->victims.count != b->victims.count)
+        return a->victims.count < b->victims.count;
+    return compare_harm(a, b) < 0;
 }
 
 static struct preemption least_harm(struct arena *arena, const struct sim *sim,
@@ -201,11 +203,8 @@ static struct preemption least_harm(struct arena *arena, const struct sim *sim,
     for (size_t node = 0; node < sim->nodes.count; node++) {
         struct preemption candidate = clear_node(attempt, node, &budgets, by_priority);
 
-        if (candidate.victims.count == 0)
-            continue;
-        if (!best.node || (!by_priority && candidate.victims.count != best.victims.count
-                               ? candidate.victims.count < best.victims.count
-                               : compare_harm(&candidate, &best) < 0))
+        if (candidate.victims.count > 0 &&
+            (!best.node || is_gentler(&candidate, &best, by_priority)))
             best = candidate;
     }
     return best;

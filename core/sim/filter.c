@@ -27,12 +27,12 @@ struct attempt *attempt_new(struct arena *arena, const struct sim *sim, const st
 
     *attempt =
         (struct attempt){ arena, sim, pod, sim_namespace_labels(sim, pod->object.id.namespace) };
-    *vec_add(arena, &attempt->demands) = (struct demand){ "pods", SLOT_PODS, 1 };
+    *vec_add(arena, &attempt->needs) = (struct need){ "pods", SLOT_PODS, 1 };
     vec_each(request, &pod->requests)
         if (request->amount > 0)
-            *vec_add(arena, &attempt->demands) =
-                (struct demand){ request->name, sim_slot(&sim->slots, request->name),
-                                 request->amount };
+            *vec_add(arena, &attempt->needs) =
+                (struct need){ request->name, sim_slot(&sim->slots, request->name),
+                               request->amount };
     survey_taints(attempt);
     volumes_survey(attempt);
     neighbours_survey(attempt);
@@ -114,17 +114,16 @@ static const struct host_port *taken_port(const struct sim_node *node, const str
 /* With `detailed`, every shortfall is listed in it. */
 static bool has_room(struct attempt *attempt, const struct sim_node *node, struct verdict *detailed)
 {
-    vec_each(demand, &attempt->demands) {
-        int64_t free = demand->slot == NO_SLOT
-                           ? 0
-                           : node->allocatable[demand->slot] - node->used[demand->slot];
+    vec_each(need, &attempt->needs) {
+        int64_t free =
+            need->slot == NO_SLOT ? 0 : node->allocatable[need->slot] - node->used[need->slot];
 
-        if (demand->amount <= free)
+        if (need->amount <= free)
             continue;
         if (!detailed)
             return false;
         *vec_add(attempt->arena, &detailed->shortfalls) =
-            (struct shortfall){ demand->resource, demand->amount, free > 0 ? free : 0 };
+            (struct shortfall){ need->resource, need->amount, max_int64(free, 0) };
     }
     return !detailed || detailed->shortfalls.count == 0;
 }

@@ -2,7 +2,8 @@
 
 #include "core/base/quantity.h"
 
-struct attempt {
+/* One attempt's search for flavors. */
+struct search {
     struct arena *arena;
     const struct quota_tree *tree;
     const struct quota_node *queue;
@@ -23,57 +24,60 @@ struct offer {
     grant_list grants;
 };
 
-static bool says(const struct attempt *attempt, const char *field, const char *word)
+static bool says(const struct search *search, const char *field, const char *word)
 {
-    return streq(doc_text(attempt->fungibility, field), word);
+    return streq(doc_text(search->fungibility, field), word);
 }
 
-static bool is_better(const struct attempt *attempt, struct rank a, struct rank b)
+static bool is_better(const struct search *search, struct rank a, struct rank b)
 {
     bool both_usable = a.mode > MODE_NO_CANDIDATES && b.mode > MODE_NO_CANDIDATES;
 
     if (a.mode == b.mode)
         return a.mode != MODE_NO_FIT && a.level < b.level;
-    if (both_usable && a.level != b.level && says(attempt, "preference", "PreemptionOverBorrowing"))
+    if (both_usable && a.level != b.level && says(search, "preference", "PreemptionOverBorrowing"))
         return a.level < b.level;
     return a.mode > b.mode;
 }
 
-static bool ends_search(const struct attempt *attempt, struct rank rank)
+static bool ends_search(const struct search *search, struct rank rank)
 {
-    bool content_to_preempt = says(attempt, "whenCanPreempt", "MayStopSearch") ||
-                              says(attempt, "whenCanPreempt", "Preempt");
+    bool content_to_preempt = says(search, "whenCanPreempt", "MayStopSearch") ||
+                              says(search, "whenCanPreempt", "Preempt");
 
     return rank.mode > MODE_NO_CANDIDATES && (rank.mode == MODE_FIT || content_to_preempt) &&
-           (rank.level == 0 || !says(attempt, "whenCanBorrow", "TryNextFlavor"));
+           (rank.level == 0 || !says(search, "whenCanBorrow", "TryNextFlavor"));
 }
 
-static struct rank rank_by_preemption(const struct attempt *attempt, struct share share)
+static struct rank rank_by_preemption(const struct search *search, struct share share)
 {
     share_list only = { &share, 1 };
     victim_list victims =
-        find_victims(attempt->arena, attempt->tree,
-                     &(struct newcomer){ attempt->ticket, attempt->queue, only, only });
+        find_victims(search->arena, search->tree,
+                     &(struct newcomer){ search->ticket, search->queue, only, only });
     struct rank rank = { victims.count ? MODE_RECLAIM : MODE_NO_CANDIDATES };
 
     vec_each(victim, &victims) {
         rank.mode = victim->claim == CLAIM_HOME ? MODE_PREEMPT : rank.mode;
         holder_release(victim->holder);
     }
-    rank.level = quota_lender(attempt->queue, share.pair, share.amount)->height;
+    rank.level = quota_lender(search->queue, share.pair, share.amount)->height;
     vec_each(victim, &victims)
         holder_restore(victim->holder);
     return rank;
 }
 
-static struct rank rank_grant(const struct attempt *attempt, const struct grant *grant,
+static struct rank rank_grant(const struct search *search, const struct grant *grant,
                               lack_list *lacks)
 {
-    const struct quota_node *queue = attempt->queue;
+    const struct quota_node *queue = search->queue;
     struct lack lack = {
-        LACK_CAPACITY,           grant->resource,
-        grant->flavor,           .earlier = shares_get(&attempt->result.usage, grant->pair),
-        .wanted = grant->amount, .there = quota_capacity(queue, grant->pair)
+        .type = LACK_CAPACITY,
+        .resource = grant->resource,
+        .flavor = grant->flavor,
+        .earlier = shares_get(&search->result.usage, grant->pair),
+        .wanted = grant->amount,
+        .there = quota_capacity(queue, grant->pair),
     };
     int64_t amount = quantity_add(lack.earlier, lack.wanted);
     const struct quota_node *lender = quota_lender(queue, grant->pair, amount);
@@ -84,10 +88,10 @@ static struct rank rank_grant(const struct attempt *attempt, const struct grant 
     }
     if (amount <= lack.there)
         return (struct rank){ MODE_FIT, lender->height };
-    vec_push(attempt->arena, lacks, lack);
+    vec_push(search->arena, lacks, lack);
     if (lack.type == LACK_UNUSED && (amount <= queue->quotas[grant->pair].nominal ||
                                      lender->parent || queue_preempts_while_borrowing(queue)))
-        return rank_by_preemption(attempt, (struct share){ grant->pair, amount });
+        return rank_by_preemption(search, (struct share){ grant->pair, amount });
     return (struct rank){ MODE_NO_FIT };
 }
 
@@ -110,18 +114,11 @@ static bool labels_suit(struct arena *arena, const label_map *labels, const stru
     return pod->rules->node_affinity.count == 0;
 }
 
-static const json_t *flavor_spec(const struct cluster *cluster, const char *name)
-{
-    const struct object *flavor = cluster_find(cluster, KIND_RESOURCE_FLAVOR, "", name);
-
-    return flavor ? doc_at(flavor->doc, "spec") : NULL;
-}
-
-static bool flavor_suits(const struct attempt *attempt, const char *name, const struct pod *pod,
+static bool flavor_suits(const struct search *search, const char *name, const struct pod *pod,
                          lack_list *lacks)
 {
-    struct arena *arena = attempt->arena;
-    const json_t *spec = flavor_spec(attempt->tree->cluster, name);
+    struct arena *arena = search->arena;
+    const json_t *spec = flavor_spec(search->tree->cluster, name);
     taint_list taints = taints_decode(arena, doc_at(spec, "nodeTaints"));
     toleration_list tolerations = tolerations_decode(arena, doc_at(spec, "tolerations"));
     label_map labels = labels_decode(arena, doc_at(spec, "nodeLabels"));
@@ -139,29 +136,31 @@ static bool flavor_suits(const struct attempt *attempt, const char *name, const 
     return false;
 }
 
-static struct offer make_offer(const struct attempt *attempt, const json_t *group,
-                               const char *flavor, const resource_list *requests, lack_list *lacks)
+static struct offer make_offer(const struct search *search, const json_t *group, const char *flavor,
+                               const resource_list *requests, lack_list *lacks)
 {
     struct offer offer = { { MODE_FIT } };
 
     vec_each(request, requests) {
         struct grant grant = { request->name, flavor, request->amount,
-                               quota_tree_pair(attempt->tree, flavor, request->name) };
+                               quota_tree_pair(search->tree, flavor, request->name) };
         struct rank rank;
 
-        if (queue_group_for(attempt->queue->object->doc, request->name) != group)
+        if (queue_group_for(search->queue->object->doc, request->name) != group)
             continue;
-        rank = rank_grant(attempt, &grant, lacks);
+        rank = rank_grant(search, &grant, lacks);
         grant.mode = rank.mode;
-        offer.rank = is_better(attempt, offer.rank, rank) ? rank : offer.rank;
-        offer.level = rank.level > offer.level ? rank.level : offer.level;
-        vec_push(attempt->arena, &offer.grants, grant);
+        if (is_better(search, offer.rank, rank))
+            offer.rank = rank;
+        if (rank.level > offer.level)
+            offer.level = rank.level;
+        vec_push(search->arena, &offer.grants, grant);
     }
     return offer;
 }
 
 /* Adds the best flavor of the group to the set; false if none will do. */
-static bool search_group(struct attempt *attempt, const json_t *group, size_t start,
+static bool search_group(struct search *search, const json_t *group, size_t start,
                          const resource_list *requests, struct set_assignment *set)
 {
     const json_t *flavors = doc_at(group, "flavors");
@@ -173,11 +172,12 @@ static bool search_group(struct attempt *attempt, const json_t *group, size_t st
         const char *flavor = doc_text(json_array_get(flavors, next), "name");
         struct offer offer;
 
-        if (!flavor_suits(attempt, flavor, set->demand->pod, &lacks))
+        if (!flavor_suits(search, flavor, set->demand->pod, &lacks))
             continue;
-        offer = make_offer(attempt, group, flavor, requests, &lacks);
-        done = ends_search(attempt, offer.rank);
-        best = done || is_better(attempt, offer.rank, best.rank) ? offer : best;
+        offer = make_offer(search, group, flavor, requests, &lacks);
+        done = ends_search(search, offer.rank);
+        if (done || is_better(search, offer.rank, best.rank))
+            best = offer;
     }
     if (best.rank.mode == MODE_NO_FIT) {
         set->lacks = lacks;
@@ -185,30 +185,22 @@ static bool search_group(struct attempt *attempt, const json_t *group, size_t st
     }
     vec_each(grant, &best.grants) {
         grant->resume = next < json_array_size(flavors) ? next : 0;
-        vec_push(attempt->arena, &set->grants, *grant);
+        vec_push(search->arena, &set->grants, *grant);
     }
     for (size_t i = 0; best.rank.mode != MODE_FIT && i < lacks.count; i++)
-        vec_push(attempt->arena, &set->lacks, lacks.items[i]);
-    attempt->result.level = best.level > attempt->result.level ? best.level : attempt->result.level;
+        vec_push(search->arena, &set->lacks, lacks.items[i]);
+    if (best.level > search->result.level)
+        search->result.level = best.level;
     return true;
-}
-
-static uint64_t fnv1a(const char *text)
-{
-    uint64_t hash = 0xcbf29ce484222325;
-
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-    return hash;
 }
 
 /* Kueue keeps requests in this order, which decides the failure that it reports. */
 static int compare_hashes(const void *left, const void *right)
 {
-    uint64_t a = fnv1a(((const struct resource *)left)->name),
-             b = fnv1a(((const struct resource *)right)->name);
+    uint64_t a = text_hash(TEXT_HASH_START, ((const struct resource *)left)->name);
+    uint64_t b = text_hash(TEXT_HASH_START, ((const struct resource *)right)->name);
 
-    return a < b ? -1 : a > b;
+    return (a > b) - (a < b);
 }
 
 static const struct grant *grant_for(const struct set_assignment *set, const char *resource)
@@ -219,15 +211,15 @@ static const struct grant *grant_for(const struct set_assignment *set, const cha
     return NULL;
 }
 
-static bool assign_set(struct attempt *attempt, struct set_assignment *set,
+static bool assign_set(struct search *search, struct set_assignment *set,
                        const struct set_assignment *previous)
 {
-    const json_t *queue = attempt->queue->object->doc;
+    const json_t *queue = search->queue->object->doc;
     resource_list requests = { 0 };
 
-    resources_add(attempt->arena, &requests, &set->demand->each, set->count);
+    resources_add(search->arena, &requests, &set->demand->each, set->count);
     if (queue_group_for(queue, "pods"))
-        resources_set(attempt->arena, &requests, "pods", set->count);
+        resources_set(search->arena, &requests, "pods", set->count);
     vec_sort(&requests, compare_hashes);
     vec_each(request, &requests) {
         const json_t *group = queue_group_for(queue, request->name);
@@ -238,10 +230,11 @@ static bool assign_set(struct attempt *attempt, struct set_assignment *set,
         if (!group) {
             set->lacks.count = 0;
             vec_push(
-                attempt->arena, &set->lacks,
+                search->arena, &set->lacks,
                 ((struct lack){ LACK_UNCOVERED, request->name, "", .wanted = request->amount }));
+            return false;
         }
-        if (!group || !search_group(attempt, group, before ? before->resume : 0, &requests, set))
+        if (!search_group(search, group, before ? before->resume : 0, &requests, set))
             return false;
     }
     return true;
@@ -251,24 +244,27 @@ struct assignment assign_flavors(struct arena *arena, const struct quota_tree *t
                                  const struct quota_node *queue, const struct ticket *ticket,
                                  const int64_t *counts, const struct assignment *previous)
 {
-    struct attempt attempt = { arena,
-                               tree,
-                               queue,
-                               ticket,
-                               doc_at(queue->object->doc, "spec.flavorFungibility"),
-                               { .mode = MODE_FIT } };
-    struct assignment *result = &attempt.result;
+    struct search search = {
+        .arena = arena,
+        .tree = tree,
+        .queue = queue,
+        .ticket = ticket,
+        .fungibility = doc_at(queue->object->doc, "spec.flavorFungibility"),
+        .result.mode = MODE_FIT,
+    };
+    struct assignment *result = &search.result;
 
     for (size_t i = 0; i < ticket->demands.count && result->mode != MODE_NO_FIT; i++) {
         struct set_assignment set = { &ticket->demands.items[i], counts[i] };
 
-        if (!assign_set(&attempt, &set,
+        if (!assign_set(&search, &set,
                         previous && i < previous->sets.count ? &previous->sets.items[i] : NULL)) {
             set.grants.count = 0;
             result->mode = MODE_NO_FIT;
         }
         vec_each(grant, &set.grants) {
-            result->mode = grant->mode < result->mode ? grant->mode : result->mode;
+            if (grant->mode < result->mode)
+                result->mode = grant->mode;
             shares_add(arena, &result->usage, grant->pair, grant->amount);
         }
         vec_push(arena, &result->sets, set);
@@ -305,11 +301,6 @@ static const char *lack_text(struct arena *arena, const struct lack *lack)
         amount_format(arena, resource, quantity_add(lack->earlier, lack->wanted) - lack->there));
 }
 
-static int compare_bytewise(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 const char *assignment_message(struct arena *arena, const struct assignment *assignment)
 {
     string_list sets = { 0 };
@@ -319,7 +310,7 @@ const char *assignment_message(struct arena *arena, const struct assignment *ass
 
         vec_each(lack, &set->lacks)
             vec_push(arena, &items, lack_text(arena, lack));
-        vec_sort(&items, compare_bytewise);
+        strings_sort_bytewise(&items);
         if (items.count > 0)
             vec_push(arena, &sets,
                      arena_printf(arena, "couldn't assign flavors to pod set %s: %s",

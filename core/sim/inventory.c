@@ -120,7 +120,7 @@ static void settle_stock(const struct cluster *cluster, struct stock *stock)
     if (!cluster_knows(cluster, KIND_BIT(stock->dynamic ? KIND_RESOURCE_CLAIM : KIND_POD)))
         stock->used = stock->free = -1;
     else
-        stock->free = stock->allocatable > stock->used ? stock->allocatable - stock->used : 0;
+        stock->free = max_int64(stock->allocatable - stock->used, 0);
 }
 
 stock_list *inventory_by_node(struct arena *arena, const struct sim *sim)
@@ -149,9 +149,7 @@ stock_list *inventory_by_node(struct arena *arena, const struct sim *sim)
 
 static int compare_amounts(const void *left, const void *right)
 {
-    const int64_t *a = left, *b = right;
-
-    return (*a > *b) - (*a < *b);
+    return compare_int64(*(const int64_t *)left, *(const int64_t *)right);
 }
 
 static int64_t median_share(struct arena *arena, const struct sim *sim, const char *identifier,
@@ -176,13 +174,16 @@ static int64_t median_share(struct arena *arena, const struct sim *sim, const ch
 static struct supply *supply_for(struct arena *arena, const struct sim *sim, supply_list *supplies,
                                  const char *identifier)
 {
+    /* What goes with a device if no pod holds one. */
+    static const struct cpu_memory usual = { 1000, (int64_t)4 << 30 };
+
     vec_each(supply, supplies)
         if (streq(supply->identifier, identifier))
             return supply;
     *vec_add(arena, supplies) = (struct supply){
         identifier,
-        .appetite = { median_share(arena, sim, identifier, "cpu", 1000),
-                      median_share(arena, sim, identifier, "memory", (int64_t)4 << 30) },
+        .appetite = { median_share(arena, sim, identifier, "cpu", usual.cpu),
+                      median_share(arena, sim, identifier, "memory", usual.memory) },
     };
     return &supplies->items[supplies->count - 1];
 }
@@ -191,9 +192,7 @@ static void add_stock(struct supply *supply, const struct stock *stock)
 {
     int64_t by_cpu = sim_free(stock->node, "cpu") / supply->appetite.cpu;
     int64_t by_memory = sim_free(stock->node, "memory") / supply->appetite.memory;
-    int64_t usable = sim_free(stock->node, "pods") == 0 ? 0
-                     : by_cpu < by_memory               ? by_cpu
-                                                        : by_memory;
+    int64_t usable = sim_free(stock->node, "pods") > 0 ? min_int64(by_cpu, by_memory) : 0;
 
     supply->nodes++;
     supply->allocatable = quantity_add(supply->allocatable, stock->allocatable);
@@ -208,10 +207,8 @@ static void add_stock(struct supply *supply, const struct stock *stock)
         supply->out_of_service = quantity_add(supply->out_of_service, stock->free);
         return;
     }
-    supply->largest_block =
-        stock->free > supply->largest_block ? stock->free : supply->largest_block;
-    supply->stranded =
-        quantity_add(supply->stranded, stock->free > usable ? stock->free - usable : 0);
+    supply->largest_block = max_int64(supply->largest_block, stock->free);
+    supply->stranded = quantity_add(supply->stranded, max_int64(stock->free - usable, 0));
 }
 
 static int compare_supplies(const void *a, const void *b)
@@ -253,7 +250,7 @@ static struct holding *holding_for(struct arena *arena, holding_list *holdings,
 static int compare_holdings(const void *left, const void *right)
 {
     const struct holding *a = left, *b = right;
-    int order = compare_amounts(&b->used, &a->used);
+    int order = compare_int64(b->used, a->used);
 
     order = order ? order : strcmp(a->namespace, b->namespace);
     return order ? order : strcmp(a->identifier, b->identifier);

@@ -12,16 +12,12 @@ static int compare_turns(const struct waiter *a, const char *a_uid, const struct
     return strcmp(a_uid, b_uid);
 }
 
-static const char *tie_breaker(const struct object *workload)
-{
-    return text_or(workload->uid, workload->id.name);
-}
-
 static int compare_waiters(const void *left, const void *right)
 {
     const struct waiter *a = left, *b = right;
 
-    return compare_turns(a, tie_breaker(a->workload), b, tie_breaker(b->workload));
+    return compare_turns(a, workload_tie_breaker(a->workload), b,
+                         workload_tie_breaker(b->workload));
 }
 
 static bool is_ahead(const struct waiter *waiter, const struct ticket *ticket)
@@ -29,8 +25,9 @@ static bool is_ahead(const struct waiter *waiter, const struct ticket *ticket)
     struct waiter own = { .priority = ticket->priority, .since = ticket->since };
 
     return waiter->workload != ticket->workload &&
-           compare_turns(waiter, tie_breaker(waiter->workload), &own,
-                         ticket->workload ? tie_breaker(ticket->workload) : ticket->uid) < 0;
+           compare_turns(waiter, workload_tie_breaker(waiter->workload), &own,
+                         ticket->workload ? workload_tie_breaker(ticket->workload) : ticket->uid) <
+               0;
 }
 
 static void join_line(struct kueue *kueue, const struct object *workload)
@@ -49,7 +46,7 @@ static void join_line(struct kueue *kueue, const struct object *workload)
                                    workload_since(workload) }));
 }
 
-static struct kueue *make(struct arena *arena, const struct cluster *cluster, bool idle)
+static struct kueue *without_line(struct arena *arena, const struct cluster *cluster, bool idle)
 {
     struct kueue *kueue = arena_new(arena, struct kueue);
 
@@ -59,7 +56,7 @@ static struct kueue *make(struct arena *arena, const struct cluster *cluster, bo
 
 struct kueue *kueue_new(struct arena *arena, const struct cluster *cluster)
 {
-    struct kueue *kueue = make(arena, cluster, false);
+    struct kueue *kueue = without_line(arena, cluster, false);
 
     cluster_each(workload, cluster, KIND_WORKLOAD)
         join_line(kueue, workload);
@@ -73,13 +70,11 @@ static bool admits_namespace(const struct kueue *kueue, const struct quota_node 
     const struct object *namespace = cluster_find(kueue->cluster, KIND_NAMESPACE, "", name);
     struct selector selector =
         selector_decode(kueue->arena, doc_at(queue->object->doc, "spec.namespaceSelector"));
-    struct label own_name = { "kubernetes.io/metadata.name", name };
+    label_map labels = namespace_labels(kueue->arena, kueue->cluster, name);
 
     if (!namespace && !selector.nothing && !cluster_knows(kueue->cluster, KIND_BIT(KIND_NAMESPACE)))
         return true;
-    return selector_matches_labels(&selector, namespace && namespace->labels.count
-                                                  ? &namespace->labels
-                                                  : &(label_map){ &own_name, 1 });
+    return selector_matches_labels(&selector, &labels);
 }
 
 static const struct object *blocking_head(const struct kueue *kueue, const struct ruling *ruling)
@@ -98,7 +93,8 @@ static const struct object *blocking_head(const struct kueue *kueue, const struc
 static bool hinder(struct ruling *ruling, enum hindrance hindrance, const char *message)
 {
     ruling->hindrance = hindrance;
-    ruling->reason = !message ? NULL : hindrance < HINDRANCE_TURN ? "Inadmissible" : "Pending";
+    if (message)
+        ruling->reason = hindrance < HINDRANCE_TURN ? "Inadmissible" : "Pending";
     ruling->message = message;
     return false;
 }
@@ -165,12 +161,14 @@ static bool try_counts(const struct kueue *kueue, struct ruling *ruling,
 static bool attempt(const struct kueue *kueue, struct ruling *ruling,
                     const struct assignment *previous)
 {
-    int64_t slack = 0, low = 0, high;
+    int64_t slack = 0;
     bool found = try_counts(kueue, ruling, previous, 0, 0);
 
     vec_each(demand, &ruling->ticket->demands)
         slack = quantity_add(slack, demand->set.count - demand->least);
-    for (high = found || slack == 0 || slack > INT32_MAX ? 0 : slack + 1; low < high;) {
+    if (found || slack == 0 || slack > INT32_MAX)
+        return found;
+    for (int64_t low = 0, high = slack + 1; low < high;) {
         int64_t middle = low + (high - low) / 2;
         struct ruling smaller = *ruling;
 
@@ -242,7 +240,8 @@ struct ruling kueue_judge(struct kueue *kueue, const struct ticket *ticket)
     if (!pass_queues(kueue, &ruling))
         return ruling;
     vec_each(holder, &kueue->tree->holders)
-        own = (*holder)->workload == ticket->workload && !(*holder)->released ? *holder : own;
+        if ((*holder)->workload == ticket->workload && !(*holder)->released)
+            own = *holder;
     if (own)
         holder_release(own);
     rule(kueue, &ruling);
@@ -254,7 +253,7 @@ struct ruling kueue_judge(struct kueue *kueue, const struct ticket *ticket)
 struct ruling kueue_judge_idle(struct kueue *kueue, const struct ticket *ticket)
 {
     if (!kueue->idle)
-        kueue->idle = make(kueue->arena, kueue->cluster, true);
+        kueue->idle = without_line(kueue->arena, kueue->cluster, true);
     return kueue_judge(kueue->idle, ticket);
 }
 
@@ -299,9 +298,9 @@ ruling_list kueue_run(struct kueue *kueue, const struct ticket *last)
 
 const char *ruling_verdict(const struct ruling *ruling)
 {
-    return ruling->hindrance != HINDRANCE_NONE ? "pending"
-           : ruling->victims.count             ? "preempts"
-                                               : "admitted";
+    if (ruling->hindrance != HINDRANCE_NONE)
+        return "pending";
+    return ruling->victims.count > 0 ? "preempts" : "admitted";
 }
 
 static bool shares_fairly(const struct quota_node *node)
@@ -312,18 +311,14 @@ static bool shares_fairly(const struct quota_node *node)
            doc_at(doc, "spec.admissionScope") || (node->parent && shares_fairly(node->parent));
 }
 
-static bool knows_topology(const struct kueue *kueue, const struct ruling *ruling)
+static bool uses_topology(const struct kueue *kueue, const struct ruling *ruling)
 {
     bool found = false;
 
-    doc_each(group, doc_at(ruling->queue->object->doc, "spec.resourceGroups")) {
-        doc_each(entry, doc_at(group, "flavors")) {
-            const struct object *flavor =
-                cluster_find(kueue->cluster, KIND_RESOURCE_FLAVOR, "", doc_text(entry, "name"));
-
-            found |= flavor && doc_at(flavor->doc, "spec.topologyName");
-        }
-    }
+    doc_each(group, doc_at(ruling->queue->object->doc, "spec.resourceGroups"))
+        doc_each(flavor, doc_at(group, "flavors"))
+            found |= doc_at(flavor_spec(kueue->cluster, doc_text(flavor, "name")),
+                            "topologyName") != NULL;
     vec_each(demand, &ruling->ticket->demands)
         found |= strstr(doc_dump(kueue->arena, doc_at(demand->set.pod, "metadata.annotations")),
                         "-topology\"") != NULL;
@@ -347,7 +342,7 @@ void kueue_note_limits(const struct kueue *kueue, const struct ruling *ruling, s
     vec_each(queue, &kueue->tree->queues)
         if (quota_root(*queue) == quota_root(ruling->queue) && shares_fairly(*queue))
             strings_add_once(arena, notes, "fair sharing");
-    if (knows_topology(kueue, ruling))
+    if (uses_topology(kueue, ruling))
         strings_add_once(arena, notes, "topology-aware scheduling");
     vec_each(demand, &ruling->ticket->demands)
         if (demand->pod->rules->device_claims.count > 0)

@@ -59,17 +59,20 @@ static bool all_match(const pod_term_list *terms, const struct pod *pod,
     return terms->count > 0;
 }
 
+static bool same_owner(const struct object *a, const struct object *b)
+{
+    return streq(a->owner.name, b->owner.name) && streq(a->owner.kind, b->owner.kind);
+}
+
 static bool spread_counts(const struct spread *spread, const struct pod *pod,
                           const struct pod *other)
 {
     const struct object *own = &pod->object, *object = &other->object;
+    bool selected = spread->implied ? same_owner(own, object)
+                                    : spread->pods.requirements.count > 0 &&
+                                          selector_matches(&spread->pods, object);
 
-    if (spread->implied
-            ? !streq(own->owner.name, object->owner.name) ||
-                  !streq(own->owner.kind, object->owner.kind)
-            : spread->pods.requirements.count == 0 || !selector_matches(&spread->pods, object))
-        return false;
-    return !object->terminating && streq(own->id.namespace, object->id.namespace);
+    return selected && !object->terminating && streq(own->id.namespace, object->id.namespace);
 }
 
 static void spread_add(struct spread_tally *entry, size_t node, int sign)
@@ -159,9 +162,12 @@ static void add_spread(struct attempt *attempt, const struct spread *spread)
 static void prepare_spreads(struct attempt *attempt)
 {
     static const struct spread defaults[] = {
-        { .topology_key = LABEL_HOSTNAME, 3, .honours_affinity = true, .implied = true },
+        { .topology_key = LABEL_HOSTNAME,
+          .max_skew = 3,
+          .honours_affinity = true,
+          .implied = true },
         { .topology_key = "topology.kubernetes.io/zone",
-          5,
+          .max_skew = 5,
           .honours_affinity = true,
           .implied = true },
     };

@@ -66,28 +66,30 @@ struct sim_node *sim_place(struct sim *sim, const struct pod *pod)
 }
 
 /* Copies of one pod, placed one after another within an attempt. */
-struct run {
+struct series {
     struct attempt *attempt;
     size_t spent, turn;
 };
 
-static size_t next_in_turn(struct run *run)
+static size_t next_in_turn(struct series *series)
 {
-    size_t count = run->attempt->sim->nodes.count;
+    size_t count = series->attempt->sim->nodes.count;
 
     for (size_t tried = 0; tried < count; tried++)
-        if (attempt_judge(run->attempt, run->turn = (run->turn + 1) % count, NULL) == FILTER_PASSED)
-            return run->turn;
+        if (attempt_judge(series->attempt, series->turn = (series->turn + 1) % count, NULL) ==
+            FILTER_PASSED)
+            return series->turn;
     return NO_NODE;
 }
 
-static size_t run_next(struct run *run)
+static size_t series_next(struct series *series)
 {
-    size_t node = run->spent < SCORING_BUDGET ? best_node(run->attempt) : next_in_turn(run);
+    size_t node =
+        series->spent < SCORING_BUDGET ? best_node(series->attempt) : next_in_turn(series);
 
-    run->spent += run->attempt->sim->nodes.count;
+    series->spent += series->attempt->sim->nodes.count;
     if (node != NO_NODE)
-        attempt_assume(run->attempt, node, run->attempt->pod, 1);
+        attempt_assume(series->attempt, node, series->attempt->pod, 1);
     return node;
 }
 
@@ -109,12 +111,9 @@ static int64_t copies_on(struct attempt *attempt, size_t index)
         return 0;
     attempt_assume_nominees(attempt, index, 1);
     node = attempt_node(attempt, index);
-    vec_each(demand, &attempt->demands) {
-        int64_t room =
-            (node->allocatable[demand->slot] - node->used[demand->slot]) / demand->amount;
-
-        copies = room < copies ? room : copies;
-    }
+    vec_each(need, &attempt->needs)
+        copies = min_int64(copies,
+                           (node->allocatable[need->slot] - node->used[need->slot]) / need->amount);
     attempt_assume_nominees(attempt, index, -1);
     return copies;
 }
@@ -122,15 +121,15 @@ static int64_t copies_on(struct attempt *attempt, size_t index)
 int64_t sim_capacity(const struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
-    struct run run = { attempt_new(&scratch, sim, pod) };
+    struct series series = { attempt_new(&scratch, sim, pod) };
     int64_t total = 0;
 
     if (copies_interact(pod))
-        while (total < SIM_MOST_COPIES && run_next(&run) != NO_NODE)
+        while (total < SIM_MOST_COPIES && series_next(&series) != NO_NODE)
             total++;
     else
         for (size_t i = 0; i < sim->nodes.count; i++)
-            total = quantity_add(total, copies_on(run.attempt, i));
+            total = quantity_add(total, copies_on(series.attempt, i));
     arena_release(&scratch);
     return total;
 }
@@ -138,12 +137,12 @@ int64_t sim_capacity(const struct sim *sim, const struct pod *pod)
 static bool place_member(struct arena *arena, struct sim *sim, struct gang_member *member)
 {
     struct arena scratch = { 0 };
-    struct run run = { attempt_new(&scratch, sim, member->pod) };
+    struct series series = { attempt_new(&scratch, sim, member->pod) };
     size_t node;
 
     member->nodes.count = 0;
     while ((int64_t)member->nodes.count < member->count && member->nodes.count < SIM_MOST_COPIES &&
-           (node = run_next(&run)) != NO_NODE)
+           (node = series_next(&series)) != NO_NODE)
         vec_push(arena, &member->nodes, &sim->nodes.items[node]);
     arena_release(&scratch);
     vec_each(host, &member->nodes)

@@ -4,21 +4,17 @@
 
 json_t *profile_pod(struct arena *arena, const struct profile *profile, int64_t count)
 {
-    json_t *amounts = arena_json(arena, json_object());
+    resource_list amounts = resources_copy(arena, &profile->requests);
     json_t *pod =
         arena_json(arena, json_pack("{ss ss s{so} s{s[{ss}]}}", "apiVersion", "v1", "kind", "Pod",
                                     "metadata", "name", doc_string(profile->object->id.name),
                                     "spec", "containers", "name", "main"));
 
-    vec_each(request, &profile->requests) {
-        bool counted = count > 0 && strings_contain(&profile->accelerators, request->name);
-
-        json_object_set_new(
-            amounts, request->name,
-            json_string(amount_format(arena, request->name, counted ? count : request->amount)));
-    }
-    doc_set(pod, "spec.containers[0].resources.requests", json_deep_copy(amounts));
-    doc_set(pod, "spec.containers[0].resources.limits", json_deep_copy(amounts));
+    vec_each(request, &amounts)
+        if (count > 0 && strings_contain(&profile->accelerators, request->name))
+            request->amount = count;
+    doc_set(pod, "spec.containers[0].resources.requests", resources_encode(arena, &amounts));
+    doc_set(pod, "spec.containers[0].resources.limits", resources_encode(arena, &amounts));
     doc_set(pod, "spec.tolerations", json_deep_copy(profile_stored_tolerations(profile)));
     labels_store(arena, &profile->node_selector, pod, "spec.nodeSelector");
     return pod;

@@ -71,7 +71,7 @@ static bool is_entitled(const struct newcomer *newcomer, const struct quota_node
             for (const struct quota_node *below = newcomer->queue; below != node && rest > 0;
                  below = below->parent)
                 rest -= quota_spare(below, share->pair);
-            fits &= quota_covers(node, share->pair, rest > 0 ? rest : 0);
+            fits &= quota_covers(node, share->pair, max_int64(rest, 0));
         }
         if (fits)
             return true;
@@ -90,9 +90,10 @@ static bool consider(const struct newcomer *newcomer, const json_t *policies, st
         !policy_allows(doc_text(policies, at_home ? "withinClusterQueue" : "reclaimWithinCohort"),
                        newcomer->ticket, holder))
         return false;
-    victim->claim = at_home                                   ? CLAIM_HOME
-                    : is_entitled(newcomer, victim->ancestor) ? CLAIM_OWED
-                                                              : CLAIM_BORROWED;
+    if (at_home)
+        victim->claim = CLAIM_HOME;
+    else
+        victim->claim = is_entitled(newcomer, victim->ancestor) ? CLAIM_OWED : CLAIM_BORROWED;
     victim->yields_to_borrower =
         victim->claim == CLAIM_BORROWED && queue_preempts_while_borrowing(newcomer->queue) &&
         holder->priority < newcomer->ticket->priority &&
@@ -114,8 +115,7 @@ static int compare_victims(const void *left, const void *right)
         return a->priority < b->priority ? -1 : 1;
     if (a->reserved != b->reserved)
         return a->reserved > b->reserved ? -1 : 1;
-    return strcmp(text_or(a->workload->uid, a->workload->id.name),
-                  text_or(b->workload->uid, b->workload->id.name));
+    return strcmp(workload_tie_breaker(a->workload), workload_tie_breaker(b->workload));
 }
 
 static bool fits(const struct newcomer *newcomer, bool borrowing)

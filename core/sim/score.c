@@ -19,8 +19,8 @@ static struct range raw_range(const struct ranking *ranking, bool skip_ignored)
     for (size_t i = 0; i < ranking->count; i++) {
         if (skip_ignored && ranking->raw[i] == IGNORED)
             continue;
-        range.least = ranking->raw[i] < range.least ? ranking->raw[i] : range.least;
-        range.most = ranking->raw[i] > range.most ? ranking->raw[i] : range.most;
+        range.least = min_int64(range.least, ranking->raw[i]);
+        range.most = max_int64(range.most, ranking->raw[i]);
     }
     return range;
 }
@@ -111,6 +111,21 @@ static void add_crowding(const struct ranking *ranking, const struct spread_tall
                        (double)(entry->spread->max_skew - 1);
 }
 
+/* A node without the key of one of the pod's own constraints takes no part. */
+static void ignore_outsiders(struct ranking *ranking, const struct topology *topology)
+{
+    for (size_t i = 0; i < ranking->count; i++)
+        if (topology->domain_of[ranking->nodes[i]] == NO_DOMAIN)
+            ranking->raw[i] = IGNORED;
+}
+
+static int64_t spread_score(int64_t crowding, struct range range)
+{
+    if (crowding == IGNORED)
+        return 0;
+    return range.most == 0 ? FULL : FULL * (range.most + range.least - crowding) / range.most;
+}
+
 static bool score_spread(struct attempt *attempt, struct ranking *ranking)
 {
     bool any = false;
@@ -119,10 +134,8 @@ static bool score_spread(struct attempt *attempt, struct ranking *ranking)
 
     vec_each(entry, &attempt->spreads) {
         any |= !entry->spread->required;
-        for (size_t i = 0;
-             !entry->spread->required && !entry->spread->implied && i < ranking->count; i++)
-            if (entry->tally.topology->domain_of[ranking->nodes[i]] == NO_DOMAIN)
-                ranking->raw[i] = IGNORED;
+        if (!entry->spread->required && !entry->spread->implied)
+            ignore_outsiders(ranking, entry->tally.topology);
     }
     if (!any)
         return false;
@@ -135,10 +148,7 @@ static bool score_spread(struct attempt *attempt, struct ranking *ranking)
     free(sums);
     range = raw_range(ranking, true);
     for (size_t i = 0; i < ranking->count; i++)
-        ranking->raw[i] = ranking->raw[i] == IGNORED ? 0
-                          : range.most == 0
-                              ? FULL
-                              : FULL * (range.most + range.least - ranking->raw[i]) / range.most;
+        ranking->raw[i] = spread_score(ranking->raw[i], range);
     return true;
 }
 
@@ -192,7 +202,8 @@ static bool score_balance(struct attempt *attempt, struct ranking *ranking)
 /* An image counts by its size and by the share of all nodes that hold it. */
 static bool score_images(struct attempt *attempt, struct ranking *ranking)
 {
-    const int64_t least = 23 << 20, most = (int64_t)attempt->pod->images.count * (1000 << 20);
+    enum { LEAST_BYTES = 23 << 20, MOST_BYTES_EACH = 1000 << 20 };
+    const int64_t least = LEAST_BYTES, most = (int64_t)attempt->pod->images.count * MOST_BYTES_EACH;
     bool any = false;
 
     vec_each(name, &attempt->pod->images) {
@@ -204,10 +215,8 @@ static bool score_images(struct attempt *attempt, struct ranking *ranking)
         any |= image->held != NULL;
     }
     for (size_t i = 0; any && i < ranking->count; i++)
-        ranking->raw[i] = ranking->raw[i] <= least ? 0
-                          : ranking->raw[i] >= most
-                              ? FULL
-                              : FULL * (ranking->raw[i] - least) / (most - least);
+        ranking->raw[i] =
+            FULL * (clamp_int64(ranking->raw[i], least, most) - least) / (most - least);
     return any;
 }
 

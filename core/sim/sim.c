@@ -13,11 +13,13 @@ size_t sim_slot(const string_list *slots, const char *resource)
 
 static bool same_taints(const taint_list *a, const taint_list *b)
 {
-    for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (!taints_find(&(taint_list){ &a->items[i], 1 }, &b->items[i]) ||
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (a->items[i].effect != b->items[i].effect || !streq(a->items[i].key, b->items[i].key) ||
             !streq(a->items[i].value, b->items[i].value))
             return false;
-    return a->count == b->count;
+    return true;
 }
 
 /* Thousands of nodes have only a handful of sets of taints among them. */
@@ -100,15 +102,13 @@ int64_t sim_free(const struct sim_node *node, const char *resource)
 {
     size_t slot = sim_slot(node->slots, resource);
 
-    return slot == NO_SLOT || node->used[slot] > node->allocatable[slot]
-               ? 0
-               : node->allocatable[slot] - node->used[slot];
+    return slot == NO_SLOT ? 0 : max_int64(node->allocatable[slot] - node->used[slot], 0);
 }
 
 /* Sums stick at the limit, so taking away can overshoot. */
 static void adjust(int64_t *sum, int64_t amount, int sign)
 {
-    *sum = sign > 0 ? quantity_add(*sum, amount) : *sum > amount ? *sum - amount : 0;
+    *sum = sign > 0 ? quantity_add(*sum, amount) : max_int64(*sum - amount, 0);
 }
 
 static void forget(pod_list *pods, const struct pod *pod)
@@ -143,7 +143,6 @@ static struct tenancy *tenancy_of(const struct sim *sim, const char *namespace)
 {
     struct sim_index *index = sim->index;
     size_t low = 0, high = index->tenancies.count;
-    const struct object *object;
     struct tenancy *slot;
 
     while (low < high) {
@@ -152,18 +151,16 @@ static struct tenancy *tenancy_of(const struct sim *sim, const char *namespace)
 
         if (order == 0)
             return &index->tenancies.items[middle];
-        *(order < 0 ? &low : &high) = middle + (order < 0);
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    object = cluster_find(sim->cluster, KIND_NAMESPACE, "", namespace);
     vec_add(sim->arena, &index->tenancies);
     slot = &index->tenancies.items[low];
     memmove(slot + 1, slot, (index->tenancies.count - 1 - low) * sizeof(*slot));
-    *slot = (struct tenancy){ arena_strdup(sim->arena, namespace) };
-    if (object)
-        slot->labels = object->labels;
-    else
-        *vec_add(sim->arena, &slot->labels) =
-            (struct label){ "kubernetes.io/metadata.name", slot->namespace };
+    *slot = (struct tenancy){ arena_strdup(sim->arena, namespace),
+                              namespace_labels(sim->arena, sim->cluster, namespace) };
     return slot;
 }
 

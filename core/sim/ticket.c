@@ -1,5 +1,10 @@
 #include "core/sim/ticket.h"
 
+const char *workload_tie_breaker(const struct object *workload)
+{
+    return text_or(workload->uid, workload->id.name);
+}
+
 moment workload_since(const struct object *workload)
 {
     const json_t *evicted = condition_holding(workload->doc, "Evicted");

@@ -33,3 +33,5 @@ struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, co
 resource_list ticket_total(struct arena *arena, const struct ticket *ticket);
 /* The time by which a stored Workload is ordered. */
 moment workload_since(const struct object *workload);
+/* What orders those that are otherwise equal. */
+const char *workload_tie_breaker(const struct object *workload);

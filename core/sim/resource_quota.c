@@ -22,53 +22,60 @@ static bool is_best_effort(const struct pod *pod)
     return !resources_get(&pod->requests, "cpu") && !resources_get(&pod->requests, "memory");
 }
 
-static bool in_scope(struct arena *arena, const json_t *expression, const char *scope,
-                     const struct pod *pod)
+static bool has_class(const json_t *expression, const char *class)
 {
-    const json_t *spec = doc_at(pod->object.doc, "spec");
-    const char *class = doc_text(spec, "priorityClassName");
     const char *match = text_or(doc_text(expression, "operator"), "Exists");
-    string_list classes = doc_strings(arena, expression, "values");
+    bool listed = false;
 
-    if (ends_with(scope, "BestEffort"))
-        return is_best_effort(pod) != starts_with(scope, "Not");
-    if (ends_with(scope, "Terminating"))
-        return (doc_at(spec, "activeDeadlineSeconds") != NULL) != starts_with(scope, "Not");
-    if (!streq(scope, "PriorityClass"))
-        return false;
-    return (ends_with(match, "In") ? strings_contain(&classes, class) : *class != '\0') !=
-           (strstr(match, "Not") != NULL);
+    if (streq(match, "Exists") || streq(match, "DoesNotExist"))
+        return (*class != '\0') == streq(match, "Exists");
+    doc_each(value, doc_at(expression, "values"))
+        listed |= *class && streq(text_or(json_string_value(value), ""), class);
+    return listed == streq(match, "In");
 }
 
-static bool quota_applies(struct arena *arena, const struct object *quota, const struct pod *pod)
+/* `expression` is NULL for an entry of spec.scopes. */
+static bool in_scope(const char *scope, const json_t *expression, const struct pod *pod)
+{
+    bool negated = starts_with(scope, "Not");
+
+    if (ends_with(scope, "BestEffort"))
+        return is_best_effort(pod) != negated;
+    if (ends_with(scope, "Terminating"))
+        return pod->has_deadline != negated;
+    return streq(scope, "PriorityClass") && has_class(expression, pod->priority_class);
+}
+
+bool quota_applies(const struct object *quota, const struct pod *pod)
 {
     if (!streq(quota->id.namespace, pod->object.id.namespace))
         return false;
     doc_each(scope, doc_at(quota->doc, "spec.scopes"))
-        if (!in_scope(arena, NULL, text_or(json_string_value(scope), ""), pod))
+        if (!in_scope(text_or(json_string_value(scope), ""), NULL, pod))
             return false;
     doc_each(expression, doc_at(quota->doc, "spec.scopeSelector.matchExpressions"))
-        if (!in_scope(arena, expression, doc_text(expression, "scopeName"), pod))
+        if (!in_scope(doc_text(expression, "scopeName"), expression, pod))
             return false;
     return true;
 }
 
 /* The quota controller's figure, or for a quota from a file the sum over the pods. */
-static int64_t quota_used(struct arena *arena, const struct cluster *cluster,
-                          const struct object *quota, const char *key)
+static int64_t quota_used(const struct cluster *cluster, const struct object *quota,
+                          const char *key)
 {
     int64_t used = 0;
 
     if (amount_from_json(key, json_object_get(doc_at(quota->doc, "status.used"), key), &used))
         return used;
     cluster_each(object, cluster, KIND_POD)
-        if (!pod_is_finished(as_pod(object)) && quota_applies(arena, quota, as_pod(object)))
+        if (!pod_is_finished(as_pod(object)) && quota_applies(quota, as_pod(object)))
             used = quantity_add(used, quota_share(key, as_pod(object)));
     return used;
 }
 
 static bool leaves_unstated(struct arena *arena, const char *key, const struct pod *pod)
 {
+    container_list containers = pod_containers(arena, doc_at(pod->object.doc, "spec"));
     const char *dot = strchr(key, '.'), *resource = dot ? dot + 1 : key;
     const char *path = arena_printf(arena, "resources.%s.%s",
                                     starts_with(key, "limits.") ? "limits" : "requests", resource);
@@ -76,8 +83,8 @@ static bool leaves_unstated(struct arena *arena, const char *key, const struct p
     if ((!streq(resource, "cpu") && !streq(resource, "memory")) ||
         doc_at(pod->object.doc, "spec.resources"))
         return false;
-    doc_each(container, doc_at(pod->object.doc, "spec.containers"))
-        if (!doc_at(container, path))
+    vec_each(container, &containers)
+        if (!doc_at(*container, path))
             return true;
     return false;
 }
@@ -90,7 +97,7 @@ static struct quota_line *line_for(struct arena *arena, const struct cluster *cl
         if (line->quota == quota && streq(line->key, hard->name))
             return line;
     *vec_add(arena, lines) = (struct quota_line){ quota, hard->name, hard->amount,
-                                                  quota_used(arena, cluster, quota, hard->name) };
+                                                  quota_used(cluster, quota, hard->name) };
     return &lines->items[lines->count - 1];
 }
 
@@ -100,7 +107,7 @@ void quota_charge(struct arena *arena, const struct cluster *cluster, quota_list
     cluster_each(quota, cluster, KIND_RESOURCE_QUOTA) {
         resource_list limits;
 
-        if (count == 0 || !quota_applies(arena, quota, pod))
+        if (count == 0 || !quota_applies(quota, pod))
             continue;
         limits = resources_decode(arena, doc_at(quota->doc, "spec.hard"));
         vec_each(hard, &limits) {
@@ -119,11 +126,9 @@ void quota_charge(struct arena *arena, const struct cluster *cluster, quota_list
 
 void quota_refund(quota_list *lines, const struct pod *pod)
 {
-    vec_each(line, lines) {
-        int64_t share = quota_share(line->key, pod);
-
-        line->used = line->used > share ? line->used - share : 0;
-    }
+    vec_each(line, lines)
+        if (quota_applies(line->quota, pod))
+            line->used = max_int64(quantity_add(line->used, -quota_share(line->key, pod)), 0);
 }
 
 const struct quota_line *quota_exceeded(const quota_list *lines)

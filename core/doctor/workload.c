@@ -1,0 +1,154 @@
+/* The diagnosis of one workload, stage by stage, and the survey of all. */
+#include "core/doctor/patient.h"
+
+#include "core/doctor/queue_health.h"
+#include "core/model/family.h"
+
+struct applicant applicant_of(struct patient *patient, const struct pod *pod, struct target target,
+                              const char *subject)
+{
+    const char *name = text_or(pod->profile, linked_profile_name(patient->root->doc));
+    profile_list profiles =
+        *name ? cluster_profiles(patient->arena, patient->cluster) : (profile_list){ 0 };
+    struct applicant applicant = { pod, target, subject, .brief = patient->doctor->surveying };
+
+    vec_each(profile, &profiles)
+        if (streq(profile->object->id.name, name) &&
+            (!applicant.profile || streq(profile->object->id.namespace, target.namespace)))
+            applicant.profile = profile;
+    return applicant;
+}
+
+static bool has_failed(const json_t *doc)
+{
+    return condition_holding(doc, "Failed") ||
+           ends_with(doc_text(doc, "status.jobDeploymentStatus"), "Failed");
+}
+
+bool workload_has_ended(const json_t *doc)
+{
+    return has_failed(doc) || condition_holding(doc, "Complete") ||
+           condition_holding(doc, "Succeeded") || condition_holding(doc, "Finished") ||
+           streq(doc_text(doc, "status.jobDeploymentStatus"), "Complete");
+}
+
+static void examine_admission(struct patient *patient)
+{
+    struct doctor *doctor = patient->doctor;
+
+    if (!doctor->kueue)
+        doctor->kueue = kueue_new(doctor->arena, doctor->cluster);
+    examine_workload(doctor->kueue, patient->root, patient->findings);
+}
+
+static void examine_pause(struct patient *patient)
+{
+    if (workload_is_paused(patient->root->doc))
+        finding_add(patient->findings, SEVERITY_NOTE, CAUSE_PAUSED, patient->root->id,
+                    "%s is stopped or suspended, so it is not meant to have pods",
+                    target_text(patient->arena, patient->root->id));
+}
+
+/* The controller's own word, when nothing below it says more. */
+static void examine_failure(struct patient *patient)
+{
+    const json_t *doc = patient->root->doc, *condition = condition_holding(doc, "Failed");
+    const char *message =
+        condition ? doc_text(condition, "message") : doc_text(doc, "status.message");
+
+    if (!object_is(patient->object, KIND_POD) &&
+        (has_failed(doc) || streq(doc_text(doc, "status.state"), "failed"))) {
+        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_WORKLOAD_FAILED, patient->root->id,
+                    "%s has failed: %s", target_text(patient->arena, patient->root->id),
+                    text_or(message, text_or(doc_text(doc, "status.reason"),
+                                             "its controller gives no reason")));
+        finding_remedy(patient->findings, "Read its logs, and submit it again");
+    }
+}
+
+static bool has_error_since(const struct findings *findings, size_t first)
+{
+    for (size_t i = first; i < findings->list.count; i++)
+        if (findings->list.items[i].severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
+void diagnose_workload(struct doctor *doctor, const struct object *object,
+                       struct findings *findings)
+{
+    /* In the order in which work gets under way. */
+    static const struct {
+        void (*examine)(struct patient *);
+        bool after_errors; /* else what it would find is a mere symptom of them */
+    } stages[] = {
+        { examine_admission },  { examine_pause },   { examine_creation },
+        { examine_pods, true }, { examine_failure },
+    };
+    struct patient patient = {
+        .doctor = doctor,
+        .arena = findings->arena,
+        .cluster = doctor->cluster,
+        .object = object,
+        .root = family_root(doctor->cluster, object),
+        .title = target_text(findings->arena, object->id),
+        .findings = findings,
+    };
+    size_t first = findings->list.count;
+
+    /* A Workload stands beside the pods of its job, not above them. */
+    if (object_is(object, KIND_WORKLOAD))
+        patient.object = patient.root;
+    if (object_is(patient.object, KIND_POD))
+        vec_push(doctor->arena, &patient.pods, as_pod(patient.object));
+    else
+        patient.pods = doctor->surveying
+                           ? doctor_pods(doctor, patient.object)
+                           : family_pods(doctor->arena, doctor->cluster, patient.object);
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        if (stages[i].after_errors || !has_error_since(findings, first))
+            stages[i].examine(&patient);
+}
+
+static bool is_plainly_well(const struct pod *pod)
+{
+    return pod->phase == POD_SUCCEEDED || (pod->phase == POD_RUNNING && !pod->trouble->not_ready &&
+                                           pod->trouble->containers.count == 0);
+}
+
+static int by_cause(const void *left, const void *right)
+{
+    const struct ailment *a = left, *b = right;
+    int order = (int)b->finding.severity - (int)a->finding.severity;
+
+    order = order ? order : strcmp(cause_name(a->finding.cause), cause_name(b->finding.cause));
+    order = order ? order : strcmp(a->workload->id.namespace, b->workload->id.namespace);
+    return order ? order : strcmp(a->workload->id.name, b->workload->id.name);
+}
+
+ailment_list survey_workloads(struct doctor *doctor, const char *namespace)
+{
+    ailment_list ailments = { 0 };
+
+    doctor->surveying = true;
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        if (!(KINDS_WITH_PODS & KIND_BIT(id)))
+            continue;
+        cluster_each(object, doctor->cluster, id) {
+            struct findings findings = { .arena = doctor->arena };
+
+            if ((namespace && !streq(namespace, object->id.namespace)) ||
+                (id == KIND_POD && is_plainly_well(as_pod(object))) ||
+                family_parent(doctor->cluster, object))
+                continue;
+            diagnose_workload(doctor, object, &findings);
+            findings_sort(&findings);
+            if (findings.list.count > 0 && findings.list.items->severity > SEVERITY_NOTE)
+                vec_push(doctor->arena, &ailments,
+                         ((struct ailment){ object, findings.list.items[0] }));
+        }
+    }
+    doctor->surveying = false;
+    vec_sort(&ailments, by_cause);
+    return ailments;
+}
