@@ -55,18 +55,23 @@ static bool rule_checks(const struct inquiry *inquiry)
     return reserved;
 }
 
+static bool is_named_after(const char *pod, const char *job)
+{
+    return *job && starts_with(pod, job) && (!pod[strlen(job)] || pod[strlen(job)] == '-');
+}
+
 /* The job's newest pull that never ended. Its pod is gone, so the name must tell whose it was. */
 static const struct event *unfinished_pull(const struct cluster *cluster,
                                            const struct object *workload)
 {
+    struct object_span events = cluster_within(cluster, KIND_EVENT, workload->id.namespace);
     const struct event *latest = NULL;
 
-    cluster_each(object, cluster, KIND_EVENT) {
-        const struct event *event = as_event(object);
+    vec_each(object, &events) {
+        const struct event *event = as_event(*object);
 
-        if (starts_with(event->reason, "Pull") && *workload->owner.name &&
-            streq(object->id.namespace, workload->id.namespace) &&
-            starts_with(event->about.name, workload->owner.name) &&
+        if (starts_with(event->reason, "Pull") &&
+            is_named_after(event->about.name, workload->owner.name) &&
             (!latest || event->last > latest->last ||
              (event->last == latest->last && streq(event->reason, "Pulled"))))
             latest = event;

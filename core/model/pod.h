@@ -83,5 +83,5 @@ typedef VEC(json_t *) container_list;
 
 /* The init containers of a pod spec, and then the others; borrowed from it. */
 container_list pod_containers(struct arena *arena, const json_t *spec);
-/* The limits of a pod spec, summed as its requests are. */
-resource_list pod_spec_limits(struct arena *arena, const json_t *spec);
+/* Their "resources.requests" or "resources.limits", added up as the scheduler adds requests. */
+resource_list pod_containers_total(struct arena *arena, const json_t *spec, const char *path);

@@ -36,15 +36,16 @@ static bool is_lasting(enum container_role role, const json_t *item)
     return role == CONTAINERS_MAIN || streq(doc_text(item, "restartPolicy"), "Always");
 }
 
-resource_list pod_spec_limits(struct arena *arena, const json_t *spec)
+resource_list pod_containers_total(struct arena *arena, const json_t *spec, const char *path)
 {
     struct total total = { 0 };
 
     for (enum container_role role = 0; role < CONTAINER_ROLES; role++)
         doc_each(item, containers_in(spec, role))
-            total_add(arena, &total, resources_decode(arena, doc_at(item, "resources.limits")),
+            total_add(arena, &total, resources_decode(arena, doc_at(item, path)),
                       is_lasting(role, item));
-    return total_finish(arena, &total, spec, "resources.limits");
+    resources_raise(arena, &total.running, &total.starting);
+    return total.running;
 }
 
 /* While a container is being resized, it holds the larger of what it has and what it wants. */

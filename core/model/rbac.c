@@ -35,7 +35,8 @@ static enum access review_binding(struct arena *arena, const struct cluster *clu
         named |= is_subject(arena, subject, user, binding->id.namespace);
     if (!named || (*binding->id.namespace && !streq(binding->id.namespace, right.namespace)))
         return ACCESS_DENIED;
-    if (!role)
+    /* The rules of an aggregated role are filled in by a controller, so a manifest has none. */
+    if (!role || (doc_at(role->doc, "aggregationRule") && doc_is_empty(doc_at(role->doc, "rules"))))
         return ACCESS_UNKNOWN;
     doc_each(rule, doc_at(role->doc, "rules"))
         if (lists(arena, rule, "verbs", right.verb) &&

@@ -2,6 +2,8 @@
 
 #include "core/base/quantity.h"
 
+#include <ctype.h>
+
 struct vendor {
     const char *prefix; /* of the resource's name; the first row that matches counts */
     const char *title;  /* followed by the rest of the name */
@@ -34,7 +36,6 @@ static const char *const other_devices[] = {
     "mellanox",
     "rdma",
     "sriov",
-    "roce",
     "hostdev",
     "infiniband",
     "smarter-devices/",
@@ -50,6 +51,15 @@ static const struct vendor *vendor_of(const char *resource)
     return NULL;
 }
 
+/* "net" is not meant in "kubernetes", nor "roce" in "processor". */
+static bool has_word_starting(const char *name, const char *start)
+{
+    for (const char *at = name; (at = strstr(at, start)); at++)
+        if (at == name || !islower((unsigned char)at[-1]))
+            return true;
+    return false;
+}
+
 bool is_accelerator(const char *resource)
 {
     if (!is_extended(resource))
@@ -58,6 +68,17 @@ bool is_accelerator(const char *resource)
         return true;
     for (size_t i = 0; i < COUNT_OF(other_devices); i++)
         if (strstr(resource, other_devices[i]))
+            return false;
+    return !has_word_starting(resource, "roce");
+}
+
+bool drives_accelerators(const char *driver)
+{
+    static const char *const others[] = { "net", "dranet", "sriov", "rdma", "compute-domain",
+                                          "cpu", "memory" };
+
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (has_word_starting(driver, others[i]) && !strstr(driver, "gpu"))
             return false;
     return true;
 }

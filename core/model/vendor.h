@@ -6,6 +6,8 @@
 
 /* False for CPU, memory and storage, and for network and virtualisation devices. */
 bool is_accelerator(const char *resource);
+/* The same for the name of a DRA driver. */
+bool drives_accelerators(const char *driver);
 /* A name for people, such as "NVIDIA GPU"; the identifier itself if the vendor is not known. */
 const char *accelerator_title(struct arena *arena, const char *identifier);
 /* The model that the node's labels give for it, or "". */

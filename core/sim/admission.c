@@ -1,5 +1,7 @@
 #include "core/sim/admission.h"
 
+#include "core/model/limit_range.h"
+
 #define NAMESPACE_SETTING(name) ANNOTATION("scheduler.alpha.kubernetes.io/" name)
 
 struct admission {
@@ -7,17 +9,8 @@ struct admission {
     const struct cluster *cluster;
     json_t *pod, *spec;
     const char *namespace;
-    VEC(json_t *) containers;
+    container_list containers;
 };
-
-static void add_missing(json_t *owner, const char *path, json_t *defaults)
-{
-    if (json_object_size(defaults) == 0)
-        return;
-    if (!json_is_object(doc_at(owner, path)))
-        doc_set(owner, path, json_object());
-    json_object_update_missing(doc_at(owner, path), defaults);
-}
 
 static void add_toleration(json_t *spec, const json_t *toleration)
 {
@@ -29,89 +22,63 @@ static void add_toleration(json_t *spec, const json_t *toleration)
     json_array_append_new(doc_at(spec, "tolerations"), json_deep_copy(toleration));
 }
 
-static const char *default_requests(struct admission *admission)
+/* A limit of the whole pod stands in only for a request that no container makes. */
+static void default_pod_requests(struct admission *admission)
 {
+    struct arena *arena = admission->arena;
+    struct amounts own = amounts_decode(arena, admission->spec);
+    resource_list summed;
+
+    if (own.limits.count == 0)
+        return;
+    summed = pod_containers_total(arena, admission->spec, "resources.requests");
+    vec_each(limit, &own.limits)
+        if (resources_find(&summed, limit->name))
+            limit->amount = resources_get(&summed, limit->name);
+    amounts_default(arena, admission->spec, (struct amounts){ .requests = own.limits });
+}
+
+static const char *apply_defaults(struct admission *admission)
+{
+    bool on_host = doc_flag(admission->spec, "hostNetwork", false);
+
     vec_each(container, &admission->containers) {
-        add_missing(*container, "resources.requests", doc_at(*container, "resources.limits"));
-        doc_each(port, doc_flag(admission->spec, "hostNetwork", false) ? doc_at(*container, "ports")
-                                                                       : NULL)
+        amounts_request_limits(admission->arena, *container);
+        doc_each(port, on_host ? doc_at(*container, "ports") : NULL)
             doc_set(port, "hostPort", json_deep_copy(doc_at(port, "containerPort")));
     }
+    default_pod_requests(admission);
     return NULL;
 }
 
-static const char *check_bound(struct admission *admission, const struct object *range,
-                               const json_t *item, const json_t *resources)
+/* Without the overhead, which a LimitRange does not count. */
+static struct amounts whole_pod(const struct admission *admission)
 {
     struct arena *arena = admission->arena;
-    resource_list least = resources_decode(arena, doc_at(item, "min"));
-    resource_list most = resources_decode(arena, doc_at(item, "max"));
-    resource_list requests = resources_decode(arena, doc_at(resources, "requests"));
-    resource_list limits = resources_decode(arena, doc_at(resources, "limits"));
+    struct amounts whole = amounts_decode(arena, admission->spec);
+    resource_list requests = pod_containers_total(arena, admission->spec, "resources.requests");
+    resource_list limits = pod_containers_total(arena, admission->spec, "resources.limits");
 
-    resources_raise(arena, &limits, &requests);
-    for (int above = 0; above <= 1; above++) {
-        vec_each(bound, above ? &most : &least) {
-            int64_t amount = resources_get(above ? &limits : &requests, bound->name);
-
-            if (above ? amount > bound->amount : amount < bound->amount)
-                return arena_printf(arena, "LimitRange %s allows a %s at %s %s %s, not %s",
-                                    range->id.name, lowered(arena, doc_text(item, "type")),
-                                    above ? "most" : "least",
-                                    amount_format(arena, bound->name, bound->amount), bound->name,
-                                    amount_format(arena, bound->name, amount));
-        }
-    }
-    return NULL;
-}
-
-static json_t *amounts_json(struct arena *arena, resource_list list)
-{
-    json_t *map = json_object();
-
-    vec_each(resource, &list)
-        json_object_set_new(map, resource->name,
-                            json_string(amount_format(arena, resource->name, resource->amount)));
-    return map;
-}
-
-static const char *apply_range_item(struct admission *admission, const struct object *range,
-                                    const json_t *item)
-{
-    struct arena *arena = admission->arena;
-    const char *refusal = NULL;
-
-    if (streq(doc_text(item, "type"), "Pod"))
-        return check_bound(
-            admission, range, item,
-            arena_json(arena,
-                       json_pack("{so so}", "requests",
-                                 amounts_json(arena, pod_from_doc(arena, admission->pod)->requests),
-                                 "limits",
-                                 amounts_json(arena, pod_spec_limits(arena, admission->spec)))));
-    if (!streq(doc_text(item, "type"), "Container"))
-        return NULL;
-    /* In a stored LimitRange each default has already fallen back on the next of these. */
-    vec_each(container, &admission->containers) {
-        add_missing(*container, "resources.limits", doc_at(item, "default"));
-        add_missing(*container, "resources.limits", doc_at(item, "max"));
-        add_missing(*container, "resources.requests", doc_at(item, "defaultRequest"));
-        add_missing(*container, "resources.requests", doc_at(*container, "resources.limits"));
-        add_missing(*container, "resources.requests", doc_at(item, "min"));
-        refusal = refusal ? refusal
-                          : check_bound(admission, range, item, doc_at(*container, "resources"));
-    }
-    return refusal;
+    resources_fill(arena, &whole.requests, &requests);
+    resources_fill(arena, &whole.limits, &limits);
+    return whole;
 }
 
 static const char *apply_limit_ranges(struct admission *admission)
 {
+    struct arena *arena = admission->arena;
+    limit_rule_list rules = namespace_limit_rules(arena, admission->cluster, admission->namespace);
     const char *refusal = NULL;
 
-    cluster_each(range, admission->cluster, KIND_LIMIT_RANGE)
-        if (streq(range->id.namespace, admission->namespace))
-            doc_each(item, doc_at(range->doc, "spec.limits"))
-                refusal = text_or(refusal, apply_range_item(admission, range, item));
+    limit_rules_default(arena, &rules, admission->spec);
+    vec_each(rule, &rules) {
+        if (rule->per_pod)
+            refusal = text_or(refusal, limit_rule_refusal(arena, rule, whole_pod(admission)));
+        else
+            vec_each(container, &admission->containers)
+                refusal = text_or(
+                    refusal, limit_rule_refusal(arena, rule, amounts_decode(arena, *container)));
+    }
     return refusal;
 }
 
@@ -170,7 +137,9 @@ static const char *apply_runtime_class(struct admission *admission)
     if (!class)
         return *name ? missing_class(admission, KIND_RUNTIME_CLASS, name) : NULL;
     labels = labels_decode(admission->arena, doc_at(class->doc, "scheduling.nodeSelector"));
-    add_missing(admission->spec, "overhead", doc_at(class->doc, "overhead.podFixed"));
+    if (doc_is_empty(doc_at(admission->spec, "overhead")))
+        doc_set(admission->spec, "overhead",
+                json_deep_copy(doc_at(class->doc, "overhead.podFixed")));
     vec_each(label, &labels)
         refusal = text_or(refusal, select_label(admission, *label, "its RuntimeClass"));
     doc_each(toleration, doc_at(class->doc, "scheduling.tolerations"))
@@ -178,36 +147,52 @@ static const char *apply_runtime_class(struct admission *admission)
     return refusal;
 }
 
+/* Of several defaults, the lowest counts. */
+static const struct object *default_priority_class(const struct cluster *cluster)
+{
+    const struct object *found = NULL;
+
+    cluster_each(class, cluster, KIND_PRIORITY_CLASS)
+        if (doc_flag(class->doc, "globalDefault", false) &&
+            (!found || doc_integer(class->doc, "value", 0) < doc_integer(found->doc, "value", 0)))
+            found = class;
+    return found;
+}
+
 static const char *apply_priority(struct admission *admission)
 {
     const char *name = doc_text(admission->spec, "priorityClassName");
+    const struct object *class =
+        *name ? cluster_find(admission->cluster, KIND_PRIORITY_CLASS, "", name)
+              : default_priority_class(admission->cluster);
 
     if (doc_at(admission->spec, "priority"))
         return NULL;
-    cluster_each(class, admission->cluster, KIND_PRIORITY_CLASS) {
-        if (*name ? !streq(class->id.name, name) : !doc_flag(class->doc, "globalDefault", false))
-            continue;
-        doc_set(admission->spec, "priorityClassName", doc_string(class->id.name));
-        doc_set(admission->spec, "priority", json_integer(doc_integer(class->doc, "value", 0)));
-        if (doc_at(class->doc, "preemptionPolicy"))
-            doc_set(admission->spec, "preemptionPolicy",
-                    doc_string(doc_text(class->doc, "preemptionPolicy")));
-        return NULL;
-    }
-    return *name ? missing_class(admission, KIND_PRIORITY_CLASS, name) : NULL;
+    if (!class)
+        return *name ? missing_class(admission, KIND_PRIORITY_CLASS, name) : NULL;
+    doc_set(admission->spec, "priorityClassName", doc_string(class->id.name));
+    doc_set(admission->spec, "priority", json_integer(doc_integer(class->doc, "value", 0)));
+    if (doc_at(class->doc, "preemptionPolicy"))
+        doc_set(admission->spec, "preemptionPolicy",
+                doc_string(doc_text(class->doc, "preemptionPolicy")));
+    return NULL;
 }
 
 static const char *tolerate_conditions(struct admission *admission)
 {
+    enum { GRACE_SECONDS = 300 };
     static const char *const keys[] = { "node.kubernetes.io/not-ready",
                                         "node.kubernetes.io/unreachable" };
     toleration_list own =
         tolerations_decode(admission->arena, doc_at(admission->spec, "tolerations"));
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        struct toleration grace = { keys[i], "", 300, OPERATOR_EXISTS, EFFECT_NO_EXECUTE, true };
+        struct taint taint = { keys[i], "", EFFECT_NO_EXECUTE };
+        struct toleration grace = toleration_for(&taint);
 
-        if (!tolerations_find(&own, &(struct taint){ keys[i], "", EFFECT_NO_EXECUTE }))
+        grace.expires = true;
+        grace.seconds = GRACE_SECONDS;
+        if (!tolerations_find(&own, &taint))
             add_toleration(admission->spec,
                            arena_json(admission->arena, toleration_encode(&grace)));
     }
@@ -215,37 +200,44 @@ static const char *tolerate_conditions(struct admission *admission)
     return NULL;
 }
 
+/* A device cannot be overcommitted. */
+static const char *device_shortfall(struct arena *arena, struct amounts amounts)
+{
+    vec_each(limit, &amounts.limits)
+        if (is_extended(limit->name) &&
+            resources_get(&amounts.requests, limit->name) < limit->amount)
+            return arena_printf(arena,
+                                "requests less %s than its limit of %lld; the two must be equal",
+                                limit->name, (long long)limit->amount);
+    return NULL;
+}
+
 static const char *check_amounts(struct admission *admission)
 {
     struct arena *arena = admission->arena;
+    const char *fault;
 
     vec_each(container, &admission->containers) {
-        resource_list requests = resources_decode(arena, doc_at(*container, "resources.requests"));
-        resource_list limits = resources_decode(arena, doc_at(*container, "resources.limits"));
+        struct amounts amounts = amounts_decode(arena, *container);
 
-        vec_each(limit, &limits)
-            if (resources_get(&requests, limit->name) > limit->amount)
-                return arena_printf(arena, "container %s requests more %s than its limit of %s",
-                                    doc_text(*container, "name"), limit->name,
-                                    amount_format(arena, limit->name, limit->amount));
+        if ((fault = text_or(amounts_excess(arena, amounts), device_shortfall(arena, amounts))))
+            return arena_printf(arena, "container %s %s", doc_text(*container, "name"), fault);
     }
-    return NULL;
+    fault = amounts_excess(arena, amounts_decode(arena, admission->spec));
+    return fault ? arena_printf(arena, "the pod %s", fault) : NULL;
 }
 
 const char *admission_apply(struct arena *arena, const struct cluster *cluster, json_t *pod)
 {
     static const char *(*const steps[])(struct admission *) = {
-        default_requests, apply_limit_ranges,  apply_namespace, apply_runtime_class,
-        apply_priority,   tolerate_conditions, check_amounts,
+        apply_defaults, apply_limit_ranges,  apply_namespace, apply_runtime_class,
+        apply_priority, tolerate_conditions, check_amounts,
     };
     struct admission admission = { arena, cluster, pod, doc_at(pod, "spec"),
                                    doc_keep(arena, pod, "metadata.namespace") };
     const char *refusal = NULL;
 
-    doc_each(container, doc_at(pod, "spec.initContainers"))
-        vec_push(arena, &admission.containers, container);
-    doc_each(container, doc_at(pod, "spec.containers"))
-        vec_push(arena, &admission.containers, container);
+    admission.containers = pod_containers(arena, admission.spec);
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         refusal = text_or(refusal, steps[i](&admission));
     return refusal;

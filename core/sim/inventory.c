@@ -57,18 +57,6 @@ static json_t *newest_generations(struct arena *arena, const struct cluster *clu
     return newest;
 }
 
-static bool drives_accelerators(const char *driver)
-{
-    static const char *const others[] = {
-        "net", "sriov", "rdma", "compute-domain", "cpu", "memory"
-    };
-
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (strstr(driver, others[i]) && !strstr(driver, "gpu"))
-            return false;
-    return true;
-}
-
 static struct stock *driver_stock(struct arena *arena, stock_list *stocks,
                                   const struct sim_node *node, const char *driver)
 {

@@ -1,5 +1,7 @@
 #include "core/sim/ticket.h"
 
+#include "core/model/limit_range.h"
+
 const char *workload_tie_breaker(const struct object *workload)
 {
     return text_or(workload->uid, workload->id.name);
@@ -15,68 +17,6 @@ moment workload_since(const struct object *workload)
                : workload->created;
 }
 
-static void default_requests(json_t *containers, json_t *defaults)
-{
-    doc_each(container, containers) {
-        if (!json_is_object(doc_at(container, "resources.requests")))
-            doc_set(container, "resources.requests", json_object());
-        json_object_update_missing(doc_at(container, "resources.requests"), defaults);
-    }
-}
-
-/* Unlike the API server, Kueue puts a LimitRange's default request before the container's limit. */
-static void apply_default_requests(const struct cluster *cluster, json_t *pod)
-{
-    cluster_each(range, cluster, KIND_LIMIT_RANGE) {
-        doc_each(item, doc_at(range->doc, "spec.limits")) {
-            if (!streq(range->id.namespace, doc_text(pod, "metadata.namespace")) ||
-                !streq(doc_text(item, "type"), "Container"))
-                continue;
-            default_requests(doc_at(pod, "spec.initContainers"), doc_at(item, "defaultRequest"));
-            default_requests(doc_at(pod, "spec.containers"), doc_at(item, "defaultRequest"));
-        }
-    }
-}
-
-static const char *excess_request(struct arena *arena, const json_t *pod, const char *path)
-{
-    doc_each(container, doc_at(pod, path)) {
-        resource_list requests = resources_decode(arena, doc_at(container, "resources.requests"));
-        resource_list limits = resources_decode(arena, doc_at(container, "resources.limits"));
-
-        vec_each(limit, &limits)
-            if (resources_get(&requests, limit->name) > limit->amount)
-                return arena_printf(
-                    arena,
-                    "resources validation failed: container %s requests more %s than its limit",
-                    doc_text(container, "name"), limit->name);
-    }
-    return NULL;
-}
-
-/* Returns the pod as it is charged. */
-static json_t *add_demand(struct arena *arena, const struct cluster *cluster, struct ticket *ticket,
-                          const struct pod_set *set, int64_t least)
-{
-    json_t *charged = doc_copy(arena, set->pod);
-    const char *refusal;
-
-    apply_default_requests(cluster, charged);
-    refusal = admission_apply(arena, cluster, charged);
-    refusal =
-        refusal && strstr(refusal, "LimitRange")
-            ? arena_printf(arena, "resources didn't satisfy LimitRange constraints: %s", refusal)
-            : NULL;
-    refusal = text_or(excess_request(arena, charged, "spec.containers"),
-                      text_or(excess_request(arena, charged, "spec.initContainers"), refusal));
-    ticket->refusal = text_or(ticket->refusal, refusal);
-    vec_push(arena, &ticket->demands,
-             ((struct demand){ *set, pod_from_doc(arena, set->pod),
-                               pod_from_doc(arena, charged)->requests,
-                               least > 0 && least < set->count ? least : set->count }));
-    return charged;
-}
-
 static int64_t least_count(const json_t *doc, const char *set)
 {
     int64_t least;
@@ -84,6 +24,77 @@ static int64_t least_count(const json_t *doc, const char *set)
     if (parse_integer(doc_text(doc, ANNOTATION("kueue.x-k8s.io/job-min-parallelism")), &least))
         return least;
     return doc_integer(entry_named(doc_at(doc, "spec.podSets"), set), "minCount", 0);
+}
+
+/* Unlike the API server, Kueue puts a LimitRange's default request before the container's limit. */
+static void apply_kueues_defaults(struct arena *arena, const limit_rule_list *rules, json_t *spec)
+{
+    limit_rules_default(arena, rules, spec);
+    amounts_request_limits(arena, spec);
+}
+
+static const char *excess_request(struct arena *arena, const json_t *spec)
+{
+    container_list containers = pod_containers(arena, spec);
+    const char *excess;
+
+    vec_each(container, &containers)
+        if ((excess = amounts_excess(arena, amounts_decode(arena, *container))))
+            return arena_printf(arena, "container %s %s", doc_text(*container, "name"), excess);
+    excess = amounts_excess(arena, amounts_decode(arena, spec));
+    return excess ? arena_printf(arena, "the pod %s", excess) : NULL;
+}
+
+/* Of a whole pod, Kueue bounds only the requests. */
+static const char *broken_bound(struct arena *arena, const limit_rule_list *rules,
+                                const struct pod *pod)
+{
+    container_list containers = pod_containers(arena, doc_at(pod->object.doc, "spec"));
+    const char *breach = NULL;
+
+    vec_each(rule, rules) {
+        if (rule->per_pod)
+            breach =
+                text_or(breach, limit_rule_bounds(arena, rule, (struct amounts){ pod->requests }));
+        else
+            vec_each(container, &containers)
+                breach = text_or(breach,
+                                 limit_rule_bounds(arena, rule, amounts_decode(arena, *container)));
+    }
+    return breach;
+}
+
+static const char *refusal_of(struct arena *arena, const limit_rule_list *rules,
+                              const struct pod *pod)
+{
+    const char *fault = excess_request(arena, doc_at(pod->object.doc, "spec"));
+
+    if (fault)
+        return arena_printf(arena, "resources validation failed: %s", fault);
+    fault = broken_bound(arena, rules, pod);
+    return fault ? arena_printf(arena, "resources didn't satisfy LimitRange constraints: %s", fault)
+                 : NULL;
+}
+
+/* Returns the pod as it is charged. */
+static const struct pod *add_demand(struct arena *arena, const struct cluster *cluster,
+                                    struct ticket *ticket, const json_t *doc,
+                                    const struct pod_set *set)
+{
+    limit_rule_list rules = namespace_limit_rules(arena, cluster, ticket->namespace);
+    json_t *adjusted = doc_copy(arena, set->pod);
+    int64_t least = least_count(doc, set->name);
+    const struct pod *charged;
+
+    /* The Workloads of these kinds are made from pods that the API server has stored. */
+    if (!kind_among(kind_of_doc(doc), KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT)))
+        apply_kueues_defaults(arena, &rules, doc_at(adjusted, "spec"));
+    charged = admitted_pod(arena, cluster, adjusted);
+    ticket->refusal = text_or(ticket->refusal, refusal_of(arena, &rules, charged));
+    vec_push(arena, &ticket->demands,
+             ((struct demand){ *set, pod_from_doc(arena, set->pod), charged->requests,
+                               least > 0 && least < set->count ? least : set->count }));
+    return charged;
 }
 
 static void read_priority(struct arena *arena, const struct cluster *cluster, const json_t *doc,
@@ -108,6 +119,7 @@ struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, co
     struct ticket *ticket = arena_new(arena, struct ticket);
     pod_set_list sets = pod_sets_of(arena, cluster, doc);
     bool is_workload = streq(doc_text(doc, "kind"), "Workload");
+    bool has_class = false;
     moment created = moment_parse(doc_text(doc, "metadata.creationTimestamp"));
 
     ticket->workload =
@@ -118,17 +130,18 @@ struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, co
         cluster_find(cluster, KIND_LOCAL_QUEUE, ticket->namespace, "default"))
         ticket->queue = "default";
     ticket->uid = ticket->workload ? ticket->workload->uid : doc_text(doc, "metadata.uid");
-    ticket->since = ticket->workload         ? workload_since(ticket->workload)
-                    : is_workload && created ? created
-                                             : INT64_MAX;
+    if (ticket->workload)
+        ticket->since = workload_since(ticket->workload);
+    else
+        ticket->since = is_workload && created ? created : INT64_MAX;
     vec_each(set, &sets) {
-        const json_t *charged =
-            add_demand(arena, cluster, ticket, set, least_count(doc, set->name));
+        const struct pod *charged = add_demand(arena, cluster, ticket, doc, set);
+        bool names_class = doc_at(set->pod, "spec.priorityClassName") != NULL;
 
-        if (!is_workload &&
-            (set == sets.items || (doc_at(set->pod, "spec.priorityClassName") &&
-                                   !doc_at(sets.items->pod, "spec.priorityClassName"))))
-            ticket->priority = doc_integer(charged, "spec.priority", 0);
+        /* A job has the priority of its first pod set that names a class. */
+        if (!is_workload && !has_class && (names_class || set == sets.items))
+            ticket->priority = charged->priority;
+        has_class |= names_class;
     }
     read_priority(arena, cluster, doc, ticket);
     return ticket;

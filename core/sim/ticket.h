@@ -24,7 +24,7 @@ struct ticket {
     int64_t priority;
     moment since; /* its place in the line; one that is not stored yet is the newest */
     VEC(struct demand) demands;
-    const char *refusal; /* Kueue's words if it is not valid, or NULL */
+    const char *refusal; /* why it is not valid, starting with Kueue's words; or NULL */
 };
 
 /* From a Workload or a job, which must outlast the result. That lives in `arena`. */
