@@ -4,15 +4,43 @@
 #include "core/base/file.h"
 #include "core/base/process.h"
 
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { TOKEN_FILE_MS = 60 * 1000 };
 
+static void close_file(void *file)
+{
+    close(*(const int *)file);
+}
+
+/* The file is in memory, so nothing is left behind. */
+static bool publish_authority(struct credentials *credentials, struct error *err)
+{
+    const char *pem = credentials->config.authority;
+    int *file = arena_new(&credentials->arena, int);
+
+    if (!AUTHORITY_NEEDS_PATH || !*pem)
+        return true;
+    if ((*file = memfd_create("authority", MFD_CLOEXEC)) < 0)
+        return file_failure(err, "hold", "the cluster's certificate authority");
+    arena_defer(&credentials->arena, close_file, file);
+    credentials->authority_path = arena_printf(&credentials->arena, "/proc/self/fd/%d", *file);
+    return write(*file, pem, strlen(pem)) == (ssize_t)strlen(pem) ||
+           file_failure(err, "hold", "the cluster's certificate authority");
+}
+
+static bool load_context(struct credentials *credentials, const char *context, struct error *err)
+{
+    return kubeconfig_load(&credentials->arena, credentials->options->kubeconfig, context,
+                           &credentials->config, err) &&
+           publish_authority(credentials, err);
+}
+
 bool credentials_load(struct credentials *credentials, struct error *err)
 {
-    return kubeconfig_load(&credentials->arena, credentials->options->kubeconfig,
-                           credentials->options->context, &credentials->config, err);
+    return load_context(credentials, credentials->options->context, err);
 }
 
 static const char *exec_info(struct arena *arena, const struct kubeconfig *config,
@@ -145,8 +173,7 @@ bool credentials_renew(struct credentials *credentials)
     const struct kubeconfig *old = &credentials->config;
     struct error ignored;
     /* The context is pinned: a login elsewhere must not move us to another cluster. */
-    bool changed = kubeconfig_load(&fresh.arena, fresh.options->kubeconfig, old->context,
-                                   &fresh.config, &ignored) &&
+    bool changed = load_context(&fresh, old->context, &ignored) &&
                    streq(fresh.config.server, old->server) &&
                    credentials_resolve(&fresh, &ignored) &&
                    (!streq(fresh.config.token, old->token) ||

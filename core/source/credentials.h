@@ -5,11 +5,17 @@
 #include "core/source/kubeconfig.h"
 #include "core/source/source.h"
 
+#include <curl/curlver.h>
+
+/* The libcurl of RHEL 9 cannot take a certificate authority as text. */
+#define AUTHORITY_NEEDS_PATH (LIBCURL_VERSION_NUM < 0x074d00)
+
 /* Set `options` and call credentials_load. Never stored, never shown. */
 struct credentials {
     const struct source_options *options;
     struct arena arena;
-    struct kubeconfig config; /* with the token and certificate that are in force */
+    struct kubeconfig config;   /* with the token and certificate that are in force */
+    const char *authority_path; /* holds config.authority; NULL unless it is needed */
     bool resolved;
     int64_t expires; /* in clock_ticks; 0 for never */
 };

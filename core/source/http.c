@@ -109,8 +109,10 @@ static void authenticate(struct http_call *call, const struct kubeconfig *config
     if (*config->authority) {
         /* Otherwise the system's authorities stay trusted beside the configured one. */
         curl_easy_setopt(call->curl, CURLOPT_CAPATH, NULL);
-        curl_easy_setopt(call->curl, CURLOPT_CAINFO, NULL);
+        curl_easy_setopt(call->curl, CURLOPT_CAINFO, call->http->credentials.authority_path);
+#if !AUTHORITY_NEEDS_PATH
         set_pem(call, CURLOPT_CAINFO_BLOB, config->authority);
+#endif
     }
     curl_easy_setopt(call->curl, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(call->curl, CURLOPT_SSL_VERIFYPEER, config->insecure ? 0L : 1L);
