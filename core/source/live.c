@@ -142,6 +142,8 @@ static bool load(struct source *source, kind_set kinds, struct error *err)
 {
     struct live *live = as_live(source);
 
+    /* Pods take the server longest, and the first request leaves a little before the others. */
+    start_lists(live, kinds & KIND_BIT(KIND_POD), true);
     start_lists(live, kinds, true);
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         if ((kinds & KIND_BIT(id)) && !is_core(id) && !discover(live, err))
