@@ -130,6 +130,49 @@ static void an_exec_plugin_is_run_again_when_its_token_is_rejected(void **state)
     assert_contains(expect(1, read_with(TRUST, user)).err, "status 7: please sign in");
 }
 
+static void an_interactive_plugin_gets_the_terminal_and_gives_it_back(void **state)
+{
+    struct terminal *terminal;
+
+    sandbox_file("kube/plugin",
+                 "#!/bin/sh\nprintf 'Token: ' >&2\nread -r token\n"
+                 "echo '{\"apiVersion\": \"client.authentication.k8s.io/v1\", \"kind\": "
+                 "\"ExecCredential\", \"status\": {\"token\": \"'$token'\"}}'\n");
+    configure(TRUST, "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, "
+                     "interactiveMode: Always}");
+    setenv("KUBECONFIG", sandbox_path("kube/config"), 1);
+    assert_contains(expect(1, gpuadm(READ)).err, "needs a terminal");
+    terminal = terminal_start(80, 24, GPUADM);
+    await_text(terminal, "Token:");
+    press(terminal, text_of("%s<Enter>", admin_token()));
+    await_text(terminal, "· live");
+    assert_lacks(screen_text(terminal), "Token:");
+    press(terminal, "q");
+    assert_int_equal(await_exit(terminal), 0);
+}
+
+static void in_a_pod_the_service_account_is_used(void **state)
+{
+    const char *server = doc_text(parsed(plane_file("kubeconfig")), "clusters[0].cluster.server");
+    const char *pod = sandbox_file(
+        "pod",
+        "#!/bin/sh -e\nmount -t tmpfs none /var/run\nmkdir -p /var/run/secrets/kubernetes.io\n"
+        "cp -r \"$HOME/account\" /var/run/secrets/kubernetes.io/serviceaccount\nexec \"$@\"\n");
+
+    need_private_mounts();
+    kubectl("create serviceaccount reader");
+    sandbox_file("account/token", kubectl("create token reader"));
+    sandbox_file("account/ca.crt", plane_file("tls.crt"));
+    sandbox_file("account/namespace", "default");
+    assert_contains(
+        expect(1, run_program(NULL,
+                              "unshare -rm %s env -u KUBECONFIG KUBERNETES_SERVICE_HOST=127.0.0.1 "
+                              "KUBERNETES_SERVICE_PORT=%s " GPUADM " node list",
+                              pod, strrchr(server, ':') + 1))
+            .err,
+        "User \"system:serviceaccount:default:reader\" cannot list");
+}
+
 static void an_open_console_picks_up_a_new_login(void **state)
 {
     struct terminal *terminal = console("--kubeconfig %s", configure(TRUST, "token: expired"));
@@ -255,6 +298,8 @@ int main(void)
         CLUSTER_TEST(only_the_configured_authority_and_name_are_trusted),
         CLUSTER_TEST(a_proxy_carries_the_connection),
         CLUSTER_TEST(an_exec_plugin_is_run_again_when_its_token_is_rejected),
+        CLUSTER_TEST(an_interactive_plugin_gets_the_terminal_and_gives_it_back),
+        CLUSTER_TEST(in_a_pod_the_service_account_is_used),
         CLUSTER_TEST(an_open_console_picks_up_a_new_login),
         CLUSTER_TEST(the_console_works_through_ssh),
         CLUSTER_TEST(a_snapshot_gives_the_same_answers_without_secrets),

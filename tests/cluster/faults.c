@@ -164,6 +164,37 @@ static void with_no_room_for_the_journal_nothing_is_written(void **state)
     assert_string_equal(stored_names(), "");
 }
 
+/* Whatever room is left, what was written is what history and the exit status say. */
+static void a_disk_that_fills_up_during_a_plan_loses_nothing(void **state)
+{
+    const char *script = sandbox_file(
+        "small-disk", "#!/bin/sh\nmkdir -p \"$XDG_STATE_HOME\"\nmount -t tmpfs -o size=\"$1\" none "
+                      "\"$XDG_STATE_HOME\"\n" GPUADM
+                      " --batch\nstatus=$?\nmount -o remount,size=1m \"$XDG_STATE_HOME\"\n" GPUADM
+                      " history -o json >\"$HOME/history\"\nexit $status\n");
+    const char *lines = text_of(CREATE("one") " --description %03000d\n" CREATE("two") "\n", 0);
+    unsigned outcomes = 0;
+
+    need_private_mounts();
+    for (int kilobytes = 4; kilobytes <= 24; kilobytes += 4) {
+        struct run run;
+        const char *status;
+
+        start_afresh();
+        run = run_program(lines, "unshare -rm %s %dk", script, kilobytes);
+        status = doc_text(parsed(contents_of(sandbox_path("history"))), "items[0].status");
+        outcomes |= 1U << run.status;
+        if (run.status != 0)
+            assert_contains(run.err, "No space left");
+        if (run.status == 4)
+            assert_string_equal(status, "incomplete");
+        else
+            assert_string_equal(stored_names(), run.status == 0 ? "one two" : "");
+        assert_true(streq(status, "done") == (run.status == 0));
+    }
+    assert_int_equal(outcomes & ~(1U << 4), 1U << 0 | 1U << 1);
+}
+
 static void a_watch_that_expires_or_ends_is_taken_up_again(void **state)
 {
     struct terminal *terminal;
@@ -221,6 +252,7 @@ int main(void)
         CLUSTER_TEST(after_a_kill_the_next_run_reports_the_entry),
         CLUSTER_TEST(processes_that_commit_at_once_each_get_their_entry),
         CLUSTER_TEST(with_no_room_for_the_journal_nothing_is_written),
+        CLUSTER_TEST(a_disk_that_fills_up_during_a_plan_loses_nothing),
         CLUSTER_TEST(a_watch_that_expires_or_ends_is_taken_up_again),
         CLUSTER_TEST(the_console_outlives_a_restart_of_the_server),
     };

@@ -101,3 +101,11 @@ void install_crds(const char *path)
             return;
     fail_test("the CRDs in %s were not established", path);
 }
+
+void need_private_mounts(void)
+{
+    if (run_program(NULL, "unshare -rm mount -t tmpfs none %s", sandbox_path("")).status == 0)
+        return;
+    puts("SKIPPED the test that needs mounts of its own, which this system does not allow");
+    skip();
+}

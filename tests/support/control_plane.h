@@ -22,5 +22,7 @@ const char *kubectl(const char *format, ...) PRINTF_LIKE(1, 2);
 void kubectl_apply(const char *yaml);
 /* Installs the CRDs in a file or folder, replacing those of the same name, and waits for them. */
 void install_crds(const char *path);
+/* Skips the test unless `unshare -rm` may give a program mounts of its own. */
+void need_private_mounts(void);
 /* Three loopback ports in a row that are free; returns the first. */
 int free_ports(void);
