@@ -1,8 +1,27 @@
 /* `help`, made from the command and field tables. */
+#include "tui/commands/help.h"
+
 #include "forms/general_forms.h"
-#include "tui/commands/command.h"
 
 enum { TERM_WIDTH = 28 };
+
+const struct definition help_invocations[] = {
+    { "[OPTIONS]", "the console" },
+    { "[OPTIONS] [--batch] COMMAND", "one command" },
+    { "[OPTIONS] --batch < SCRIPT", "changes, one a line, as one plan" },
+    { 0 },
+};
+
+const struct definition help_exit_statuses[] = {
+    { "0", "Done, or the answer is yes: it fits, it is admitted, no error was found" },
+    { "1", "It could not be done: connection, permission, conflict, not found, already there. No "
+           "change remains" },
+    { "2", "Bad usage or invalid input. Nothing was written" },
+    { "3", "The answer is no: an error stopped the plan or was found, it does not fit, it would "
+           "wait. Nothing was written" },
+    { "4", "Something was or may have been written, and remains; `history` shows what" },
+    { 0 },
+};
 
 static void define(struct page *page, const char *term, const char *meaning)
 {
@@ -11,7 +30,7 @@ static void define(struct page *page, const char *term, const char *meaning)
     page_put(page, ROLE_TEXT, "%s", meaning);
 }
 
-static const char *field_usage(struct arena *arena, const struct field *field)
+const char *field_usage(struct arena *arena, const struct field *field)
 {
     const char *more = field->flags & FIELD_REPEATED ? "..." : "";
 
@@ -22,22 +41,30 @@ static const char *field_usage(struct arena *arena, const struct field *field)
         field->name, field->placeholder ? " " : "", text_or(field->placeholder, ""), more);
 }
 
+const char *field_meaning(struct arena *arena, const struct field *field)
+{
+    string_list choices = strings_of(arena, field->choices);
+
+    return arena_printf(arena, "%s%s%s", field->help, choices.count ? ": " : "",
+                        strings_join(arena, &choices, ", "));
+}
+
+const char *field_remark(struct arena *arena, const struct field *field)
+{
+    if (field->initial)
+        return arena_printf(arena, " (default %s)", field->initial);
+    return (field->flags & FIELD_REQUIRED) && !(field->flags & FIELD_OPERAND) ? " (required)" : "";
+}
+
 static void describe_form(struct page *page, const struct field *form)
 {
     for (const struct field *field = form; field && field->name; field++) {
-        string_list choices = strings_of(page->arena, field->choices);
-
-        define(page, field_usage(page->arena, field), field->help);
-        if (choices.count > 0)
-            page_put(page, ROLE_TEXT, ": %s", strings_join(page->arena, &choices, ", "));
-        if (field->initial)
-            page_put(page, ROLE_MUTED, " (default %s)", field->initial);
-        if ((field->flags & FIELD_REQUIRED) && !(field->flags & FIELD_OPERAND))
-            page_put(page, ROLE_MUTED, " (required)");
+        define(page, field_usage(page->arena, field), field_meaning(page->arena, field));
+        page_put(page, ROLE_MUTED, "%s", field_remark(page->arena, field));
     }
 }
 
-static const char *command_usage(struct arena *arena, const struct command *command)
+const char *command_usage(struct arena *arena, const struct command *command)
 {
     const char *usage = command->name;
 
@@ -73,12 +100,12 @@ static json_t *command_json(struct arena *arena, const struct command *command)
 
 static void introduce(struct page *page)
 {
-    page_text(
-        page, ROLE_TEXT,
-        "gpuadm administers GPU clusters, and simulates each change before it is committed.\n\n"
-        "Usage: gpuadm [OPTIONS]                     the console\n"
-        "       gpuadm [OPTIONS] [--batch] COMMAND   one command\n"
-        "       gpuadm [OPTIONS] --batch < SCRIPT    changes, one a line, as one plan\n");
+    page_line(page, ROLE_TEXT,
+              "gpuadm administers GPU clusters, and simulates each change before it is committed.");
+    page_gap(page);
+    for (const struct definition *way = help_invocations; way->term; way++)
+        page_line(page, ROLE_TEXT, "%-6s gpuadm %-29s %s", way == help_invocations ? "Usage:" : "",
+                  way->term, way->meaning);
     page_heading(page, "Commands");
 }
 
@@ -87,11 +114,11 @@ static void conclude(struct page *page)
     page_heading(page, "Options");
     describe_form(page, option_form);
     page_heading(page, "Exit status");
-    define(page, "0", "Done, or the answer is yes");
-    define(page, "1", "It could not be done; no change remains");
-    define(page, "2", "Bad usage or invalid input; nothing was written");
-    define(page, "3", "The answer is no; nothing was written");
-    define(page, "4", "Something was or may have been written; see `history`");
+    for (const struct definition *status = help_exit_statuses; status->term; status++) {
+        page_line(page, ROLE_ACCENT, "  %s  ", status->term);
+        page_hang(page);
+        page_put(page, ROLE_TEXT, "%s", status->meaning);
+    }
 }
 
 static bool help(const struct call *call, struct report *report, struct error *err)
