@@ -3,6 +3,7 @@
 MAKEFLAGS += --no-builtin-rules
 
 VERSION := 0.1.0
+PREFIX  ?= /usr/local
 JOBS    ?= $(shell getconf _NPROCESSORS_ONLN)
 # Sub-makes run after packages are installed, and in parallel unless the caller chose otherwise.
 SUBMAKE  = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
@@ -14,11 +15,16 @@ WARNINGS  := -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -W
 LANGUAGE  := -std=c11 -D_GNU_SOURCE -iquote . -DGPUADM_VERSION='"$(VERSION)"' \
              $(filter-out -D_XOPEN_SOURCE% -D_DEFAULT_SOURCE, \
                $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
-HARDENING := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fPIE
+CFLAGS    ?= -O2 -g
+# FORTIFY needs the optimiser, and a packager's flags may bring their own level of it.
+FORTIFY   := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS))$(filter -O0,$(CFLAGS)),, \
+               -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+HARDENING := $(FORTIFY) -fPIE -fstack-protector-strong -fstack-clash-protection \
+             $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),-fcf-protection)
+HARD_LINK := -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed
 SANITIZE  := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werror
 # At its usual 225,000 steps a function, the analyzer takes six times as long.
 ANALYZER  := -Xclang -analyzer-config -Xclang max-nodes=30000
-CFLAGS    ?= -O2 -g
 LIBS      := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
 TEST_LIBS := $(shell pkg-config --libs cmocka vterm 2>/dev/null) -lutil -lpthread
 
@@ -31,6 +37,7 @@ SUPPORT   := $(wildcard tests/support/*.c)
 TESTS     := $(wildcard $(foreach suite,unit cli screen cluster,tests/$(suite)/*.c))
 CHOSEN    := $(foreach test,$(TESTS),$(if $(findstring $(or $(ONLY),tests/),$(test)),$(test)))
 ARTIST    := build/checked/tests/screenshots/draw
+WRITER    := build/checked/tests/manual/write
 FUZZERS   := $(patsubst %.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 180
 C_FILES   := $(sort $(shell find core forms tui tests -name '*.[ch]'))
@@ -42,7 +49,8 @@ build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
 release = $(patsubst %.c,build/release/%.o,$(1))
 checked = $(patsubst %.c,build/checked/%.o,$(1))
 
-.PHONY: all demo test test-programs coverage bench lint lint-all fuzz screenshots format clean help have-packages
+.PHONY: all demo install uninstall dist deb test test-programs test-installs coverage bench lint \
+        lint-all fuzz docs screenshots format clean help have-packages
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -53,12 +61,33 @@ demo: ## Install what is missing, build, and open the console on the built-in cl
 	@$(SUBMAKE) all
 	build/gpuadm --demo
 
+# Through the environment, any path arrives whole.
+export PREFIX DESTDIR
+
+install: ## Build, and install under DESTDIR and PREFIX, which is /usr/local
+	@$(SUBMAKE) all
+	@.ci/install add
+
+uninstall: ## Remove what install put there
+	@.ci/install remove
+
+dist: ## Pack the sources as build/gpuadm-VERSION.tar.gz
+	@.ci/dist gpuadm-$(VERSION)
+
+deb: ## Pack the program as build/gpuadm_VERSION_ARCHITECTURE.deb
+	@.ci/packages install build deb
+	@$(SUBMAKE) all
+	@.ci/deb $(VERSION)
+
 test: ## Install what is missing and run the tests, under ASan and UBSan
 	@.ci/packages install build test
 	@$(SUBMAKE) test-programs
 	@tests/tools/run $(CHOSEN:%.c=build/checked/%)
 
-test-programs: build/checked/gpuadm $(CHOSEN:%.c=build/checked/%)
+test-programs: build/checked/gpuadm $(WRITER) $(CHOSEN:%.c=build/checked/%)
+
+test-installs: ## Check the package, an install from a clone, and the tarball with clang
+	@tests/tools/installs $(VERSION)
 
 coverage: ## Report which lines of core/ and forms/ the tests run
 	@.ci/coverage
@@ -82,6 +111,11 @@ fuzz: ## Run libFuzzer on each parser, for FUZZ_SECONDS each
 	@$(SUBMAKE) all $(FUZZERS)
 	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS)
 
+docs: ## Write the man page, the reference and the list of keys from the program's tables
+	@.ci/packages install build test
+	@$(SUBMAKE) $(WRITER)
+	$(WRITER) docs
+
 screenshots: ## Draw screenshots/ from the real program
 	@.ci/packages install build test
 	@$(SUBMAKE) build/checked/gpuadm $(ARTIST)
@@ -94,23 +128,24 @@ clean: ## Remove everything that was built
 	rm -rf build
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(firstword $(MAKEFILE_LIST)) | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(firstword $(MAKEFILE_LIST)) | expand -t 16
 
 have-packages:
 	@CC='$(firstword $(CC))' .ci/packages check build
 
 build/gpuadm: $(call release,tui/main.c $(LIBRARY))
 	@echo '  LD    $@'
-	@$(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
+	@$(CC) $(CFLAGS) $(HARD_LINK) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 build/bench/%: $(call release,tests/bench/%.c $(LIBRARY))
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) -pie $(LDFLAGS) -o $@ $^ $(LIBS)
 
-build/release/%.o: %.c | have-packages
+build/release/%.o: %.c Makefile | have-packages
 	@echo '  CC    $<'
 	@mkdir -p $(@D)
-	@$(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) -ffile-prefix-map="$$PWD"=. \
+	    $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 build/checked/%.o: %.c | have-packages
 	@mkdir -p $(@D)
@@ -124,7 +159,7 @@ build/checked/gpuadm: $(call checked,tui/main.c $(LIBRARY))
 	@echo '  LD    $@'
 	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS)
 
-$(TESTS:%.c=build/checked/%) $(ARTIST): %: %.o build/checked/all.a
+$(TESTS:%.c=build/checked/%) $(ARTIST) $(WRITER): %: %.o build/checked/all.a
 	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(TEST_LIBS)
 
 build/fuzz/%.o: %.c | have-packages
@@ -149,4 +184,4 @@ $(GENERATED): .ci/embed
 	@mkdir -p $(@D)
 	@.ci/embed $(basename $(@F)) $(filter %.yaml %sh,$^) >$@
 
--include $(shell find build -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix build/,release checked fuzz lint) -name '*.d' 2>/dev/null)
