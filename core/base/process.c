@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,6 +91,16 @@ static int pipe_holding(const char *text)
     if (!written)
         close(ends[0]);
     return written ? ends[0] : -1;
+}
+
+bool program_is_installed(struct arena *arena, const char *program)
+{
+    string_list folders = strings_split(arena, text_or(getenv("PATH"), ""), ':');
+
+    vec_each(folder, &folders)
+        if (access(arena_printf(arena, "%s/%s", text_or(*folder, "."), program), X_OK) == 0)
+            return true;
+    return false;
 }
 
 bool process_run(struct process *process, struct error *err)

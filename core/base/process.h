@@ -16,5 +16,7 @@ struct process {
     int status;           /* set by process_run: the exit status, or 128 + the signal */
 };
 
+/* Whether a folder of PATH holds it. */
+bool program_is_installed(struct arena *arena, const char *program);
 /* Waits for the program. Fails only if it cannot start, with ERROR_NOT_FOUND if it is missing. */
 bool process_run(struct process *process, struct error *err);

@@ -1,6 +1,7 @@
 #include "core/change/commit.h"
 
 #include "core/base/patch.h"
+#include "core/change/conflict.h"
 #include "core/change/journal.h"
 #include "core/change/local.h"
 #include "core/change/runtime_trial.h"
@@ -10,73 +11,21 @@
 
 enum { MOST_ATTEMPTS = 5 };
 
-static bool fail_on_conflicts(struct arena *arena, const json_t *doc, const string_list *fields,
-                              struct error *err)
+static enum write_verb verb_of(const struct step *step)
 {
-    error_set(err, ERROR_CONFLICT, "", "conflict: %s of %s has been changed in the meantime",
-              strings_phrase(arena, fields, 4), target_text(arena, target_of_doc(doc)));
-    return false;
-}
-
-json_t *change_rebased(struct arena *arena, const json_t *before, const json_t *after,
-                       const json_t *current, struct error *err)
-{
-    string_list conflicts = { 0 }, real = { 0 };
-    json_t *result = patch_rebase(arena, manifest_clean(arena, before),
-                                  manifest_clean(arena, after), current, &conflicts);
-
-    /* Every edit moves the date, so two edits of different fields always disagree about it. */
-    vec_each(field, &conflicts)
-        if (!streq(*field, MODIFIED_DATE))
-            vec_push(arena, &real, *field);
-    return real.count == 0 || fail_on_conflicts(arena, current, &real, err) ? result : NULL;
-}
-
-/* The dashboard keeps some settings in labels and annotations; as one list, they are one field. */
-static json_t *settings_in(struct arena *arena, const json_t *map)
-{
-    label_map all = labels_decode(arena, map);
-    json_t *settings = json_array();
-
-    vec_each(entry, &all)
-        if (starts_with(entry->key, "opendatahub.io/") && !ends_with(entry->key, "/modified-date"))
-            json_array_append_new(settings, json_pack("[ss]", entry->key, entry->value));
-    return settings;
-}
-
-/* What people set on an object, as opposed to its status and what tools add to its metadata. */
-static json_t *content_of(struct arena *arena, const json_t *doc)
-{
-    json_t *content = manifest_clean(arena, doc);
-
-    doc_set(content, "metadata",
-            json_pack("{so so}", "labels", settings_in(arena, doc_at(doc, "metadata.labels")),
-                      "annotations", settings_in(arena, doc_at(doc, "metadata.annotations"))));
-    doc_set(content, "apiVersion", NULL);
-    return content;
-}
-
-bool change_still_holds(struct arena *arena, const json_t *expected, const json_t *current,
-                        struct error *err)
-{
-    json_t *was = content_of(arena, expected), *is = content_of(arena, current);
-    string_list fields = { 0 };
-
-    /* Taking every field away conflicts on exactly those that are no longer as they were. */
-    patch_rebase(arena, was, NULL, is, &fields);
-    return fields.count == 0 || fail_on_conflicts(arena, current, &fields, err);
+    if (!step->before)
+        return WRITE_CREATE;
+    return step->after ? WRITE_PATCH : WRITE_DELETE;
 }
 
 static json_t *send(struct plan *plan, const struct step *step, bool dry_run, struct error *err)
 {
     struct write write = {
-        .verb = !step->before ? WRITE_CREATE
-                : step->after ? WRITE_PATCH
-                              : WRITE_DELETE,
+        .verb = verb_of(step),
         .target = step->target,
         .api_version = doc_text(step->before ? step->before : step->after, "apiVersion"),
-        .body = step->before && step->after ? patch_between(plan->arena, step->before, step->after)
-                                            : step->after,
+        .body = verb_of(step) == WRITE_PATCH ? patch_between(plan->arena, step->before, step->after)
+                                             : step->after,
         .uid = doc_text(step->before, "metadata.uid"),
         .resource_version = doc_text(step->before, "metadata.resourceVersion"),
         .dry_run = dry_run,
@@ -96,9 +45,10 @@ static bool catch_up(struct plan *plan, struct step *step, struct error *err)
         return fail(err, ERROR_CONFLICT,
                     "conflict: %s has been deleted and made again in the meantime",
                     target_text(plan->arena, step->target));
-    if (step->after
-            ? !(after = change_rebased(plan->arena, step->before, step->after, current, err))
-            : !change_still_holds(plan->arena, step->before, current, err))
+    if (step->after &&
+        !(after = change_rebased(plan->arena, step->before, step->after, current, err)))
+        return false;
+    if (!step->after && !change_still_holds(plan->arena, step->before, current, err))
         return false;
     step->before = current;
     step->after = after;
@@ -199,10 +149,12 @@ static void reverse_step(struct plan *plan, struct step *step)
         return;
     if (!step->target.kind)
         reverse.after = step->before;
-    else if (step->before && step->after)
-        reverse.after = change_rebased(plan->arena, step->after, step->before, step->after, &err);
-    else if (step->before)
+    else if (verb_of(step) == WRITE_DELETE)
         reverse.after = manifest_clean(plan->arena, step->before);
+    else if (verb_of(step) == WRITE_PATCH &&
+             !(reverse.after =
+                   change_rebased(plan->arena, step->after, step->before, step->after, &err)))
+        return; /* a step without an `after` would delete the object */
     if (write_step(plan, &reverse, &err))
         step->status = STEP_REVERTED;
 }

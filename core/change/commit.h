@@ -1,5 +1,4 @@
-/* The only way to write: dry-run every step, then journal and write each, and reverse on failure.
- */
+/* The only way to write: dry-run every step, journal and write each, and reverse on failure. */
 #pragma once
 
 #include "core/change/plan.h"
@@ -19,13 +18,3 @@ bool plan_rehearse(struct plan *plan, struct error *err);
  */
 bool plan_commit(struct plan *plan, const struct commit_hook *hook, const char **id,
                  struct error *err);
-
-/*
- * `current`, changed as from `before` to `after`. NULL, with ERROR_CONFLICT and the fields, if
- * someone else has changed one of the same fields.
- */
-json_t *change_rebased(struct arena *arena, const json_t *before, const json_t *after,
-                       const json_t *current, struct error *err);
-/* Whether `current` still holds what `expected` held, whatever else was added. Fails likewise. */
-bool change_still_holds(struct arena *arena, const json_t *expected, const json_t *current,
-                        struct error *err);

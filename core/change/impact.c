@@ -58,6 +58,7 @@ bool impact_can_simulate(struct plan *plan, struct target target)
 void impact_in_use(struct plan *plan, struct target target, const char *subject,
                    const consumer_list *users, enum severity severity, const char *consequence)
 {
+    enum { MOST_NAMED = 3 };
     string_list names = { 0 };
     struct error why;
 
@@ -65,8 +66,8 @@ void impact_in_use(struct plan *plan, struct target target, const char *subject,
         vec_push(plan->arena, &names, consumer_text(plan->arena, user));
     if (names.count > 0) {
         finding_add(&plan->findings, severity, CAUSE_IN_USE, target, "%s is used by %s", subject,
-                    strings_phrase(plan->arena, &names, 3));
-        for (size_t i = 3; i < names.count; i++)
+                    strings_phrase(plan->arena, &names, MOST_NAMED));
+        for (size_t i = MOST_NAMED; i < names.count; i++)
             finding_evidence(&plan->findings, "Also %s", names.items[i]);
         finding_remedy(&plan->findings, "%s", consequence);
     } else if (!cluster_require(plan->after, KINDS_CONSUMER, &why)) {

@@ -77,6 +77,14 @@ static void report_eviction(struct change *change, const struct pod *pod, const 
                 outcome);
 }
 
+static const char *fate_text(struct arena *arena, const struct move *move)
+{
+    if (move->fate == FATE_MOVES)
+        return arena_printf(arena, "moves to %s", node_name(move->to->node));
+    return move->fate == FATE_LOST ? "is lost for good: it has no controller"
+                                   : "is left without a node";
+}
+
 static void report_move(struct change *change, const struct move *move)
 {
     struct plan *plan = change->plan;
@@ -84,11 +92,7 @@ static void report_move(struct change *change, const struct move *move)
     struct findings why = { .arena = plan->arena };
 
     sim_note_limits(plan->arena, plan->after, pod, &plan->not_modelled);
-    report_eviction(change, pod,
-                    move->fate == FATE_MOVES
-                        ? arena_printf(plan->arena, "moves to %s", node_name(move->to->node))
-                    : move->fate == FATE_LOST ? "is lost for good: it has no controller"
-                                              : "is left without a node");
+    report_eviction(change, pod, fate_text(plan->arena, move));
     if (move->fate != FATE_STRANDED)
         return;
     finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_UNPLACEABLE, pod->object.id,

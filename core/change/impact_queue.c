@@ -55,13 +55,18 @@ static void report_if_hopeless(struct plan *plan, struct kueue *before, struct k
     finding->fix = NULL;
 }
 
+static struct target local_queue_of(const struct object *workload)
+{
+    return (struct target){ kind_get(KIND_LOCAL_QUEUE), workload->id.namespace,
+                            doc_text(workload->doc, "spec.queueName") };
+}
+
 static void report_drain(struct plan *plan, const struct holder *holder)
 {
     const struct object *workload = holder->workload;
     const struct step *steps[] = {
         plan_step(plan, holder->queue->object->id),
-        plan_step(plan, (struct target){ kind_get(KIND_LOCAL_QUEUE), workload->id.namespace,
-                                         doc_text(workload->doc, "spec.queueName") })
+        plan_step(plan, local_queue_of(workload)),
     };
 
     for (size_t i = 0; i < COUNT_OF(steps); i++)
@@ -74,8 +79,7 @@ static void report_drain(struct plan *plan, const struct holder *holder)
 
 static void report_abandoned(struct plan *plan, const struct holder *holder)
 {
-    struct target local = { kind_get(KIND_LOCAL_QUEUE), holder->workload->id.namespace,
-                            doc_text(holder->workload->doc, "spec.queueName") };
+    struct target local = local_queue_of(holder->workload);
     struct target gone =
         cluster_get(plan->after, holder->queue->object->id) ? local : holder->queue->object->id;
 
@@ -109,7 +113,7 @@ void assess_queue_steps(struct plan *plan)
     struct error why;
 
     vec_each(step, &plan->steps) {
-        if (!step->target.kind || !(KINDS_QUOTA & KIND_BIT(kind_id_of(step->target.kind))))
+        if (!kind_among(step->target.kind, KINDS_QUOTA))
             continue;
         if (cluster_require(plan->after, KINDS_QUOTA, &why))
             assess(plan);

@@ -36,7 +36,7 @@ static void assess_offering(struct plan *plan, const struct offering *old,
             runtime_is_template(old->object->doc)
                 ? "Deployed models keep their own copy, so the change reaches only new ones"
                 : "KServe may restart them with the changed runtime");
-    if (new &&new->preinstalled && doc_at(old->object->doc, old->recommended_path) &&
+    if (new != NULL &&new->preinstalled && doc_at(old->object->doc, old->recommended_path) &&
         !json_equal(doc_at(old->object->doc, old->recommended_path),
                     doc_at(new->object->doc, new->recommended_path)))
         finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_BROKEN_ANNOTATION, new->object->id,

@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-enum { JOURNAL_FORMAT = 1 };
+enum { JOURNAL_FORMAT = 1, LONGEST_ID = 15 };
 
 const char *entry_state_name(enum entry_state state)
 {
@@ -107,7 +107,7 @@ static bool list_ids(struct arena *arena, string_list *ids, struct error *err)
     vec_each(name, &names) {
         size_t digits = strspn(*name, DECIMAL_DIGITS);
 
-        if (digits > 0 && digits < 16 && streq(*name + digits, ".json"))
+        if (digits > 0 && digits <= LONGEST_ID && streq(*name + digits, ".json"))
             vec_push(arena, ids, arena_strndup(arena, *name, digits));
     }
     return true;
@@ -147,8 +147,9 @@ bool journal_read(struct arena *arena, entry_list *entries, struct error *err)
     for (size_t i = entries->count; i-- > 0;) {
         const struct entry *undo = &entries->items[i];
 
-        for (size_t j = 0; j < i && *undo->undoes && undo->state == ENTRY_DONE && !*undo->undone_by;
-             j++)
+        if (!*undo->undoes || undo->state != ENTRY_DONE || *undo->undone_by)
+            continue;
+        for (size_t j = 0; j < i; j++)
             if (streq(entries->items[j].id, undo->undoes))
                 entries->items[j].undone_by = undo->id;
     }

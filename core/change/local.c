@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/base/process.h"
 #include "core/base/words.h"
+#include "core/change/secrets.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -13,11 +14,6 @@
 bool step_is_run(const struct step *step)
 {
     return !step->target.kind && doc_at(step->after, "run");
-}
-
-bool step_is_file(const struct step *step)
-{
-    return !step->target.kind && !step_is_run(step);
 }
 
 bool steps_are_local(const step_list *steps)
@@ -42,7 +38,7 @@ const char *resolved_path(struct arena *arena, const char *path)
 
     arena_defer(arena, free, real);
     if (real || slash == path || streq(path, "."))
-        return real ? real : path;
+        return text_or(real, path);
     return arena_printf(
         arena, "%s/%s",
         resolved_path(arena, slash ? arena_strndup(arena, path, (size_t)(slash - path)) : "."),
@@ -89,7 +85,7 @@ static json_t *planned_state(const struct plan *plan, const char *path, struct e
 {
     const struct step *step = plan_step(plan, file_target(path));
 
-    return !step ? file_state(plan->arena, path, err) : step->after ? step->after : json_null();
+    return step ? state_or_null(step->after) : file_state(plan->arena, path, err);
 }
 
 const char *plan_file_text(const struct plan *plan, const char *path, struct error *err)
@@ -144,39 +140,13 @@ bool plan_runs_command(const struct plan *plan)
     return false;
 }
 
-/* Hides the value of a KEY=value or key: value line whose key names a secret. */
-static const char *masked(struct arena *arena, const char *line)
-{
-    size_t length = strcspn(line, "=:");
-    const char *key = lowered(arena, trimmed(arena, arena_strndup(arena, line, length)));
-    bool secret = ends_with(key, "_key") || strstr(key, "passw") || strstr(key, "secret") ||
-                  strstr(key, "token");
-
-    if (!secret || !line[length] || strstr(line, "{{"))
-        return line;
-    return arena_printf(arena, "%.*s%s********", (int)length + 1, line,
-                        line[length] == ':' ? " " : "");
-}
-
 const char *local_state_text(struct arena *arena, const json_t *state)
 {
     struct buf bytes = bytes_of(state);
-    string_list lines = strings_split(arena, buf_finish(&bytes, arena), '\n'),
-                argv = doc_strings(arena, state, "run");
+    const char *text = buf_finish(&bytes, arena);
+    string_list argv = doc_strings(arena, state, "run");
 
-    for (size_t i = 0; i < lines.count; i++)
-        lines.items[i] = masked(arena, lines.items[i]);
-    return argv.count > 0 ? words_join(arena, &argv) : strings_join(arena, &lines, "\n");
-}
-
-static bool is_installed(struct arena *arena, const char *program)
-{
-    string_list folders = strings_split(arena, text_or(getenv("PATH"), ""), ':');
-
-    vec_each(folder, &folders)
-        if (access(arena_printf(arena, "%s/%s", text_or(*folder, "."), program), X_OK) == 0)
-            return true;
-    return false;
+    return argv.count > 0 ? words_join(arena, &argv) : secrets_masked(arena, text);
 }
 
 static bool run_command(struct arena *arena, const struct run_request *request, bool dry_run,
@@ -187,7 +157,7 @@ static bool run_command(struct arena *arena, const struct run_request *request, 
                                .reports_only = true };
     const char *program = request->argv.items[0];
 
-    if (!is_installed(arena, program))
+    if (!program_is_installed(arena, program))
         return fail(err, ERROR_NOT_FOUND, "%s is not on PATH; %s", program, request->install_hint);
     return dry_run || (process_run(&process, err) &&
                        (process.status == 0 ||
@@ -207,7 +177,7 @@ static bool write_file(struct arena *arena, const struct step *step, bool dry_ru
 
     if (!now)
         return false;
-    if (!json_equal(now, step->before ? step->before : json_null()))
+    if (!json_equal(now, state_or_null(step->before)))
         return fail(err, ERROR_CONFLICT, "conflict: the file has been changed in the meantime");
     if (access(path_beside(arena, path, "."), W_OK) != 0)
         return file_failure(err, "write", path);
@@ -228,5 +198,5 @@ json_t *local_perform(struct arena *arena, const struct step *step, bool dry_run
     bool ok = step->run ? run_command(arena, step->run, dry_run, err)
                         : write_file(arena, step, dry_run, err);
 
-    return !ok ? NULL : step->after ? step->after : json_null();
+    return ok ? state_or_null(step->after) : NULL;
 }

@@ -8,7 +8,6 @@
 #include "core/base/buf.h"
 #include "core/change/plan.h"
 
-bool step_is_file(const struct step *step);
 bool step_is_run(const struct step *step);
 /* Whether the steps touch no cluster, which makes their entry belong to every source. */
 bool steps_are_local(const step_list *steps);
@@ -19,6 +18,12 @@ struct target target_of_state(const json_t *state);
 const char *resolved_path(struct arena *arena, const char *path);
 /* The file as it is on disk; JSON null if there is none, NULL on failure. */
 json_t *file_state(struct arena *arena, const char *path, struct error *err);
+/* A step's `before` or `after`, in the form that file_state gives. */
+static inline json_t *state_or_null(json_t *state)
+{
+    return state ? state : json_null();
+}
+
 /* The text of a file as the plan leaves it. NULL, with ERROR_NOT_FOUND if there is none. */
 const char *plan_file_text(const struct plan *plan, const char *path, struct error *err);
 /* A file that exists keeps its mode and owner; a new one gets `mode` and its folder's owner. */

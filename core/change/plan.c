@@ -123,8 +123,7 @@ static bool breaks_no_rule(struct plan *plan, const struct kind *kind, const jso
     return true;
 }
 
-/* An object that a script deletes and makes again is one update, under the server's old identity.
- */
+/* To delete an object and make it again is one update, under its old identity. */
 static void inherit_identity(json_t *doc, const json_t *before)
 {
     static const char *const fields[] = { "apiVersion", "metadata.uid", "metadata.resourceVersion",
@@ -187,9 +186,17 @@ const char *step_confirmation(struct arena *arena, const struct step *step)
 
     if (!kind)
         return step->run ? step->run->confirmation : step->target.name;
-
     return text_or(kind->display_name ? squeezed(arena, kind->display_name(step->before)) : NULL,
                    step->target.name);
+}
+
+static bool is_confirmed_by(struct arena *arena, const struct step *step, const char *typed)
+{
+    const struct kind *kind = step->target.kind;
+
+    return streq(typed, step_confirmation(arena, step)) ||
+           (!step->run && streq(typed, step->target.name)) ||
+           (kind && kind->alias && streq(typed, kind->alias(step->before)));
 }
 
 bool plan_confirm(struct plan *plan, const char *typed)
@@ -197,10 +204,7 @@ bool plan_confirm(struct plan *plan, const char *typed)
     typed = trimmed(plan->arena, typed);
     vec_each(step, &plan->steps)
         if (step_needs_confirmation(step) && !step->confirmed &&
-            ((!step->run && streq(typed, step->target.name)) ||
-             (step->target.kind && step->target.kind->alias &&
-              streq(typed, step->target.kind->alias(step->before))) ||
-             streq(typed, step_confirmation(plan->arena, step))))
+            is_confirmed_by(plan->arena, step, typed))
             return step->confirmed = true;
     return false;
 }
@@ -215,7 +219,11 @@ const struct step *plan_unconfirmed(const struct plan *plan)
 
 const char *step_action(const struct step *step)
 {
-    return step_is_run(step) ? "run" : !step->before ? "create" : step->after ? "update" : "delete";
+    if (step_is_run(step))
+        return "run";
+    if (!step->before)
+        return "create";
+    return step->after ? "update" : "delete";
 }
 
 const char *step_status_name(enum step_status status)

@@ -1,13 +1,20 @@
 #include "core/change/probe.h"
 
+#include "core/base/yaml_read.h"
 #include "core/model/profile.h"
 #include "core/model/vendor.h"
 
 json_t *probe_create(struct source *source, struct arena *arena, json_t *doc, struct error *err)
 {
     struct write write = {
-        WRITE_CREATE,    target_of_doc(doc), doc_text(doc, "apiVersion"), doc, "", "",
-        .dry_run = true, .lenient = true
+        .verb = WRITE_CREATE,
+        .target = target_of_doc(doc),
+        .api_version = doc_text(doc, "apiVersion"),
+        .body = doc,
+        .uid = "",
+        .resource_version = "",
+        .dry_run = true,
+        .lenient = true,
     };
     size_t warnings = source->warnings.count;
     json_t *stored = source_write(source, arena, &write, err);
@@ -51,11 +58,10 @@ void probe_device_admission_in(struct source *source, const char *namespace)
 {
     /* A count of 0 draws the toleration too, and passes any quota. */
     static const char text[] =
-        "{\"apiVersion\":\"v1\",\"kind\":\"Pod\",\"spec\":{\"containers\":[{"
-        "\"resources\":{\"limits\":{\"nvidia.com/gpu\":\"0\"}},"
-        "\"securityContext\":{\"allowPrivilegeEscalation\":false,\"runAsNonRoot\":true,"
-        "\"capabilities\":{\"drop\":[\"ALL\"]},\"seccompProfile\":{\"type\":\"RuntimeDefault\"}}}]}"
-        "}";
+        "{apiVersion: v1, kind: Pod, spec: {containers: [{"
+        "resources: {limits: {nvidia.com/gpu: '0'}},"
+        "securityContext: {allowPrivilegeEscalation: false, runAsNonRoot: true,"
+        " capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}}]}}";
     struct arena scratch = { 0 };
     struct error err;
     json_t *pod;
@@ -63,12 +69,11 @@ void probe_device_admission_in(struct source *source, const char *namespace)
     if (source->cluster.device_admission != DEVICES_UNPROBED)
         return;
     source->cluster.device_admission = DEVICES_PLAIN;
-    pod = doc_parse(&scratch, text);
+    pod = yaml_read_one(&scratch, text, &(size_t){ 0 }, &err);
     doc_set(pod, "metadata.namespace", doc_string(text_or(namespace, "default")));
-    if (probe_pod(source, &scratch, pod, &err))
-        doc_each(toleration, doc_at(pod, "spec.tolerations"))
-            if (streq(doc_text(toleration, "key"), "nvidia.com/gpu"))
-                source->cluster.device_admission = DEVICES_TOLERATED;
+    if (probe_pod(source, &scratch, pod, &err) &&
+        doc_find(doc_at(pod, "spec.tolerations"), "key", "nvidia.com/gpu"))
+        source->cluster.device_admission = DEVICES_TOLERATED;
     arena_release(&scratch);
 }
 

@@ -1,5 +1,4 @@
-/* Asking a live cluster's admission what it does to a pod. These are dry runs: nothing is stored.
- */
+/* Asking a live cluster's admission what it does to a pod. These are all dry runs. */
 #pragma once
 
 #include "core/doctor/finding.h"
@@ -17,8 +16,7 @@ void probe_project(struct source *source, const char *namespace, struct findings
  * ERROR_NONE, or if the server would not say; `pod` is then untouched.
  */
 bool probe_pod(struct source *source, struct arena *arena, json_t *pod, struct error *err);
-/* Learns the source's `device_admission`, unless that is known or nothing in `cluster` hangs on it.
- */
+/* Learns the source's `device_admission`, if that is unknown and a profile hangs on it. */
 void probe_device_admission(struct source *source, const struct cluster *cluster);
 /* Learns it from a probe in that namespace, unless it is known. */
 void probe_device_admission_in(struct source *source, const char *namespace);

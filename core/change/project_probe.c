@@ -24,9 +24,9 @@ static enum access review(struct source *source, struct arena *arena, struct rig
                    ? rbac_review(&source->cluster, source->options.impersonate, right)
                    : ACCESS_UNKNOWN;
     answer = api_call(source, live_http(source), arena, &request, &ignored);
-    return !answer                                     ? ACCESS_UNKNOWN
-           : doc_flag(answer, "status.allowed", false) ? ACCESS_ALLOWED
-                                                       : ACCESS_DENIED;
+    if (!answer)
+        return ACCESS_UNKNOWN;
+    return doc_flag(answer, "status.allowed", false) ? ACCESS_ALLOWED : ACCESS_DENIED;
 }
 
 /* Only for a user who was named is a missing right an error: the asker may be a mere reader. */

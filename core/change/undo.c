@@ -1,6 +1,6 @@
 #include "core/change/undo.h"
 
-#include "core/change/commit.h"
+#include "core/change/conflict.h"
 #include "core/change/local.h"
 
 static bool belongs_to(const struct entry *entry, const struct source *source)
@@ -81,9 +81,9 @@ static bool reverse_file_step(struct plan *plan, const struct step *step, struct
 {
     const json_t *now = file_state(plan->arena, step->target.name, err);
 
-    if (!now || json_equal(now, step->before ? step->before : json_null()))
+    if (!now || json_equal(now, state_or_null(step->before)))
         return now != NULL;
-    if (!json_equal(now, step->after ? step->after : json_null()))
+    if (!json_equal(now, state_or_null(step->after)))
         return fail(err, ERROR_CONFLICT, "conflict: %s has been changed since", step->target.name);
     plan_restore(plan, step->target, step->after, step->before);
     plan_confirm(plan, step->target.name);
@@ -105,10 +105,12 @@ static bool reverse_step(struct plan *plan, const struct step *step, struct erro
     if (!json_is_null(now) && !step->after)
         return step->status == STEP_UNKNOWN ||
                fail(err, ERROR_EXISTS, "conflict: %s exists again", name);
+    if (!step->before && !change_still_holds(arena, step->after, now, err))
+        return false;
     if (!step->after)
         restored = manifest_clean(arena, step->before);
-    else if (step->before ? !(restored = change_rebased(arena, step->after, step->before, now, err))
-                          : !change_still_holds(arena, step->after, now, err))
+    else if (step->before &&
+             !(restored = change_rebased(arena, step->after, step->before, now, err)))
         return false;
     plan_restore(plan, step->target, json_is_null(now) ? NULL : now, restored);
     if (!restored)
