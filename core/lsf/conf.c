@@ -1,6 +1,7 @@
 #include "core/lsf/conf.h"
 
 #include "core/base/buf.h"
+#include "core/base/utf8.h"
 
 #define BLANKS " \t"
 
@@ -11,10 +12,7 @@ static size_t blank_comments(char *code, size_t *physical_lines)
     char *at = code;
 
     for (*physical_lines = 1; *at && *at != '\n'; at++) {
-        size_t joined = comment                     ? 0
-                        : starts_with(at, "\\\n")   ? 2
-                        : starts_with(at, "\\\r\n") ? 3
-                                                    : 0;
+        size_t joined = comment ? 0 : line_continuation(at);
 
         quoted ^= *at == '"' && !comment;
         comment |= *at == '#' && !quoted;
@@ -41,7 +39,7 @@ static void parse(struct conf *conf)
     size_t depth = 0, physical_lines;
 
     conf->lines = (__typeof__(conf->lines)){ 0 };
-    for (size_t start = starts_with(code, "\xef\xbb\xbf") ? 3 : 0, number = 1; conf->text[start];
+    for (size_t start = utf8_mark_length(code), number = 1; conf->text[start];
          number += physical_lines) {
         size_t length = blank_comments(code + start, &physical_lines);
         struct conf_line line = { start, start + length + (code[start + length] != '\0'), number,
@@ -73,16 +71,41 @@ struct conf *conf_new(struct arena *arena, const char *path, const char *text)
     return conf;
 }
 
-const struct conf_line *conf_unclosed(const struct conf *conf)
+static bool runs_on(const struct conf *conf, const struct conf_line *last)
 {
-    const struct conf_line *open = NULL;
+    char *raw = arena_printf(conf->arena, "%s%s", conf->text + last->start,
+                             ends_with(conf->text, "\n") ? "" : "\n");
+    size_t length = strlen(raw), physical_lines;
+
+    return blank_comments(raw, &physical_lines) == length;
+}
+
+const char *conf_fault(const struct conf *conf, size_t *number)
+{
+    const struct conf_line *section = NULL, *branch = NULL, *last = NULL;
 
     vec_each(line, &conf->lines) {
-        if (open && line->opens)
-            return open;
-        open = line->opens ? line : *line->section ? open : NULL;
+        if (section && line->opens)
+            break;
+        if (line->opens || !*line->section)
+            section = line->opens ? line : NULL;
+        if (!branch || !line->conditional)
+            branch = line->conditional ? line : NULL;
+        last = line;
     }
-    return open;
+    if (section || branch) {
+        *number = section ? section->number : branch->number;
+        return section ? "this section has no End line" : "this #if has no #endif";
+    }
+    if (!last || !runs_on(conf, last))
+        return NULL;
+    *number = last->number;
+    return "the last line ends with a backslash, which would join it to any that is added";
+}
+
+const char *conf_raw(const struct conf *conf, const struct conf_line *line)
+{
+    return arena_strndup(conf->arena, conf->text + line->start, line->end - line->start);
 }
 
 string_list conf_includes(const struct conf *conf)
@@ -90,8 +113,7 @@ string_list conf_includes(const struct conf *conf)
     string_list paths = { 0 };
 
     vec_each(line, &conf->lines) {
-        const char *raw =
-            arena_strndup(conf->arena, conf->text + line->start, line->end - line->start);
+        const char *raw = conf_raw(conf, line);
         string_list parts = strings_split(conf->arena, raw, '"');
 
         if (is_directive(raw, "#include") && parts.count >= 3)
@@ -202,4 +224,11 @@ void conf_insert(struct conf *conf, size_t offset, const char *lines)
     conf_replace(conf, (struct conf_cell){ "", offset },
                  arena_printf(conf->arena, "%s%s%s", unterminated ? ending : "",
                               strings_join(conf->arena, &pieces, ending), ending));
+}
+
+void conf_append_section(struct conf *conf, const char *name, const char *lines)
+{
+    conf_insert(conf, strlen(conf->text),
+                arena_printf(conf->arena, "%sBegin %s\n%s\nEnd %s", *conf->text ? "\n" : "", name,
+                             lines, name));
 }

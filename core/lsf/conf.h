@@ -1,14 +1,13 @@
 /* One of LSF's configuration files, read as LSF reads it and changed a few bytes at a time. */
 #pragma once
 
-#include "core/base/strings.h"
+#include "core/model/object.h"
 
 /* A logical line: backslashes join several physical ones. */
 struct conf_line {
     size_t start, end; /* offsets in the text; `end` is past the line end */
     size_t number;
-    const char
-        *code; /* the same bytes with comments and line ends blanked, so offsets carry over */
+    const char *code;    /* with comments and line ends blanked, so that offsets carry over */
     const char *section; /* in lower case; "" outside of any, and on Begin and End lines */
     const char *opens;   /* the section that a Begin line opens, or NULL */
     bool conditional;    /* within #if ... #endif */
@@ -34,10 +33,17 @@ struct conf_section {
     const struct conf_line *begin, *end; /* NULL if there is no such section */
 };
 
+static inline struct target conf_target(const struct conf *conf)
+{
+    return file_target(conf->path);
+}
+
 /* `text` is NULL for a file that does not exist. */
 struct conf *conf_new(struct arena *arena, const char *path, const char *text);
-/* The Begin line that has no End, or NULL. The other functions need there to be none. */
-const struct conf_line *conf_unclosed(const struct conf *conf);
+/* What makes the file unsafe to edit, and on which line; or NULL, as the other functions need. */
+const char *conf_fault(const struct conf *conf, size_t *number);
+/* A line with its comment and its line end. */
+const char *conf_raw(const struct conf *conf, const struct conf_line *line);
 /* The paths that #INCLUDE lines name. */
 string_list conf_includes(const struct conf *conf);
 
@@ -50,8 +56,7 @@ struct conf_section conf_section(const struct conf *conf, const char *name,
 
 /* The value on a KEY = value line, trimmed and with any quotes; its text is NULL on other lines. */
 struct conf_cell conf_value(const struct conf *conf, const struct conf_line *line, const char *key);
-/* The last value of a key in a section ("" for a file without any), unquoted; "" if there is none.
- */
+/* The last value of a key in a section, or outside of any for ""; unquoted, or "". */
 const char *conf_get(const struct conf *conf, const char *section, const char *key);
 /* The cells of a table row; a group in parentheses is one. */
 cell_list conf_cells(const struct conf *conf, const struct conf_line *line);
@@ -63,6 +68,8 @@ size_t conf_column(const cell_list *header, const char *name);
 string_list conf_words(struct arena *arena, const char *text);
 
 void conf_replace(struct conf *conf, struct conf_cell cell, const char *text);
-/* Inserts whole lines, given with "\n" between them, at the start of a line or the end of the text.
- */
+/* Inserts whole lines, joined by "\n", at the start of a line or the end of the text. */
 void conf_insert(struct conf *conf, size_t offset, const char *lines);
+
+/* Adds a section at the end; `lines` are given as for conf_insert. */
+void conf_append_section(struct conf *conf, const char *name, const char *lines);

@@ -11,7 +11,6 @@ struct lsf_edits {
     const char *template;    /* the pod template that the kube profile names, as LSF sees it */
 };
 
-/* Changes the tree's texts, and no file. Fails on a host that the cluster file does not have. */
+/* Changes the tree's texts, and no file. Fails on an unknown host or a malformed table. */
 bool lsf_edit(struct lsf_tree *tree, const string_list *hosts, struct lsf_edits *edits,
               struct error *err);
-struct target conf_target(const struct conf *conf);

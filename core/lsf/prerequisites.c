@@ -1,7 +1,6 @@
 /* What the connector needs of the Kubernetes cluster. */
 #include "core/lsf/connector.h"
 
-#include "core/lsf/edits.h"
 #include "core/model/pod.h"
 #include "core/model/vendor.h"
 

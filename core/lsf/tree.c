@@ -28,8 +28,7 @@ const char *lsf_local_path(const struct lsf_tree *tree, const char *path)
     return !tree->is_copy || within(path, tree->envdir) ? path : NULL;
 }
 
-/* For reading only: a copy may be of the whole top folder, with the configuration one part of it.
- */
+/* For reading only: a copy may be of the whole top folder, not just the configuration. */
 static const char *beside_tree(const struct lsf_tree *tree, const char *path)
 {
     const char *rest = within(path, conf_get(tree->conf, "", "LSF_TOP")),
@@ -58,13 +57,14 @@ const char *lsf_live_copy(const struct lsf_tree *tree, const struct conf *conf)
 {
     const char *live = conf_get(tree->conf, "", "LSF_LIVE_CONFDIR"),
                *name = strrchr(conf->path, '/');
-    const char *found =
-        *live ? beside_tree(tree, arena_printf(tree->arena, "%s%s", live, name)) : NULL;
+    const char *found;
 
-    return found || !*live
-               ? found
-               : beside_tree(tree, arena_printf(tree->arena, "%s/lsbatch/%s/configdir%s", live,
-                                                tree->name, name));
+    if (!*live)
+        return NULL;
+    if ((found = beside_tree(tree, arena_printf(tree->arena, "%s%s", live, name))))
+        return found;
+    return beside_tree(
+        tree, arena_printf(tree->arena, "%s/lsbatch/%s/configdir%s", live, tree->name, name));
 }
 
 static struct conf *known_file(const struct lsf_tree *tree, const char *path)
@@ -78,17 +78,17 @@ static struct conf *known_file(const struct lsf_tree *tree, const char *path)
 static struct conf *read_conf(struct lsf_tree *tree, const char *path, bool required,
                               struct error *err)
 {
-    const char *text = plan_file_text(tree->plan, path, err);
-    struct conf *conf = text || (!required && err->code == ERROR_NOT_FOUND)
-                            ? conf_new(tree->arena, path, text)
-                            : NULL;
-    const struct conf_line *open = conf ? conf_unclosed(conf) : NULL;
+    const char *text = plan_file_text(tree->plan, path, err), *fault;
+    struct conf *conf;
+    size_t number;
 
-    if (open)
-        error_set(err, ERROR_INVALID, "", "%s:%zu: this section has no End line", path,
-                  open->number);
-    if (!conf || open)
+    if (!text && (required || err->code != ERROR_NOT_FOUND))
         return NULL;
+    conf = conf_new(tree->arena, path, text);
+    if ((fault = conf_fault(conf, &number))) {
+        error_set(err, ERROR_INVALID, "", "%s:%zu: %s", path, number, fault);
+        return NULL;
+    }
     vec_push(tree->arena, &tree->files, conf);
     return conf;
 }
@@ -237,8 +237,8 @@ lsf_host_list lsf_hosts(const struct lsf_tree *tree)
         host.manages =
             strings_contain(&masters, host.name) || strings_contain(&host.resources, "mg");
         vec_each(resource, &host.resources)
-            host.node =
-                starts_with(*resource, "kube_name=") ? *resource + strlen("kube_name=") : host.node;
+            if (starts_with(*resource, "kube_name="))
+                host.node = *resource + strlen("kube_name=");
         vec_push(tree->arena, &hosts, host);
     }
     return hosts;

@@ -1,5 +1,4 @@
-/* An LSF installation's configuration: the real one, or a copy whose paths still name the original.
- */
+/* An LSF installation's configuration: the real one, or a copy whose paths name the original. */
 #pragma once
 
 #include "core/change/plan.h"

@@ -267,6 +267,62 @@ static void a_public_tree_installs_and_undoes(void **state)
     assert_string_equal(fingerprint(), before);
 }
 
+static void a_file_that_would_swallow_an_edit_is_left_alone(void **state)
+{
+    static const char *const cases[][3] = {
+        { CONFIGDIR "lsb.params", "Begin Parameters\n#if time(1-2)\nA=1\nEnd Parameters\n",
+          "lsb.params:2: this #if has no #endif" },
+        { CONFIGDIR "lsb.applications", "# profiles\nA = b \\\n",
+          "lsb.applications:2: the last line ends with a backslash" },
+        { CONFIGDIR "lsb.modules", "Begin PluginModule\nschmod_default () ()\nEnd PluginModule\n",
+          "lsb.modules:2: the header of the PluginModule section has no column SCH_PLUGIN" },
+        { CONFIGDIR "lsb.resources", "\nBegin Limit\nBegin Limit\nEnd Limit\n",
+          "lsb.resources:2: this section has no End line" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *before;
+
+        plant_tree();
+        put(cases[i][0], cases[i][1]);
+        before = fingerprint();
+        assert_contains(expect(2, lsf("install", "--hosts gpu1")).err, cases[i][2]);
+        assert_string_equal(fingerprint(), before);
+    }
+}
+
+static void a_host_without_brackets_keeps_its_resource(void **state)
+{
+    plant_tree();
+    put("conf/lsf.cluster.one", "Begin Host\nHOSTNAME RESOURCES\ngpu1 -\ngpu2 big\nEnd Host\n");
+    install("gpu1,gpu2");
+    assert_contains(FILE_TEXT("conf/lsf.cluster.one"),
+                    "gpu1 (kubernetes)\ngpu2 (kubernetes big)\n");
+}
+
+static void one_of_several_clusters_must_be_chosen(void **state)
+{
+    plant_tree();
+    put("conf/lsf.shared", "Begin Cluster\nClusterName\none\ntwo\nEnd Cluster\n");
+    put("conf/lsf.cluster.two", "");
+    assert_contains(expect(2, lsf("check", "")).err, "the clusters one and two");
+    assert_contains(expect(1, lsf("check", "--cluster two")).err, "lsbatch/two/configdir");
+    assert_contains(expect(2, lsf("check", "--cluster three")).err, "no lsf.cluster.three");
+    expect(0, lsf("install", "--cluster one --hosts gpu1"));
+}
+
+static void undo_leaves_a_file_that_was_edited_since(void **state)
+{
+    const char *edited;
+
+    plant_tree();
+    install("gpu1");
+    put(CONFIGDIR "lsb.params", "Begin Parameters\nEnd Parameters\n");
+    edited = fingerprint();
+    assert_contains(expect(1, gpuadm("--demo undo")).err, "lsb.params has been changed since");
+    assert_string_equal(fingerprint(), edited);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -280,6 +336,10 @@ int main(void)
         TEST(why_quotes_lsfs_own_reason),
         TEST(the_view_installs_without_a_kubeconfig),
         TEST(a_public_tree_installs_and_undoes),
+        TEST(a_file_that_would_swallow_an_edit_is_left_alone),
+        TEST(a_host_without_brackets_keeps_its_resource),
+        TEST(one_of_several_clusters_must_be_chosen),
+        TEST(undo_leaves_a_file_that_was_edited_since),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

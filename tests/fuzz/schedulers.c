@@ -1,6 +1,7 @@
 /* LSF's files and Determined's master.yaml. */
 #include "tests/fuzz/fuzz.h"
 
+#include "core/change/secrets.h"
 #include "core/determined/pools.h"
 #include "core/lsf/edits.h"
 
@@ -19,13 +20,15 @@ static void edit_lsf(struct arena *arena, const char *text)
 
     for (size_t i = 0; i < COUNT_OF(files); i++)
         *files[i] = conf_new(arena, "/nowhere/file", text);
-    if (conf_unclosed(tree.conf))
+    if (conf_fault(tree.conf, &(size_t){ 0 }))
         return;
     conf_includes(tree.conf);
     known = lsf_hosts(&tree);
     vec_each(host, &known)
         vec_push(arena, &hosts, host->name);
-    lsf_edit(&tree, &hosts, &edits, &err);
+    /* A second install finds nothing left to do. */
+    if (lsf_edit(&tree, &hosts, &edits, &err))
+        require(lsf_edit(&tree, &hosts, &edits, &err) && edits.due.list.count == 0);
 }
 
 static void edit_pools(struct arena *arena, const char *text)
@@ -51,6 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     edit_lsf(&arena, text);
     edit_pools(&arena, text);
+    secrets_masked(&arena, text);
     arena_release(&arena);
     return 0;
 }
