@@ -1,6 +1,7 @@
 #include "core/base/csv.h"
 
 #include "core/base/buf.h"
+#include "core/base/quantity.h"
 
 /* Reads one record and steps past it; false if a quote is never closed. */
 static bool read_record(struct arena *arena, const char **text, char separator, size_t *line,
@@ -97,4 +98,33 @@ const char *csv_cell(const struct csv *csv, const struct csv_row *row, const cha
         if (streq(csv->header.items[i], column))
             return row->cells.items[i];
     return "";
+}
+
+bool csv_whole_number(const char *cell, int64_t *value)
+{
+    enum { GROUP = 3, MOST_EXPONENT = 400 };
+    size_t before = strspn(cell, DECIMAL_DIGITS);
+    const char *fraction = cell + before + (cell[before] == '.' || cell[before] == ',');
+    size_t after = strspn(fraction, DECIMAL_DIGITS);
+    const char *rest = fraction + after;
+    int64_t exponent = 0, whole_digits;
+
+    if (before == 0 || (!*rest && after == GROUP))
+        return false;
+    if (*rest && (!strchr("eE", *rest) || !parse_integer(rest + 1, &exponent) ||
+                  exponent < -MOST_EXPONENT || exponent > MOST_EXPONENT))
+        return false;
+    whole_digits = (int64_t)before + exponent;
+    *value = 0;
+    for (size_t i = 0; i < before + after || (int64_t)i < whole_digits; i++) {
+        int digit = 0;
+
+        if (i < before + after)
+            digit = (i < before ? cell[i] : fraction[i - before]) - '0';
+        if ((int64_t)i < whole_digits)
+            *value = quantity_add(quantity_times(*value, 10), digit);
+        else if (digit != 0)
+            return false;
+    }
+    return *value < INT64_MAX;
 }

@@ -27,9 +27,9 @@ struct descent {
 static int compare_counts(const void *left, const void *right)
 {
     const struct usual *a = left, *b = right;
+    int order = compare_int64(b->count, a->count);
 
-    return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
-                                : (a->job > b->job) - (a->job < b->job);
+    return order ? order : compare_int64(a->job - b->job, 0);
 }
 
 struct descent *descent_new(const struct farm *farm)
@@ -49,10 +49,8 @@ struct descent *descent_new(const struct farm *farm)
         *same = (struct usual){ same->job ? same->job : job, same->count + 1 };
     }
     vec_sort(&descent->usual, compare_counts);
-    for (;
-         kept < descent->usual.count && descent->covered * 100 < trace->jobs.count * USUAL_PERCENT;
-         kept++)
-        descent->covered += (size_t)descent->usual.items[kept].count;
+    while (descent->covered * 100 < trace->jobs.count * USUAL_PERCENT)
+        descent->covered += (size_t)descent->usual.items[kept++].count;
     descent->usual.count = kept;
     descent->memos =
         arena_alloc(farm->arena, min_size(trace->shapes.count, MOST_MEMOS) * farm->nodes.count,
@@ -90,8 +88,8 @@ static struct memo work_out(const struct farm *farm, const struct farm_node *nod
                             const struct trace_job *job)
 {
     bool shares = job->gpus > 0 && job->share < WHOLE_GPU;
-    struct memo memo = { node->changes,
-                         shares ? INT64_MAX : fragmentation(farm, node, job, SIZE_MAX), SIZE_MAX };
+    struct memo memo = { node->changes, shares ? INT64_MAX : fragmentation(farm, node, job, NO_GPU),
+                         NO_GPU };
     double growth;
 
     for (size_t i = node->first; shares && i < node->first + node->gpus; i++) {
@@ -103,9 +101,8 @@ static struct memo work_out(const struct farm *farm, const struct farm_node *nod
         if (after < memo.cost)
             memo = (struct memo){ node->changes, after, i };
     }
-    /* As published, a score from 0 to 100. Its many ties go to the earliest node, which packs them.
-     */
-    growth = (double)(memo.cost - fragmentation(farm, node, NULL, SIZE_MAX)) /
+    /* As published, a score from 0 to 100. Its many ties pack jobs onto the earliest node. */
+    growth = (double)(memo.cost - fragmentation(farm, node, NULL, NO_GPU)) /
              (double)farm->descent->covered;
     memo.cost = -(int64_t)(100 / (1 + exp(growth / WHOLE_GPU)));
     return memo;
@@ -114,13 +111,11 @@ static struct memo work_out(const struct farm *farm, const struct farm_node *nod
 int64_t descent_cost(const struct farm *farm, const struct farm_node *node,
                      const struct trace_job *job, size_t *gpu)
 {
-    struct memo spare = { 0 };
-    struct memo *memo =
-        job->shape < MOST_MEMOS
-            ? &farm->descent
-                   ->memos[job->shape * farm->nodes.count + (size_t)(node - farm->nodes.items)]
-            : &spare;
+    size_t index = (size_t)(node - farm->nodes.items);
+    struct memo spare = { 0 }, *memo = &spare;
 
+    if (job->shape < MOST_MEMOS)
+        memo = &farm->descent->memos[job->shape * farm->nodes.count + index];
     if (memo->changes != node->changes)
         *memo = work_out(farm, node, job);
     *gpu = memo->gpu;

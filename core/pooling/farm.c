@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#define NO_GPU SIZE_MAX
+/* A GPU weighs as much as this many CPUs, which is their ratio on the trace's largest nodes. */
+enum { GPU_WEIGHT = 16 };
 
 const char *const policy_names[] = { "first-fit", "best-fit",     "spread", "fgd",
                                      "pooled",    "consolidated", NULL };
@@ -17,7 +18,7 @@ static void recount(const struct farm *farm, struct farm_node *node)
 
         node->gpu += left;
         node->whole += left == WHOLE_GPU;
-        node->largest = left > node->largest ? left : node->largest;
+        node->largest = max_int64(node->largest, left);
     }
 }
 
@@ -78,12 +79,16 @@ static int64_t cost_on(const struct farm *farm, const struct farm_node *node,
                        const struct trace_job *job, size_t *gpu)
 {
     *gpu = NO_GPU;
-    if (farm->policy == POLICY_FGD)
-        return descent_cost(farm, node, job, gpu);
-    if (farm->policy == POLICY_SPREAD)
+    switch (farm->policy) {
+    case POLICY_FIRST_FIT:
+        return 0;
+    case POLICY_SPREAD:
         return spread_cost(node, job);
-    /* A GPU weighs as much as 16 CPUs, which is their ratio on the trace's largest nodes. */
-    return farm->policy == POLICY_FIRST_FIT ? 0 : node->cpu + 16 * node->gpu;
+    case POLICY_FGD:
+        return descent_cost(farm, node, job, gpu);
+    default:
+        return node->cpu + GPU_WEIGHT * node->gpu;
+    }
 }
 
 /* Ties go to the earliest node. */
@@ -111,10 +116,10 @@ static struct farm_node *choose_node(const struct farm *farm, const struct trace
 static bool choose_gpus(const struct farm *farm, const struct trace_job *job, size_t first,
                         size_t end, size_t *chosen)
 {
+    bool shares = job->gpus > 0 && job->share < WHOLE_GPU;
     size_t found = 0;
 
-    for (size_t i = first;
-         i < end && (found < job->gpus || (job->gpus > 0 && job->share < WHOLE_GPU)); i++) {
+    for (size_t i = first; i < end && (shares || found < job->gpus); i++) {
         const struct farm_gpu *gpu = &farm->gpus.items[i];
 
         if (gpu->left < job->share || !accepts_model(job, gpu->node))
@@ -137,15 +142,15 @@ static struct farm_node *choose_host(const struct farm *farm, const struct trace
     return best;
 }
 
-static void account(struct farm *farm, const struct grant *grant, int sign)
+static void account(struct farm *farm, const struct lease *lease, int sign)
 {
-    const struct trace_job *job = grant->job;
+    const struct trace_job *job = lease->job;
 
-    grant->host->cpu -= sign * job->cpu;
-    grant->host->memory -= sign * job->memory;
-    grant->host->changes++;
+    lease->host->cpu -= sign * job->cpu;
+    lease->host->memory -= sign * job->memory;
+    lease->host->changes++;
     for (size_t i = 0; i < job->gpus; i++) {
-        struct farm_gpu *gpu = &farm->gpus.items[grant->gpus[i]];
+        struct farm_gpu *gpu = &farm->gpus.items[lease->gpus[i]];
 
         gpu->left -= sign * job->share;
         farm->allocated += sign * job->share;
@@ -153,33 +158,33 @@ static void account(struct farm *farm, const struct grant *grant, int sign)
     }
 }
 
-bool farm_place(struct farm *farm, const struct trace_job *job, struct grant *grant)
+bool farm_place(struct farm *farm, const struct trace_job *job, struct lease *lease)
 {
     size_t gpu = NO_GPU;
     struct farm_node *host =
         farm->policy == POLICY_CONSOLIDATED ? NULL : choose_node(farm, job, &gpu);
 
-    grant->job = job;
-    grant->gpus =
-        grant->gpus ? grant->gpus : arena_alloc(farm->arena, job->gpus, sizeof(*grant->gpus));
+    lease->job = job;
+    lease->gpus =
+        lease->gpus ? lease->gpus : arena_alloc(farm->arena, job->gpus, sizeof(*lease->gpus));
     if (host && gpu != NO_GPU)
-        *grant->gpus = gpu;
+        *lease->gpus = gpu;
     else if (host)
-        choose_gpus(farm, job, host->first, host->first + host->gpus, grant->gpus);
+        choose_gpus(farm, job, host->first, host->first + host->gpus, lease->gpus);
     else if (farm->policy < POLICY_POOLED || !(host = choose_host(farm, job)) ||
-             !choose_gpus(farm, job, 0, farm->gpus.count, grant->gpus))
+             !choose_gpus(farm, job, 0, farm->gpus.count, lease->gpus))
         return false;
-    grant->host = host;
+    lease->host = host;
     for (size_t i = 0; i < job->gpus; i++)
-        grant->remote |=
-            farm->policy == POLICY_CONSOLIDATED || farm->gpus.items[grant->gpus[i]].node != host;
-    account(farm, grant, 1);
+        lease->remote |=
+            farm->policy == POLICY_CONSOLIDATED || farm->gpus.items[lease->gpus[i]].node != host;
+    account(farm, lease, 1);
     return true;
 }
 
-void farm_release(struct farm *farm, const struct grant *grant)
+void farm_release(struct farm *farm, const struct lease *lease)
 {
-    account(farm, grant, -1);
+    account(farm, lease, -1);
 }
 
 size_t farm_whole_gpus(const struct farm *farm)

@@ -3,6 +3,8 @@
 
 #include "core/pooling/trace.h"
 
+#define NO_GPU SIZE_MAX
+
 enum policy {
     POLICY_FIRST_FIT,
     POLICY_BEST_FIT,
@@ -40,7 +42,8 @@ struct farm {
     struct descent *descent; /* for POLICY_FGD */
 };
 
-struct grant {
+/* What a job holds. Zero it before farm_place. */
+struct lease {
     const struct trace_job *job;
     struct farm_node *host; /* gives the CPU and memory */
     size_t *gpus;           /* one for each that the job asked for */
@@ -51,12 +54,11 @@ struct grant {
 struct farm *farm_new(struct arena *arena, const struct trace *trace, enum policy policy,
                       size_t gpus);
 /* False, with nothing changed, if the job does not fit now. */
-bool farm_place(struct farm *farm, const struct trace_job *job, struct grant *grant);
-void farm_release(struct farm *farm, const struct grant *grant);
+bool farm_place(struct farm *farm, const struct trace_job *job, struct lease *lease);
+void farm_release(struct farm *farm, const struct lease *lease);
 size_t farm_whole_gpus(const struct farm *farm);
 
-/* descent.c: how much the job would add to the node's fragmentation, on the best GPU for a share.
- */
+/* descent.c: what the job adds to the node's fragmentation, on the best GPU for a share. */
 struct descent *descent_new(const struct farm *farm);
 int64_t descent_cost(const struct farm *farm, const struct farm_node *node,
                      const struct trace_job *job, size_t *gpu);

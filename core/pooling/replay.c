@@ -13,13 +13,16 @@ static const struct watts usual_watts[] = {
     { "G3", 50, 400 },   { "L4", 16, 72 },    { "H100", 70, 700 },
 };
 
-struct ticket {
+enum { JOULES_PER_KWH = 3600 * 1000 };
+
+/* One job, from its arrival to its end. */
+struct stay {
     const struct trace_job *job;
     double arrival, start, end;
-    struct grant grant;
+    struct lease lease;
 };
 
-typedef VEC(struct ticket *) ticket_list;
+typedef VEC(struct stay *) stay_list;
 
 struct sample {
     double time, allocated, waiting;
@@ -29,8 +32,8 @@ struct run {
     struct arena arena;
     const struct scenario *scenario;
     struct farm *farm;
-    VEC(struct ticket) tickets;
-    ticket_list waiting, running;
+    VEC(struct stay) stays;
+    stay_list waiting, running;
     bool *refused;              /* by shape, since a job last left */
     const struct watts **watts; /* by node */
     double now, joules, waited;
@@ -60,10 +63,10 @@ static const struct watts *watts_of(const struct scenario *scenario, const char 
 
 static int compare_arrivals(const void *left, const void *right)
 {
-    const struct ticket *a = left, *b = right;
+    const struct stay *a = left, *b = right;
+    int order = compare_int64(a->job->arrival, b->job->arrival);
 
-    return a->arrival != b->arrival ? (a->arrival > b->arrival) - (a->arrival < b->arrival)
-                                    : (a->job > b->job) - (a->job < b->job);
+    return order ? order : compare_int64(a->job - b->job, 0);
 }
 
 static int compare_waits(const void *left, const void *right)
@@ -73,15 +76,15 @@ static int compare_waits(const void *left, const void *right)
 }
 
 /* A job that the idle cluster could not hold would wait for ever, and is dropped at once. */
-static void issue_tickets(struct run *run, const struct trace *trace)
+static void admit_jobs(struct run *run, const struct trace *trace)
 {
     bool *possible = arena_alloc(&run->arena, trace->shapes.count, sizeof(bool));
 
     vec_each(shape, &trace->shapes) {
-        struct grant grant = { 0 };
+        struct lease lease = { 0 };
 
-        if ((possible[shape->shape] = farm_place(run->farm, shape, &grant)))
-            farm_release(run->farm, &grant);
+        if ((possible[shape->shape] = farm_place(run->farm, shape, &lease)))
+            farm_release(run->farm, &lease);
     }
     vec_each(job, &trace->jobs) {
         if (job->duration < 0)
@@ -89,10 +92,10 @@ static void issue_tickets(struct run *run, const struct trace *trace)
         else if (!possible[job->shape])
             run->outcome.dropped++;
         else
-            *vec_add(&run->arena, &run->tickets) =
-                (struct ticket){ job, (double)job->arrival / (double)run->scenario->compress };
+            *vec_add(&run->arena, &run->stays) =
+                (struct stay){ job, (double)job->arrival / (double)run->scenario->compress };
     }
-    vec_sort(&run->tickets, compare_arrivals);
+    vec_sort(&run->stays, compare_arrivals);
 }
 
 /* A GPU with any share allocated counts as drawing its peak. */
@@ -126,7 +129,7 @@ static void end_jobs(struct run *run)
     for (size_t i = run->running.count; i-- > 0;) {
         if (run->running.items[i]->end > run->now)
             continue;
-        farm_release(run->farm, &run->running.items[i]->grant);
+        farm_release(run->farm, &run->running.items[i]->lease);
         run->running.items[i] = run->running.items[--run->running.count];
         memset(run->refused, 0, run->farm->trace->shapes.count * sizeof(bool));
     }
@@ -137,20 +140,19 @@ static void start_jobs(struct run *run)
     size_t kept = 0;
 
     vec_each(place, &run->waiting) {
-        struct ticket *ticket = *place;
-        bool *refused = &run->refused[ticket->job->shape];
+        struct stay *stay = *place;
+        bool *refused = &run->refused[stay->job->shape];
 
-        if ((*refused = *refused || !farm_place(run->farm, ticket->job, &ticket->grant))) {
-            run->waiting.items[kept++] = ticket;
+        if ((*refused = *refused || !farm_place(run->farm, stay->job, &stay->lease))) {
+            run->waiting.items[kept++] = stay;
             continue;
         }
-        ticket->start = run->now;
-        ticket->end =
-            run->now + (double)ticket->job->duration *
-                           (1 + (ticket->grant.remote ? run->scenario->slowdown / 100 : 0));
+        stay->start = run->now;
+        stay->end = run->now + (double)stay->job->duration *
+                                   (1 + (stay->lease.remote ? run->scenario->slowdown / 100 : 0));
         run->outcome.placed++;
-        run->outcome.remote += ticket->grant.remote;
-        vec_push(&run->arena, &run->running, ticket);
+        run->outcome.remote += stay->lease.remote;
+        vec_push(&run->arena, &run->running, stay);
     }
     run->waiting.count = kept;
 }
@@ -161,10 +163,10 @@ static void summarise(struct run *run, double began)
     struct outcome *outcome = &run->outcome;
     VEC(double) waits = { 0 };
 
-    vec_each(ticket, &run->tickets) {
-        vec_push(&run->arena, &waits, ticket->start - ticket->arrival);
-        outcome->mean_wait += (ticket->start - ticket->arrival) / (double)run->tickets.count;
-        outcome->mean_lifetime += (ticket->end - ticket->arrival) / (double)run->tickets.count;
+    vec_each(stay, &run->stays) {
+        vec_push(&run->arena, &waits, stay->start - stay->arrival);
+        outcome->mean_wait += (stay->start - stay->arrival) / (double)run->stays.count;
+        outcome->mean_lifetime += (stay->end - stay->arrival) / (double)run->stays.count;
     }
     vec_sort(&waits, compare_waits);
     for (size_t i = 0; waits.count > 0 && i < COUNT_OF(percentiles); i++)
@@ -173,7 +175,7 @@ static void summarise(struct run *run, double began)
     outcome->allocated /= fmax(outcome->makespan, 1e-9);
     outcome->whole_gpus /= fmax(run->waited, 1e-9);
     outcome->fractions /= fmax(run->waited, 1e-9);
-    outcome->kilowatt_hours = outcome->kilowatt_hours < 0 ? -1 : run->joules / 3.6e6;
+    outcome->kilowatt_hours = outcome->kilowatt_hours < 0 ? -1 : run->joules / JOULES_PER_KWH;
     for (size_t point = 0, at = 0; point < CURVE_POINTS && run->samples.count > 0; point++) {
         while (at + 1 < run->samples.count &&
                run->samples.items[at].time <
@@ -196,60 +198,20 @@ struct outcome replay_trace(const struct trace *trace, const struct scenario *sc
         if (trace->nodes.items[i].gpus > 0 &&
             !(run.watts[i] = watts_of(scenario, trace->nodes.items[i].model)))
             run.outcome.kilowatt_hours = -1;
-    issue_tickets(&run, trace);
-    run.now = began = run.tickets.count ? run.tickets.items->arrival : 0;
-    for (size_t next = 0; next < run.tickets.count || run.running.count > 0;) {
-        double event = next < run.tickets.count ? run.tickets.items[next].arrival : INFINITY;
+    admit_jobs(&run, trace);
+    run.now = began = run.stays.count ? run.stays.items->arrival : 0;
+    for (size_t next = 0; next < run.stays.count || run.running.count > 0;) {
+        double event = next < run.stays.count ? run.stays.items[next].arrival : INFINITY;
 
-        vec_each(ticket, &run.running)
-            event = (*ticket)->end < event ? (*ticket)->end : event;
+        vec_each(stay, &run.running)
+            event = (*stay)->end < event ? (*stay)->end : event;
         pass_time(&run, event);
         end_jobs(&run);
-        for (; next < run.tickets.count && run.tickets.items[next].arrival <= run.now; next++)
-            vec_push(&run.arena, &run.waiting, &run.tickets.items[next]);
+        for (; next < run.stays.count && run.stays.items[next].arrival <= run.now; next++)
+            vec_push(&run.arena, &run.waiting, &run.stays.items[next]);
         start_jobs(&run);
     }
     summarise(&run, began);
     arena_release(&run.arena);
     return run.outcome;
-}
-
-static void offer(struct farm *farm, const struct trace_job *job, struct outcome *outcome)
-{
-    struct grant grant = { 0 };
-    bool placed = farm_place(farm, job, &grant);
-
-    outcome->placed += placed;
-    outcome->dropped += !placed;
-    outcome->remote += grant.remote;
-}
-
-struct outcome fill_cluster(const struct trace *trace, enum policy policy, int64_t percent,
-                            uint64_t seed)
-{
-    struct arena arena = { 0 };
-    struct farm *farm = farm_new(&arena, trace, policy, trace->gpus);
-    size_t count = trace->jobs.count, *order = arena_alloc(&arena, count, sizeof(*order));
-    int64_t wanted = (int64_t)trace->gpus * WHOLE_GPU * percent / 100, demand = 0;
-    struct outcome outcome = { 0 };
-
-    for (size_t i = 0; i < count; i++) {
-        size_t other = percent ? seeded_below(&seed, i + 1) : i;
-
-        order[i] = order[other];
-        order[other] = i;
-    }
-    /* If no job wants a GPU, no number of draws would reach the demand. */
-    for (size_t i = 0; percent ? demand < wanted && (i < count || demand > 0) : i < count; i++) {
-        const struct trace_job *job =
-            &trace->jobs.items[i < count ? order[i] : seeded_below(&seed, count)];
-
-        demand += (int64_t)job->gpus * job->share;
-        offer(farm, job, &outcome);
-    }
-    outcome.allocated = (double)farm->allocated;
-    outcome.whole_gpus = (double)farm_whole_gpus(farm);
-    outcome.fractions = ((double)trace->gpus - outcome.whole_gpus) * WHOLE_GPU - outcome.allocated;
-    arena_release(&arena);
-    return outcome;
 }

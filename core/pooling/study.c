@@ -34,32 +34,50 @@ static bool is_open(struct search search)
     return llabs(search.good - search.bad) > 1;
 }
 
+static int64_t middle_of(struct search search)
+{
+    return (search.good + search.bad) / 2;
+}
+
+static void narrow(struct search *search, bool middle_does)
+{
+    if (middle_does)
+        search->good = middle_of(*search);
+    else
+        search->bad = middle_of(*search);
+}
+
+/* False if the contender needs no further run. */
+static bool advance(struct study *study, struct contender *contender)
+{
+    const struct outcome *baseline = &study->contenders.items->outcome;
+    struct scenario scenario = study->scenario;
+    struct outcome outcome;
+
+    scenario.policy = contender->policy;
+    if (!contender->has_run) {
+        run_first(study, contender, &scenario);
+    } else if (is_open(contender->gpus)) {
+        scenario.gpus = (size_t)middle_of(contender->gpus);
+        outcome = replay_trace(study->trace, &scenario);
+        narrow(&contender->gpus, waits_no_longer(&outcome, baseline));
+    } else if (is_open(contender->slowdown)) {
+        scenario.slowdown = (double)middle_of(contender->slowdown);
+        outcome = replay_trace(study->trace, &scenario);
+        narrow(&contender->slowdown, pays(&outcome, baseline));
+    } else {
+        return false;
+    }
+    return true;
+}
+
 bool study_advance(struct study *study)
 {
     vec_each(contender, &study->contenders) {
-        const struct outcome *baseline = &study->contenders.items->outcome;
-        struct search *search = is_open(contender->gpus) ? &contender->gpus : &contender->slowdown;
-        int64_t middle = (search->good + search->bad) / 2;
-        struct scenario scenario = study->scenario;
-        struct outcome outcome;
-
-        scenario.policy = contender->policy;
-        if (contender->has_run && !is_open(*search))
-            continue;
-        study->runs++;
-        if (!contender->has_run) {
-            run_first(study, contender, &scenario);
+        if (advance(study, contender)) {
+            study->runs++;
             return true;
         }
-        if (search == &contender->gpus)
-            scenario.gpus = (size_t)middle;
-        else
-            scenario.slowdown = (double)middle;
-        outcome = replay_trace(study->trace, &scenario);
-        *((search == &contender->gpus ? waits_no_longer : pays)(&outcome, baseline)
-              ? &search->good
-              : &search->bad) = middle;
-        return true;
     }
     return false;
 }

@@ -15,10 +15,10 @@ struct contender {
     enum policy policy;
     bool has_run;
     struct outcome outcome;
-    struct search
-        gpus; /* `good`: the fewest with the baseline's waits; -1 if all of them are too few */
-    struct search
-        slowdown; /* `good`: the most at which it still pays; -1 if it does not, or does not pool */
+    /* `good` is the fewest with the baseline's waits; -1 if all of them are too few. */
+    struct search gpus;
+    /* `good` is the most at which it still pays; -1 if it does not, or does not pool. */
+    struct search slowdown;
 };
 
 struct study {

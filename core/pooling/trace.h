@@ -6,6 +6,10 @@
 
 enum { WHOLE_GPU = 1000 };
 
+/* Bounds for one node or job, which keep the sums from overflowing. */
+enum { TRACE_MOST_GPUS = 1024 };
+#define TRACE_LARGEST INT64_C(1000000000000)
+
 struct trace_node {
     int64_t cpu, memory;
     size_t gpus;

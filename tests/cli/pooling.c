@@ -1,6 +1,7 @@
 #include "tests/support/terminal.h"
 
 #include "core/pooling/replay.h"
+#include "tests/support/fixtures.h"
 
 #include <math.h>
 
@@ -62,7 +63,7 @@ static void nothing_is_over_allocated_and_every_job_is_accounted_for(void **stat
 {
     for (enum policy policy = 0; policy < POLICY_COUNT; policy++) {
         struct trace trace = { test_arena() };
-        struct grant grants[400] = { 0 };
+        struct lease leases[400] = { 0 };
         struct outcome outcome;
         struct farm *farm;
 
@@ -73,12 +74,12 @@ static void nothing_is_over_allocated_and_every_job_is_accounted_for(void **stat
         trace_finish(&trace);
         farm = farm_new(trace.arena, &trace, policy, trace.gpus);
         for (int step = 0; step < 3000; step++) {
-            struct grant *grant = &grants[random_below(random_below(2) ? 40 : COUNT_OF(grants))];
+            struct lease *lease = &leases[random_below(random_below(2) ? 40 : COUNT_OF(leases))];
 
-            if (grant->host)
-                farm_release(farm, grant);
-            *grant = (struct grant){ 0 };
-            farm_place(farm, &trace.jobs.items[random_below(trace.jobs.count)], grant);
+            if (lease->host)
+                farm_release(farm, lease);
+            *lease = (struct lease){ 0 };
+            farm_place(farm, &trace.jobs.items[random_below(trace.jobs.count)], lease);
             vec_each(gpu, &farm->gpus)
                 assert_true(gpu->left >= 0 && gpu->left <= WHOLE_GPU && gpu->node->cpu >= 0 &&
                             gpu->node->memory >= 0);
@@ -161,6 +162,44 @@ static void the_view_compares_policies(void **state)
     await_absence(terminal, "consolidated");
 }
 
+static void numbers_with_an_exponent_are_read_if_they_are_whole(void **state)
+{
+    const char *saved =
+        "sn,cpu_milli,memory_mib,gpu,model\na,8.00E+03,1E+03,2,T4\nb,8E3,1.0e3,2,A10\n";
+
+    assert_string_equal(expect(0, replay(saved, JOBS, "")).out,
+                        expect(0, replay(NODES, JOBS, "")).out);
+    assert_contains(expect(2, replay(NODES "c,1.25E+01,1,1,T4\n", JOBS, "")).err,
+                    "nodes.csv:4: column cpu_milli: \"1.25E+01\" is not a whole number");
+}
+
+static void a_malformed_row_is_named_by_its_line(void **state)
+{
+    assert_contains(expect(2, replay(NODES, JOBS_HEADER "x,1,1,1,1000,,0,5,9\n", "")).err,
+                    "jobs.csv:2: column deletion_time");
+    assert_contains(expect(2, replay(NODES, JOBS_HEADER "x,1,1,2,500,,0,9,0\n", "")).err,
+                    "jobs.csv:2: column gpu_milli");
+    assert_contains(expect(2, replay(NODES "\"c,1,1,1\n", JOBS, "")).err,
+                    "nodes.csv:4: a quote is never closed");
+    assert_contains(expect(2, replay(NODES "c,1,1,1,T4,more\n", JOBS, "")).err,
+                    "nodes.csv:4: this row has 6 cells");
+}
+
+static void a_cluster_is_replayed_without_its_idle_parts(void **state)
+{
+    const char *cluster = yaml_file(
+        node_yaml("a", 4, "", ""), node_yaml("b", 4, "", ""),
+        node_yaml("closed", 8, "unschedulable: true", ""), running_yaml("x", "a", GPU ": 3", ""),
+        pod_yaml("wide", NULL, spec_yaml(GPU ": 5", ""), ""),
+        pod_yaml("done", NULL, spec_yaml(GPU ": 1", ""), "phase: Succeeded"));
+    const json_t *answer = expect_json(
+        0, gpuadm("--from %s simulate replay --policy best-fit,pooled --once -o json", cluster));
+
+    assert_true(figure(answer, "gpus") == 8 && figure(answer, "jobs") == 2);
+    assert_true(figure(answer, "policies[0].allocatedGpus") == 3 &&
+                figure(answer, "policies[1].allocatedGpus") == 8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -171,6 +210,9 @@ int main(void)
         TEST(the_public_trace_fills_as_published),
         TEST(a_pooled_fit_prefers_local_gpus_and_marks_what_it_assumes),
         TEST(the_view_compares_policies),
+        TEST(numbers_with_an_exponent_are_read_if_they_are_whole),
+        TEST(a_malformed_row_is_named_by_its_line),
+        TEST(a_cluster_is_replayed_without_its_idle_parts),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

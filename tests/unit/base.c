@@ -2,10 +2,13 @@
 
 #include "core/base/base64.h"
 #include "core/base/clock.h"
+#include "core/base/csv.h"
 #include "core/base/diff.h"
 #include "core/base/json_stream.h"
 #include "core/base/patch.h"
+#include "core/base/pattern.h"
 #include "core/base/quantity.h"
+#include "core/base/utf8.h"
 #include "core/base/words.h"
 #include "core/base/yaml_write.h"
 #include "core/model/names.h"
@@ -206,6 +209,107 @@ static void moments_keep_their_zone_and_milliseconds(void **state)
         moment_format(test_arena(), moment_parse("2025-01-29T21:53:27.027123+02:00")),
         "2025-01-29T19:53:27.027Z");
     assert_int_equal(moment_parse("yesterday"), 0);
+    assert_string_equal(moment_format(test_arena(), moment_parse("1969-12-31T23:59:58.250Z")),
+                        "1969-12-31T23:59:58.250Z");
+}
+
+static void a_cell_is_read_only_if_it_is_exactly_whole(void **state)
+{
+    static const struct {
+        const char *text;
+        int64_t value;
+    } good[] = {
+        { "0", 0 },      { "12000", 12000 },   { "12000.0", 12000 },  { "12000,00", 12000 },
+        { "8.0000", 8 }, { "1.2E+04", 12000 }, { "1,20E+04", 12000 }, { "1.200e3", 1200 },
+        { "1E3", 1000 }, { "500E-2", 5 },      { "0.00E+00", 0 },
+    };
+    static const char *const bad[] = {
+        "",    "-1",  "1.5",  "12.000", "12,000", "1.25E+01",     "1E-1",
+        "1E",  "1E+", "1E 3", "1 000",  "1E19",   "1E9999999999", "1.0000000000000000001",
+        ".5E1"
+    };
+    int64_t value;
+
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        assert_true(csv_whole_number(good[i].text, &value));
+        assert_int_equal(value, good[i].value);
+    }
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_false(csv_whole_number(bad[i], &value));
+    for (int i = 0; i < 500; i++) {
+        size_t number = random_below(1000000000);
+
+        assert_true(csv_whole_number(text_of("%.9E", (double)number), &value));
+        assert_int_equal(value, number);
+        assert_false(csv_whole_number(text_of("%.10E", (double)number + 0.5), &value));
+    }
+}
+
+/* The lines of one side of a diff whose context reaches everywhere. */
+static const char *side_of(const char *diff, char other)
+{
+    string_list lines = strings_split(test_arena(), diff, '\n');
+    const char *side = "";
+
+    vec_each(line, &lines)
+        if (**line && **line != '@' && **line != other)
+            side = text_of("%s%s\n", side, *line + 1);
+    return side;
+}
+
+/* So few that all are within the context of any change. */
+static const char *random_lines(void)
+{
+    const char *text = "";
+
+    for (size_t count = random_below(5); count > 0; count--)
+        text = text_of("%s%zu\n", text, random_below(3));
+    return text;
+}
+
+static void a_diff_holds_both_of_its_texts(void **state)
+{
+    for (int i = 0; i < 500; i++) {
+        const char *before = random_lines(), *after = random_lines();
+        const char *diff = diff_lines(test_arena(), before, after);
+
+        assert_string_equal(side_of(diff, '+'), streq(before, after) ? "" : before);
+        assert_string_equal(side_of(diff, '-'), streq(before, after) ? "" : after);
+    }
+}
+
+static void any_bytes_become_valid_and_harmless_text(void **state)
+{
+    for (int i = 0; i < 1000; i++) {
+        char bytes[6] = "";
+        struct buf clean = { 0 };
+        const char *shown, *stored;
+
+        for (size_t at = 0; at + 1 < sizeof(bytes); at++)
+            bytes[at] = (char)(1 + random_below(255));
+        utf8_clean(&clean, bytes, false);
+        shown = buf_finish(&clean, test_arena());
+        stored = json_string_value(arena_json(test_arena(), doc_string(bytes)));
+        assert_true(utf8_valid(shown) && utf8_valid(stored));
+        assert_int_equal(streq(stored, bytes), utf8_valid(bytes));
+        while (*shown)
+            assert_false(utf8_is_control(utf8_next(&shown)));
+    }
+    assert_false(utf8_valid("\xed\xa0\x80") || utf8_valid("\xc0\xaf") ||
+                 utf8_valid("\xf4\x90\x80\x80"));
+    assert_int_equal(utf8_previous("a大", 4), 1);
+}
+
+static void bad_patterns_and_base64_are_refused(void **state)
+{
+    struct buf bytes = { 0 };
+    struct error err;
+
+    assert_null(pattern_new("a(b", &err));
+    assert_contains(err.message, "at character 3");
+    assert_false(base64_decode(&bytes, "aG*k") || base64_decode(&bytes, "aGk=x") ||
+                 base64_decode(&bytes, "a"));
+    buf_release(&bytes);
 }
 
 int main(void)
@@ -220,6 +324,10 @@ int main(void)
         TEST(quoted_words_and_base64_read_back_unchanged),
         TEST(names_are_derived_as_on_the_dashboard),
         TEST(moments_keep_their_zone_and_milliseconds),
+        TEST(a_cell_is_read_only_if_it_is_exactly_whole),
+        TEST(a_diff_holds_both_of_its_texts),
+        TEST(any_bytes_become_valid_and_harmless_text),
+        TEST(bad_patterns_and_base64_are_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
