@@ -4,6 +4,11 @@
 #include "core/change/plan.h"
 #include "core/determined/pools.h"
 
+static inline struct target deployment_target(const struct deployment *deployment)
+{
+    return file_target(deployment->folder);
+}
+
 /* The template that was named, else the saved one. `file->path` is NULL if there is neither. */
 bool deployment_template(const struct plan *plan, const struct deployment *deployment,
                          struct pool_file *file, struct error *err);

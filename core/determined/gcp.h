@@ -1,5 +1,4 @@
-/* Which of GCP's machines take which GPUs and where, and which of them Determined's master accepts.
- */
+/* Which of GCP's machines take which GPUs and where, and which the master accepts. */
 #pragma once
 
 #include "core/doctor/finding.h"

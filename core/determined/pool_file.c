@@ -1,11 +1,14 @@
 #include "core/determined/pool_file.h"
 
+#include "core/base/utf8.h"
 #include "core/base/yaml_read.h"
 
 #include <stdlib.h>
 
 #define ABSENT SIZE_MAX
 #define PROVIDER_SPLICE ".resource_pools.gcp"
+
+enum { DEEPEST_COLUMN = 200 };
 
 static const char *content(const char *line)
 {
@@ -17,13 +20,12 @@ static bool is_blank(const char *line)
     return strchr("#\r", *content(line)) != NULL;
 }
 
-/* The column of the keys on a line; for a splice, nindent decides that, wherever the action stands.
- */
+/* The column of the keys on a line; for a splice, nindent decides, wherever it stands. */
 static size_t key_column(const char *line)
 {
     const char *nindent = starts_with(content(line), "{{") ? strstr(line, "nindent") : NULL;
 
-    return nindent ? min_size(strtoul(nindent + strlen("nindent"), NULL, 10), 200)
+    return nindent ? min_size(strtoul(nindent + strlen("nindent"), NULL, 10), DEEPEST_COLUMN)
                    : strspn(line, " -");
 }
 
@@ -49,8 +51,7 @@ static size_t block_end(const struct pool_file *file, size_t first, size_t limit
 static size_t list_line(const struct pool_file *file)
 {
     for (size_t i = 0; i < file->lines.count; i++)
-        if (starts_with(file->lines.items[i] +
-                            (starts_with(file->lines.items[i], "\xef\xbb\xbf") ? 3 : 0),
+        if (starts_with(file->lines.items[i] + utf8_mark_length(file->lines.items[i]),
                         "resource_pools:"))
             return i;
     return ABSENT;
@@ -77,29 +78,29 @@ const char *pool_file_text(const struct pool_file *file)
     return strings_join(file->arena, &file->lines, "\n");
 }
 
-/* Stands a key in for each splice and a word for each action, so that a YAML parser can judge the
- * rest. */
+/* Stands a key in for a splice and a word for an action, so that a YAML parser can judge the rest.
+ */
+static const char *without_actions(struct arena *arena, const char *line)
+{
+    const char *open = strstr(line, "{{"), *close = open;
+
+    if (!open)
+        return line;
+    for (const char *at = open; at; at = strstr(at + 1, "}}"))
+        close = at;
+    if (open != content(line))
+        return arena_printf(arena, "%.*svalue%s", (int)(open - line), line, close + 2);
+    if (!strstr(open, "nindent"))
+        return "";
+    return arena_printf(arena, "%*sspliced: 'value'%s", (int)key_column(line), "", close + 2);
+}
+
 bool pool_file_parses(const struct pool_file *file, size_t *line, struct error *err)
 {
     string_list lines = { 0 };
 
-    vec_each(text, &file->lines) {
-        const char *open = strstr(*text, "{{"), *close = open;
-
-        for (const char *at = open; at; at = strstr(at + 1, "}}"))
-            close = at;
-        if (open && open == content(*text))
-            vec_push(file->arena, &lines,
-                     !strstr(open, "nindent")
-                         ? ""
-                         : arena_printf(file->arena, "%*sspliced: 'value'%s",
-                                        (int)key_column(*text), "", close + 2));
-        else
-            vec_push(file->arena, &lines,
-                     open ? arena_printf(file->arena, "%.*svalue%s", (int)(open - *text), *text,
-                                         close + 2)
-                          : *text);
-    }
+    vec_each(text, &file->lines)
+        vec_push(file->arena, &lines, without_actions(file->arena, *text));
     return yaml_read_one(file->arena, strings_join(file->arena, &lines, "\n"), line, err) != NULL;
 }
 
@@ -107,6 +108,19 @@ bool pool_file_parses(const struct pool_file *file, size_t *line, struct error *
 struct place {
     size_t line, first, end, column;
 };
+
+/* The lines of the mapping below a field that was found. */
+static struct place place_below(const struct pool_file *file, struct place parent)
+{
+    struct place place = { ABSENT, parent.line + 1,
+                           block_end(file, parent.line + 1, parent.end, parent.column),
+                           parent.column + 2 };
+
+    for (size_t i = place.end; i-- > place.first;)
+        if (!is_blank(file->lines.items[i]))
+            place.column = key_column(file->lines.items[i]);
+    return place;
+}
 
 static struct place locate(const struct pool_file *file, const struct pool *pool, const char *path)
 {
@@ -117,14 +131,8 @@ static struct place locate(const struct pool_file *file, const struct pool *pool
     vec_each(key, &keys) {
         if (key != keys.items && place.line == ABSENT)
             return (struct place){ ABSENT, ABSENT };
-        if (key != keys.items) {
-            place = (struct place){ ABSENT, place.line + 1,
-                                    block_end(file, place.line + 1, place.end, place.column),
-                                    place.column + 2 };
-            for (size_t i = place.end; i-- > place.first;)
-                place.column = is_blank(file->lines.items[i]) ? place.column
-                                                              : key_column(file->lines.items[i]);
-        }
+        if (key != keys.items)
+            place = place_below(file, place);
         for (size_t i = place.first; i < place.end; i++)
             if (key_column(file->lines.items[i]) == place.column &&
                 has_key(file->lines.items[i], *key))
@@ -153,10 +161,10 @@ static const char *scalar_on(const struct pool_file *file, const char *line)
                               ? NULL
                               : yaml_read_one(file->arena, strchr(line, ':') + 1, &fault, &ignored);
 
-    return !value                  ? NULL
-           : json_is_string(value) ? json_string_value(value)
-           : json_is_null(value)   ? ""
-                                   : doc_dump(file->arena, value);
+    if (json_is_null(value))
+        return "";
+    return value && !json_is_string(value) ? doc_dump(file->arena, value)
+                                           : json_string_value(value);
 }
 
 const char *pool_field(const struct pool_file *file, const struct pool *pool, const char *path,
@@ -166,9 +174,9 @@ const char *pool_field(const struct pool_file *file, const struct pool *pool, co
     const char *value =
         place.line == ABSENT ? NULL : scalar_on(file, file->lines.items[place.line]);
 
-    return value                                                   ? value
-           : place.line != ABSENT || pool_splice(file, pool, path) ? from_flags
-                                                                   : otherwise;
+    if (value)
+        return value;
+    return place.line != ABSENT || pool_splice(file, pool, path) ? from_flags : otherwise;
 }
 
 pool_list pools_of(const struct pool_file *file)
@@ -209,13 +217,14 @@ bool pool_find(const struct pool_file *file, const char *name, struct pool *pool
 
 const char *pool_default_role(const struct pool_file *file, const char *name)
 {
-    vec_each(line, &file->lines) {
-        const char *role = has_key(*line, "default_aux_resource_pool")       ? "aux"
-                           : has_key(*line, "default_compute_resource_pool") ? "compute"
-                                                                             : NULL;
+    static const char *const roles[] = { "aux", "compute" };
 
-        if (role && streq(text_or(scalar_on(file, *line), ""), name))
-            return role;
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        const char *key = arena_printf(file->arena, "default_%s_resource_pool", roles[i]);
+
+        vec_each(line, &file->lines)
+            if (has_key(*line, key) && streq(text_or(scalar_on(file, *line), ""), name))
+                return roles[i];
     }
     return NULL;
 }
@@ -261,10 +270,20 @@ static bool comes_from_flags(const char *splice, const char *path)
                       strstr(path, "_period"));
 }
 
+/* A comment stays, unless quotes make it uncertain where that starts. */
+static void replace_value(struct pool_file *file, size_t at, const char *value)
+{
+    const char *line = file->lines.items[at];
+    const char *comment = strpbrk(line, "\"'") ? NULL : strstr(line, " #");
+
+    file->lines.items[at] = arena_printf(file->arena, "%.*s %s%s", (int)strcspn(line, ":") + 1,
+                                         line, value, comment ? comment : file->ending);
+}
+
 bool pool_set(struct pool_file *file, const char *name, const char *path, const char *value,
               struct error *err)
 {
-    const char *dot = strrchr(path, '.'), *key = dot ? dot + 1 : path, *line, *comment;
+    const char *dot = strrchr(path, '.'), *key = dot ? dot + 1 : path;
     struct pool pool;
     struct place place;
 
@@ -278,26 +297,21 @@ bool pool_set(struct pool_file *file, const char *name, const char *path, const 
           pool_find(file, name, &pool, err)))
         return false;
     place = locate(file, &pool, path);
-    if (place.line == ABSENT && comes_from_flags(pool_splice(file, &pool, path), path))
+    if (place.line != ABSENT) {
+        replace_value(file, place.line, value);
+        return true;
+    }
+    if (comes_from_flags(pool_splice(file, &pool, path), path))
         return fail(
             err, ERROR_INVALID,
             "the template takes %s of %s from det's flags; change it with `gpuadm determined up`",
             key, name);
-    if (place.line == ABSENT && place.first > pool.first &&
-        !is_blank(strchr(file->lines.items[place.first - 1], ':') + 1))
+    if (place.first > pool.first && !is_blank(strchr(file->lines.items[place.first - 1], ':') + 1))
         return fail(err, ERROR_INVALID,
                     "%s:%zu: write this mapping with a key on each line, so that it can be edited",
                     file->path, place.first);
-    if (place.line == ABSENT) {
-        insert_line(file, dot ? place.end : place.first + 1, place.column,
-                    arena_printf(file->arena, "%s:%s%s", key, *value ? " " : "", value));
-        return true;
-    }
-    line = file->lines.items[place.line];
-    comment = strpbrk(line, "\"'") ? NULL : strstr(line, " #");
-    file->lines.items[place.line] =
-        arena_printf(file->arena, "%.*s %s%s", (int)strcspn(line, ":") + 1, line, value,
-                     comment ? comment : file->ending);
+    insert_line(file, dot ? place.end : place.first + 1, place.column,
+                arena_printf(file->arena, "%s:%s%s", key, *value ? " " : "", value));
     return true;
 }
 

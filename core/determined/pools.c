@@ -23,11 +23,11 @@ static int64_t number_field(const struct pool_file *file, const struct pool *poo
 {
     const char *text = pool_field(file, pool, path,
                                   arena_printf(file->arena, "%lld", (long long)from_flags), NULL);
-    int64_t number;
 
-    return !text ? otherwise : parse_integer(text, &number) && number < INT32_MAX ? number : -1;
+    return text ? det_number(text) : otherwise;
 }
 
+/* The last argument of each field is the master's default. */
 struct pool_shape pool_shape_of(const struct pool_file *file, const struct pool *pool,
                                 const struct deployment *deployment)
 {

@@ -23,16 +23,6 @@ struct state {
     VEC(struct container) running;
 };
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t most(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 static int64_t divide_up(int64_t a, int64_t b)
 {
     return b > 0 ? (a + b - 1) / b : 0;
@@ -100,12 +90,14 @@ static struct agent *best_fit(const struct state *state, int64_t slots)
 
 static void place(struct state *state, struct task *task)
 {
-    int64_t share = least(task->slots, state->slots),
-            parts = most(divide_up(task->slots, state->slots), 1), able = 0;
+    int64_t share = min_int64(task->slots, state->slots),
+            parts = max_int64(divide_up(task->slots, state->slots), 1), able = 0;
 
     vec_each(agent, &state->agents)
         able += is_connected(state, agent) && agent->slots_used + share <= state->slots;
-    for (struct agent *agent; able >= parts && parts-- > 0 && (agent = best_fit(state, share));) {
+    if (able < parts)
+        return;
+    for (struct agent *agent; parts-- > 0 && (agent = best_fit(state, share));) {
         agent->slots_used += share;
         agent->containers += share == 0;
         task->started = state->now;
@@ -132,27 +124,36 @@ static void schedule(struct state *state)
             place(state, task);
 }
 
+static bool counts_as_demand(const struct state *state, const struct task *task)
+{
+    return is_waiting(state, task) && has_usable_size(state, task);
+}
+
+/* As much of the task as its job's max_slots leaves, after the job's earlier tasks. */
+static int64_t slots_counted(const struct state *state, const struct task *task)
+{
+    int64_t left = task->max_slots;
+
+    if (task->max_slots == 0)
+        return task->slots;
+    for (const struct task *other = task; left > 0 && other > state->tasks->items;)
+        if (same_job(--other, task) && counts_as_demand(state, other))
+            left -= other->slots;
+    return clamp_int64(left, 0, task->slots);
+}
+
 /* Only waiting tasks count, and free slots on agents that exist are not subtracted. */
 static int64_t desired_agents(const struct state *state)
 {
     int64_t slots = 0, slotless = 0;
 
     vec_each(task, state->tasks) {
-        int64_t earlier = 0;
-
         slotless += is_waiting(state, task) && task->slots == 0;
-        if (!is_waiting(state, task) || !has_usable_size(state, task))
-            continue;
-        for (const struct task *other = task;
-             earlier < task->max_slots && other-- > state->tasks->items;)
-            earlier +=
-                same_job(other, task) && is_waiting(state, other) && has_usable_size(state, other)
-                    ? other->slots
-                    : 0;
-        slots += task->max_slots > 0 ? least(task->slots, most(task->max_slots - earlier, 0))
-                                     : task->slots;
+        if (counts_as_demand(state, task))
+            slots += slots_counted(state, task);
     }
-    return most(divide_up(slots, state->slots), divide_up(slotless, state->shape->aux_containers));
+    return max_int64(divide_up(slots, state->slots),
+                     divide_up(slotless, state->shape->aux_containers));
 }
 
 static void launch(struct state *state, int64_t boot_time)
@@ -160,15 +161,17 @@ static void launch(struct state *state, int64_t boot_time)
     struct agent *spare = NULL;
 
     vec_each(agent, &state->agents)
-        spare = agent->live ? spare : agent;
-    spare = spare ? spare : vec_add(state->arena, &state->agents);
+        if (!agent->live)
+            spare = agent;
+    if (!spare)
+        spare = vec_add(state->arena, &state->agents);
     *spare = (struct agent){ state->now, state->now + boot_time, -1, .live = true };
 }
 
 static struct scaling_sample provision(struct state *state)
 {
     struct scaling_sample sample = { state->now };
-    int64_t live = 0, recent = 0;
+    int64_t live = 0, recent = 0, wanted;
 
     vec_each(agent, &state->agents)
         live += agent->live;
@@ -177,7 +180,10 @@ static struct scaling_sample provision(struct state *state)
              idle = connected && agent->slots_used + agent->containers == 0;
         int64_t age = state->now - agent->launched;
 
-        agent->idle_since = !idle ? -1 : agent->idle_since < 0 ? state->now : agent->idle_since;
+        if (!idle)
+            agent->idle_since = -1;
+        else if (agent->idle_since < 0)
+            agent->idle_since = state->now;
         recent += agent->live && !connected && age < state->starting_period;
         if ((agent->live && !connected && age > state->starting_period + DISCONNECT_GRACE) ||
             (idle && state->now - agent->idle_since > state->idle_period &&
@@ -187,9 +193,8 @@ static struct scaling_sample provision(struct state *state)
         }
     }
     /* `live` still counts those that were just terminated, as it does in the master. */
-    sample.launched =
-        most(0, least(most(desired_agents(state) - recent, state->shape->min_agents - live),
-                      state->shape->max_agents - live));
+    wanted = max_int64(desired_agents(state) - recent, state->shape->min_agents - live);
+    sample.launched = max_int64(min_int64(wanted, state->shape->max_agents - live), 0);
     for (int64_t i = 0; i < sample.launched; i++)
         launch(state, state->boot_time);
     sample.agents = live - sample.terminated + sample.launched;
@@ -226,7 +231,7 @@ struct scaling simulate_scaling(struct arena *arena, const struct pool_shape *sh
         task->started = -1;
         task->never = obstacle(&state, task);
     }
-    for (int64_t i = 0; i < least(warm, shape->max_agents); i++)
+    for (int64_t i = 0; i < min_int64(warm, shape->max_agents); i++)
         launch(&state, 0);
     for (int64_t last_work = 0;; state.now += TICK) {
         struct scaling_sample sample;
@@ -236,7 +241,7 @@ struct scaling simulate_scaling(struct arena *arena, const struct pool_shape *sh
         sample = provision(&state);
         if (sample.launched || sample.terminated || state.now == 0)
             vec_push(arena, &scaling.samples, sample);
-        scaling.peak_agents = most(scaling.peak_agents, sample.agents);
+        scaling.peak_agents = max_int64(scaling.peak_agents, sample.agents);
         last_work = has_work(&state) ? state.now : last_work;
         if (state.now >= LONGEST_RUN || has_settled(&state, sample.agents, last_work))
             break;

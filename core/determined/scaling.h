@@ -27,7 +27,6 @@ struct scaling {
     bool cut_short; /* work was left when the longest run that we simulate had passed */
 };
 
-/* `shape` must have passed examine_pool_shape. `warm` agents are connected and idle at the start.
- */
+/* `shape` must have passed examine_pool_shape. `warm` agents are there, idle, at the start. */
 struct scaling simulate_scaling(struct arena *arena, const struct pool_shape *shape,
                                 task_list *tasks, int64_t boot_time, int64_t warm);

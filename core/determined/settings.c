@@ -79,12 +79,14 @@ const char *deployment_get(const struct deployment *deployment, const char *flag
 
 int64_t deployment_number(const struct deployment *deployment, const char *flag)
 {
+    return det_number(deployment_get(deployment, flag));
+}
+
+int64_t det_number(const char *text)
+{
     int64_t number;
 
-    return parse_integer(deployment_get(deployment, flag), &number) && number < INT32_MAX &&
-                   number > -INT32_MAX
-               ? number
-               : -1;
+    return parse_integer(text, &number) && number > -INT32_MAX && number < INT32_MAX ? number : -1;
 }
 
 bool det_truth(const char *text)
@@ -106,28 +108,36 @@ bool go_duration(const char *text, int64_t *seconds)
     return ok;
 }
 
+static void add_flag(const struct deployment *deployment, const struct det_setting *setting,
+                     string_list *words)
+{
+    struct arena *arena = deployment->arena;
+    const char *value = doc_text(deployment->values, setting->flag);
+
+    if (!*value || (setting->type == SETTING_SWITCH && !det_truth(value)))
+        return;
+    /* det changes into the state directory before it reads any path. */
+    if (setting->type == SETTING_PATH)
+        value = resolved_path(arena, value);
+    if (setting->type == SETTING_SWITCH) {
+        vec_push(arena, words, arena_printf(arena, "--%s", setting->flag));
+    } else if (*value == '-') {
+        vec_push(arena, words, arena_printf(arena, "--%s=%s", setting->flag, value));
+    } else {
+        vec_push(arena, words, arena_printf(arena, "--%s", setting->flag));
+        vec_push(arena, words, value);
+    }
+}
+
 string_list deployment_argv(const struct deployment *deployment)
 {
     struct arena *arena = deployment->arena;
     string_list argv = strings_of(arena, (const char *[]){ "det", "deploy", NULL }),
                 labels = doc_keys(arena, deployment->labels), flags = { 0 };
 
-    for (const struct det_setting *setting = det_settings; setting->flag; setting++) {
-        const char *value = deployment_get(deployment, setting->flag);
-        /* This one belongs to `deploy`, and so comes before `gcp`. */
-        string_list *words = streq(setting->flag, "image-repo-prefix") ? &argv : &flags;
-
-        if (!*doc_text(deployment->values, setting->flag) ||
-            (setting->type == SETTING_SWITCH && !det_truth(value)))
-            continue;
-        vec_push(arena, words,
-                 arena_printf(arena, "--%s%s%s", setting->flag, *value == '-' ? "=" : "",
-                              *value == '-' ? value : ""));
-        /* det changes into the state directory before it reads any path. */
-        if (setting->type != SETTING_SWITCH && *value != '-')
-            vec_push(arena, words,
-                     setting->type == SETTING_PATH ? resolved_path(arena, value) : value);
-    }
+    /* One flag belongs to `deploy`, and so comes before `gcp`. */
+    for (const struct det_setting *setting = det_settings; setting->flag; setting++)
+        add_flag(deployment, setting, streq(setting->flag, "image-repo-prefix") ? &argv : &flags);
     vec_push(arena, &argv, "gcp");
     vec_push(arena, &argv, "up");
     vec_each(flag, &flags)

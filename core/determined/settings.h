@@ -1,5 +1,4 @@
-/* The flags of `det deploy gcp up` in Determined 0.38.0, and what a state directory keeps of them.
- */
+/* The flags of `det deploy gcp up` in Determined 0.38.0, and what its state keeps of them. */
 #pragma once
 
 #include "core/base/doc.h"
@@ -7,8 +6,7 @@
 
 enum setting_type { SETTING_TEXT, SETTING_NUMBER, SETTING_TRUTH, SETTING_SWITCH, SETTING_PATH };
 
-/* flag, type, det's default, help. The key in terraform.tfvars.json is the flag with underscores.
- */
+/* flag, type, det's default, help. The key in terraform.tfvars.json has underscores instead. */
 #define DETERMINED_SETTINGS(X)                                                                     \
     X("cluster-id", TEXT, NULL, "2 to 26 lower-case letters, digits and dashes")                   \
     X("project-id", TEXT, NULL, "The GCP project")                                                 \
@@ -45,6 +43,8 @@ enum setting_type { SETTING_TEXT, SETTING_NUMBER, SETTING_TRUTH, SETTING_SWITCH,
     X("environment-image", TEXT, NULL, "The agents' boot image")                                   \
     X("image-repo-prefix", TEXT, "determinedai", "Where Determined's images come from")
 
+#define TEMPLATE_FLAG "master-config-template-path"
+
 struct det_setting {
     const char *flag, *fallback;
     enum setting_type type;
@@ -67,6 +67,8 @@ bool deployment_open(struct arena *arena, const char *folder, struct deployment 
 /* The value that det would use; "" if there is none. */
 const char *deployment_get(const struct deployment *deployment, const char *flag);
 int64_t deployment_number(const struct deployment *deployment, const char *flag);
+/* -1 for what is no whole number of 32 bits. */
+int64_t det_number(const char *text);
 /* As det reads a truth value: all but a few words are true. */
 bool det_truth(const char *text);
 /* A Go duration such as 1h30m, in seconds rounded up; false if it is none. */

@@ -215,6 +215,34 @@ static void the_console_lends_the_terminal_to_det(void **state)
     assert_contains(buf_text(&terminal->received), "Applying");
 }
 
+static void a_password_that_would_be_weak_or_corrupted_is_refused(void **state)
+{
+    static const char *const cases[][2] = { { "short1A", "8 to 256 characters" },
+                                            { "alllowercase1", "8 to 256 characters" },
+                                            { "Secret$123", "would corrupt" },
+                                            { "Secret: 123", "would corrupt" } };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *said =
+            expect(2,
+                   gpuadm("determined up " IDS "--dry-run --local-state-path %s --password-file %s",
+                          sandbox_path("state"), sandbox_file("password", cases[i][0])))
+                .err;
+
+        assert_contains(said, cases[i][1]);
+        assert_lacks(said, cases[i][0]);
+    }
+}
+
+static void what_det_would_misread_is_a_warning(void **state)
+{
+    assert_contains(expect(0, gpuadm("determined check " IDS "--preemptible flase")).out,
+                    "det reads --preemptible \"flase\" as true");
+    assert_contains(expect(0, gpuadm("determined check " IDS "--scheduler-type priority")).out,
+                    "scheduler.preemption_enabled");
+    assert_contains(expect(3, gpuadm("determined check " IDS "--port 65536")).out, "is not a port");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +254,8 @@ int main(void)
         TEST(a_database_password_is_exposed_only_if_that_is_allowed),
         TEST(down_needs_the_typed_id_and_reports_a_failure),
         TEST(the_console_lends_the_terminal_to_det),
+        TEST(a_password_that_would_be_weak_or_corrupted_is_refused),
+        TEST(what_det_would_misread_is_a_warning),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
