@@ -27,8 +27,7 @@ struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster);
 /* The events about the object, oldest first. */
 event_list doctor_events(struct doctor *doctor, const struct object *object);
 
-/* For an object of KINDS_WITH_PODS. Adds nothing for a healthy one, and else the root cause first.
- */
+/* For an object of KINDS_WITH_PODS. Adds the root cause first, or nothing if it is well. */
 void diagnose_workload(struct doctor *doctor, const struct object *object,
                        struct findings *findings);
 /* What refuses new work in the project, and what is stuck in it. */

@@ -278,8 +278,7 @@ static const char *subject_of(const struct patient *patient, const struct pod *p
                         patient->root->id.kind->name, patient->root->id.name);
 }
 
-/* Drops the findings from `from` on if one from `first` on has their cause, which then counts them.
- */
+/* Folds the findings from `from` on into one from `first` on, if that has their cause. */
 static bool merge_repeat(struct findings *findings, size_t first, size_t from)
 {
     for (size_t i = first; i < from; i++) {

@@ -281,8 +281,7 @@ static void examine_without_workload(const struct inquiry *inquiry)
     }
 }
 
-/* A Notebook's Workload belongs to its StatefulSet or its pod. One that is held back comes first.
- */
+/* A Notebook's Workload belongs to its StatefulSet or its pod. One held back comes first. */
 static const struct object *workload_below(const struct cluster *cluster, const struct object *job)
 {
     struct object_span workloads = cluster_within(cluster, KIND_WORKLOAD, job->id.namespace);

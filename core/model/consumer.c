@@ -79,8 +79,7 @@ struct consumer model_consumer(struct arena *arena, const struct object *object)
     return (struct consumer){ object, workload_is_paused(object->doc), pod };
 }
 
-/* A KServe runtime only carries the link for its models; a ModelMesh server is the workload itself.
- */
+/* A KServe runtime only carries the link for its models; a ModelMesh server is the workload. */
 static void add_runtime_consumers(struct arena *arena, const struct cluster *cluster,
                                   const struct profile *profile, const struct object *runtime,
                                   consumer_list *consumers)

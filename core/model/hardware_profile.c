@@ -1,5 +1,4 @@
-/* The codecs of HardwareProfile: that of the infrastructure group, and the dashboard's older one.
- */
+/* The codecs of HardwareProfile: the infrastructure group's, and the dashboard's older one. */
 #include "core/model/allowance.h"
 #include "core/model/profile.h"
 

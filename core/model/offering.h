@@ -1,5 +1,4 @@
-/* What the dashboard offers to run on a profile's hardware: notebook images and serving runtimes.
- */
+/* What the dashboard offers to run on a profile: notebook images and serving runtimes. */
 #pragma once
 
 #include "core/model/consumer.h"

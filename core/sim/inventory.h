@@ -20,8 +20,7 @@ typedef VEC(struct stock) stock_list;
 /* One list for each of the simulation's nodes, in their order, each sorted by identifier. */
 stock_list *inventory_by_node(struct arena *arena, const struct sim *sim);
 
-/* One kind of accelerator over all nodes. Figures that depend on pods are -1 if those are unknown.
- */
+/* One kind of accelerator over all nodes. What depends on pods is -1 if those are unknown. */
 struct supply {
     const char *identifier;
     int64_t nodes, allocatable, used, free;

@@ -51,8 +51,7 @@ struct kueue *kueue_new(struct arena *arena, const struct cluster *cluster);
 struct ruling kueue_judge(struct kueue *kueue, const struct ticket *ticket);
 /* The same if nothing else ran or waited: what hinders it then, waiting cannot cure. */
 struct ruling kueue_judge_idle(struct kueue *kueue, const struct ticket *ticket);
-/* Admits all that wait and can be admitted, or only those ahead of `last`. Returns their rulings.
- */
+/* Admits all that wait and can be, or only those ahead of `last`. Returns their rulings. */
 ruling_list kueue_run(struct kueue *kueue, const struct ticket *last);
 
 /* "admitted", "preempts" or "pending". */

@@ -16,8 +16,7 @@ struct reach {
     string_list eligible;            /* those of them that are in service now */
 };
 
-/* The Pod that asks for the profile's defaults, with `count` of each accelerator unless that is 0.
- */
+/* A Pod with the profile's defaults, and `count` of each accelerator unless that is 0. */
 json_t *profile_pod(struct arena *arena, const struct profile *profile, int64_t count);
 /* Reads only the nodes. */
 struct reach profile_reach(struct arena *arena, const struct cluster *cluster,

@@ -5,9 +5,9 @@
 #define CPU_QUEUES                                                                                 \
     FLAVOR("cards", "")                                                                            \
     LOCAL_QUEUE("main", "clusterQueue: shared")                                                    \
-        KUEUE_OBJECT("ClusterQueue", "name: shared",                                               \
-                     "spec: {namespaceSelector: {}, resourceGroups: [{coveredResources: [cpu], "   \
-                     "flavors: [{name: cards, resources: [{name: cpu, nominalQuota: 20}]}]}]}")
+    KUEUE_OBJECT("ClusterQueue", "name: shared",                                                   \
+                 "spec: {namespaceSelector: {}, resourceGroups: [{coveredResources: [cpu], "       \
+                 "flavors: [{name: cards, resources: [{name: cpu, nominalQuota: 20}]}]}]}")
 
 static const char *range(const char *items)
 {

@@ -162,6 +162,40 @@ static void an_admitted_workload_raises_nothing(void **state)
                 "[]");
 }
 
+static void the_pull_of_a_job_with_a_longer_name_is_not_blamed(void **state)
+{
+    const char *cluster =
+        text_of("%s---\n{apiVersion: v1, kind: Event, metadata: {name: e, namespace: lab}, reason: "
+                "Pulling, involvedObject: {kind: Pod, name: ray2-head-x}}",
+                QUEUES("") QUEUED_RAY RAY_WORKLOAD(
+                    "conditions: [{type: Evicted, status: 'True', reason: PodsReadyTimeout}]"));
+
+    assert_json(
+        doc_at(expect_json(0, gpuadm_with_input(cluster, "--from - why raycluster/ray -o json")),
+               "findings[0].cause"),
+        "queue-inactive");
+}
+
+static void draining_a_queue_stops_for_what_runs_in_it(void **state)
+{
+    const char *cluster = sandbox_file("cluster.yaml", QUEUES("") RUNNING("w", "4"));
+    const char *apply = "apply -f - --dry-run -o json";
+
+    assert_json(doc_at(expect_json(3, gpuadm_with_input(CLUSTER_QUEUE("stopPolicy: HoldAndDrain,"),
+                                                        "--from %s %s", cluster, apply)),
+                       "findings[0].cause"),
+                "would-evict");
+    expect(0,
+           gpuadm_with_input(CLUSTER_QUEUE("stopPolicy: Hold,"), "--from %s %s", cluster, apply));
+}
+
+static void cohorts_that_are_each_others_parents_admit_nothing(void **state)
+{
+    diagnosed(QUEUES("cohort: a,") KUEUE_OBJECT("Cohort", "name: a", "spec: {parentName: b}")
+                  KUEUE_OBJECT("Cohort", "name: b", "spec: {parentName: a}") WAITING("1"),
+              "workload/w", "queue-inactive", "its own ancestor");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +214,9 @@ int main(void)
         TEST(an_eviction_during_a_pull_is_blamed_on_the_pull),
         TEST(without_the_queues_old_wordings_are_understood),
         TEST(an_admitted_workload_raises_nothing),
+        TEST(the_pull_of_a_job_with_a_longer_name_is_not_blamed),
+        TEST(draining_a_queue_stops_for_what_runs_in_it),
+        TEST(cohorts_that_are_each_others_parents_admit_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

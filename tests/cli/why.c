@@ -334,6 +334,207 @@ static void pods_events_and_logs_are_listed(void **state)
     assert_contains(expect(1, gpuadm("--demo pod logs job/distil")).err, "no node yet");
 }
 
+static const char *claiming(void)
+{
+    return waiting("", "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]");
+}
+
+static const char *local_volume(const char *name, const char *zone, const char *more)
+{
+    return object_yaml(
+        "v1", "PersistentVolume", name,
+        text_of("spec: {storageClassName: local, %s, nodeAffinity: {required: {nodeSelectorTerms: "
+                "[{matchExpressions: [{key: zone, operator: In, values: [%s]}]}]}}}",
+                more, zone));
+}
+
+static void a_waiting_claim_goes_only_where_a_volume_could_bind(void **state)
+{
+    const char *class = object_yaml(
+        "storage.k8s.io/v1", "StorageClass", "local",
+        "provisioner: kubernetes.io/no-provisioner, volumeBindingMode: WaitForFirstConsumer");
+    const char *claim = object_yaml("v1", "PersistentVolumeClaim", "data",
+                                    "spec: {storageClassName: local, accessModes: [ReadWriteOnce], "
+                                    "resources: {requests: {storage: 2Gi}}}");
+    const char *sound = "accessModes: [ReadWriteOnce], capacity: {storage: 2Gi}";
+    const char *unfit = yaml_file(
+        node_yaml("a", 4, "", ""), class, claim, claiming(),
+        local_volume("small", "a", "accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}"),
+        local_volume("read", "a", "accessModes: [ReadOnlyMany], capacity: {storage: 2Gi}"),
+        local_volume("taken", "a", text_of("%s, claimRef: {name: other}", sound)),
+        local_volume("far", "b", sound));
+
+    assert_contains(root_cause(unfit, "pod/p", "volume-unbound"),
+                    "cannot mount claim data, whose volume needs zone=b");
+    assert_json(doc_at(expect_json(0, gpuadm("--from %s --from %s simulate fit pod/p -o json",
+                                             unfit, yaml_file(node_yaml("b", 4, "", "")))),
+                       "feasible"),
+                "[b]");
+    assert_contains(root_cause(yaml_file(node_yaml("a", 4, "", ""), claiming(),
+                                         object_yaml("v1", "PersistentVolumeClaim", "date", "")),
+                               "pod/p", "volume-unbound"),
+                    "did you mean \\\"date");
+}
+
+static void each_placement_rule_is_put_in_words(void **state)
+{
+    static const char *const cases[][2] = {
+        { "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+          "[{labelSelector: {matchLabels: {app: gone}}, topologyKey: zone}]}}",
+          "shares no zone with a pod" },
+        { "topologySpreadConstraints: [{topologyKey: rack, maxSkew: 1}]", "lacks the label rack" },
+        { "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, minDomains: 2, "
+          "labelSelector: {matchExpressions: [{key: app, operator: Exists}]}}]",
+          "too unevenly over zone" },
+        { "initContainers: [{restartPolicy: Always, ports: [{hostPort: 80}]}]",
+          "host port 80 in use" },
+    };
+    const char *held = pod_yaml("x", NULL, "nodeName: a, containers: [{ports: [{hostPort: 80}]}]",
+                                "phase: Running");
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(
+            root_cause(yaml_file(node_yaml("a", 4, "", ""), held, waiting("", cases[i][0])),
+                       "pod/p", "placement-rule"),
+            cases[i][1]);
+    assert_contains(
+        root_cause(
+            yaml_file(
+                node_yaml("a", 4, "", ""),
+                waiting("",
+                        "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+                        "{nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: NotIn, "
+                        "values: [a]}]}]}}}")),
+            "pod/p", "selector-mismatch"),
+        "they have zone=a");
+}
+
+static void amounts_that_no_one_node_has_together_are_named(void **state)
+{
+    const char *other = object_yaml(
+        "v1", "Node", "b", "status: {capacity: {cpu: 64, memory: 8Gi, pods: 9, amd.com/gpu: 2}}");
+
+    assert_contains(root_cause(yaml_file(node_yaml("a", 4, "", ""), other,
+                                         waiting(GPU ": 1, amd.com/gpu: 1", "")),
+                               "pod/p", "request-exceeds-node"),
+                    "no one node offers together");
+    assert_contains(root_cause(yaml_file(node_yaml("a", 4, "", ""), other,
+                                         waiting("cpu: 32, memory: 32Gi", "")),
+                               "pod/p", "request-exceeds-node"),
+                    "more than any one node");
+}
+
+static void the_kubelet_ends_a_pod_or_cannot_set_it_up(void **state)
+{
+    const char *a = node_yaml("a", 4, "", ""),
+               *bound = spec_yaml("memory: 1073741824", "nodeName: a");
+
+    assert_contains(
+        root_cause(yaml_file(a, pod_yaml("p", NULL, bound,
+                                         "phase: Failed, reason: Evicted, message: low on disk")),
+                   "pod/p", "workload-failed"),
+        "low on disk");
+    root_cause(yaml_file(a, pod_yaml("p", NULL, bound,
+                                     "phase: Failed, reason: UnexpectedAdmissionError, message: no "
+                                     "healthy devices present")),
+               "pod/p", "device-plugin-missing");
+    root_cause(yaml_file(a, pod_yaml("p", NULL, bound, "phase: Pending"),
+                         event_yaml("Pod", "p", "FailedMount", "secret is missing")),
+               "pod/p", "volume-unbound");
+    assert_contains(
+        root_cause(yaml_file(a, pod_yaml("p", NULL, bound,
+                                         "phase: Failed, containerStatuses: [{name: main, state: "
+                                         "{terminated: {reason: OOMKilled, exitCode: 137}}}]")),
+                   "pod/p", "oom-killed"),
+        "at its limit of 1Gi");
+}
+
+static void a_workload_without_pods_is_judged_by_its_template_or_its_own_word(void **state)
+{
+    const char *job =
+        object_yaml("batch/v1", "Job", "j",
+                    text_of("spec: {template: {spec: {%s}}}", spec_yaml(GPU ": 6", "")));
+
+    root_cause(yaml_file(node_yaml("a", 4, "", ""), running_yaml("x", "a", "", ""), job), "job/j",
+               "request-exceeds-node");
+    assert_json(doc_at(expect_json(0, gpuadm("--from %s why job/j -o json",
+                                             yaml_file(node_yaml("a", 8, "", ""),
+                                                       running_yaml("x", "a", "", ""), job))),
+                       "findings[0].cause"),
+                "starting");
+    assert_contains(root_cause(yaml_file(object_yaml("batch/v1", "Job", "j",
+                                                     "status: {conditions: [{type: Failed, status: "
+                                                     "'True', message: deadline passed}]}")),
+                               "job/j", "workload-failed"),
+                    "deadline passed");
+}
+
+static const char *project_findings(int status, const char *objects)
+{
+    return expect(status, gpuadm("--from %s why namespace/lab -o json",
+                                 yaml_file(object_yaml("v1", "Namespace", "lab", ""), objects)))
+        .out;
+}
+
+static const char *hooked(const char *more, const char *objects)
+{
+    return text_of(
+        "%s\n---\n%s",
+        object_yaml(
+            "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "kueue",
+            text_of(
+                "webhooks: [{name: mjob.kb.io, clientConfig: {service: {namespace: lab, name: "
+                "kueue-webhook-service}}, rules: [{operations: [CREATE], resources: [jobs]}], %s}]",
+                more)),
+        objects);
+}
+
+static const char *slice_yaml(const char *ready)
+{
+    return text_of("{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {name: s, "
+                   "namespace: lab, labels: {kubernetes.io/service-name: kueue-webhook-service}}, "
+                   "endpoints: [{conditions: {ready: %s}}]}",
+                   ready);
+}
+
+static void a_webhook_is_down_by_its_endpoints_or_else_its_pods(void **state)
+{
+    const char *service =
+        object_yaml("v1", "Service", "kueue-webhook-service", "spec: {selector: {app: backend}}");
+    const char *crashing =
+        pod_yaml("backend", NULL, spec_yaml("", "nodeName: a"),
+                 "phase: Running, containerStatuses: [{name: main, state: {waiting: {reason: "
+                 "CrashLoopBackOff}}, lastState: {terminated: {reason: Error, exitCode: 1}}}]");
+
+    assert_contains(project_findings(3, hooked("", slice_yaml("false"))), "New jobs are refused");
+    project_findings(0, hooked("", slice_yaml("true")));
+    project_findings(0, hooked("failurePolicy: Ignore", slice_yaml("false")));
+    project_findings(0, hooked("namespaceSelector: {matchExpressions: [{key: "
+                               "kubernetes.io/metadata.name, operator: NotIn, values: [lab]}]}",
+                               slice_yaml("false")));
+    assert_contains(project_findings(3, hooked("", text_of("%s\n---\n%s", service, crashing))),
+                    "pod lab/backend is in CrashLoopBackOff after Error");
+    project_findings(
+        0, hooked("", text_of("%s\n---\n%s", service, running_yaml("backend", "a", "", ""))));
+}
+
+static void a_project_is_told_of_refusals_full_quotas_and_stopped_operators(void **state)
+{
+    assert_contains(
+        project_findings(3, event_yaml("Job", "j", "FailedCreate",
+                                       "failed calling webhook \"mjob.kb.io\": no endpoints "
+                                       "available for service \"kueue-webhook-service\"")),
+        "Restart the kueue pod");
+    assert_contains(
+        project_findings(
+            0, object_yaml("v1", "ResourceQuota", "q",
+                           "spec: {hard: {pods: 2, cpu: 9}}, status: {used: {pods: 2, cpu: 1}}")),
+        "used up: all 2 of pods");
+    assert_contains(project_findings(0, object_yaml("apps/v1", "Deployment", "kuberay-operator",
+                                                    "spec: {replicas: 0}")),
+                    "lab/kuberay-operator is scaled to 0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -350,6 +551,13 @@ int main(void)
         TEST(what_is_healthy_raises_nothing),
         TEST(an_audit_finds_settings_that_do_not_work),
         TEST(pods_events_and_logs_are_listed),
+        TEST(a_waiting_claim_goes_only_where_a_volume_could_bind),
+        TEST(each_placement_rule_is_put_in_words),
+        TEST(amounts_that_no_one_node_has_together_are_named),
+        TEST(the_kubelet_ends_a_pod_or_cannot_set_it_up),
+        TEST(a_workload_without_pods_is_judged_by_its_template_or_its_own_word),
+        TEST(a_webhook_is_down_by_its_endpoints_or_else_its_pods),
+        TEST(a_project_is_told_of_refusals_full_quotas_and_stopped_operators),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
