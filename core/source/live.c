@@ -247,110 +247,6 @@ static json_t *fetch(struct source *source, struct arena *arena, struct target t
                 : NULL;
 }
 
-/* A DELETE with a body ignores ?dryRun and really deletes, so that option goes into the body. */
-static json_t *delete_options(struct arena *arena, const struct write *write)
-{
-    json_t *options =
-        arena_json(arena, json_pack("{ss ss}", "apiVersion", "v1", "kind", "DeleteOptions"));
-
-    if (write->dry_run)
-        doc_set(options, "dryRun", json_pack("[s]", "All"));
-    if (*write->uid)
-        doc_set(options, "preconditions.uid", doc_string(write->uid));
-    if (*write->resource_version)
-        doc_set(options, "preconditions.resourceVersion", doc_string(write->resource_version));
-    return options;
-}
-
-static json_t *write_object(struct source *source, struct arena *arena, const struct write *write,
-                            struct error *err)
-{
-    static const char *const methods[] = {
-        [WRITE_CREATE] = "POST", [WRITE_PATCH] = "PATCH", [WRITE_DELETE] = "DELETE"
-    };
-    const char *path = api_object_path(arena, write->target, write->api_version, err);
-    json_t *body =
-        write->verb == WRITE_DELETE ? delete_options(arena, write) : doc_copy(arena, write->body);
-    struct http_request request = { .method = methods[write->verb], .once = !write->dry_run };
-
-    if (!path)
-        return NULL;
-    if (write->verb == WRITE_CREATE)
-        path = api_collection_path(arena, write->target.kind, write->api_version,
-                                   write->target.namespace);
-    if (write->verb == WRITE_PATCH) {
-        request.content_type = "application/merge-patch+json";
-        if (*write->resource_version)
-            doc_set(body, "metadata.resourceVersion", doc_string(write->resource_version));
-    }
-    request.body = doc_dump(arena, body);
-    request.path =
-        write->verb == WRITE_DELETE
-            ? path
-            : arena_printf(arena, "%s?fieldManager=gpuadm&fieldValidation=%s%s", path,
-                           write->lenient ? "Warn" : "Strict", write->dry_run ? "&dryRun=All" : "");
-    return api_call(source, live_http(source), arena, &request, err);
-}
-
-static bool note_token(void *token, const json_t *list, struct error *err)
-{
-    (void)err;
-    xreplace(token, text_or(doc_text(list, "metadata.continue"), NULL));
-    return true;
-}
-
-static bool visit_collection(struct source *source, struct manifest_reader reader, const char *path,
-                             struct error *err)
-{
-    char *token = NULL;
-    bool ok;
-
-    reader.take_list = note_token;
-    reader.list_context = &token;
-    do {
-        struct arena scratch = { 0 };
-        struct http_request request = { .path = arena_printf(
-                                            &scratch, "%s?limit=500&continue=%s", path,
-                                            url_escape(&scratch, text_or(token, ""))) };
-        const char *text = api_call_text(source, live_http(source), &scratch, &request, err);
-        struct buf page = { 0 };
-
-        xreplace(&token, NULL);
-        buf_puts(&page, text_or(text, ""));
-        ok = text && manifest_read_text(&reader, &page, path, err);
-        buf_release(&page);
-        arena_release(&scratch);
-    } while (ok && token);
-    xreplace(&token, NULL);
-    return ok;
-}
-
-/* Asks only where the load found something: in all namespaces at once, or in each that it could
- * read. */
-static bool visit(struct source *source, const struct manifest_reader *reader, struct error *err)
-{
-    struct arena scratch = { 0 };
-    bool ok = true;
-
-    for (enum kind_id id = 0; ok && id < KIND_COUNT; id++) {
-        bool partial = source->cluster.shelves[id].coverage == COVERAGE_PARTIAL;
-        string_list scopes = { 0 };
-
-        cluster_each(object, &source->cluster, id)
-            if (reader->kinds & KIND_BIT(id))
-                strings_add_once(&scratch, &scopes, partial ? object->id.namespace : "");
-        vec_each(scope, &scopes)
-            ok = ok &&
-                 visit_collection(source, *reader,
-                                  api_collection_path(
-                                      &scratch, kind_get(id),
-                                      cluster_api_version(&scratch, &source->cluster, id), *scope),
-                                  err);
-    }
-    arena_release(&scratch);
-    return ok;
-}
-
 static void close_live(struct source *source)
 {
     struct live *live = as_live(source);
@@ -364,7 +260,7 @@ static void close_live(struct source *source)
 
 struct source *live_open(const struct source_options *options, struct error *err)
 {
-    static const struct source_ops ops = { load,   fetch,         write_object, visit,
+    static const struct source_ops ops = { load,   fetch,         live_write, live_visit,
                                            follow, wait_for_news, close_live };
     struct live *live = xcalloc(1, sizeof(*live));
     struct source *source = &live->source;

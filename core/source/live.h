@@ -9,3 +9,8 @@ struct source *live_open(const struct source_options *options, struct error *err
 const struct kubeconfig *live_kubeconfig(const struct source *source);
 /* For what is not an object of a known kind, such as logs and access reviews: see api.h. */
 struct http *live_http(struct source *source);
+
+/* Two of its source_ops. */
+json_t *live_write(struct source *source, struct arena *arena, const struct write *write,
+                   struct error *err);
+bool live_visit(struct source *source, const struct manifest_reader *reader, struct error *err);
