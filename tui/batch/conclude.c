@@ -34,7 +34,7 @@ static json_t *outcome_json(const struct plan *plan, const char *id, const struc
     return arena_json(plan->arena, json);
 }
 
-static void explain_stop(const struct plan *plan)
+static enum exit_status explain_stop(const struct plan *plan)
 {
     string_list flags = { 0 };
 
@@ -45,6 +45,7 @@ static void explain_stop(const struct plan *plan)
     print_message("stopped: %s\nnothing was written; to go ahead anyway, add %s",
                   findings_blocker(&plan->findings)->summary,
                   strings_join(plan->arena, &flags, " "));
+    return EXIT_NO;
 }
 
 static enum exit_status emit(const struct plan *plan, const struct output *output)
@@ -81,36 +82,49 @@ static void announce(const struct plan *plan, const char *id)
         print_message("dry run: nothing was written");
 }
 
+static enum exit_status demand_name(const struct plan *plan, const struct step *step,
+                                    const struct output *output)
+{
+    struct error err;
+
+    error_set(&err, ERROR_USAGE, "--confirm", "deleting %s needs its name: add --confirm %s",
+              step->run ? "the cluster" : target_text(plan->arena, step->target),
+              word_quote(plan->arena, step_confirmation(plan->arena, step)));
+    return batch_fail(output, &err);
+}
+
+static enum exit_status carry_out(struct plan *plan, bool dry_run, const struct output *output)
+{
+    bool stopped = findings_blocker(&plan->findings) != NULL;
+    const char *id = NULL;
+    struct error err;
+    bool ok;
+
+    if (!output_is_data(output))
+        print_plan(plan, output);
+    ok = stopped || (dry_run ? plan_rehearse(plan, &err) : session_commit(plan, NULL, &id, &err));
+    if (output_is_data(output))
+        print_data(output, outcome_json(plan, id, ok ? NULL : &err));
+    if (stopped)
+        return explain_stop(plan);
+    if (!ok) {
+        print_message("%s", err.message);
+        return exit_status_of(&err);
+    }
+    announce(plan, id);
+    return EXIT_DONE;
+}
+
 enum exit_status batch_conclude(const struct call *call, struct plan *plan,
                                 const struct output *output)
 {
     bool dry_run = values_switch(&call->options, "dry-run", false),
          emits = values_switch(&call->options, "emit", false);
-    const struct step *unconfirmed = dry_run || emits ? NULL : plan_unconfirmed(plan);
-    const char *id = NULL;
-    struct error err;
-    bool stopped, ok;
 
-    if (unconfirmed) {
-        error_set(&err, ERROR_USAGE, "--confirm", "deleting %s needs its name: add --confirm %s",
-                  unconfirmed->run ? "the cluster" : target_text(plan->arena, unconfirmed->target),
-                  word_quote(plan->arena, step_confirmation(plan->arena, unconfirmed)));
-        return batch_fail(output, &err);
-    }
+    if (!dry_run && !emits && plan_unconfirmed(plan))
+        return demand_name(plan, plan_unconfirmed(plan), output);
     plan_assess(plan);
-    stopped = findings_blocker(&plan->findings) != NULL;
-    if (emits && !stopped)
-        return emit(plan, output);
-    if (!output_is_data(output) && !emits)
-        print_plan(plan, output);
-    ok = stopped || (dry_run ? plan_rehearse(plan, &err) : session_commit(plan, NULL, &id, &err));
-    if (output_is_data(output) && !emits)
-        print_data(output, outcome_json(plan, id, ok ? NULL : &err));
-    if (stopped)
-        explain_stop(plan);
-    else if (ok)
-        announce(plan, id);
-    else
-        print_message("%s", err.message);
-    return stopped ? EXIT_NO : ok ? EXIT_DONE : exit_status_of(&err);
+    if (emits)
+        return findings_blocker(&plan->findings) ? explain_stop(plan) : emit(plan, output);
+    return carry_out(plan, dry_run, output);
 }
