@@ -138,6 +138,23 @@ static void help_yaml_and_the_prompt_open_and_close(void **state)
     await_text(terminal, "there is no command \"nonsense\"");
 }
 
+static void a_view_remembers_the_folder_that_it_was_shown(void **state)
+{
+    struct terminal *terminal = console("");
+
+    sandbox_file("labs/one/terraform.tfvars.json",
+                 "{\"cluster_id\": \"lab-one\", \"project_id\": \"p\"}");
+    press(terminal, ":det<Enter>");
+    await_text(terminal, "holds no deployment");
+    await_text(terminal, "   u    ");
+    press(terminal, text_of("c%s/<C-n>", sandbox_path("labs")));
+    await_text(terminal, "labs/one");
+    press(terminal, "<Enter><Esc><Esc>");
+    await_text(terminal, "cluster_id                     lab-one");
+    press(terminal, "<C-d><Enter>");
+    await_text(terminal, "To delete it, type: lab-one");
+}
+
 static void text_from_the_cluster_cannot_drive_the_terminal(void **state)
 {
     const char *file = sandbox_file(
@@ -188,6 +205,7 @@ int main(void)
         TEST(every_panel_survives_every_size),
         TEST(the_cursor_follows_its_row_through_sorting_and_filtering),
         TEST(help_yaml_and_the_prompt_open_and_close),
+        TEST(a_view_remembers_the_folder_that_it_was_shown),
         TEST(text_from_the_cluster_cannot_drive_the_terminal),
         TEST(it_draws_in_ascii_and_without_colour),
         TEST(without_a_terminal_there_is_no_console),

@@ -3,6 +3,8 @@
 
 #include "tui/console/panels.h"
 
+enum { ROOMY_HEIGHT = 24 };
+
 void offer_actions(const struct console *console, const struct view_type *view, struct page *page)
 {
     page_gap(page);
@@ -39,20 +41,24 @@ static void draw_notice(const struct console *console, const struct browser *bro
     arena_release(&scratch);
 }
 
-static const char *table_status(struct arena *arena, const struct browser *browser)
+/* `title` may be "". */
+static const char *table_status(struct arena *arena, const struct grid *grid, const char *title)
 {
-    const struct grid *grid = &browser->grid;
-    string_list parts = { 0 };
+    size_t marked = json_object_size(grid->marks);
 
-    if (json_object_size(grid->marks) > 0)
-        vec_push(arena, &parts, arena_printf(arena, "%zu marked", json_object_size(grid->marks)));
-    if (grid->faults_only)
-        vec_push(arena, &parts, "faults only");
-    vec_push(arena, &parts,
-             arena_printf(arena, "%s%s%zu/%zu", browser->view ? browser->title : "",
-                          browser->view ? " " : "", min_size(grid->cursor + 1, grid->count),
-                          grid->count));
-    return strings_join(arena, &parts, " · ");
+    return arena_printf(arena, "%s%s%s%s%zu/%zu",
+                        marked ? arena_printf(arena, "%zu marked · ", marked) : "",
+                        grid->faults_only ? "faults only · " : "", title, *title ? " " : "",
+                        min_size(grid->cursor + 1, grid->count), grid->count);
+}
+
+/* As commands call it, less its kind and namespace. */
+static const char *row_name(const struct row *row)
+{
+    vec_each(operand, &row->operands)
+        if (strchr(*operand, '/'))
+            return strrchr(*operand, '/') + 1;
+    return text_or(row->target.name, row->cells.items->text);
 }
 
 static void draw_grid(struct hotspots *spots, struct grid *grid, struct rect area)
@@ -79,8 +85,9 @@ static void draw_text(struct hotspots *spots, struct browser *browser, struct re
                browser_has_table(browser) ? NULL : browser->pattern);
 }
 
-static void draw_table(struct hotspots *spots, struct browser *browser, struct arena *scratch,
-                       struct rect area)
+/* Without a title row above, the rule between the table and the pane says what that would. */
+static void draw_table(struct console *console, struct browser *browser, struct arena *scratch,
+                       struct rect area, bool titled)
 {
     const struct row *row = grid_current(&browser->grid);
     int text_rows = pager_measure(&browser->pager, area.width - 2);
@@ -88,13 +95,19 @@ static void draw_table(struct hotspots *spots, struct browser *browser, struct a
     /* The table takes the rows that it needs, but leaves the pane its share. */
     int share = has_detail ? area.height * 2 / 5 : min_int(text_rows + 1, area.height / 2);
     int wanted = (int)browser->grid.table->rows.count + 2;
+    int scroll_key = keymap_key(&console->keymap, table_keys.name, "detail-down");
+    string_list notes = { 0 };
+    struct rect rule;
 
-    draw_grid(spots, &browser->grid,
+    draw_grid(&console->hotspots, &browser->grid,
               rect_take_top(&area, min_int(wanted, area.height - max_int(share, 1))));
-    draw_rule(rect_take_top(&area, 1),
-              has_detail ? text_or(row->target.name, row->cells.items->text) : "",
-              table_status(scratch, browser));
-    draw_text(spots, browser, area);
+    rule = rect_take_top(&area, 1);
+    draw_text(&console->hotspots, browser, area);
+    if (scroll_key && (int)browser->pager.top + area.height < text_rows)
+        vec_push(scratch, &notes, arena_printf(scratch, "%s more", key_label(scratch, scroll_key)));
+    if (!titled)
+        vec_push(scratch, &notes, table_status(scratch, &browser->grid, browser->title));
+    draw_rule(rule, has_detail ? row_name(row) : "", strings_join(scratch, &notes, " · "));
 }
 
 void browser_draw(struct console *console, struct panel *panel, struct rect area)
@@ -102,7 +115,8 @@ void browser_draw(struct console *console, struct panel *panel, struct rect area
     struct browser *browser = as_browser(panel);
     bool waiting = !browser->report || (browser->report->more && browser->report->progress);
     bool has_rows = !waiting && browser_has_table(browser);
-    struct rect title = rect_take_top(&area, browser->view && has_rows ? 0 : 1);
+    struct rect title =
+        rect_take_top(&area, browser->view && has_rows && area.height < ROOMY_HEIGHT ? 0 : 1);
     struct arena scratch = { 0 };
 
     if (browser->searching || browser->search.text.length > 0) {
@@ -114,11 +128,13 @@ void browser_draw(struct console *console, struct panel *panel, struct rect area
     if (waiting)
         draw_notice(console, browser, area);
     else if (has_rows)
-        draw_table(&console->hotspots, browser, &scratch, area);
+        draw_table(console, browser, &scratch, area, title.height > 0);
     else
         draw_text(&console->hotspots, browser, area);
     draw_rule(title, browser->title,
-              waiting || has_rows ? "" : pager_position(&scratch, &browser->pager));
+              has_rows  ? table_status(&scratch, &browser->grid, "")
+              : waiting ? ""
+                        : pager_position(&scratch, &browser->pager));
     arena_release(&scratch);
 }
 

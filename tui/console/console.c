@@ -176,12 +176,15 @@ static void release(struct console *console)
     source_close(console->source);
     arena_release(&console->meter_arena);
     arena_release(&console->history_arena);
+
     free(console->namespace);
 }
 
 bool console_run(const struct call *launch, const struct settings *settings, struct error *err)
 {
-    struct console console = { launch, settings->keymap, .write_ban = session_write_ban(launch),
+    struct console console = { launch, settings->keymap,
+                               .subjects = arena_json(launch->arena, json_object()),
+                               .write_ban = session_write_ban(launch),
                                .read_only = values_switch(&launch->options, "read-only", false) };
     const char *unfinished = session_unfinished(launch->arena);
     bool ok;

@@ -50,7 +50,8 @@ struct console {
     struct hotspots hotspots;
     bool quitting, left_partial;
     int64_t last_key;
-    unsigned commits;
+    unsigned deeds;   /* counts what the user has done that views must show at once */
+    json_t *subjects; /* the value of each view's subject, by its flag */
 
     struct error message; /* shown until the next key; ERROR_NONE for good news */
     struct arena meter_arena, history_arena;

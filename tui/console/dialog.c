@@ -1,6 +1,7 @@
 /* What keys do in a dialog. */
 #include "tui/console/dialog.h"
 
+#include "core/base/file.h"
 #include "core/base/words.h"
 #include "tui/console/panels.h"
 
@@ -24,16 +25,39 @@ static size_t value_start(const struct input *input)
                : 0;
 }
 
+/* What is in the folder that has been typed so far, less the names that would need quotes. */
+static string_list paths_beside(struct arena *arena, const char *typed)
+{
+    const char *slash = strrchr(typed, '/');
+    const char *folder = arena_strndup(arena, typed, slash ? (size_t)(slash - typed) + 1 : 0);
+    string_list names = { 0 }, paths = { 0 };
+    struct error ignored;
+
+    folder_list(arena, text_or(folder, "."), &names, &ignored);
+    vec_each(name, &names)
+        if (!strpbrk(*name, " '\"\\#"))
+            vec_push(arena, &paths, arena_printf(arena, "%s%s", folder, *name));
+    return paths;
+}
+
+static string_list offers(struct dialog *dialog, const struct field *field, const char *typed)
+{
+    struct arena *arena = &dialog->check_arena;
+    string_list offered;
+
+    if (!field->suggest)
+        return field->type == FIELD_PATH ? paths_beside(arena, typed) : (string_list){ 0 };
+    offered = field->suggest(arena, dialog->base.cluster);
+    return strings_copy(arena, &offered);
+}
+
 /* Those that hold what was typed or, if that is one of them or none does, all. */
 static void find_picks(struct dialog *dialog)
 {
     const struct input *input = focused(dialog);
     const char *typed = buf_text(&input->edit.text) + value_start(input);
-    string_list all = input->field->suggest
-                          ? input->field->suggest(&dialog->check_arena, dialog->base.cluster)
-                          : (string_list){ 0 };
+    string_list all = offers(dialog, input->field, typed);
 
-    all = strings_copy(&dialog->check_arena, &all);
     dialog->picks = (string_list){ 0 };
     vec_each(pick, &all)
         if (strcasestr(*pick, typed) && !strings_contain(&all, typed))

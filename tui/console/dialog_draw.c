@@ -1,6 +1,6 @@
 #include "tui/console/dialog.h"
 
-enum { WIDEST = 92, FOOTER_ROWS = 6, MOST_PROBLEM_ROWS = 3 };
+enum { WIDEST = 92, MARGIN = 2, FOOTER_ROWS = 6, MOST_PROBLEM_ROWS = 3 };
 
 static const char *label_of(const struct field *field)
 {
@@ -46,7 +46,7 @@ static void draw_input(struct arena *scratch, struct pen pen, const struct input
             arena_printf(scratch, "[ Edit %zu lines… ]",
                          strings_split(scratch, buf_text(&input->edit.text), '\n').count - 1));
     else
-        line_edit_draw(&input->edit, pen, ROLE_INPUT, has_focus, "");
+        line_edit_draw(&input->edit, pen, has_focus ? ROLE_INPUT : ROLE_TEXT, has_focus, "");
 }
 
 static void describe_problem(const struct dialog *dialog, struct page *page)
@@ -108,7 +108,7 @@ static void draw_footer(const struct dialog *dialog, struct arena *scratch, stru
     struct page help = { scratch };
 
     page_text(&help, ROLE_MUTED, dialog->inputs.items[dialog->focus].field->help);
-    draw_rule(rect_take_top(&area, 1), "", "");
+
     rect_take_top(&area, draw_page(area, &help));
     if (dialog->picks.count > 0)
         draw_picks(dialog, scratch, pen_in(rect_take_top(&area, 1), 0));
@@ -117,22 +117,35 @@ static void draw_footer(const struct dialog *dialog, struct arena *scratch, stru
     draw_page(area, page.lines.count ? &page : &dialog->preview);
 }
 
+/* Returns the inside. On a narrow screen it takes all the room. */
+static struct rect draw_frame(const struct dialog *dialog, struct rect area)
+{
+    int wanted = (int)dialog->inputs.count + MOST_PROBLEM_ROWS + FOOTER_ROWS + 3;
+    int height = min_int(area.height, wanted);
+    struct rect box = { area.x + (area.width - WIDEST) / 2, area.y + (area.height - height) / 3,
+                        WIDEST, height };
+
+    if (area.width < WIDEST + 4 * MARGIN)
+        return draw_box(area, dialog->title);
+    screen_fade(area);
+    draw_blank(rect_inset(box, -MARGIN, 0));
+    return draw_box(box, dialog->title);
+}
+
 void dialog_draw(struct console *console, struct panel *panel, struct rect area)
 {
     const struct dialog *dialog = (const struct dialog *)panel;
-    bool cramped = area.width < WIDEST + 8; /* then it takes the whole screen */
-    int wanted = (int)dialog->inputs.count + MOST_PROBLEM_ROWS + FOOTER_ROWS + 3;
-    int width = cramped ? area.width : WIDEST,
-        height = cramped ? area.height : min_int(area.height, wanted);
-    struct rect inside =
-        draw_box((struct rect){ area.x + (area.width - width) / 2,
-                                area.y + (area.height - height) / 3, width, height },
-                 dialog->title);
+    struct rect inside = draw_frame(dialog, area);
+    struct rect footer = rect_take_bottom(&inside, min_int(FOOTER_ROWS, inside.height / 2));
+    bool scrolls = inside.height < (int)dialog->inputs.count;
     struct arena scratch = { 0 };
 
-    draw_footer(dialog, &scratch,
-                rect_take_bottom(&inside, min_int(FOOTER_ROWS, inside.height / 2)));
     rect_take_top(&inside, inside.height > (int)dialog->inputs.count);
     draw_inputs(&console->hotspots, dialog, &scratch, inside);
+    draw_rule(rect_take_top(&footer, 1), "",
+              scrolls
+                  ? arena_printf(&scratch, "field %zu/%zu", dialog->focus + 1, dialog->inputs.count)
+                  : "");
+    draw_footer(dialog, &scratch, footer);
     arena_release(&scratch);
 }

@@ -98,6 +98,15 @@ void draw_rule(struct rect row, const char *title, const char *note)
     write_caption(&pen, ROLE_MUTED, note);
 }
 
+void draw_blank(struct rect area)
+{
+    for (int y = 0; y < area.height; y++) {
+        struct pen pen = pen_in(area, y);
+
+        pen_fill(&pen, ROLE_TEXT, " ", pen.end);
+    }
+}
+
 struct rect draw_box(struct rect area, const char *title)
 {
     for (int y = 0; y < area.height; y++) {
@@ -128,6 +137,12 @@ static size_t break_at(const char *text, size_t room, bool fresh)
     return max_size(fits, (size_t)(next - text));
 }
 
+/* Such as " [error: in-use]", which reads badly in two halves. */
+static bool is_tag(const char *text)
+{
+    return starts_with(text, " [") && ends_with(text, "]");
+}
+
 static void wrap_line(const struct line *line, size_t width, struct page *into)
 {
     size_t hang = line->hang <= width * 2 / 3 ? line->hang : min_size(4, width / 2), used = 0;
@@ -135,7 +150,10 @@ static void wrap_line(const struct line *line, size_t width, struct page *into)
     page_line(into, ROLE_TEXT, "%s", "");
     vec_each(span, &line->spans) {
         for (const char *text = span->text; *text;) {
-            size_t length = break_at(text, width - min_size(used, width), used <= hang);
+            size_t room = width - min_size(used, width);
+            size_t length = used > hang && is_tag(text) && utf8_width(text) > room
+                                ? 0
+                                : break_at(text, room, used <= hang);
             const char *piece = arena_strndup(into->arena, text, length);
 
             page_put(into, span->role, "%s", piece);

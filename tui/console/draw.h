@@ -38,6 +38,7 @@ void pen_line(struct pen *pen, const struct line *line);
 
 /* A horizontal rule, with a title and a note at its right end; either may be "". */
 void draw_rule(struct rect row, const char *title, const char *note);
+void draw_blank(struct rect area);
 /* Clears the area and frames it. Returns the inside. */
 struct rect draw_box(struct rect area, const char *title);
 /* Breaks the page's lines at spaces so that none is wider than `width`, and appends them to `into`.

@@ -173,6 +173,16 @@ static void layout_columns(const struct column *columns, const int *natural, int
             if (columns[i].flags & dispensable[pass])
                 widths[i] = 0;
     }
+    /* A long column that went may have made room for others, or for the start of the last. */
+    for (size_t i = 0; i < count; i++) {
+        int wish = i == last ? min_int(natural[i], LAST_COLUMN_WISH) : natural[i];
+        int owed = i == last || widths[last] == 0
+                       ? 0
+                       : min_int(natural[last], 2 * LAST_COLUMN_WISH) - widths[last];
+
+        if (widths[i] == 0 && total_width(widths, count) + owed + GAP + wish <= room)
+            widths[i] = wish;
+    }
     for (size_t widest = 0; total_width(widths, count) > room; widths[widest]--) {
         for (size_t i = 0; i < count; i++)
             widest = widths[i] >= widths[widest] ? i : widest;

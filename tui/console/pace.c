@@ -21,7 +21,7 @@ bool pace_due(struct pace *pace, const struct console *console, int *wait_ms)
     int64_t due = pace->next;
 
     pace->started = clock_ticks();
-    if (!pace->next || pace->commits != console->commits)
+    if (!pace->next || pace->deeds != console->deeds)
         return true;
     if (pace->generation == console->source->cluster.generation)
         return false;
@@ -38,7 +38,7 @@ void pace_done(struct pace *pace, const struct console *console)
     int cost = (int)(pace->cost = now - pace->started);
 
     pace->generation = console->source->cluster.generation;
-    pace->commits = console->commits;
+    pace->deeds = console->deeds;
     if (console->source->freshness == FRESHNESS_LOADING)
         pace->next = now + cost * PAUSE_PER_COST_WHILE_LOADING;
     else

@@ -9,7 +9,7 @@ struct console;
 /* Zeroed, the job is due. */
 struct pace {
     uint64_t generation; /* of the cluster, at the last run */
-    unsigned commits;    /* what the user has just done shows without a pause */
+    unsigned deeds;      /* of the console, likewise */
     int64_t started, cost, next;
 };
 

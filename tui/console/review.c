@@ -120,7 +120,7 @@ static void write_plan(struct console *console, struct review *review)
     if (plan_runs_command(review->plan))
         screen_lend(false);
     screen_unblock_signals();
-    console->commits++;
+    console->deeds++;
     if (!ok) {
         console->left_partial |= err.code == ERROR_INCOMPLETE;
         review->spent = true;

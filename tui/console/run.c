@@ -25,6 +25,28 @@ static bool suits_the_console(const struct call *call, struct error *err)
     return true;
 }
 
+static void recall_subject(const struct console *console, struct call *call)
+{
+    const char *flag = text_or(console->view->subject, "");
+    const char *value = json_string_value(json_object_get(console->subjects, flag));
+    const struct field *field = form_field(call->command->form, flag);
+
+    if (value && field && !values_text(&call->values, flag))
+        *vec_add(call->arena, &call->values) =
+            (struct value){ field, arena_strdup(call->arena, value) };
+}
+
+static void keep_subject(struct console *console, const struct call *call)
+{
+    const char *flag = console->view->subject,
+               *value = flag ? values_text(&call->values, flag) : NULL;
+
+    if (!value)
+        return;
+    json_object_set_new(console->subjects, flag, json_string_nocheck(value));
+    console->deeds++;
+}
+
 bool prepare_call(struct console *console, struct arena *arena, const string_list *words,
                   struct call *call, struct error *err)
 {
@@ -36,6 +58,7 @@ bool prepare_call(struct console *console, struct arena *arena, const string_lis
     if (console->read_only)
         values_add(arena, &call->options, form_field(option_form, "read-only"), "true", err);
     call->interactive = true;
+    recall_subject(console, call);
     /* The namespace that is being looked at narrows lists; it does not decide where settings go. */
     if (call_changes(call) && !values_text(&call->options, "namespace") &&
         !values_text(&console->launch->options, "namespace"))
@@ -72,6 +95,7 @@ void run_words(struct console *console, const string_list *words, bool dialog_fi
     } else if (dialog_first || !values_complete(&scratch, &call.values, call.command->form, &err)) {
         push_dialog(console, words);
     } else {
+        keep_subject(console, &call);
         (call_changes(&call) ? push_review : push_report)(console, words);
     }
     arena_release(&scratch);

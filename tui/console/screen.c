@@ -58,6 +58,11 @@ static void catch_signals(void)
             NULL);
 }
 
+static short colour_pair(enum role role)
+{
+    return (short)(screen.coloured ? role + 1 : 0);
+}
+
 void screen_use_theme(const struct theme *theme)
 {
     cchar_t background;
@@ -66,13 +71,13 @@ void screen_use_theme(const struct theme *theme)
         struct style style = theme_style(theme, role, screen.coloured ? COLORS : 0);
 
         if (screen.coloured)
-            init_pair((short)(role + 1), style.foreground, style.background);
+            init_pair(colour_pair(role), style.foreground, style.background);
         screen.attributes[role] = (style.flags & STYLE_BOLD ? A_BOLD : 0) |
                                   (style.flags & STYLE_DIM ? A_DIM : 0) |
                                   (style.flags & STYLE_UNDERLINE ? A_UNDERLINE : 0) |
                                   (style.flags & STYLE_REVERSE ? A_REVERSE : 0);
     }
-    setcchar(&background, L" ", A_NORMAL, screen.coloured ? ROLE_TEXT + 1 : 0, NULL);
+    setcchar(&background, L" ", A_NORMAL, colour_pair(ROLE_TEXT), NULL);
     bkgrndset(&background);
     screen_invalidate();
 }
@@ -187,6 +192,12 @@ void screen_cursor(int x, int y)
     screen.cursor_y = y;
 }
 
+void screen_fade(struct rect area)
+{
+    for (int y = area.y; y < area.y + area.height; y++)
+        mvchgat(y, area.x, area.width, A_NORMAL, colour_pair(ROLE_BORDER), NULL);
+}
+
 int screen_put(int x, int y, enum role role, uint32_t character)
 {
     int width = (int)utf8_character_width(character);
@@ -197,7 +208,7 @@ int screen_put(int x, int y, enum role role, uint32_t character)
         shown[0] = (wchar_t)utf8_plain_symbol((uint32_t)shown[0]);
     if ((screen.plain_symbols && shown[0] > '~') || wcwidth(shown[0]) < 0)
         shown[0] = '?';
-    setcchar(&cell, shown, screen.attributes[role], (short)(screen.coloured ? role + 1 : 0), NULL);
+    setcchar(&cell, shown, screen.attributes[role], colour_pair(role), NULL);
     for (int i = 0; i < (shown[0] == '?' ? width : 1); i++)
         mvadd_wch(y, x + i, &cell);
     return width;

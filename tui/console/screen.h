@@ -30,5 +30,7 @@ void screen_show(void);
 void screen_invalidate(void);
 /* Shows the cursor there in this frame. */
 void screen_cursor(int x, int y);
+/* Makes what has been drawn there recede, behind a dialog. */
+void screen_fade(struct rect area);
 /* One character, made safe for the terminal. Returns the columns that it takes. */
 int screen_put(int x, int y, enum role role, uint32_t character);

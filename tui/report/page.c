@@ -144,8 +144,7 @@ void page_findings(struct page *page, const struct findings *findings)
 
         page_line(page, role, "%s ", severity_mark(finding->severity));
         page_hang(page);
-        page_put(page, finding->severity == SEVERITY_NOTE ? ROLE_TEXT : role, "%s",
-                 finding->summary);
+        page_put(page, role == ROLE_ERROR ? ROLE_HEADING : ROLE_TEXT, "%s", finding->summary);
         if (finding->severity != SEVERITY_NOTE)
             page_put(page, ROLE_MUTED, " [%s: %s%s]", severity_name(finding->severity),
                      cause_name(finding->cause), finding->waived ? ", allowed" : "");

@@ -16,5 +16,6 @@ const struct view_type determined_view = {
     .title = "Determined",
     .summary = "A Determined deployment on GCP, and its GPU pools",
     .list = "determined show",
+    .subject = "local-state-path",
     .actions = actions,
 };

@@ -12,5 +12,6 @@ const struct view_type lsf_view = {
     .title = "LSF",
     .summary = "LSF's connector for Kubernetes, in its configuration folder",
     .list = "lsf check",
+    .subject = "envdir",
     .actions = actions,
 };

@@ -27,9 +27,10 @@ struct view_type {
     const char *title;
     const char *short_title; /* for narrow screens, or NULL */
     const char *summary;
-    char tab;           /* its digit, or 0 if only the prompt opens it */
-    const char *list;   /* the command line whose report it shows */
-    const char *detail; /* run with the current row's operands for the detail pane; or NULL */
+    char tab;            /* its digit, or 0 if only the prompt opens it */
+    const char *list;    /* the command line whose report it shows */
+    const char *detail;  /* run with the current row's operands for the detail pane; or NULL */
+    const char *subject; /* a flag that, once given here, holds for all its commands; or NULL */
     const struct action *actions; /* or NULL */
     bool counts_faults;           /* its tab shows how many of its rows are faults */
 };

@@ -176,6 +176,7 @@ kind: Workload
 metadata:
   name: job-sweep-7a5e1
   namespace: vision
+  creationTimestamp: "2026-03-10T08:50:00Z"
   ownerReferences: [{apiVersion: batch/v1, kind: Job, name: sweep, controller: true}]
 spec:
   queueName: training
