@@ -7,41 +7,29 @@
 #define TYPE_NUMBER FIELD_NUMBER
 #define TYPE_SWITCH FIELD_SWITCH
 #define TYPE_PATH FIELD_PATH
-#define SETTING_FIELD(flag, kind, fallback, text)                                                  \
-    { flag,                                                                                        \
-      NULL,                                                                                        \
-      TYPE_##kind == FIELD_SWITCH ? NULL : "VALUE",                                                \
-      text,                                                                                        \
-      TYPE_##kind,                                                                                 \
-      .initial = (fallback),                                                                       \
-      .least = -1000000,                                                                           \
-      .most = 1000000 },
-#define ALIAS_FIELD(alias, flag)                                                                   \
-    {                                                                                              \
-        alias, NULL, "VALUE", "The same as --" flag, .flags = FIELD_BATCH_ONLY, .path = "=" flag   \
-    }
-#define STATE_FIELD                                                                                \
-    {                                                                                              \
-        "local-state-path", "State directory", "DIR",                                              \
-            "Where det keeps the deployment's settings; here if left out", FIELD_PATH              \
-    }
-#define FILE_FIELD                                                                                 \
-    {                                                                                              \
-        "filename", "master.yaml", "FILE", "master.yaml, or its Go template", FIELD_PATH,          \
-            FIELD_REQUIRED, 'f'                                                                    \
-    }
-#define NAME_OPERAND                                                                               \
-    {                                                                                              \
-        "pool", "Pool", "POOL", "The pool's name", .flags = FIELD_OPERAND | FIELD_REQUIRED         \
-    }
+/* clang-format off */
+#define SETTING_FIELD(flag, kind, fallback, text) \
+    { flag, NULL, TYPE_##kind == FIELD_SWITCH ? NULL : "VALUE", text, TYPE_##kind, \
+      .initial = (fallback), .least = -1000000, .most = 1000000 },
+#define ALIAS_FIELD(alias, flag) \
+    { alias, NULL, "VALUE", "The same as --" flag, .flags = FIELD_BATCH_ONLY, .same_as = flag }
+#define STATE_FIELD \
+    { "local-state-path", "State directory", "DIR", \
+      "Where det keeps the deployment's settings; here if left out", FIELD_PATH }
+#define FILE_FIELD \
+    { "filename", "master.yaml", "FILE", "master.yaml, or its Go template", FIELD_PATH, \
+      FIELD_REQUIRED, 'f' }
+#define NAME_OPERAND \
+    { "pool", "Pool", "POOL", "The pool's name", .flags = FIELD_OPERAND | FIELD_REQUIRED }
 
-#define UP_FIELDS                                                                                  \
-    STATE_FIELD,                                                                                   \
-        DETERMINED_SETTINGS(SETTING_FIELD){ "add-label", "Labels", "KEY=VALUE",                    \
-                                            "A label for the VMs", .flags = FIELD_REPEATED },      \
-        ALIAS_FIELD("gpu-agent-instance-type", "compute-agent-instance-type"),                     \
-        ALIAS_FIELD("cpu-agent-instance-type", "aux-agent-instance-type"),                         \
-        ALIAS_FIELD("max-cpu-containers-per-agent", "max-aux-containers-per-agent")
+#define UP_FIELDS \
+    STATE_FIELD, \
+    DETERMINED_SETTINGS(SETTING_FIELD) \
+    { "add-label", "Labels", "KEY=VALUE", "A label for the VMs", .flags = FIELD_REPEATED }, \
+    ALIAS_FIELD("gpu-agent-instance-type", "compute-agent-instance-type"), \
+    ALIAS_FIELD("cpu-agent-instance-type", "aux-agent-instance-type"), \
+    ALIAS_FIELD("max-cpu-containers-per-agent", "max-aux-containers-per-agent")
+/* clang-format on */
 
 const struct field determined_check_form[] = { UP_FIELDS, { 0 } };
 const struct field determined_show_form[] = { STATE_FIELD, { 0 } };

@@ -119,3 +119,10 @@ string_list values_all(struct arena *arena, const value_list *values, const char
             vec_push(arena, &texts, value->text);
     return texts;
 }
+
+string_list values_split(struct arena *arena, const value_list *values, const char *name)
+{
+    string_list lists = values_all(arena, values, name);
+
+    return lists.count ? strings_split(arena, strings_join(arena, &lists, ","), ',') : lists;
+}

@@ -40,6 +40,7 @@ struct field {
     kind_set kinds;
     /* Errors about a model field whose path holds this text belong to this field. */
     const char *path;
+    const char *same_as; /* if it is only another name for a field: that field's */
 };
 
 struct value {
@@ -71,3 +72,5 @@ const char *values_text(const value_list *values, const char *name);
 int64_t values_number(const value_list *values, const char *name, int64_t fallback);
 bool values_switch(const value_list *values, const char *name, bool fallback);
 string_list values_all(struct arena *arena, const value_list *values, const char *name);
+/* The same for a field whose values may each be a list with commas. */
+string_list values_split(struct arena *arena, const value_list *values, const char *name);

@@ -4,11 +4,11 @@
 #include "forms/form.h"
 
 /* -f, which may be repeated. */
-#define FILES_FIELD(field_flags)                                                                   \
-    {                                                                                              \
-        "filename", "File", "PATH", "A manifest, a folder of them, or - for standard input",       \
-            FIELD_PATH, FIELD_REPEATED | (field_flags), 'f'                                        \
-    }
+/* clang-format off */
+#define FILES_FIELD(field_flags) \
+    { "filename", "File", "PATH", "A manifest, a folder of them, or - for standard input", \
+      FIELD_PATH, FIELD_REPEATED | (field_flags), 'f' }
+/* clang-format on */
 
 extern const struct field option_form[];
 extern const struct field files_form[], entry_form[], help_form[], snapshot_form[],

@@ -1,15 +1,15 @@
 #include "forms/lsf_forms.h"
 
-#define TREE_FIELDS(host_flags)                                                                    \
-    { "envdir", "LSF_ENVDIR", "DIR",                                                               \
-      "The folder of lsf.conf, or a copy of it; $LSF_ENVDIR if left out", FIELD_PATH },            \
-        { "hosts", "Hosts", "A,B", "The LSF hosts that are Kubernetes nodes",                      \
-          .flags = FIELD_REPEATED | (host_flags) },                                                \
-        { "sudoers", "lsf.sudoers", "FILE",                                                        \
-          "/etc/lsf.sudoers if left out, unless the tree is a copy", FIELD_PATH },                 \
-    {                                                                                              \
-        "cluster", "Cluster", "NAME", "Which LSF cluster, if the tree holds several"               \
-    }
+/* clang-format off */
+#define TREE_FIELDS(host_flags) \
+    { "envdir", "LSF_ENVDIR", "DIR", \
+      "The folder of lsf.conf, or a copy of it; $LSF_ENVDIR if left out", FIELD_PATH }, \
+    { "hosts", "Hosts", "A,B", "The LSF hosts that are Kubernetes nodes", \
+      .flags = FIELD_REPEATED | (host_flags) }, \
+    { "sudoers", "lsf.sudoers", "FILE", \
+      "/etc/lsf.sudoers if left out, unless the tree is a copy", FIELD_PATH }, \
+    { "cluster", "Cluster", "NAME", "Which LSF cluster, if the tree holds several" }
+/* clang-format on */
 
 const struct field lsf_check_form[] = { TREE_FIELDS(0), { 0 } };
 

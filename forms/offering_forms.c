@@ -6,51 +6,39 @@ static const char *const platforms[] = { "single", "multi", "both", NULL };
 static const char *const protocols[] = { "REST", "gRPC", NULL };
 static const char *const model_types[] = { "any", "predictive", "generative", "both", NULL };
 
-#define IMAGE_OPERAND(field_flags)                                                                 \
-    {                                                                                              \
-        "image", "Image", "IMAGE", "[NAMESPACE/]NAME of an image",                                 \
-            .flags = FIELD_OPERAND | (field_flags), PICK_IMAGES                                    \
-    }
-#define RUNTIME_OPERAND(field_flags)                                                               \
-    {                                                                                              \
-        "runtime", "Runtime", "RUNTIME", "[NAMESPACE/]NAME of a runtime",                          \
-            .flags = FIELD_OPERAND | (field_flags), PICK_RUNTIMES                                  \
-    }
-#define RECOMMEND_FIELD(field_flags)                                                               \
-    {                                                                                              \
-        "recommend", "Accelerators", "IDENTIFIER",                                                 \
-            "Those to recommend; together they replace the list, and \"\" empties it",             \
-            .flags = FIELD_REPEATED | (field_flags), PICK_IDENTIFIERS                              \
-    }
-#define IMAGE_NAME_FIELD(field_flags)                                                              \
-    {                                                                                              \
-        "display-name", "Name", "TEXT", "What data scientists see", .flags = (field_flags)         \
-    }
-#define IMAGE_FIELDS                                                                               \
-    { "description", "Description", "TEXT", "Shown below the name" }, RECOMMEND_FIELD(0),          \
-        { "software", "Software", "NAME=VERSION",                                                  \
-          "What the first tag runs on; together they replace the list", .flags = FIELD_REPEATED }, \
-    {                                                                                              \
-        "package", "Packages", "NAME=VERSION",                                                     \
-            "What the first tag holds; together they replace the list", .flags = FIELD_REPEATED    \
-    }
-#define RUNTIME_FIELDS                                                                             \
-    { "platform",   "Platform",                                                                    \
-      "PLATFORM",   "Single-model or multi-model serving; at first it follows spec.multiModel",    \
-      FIELD_CHOICE, .choices = platforms },                                                        \
-        { "protocol",   "Protocol",                                                                \
-          "PROTOCOL",   "The API that models answer; at first REST",                               \
-          FIELD_CHOICE, .choices = protocols },                                                    \
-        { "model-type", "Model type",          "TYPE", "The models that it suits",                 \
-          FIELD_CHOICE, .choices = model_types },                                                  \
-        { "display-name", NULL, "TEXT", "What data scientists see", .flags = FIELD_BATCH_ONLY },   \
-        { "filename", NULL,                                                                        \
-          "PATH",     "The ServingRuntime or its Template; - for standard input",                  \
-          FIELD_PATH, FIELD_BATCH_ONLY,                                                            \
-          'f' },                                                                                   \
-    {                                                                                              \
-        "yaml", "Runtime", "TEXT", "The same as text", FIELD_DOCUMENT                              \
-    }
+/* clang-format off */
+#define IMAGE_OPERAND(field_flags) \
+    { "image", "Image", "IMAGE", "[NAMESPACE/]NAME of an image", \
+      .flags = FIELD_OPERAND | (field_flags), PICK_IMAGES }
+#define RUNTIME_OPERAND(field_flags) \
+    { "runtime", "Runtime", "RUNTIME", "[NAMESPACE/]NAME of a runtime", \
+      .flags = FIELD_OPERAND | (field_flags), PICK_RUNTIMES }
+#define RECOMMEND_FIELD(field_flags) \
+    { "recommend", "Accelerators", "IDENTIFIER", \
+      "Those to recommend; together they replace the list, and \"\" empties it", \
+      .flags = FIELD_REPEATED | (field_flags), PICK_IDENTIFIERS }
+#define IMAGE_NAME_FIELD(field_flags) \
+    { "display-name", "Name", "TEXT", "What data scientists see", .flags = (field_flags) }
+#define IMAGE_FIELDS \
+    { "description", "Description", "TEXT", "Shown below the name" }, \
+    RECOMMEND_FIELD(0), \
+    { "software", "Software", "NAME=VERSION", \
+      "What the first tag runs on; together they replace the list", .flags = FIELD_REPEATED }, \
+    { "package", "Packages", "NAME=VERSION", \
+      "What the first tag holds; together they replace the list", .flags = FIELD_REPEATED }
+#define RUNTIME_FIELDS \
+    { "platform", "Platform", "PLATFORM", \
+      "Single-model or multi-model serving; at first it follows spec.multiModel", FIELD_CHOICE, \
+      .choices = platforms }, \
+    { "protocol", "Protocol", "PROTOCOL", "The API that models answer; at first REST", \
+      FIELD_CHOICE, .choices = protocols }, \
+    { "model-type", "Model type", "TYPE", "The models that it suits", FIELD_CHOICE, \
+      .choices = model_types }, \
+    { "display-name", NULL, "TEXT", "What data scientists see", .flags = FIELD_BATCH_ONLY }, \
+    { "filename", NULL, "PATH", "The ServingRuntime or its Template; - for standard input", \
+      FIELD_PATH, FIELD_BATCH_ONLY, 'f' }, \
+    { "yaml", "Runtime", "TEXT", "The same as text", FIELD_DOCUMENT }
+/* clang-format on */
 
 const struct field image_form[] = { IMAGE_OPERAND(FIELD_REQUIRED), { 0 } };
 const struct field images_form[] = { IMAGE_OPERAND(FIELD_REQUIRED | FIELD_REPEATED), { 0 } };

@@ -3,58 +3,41 @@
 static const char *const apis[] = { "accelerator", "hardware", "hardware-legacy", NULL };
 static const char *const visibilities[] = { "everywhere", "workbench", "model-serving", NULL };
 
-#define API_FIELD                                                                                  \
-    {                                                                                              \
-        "api", "API", "API", "Which API stores the profile", FIELD_CHOICE, FIELD_BATCH_ONLY,       \
-            .choices = apis                                                                        \
-    }
-#define DISPLAY_NAME_FIELD(field_flags)                                                            \
-    {                                                                                              \
-        "display-name", "Name", "TEXT", "What data scientists see", .flags = (field_flags),        \
-                                                                    .path = "spec.displayName"     \
-    }
-#define CONTENT_FIELDS                                                                             \
-    { "identifier",      "Identifier",                                                             \
-      "RESOURCE",        "The resource that nodes offer, such as nvidia.com/gpu",                  \
-      PICK_ACCELERATORS, .path = "spec.identifier" },                                              \
-        { "description", "Description", "TEXT", "Shown below the name", .path = "description" },   \
-        { "toleration",                                                                            \
-          "Tolerations",                                                                           \
-          "TOLERATION",                                                                            \
-          "KEY[=VALUE][:EFFECT[:SECONDS]]; together they replace the list",                        \
-          .flags = FIELD_REPEATED,                                                                 \
-          PICK_TOLERATIONS,                                                                        \
-          .path = "tolerations" },                                                                 \
-        { "enabled",    "Enabled",        NULL, "Whether data scientists can pick it",             \
-          FIELD_SWITCH, .initial = "true" },                                                       \
-    {                                                                                              \
-        "disabled", NULL, NULL, "The same as --enabled=false", FIELD_SWITCH, FIELD_BATCH_ONLY      \
-    }
-#define HARDWARE_FIELDS                                                                            \
-    { "count", "Count", "RANGE", "Hardware API: accelerators, as MIN:DEFAULT[:MAX] or DEFAULT" },  \
-        { "cpu", "CPU", "RANGE", "Hardware API: cores, such as 1:2:4" },                           \
-        { "memory", "Memory", "RANGE", "Hardware API: such as 2Gi:4Gi:8Gi" },                      \
-        { "resource", NULL, "NAME=RANGE", "Hardware API: any resource; NAME= removes it",          \
-          .flags = FIELD_REPEATED | FIELD_BATCH_ONLY },                                            \
-        { "node-selector",                                                                         \
-          "Node selector",                                                                         \
-          "KEY=VALUE",                                                                             \
-          "Hardware API: together they replace the selector",                                      \
-          .flags = FIELD_REPEATED,                                                                 \
-          .path = "nodeSelector" },                                                                \
-        { "queue",                                                                                 \
-          "Queue",                                                                                 \
-          "NAME",                                                                                  \
-          "Hardware API: a LocalQueue, in place of tolerations and selector",                      \
-          PICK_LOCAL_QUEUES,                                                                       \
-          .path = "localQueueName" },                                                              \
-        { "priority-class", "Priority", "NAME",                                                    \
-          "Hardware API: the workload priority class in that queue",                               \
-          .kinds = KIND_BIT(KIND_WORKLOAD_PRIORITY) },                                             \
-    {                                                                                              \
-        "visibility", "Visibility", "WHERE", "Hardware API: where it is offered", FIELD_CHOICE,    \
-            .initial = "everywhere", .choices = visibilities                                       \
-    }
+/* clang-format off */
+#define API_FIELD \
+    { "api", "API", "API", "Which API stores the profile", FIELD_CHOICE, FIELD_BATCH_ONLY, \
+      .choices = apis }
+#define DISPLAY_NAME_FIELD \
+    { "display-name", "Name", "TEXT", "What data scientists see", .path = "spec.displayName" }
+#define CONTENT_FIELDS \
+    { "identifier", "Identifier", "RESOURCE", \
+      "The resource that nodes offer, such as nvidia.com/gpu", PICK_ACCELERATORS, \
+      .path = "spec.identifier" }, \
+    { "description", "Description", "TEXT", "Shown below the name", .path = "description" }, \
+    { "toleration", "Tolerations", "TOLERATION", \
+      "KEY[=VALUE][:EFFECT[:SECONDS]]; together they replace the list", .flags = FIELD_REPEATED, \
+      PICK_TOLERATIONS, .path = "tolerations" }, \
+    { "enabled", "Enabled", NULL, "Whether data scientists can pick it", FIELD_SWITCH, \
+      .initial = "true" }, \
+    { "disabled", NULL, NULL, "The same as --enabled=false", FIELD_SWITCH, FIELD_BATCH_ONLY }
+#define HARDWARE_FIELDS \
+    { "count", "Count", "RANGE", "Hardware API: accelerators, as MIN:DEFAULT[:MAX] or DEFAULT" }, \
+    { "cpu", "CPU", "RANGE", "Hardware API: cores, such as 1:2:4" }, \
+    { "memory", "Memory", "RANGE", "Hardware API: such as 2Gi:4Gi:8Gi" }, \
+    { "resource", NULL, "NAME=RANGE", "Hardware API: any resource; NAME= removes it", \
+      .flags = FIELD_REPEATED | FIELD_BATCH_ONLY }, \
+    { "node-selector", "Node selector", "KEY=VALUE", \
+      "Hardware API: together they replace the selector", .flags = FIELD_REPEATED, \
+      .path = "nodeSelector" }, \
+    { "queue", "Queue", "NAME", \
+      "Hardware API: a LocalQueue, in place of tolerations and selector", PICK_LOCAL_QUEUES, \
+      .path = "localQueueName" }, \
+    { "priority-class", "Priority", "NAME", \
+      "Hardware API: the workload priority class in that queue", \
+      .kinds = KIND_BIT(KIND_WORKLOAD_PRIORITY) }, \
+    { "visibility", "Visibility", "WHERE", "Hardware API: where it is offered", FIELD_CHOICE, \
+      .initial = "everywhere", .choices = visibilities }
+/* clang-format on */
 
 const struct field profile_list_form[] = { API_FIELD, { 0 } };
 const struct field profile_form[] = { PROFILE_OPERAND(FIELD_REQUIRED), API_FIELD, { 0 } };
@@ -64,7 +47,7 @@ const struct field profiles_form[] = { PROFILE_OPERAND(FIELD_REQUIRED | FIELD_RE
 const struct field profile_export_form[] = { PROFILE_OPERAND(FIELD_REPEATED), API_FIELD, { 0 } };
 
 const struct field profile_create_form[] = {
-    DISPLAY_NAME_FIELD(0),
+    DISPLAY_NAME_FIELD,
     CONTENT_FIELDS,
     RESOURCE_NAME_FIELD,
     HARDWARE_FIELDS,
@@ -76,7 +59,7 @@ const struct field profile_create_form[] = {
 
 const struct field profile_edit_form[] = {
     PROFILE_OPERAND(FIELD_REQUIRED),
-    DISPLAY_NAME_FIELD(0),
+    DISPLAY_NAME_FIELD,
     CONTENT_FIELDS,
     HARDWARE_FIELDS,
     API_FIELD,
@@ -85,7 +68,7 @@ const struct field profile_edit_form[] = {
 
 const struct field profile_duplicate_form[] = {
     PROFILE_OPERAND(FIELD_REQUIRED),
-    DISPLAY_NAME_FIELD(0),
+    DISPLAY_NAME_FIELD,
     CONTENT_FIELDS,
     RESOURCE_NAME_FIELD,
     HARDWARE_FIELDS,

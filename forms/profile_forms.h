@@ -3,21 +3,17 @@
 #include "forms/form.h"
 #include "forms/suggest.h"
 
-#define PROFILE_OPERAND(field_flags)                                                               \
-    {                                                                                              \
-        "profile", "Profile", "PROFILE", "[NAMESPACE/]NAME of a profile",                          \
-            .flags = FIELD_OPERAND | (field_flags), PICK_PROFILES                                  \
-    }
-#define RESOURCE_NAME_FIELD                                                                        \
-    {                                                                                              \
-        "name", "Resource name", "NAME",                                                           \
-            "Derived from the display name if left out; it never changes", .path = "metadata.name" \
-    }
-#define POSITION_OPERAND                                                                           \
-    {                                                                                              \
-        "position", "Position", "POSITION", "Its place in the list, from 1", FIELD_NUMBER,         \
-            FIELD_OPERAND | FIELD_REQUIRED, .least = 1, .most = INT32_MAX                          \
-    }
+/* clang-format off */
+#define PROFILE_OPERAND(field_flags) \
+    { "profile", "Profile", "PROFILE", "[NAMESPACE/]NAME of a profile", \
+      .flags = FIELD_OPERAND | (field_flags), PICK_PROFILES }
+#define RESOURCE_NAME_FIELD \
+    { "name", "Resource name", "NAME", \
+      "Derived from the display name if left out; it never changes", .path = "metadata.name" }
+#define POSITION_OPERAND \
+    { "position", "Position", "POSITION", "Its place in the list, from 1", FIELD_NUMBER, \
+      FIELD_OPERAND | FIELD_REQUIRED, .least = 1, .most = INT32_MAX }
+/* clang-format on */
 
 extern const struct field profile_list_form[], profile_form[], profiles_form[],
     profile_export_form[];

@@ -22,31 +22,21 @@ static string_list suggest_new_kinds(struct arena *arena, const struct cluster *
                       (const char *[]){ "localqueue/", "clusterqueue/", "resourceflavor/", NULL });
 }
 
-#define QUEUE_OPERAND                                                                              \
-    {                                                                                              \
-        "queue", "Queue", "QUEUE", "localqueue/[NAMESPACE/]NAME or clusterqueue/NAME",             \
-            .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK(suggest_queues, KINDS_QUEUE)             \
-    }
-#define QUOTA_FIELDS                                                                               \
-    { "quota",                                                                                     \
-      "Quota",                                                                                     \
-      "QUOTA",                                                                                     \
-      "[FLAVOR:]RESOURCE=AMOUNT; those left out stay as they are",                                 \
-      .flags = FIELD_OPERAND | FIELD_REPEATED,                                                     \
-      .path = "nominalQuota" },                                                                    \
-        { "borrowing-limit",                                                                       \
-          "May borrow",                                                                            \
-          "LIMIT",                                                                                 \
-          "[FLAVOR:]RESOURCE=AMOUNT, or =none for no limit",                                       \
-          .flags = FIELD_REPEATED,                                                                 \
-          .path = "borrowingLimit" },                                                              \
-    {                                                                                              \
-        "lending-limit", "May lend", "LIMIT", "[FLAVOR:]RESOURCE=AMOUNT, or =none for no limit",   \
-            .flags = FIELD_REPEATED, .path = "lendingLimit"                                        \
-    }
+/* clang-format off */
+#define QUEUE_OPERAND \
+    { "queue", "Queue", "QUEUE", "localqueue/[NAMESPACE/]NAME or clusterqueue/NAME", \
+      .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK(suggest_queues, KINDS_QUEUE) }
+#define QUOTA_FIELDS \
+    { "quota", "Quota", "QUOTA", "[FLAVOR:]RESOURCE=AMOUNT; those left out stay as they are", \
+      .flags = FIELD_OPERAND | FIELD_REPEATED, .path = "nominalQuota" }, \
+    { "borrowing-limit", "May borrow", "LIMIT", \
+      "[FLAVOR:]RESOURCE=AMOUNT, or =none for no limit", .flags = FIELD_REPEATED, \
+      .path = "borrowingLimit" }, \
+    { "lending-limit", "May lend", "LIMIT", "[FLAVOR:]RESOURCE=AMOUNT, or =none for no limit", \
+      .flags = FIELD_REPEATED, .path = "lendingLimit" }
+/* clang-format on */
 
 const struct field queue_form[] = { QUEUE_OPERAND, { 0 } };
-const struct field queue_default_form[] = { QUEUE_OPERAND, { 0 } };
 const struct field queue_quota_form[] = { QUEUE_OPERAND, QUOTA_FIELDS, { 0 } };
 
 const struct field queue_create_form[] = {

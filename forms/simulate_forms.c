@@ -4,12 +4,6 @@
 #include "forms/general_forms.h"
 #include "forms/suggest.h"
 
-#define NODE_OPERAND(more_flags)                                                                   \
-    {                                                                                              \
-        "node", "Node", "NODE", "The node's name",                                                 \
-            .flags = FIELD_OPERAND | FIELD_REQUIRED | (more_flags), PICK_NODES                     \
-    }
-
 const struct field fit_form[] = {
     { "profile", "Profile", "PROFILE", "A workload made from this profile", PICK_PROFILES },
     { "count", "Accelerators", "N", "With a profile: accelerators in each replica", FIELD_NUMBER,
@@ -37,23 +31,5 @@ const struct field add_nodes_form[] = {
       .flags = FIELD_REQUIRED, PICK_NODES },
     { "count", "How many", "N", "How many to add", FIELD_NUMBER, .initial = "1", .least = 1,
       .most = 5000 },
-    { 0 },
-};
-
-const struct field node_form[] = { NODE_OPERAND(0), { 0 } };
-const struct field nodes_form[] = { NODE_OPERAND(FIELD_REPEATED), { 0 } };
-
-const struct field taint_form[] = {
-    NODE_OPERAND(0),
-    { "taint", "Taint", "KEY[=VALUE]:EFFECT",
-      "The effect is NoSchedule, PreferNoSchedule or NoExecute",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK_TOLERATIONS, .path = "taint" },
-    { 0 },
-};
-
-const struct field untaint_form[] = {
-    NODE_OPERAND(0),
-    { "taint", "Taint", "KEY[:EFFECT]", "Without an effect, every taint with that key is removed",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_DEPENDENT, PICK_TAINT_KEYS, .path = "taint" },
     { 0 },
 };

@@ -36,15 +36,14 @@ bool call_query(struct call *call, struct report *report, struct error *err)
 
 bool call_waivers(const struct call *call, struct waivers *waivers, struct error *err)
 {
-    string_list lists = values_all(call->arena, &call->options, "allow");
-    string_list names = strings_split(call->arena, strings_join(call->arena, &lists, ","), ',');
+    string_list names = values_split(call->arena, &call->options, "allow");
     string_list known = form_field(option_form, "allow")->suggest(call->arena, NULL);
 
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         waivers->causes[cause] = values_switch(&call->options, "force", false) ||
                                  strings_contain(&names, cause_name(cause));
     vec_each(name, &names)
-        if (lists.count > 0 && cause_parse(*name) == CAUSE_COUNT)
+        if (cause_parse(*name) == CAUSE_COUNT)
             return fail_field(err, "--allow", "there is no cause \"%s\"%s", *name,
                               did_you_mean(call->arena, &known, *name));
     return true;
@@ -112,6 +111,26 @@ void call_explain(const struct call *call, struct error *err)
     if (*err->field && !strstr(err->message, err->field))
         error_prefix(err, starts_with(err->message, "is required") ? "%s " : "%s: ",
                      field ? field_title(call->arena, field) : err->field);
+}
+
+const char *call_text(const struct call *call, const char *field)
+{
+    return text_or(values_text(&call->values, field),
+                   form_field(call->command->form, field)->initial);
+}
+
+int64_t call_number(const struct call *call, const char *field)
+{
+    int64_t number = 0;
+
+    parse_integer(call_text(call, field), &number);
+    return number;
+}
+
+bool call_enables(const struct call *call, bool enabled)
+{
+    return ends_with(call->command->name, " toggle") ? !enabled
+                                                     : ends_with(call->command->name, " enable");
 }
 
 bool call_covers(const struct call *call, const char *namespace)

@@ -46,9 +46,10 @@ struct command {
 
 extern const struct command profile_commands[], toleration_commands[], image_commands[],
     runtime_commands[], compatibility_commands[], queue_commands[], simulate_commands[],
-    node_commands[], why_commands[], pod_commands[], event_commands[], manifest_commands[],
-    history_commands[], replay_commands[], lsf_commands[], determined_commands[],
-    snapshot_commands[], demo_commands[], completion_commands[], help_commands[];
+    node_commands[], why_commands[], trouble_commands[], pod_commands[], event_commands[],
+    manifest_commands[], history_commands[], replay_commands[], lsf_commands[],
+    determined_commands[], snapshot_commands[], demo_commands[], completion_commands[],
+    help_commands[];
 /* Completion scripts call it. It is in no list. */
 extern const struct command complete_command;
 
@@ -97,6 +98,11 @@ string_list call_words(const struct call *call);
 void call_explain(const struct call *call, struct error *err);
 
 /* For commands. */
+/* A field's value, or else its `initial`, which it must have. */
+const char *call_text(const struct call *call, const char *field);
+int64_t call_number(const struct call *call, const char *field);
+/* Whether something that is `enabled` now should be so after the verb enable, disable or toggle. */
+bool call_enables(const struct call *call, bool enabled);
 /* Whether -n admits an object of this namespace. */
 bool call_covers(const struct call *call, const char *namespace);
 /* Where a new dashboard object goes: -n, else the dashboard's namespace. NULL if unclear. */

@@ -4,6 +4,7 @@
 #include "core/sim/reach.h"
 #include "forms/offering_forms.h"
 #include "forms/suggest.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/offering.h"
 
 enum outlook { OUTLOOK_STARTS, OUTLOOK_BLOCKED, OUTLOOK_NOT_OFFERED, OUTLOOK_UNKNOWN };
@@ -173,15 +174,13 @@ static bool show_one(const struct call *call, const pairing_list *profiles, stru
                    pairing.why);
     }
     examine_offering(call->cluster, offering, &findings);
-    page_findings(&report->page, &findings);
-    report->fix = findings.list.count ? findings.list.items->fix : NULL;
+    describe_findings(report, &findings);
     return true;
 }
 
 static bool show_compatibility(const struct call *call, struct report *report, struct error *err)
 {
-    const struct sim *sim =
-        cluster_knows(call->cluster, KINDS_CAPACITY) ? sim_new(call->arena, call->cluster) : NULL;
+    const struct sim *sim = sim_if_known(call);
     profile_list all = cluster_profiles(call->arena, call->cluster);
     const struct profile_codec *shown = profile_codec_shown(call->cluster);
     pairing_list profiles = { 0 };

@@ -22,8 +22,7 @@ bool open_deployment(const struct call *call, bool with_flags, struct deployment
         return false;
     for (size_t i = 0; with_flags && i < call->values.count; i++) {
         const struct value *value = &call->values.items[i];
-        const char *flag = value->field->path ? value->field->path + 1
-                                              : value->field->name; /* an alias names its flag */
+        const char *flag = text_or(value->field->same_as, value->field->name);
 
         if (streq(flag, "add-label") && !add_label(deployment, value->text, err))
             return false;

@@ -81,7 +81,7 @@ static bool read_tasks(const struct call *call, task_list *tasks, struct error *
 
 static bool choose_pool(const struct call *call, struct pool_shape *shape, struct error *err)
 {
-    const char *name = text_or(values_text(&call->values, "pool"), "compute-pool");
+    const char *name = call_text(call, "pool");
     struct findings findings = { .arena = call->arena };
     struct deployment deployment;
     struct pool_file file;
@@ -160,12 +160,12 @@ bool simulate_pool(const struct call *call, struct report *report, struct error 
     int64_t boot_time;
     double busy, idle;
 
-    if (!go_duration(text_or(values_text(&call->values, "boot-time"), "3m"), &boot_time))
+    if (!go_duration(call_text(call, "boot-time"), &boot_time))
         return fail_field(err, "--boot-time", "must be a duration such as 90s or 3m");
     if (!read_tasks(call, &tasks, err) || !choose_pool(call, &shape, err))
         return false;
-    scaling = simulate_scaling(call->arena, &shape, &tasks, boot_time,
-                               values_number(&call->values, "idle-agents", 0));
+    scaling =
+        simulate_scaling(call->arena, &shape, &tasks, boot_time, call_number(call, "idle-agents"));
     busy = (double)scaling.busy_gpu_seconds / 3600;
     idle = (double)scaling.idle_gpu_seconds / 3600;
     report->json = arena_json(call->arena, json_pack("{sI sI sf sf sb s[] s[]}", "peakAgents",

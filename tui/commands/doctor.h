@@ -13,8 +13,10 @@ object_list family_members(struct arena *arena, const struct cluster *cluster,
 /* One word, as kubectl's STATUS column has it. */
 const char *pod_status(const struct pod *pod);
 bool pod_is_troubled(const struct pod *pod);
-/* Each adds a heading and lines, unless there is nothing to show. */
-void page_conditions(struct page *page, const char *title, const json_t *doc);
-void page_timeline(struct page *page, const event_list *events, moment now);
-/* A new reference. */
-json_t *events_json(struct arena *arena, const event_list *events);
+/* Resolves the "pod" operand; for a workload's KIND/NAME, its pod that is worst off. NULL on
+ * failure. */
+const struct pod *find_pod(const struct call *call, struct error *err);
+string_list suggest_containers(const struct call *call);
+
+bool show_why(const struct call *call, struct report *report, struct error *err);
+bool show_logs(const struct call *call, struct report *report, struct error *err);

@@ -1,61 +1,10 @@
-/* The `event` commands, and how events and conditions look within other pages. */
+/* The `event` commands. */
 #include "tui/commands/doctor.h"
 
 #include "core/model/family.h"
 #include "forms/doctor_forms.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
-
-static json_t *event_json(struct arena *arena, const struct event *event)
-{
-    return json_pack("{so so ss so so s{so so} sI so}", "name", doc_string(event->object.id.name),
-                     "namespace", doc_string(event->object.id.namespace), "type",
-                     event->warning ? "Warning" : "Normal", "reason", doc_string(event->reason),
-                     "message", doc_string(event->message), "object", "kind",
-                     doc_string(event->about.kind), "name", doc_string(event->about.name), "count",
-                     (json_int_t)event->count, "lastSeen",
-                     doc_string(event->last ? moment_format(arena, event->last) : NULL));
-}
-
-json_t *events_json(struct arena *arena, const event_list *events)
-{
-    json_t *array = json_array();
-
-    vec_each(event, events)
-        json_array_append_new(array, event_json(arena, *event));
-    return array;
-}
-
-void page_conditions(struct page *page, const char *title, const json_t *doc)
-{
-    doc_each(condition, doc_at(doc, "status.conditions")) {
-        if (condition_index == 0)
-            page_heading(page, title);
-        page_line(page, ROLE_TEXT, "%s=%s  ", doc_text(condition, "type"),
-                  doc_text(condition, "status"));
-        page_hang(page);
-        page_put(page, ROLE_MUTED, "%s",
-                 text_or(doc_text(condition, "message"), doc_text(condition, "reason")));
-    }
-}
-
-void page_timeline(struct page *page, const event_list *events, moment now)
-{
-    if (events->count > 0)
-        page_heading(page, "Events");
-    vec_each(entry, events) {
-        const struct event *event = *entry;
-
-        page_line(page, ROLE_MUTED, "%6s ",
-                  event->last ? duration_format(page->arena, (now - event->last) / 1000) : "-");
-        page_hang(page);
-        page_put(page, event->warning ? ROLE_WARNING : ROLE_TEXT, "%s%s",
-                 event->warning ? "! " : "", event->reason);
-        if (event->count > 1)
-            page_put(page, ROLE_MUTED, " x%lld", (long long)event->count);
-        page_put(page, ROLE_MUTED, " %s: ", event->about.name);
-        page_put(page, ROLE_TEXT, "%s", event->message);
-    }
-}
 
 static bool choose_events(const struct call *call, event_list *chosen, struct error *err)
 {

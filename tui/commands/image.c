@@ -183,12 +183,12 @@ static bool prefill_image(struct call *call, struct error *err)
 }
 
 static bool switch_image(const struct call *call, struct plan *plan, const struct offering *image,
-                         bool enabled, struct error *err)
+                         struct error *err)
 {
+    bool enabled = call_enables(call, image->enabled);
     const char *failure = image_import_error(image->object->doc);
     json_t *doc;
 
-    (void)call;
     if (enabled == image->enabled)
         return true;
     if (enabled && *failure)
@@ -203,19 +203,18 @@ static bool switch_image(const struct call *call, struct plan *plan, const struc
 
 static bool switch_images(const struct call *call, struct plan *plan, struct error *err)
 {
-    return treat_offerings(call, plan, switch_image, err);
+    return each_offering(call, plan, switch_image, err);
 }
 
 static bool delete_image(const struct call *call, struct plan *plan, const struct offering *image,
-                         bool enabled, struct error *err)
+                         struct error *err)
 {
-    (void)enabled;
     return require_custom(call, image, "deleted", err) && plan_delete(plan, image->object->id, err);
 }
 
 static bool delete_images(const struct call *call, struct plan *plan, struct error *err)
 {
-    return treat_offerings(call, plan, delete_image, err);
+    return each_offering(call, plan, delete_image, err);
 }
 
 static bool repair_image(const struct call *call, struct plan *plan, struct error *err)
@@ -241,7 +240,7 @@ const struct command image_commands[] = {
     { "image edit", "Change the given fields of a custom image", image_edit_form, NEEDS,
       .change = edit_image, .prefill = prefill_image },
     { "image recommend", "Set the accelerators that are tagged as compatible", image_recommend_form,
-      NEEDS, .change = recommend, .prefill = prefill_recommendation },
+      NEEDS, .change = set_recommendation, .prefill = prefill_recommendation },
     { "image repair", "Mend annotations that are not valid JSON", image_form, NEEDS,
       .change = repair_image },
     { "image enable", "Offer images to data scientists", images_form, NEEDS,

@@ -7,8 +7,7 @@
 
 static bool read_options(const struct call *call, struct lsf_options *options, struct error *err)
 {
-    string_list lists = values_all(call->arena, &call->values, "hosts");
-    string_list names = strings_split(call->arena, strings_join(call->arena, &lists, ","), ',');
+    string_list names = values_split(call->arena, &call->values, "hosts");
 
     *options = (struct lsf_options){
         .envdir = text_or(values_text(&call->values, "envdir"), getenv("LSF_ENVDIR")),
@@ -19,7 +18,7 @@ static bool read_options(const struct call *call, struct lsf_options *options, s
     vec_each(name, &names)
         if (*trimmed(call->arena, *name))
             strings_add_once(call->arena, &options->hosts, trimmed(call->arena, *name));
-    if (lists.count > 0 && options->hosts.count == 0)
+    if (names.count > 0 && options->hosts.count == 0)
         return fail_field(err, "--hosts", "names no host");
     return text_or(options->envdir, NULL) ||
            fail_field(err, "--envdir", "is required, since $LSF_ENVDIR is not set");

@@ -3,7 +3,8 @@
 
 #include "core/change/impact.h"
 #include "core/sim/inventory.h"
-#include "forms/simulate_forms.h"
+#include "forms/node_forms.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
 
 static json_t *edit_node(const struct call *call, struct plan *plan, const char *name,
@@ -107,7 +108,7 @@ static bool add_taint(const struct call *call, struct plan *plan, struct error *
 static bool remove_taint(const struct call *call, struct plan *plan, struct error *err)
 {
     const char *name = values_text(&call->values, "node");
-    string_list texts = { 0 };
+    string_list texts;
     struct taint pattern;
     taint_list present;
     json_t *doc;
@@ -117,8 +118,7 @@ static bool remove_taint(const struct call *call, struct plan *plan, struct erro
     present = taints_decode(call->arena, doc_at(doc, "spec.taints"));
     if (remove_taints(doc, &pattern) > 0)
         return plan_put(plan, doc, err);
-    vec_each(taint, &present)
-        vec_push(call->arena, &texts, taint_text(call->arena, taint));
+    texts = taint_texts(call->arena, &present);
     return fail(err, ERROR_NOT_FOUND, "node %s has no taint %s; it has %s", name,
                 values_text(&call->values, "taint"),
                 text_or(strings_phrase(call->arena, &texts, 10), "none"));

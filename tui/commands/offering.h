@@ -4,6 +4,7 @@
 #include "core/change/impact.h"
 #include "tui/commands/command.h"
 
+const struct offering_type *offering_type_of(const struct call *call);
 /* Resolves [NAMESPACE/]NAME; NULL on failure. */
 const struct offering *find_offering(const struct call *call, const struct offering_type *type,
                                      const char *operand, struct error *err);
@@ -12,11 +13,12 @@ const struct offering *named_offering(const struct call *call, struct error *err
 /* Fails for one that is pre-installed, with what can be done instead. */
 bool require_custom(const struct call *call, const struct offering *offering, const char *deed,
                     struct error *err);
-/* Runs `treat` on each operand, with the state that enable, disable or toggle asks for. */
-bool treat_offerings(const struct call *call, struct plan *plan,
-                     bool (*treat)(const struct call *, struct plan *, const struct offering *,
-                                   bool enabled, struct error *),
-                     struct error *err);
+
+typedef bool offering_change(const struct call *call, struct plan *plan,
+                             const struct offering *offering, struct error *err);
+/* Makes the change to each of the command's operands. */
+bool each_offering(const struct call *call, struct plan *plan, offering_change *change,
+                   struct error *err);
 /* Writes the "recommend" field, if it was given, to `path`. */
 bool fill_recommendation(const struct call *call, json_t *doc, const char *path, struct error *err);
 
@@ -44,5 +46,5 @@ extern const struct offering_display image_display, runtime_display;
 bool list_offerings(const struct call *call, struct report *report, struct error *err);
 bool show_offering(const struct call *call, struct report *report, struct error *err);
 bool export_offerings(const struct call *call, struct report *report, struct error *err);
-bool recommend(const struct call *call, struct plan *plan, struct error *err);
+bool set_recommendation(const struct call *call, struct plan *plan, struct error *err);
 bool prefill_recommendation(struct call *call, struct error *err);

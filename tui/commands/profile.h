@@ -7,6 +7,9 @@
 /* Resolves [API:][NAMESPACE/]NAME. Of namesakes in several APIs, it takes the dashboard's. */
 bool find_profile(const struct call *call, const char *operand, struct profile *profile,
                   struct error *err);
+/* The same where -n is the project of a workload, which also sees the global profiles. */
+bool find_profile_for_project(const struct call *call, const char *operand, struct profile *profile,
+                              struct error *err);
 /* Those that the operands name; without any, all that -n and --api admit. */
 bool chosen_profiles(const struct call *call, profile_list *profiles, struct error *err);
 /* The operand that finds it again. */
@@ -22,7 +25,13 @@ bool blame_hardware_field(const struct call *call, const json_t *doc, struct err
 void offer_hardware(struct call *call, const struct profile *profile);
 void describe_hardware(struct page *page, const struct profile *profile);
 
-bool move_profile(const struct call *call, struct plan *plan, struct error *err);
+bool prefill_new_profile(struct call *call, struct error *err);
+bool prefill_profile(struct call *call, struct error *err);
+bool prefill_profile_copy(struct call *call, struct error *err);
+
+bool create_profile(const struct call *call, struct plan *plan, struct error *err);
+bool edit_profile(const struct call *call, struct plan *plan, struct error *err);
+bool duplicate_profile(const struct call *call, struct plan *plan, struct error *err);
 bool migrate_profiles(const struct call *call, struct plan *plan, struct error *err);
 bool list_profiles(const struct call *call, struct report *report, struct error *err);
 bool show_profile(const struct call *call, struct report *report, struct error *err);

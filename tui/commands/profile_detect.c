@@ -4,6 +4,7 @@
 #include "core/base/words.h"
 #include "core/model/names.h"
 #include "core/model/vendor.h"
+#include "tui/commands/describe.h"
 
 struct proposal {
     const char *identifier, *display_name;
@@ -91,17 +92,13 @@ bool propose_profiles(const struct call *call, struct report *report, struct err
                                               "identifiers", doc_string(proposal->identifier),
                                               "tolerations", proposal->tolerations, "nodes",
                                               doc_string_array(&proposal->nodes)));
-        string_list tolerations = { 0 };
 
-        doc_each(toleration, proposal->tolerations)
-            vec_push(arena, &tolerations, toleration_text(arena, toleration));
         vec_push(arena, &row->operands, proposal->identifier);
         row->fix = row->open = fix;
         table_text(table, ROLE_TEXT, "%s", proposal->identifier);
         table_text(table, ROLE_TEXT, "%s", proposal->display_name);
         table_number(table, (int64_t)proposal->nodes.count);
-        table_text(table, ROLE_TEXT, "%s",
-                   text_or(strings_join(arena, &tolerations, ", "), "none"));
+        table_text(table, ROLE_TEXT, "%s", tolerations_text(arena, proposal->tolerations));
     }
     if (proposals.count > 0) {
         page_line(&report->page, ROLE_MUTED,

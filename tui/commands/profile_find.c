@@ -29,6 +29,16 @@ bool find_profile(const struct call *call, const char *operand, struct profile *
     return object != NULL;
 }
 
+bool find_profile_for_project(const struct call *call, const char *operand, struct profile *profile,
+                              struct error *err)
+{
+    struct call anywhere = *call;
+
+    anywhere.namespace = NULL;
+    return find_profile(call, operand, profile, err) ||
+           find_profile(&anywhere, operand, profile, err);
+}
+
 bool chosen_profiles(const struct call *call, profile_list *profiles, struct error *err)
 {
     string_list operands = values_all(call->arena, &call->values, "profile");

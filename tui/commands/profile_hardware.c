@@ -1,9 +1,8 @@
-/* The fields that only hardware profiles have, and their order. */
+/* The fields that only hardware profiles have. */
 #include "tui/commands/profile.h"
 
 #include "core/model/allowance.h"
 #include "core/model/offering.h"
-#include "tui/commands/ordering.h"
 
 /* The field that edits an entry of spec.identifiers. */
 static const char *field_of(const json_t *doc, const json_t *entry)
@@ -165,20 +164,4 @@ void describe_hardware(struct page *page, const struct profile *profile)
                    text_or(profile->priority_class, "none"));
     page_field(page, "Visible", "%s",
                text_or(strings_join(page->arena, &profile->visibility, ", "), "everywhere"));
-}
-
-bool move_profile(const struct call *call, struct plan *plan, struct error *err)
-{
-    profile_list all = cluster_profiles(call->arena, call->cluster);
-    string_list names = { 0 };
-    struct profile profile;
-
-    if (!find_profile(call, values_text(&call->values, "profile"), &profile, err))
-        return false;
-    if (profile.codec != &hardware_profile_codec)
-        return fail(err, ERROR_INVALID, "only profiles of the hardware API have an order");
-    vec_each(other, &all)
-        if (other->codec == profile.codec)
-            strings_add_once(call->arena, &names, other->object->id.name);
-    return move_in_dashboard_list(call, plan, PROFILE_ORDER, &names, profile.object->id.name, err);
 }

@@ -2,13 +2,13 @@
 #include "tui/commands/profile.h"
 
 #include "core/change/impact.h"
-#include "core/change/probe.h"
 #include "core/doctor/profile_health.h"
 #include "core/doctor/settings_health.h"
 #include "core/doctor/verdict.h"
 #include "core/model/allowance.h"
 #include "core/model/vendor.h"
 #include "core/sim/reach.h"
+#include "tui/commands/describe.h"
 
 enum { MOST_NODES_SHOWN = 200 };
 
@@ -19,13 +19,6 @@ struct standing {
     consumer_list consumers;
     struct findings findings;
 };
-
-static struct sim *sim_if_known(const struct call *call)
-{
-    probe_device_admission(call->source, call->cluster);
-    return cluster_knows(call->cluster, KINDS_CAPACITY) ? sim_new(call->arena, call->cluster)
-                                                        : NULL;
-}
 
 static struct standing standing_of(const struct call *call, const struct sim *sim,
                                    const struct profile *profile)
@@ -60,10 +53,8 @@ static json_t *profile_json(const struct profile *profile, const struct standing
     const struct object *object = profile->object;
     const json_t *tolerations = profile_stored_tolerations(profile);
     const json_t *resources = doc_at(object->doc, ALLOWANCES);
-    json_t *users = json_array(), *selector = json_object();
+    json_t *selector = json_object();
 
-    vec_each(consumer, &standing->consumers)
-        json_array_append_new(users, target_json(consumer->object->id));
     vec_each(label, &profile->node_selector)
         json_object_set_new(selector, label->key, doc_string(label->value));
     return json_pack(
@@ -75,19 +66,10 @@ static json_t *profile_json(const struct profile *profile, const struct standing
         "enabled", profile->enabled, "tolerations",
         tolerations ? json_deep_copy(tolerations) : json_array(), "eligibleNodes",
         known_or_null(standing->eligible), "capacity", known_or_null(standing->capacity), "usedBy",
-        users, "findings", findings_json(&standing->findings), "resources",
-        json_is_array(resources) ? json_deep_copy(resources) : json_array(), "nodeSelector",
-        selector, "queue", doc_string(text_or(profile->queue, NULL)), "visibility",
+        users_json(&standing->consumers), "findings", findings_json(&standing->findings),
+        "resources", json_is_array(resources) ? json_deep_copy(resources) : json_array(),
+        "nodeSelector", selector, "queue", doc_string(text_or(profile->queue, NULL)), "visibility",
         doc_string_array(&profile->visibility));
-}
-
-static const char *tolerations_text(struct arena *arena, const struct profile *profile)
-{
-    string_list texts = { 0 };
-
-    doc_each(toleration, profile_stored_tolerations(profile))
-        vec_push(arena, &texts, toleration_text(arena, toleration));
-    return text_or(strings_join(arena, &texts, ", "), "none");
 }
 
 static void add_row(const struct call *call, struct table *table, const struct profile *profile,
@@ -199,17 +181,13 @@ static void describe_fields(struct page *page, const struct profile *profile,
         page_field(page, "Description", "%s", profile->description);
     page_field(page, "Identifier", "%s",
                text_or(strings_join(arena, &profile->accelerators, ", "), "none"));
-    page_field(page, "Tolerations", "%s", tolerations_text(arena, profile));
+    page_field(page, "Tolerations", "%s",
+               tolerations_text(arena, profile_stored_tolerations(profile)));
     describe_hardware(page, profile);
     if (standing->capacity >= 0)
         page_field(page, "Room", "%lld more workload%s could start now",
                    (long long)standing->capacity, plural((size_t)standing->capacity));
-    if (standing->in_use <= 0)
-        page_field(page, "Used by", "%s",
-                   standing->in_use < 0 && standing->consumers.count == 0 ? "unknown" : "nothing");
-    vec_each(consumer, &standing->consumers)
-        page_field(page, consumer == standing->consumers.items ? "Used by" : "", "%s",
-                   consumer_text(arena, consumer));
+    describe_users(page, &standing->consumers, standing->in_use >= 0);
     page_field(page, "Object", "%s", target_text(arena, profile->object->id));
 }
 
@@ -223,8 +201,7 @@ bool show_profile(const struct call *call, struct report *report, struct error *
         return false;
     standing = standing_of(call, sim, &profile);
     report->json = arena_json(call->arena, profile_json(&profile, &standing));
-    report->fix = standing.findings.list.count ? standing.findings.list.items->fix : NULL;
-    page_findings(&report->page, &standing.findings);
+    describe_findings(report, &standing.findings);
     describe_nodes(&report->page, sim, &profile, &standing);
     describe_fields(&report->page, &profile, &standing);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_CONSUMER);

@@ -4,6 +4,7 @@
 #include "core/base/quantity.h"
 #include "core/model/vendor.h"
 #include "forms/queue_forms.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
 
 enum { METER_WIDTH = 8, MOST_WORKLOADS_SHOWN = 200 };
@@ -312,8 +313,7 @@ bool show_queue(const struct call *call, struct report *report, struct error *er
         return false;
     standing = standing_of(kueue_new(call->arena, call->cluster), object);
     report->json = arena_json(call->arena, queue_json(&standing));
-    report->fix = standing.findings.list.count ? standing.findings.list.items->fix : NULL;
-    page_findings(page, &standing.findings);
+    describe_findings(report, &standing.findings);
     describe_quotas(page, &standing);
     describe_line(report, &standing);
     page_gap(page);

@@ -35,7 +35,7 @@ static bool read_trace(const struct call *call, struct trace *trace, struct erro
     if (!nodes)
         trace_take_nodes(trace, call->cluster);
     if (invents)
-        trace_invent_jobs(trace, (uint64_t)values_number(&call->values, "seed", 42));
+        trace_invent_jobs(trace, (uint64_t)call_number(call, "seed"));
     else if (!pods)
         trace_take_pods(trace, call->cluster, clock_now());
     trace_finish(trace);
@@ -58,10 +58,10 @@ static const char *read_number(const char *text, const char *ending, double most
 
 static bool read_scenario(const struct call *call, struct scenario *scenario, struct error *err)
 {
-    const char *slowdown = text_or(values_text(&call->values, "slowdown"), "4");
+    const char *slowdown = call_text(call, "slowdown");
     string_list texts = values_all(call->arena, &call->values, "watts");
 
-    scenario->compress = values_number(&call->values, "compress", 1);
+    scenario->compress = call_number(call, "compress");
     vec_each(text, &texts) {
         struct watts *watts = vec_add(call->arena, &scenario->watts);
         const char *rest = strchr(*text, '=');
@@ -80,12 +80,11 @@ static bool read_scenario(const struct call *call, struct scenario *scenario, st
 
 static bool read_policies(const struct call *call, struct study *study, struct error *err)
 {
-    string_list lists = values_all(call->arena, &call->values, "policy"),
-                known = strings_of(call->arena, policy_names);
-    string_list names = strings_split(
-        call->arena, text_or(strings_join(call->arena, &lists, ","), "spread,best-fit,pooled"),
-        ',');
+    string_list known = strings_of(call->arena, policy_names);
+    string_list names = values_split(call->arena, &call->values, "policy");
 
+    if (!*strings_join(call->arena, &names, ""))
+        names = strings_split(call->arena, form_field(replay_form, "policy")->initial, ' ');
     vec_each(name, &names) {
         enum policy policy = 0;
 
@@ -183,12 +182,14 @@ static void describe(struct page *page, const struct study *study,
                   "  Jobs finish no sooner than with %s, even without any slowdown", baseline);
 }
 
-#define FILL_COLUMNS                                                                               \
-    { "POLICY" }, { "ALLOCATED", COLUMN_RIGHT }, { "STRANDED", COLUMN_RIGHT },                     \
-        { "SLIVERS", COLUMN_RIGHT },                                                               \
-    {                                                                                              \
-        "DROPPED", COLUMN_NUMBER                                                                   \
-    }
+/* clang-format off */
+#define FILL_COLUMNS \
+    { "POLICY" }, \
+    { "ALLOCATED", COLUMN_RIGHT }, \
+    { "STRANDED", COLUMN_RIGHT }, \
+    { "SLIVERS", COLUMN_RIGHT }, \
+    { "DROPPED", COLUMN_NUMBER }
+/* clang-format on */
 
 static void conclude(struct report *report, const struct study *study, struct table *table)
 {
@@ -252,7 +253,7 @@ static bool replay(const struct call *call, struct report *report, struct error 
 
     trace->arena = call->arena;
     *study = (struct study){ trace, .percent = values_number(&call->values, "fill", 0),
-                             .seed = (uint64_t)values_number(&call->values, "seed", 42) };
+                             .seed = (uint64_t)call_number(call, "seed") };
     study->fills = study->percent > 0 || values_switch(&call->values, "once", false);
     if (!read_policies(call, study, err) || !read_scenario(call, &study->scenario, err) ||
         !read_trace(call, trace, err))

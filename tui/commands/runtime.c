@@ -108,8 +108,9 @@ static bool list_as_disabled(const struct call *call, struct plan *plan, const c
 }
 
 static bool switch_runtime(const struct call *call, struct plan *plan,
-                           const struct offering *runtime, bool enabled, struct error *err)
+                           const struct offering *runtime, struct error *err)
 {
+    bool enabled = call_enables(call, runtime->enabled);
     const char *name = arena_strdup(call->arena, runtime->name);
     json_t *doc = plan_edit(plan, runtime->object->id, err);
 
@@ -135,16 +136,15 @@ static bool switch_runtime(const struct call *call, struct plan *plan,
 
 static bool switch_runtimes(const struct call *call, struct plan *plan, struct error *err)
 {
-    return treat_offerings(call, plan, switch_runtime, err);
+    return each_offering(call, plan, switch_runtime, err);
 }
 
 static bool delete_runtime(const struct call *call, struct plan *plan,
-                           const struct offering *runtime, bool enabled, struct error *err)
+                           const struct offering *runtime, struct error *err)
 {
     const char *name = arena_strdup(call->arena, runtime->name);
     string_list left;
 
-    (void)enabled;
     if (!require_custom(call, runtime, "deleted", err) ||
         !plan_delete(plan, runtime->object->id, err))
         return false;
@@ -155,7 +155,7 @@ static bool delete_runtime(const struct call *call, struct plan *plan,
 
 static bool delete_runtimes(const struct call *call, struct plan *plan, struct error *err)
 {
-    return treat_offerings(call, plan, delete_runtime, err);
+    return each_offering(call, plan, delete_runtime, err);
 }
 
 static bool move_runtime(const struct call *call, struct plan *plan, struct error *err)
@@ -185,7 +185,8 @@ const struct command runtime_commands[] = {
     { "runtime duplicate", "Create a custom runtime from another", runtime_duplicate_form, NEEDS,
       .change = duplicate_runtime, .prefill = prefill_runtime_copy },
     { "runtime recommend", "Set the accelerators that are tagged as compatible",
-      runtime_recommend_form, NEEDS, .change = recommend, .prefill = prefill_recommendation },
+      runtime_recommend_form, NEEDS, .change = set_recommendation,
+      .prefill = prefill_recommendation },
     { "runtime move", "Give a runtime another place in the dashboard's list", runtime_move_form,
       NEEDS, .change = move_runtime },
     { "runtime enable", "Offer runtimes to data scientists", runtime_enable_form, NEEDS,

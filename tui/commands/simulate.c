@@ -1,20 +1,12 @@
 /* The table of `simulate` commands, and the overview that the Simulate view lists. */
 #include "tui/commands/simulate.h"
 
-#include "core/change/probe.h"
 #include "core/model/dashboard.h"
 #include "core/sim/admission.h"
 #include "core/sim/reach.h"
+#include "forms/node_forms.h"
 #include "forms/simulate_forms.h"
-
-void report_not_modelled(struct report *report, const string_list *notes)
-{
-    doc_set(report->json, "notModelled", doc_string_array(notes));
-    if (notes->count > 0)
-        page_gap(&report->page);
-    vec_each(note, notes)
-        page_line(&report->page, ROLE_MUTED, "Not modelled: %s", *note);
-}
+#include "tui/commands/describe.h"
 
 static void add_room_row(const struct call *call, struct table *table, const struct sim *sim,
                          const struct profile *profile)
@@ -57,12 +49,10 @@ static bool simulate_room(const struct call *call, struct report *report, struct
         { 0 },
     };
     struct table *table = report_table(report, columns, "There are no enabled profiles.");
-    const struct sim *sim =
-        cluster_knows(call->cluster, KINDS_CAPACITY) ? sim_new(call->arena, call->cluster) : NULL;
+    const struct sim *sim = sim_if_known(call);
     profile_list profiles = cluster_profiles(call->arena, call->cluster);
 
     (void)err;
-    probe_device_admission(call->source, call->cluster);
     vec_each(profile, &profiles)
         if (profile->enabled && call_covers(call, profile->object->id.namespace))
             add_room_row(call, table, sim, profile);

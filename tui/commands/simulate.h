@@ -24,8 +24,6 @@ bool check_pod_set(const struct call *call, const struct manifest *manifest,
 bool read_candidate(const struct call *call, struct candidate *candidate, struct error *err);
 /* For one made from a profile that names a queue: gives it its flavors, or a refusal. */
 bool pass_through_queue(const struct call *call, struct candidate *candidate, struct error *err);
-/* Adds "Not modelled" lines to the page, and the key notModelled to the report's object. */
-void report_not_modelled(struct report *report, const string_list *notes);
 
 bool simulate_fit(const struct call *call, struct report *report, struct error *err);
 bool simulate_pooled_fit(const struct call *call, const struct candidate *candidate,

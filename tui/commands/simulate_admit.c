@@ -6,6 +6,7 @@
 #include "core/model/family.h"
 #include "core/sim/reach.h"
 #include "core/source/manifest.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
 #include "tui/commands/profile.h"
 #include "tui/commands/simulate.h"
@@ -52,13 +53,10 @@ static json_t *job_of(const struct call *call, const struct profile *profile, co
 
 static json_t *from_profile(const struct call *call, const char *name, struct error *err)
 {
-    struct call anywhere = *call;
     struct profile profile;
 
-    /* -n is the project that submits it, which also sees the global profiles. */
-    anywhere.namespace = NULL;
     if (!source_load(call->source, KINDS_PROFILE | KINDS_DASHBOARD, err) ||
-        (!find_profile(call, name, &profile, err) && !find_profile(&anywhere, name, &profile, err)))
+        !find_profile_for_project(call, name, &profile, err))
         return NULL;
     return job_of(call, &profile,
                   profile_pod(call->arena, &profile, values_number(&call->values, "count", 0)));
@@ -293,9 +291,8 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
             page_line(&report->page, ROLE_MUTED, "? Whether its pods fit is unknown: %s",
                       why.message);
     }
-    page_findings(&report->page, &findings);
-    report->fix = findings.list.count ? findings.list.items->fix : NULL;
+    describe_findings(report, &findings);
     doc_set(report->json, "findings", findings_json(&findings));
-    report_not_modelled(report, &notes);
+    describe_not_modelled(report, &notes);
     return true;
 }

@@ -40,13 +40,10 @@ static bool read_profile(const struct call *call, struct candidate *candidate, s
 {
     struct profile *profile = arena_new(call->arena, struct profile);
     const char *name = values_text(&call->values, "profile");
-    struct call anywhere = *call;
     struct problems problems = { .arena = call->arena };
     json_t *pod;
 
-    /* -n says where the workload would run, which need not be where the profile lives. */
-    anywhere.namespace = NULL;
-    if (!find_profile(call, name, profile, err) && !find_profile(&anywhere, name, profile, err))
+    if (!find_profile_for_project(call, name, profile, err))
         return false;
     pod = profile_pod(call->arena, profile, values_number(&call->values, "count", 0));
     if (call->namespace)

@@ -5,6 +5,7 @@
 #include "core/doctor/placement.h"
 #include "core/doctor/verdict.h"
 #include "core/sim/disruption.h"
+#include "tui/commands/describe.h"
 
 enum { MOST_GANGS = 1000, MOST_PREEMPTIONS = 100 };
 
@@ -302,10 +303,9 @@ bool simulate_fit(const struct call *call, struct report *report, struct error *
     if (report->negative && !trial.placed)
         add_preemptions(report, &trial);
     doc_set(report->json, "findings", findings_json(&findings));
-    report->fix = findings.list.count ? findings.list.items->fix : NULL;
     if (findings.list.count > 0)
         page_gap(&report->page);
-    page_findings(&report->page, &findings);
-    report_not_modelled(report, &trial.candidate.not_modelled);
+    describe_findings(report, &findings);
+    describe_not_modelled(report, &trial.candidate.not_modelled);
     return true;
 }

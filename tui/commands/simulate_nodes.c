@@ -3,6 +3,7 @@
 
 #include "core/doctor/placement.h"
 #include "core/sim/disruption.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
 
 /* Explaining a pod takes a pass over the cluster, and nobody reads hundreds of reasons. */
@@ -70,7 +71,7 @@ static void finish(struct outcome *outcome)
     if (outcome->findings.list.count > 0)
         page_gap(&report->page);
     page_findings(&report->page, &outcome->findings);
-    report_not_modelled(report, &outcome->not_modelled);
+    describe_not_modelled(report, &outcome->not_modelled);
 }
 
 static void check_budgets(struct outcome *outcome, const move_list *moves)
@@ -213,7 +214,7 @@ bool simulate_add_nodes(const struct call *call, struct report *report, struct e
 {
     const struct object *model =
         find_named(call, KIND_NODE, values_text(&call->values, "like"), err);
-    size_t count = (size_t)values_number(&call->values, "count", 1), starts = 0;
+    size_t count = (size_t)call_number(call, "count"), starts = 0;
     string_list added = { 0 }, used = { 0 };
     struct sim *now, *grown;
     struct outcome outcome;

@@ -1,5 +1,6 @@
 /* `simulate fit --pooled`: one job now, if it could use any node's GPUs as rCUDA lets it. */
 #include "core/sim/sim.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/simulate.h"
 
 #define GPU "nvidia.com/gpu"
@@ -106,6 +107,6 @@ bool simulate_pooled_fit(const struct call *call, const struct candidate *candid
                                 : arena_printf(call->arena,
                                                "%lld GPUs are free in all, and it needs %lld",
                                                (long long)free, (long long)wanted)));
-    report_not_modelled(report, &candidate->not_modelled);
+    describe_not_modelled(report, &candidate->not_modelled);
     return true;
 }

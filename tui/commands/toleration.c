@@ -211,7 +211,7 @@ static json_t *filled(const struct call *call, const json_t *stored, struct erro
     const value_list *values = &call->values;
     const char *whole = values_text(values, "toleration"), *key = values_text(values, "key"),
                *value = values_text(values, "value");
-    const char *operator= values_text(values, "operator"), *effect = values_text(values, "effect"),
+    const char *match = values_text(values, "operator"), *effect = values_text(values, "effect"),
                *seconds = values_text(values, "seconds");
     json_t *doc = whole ? toleration_parse(call->arena, whole, err) : doc_copy(call->arena, stored);
 
@@ -220,12 +220,12 @@ static json_t *filled(const struct call *call, const json_t *stored, struct erro
         return NULL;
     }
     /* Exists goes with no value and a value with Equal, so one of the two flags is enough. */
-    value = !value && operator&& streq(operator, "Exists") ? "" : value;
-    operator= !operator&& value && * value ? "Equal" : operator;
+    value = !value && match && streq(match, "Exists") ? "" : value;
+    match = !match && value && *value ? "Equal" : match;
     if (key)
         doc_set(doc, "key", doc_string(key));
-    if (operator&& !streq(operator, text_or(doc_text(doc, "operator"), "Equal")))
-        doc_set(doc, "operator", json_string(operator));
+    if (match && !streq(match, text_or(doc_text(doc, "operator"), "Equal")))
+        doc_set(doc, "operator", json_string(match));
     if (value && !streq(value, doc_text(doc, "value")))
         doc_set(doc, "value", *value ? doc_string(value) : NULL);
     if (effect && !streq(effect, text_or(doc_text(doc, "effect"), "None")))

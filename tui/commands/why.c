@@ -1,11 +1,9 @@
-/* `why`, `audit` and the `trouble` commands. */
+/* `why` and `audit`. */
 #include "tui/commands/doctor.h"
 
-#include "core/base/words.h"
 #include "core/change/probe.h"
 #include "core/doctor/placement.h"
 #include "core/doctor/profile_health.h"
-#include "core/model/family.h"
 #include "core/model/image.h"
 #include "core/model/names.h"
 #include "core/model/rbac.h"
@@ -58,7 +56,7 @@ static bool why_project(const struct call *call, const char *operand, struct fin
     return true;
 }
 
-static bool why(const struct call *call, struct report *report, struct error *err)
+bool show_why(const struct call *call, struct report *report, struct error *err)
 {
     const char *operand = values_text(&call->values, "object");
     struct findings findings = { .arena = call->arena };
@@ -101,191 +99,12 @@ static bool audit(const struct call *call, struct report *report, struct error *
     return true;
 }
 
-static const char *command_for(struct arena *arena, const char *command, struct target target)
-{
-    return arena_printf(arena, "%s %s", command, word_quote(arena, typed_operand(arena, target)));
-}
-
-static bool list_trouble(const struct call *call, struct report *report, struct error *err)
-{
-    static const struct column columns[] = {
-        { "CAUSE" },
-        { "PROJECT" },
-        { "WORKLOAD" },
-        { "AGE", COLUMN_NUMBER | COLUMN_OPTIONAL },
-        { "WHY", COLUMN_WIDE },
-        { 0 },
-    };
-    struct table *table = report_table(report, columns, "Nothing is stuck.");
-    moment now = cluster_now(call->cluster);
-    ailment_list ailments =
-        survey_workloads(doctor_new(call->arena, call->cluster), call->namespace);
-
-    vec_each(ailment, &ailments) {
-        struct target id = ailment->workload->id;
-        json_t *listed =
-            arena_json(call->arena,
-                       findings_json(&(struct findings){ call->arena, { &ailment->finding, 1 } }));
-        struct row *row = table_row(table, id,
-                                    json_pack("{so sO}", "workload", target_json(id), "finding",
-                                              json_array_get(listed, 0)));
-
-        row->operands.items[0] = typed_operand(call->arena, id);
-        row->fault = ailment->finding.severity == SEVERITY_ERROR;
-        row->fix = ailment->finding.fix;
-        row->open = command_for(call->arena, "trouble show", id);
-        table_text(table, severity_role(ailment->finding.severity), "%s %s",
-                   severity_mark(ailment->finding.severity), cause_name(ailment->finding.cause));
-        table_text(table, ROLE_TEXT, "%s", id.namespace);
-        table_text(table, ROLE_TEXT, "%s/%s", lowered(call->arena, id.kind->name), id.name);
-        table_age(table, ailment->workload->created, now);
-        table_text(table, ROLE_MUTED, "%s", ailment->finding.summary);
-    }
-    report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT));
-    return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
-}
-
-static void add_queues(struct arena *arena, const struct cluster *cluster,
-                       const struct object *workload, object_list *members)
-{
-    const struct object *local = cluster_find(cluster, KIND_LOCAL_QUEUE, workload->id.namespace,
-                                              doc_text(workload->doc, "spec.queueName"));
-    const struct object *shared = local ? cluster_find(cluster, KIND_CLUSTER_QUEUE, "",
-                                                       doc_text(local->doc, "spec.clusterQueue"))
-                                        : NULL;
-
-    if (local)
-        vec_push(arena, members, local);
-    if (shared)
-        vec_push(arena, members, shared);
-}
-
-static void add_descendants(struct arena *arena, const struct cluster *cluster,
-                            const object_list *kin, const struct object *parent,
-                            object_list *members)
-{
-    vec_push(arena, members, parent);
-    if (parent->id.kind == kind_get(KIND_WORKLOAD))
-        add_queues(arena, cluster, parent, members);
-    vec_each(child, kin)
-        if (*child != members->items[0] && family_parent(cluster, *child) == parent)
-            add_descendants(arena, cluster, kin, *child, members);
-}
-
-object_list family_members(struct arena *arena, const struct cluster *cluster,
-                           const struct object *object)
-{
-    const struct object *root = family_root(cluster, object);
-    object_list kin = { 0 }, members = { 0 };
-
-    /* Backwards, so that a job's Workload comes before its pods. */
-    for (enum kind_id id = KIND_COUNT; id-- > 0;)
-        cluster_each(other, cluster, id)
-            if ((KINDS_WITH_PODS & KIND_BIT(id)) &&
-                streq(other->id.namespace, root->id.namespace) &&
-                family_descends(cluster, other, root))
-                vec_push(arena, &kin, other);
-    add_descendants(arena, cluster, &kin, root, &members);
-    return members;
-}
-
-static const char *member_state(struct arena *arena, const struct object *object)
-{
-    const char *queue = doc_text(object->doc, "spec.queueName");
-    const char *admitter = doc_text(object->doc, "status.admission.clusterQueue");
-
-    if (object->id.kind == kind_get(KIND_POD))
-        return arena_printf(arena, "%s%s%s", pod_status(as_pod(object)),
-                            *as_pod(object)->node_name ? " on " : "", as_pod(object)->node_name);
-    if (*queue)
-        return arena_printf(arena, *admitter ? "admitted through %s by %s" : "waits in queue %s%s",
-                            queue, admitter);
-    if (doc_at(object->doc, "status.pendingWorkloads"))
-        return arena_printf(arena, "%lld admitted, %lld waiting",
-                            (long long)doc_integer(object->doc, "status.admittedWorkloads", 0),
-                            (long long)doc_integer(object->doc, "status.pendingWorkloads", 0));
-    if (workload_is_paused(object->doc))
-        return "suspended";
-    if (doc_at(object->doc, "spec.replicas"))
-        return arena_printf(arena, "%lld of %lld ready",
-                            (long long)doc_integer(object->doc, "status.readyReplicas", 0),
-                            (long long)doc_integer(object->doc, "spec.replicas", 0));
-    return text_or(doc_text(object->doc, "status.state"),
-                   doc_text(object->doc, "status.jobDeploymentStatus"));
-}
-
-static void add_member(const struct call *call, struct table *table, const struct object *object,
-                       const struct object *root)
-{
-    bool is_pod = object->id.kind == kind_get(KIND_POD);
-    const char *state = member_state(call->arena, object);
-    bool is_queue = !(KINDS_WITH_PODS & KIND_BIT(kind_id_of(object->id.kind)));
-    int depth =
-        is_queue ? (int)doc_integer(table->rows.items[table->rows.count - 1].json, "depth", 0) + 1
-                 : 0;
-    struct row *row;
-
-    for (const struct object *at = object; !is_queue && at && at != root;
-         at = family_parent(call->cluster, at))
-        depth++;
-    row = table_row(table, object->id,
-                    json_pack("{so si so}", "target", target_json(object->id), "depth", depth,
-                              "state", doc_string(state)));
-    row->operands.items[0] = typed_operand(call->arena, object->id);
-    row->fault = is_pod && pod_is_troubled(as_pod(object));
-    row->open = is_pod
-                    ? command_for(call->arena, *as_pod(object)->node_name ? "pod logs" : "pod show",
-                                  object->id)
-                    : NULL;
-    table_text(table, ROLE_TEXT, "%*s%s %s", 2 * depth, "", object->id.kind->name, object->id.name);
-    table_text(table, row->fault ? ROLE_ERROR : ROLE_MUTED, "%s", state);
-}
-
-static bool show_trouble(const struct call *call, struct report *report, struct error *err)
-{
-    static const struct column columns[] = { { "OBJECT" }, { "STATE" }, { 0 } };
-    const struct object *object =
-        why(call, report, err)
-            ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
-            : NULL;
-    struct table *table = report_table(report, columns, "");
-    struct doctor *doctor = doctor_new(call->arena, call->cluster);
-    event_list timeline = { 0 };
-    object_list members;
-
-    if (!object)
-        return false;
-    members = family_members(call->arena, call->cluster, object);
-    doc_set(report->json, "tree", json_array());
-    vec_each(member, &members) {
-        event_list events = doctor_events(doctor, *member);
-
-        add_member(call, table, *member, members.items[0]);
-        json_array_append(doc_at(report->json, "tree"),
-                          table->rows.items[table->rows.count - 1].json);
-        page_conditions(&report->page,
-                        arena_printf(call->arena, "Conditions of %s %s", (*member)->id.kind->name,
-                                     (*member)->id.name),
-                        (*member)->doc);
-        vec_each(event, &events)
-            vec_push(call->arena, &timeline, *event);
-    }
-    events_sort(&timeline);
-    page_timeline(&report->page, &timeline, cluster_now(call->cluster));
-    doc_set(report->json, "events", events_json(call->arena, &timeline));
-    return true;
-}
-
 #define KINDS_AUDIT                                                                                \
     ((KINDS_DOCTOR & ~KIND_BIT(KIND_EVENT)) | KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE |        \
      KINDS_RUNTIME)
 
 const struct command why_commands[] = {
-    { "why", "Say why something is stuck, the root cause first", why_form, KINDS_DOCTOR, why },
+    { "why", "Say why something is stuck, the root cause first", why_form, KINDS_DOCTOR, show_why },
     { "audit", "Check a cluster's or a folder's settings for mistakes", NULL, KINDS_AUDIT, audit },
-    { "trouble list", "List everything that is stuck, by cause and project", NULL, KINDS_DOCTOR,
-      list_trouble },
-    { "trouble show", "Show a workload's tree, diagnosis, conditions and events", trouble_form,
-      KINDS_DOCTOR, show_trouble },
     { 0 },
 };

@@ -2,6 +2,7 @@
 #include "tui/commands/queue.h"
 
 #include "core/model/vendor.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
 
 const struct column workload_columns[] = { { "NAME" },
@@ -132,8 +133,7 @@ bool show_workload(const struct call *call, struct report *report, struct error 
     examine_queueing(call->cluster, workload, &findings);
     report->json =
         arena_json(arena, workload_json(arena, call->cluster, workload, &total, &findings));
-    report->fix = findings.list.count ? findings.list.items->fix : NULL;
-    page_findings(page, &findings);
+    describe_findings(report, &findings);
     page_field(page, "State", "%s, priority %lld", doc_text(report->json, "state"),
                (long long)ticket->priority);
     page_field(page, "Queue", "%s, of ClusterQueue %s", ticket->queue,

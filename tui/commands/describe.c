@@ -1,0 +1,113 @@
+#include "tui/commands/describe.h"
+
+#include "core/change/probe.h"
+
+const struct sim *sim_if_known(const struct call *call)
+{
+    probe_device_admission(call->source, call->cluster);
+    return cluster_knows(call->cluster, KINDS_CAPACITY) ? sim_new(call->arena, call->cluster)
+                                                        : NULL;
+}
+
+void describe_findings(struct report *report, const struct findings *findings)
+{
+    report->fix = findings->list.count ? findings->list.items->fix : NULL;
+    page_findings(&report->page, findings);
+}
+
+void describe_users(struct page *page, const consumer_list *users, bool known)
+{
+    if (users->count == 0)
+        page_field(page, "Used by", "%s", known ? "nothing" : "unknown");
+    vec_each(user, users)
+        page_field(page, user == users->items ? "Used by" : "", "%s",
+                   consumer_text(page->arena, user));
+}
+
+void describe_not_modelled(struct report *report, const string_list *notes)
+{
+    doc_set(report->json, "notModelled", doc_string_array(notes));
+    if (notes->count > 0)
+        page_gap(&report->page);
+    vec_each(note, notes)
+        page_line(&report->page, ROLE_MUTED, "Not modelled: %s", *note);
+}
+
+void describe_conditions(struct page *page, const char *title, const json_t *doc)
+{
+    doc_each(condition, doc_at(doc, "status.conditions")) {
+        if (condition_index == 0)
+            page_heading(page, title);
+        page_line(page, ROLE_TEXT, "%s=%s  ", doc_text(condition, "type"),
+                  doc_text(condition, "status"));
+        page_hang(page);
+        page_put(page, ROLE_MUTED, "%s",
+                 text_or(doc_text(condition, "message"), doc_text(condition, "reason")));
+    }
+}
+
+void describe_events(struct page *page, const event_list *events, moment now)
+{
+    if (events->count > 0)
+        page_heading(page, "Events");
+    vec_each(entry, events) {
+        const struct event *event = *entry;
+
+        page_line(page, ROLE_MUTED, "%6s ",
+                  event->last ? duration_format(page->arena, (now - event->last) / 1000) : "-");
+        page_hang(page);
+        page_put(page, event->warning ? ROLE_WARNING : ROLE_TEXT, "%s%s",
+                 event->warning ? "! " : "", event->reason);
+        if (event->count > 1)
+            page_put(page, ROLE_MUTED, " x%lld", (long long)event->count);
+        page_put(page, ROLE_MUTED, " %s: ", event->about.name);
+        page_put(page, ROLE_TEXT, "%s", event->message);
+    }
+}
+
+json_t *users_json(const consumer_list *users)
+{
+    json_t *targets = json_array();
+
+    vec_each(user, users)
+        json_array_append_new(targets, target_json(user->object->id));
+    return targets;
+}
+
+json_t *event_json(struct arena *arena, const struct event *event)
+{
+    return json_pack("{so so ss so so s{so so} sI so}", "name", doc_string(event->object.id.name),
+                     "namespace", doc_string(event->object.id.namespace), "type",
+                     event->warning ? "Warning" : "Normal", "reason", doc_string(event->reason),
+                     "message", doc_string(event->message), "object", "kind",
+                     doc_string(event->about.kind), "name", doc_string(event->about.name), "count",
+                     (json_int_t)event->count, "lastSeen",
+                     doc_string(event->last ? moment_format(arena, event->last) : NULL));
+}
+
+json_t *events_json(struct arena *arena, const event_list *events)
+{
+    json_t *array = json_array();
+
+    vec_each(event, events)
+        json_array_append_new(array, event_json(arena, *event));
+    return array;
+}
+
+const char *tolerations_text(struct arena *arena, const json_t *tolerations)
+{
+    string_list texts = { 0 };
+
+    doc_each(toleration, doc_for_walking(tolerations))
+        vec_push(arena, &texts, toleration_text(arena, toleration));
+    return text_or(strings_join(arena, &texts, ", "), "none");
+}
+
+string_list taint_texts(struct arena *arena, const taint_list *taints)
+{
+    string_list texts = { 0 };
+
+    vec_each(taint, taints)
+        vec_push(arena, &texts, taint_text(arena, taint));
+    return texts;
+}

@@ -1,0 +1,29 @@
+/* What the reports of several commands have in common. */
+#pragma once
+
+#include "core/model/consumer.h"
+#include "core/model/event.h"
+#include "core/sim/sim.h"
+#include "tui/commands/command.h"
+
+/* NULL if nodes or pods could not be read. It lives in the call's arena. */
+const struct sim *sim_if_known(const struct call *call);
+
+/* Adds the findings to the page, and offers the first one's fix. */
+void describe_findings(struct report *report, const struct findings *findings);
+/* The "Used by" field. Unless they are all `known`, an empty list reads as unknown. */
+void describe_users(struct page *page, const consumer_list *users, bool known);
+/* Adds "Not modelled" lines to the page, and the key notModelled to the report's object. */
+void describe_not_modelled(struct report *report, const string_list *notes);
+/* Each adds a heading and lines, unless there is nothing to show. */
+void describe_conditions(struct page *page, const char *title, const json_t *doc);
+void describe_events(struct page *page, const event_list *events, moment now);
+
+/* Each is a new reference. */
+json_t *users_json(const consumer_list *users);
+json_t *event_json(struct arena *arena, const struct event *event);
+json_t *events_json(struct arena *arena, const event_list *events);
+
+/* A stored list of tolerations, which may be NULL, on one line; "none" if it is empty. */
+const char *tolerations_text(struct arena *arena, const json_t *tolerations);
+string_list taint_texts(struct arena *arena, const taint_list *taints);
