@@ -114,6 +114,36 @@ static void every_field_says_where_its_values_come_from(void **state)
     source_close(whole);
 }
 
+/* As the prompt does it, without a source: each command's flags, and its operands in turn. */
+static void whatever_is_offered_is_read_back(void **state)
+{
+    struct error err;
+    struct source *demo = source_open(&(struct source_options){ .demo = true }, &err);
+    const struct command *command;
+
+    assert_true(source_load(demo, KINDS_ALL, &err));
+    for (size_t i = 0; (command = command_at(i)); i++) {
+        for (const struct field *field = command->form; field && field->name; field++) {
+            string_list words = strings_split(test_arena(), command->name, ' '), found;
+            struct call call;
+
+            for (const struct field *before = command->form; before < field; before++)
+                if (before->flags & field->flags & FIELD_OPERAND)
+                    vec_push(test_arena(), &words, before->choices ? before->choices[0] : "a100");
+            if (!(field->flags & FIELD_OPERAND))
+                vec_push(test_arena(), &words, field_title(test_arena(), field));
+            vec_push(test_arena(), &words, "");
+            found = complete_words(test_arena(), &words, &demo->cluster);
+            vec_each(word, &found) {
+                words.items[words.count - 1] = *word;
+                if (**word != '-' && !call_parse(test_arena(), &words, &call, &err))
+                    fail_test("%s: %s", words_join(test_arena(), &words), err.message);
+            }
+        }
+    }
+    source_close(demo);
+}
+
 static void files_of_any_size_are_searched_whole(void **state)
 {
     struct buf nodes = { 0 };
@@ -213,6 +243,7 @@ int main(void)
         TEST(names_come_from_the_demo_which_is_not_copied_for_it),
         TEST(names_and_entries_follow_changes),
         TEST(every_field_says_where_its_values_come_from),
+        TEST(whatever_is_offered_is_read_back),
         TEST(files_of_any_size_are_searched_whole),
         TEST(words_that_a_shell_could_act_on_are_quoted_or_left_out),
         TEST(a_silent_server_or_login_gives_no_names_and_no_message),
