@@ -50,6 +50,9 @@ static void a_queue_replaces_node_scheduling(void **state)
 {
     expect(0, gpuadm(CREATE));
     expect(0, gpuadm("--demo profile edit big --queue training"));
+    assert_contains(expect(0, gpuadm("--demo profile list")).out,
+                    "placed by each project's queue training");
+    assert_lacks(expect(0, gpuadm("--demo profile list")).out, "?");
     assert_json(doc_at(stored("big"), "spec.scheduling"),
                 "{type: Queue, kueue: {localQueueName: training, priorityClass: None}}");
     assert_contains(expect(2, gpuadm("--demo toleration add big --key a")).err, "clear the queue");
@@ -111,6 +114,7 @@ static void migration_keeps_the_source_and_names_its_losses(void **state)
     out = expect(0, gpuadm("--demo profile migrate h100")).out;
     assert_contains(out, "loses the tolerationSeconds (60)");
     assert_contains(out, "h100-serving is eligible for the same 4 nodes");
+    assert_contains(out, "InferenceService language/chat");
     assert_json(doc_at(stored("h100-notebooks"), "spec.identifiers[2].maxCount"), "120Gi");
     assert_null(doc_at(stored("h100-serving"), "spec.identifiers[2].maxCount"));
     assert_json(doc_at(stored("h100-serving"), "spec.scheduling.node.tolerations[2]"),

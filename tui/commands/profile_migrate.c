@@ -5,6 +5,8 @@
 #include "core/model/migration.h"
 #include "core/sim/reach.h"
 
+enum { MOST_USERS_SHOWN = 20 };
+
 static void compare_nodes(struct plan *plan, const struct profile *old, struct target target)
 {
     struct arena *arena = plan->arena;
@@ -48,12 +50,29 @@ static bool create_all(struct plan *plan, json_t *successors, const struct profi
     return true;
 }
 
+static void note_users(struct plan *plan, const struct profile *old, const consumer_list *users)
+{
+    if (users->count > 0)
+        finding_add(
+            &plan->findings, SEVERITY_NOTE, CAUSE_MIGRATION, old->object->id,
+            "\"%s\" is kept, and its %zu workload%s will name it until the operator is upgraded",
+            old->display_name, users->count, plural(users->count));
+    for (size_t i = 0; i < min_size(users->count, MOST_USERS_SHOWN); i++)
+        finding_evidence(&plan->findings, "%s", consumer_text(plan->arena, &users->items[i]));
+    if (users->count > MOST_USERS_SHOWN)
+        finding_evidence(&plan->findings, "and %zu more, which `profile show` lists",
+                         users->count - MOST_USERS_SHOWN);
+    if (!cluster_knows(plan->after, KINDS_CONSUMER))
+        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_MIGRATION, old->object->id,
+                    "Workloads that could not be read may still name \"%s\"", old->display_name);
+}
+
 static bool migrate(struct plan *plan, const struct profile *old, const json_t *config,
                     struct error *err)
 {
     string_list losses = migration_losses(plan->arena, old);
-    size_t users = profile_consumers(plan->arena, plan->after, old).count,
-           steps = plan->steps.count;
+    consumer_list users = profile_consumers(plan->arena, plan->after, old);
+    size_t steps = plan->steps.count;
 
     if (old->codec == &hardware_profile_codec)
         return fail(err, ERROR_INVALID, "%s already belongs to the hardware API",
@@ -65,11 +84,9 @@ static bool migrate(struct plan *plan, const struct profile *old, const json_t *
     vec_each(loss, &losses)
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_MIGRATION, old->object->id,
                     "Migrating \"%s\" loses %s", old->display_name, *loss);
-    if (users > 0 && old->codec == &accelerator_profile_codec)
-        finding_add(
-            &plan->findings, SEVERITY_NOTE, CAUSE_MIGRATION, old->object->id,
-            "\"%s\" is kept, and its %zu workload%s will name it until the operator is upgraded",
-            old->display_name, users, plural(users));
+    /* A hardware profile keeps its name, so its workloads find the new one. */
+    if (old->codec == &accelerator_profile_codec)
+        note_users(plan, old, &users);
     return true;
 }
 

@@ -72,6 +72,15 @@ static json_t *profile_json(const struct profile *profile, const struct standing
         doc_string_array(&profile->visibility));
 }
 
+/* With a queue there is no such figure, which is not the same as one that could not be read. */
+static void add_placement_cell(struct table *table, const struct profile *profile, int64_t figure)
+{
+    if (*profile->queue)
+        table_text(table, ROLE_MUTED, "-")->number = -1;
+    else
+        table_number(table, figure);
+}
+
 static void add_row(const struct call *call, struct table *table, const struct profile *profile,
                     const struct standing *standing)
 {
@@ -85,17 +94,21 @@ static void add_row(const struct call *call, struct table *table, const struct p
     table_text(table, ROLE_TEXT, "%s", strings_join(call->arena, &profile->accelerators, ","));
     table_text(table, profile->enabled ? ROLE_GOOD : ROLE_MUTED, "%s",
                profile->enabled ? "on" : "off");
-    table_number(table, standing->eligible);
-    table_number(table, standing->capacity);
+    add_placement_cell(table, profile, standing->eligible);
+    add_placement_cell(table, profile, standing->capacity);
     table_number(table, standing->in_use);
     table_age(table, moment_parse(doc_text(profile->object->doc, MODIFIED_DATE)), clock_now());
     table_text(table, ROLE_MUTED, "%s", profile->codec->api);
-    table_note(table, &standing->findings,
-               arena_printf(call->arena, "Profile \"%s\" %s", profile->display_name,
-                            standing->findings.list.count &&
-                                    standing->findings.list.items->cause == CAUSE_UNTOLERATED_TAINT
-                                ? "can run on no node: it "
-                                : ""));
+    if (*profile->queue && standing->findings.list.count == 0)
+        table_text(table, ROLE_MUTED, "placed by each project's queue %s", profile->queue);
+    else
+        table_note(
+            table, &standing->findings,
+            arena_printf(call->arena, "Profile \"%s\" %s", profile->display_name,
+                         standing->findings.list.count &&
+                                 standing->findings.list.items->cause == CAUSE_UNTOLERATED_TAINT
+                             ? "can run on no node: it "
+                             : ""));
 }
 
 bool list_profiles(const struct call *call, struct report *report, struct error *err)
