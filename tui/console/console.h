@@ -86,5 +86,3 @@ key_handler panel_pop;
 
 /* Adds "KEY word" to the hint bar, unless `key` is 0. */
 void hints_add(struct hints *hints, int key, const char *word);
-/* Adds those of the group's bindings that have a hint. */
-void hints_add_group(struct hints *hints, const struct keymap *keymap, const char *group);

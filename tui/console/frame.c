@@ -76,7 +76,7 @@ void hints_add(struct hints *hints, int key, const char *word)
         *vec_add(hints->arena, &hints->list) = (struct hint){ key, word };
 }
 
-void hints_add_group(struct hints *hints, const struct keymap *keymap, const char *group)
+static void hints_add_group(struct hints *hints, const struct keymap *keymap, const char *group)
 {
     vec_each(binding, &keymap_group(keymap, group)->bindings)
         if (binding->hint)

@@ -4,6 +4,8 @@
 #include "core/base/utf8.h"
 
 #include <curses.h>
+#include <poll.h>
+#include <unistd.h>
 
 enum { CODE_PASTE_START = KEY_MAX + 400, CODE_PASTE_END, CODE_ESCAPE, PASTE_PATIENCE_MS = 2000 };
 
@@ -121,6 +123,11 @@ static int read_special(int code, struct key *key)
         if (specials[i].curses == code)
             return specials[i].ours;
     return PRESS_NOTHING;
+}
+
+bool key_is_waiting(void)
+{
+    return poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, 0) > 0;
 }
 
 bool key_read(struct key *key)

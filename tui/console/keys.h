@@ -45,6 +45,9 @@ void keys_init(void);
 /* False if no key is waiting. */
 bool key_read(struct key *key);
 
+/* Whether the terminal has sent something that has not been read. */
+bool key_is_waiting(void);
+
 /* The key that a terminal means by this character. */
 int key_of_character(uint32_t character);
 /* Whether it types a character. */

@@ -25,8 +25,8 @@ bool pace_due(struct pace *pace, const struct console *console, int *wait_ms)
         return true;
     if (pace->generation == console->source->cluster.generation)
         return false;
-    if (pace_is_costly(pace) && console->last_key + TYPING_MS > due)
-        due = console->last_key + TYPING_MS;
+    if (pace_is_costly(pace))
+        due = max_int64(due, (key_is_waiting() ? pace->started : console->last_key) + TYPING_MS);
     if (pace->started < due)
         *wait_ms = min_int(*wait_ms, (int)(due - pace->started));
     return pace->started >= due;

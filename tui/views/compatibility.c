@@ -5,6 +5,7 @@ const struct view_type compatibility_view = {
     .alias = "matrix",
     .title = "Compatibility",
     .summary = "Which profiles suit which images and runtimes",
+    .needs = "OpenShift AI or Open Data Hub",
     .list = "compatibility",
     .detail = "compatibility",
 };

@@ -14,6 +14,7 @@ const struct view_type queues_view = {
     .alias = "cq",
     .title = "Queues",
     .summary = "Kueue's queues and their quotas",
+    .needs = "Kueue",
     .tab = '7',
     .list = "queue list",
     .detail = "queue show",

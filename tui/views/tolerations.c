@@ -1,7 +1,7 @@
 #include "tui/views/view.h"
 
 static const struct action actions[] = {
-    { "new", 'n', "toleration add", ACTION_ROW | ACTION_DIALOG },
+    { "new", 'n', "toleration add", ACTION_ROW | ACTION_DIALOG | ACTION_CREATES },
     { "edit", 'e', "toleration edit", ACTION_ROW | ACTION_DIALOG },
     { "remove", CTRL_KEY('d'), "toleration remove", ACTION_ROW },
     { 0 },
@@ -13,6 +13,7 @@ const struct view_type tolerations_view = {
     .title = "Tolerations",
     .short_title = "Tol",
     .summary = "What each profile tolerates, and the nodes that opens",
+    .needs = "OpenShift AI or Open Data Hub",
     .tab = '2',
     .list = "toleration list",
     .detail = "toleration show",

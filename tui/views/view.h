@@ -6,9 +6,10 @@
 #define CTRL_KEY(letter) ((letter)&0x1f)
 
 enum action_flag {
-    ACTION_ROW = 1,    /* the row's operands follow the command's words, as many as it takes */
-    ACTION_MARKED = 2, /* the same, for all marked rows if there are any */
-    ACTION_DIALOG = 4, /* opens the form first; it also opens if a required field is missing */
+    ACTION_ROW = 1,     /* the row's operands follow the command's words, as many as it takes */
+    ACTION_MARKED = 2,  /* the same, for all marked rows if there are any */
+    ACTION_DIALOG = 4,  /* opens the form first; it also opens if a required field is missing */
+    ACTION_CREATES = 8, /* is offered even where there is no row to start from */
 };
 
 /* The keymap is made from these. Tables of them end with a NULL name. */
@@ -27,6 +28,7 @@ struct view_type {
     const char *title;
     const char *short_title; /* for narrow screens, or NULL */
     const char *summary;
+    const char *needs;   /* what must be installed for it, or NULL */
     char tab;            /* its digit, or 0 if only the prompt opens it */
     const char *list;    /* the command line whose report it shows */
     const char *detail;  /* run with the current row's operands for the detail pane; or NULL */

@@ -5,6 +5,7 @@ const struct view_type workloads_view = {
     .alias = "wl",
     .title = "Workloads",
     .summary = "Kueue's workloads",
+    .needs = "Kueue",
     .list = "workload list",
     .detail = "workload show",
 };
