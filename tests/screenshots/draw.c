@@ -14,19 +14,34 @@ static const struct shot {
 } shots[] = {
     { "review", "", "2/^mig-small<Enter><C-d>", "Stopped by", 110, 42 },
     { "profiles", "", "j", "✗ Profile", 110, 30 },
-    { "profile-dialog", "", "nGaudi 2<Tab>hab<C-n><Tab><Tab>hab<C-n>", "Fits on 1 node", 110, 30 },
-    { "delete", "", "<C-d>NVIDIA", "To delete it", 80, 24 },
     { "tolerations", "", "2jjj", "h100-2", 110, 24 },
     { "images", "", "3", "Recommended", 110, 28 },
-    { "editor", "", "4je", "apiVersion", 110, 28 },
-    { "troubleshoot", "", "5", "free block", 110, 32 },
+    { "runtimes", "", "4jj", "InferenceService", 110, 24 },
+    { "troubleshoot", "", "5", "free block", 110, 28 },
     { "nodes", "", "6", "REQUESTS", 130, 30 },
     { "queues", "", "7", "FLAVOR", 110, 28 },
     { "simulate", "", "8", "It fits", 110, 30 },
-    { "replay", "", ":replay<Enter>", "baseline", 110, 32 },
     { "history", "", "/mi300<Enter>t<Enter>9", "enabled: true", 110, 30 },
+    { "compatibility", "", ":matrix<Enter>", "image/pytorch", 110, 24 },
+    { "workloads", "", ":wl<Enter>G", "4/4", 110, 24 },
+    { "pods", "", ":po<Enter>j", "2/14", 110, 32 },
+    { "events", "", ":ev<Enter>", "Last seen", 110, 20 },
+    { "replay", "", ":replay<Enter>", "baseline", 110, 32 },
+    { "lsf", "", ":lsf<Enter>cconf<Enter><Esc><Esc>", "i install", 110, 30 },
+    { "determined", "", ":det<Enter>s6x1:30m 8:2h@10m<Enter>", "Agents over time", 110, 24 },
+    { "trouble-tree", "", "5<Enter>", "OBJECT", 110, 24 },
+    { "drain", "", "6r", "stranded", 110, 20 },
+    { "profile-dialog", "", "nGaudi 2<Tab>hab<C-n><Tab><Tab>hab<C-n>", "Fits on 1 node", 110, 30 },
+    { "toleration-dialog", "", "apool<Tab><Tab>h100<Tab>n", "Fits on", 110, 26 },
+    { "delete", "", "<C-d>NVIDIA", "To delete it", 80, 24 },
+    { "editor", "", "4je", "apiVersion", 110, 28 },
     { "help", "", "?", "Tables and text", 110, 36 },
-    { "light", "--theme light", "", "eligible", 110, 30 },
+    { "narrow", "", "j", "✗ Profile", 80, 24 },
+    { "wide", "", "6", "REQUESTS", 200, 50 },
+    { "light", "--theme light", "j", "✗ Profile", 110, 24 },
+    { "high-contrast", "--theme high-contrast", "j", "✗ Profile", 110, 24 },
+    { "colour-blind", "--theme colour-blind", "j", "✗ Profile", 110, 24 },
+    { "monochrome", "--theme monochrome", "j", "✗ Profile", 110, 24 },
 };
 
 static uint32_t rgb_of(VTermColor colour, uint32_t fallback)
@@ -89,21 +104,25 @@ static int draw_run(struct terminal *terminal, int row, int column, struct buf *
 static void draw_shot(const struct shot *shot)
 {
     struct terminal *terminal =
-        terminal_start(shot->columns, shot->rows, GPUADM " --demo %s", shot->options);
+        terminal_start(shot->columns, shot->rows,
+                       "env -C tests/data/examples ../../../" GPUADM " --demo %s", shot->options);
     struct buf svg = { 0 };
     struct error err;
+    uint32_t corner;
 
     press(terminal, shot->keys);
     await_text(terminal, shot->awaited);
     for (int64_t until = clock_ticks() + 700; clock_ticks() < until;)
         terminal_read(terminal, 50);
+    assert_lacks(screen_text(terminal), sandbox_path(""));
+    assert_lacks(screen_text(terminal), "tests/data");
     buf_printf(&svg,
                "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
                "xml:space=\"preserve\" shape-rendering=\"crispEdges\" "
                "font-family=\"DejaVu Sans Mono,Menlo,Consolas,monospace\" "
                "font-size=\"14.95\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n",
                shot->columns * CELL_WIDTH + 2 * MARGIN, shot->rows * CELL_HEIGHT + 2 * MARGIN,
-               PAPER);
+               look_at(terminal, 1, 0, &corner).paper);
     for (int row = 0; row < shot->rows; row++)
         for (int column = 0; column < shot->columns;)
             column = draw_run(terminal, row, column, &svg);
