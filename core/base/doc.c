@@ -40,7 +40,7 @@ static json_t *child(const json_t *parent, struct segment segment)
 
 json_t *doc_at(const json_t *doc, const char *path)
 {
-    json_t *found = child(doc, next_segment(&path));
+    json_t *found = doc ? child(doc, next_segment(&path)) : NULL;
 
     while (found && *path)
         found = child(found, next_segment(&path));

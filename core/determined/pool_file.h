@@ -20,7 +20,7 @@ struct pool {
 
 typedef VEC(struct pool) pool_list;
 
-/* Fails unless the text has a resource_pools list. */
+/* The file, and all that is read from it, lives in `arena`. Fails without a resource_pools list. */
 bool pool_file_read(struct arena *arena, const char *path, const char *text, struct pool_file *file,
                     struct error *err);
 const char *pool_file_text(const struct pool_file *file);

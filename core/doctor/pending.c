@@ -76,15 +76,16 @@ static const char *missed_taint(struct arena *arena, const struct pod *pod, cons
     return NULL;
 }
 
+struct sign {
+    const char *words;
+    enum cause cause;
+    const char *meaning;
+};
+
 /* Goes by the furthest filter that any node reached, in the words of any release. */
-static void read_message(struct patient *patient, const struct pod *pod, const char *subject,
-                         const char *message)
+static struct sign sign_in(struct arena *arena, const struct pod *pod, const char *message)
 {
-    static const struct {
-        const char *words;
-        enum cause cause;
-        const char *meaning;
-    } signs[] = {
+    static const struct sign signs[] = {
         { "ersistentvolumeclaim", CAUSE_VOLUME_UNBOUND, "one of its volume claims is missing" },
         { "PersistentVolume", CAUSE_VOLUME_UNBOUND, "one of its volumes is unbound or elsewhere" },
         { "volume", CAUSE_VOLUME_UNBOUND, "one of its volumes is unbound or elsewhere" },
@@ -101,28 +102,32 @@ static void read_message(struct patient *patient, const struct pod *pod, const c
         { "taint", CAUSE_UNTOLERATED_TAINT, "it does not tolerate the nodes' taints" },
         { "", CAUSE_UNPLACEABLE, "the scheduler finds no node" },
     };
-    struct arena *arena = patient->arena;
-    const char *taint = missed_taint(arena, pod, message), *meaning;
-    enum cause cause;
-    size_t i = 0;
+    const char *taint = missed_taint(arena, pod, message);
+    const struct sign *sign = signs;
 
-    while (!strstr(message, signs[i].words))
-        i++;
-    cause = signs[i].cause;
-    meaning = signs[i].meaning;
-    vec_each(request, &pod->requests) {
-        if (cause != CAUSE_VOLUME_UNBOUND && cause != CAUSE_PLACEMENT_RULE &&
-            is_extended(request->name) &&
-            strstr(message, arena_printf(arena, "Insufficient %s", request->name))) {
-            cause = CAUSE_GPUS_EXHAUSTED;
-            meaning = arena_printf(arena, "no node that it may use has %lld %s free",
-                                   (long long)request->amount, request->name);
-        }
-    }
-    finding_add(patient->findings, SEVERITY_ERROR, taint ? CAUSE_UNTOLERATED_TAINT : cause,
-                pod->object.id, "%s is not scheduled: going by the scheduler's message, %s",
-                subject,
-                taint ? arena_printf(arena, "it does not tolerate the taint %s", taint) : meaning);
+    if (taint)
+        return (struct sign){ "", CAUSE_UNTOLERATED_TAINT,
+                              arena_printf(arena, "it does not tolerate the taint %s", taint) };
+    while (!strstr(message, sign->words))
+        sign++;
+    if (sign->cause == CAUSE_VOLUME_UNBOUND || sign->cause == CAUSE_PLACEMENT_RULE)
+        return *sign;
+    vec_each(request, &pod->requests)
+        if (is_extended(request->name) &&
+            strstr(message, arena_printf(arena, "Insufficient %s", request->name)))
+            return (struct sign){ "", CAUSE_GPUS_EXHAUSTED,
+                                  arena_printf(arena, "no node that it may use has %lld %s free",
+                                               (long long)request->amount, request->name) };
+    return *sign;
+}
+
+static void read_message(struct patient *patient, const struct pod *pod, const char *subject,
+                         const char *message)
+{
+    struct sign sign = sign_in(patient->arena, pod, message);
+
+    finding_add(patient->findings, SEVERITY_ERROR, sign.cause, pod->object.id,
+                "%s is not scheduled: going by the scheduler's message, %s", subject, sign.meaning);
     finding_remedy(patient->findings,
                    cluster_knows(patient->cluster, KINDS_CAPACITY)
                        ? "Compare with `gpuadm simulate fit`, which lists what it does not model"

@@ -255,6 +255,35 @@ static bool is_only_tainted(const struct prospect *prospect)
     return prospect->selected && prospect->large_enough && prospect->taint;
 }
 
+/* False if one of the nodes that pass the test has that much. */
+static bool report_too_large(struct scene *scene, prospect_test *test,
+                             const struct resource *request)
+{
+    struct arena *arena = scene->arena;
+    const struct node *largest = NULL;
+    int64_t most = -1;
+
+    vec_each(prospect, &scene->prospects) {
+        int64_t all = resources_get(&prospect->node->allocatable, request->name);
+
+        if (test(prospect) && all > most) {
+            largest = prospect->node;
+            most = all;
+        }
+    }
+    if (!largest || request->amount <= most)
+        return false;
+    scene_report(scene, CAUSE_REQUEST_EXCEEDS_NODE,
+                 "asks for %s %s in one pod, but the largest node that it may use, %s, has %s",
+                 amount_round(arena, request->name, request->amount), request->name,
+                 node_name(largest), amount_round(arena, request->name, most));
+    finding_remedy(scene->findings,
+                   "Ask for at most %s %s (%s less), or split the work over several pods",
+                   amount_round(arena, request->name, most), request->name,
+                   amount_round(arena, request->name, request->amount - most));
+    return true;
+}
+
 bool rule_size(struct scene *scene)
 {
     struct arena *arena = scene->arena;
@@ -266,30 +295,9 @@ bool rule_size(struct scene *scene)
         return false;
     if (withholding_node(scene, false))
         return false;
-    vec_each(request, &scene->pod->requests) {
-        const struct node *largest = NULL;
-        int64_t most = -1;
-
-        vec_each(prospect, &scene->prospects) {
-            int64_t all = resources_get(&prospect->node->allocatable, request->name);
-
-            if (test(prospect) && all > most) {
-                largest = prospect->node;
-                most = all;
-            }
-        }
-        if (!largest || request->amount <= most)
-            continue;
-        scene_report(scene, CAUSE_REQUEST_EXCEEDS_NODE,
-                     "asks for %s %s in one pod, but the largest node that it may use, %s, has %s",
-                     amount_round(arena, request->name, request->amount), request->name,
-                     node_name(largest), amount_round(arena, request->name, most));
-        finding_remedy(scene->findings,
-                       "Ask for at most %s %s (%s less), or split the work over several pods",
-                       amount_round(arena, request->name, most), request->name,
-                       amount_round(arena, request->name, request->amount - most));
-        return true;
-    }
+    vec_each(request, &scene->pod->requests)
+        if (report_too_large(scene, test, request))
+            return true;
     scene_report(scene, CAUSE_REQUEST_EXCEEDS_NODE,
                  "asks for %s, more than any one node that it may use has",
                  resources_text(arena, &scene->pod->requests));

@@ -38,7 +38,7 @@ static inline struct target conf_target(const struct conf *conf)
     return file_target(conf->path);
 }
 
-/* `text` is NULL for a file that does not exist. */
+/* Lives in `arena`, as does all that is read from it. `text` is NULL if there is no such file. */
 struct conf *conf_new(struct arena *arena, const char *path, const char *text);
 /* What makes the file unsafe to edit, and on which line; or NULL, as the other functions need. */
 const char *conf_fault(const struct conf *conf, size_t *number);

@@ -15,6 +15,8 @@ label_map labels_decode(struct arena *arena, const json_t *map)
     label_map labels = { 0 };
     const char *key;
 
+    if (!map)
+        return labels;
     vec_reserve(arena, &labels, json_object_size(map));
     json_object_foreach(walked, key, value)
         if (json_is_string(value))

@@ -37,6 +37,7 @@ static inline const char *node_name(const struct node *node)
     return node->object.id.name;
 }
 
+/* Whether it has any of that resource to allocate. */
 bool node_offers(const struct node *node, const char *identifier);
 /* Equal for the names that the scheduler takes for one image. */
 uint64_t image_name_hash(const char *name);

@@ -62,6 +62,8 @@ resource_list resources_decode(struct arena *arena, const json_t *map)
     const char *name;
     int64_t amount;
 
+    if (!map)
+        return list;
     vec_reserve(arena, &list, json_object_size(map));
     json_object_foreach(walked, name, value)
         if (amount_from_json(name, value, &amount) && amount >= 0)

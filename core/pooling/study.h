@@ -21,6 +21,7 @@ struct contender {
     struct search slowdown;
 };
 
+/* Set all but `runs`, and of each contender its policy. It borrows the trace. */
 struct study {
     const struct trace *trace;
     struct scenario scenario;

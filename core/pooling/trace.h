@@ -34,7 +34,7 @@ struct trace {
     size_t gpus;
 };
 
-/* A bad cell is named by its line and column. */
+/* These add to the trace. A bad cell is named by `label`, its line and its column. */
 bool trace_read_nodes(struct trace *trace, const char *text, const char *label, struct error *err);
 bool trace_read_jobs(struct trace *trace, const char *text, const char *label, struct error *err);
 /* These count nvidia.com/gpu. A pod is taken to run for as long as it has existed. */

@@ -1,5 +1,4 @@
-/* ResourceQuotas, as they bear on new pods. */
-#include "core/sim/admission.h"
+#include "core/sim/resource_quota.h"
 
 #include "core/base/quantity.h"
 
