@@ -211,6 +211,11 @@ bool pod_awaits_node(const struct pod *pod)
     return !*pod->node_name && !pod_is_finished(pod) && !pod->object.terminating;
 }
 
+bool pod_is_best_effort(const struct pod *pod)
+{
+    return !resources_get(&pod->requests, "cpu") && !resources_get(&pod->requests, "memory");
+}
+
 bool pod_is_fixture(const struct pod *pod)
 {
     return streq(pod->object.owner.kind, "DaemonSet") || streq(pod->object.owner.kind, "Node");

@@ -76,6 +76,8 @@ bool pod_is_finished(const struct pod *pod);
 bool pod_holds_resources(const struct pod *pod);
 /* Not bound, not finished and not being deleted. */
 bool pod_awaits_node(const struct pod *pod);
+/* It requests neither CPU nor memory. */
+bool pod_is_best_effort(const struct pod *pod);
 /* A DaemonSet's or a static pod: it belongs to its node, and never moves. */
 bool pod_is_fixture(const struct pod *pod);
 

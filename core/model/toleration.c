@@ -181,6 +181,15 @@ bool toleration_matches(const struct toleration *toleration, const struct taint 
            (toleration->match == OPERATOR_EQUAL && streq(toleration->value, taint->value));
 }
 
+bool toleration_covers(const struct toleration *wide, const struct toleration *narrow)
+{
+    bool outlasts = wide->effect != EFFECT_NO_EXECUTE || !wide->expires ||
+                    (narrow->expires && narrow->seconds <= wide->seconds);
+
+    return outlasts && (wide->match == OPERATOR_EXISTS || narrow->match == OPERATOR_EQUAL) &&
+           toleration_matches(wide, &(struct taint){ narrow->key, narrow->value, narrow->effect });
+}
+
 const struct toleration *tolerations_find(const toleration_list *list, const struct taint *taint)
 {
     vec_each(toleration, list)

@@ -41,6 +41,8 @@ void tolerations_check(struct problems *problems, const json_t *doc, const char 
 bool toleration_equal(const struct toleration *a, const struct toleration *b);
 bool tolerations_contain(const toleration_list *list, const struct toleration *toleration);
 bool toleration_matches(const struct toleration *toleration, const struct taint *taint);
+/* Whether `wide` matches every taint that `narrow` does, for at least as long. */
+bool toleration_covers(const struct toleration *wide, const struct toleration *narrow);
 /* The first toleration that matches, or NULL. */
 const struct toleration *tolerations_find(const toleration_list *list, const struct taint *taint);
 /* The first taint that keeps a pod with these tolerations off, or NULL. */

@@ -94,12 +94,18 @@ static const char *select_label(struct admission *admission, struct label label,
     return NULL;
 }
 
+static const json_t *namespace_doc(const struct admission *admission)
+{
+    const struct object *namespace =
+        cluster_find(admission->cluster, KIND_NAMESPACE, "", admission->namespace);
+
+    return namespace ? namespace->doc : NULL;
+}
+
 static const char *apply_namespace(struct admission *admission)
 {
     struct arena *arena = admission->arena;
-    const struct object *namespace =
-        cluster_find(admission->cluster, KIND_NAMESPACE, "", admission->namespace);
-    const json_t *doc = namespace ? namespace->doc : NULL;
+    const json_t *doc = namespace_doc(admission);
     const char *path = doc_at(doc, NAMESPACE_SETTING("node-selector"))
                            ? NAMESPACE_SETTING("node-selector")
                            : ANNOTATION("openshift.io/node-selector");
@@ -200,6 +206,36 @@ static const char *tolerate_conditions(struct admission *admission)
     return NULL;
 }
 
+/* It counts the tolerations that admission adds, among them one that comes with the check itself.
+ */
+static const char *check_whitelist(struct admission *admission)
+{
+    static const struct taint pressure = { "node.kubernetes.io/memory-pressure", "",
+                                           EFFECT_NO_SCHEDULE };
+    struct arena *arena = admission->arena;
+    const char *text =
+        doc_text(namespace_doc(admission), NAMESPACE_SETTING("tolerationsWhitelist"));
+    toleration_list allowed = tolerations_decode(arena, doc_parse(arena, text)), own;
+    const struct pod *pod;
+
+    if (allowed.count == 0)
+        return NULL;
+    pod = pod_from_doc(arena, admission->pod);
+    own = tolerations_decode(arena, doc_at(admission->spec, "tolerations"));
+    if (!pod_is_best_effort(pod))
+        vec_push(arena, &own, toleration_for(&pressure));
+    vec_each(toleration, &own) {
+        bool covered = false;
+
+        vec_each(wide, &allowed)
+            covered |= toleration_covers(wide, toleration);
+        if (!covered)
+            return arena_printf(arena, "the tolerationsWhitelist of namespace %s does not allow %s",
+                                admission->namespace, toleration_format(arena, toleration));
+    }
+    return NULL;
+}
+
 /* A device cannot be overcommitted. */
 static const char *device_shortfall(struct arena *arena, struct amounts amounts)
 {
@@ -231,7 +267,7 @@ const char *admission_apply(struct arena *arena, const struct cluster *cluster, 
 {
     static const char *(*const steps[])(struct admission *) = {
         apply_defaults, apply_limit_ranges,  apply_namespace, apply_runtime_class,
-        apply_priority, tolerate_conditions, check_amounts,
+        apply_priority, tolerate_conditions, check_whitelist, check_amounts,
     };
     struct admission admission = { arena, cluster, pod, doc_at(pod, "spec"),
                                    doc_keep(arena, pod, "metadata.namespace") };

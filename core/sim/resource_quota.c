@@ -16,11 +16,6 @@ int64_t quota_share(const char *key, const struct pod *pod)
     return strchr(key, '/') ? 0 : resources_get(&pod->requests, key);
 }
 
-static bool is_best_effort(const struct pod *pod)
-{
-    return !resources_get(&pod->requests, "cpu") && !resources_get(&pod->requests, "memory");
-}
-
 static bool has_class(const json_t *expression, const char *class)
 {
     const char *match = text_or(doc_text(expression, "operator"), "Exists");
@@ -39,7 +34,7 @@ static bool in_scope(const char *scope, const json_t *expression, const struct p
     bool negated = starts_with(scope, "Not");
 
     if (ends_with(scope, "BestEffort"))
-        return is_best_effort(pod) != negated;
+        return pod_is_best_effort(pod) != negated;
     if (ends_with(scope, "Terminating"))
         return pod->has_deadline != negated;
     return streq(scope, "PriorityClass") && has_class(expression, pod->priority_class);

@@ -4,7 +4,15 @@
 
 #include "core/sim/admission.h"
 
-enum { RANGES = 12, PODS_FOR_EACH = 5 };
+#include <stdlib.h>
+
+enum { NAMESPACES = 12, PODS_FOR_EACH = 5 };
+
+static int start(void **state)
+{
+    return setenv("APISERVER_FLAGS", "--enable-admission-plugins PodTolerationRestriction", 1) ||
+           control_plane_up(state);
+}
 
 /* `key: {cpu: N},` half of the time, with N from `least` to `least` + 2. */
 static const char *maybe_cpu(const char *key, size_t least)
@@ -69,7 +77,7 @@ static void limit_ranges_default_and_refuse_as_the_server_does(void **state)
 {
     size_t accepted = 0;
 
-    for (int i = 0; i < RANGES; i++) {
+    for (int i = 0; i < NAMESPACES; i++) {
         const char *namespace = text_of("limited-%d", i), *range = random_range(namespace);
         struct cluster *cluster = cluster_fork(test_arena(), &(struct cluster){ 0 });
 
@@ -79,7 +87,7 @@ static void limit_ranges_default_and_refuse_as_the_server_does(void **state)
         for (int pod = 0; pod < PODS_FOR_EACH; pod++)
             accepted += compare(cluster, namespace, random_spec());
     }
-    assert_in_range(accepted, 10, RANGES * PODS_FOR_EACH - 10);
+    assert_in_range(accepted, 10, NAMESPACES * PODS_FOR_EACH - 10);
 }
 
 static void pod_level_amounts_and_devices_are_judged_as_the_server_does(void **state)
@@ -96,12 +104,55 @@ static void pod_level_amounts_and_devices_are_judged_as_the_server_does(void **s
                          ": 1}, limits: {" GPU ": 2}}}]"));
 }
 
+static const char *random_toleration(void)
+{
+    static const char *const matches[] = { "key: a, operator: Exists",
+                                           "key: a, operator: Equal, value: x",
+                                           "key: b, operator: Exists" };
+    static const char *const effects[] = { "", "effect: NoSchedule", "effect: NoExecute",
+                                           "effect: NoExecute, tolerationSeconds: 5",
+                                           "effect: NoExecute, tolerationSeconds: 9" };
+    const char *match = matches[random_below(COUNT_OF(matches))];
+
+    return text_of("{%s, %s}", match, effects[random_below(COUNT_OF(effects))]);
+}
+
+static void a_whitelist_refuses_the_tolerations_that_the_server_does(void **state)
+{
+    size_t accepted = 0;
+
+    for (int i = 0; i < NAMESPACES; i++) {
+        const char *name = text_of("listed-%d", i);
+        struct cluster *cluster = cluster_fork(test_arena(), &(struct cluster){ 0 });
+        json_t *list = parsed("[{key: node.kubernetes.io/not-ready, operator: Exists}, {key: "
+                              "node.kubernetes.io/unreachable, operator: Exists}]");
+        const char *namespace;
+
+        for (int more = 0; more < 3; more++)
+            json_array_append(list, parsed(random_toleration()));
+        if (i % 2)
+            json_array_append(
+                list, parsed("{key: node.kubernetes.io/memory-pressure, operator: Exists}"));
+        namespace = text_of("{apiVersion: v1, kind: Namespace, metadata: {name: %s, annotations: "
+                            "{scheduler.alpha.kubernetes.io/tolerationsWhitelist: '%s'}}}",
+                            name, doc_dump(test_arena(), list));
+        kubectl_apply(namespace);
+        cluster_put(cluster, object_new(kind_get(KIND_NAMESPACE), parsed(namespace), true));
+        for (int pod = 0; pod < PODS_FOR_EACH; pod++)
+            accepted += compare(cluster, name,
+                                spec_yaml(pod ? "" : "cpu: '1'",
+                                          text_of("tolerations: [%s]", random_toleration())));
+    }
+    assert_in_range(accepted, 10, NAMESPACES * PODS_FOR_EACH - 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CLUSTER_TEST(limit_ranges_default_and_refuse_as_the_server_does),
         CLUSTER_TEST(pod_level_amounts_and_devices_are_judged_as_the_server_does),
+        CLUSTER_TEST(a_whitelist_refuses_the_tolerations_that_the_server_does),
     };
 
-    return cmocka_run_group_tests(tests, control_plane_up, control_plane_down);
+    return cmocka_run_group_tests(tests, start, control_plane_down);
 }
