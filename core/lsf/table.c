@@ -143,7 +143,8 @@ static void ensure_resources_column(struct conf *conf)
 static bool tag_host(struct conf *conf, const char *name)
 {
     struct conf_section section = conf_section(conf, "host", NULL);
-    cell_list columns = conf_cells(conf, conf_header(conf, section));
+    const struct conf_line *header = conf_header(conf, section);
+    cell_list columns = conf_cells(conf, header);
     size_t resources = conf_column(&columns, "RESOURCES");
 
     if (resources == SIZE_MAX)
@@ -152,7 +153,7 @@ static bool tag_host(struct conf *conf, const char *name)
         cell_list cells = conf_cells(conf, line);
         struct conf_cell cell;
 
-        if (cells.count != columns.count ||
+        if (line == header || cells.count != columns.count ||
             !streq(cells.items[conf_column(&columns, "HOSTNAME")].text, name))
             continue;
         cell = cells.items[resources];

@@ -213,6 +213,14 @@ bool lsf_tree_open(const struct plan *plan, const struct lsf_options *options,
     return !sudoers || (tree->sudoers = read_conf(tree, resolved_path(arena, sudoers), false, err));
 }
 
+static bool is_listed(const lsf_host_list *hosts, const char *name)
+{
+    vec_each(host, hosts)
+        if (strcasecmp(host->name, name) == 0)
+            return true;
+    return false;
+}
+
 lsf_host_list lsf_hosts(const struct lsf_tree *tree)
 {
     const struct conf *conf = tree->cluster;
@@ -227,7 +235,9 @@ lsf_host_list lsf_hosts(const struct lsf_tree *tree)
         cell_list cells = conf_cells(conf, line);
         struct lsf_host host = { .node = "" };
 
-        if (line == header || cells.count != columns.count || name >= cells.count)
+        /* LSF drops a row that does not match the header, and one that repeats a host. */
+        if (line == header || cells.count != columns.count || name >= cells.count ||
+            is_listed(&hosts, cells.items[name].text))
             continue;
         host.name = cells.items[name].text;
         host.resources =

@@ -323,6 +323,18 @@ static void undo_leaves_a_file_that_was_edited_since(void **state)
     assert_string_equal(fingerprint(), edited);
 }
 
+static void only_the_first_row_of_a_host_counts(void **state)
+{
+    plant_tree();
+    put("conf/lsf.cluster.one",
+        "Begin Host\nHOSTNAME RESOURCES\ngpu1 ()\nGPU1 (kubernetes)\nHOSTNAME ()\nEnd Host\n");
+    assert_contains(expect(3, lsf("check", "")).out, "has the resource kubernetes");
+    install("gpu1,hostname");
+    assert_string_equal(FILE_TEXT("conf/lsf.cluster.one"),
+                        "Begin Host\nHOSTNAME RESOURCES\ngpu1 (kubernetes)\nGPU1 "
+                        "(kubernetes)\nHOSTNAME (kubernetes)\nEnd Host\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,6 +352,7 @@ int main(void)
         TEST(a_host_without_brackets_keeps_its_resource),
         TEST(one_of_several_clusters_must_be_chosen),
         TEST(undo_leaves_a_file_that_was_edited_since),
+        TEST(only_the_first_row_of_a_host_counts),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
