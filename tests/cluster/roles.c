@@ -409,7 +409,7 @@ static void the_administrator_changes_and_undoes_everything_and_no_more(void **s
         expect_commit("undo");
     }
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if (kind_get(id)->complete)
+        if (kind_get(id)->check)
             create_patch_and_delete(kind_get(id));
     expect_commit(lsf_install());
     kubectl("wait --for condition=Established crd/paralleljobs.ibm.com");
