@@ -12,7 +12,7 @@
     { flag, NULL, TYPE_##kind == FIELD_SWITCH ? NULL : "VALUE", text, TYPE_##kind, \
       .initial = (fallback), .least = -1000000, .most = 1000000 },
 #define ALIAS_FIELD(alias, flag) \
-    { alias, NULL, "VALUE", "The same as --" flag, .flags = FIELD_BATCH_ONLY, .same_as = flag }
+    { alias, NULL, "VALUE", "The same as --" flag, .flags = FIELD_BATCH_ONLY, .same_as = (flag) }
 #define STATE_FIELD \
     { "local-state-path", "State directory", "DIR", \
       "Where det keeps the deployment's settings; here if left out", FIELD_PATH }

@@ -39,13 +39,13 @@ kind_set cursor_needs(const struct cursor *cursor)
     return field ? field->kinds : 0;
 }
 
-/* Without the objects of other namespaces. A NULL namespace leaves out none. */
+/* Without the objects of other namespaces. A NULL `scope` leaves out none. */
 static const struct cluster *within(struct arena *arena, const struct cluster *cluster,
-                                    kind_set kinds, const char *namespace)
+                                    kind_set kinds, const char *scope)
 {
     struct cluster *narrowed;
 
-    if (!namespace)
+    if (!scope)
         return cluster;
     narrowed = cluster_fork(arena, cluster);
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
@@ -55,7 +55,7 @@ static const struct cluster *within(struct arena *arena, const struct cluster *c
         if (!(kinds & KIND_BIT(id)))
             continue;
         for (size_t i = 0; i < all->count; i++)
-            if (streq(text_or(all->items[i]->id.namespace, namespace), namespace))
+            if (streq(text_or(all->items[i]->id.namespace, scope), scope))
                 object_set_add(&kept, object_retain(all->items[i]));
         cluster_fill(narrowed, id, &kept);
     }
@@ -63,16 +63,16 @@ static const struct cluster *within(struct arena *arena, const struct cluster *c
 }
 
 /* As a flag's value, a name may belong to another namespace than -n: a global profile, say. */
-static string_list from_cluster(const struct cursor *cursor, const char *namespace)
+static string_list from_cluster(const struct cursor *cursor, const char *scope)
 {
     const struct field *field = cursor->field;
     struct arena *arena = cursor->call.arena;
     kind_set kinds = cursor_needs(cursor);
     const struct cluster *cluster;
 
-    if (!namespace && (field->flags & FIELD_OPERAND))
-    namespace = cursor->call.namespace;
-    cluster = within(arena, cursor->call.cluster, kinds, namespace);
+    if (!scope && (field->flags & FIELD_OPERAND))
+        scope = cursor->call.namespace;
+    cluster = within(arena, cursor->call.cluster, kinds, scope);
     return field->suggest ? field->suggest(arena, cluster) : suggest_names(arena, cluster, kinds);
 }
 
@@ -82,11 +82,11 @@ static void surround(struct arena *arena, string_list *words, const char *start,
         *word = arena_printf(arena, "%s%s%s", start, *word, end);
 }
 
-static bool holds_namespace(const struct cluster *cluster, kind_set kinds, const char *namespace)
+static bool holds_namespace(const struct cluster *cluster, kind_set kinds, const char *scope)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         cluster_each(object, cluster, id)
-            if ((kinds & KIND_BIT(id)) && *namespace && streq(object->id.namespace, namespace))
+            if ((kinds & KIND_BIT(id)) && *scope && streq(object->id.namespace, scope))
                 return true;
     return false;
 }
@@ -96,7 +96,7 @@ static string_list object_names(const struct cursor *cursor)
 {
     struct arena *arena = cursor->call.arena;
     const char *typed = cursor->typed, *path = typed, *slash = strchr(typed, '/');
-    const char *namespace = NULL;
+    const char *scope = NULL;
     string_list words;
 
     if ((cursor->field->flags & FIELD_TYPED) && !slash) {
@@ -107,13 +107,13 @@ static string_list object_names(const struct cursor *cursor)
     if (cursor->field->flags & FIELD_TYPED)
         slash = strchr(path = slash + 1, '/');
     if (slash) {
-        namespace = arena_strndup(arena, path, (size_t)(slash - path));
-        if (holds_namespace(cursor->call.cluster, cursor_needs(cursor), namespace))
+        scope = arena_strndup(arena, path, (size_t)(slash - path));
+        if (holds_namespace(cursor->call.cluster, cursor_needs(cursor), scope))
             path = slash + 1;
         else
-        namespace = NULL;
+            scope = NULL;
     }
-    words = from_cluster(cursor, namespace);
+    words = from_cluster(cursor, scope);
     surround(arena, &words, arena_strndup(arena, typed, (size_t)(path - typed)), "");
     return words;
 }
