@@ -64,7 +64,7 @@ static json_t *resolve_real(const char *text)
 
 static json_t *resolve_number(const char *text, size_t length)
 {
-    char bare[64], *out = bare;
+    char bare[64] = "", *out = bare;
     json_t *number;
 
     if (length >= sizeof(bare) || !strchr("+-.0123456789", *text))
@@ -72,7 +72,6 @@ static json_t *resolve_number(const char *text, size_t length)
     for (const char *in = text; *in; in++)
         if (*in != '_' || *text == '.')
             *out++ = *in;
-    *out = '\0';
     number = resolve_integer(bare);
     return number ? number : resolve_real(bare);
 }

@@ -71,6 +71,7 @@ struct conf *conf_new(struct arena *arena, const char *path, const char *text)
     return conf;
 }
 
+/* Whether a line that is added after the last would become part of it. */
 static bool runs_on(const struct conf *conf, const struct conf_line *last)
 {
     char *raw = arena_printf(conf->arena, "%s%s", conf->text + last->start,

@@ -50,9 +50,13 @@ static bool mend_row(struct conf *conf, struct conf_section section, const struc
                      bool uncomment)
 {
     const struct conf_line *header = conf_header(conf, section);
-    cell_list columns = header ? conf_cells(conf, header) : (cell_list){ 0 };
-    size_t key = conf_column(&columns, row->cells[0]);
+    cell_list columns;
+    size_t key;
 
+    if (!header)
+        return false;
+    columns = conf_cells(conf, header);
+    key = conf_column(&columns, row->cells[0]);
     section_each(line, section) {
         const char *raw = conf_raw(conf, line);
         size_t mark = strspn(raw, " \t");

@@ -1,6 +1,6 @@
 #include "core/model/amounts.h"
 
-#include "core/base/doc.h"
+#include "core/model/pod.h"
 
 struct amounts amounts_decode(struct arena *arena, const json_t *owner)
 {
@@ -31,11 +31,23 @@ void amounts_request_limits(struct arena *arena, json_t *owner)
                     (struct amounts){ .requests = amounts_decode(arena, owner).limits });
 }
 
-const char *amounts_excess(struct arena *arena, struct amounts amounts)
+static const char *excess_of(struct arena *arena, struct amounts amounts)
 {
     vec_each(limit, &amounts.limits)
         if (resources_get(&amounts.requests, limit->name) > limit->amount)
             return arena_printf(arena, "requests more %s than its limit of %s", limit->name,
                                 amount_format(arena, limit->name, limit->amount));
     return NULL;
+}
+
+const char *pod_spec_excess(struct arena *arena, const json_t *spec)
+{
+    container_list containers = pod_containers(arena, spec);
+    const char *excess;
+
+    vec_each(container, &containers)
+        if ((excess = excess_of(arena, amounts_decode(arena, *container))))
+            return arena_printf(arena, "container %s %s", doc_text(*container, "name"), excess);
+    excess = excess_of(arena, amounts_decode(arena, spec));
+    return excess ? arena_printf(arena, "the pod %s", excess) : NULL;
 }

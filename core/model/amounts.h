@@ -13,5 +13,5 @@ struct amounts amounts_decode(struct arena *arena, const json_t *owner);
 void amounts_default(struct arena *arena, json_t *owner, struct amounts defaults);
 /* Lets each limit stand in for a missing request. */
 void amounts_request_limits(struct arena *arena, json_t *owner);
-/* "requests more cpu than its limit of 2", or NULL. */
-const char *amounts_excess(struct arena *arena, struct amounts amounts);
+/* Such as "container c requests more cpu than its limit of 2"; or NULL. */
+const char *pod_spec_excess(struct arena *arena, const json_t *spec);

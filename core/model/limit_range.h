@@ -15,6 +15,7 @@ struct limit_rule {
 
 typedef VEC(struct limit_rule) limit_rule_list;
 
+/* They live in `arena`, and borrow from the cluster. */
 limit_rule_list namespace_limit_rules(struct arena *arena, const struct cluster *cluster,
                                       const char *namespace);
 /* Gives each container of a pod spec the defaults. The first rule that has one wins. */

@@ -236,38 +236,34 @@ static const char *check_whitelist(struct admission *admission)
     return NULL;
 }
 
-/* A device cannot be overcommitted. */
-static const char *device_shortfall(struct arena *arena, struct amounts amounts)
+static const char *check_limits(struct admission *admission)
 {
-    vec_each(limit, &amounts.limits)
-        if (is_extended(limit->name) &&
-            resources_get(&amounts.requests, limit->name) < limit->amount)
-            return arena_printf(arena,
-                                "requests less %s than its limit of %lld; the two must be equal",
-                                limit->name, (long long)limit->amount);
-    return NULL;
+    return pod_spec_excess(admission->arena, admission->spec);
 }
 
-static const char *check_amounts(struct admission *admission)
+/* A device cannot be overcommitted. */
+static const char *check_devices(struct admission *admission)
 {
-    struct arena *arena = admission->arena;
-    const char *fault;
-
     vec_each(container, &admission->containers) {
-        struct amounts amounts = amounts_decode(arena, *container);
+        struct amounts amounts = amounts_decode(admission->arena, *container);
 
-        if ((fault = text_or(amounts_excess(arena, amounts), device_shortfall(arena, amounts))))
-            return arena_printf(arena, "container %s %s", doc_text(*container, "name"), fault);
+        vec_each(limit, &amounts.limits)
+            if (is_extended(limit->name) &&
+                resources_get(&amounts.requests, limit->name) < limit->amount)
+                return arena_printf(
+                    admission->arena,
+                    "container %s requests less %s than its limit of %lld; the two must be equal",
+                    doc_text(*container, "name"), limit->name, (long long)limit->amount);
     }
-    fault = amounts_excess(arena, amounts_decode(arena, admission->spec));
-    return fault ? arena_printf(arena, "the pod %s", fault) : NULL;
+    return NULL;
 }
 
 const char *admission_apply(struct arena *arena, const struct cluster *cluster, json_t *pod)
 {
     static const char *(*const steps[])(struct admission *) = {
-        apply_defaults, apply_limit_ranges,  apply_namespace, apply_runtime_class,
-        apply_priority, tolerate_conditions, check_whitelist, check_amounts,
+        apply_defaults,      apply_limit_ranges, apply_namespace,
+        apply_runtime_class, apply_priority,     tolerate_conditions,
+        check_whitelist,     check_limits,       check_devices,
     };
     struct admission admission = { arena, cluster, pod, doc_at(pod, "spec"),
                                    doc_keep(arena, pod, "metadata.namespace") };

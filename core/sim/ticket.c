@@ -33,18 +33,6 @@ static void apply_kueues_defaults(struct arena *arena, const limit_rule_list *ru
     amounts_request_limits(arena, spec);
 }
 
-static const char *excess_request(struct arena *arena, const json_t *spec)
-{
-    container_list containers = pod_containers(arena, spec);
-    const char *excess;
-
-    vec_each(container, &containers)
-        if ((excess = amounts_excess(arena, amounts_decode(arena, *container))))
-            return arena_printf(arena, "container %s %s", doc_text(*container, "name"), excess);
-    excess = amounts_excess(arena, amounts_decode(arena, spec));
-    return excess ? arena_printf(arena, "the pod %s", excess) : NULL;
-}
-
 /* Of a whole pod, Kueue bounds only the requests. */
 static const char *broken_bound(struct arena *arena, const limit_rule_list *rules,
                                 const struct pod *pod)
@@ -67,7 +55,7 @@ static const char *broken_bound(struct arena *arena, const limit_rule_list *rule
 static const char *refusal_of(struct arena *arena, const limit_rule_list *rules,
                               const struct pod *pod)
 {
-    const char *fault = excess_request(arena, doc_at(pod->object.doc, "spec"));
+    const char *fault = pod_spec_excess(arena, doc_at(pod->object.doc, "spec"));
 
     if (fault)
         return arena_printf(arena, "resources validation failed: %s", fault);

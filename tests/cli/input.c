@@ -9,13 +9,9 @@
 #define NODE                                                                                       \
     "{apiVersion: v1, kind: Node, metadata: {name: gpu-1}, status: {capacity: {pods: 9, "          \
     "nvidia.com/gpu: 4}}}\n"
-#define POD(namespace)                                                                             \
-    "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: " namespace "}, spec: {nodeName: " \
-                                                                            "gpu-1, containers: "  \
-                                                                            "[{resources: "        \
-                                                                            "{limits: "            \
-                                                                            "{nvidia.com/gpu: "    \
-                                                                            "1}}}]}}\n"
+#define POD(project)                                                                               \
+    "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: " project "}, "                    \
+    "spec: {nodeName: gpu-1, containers: [{resources: {limits: {nvidia.com/gpu: 1}}}]}}\n"
 
 /* As PowerShell's > saves ASCII text: UTF-16 with a mark, and CRLF. */
 static const char *saved_by_powershell(const char *name, const char *text)
