@@ -535,6 +535,23 @@ static void a_project_is_told_of_refusals_full_quotas_and_stopped_operators(void
                     "lab/kuberay-operator is scaled to 0");
 }
 
+static void a_controllers_refusal_is_read_from_its_event(void **state)
+{
+    const char *job = object_yaml("batch/v1", "Job", "j",
+                                  text_of("spec: {template: {spec: {%s}}}", spec_yaml("", "")));
+
+    root_cause(
+        yaml_file(job, event_yaml("Job", "j", "FailedCreate",
+                                  "pods is forbidden: exceeded quota: q, requested: pods=1")),
+        "job/j", "resource-quota");
+    assert_contains(
+        root_cause(
+            yaml_file(job, event_yaml("Job", "j", "FailedCreate",
+                                      "pods is forbidden: User \"robot\" cannot create resource")),
+            "job/j", "forbidden"),
+        "robot lacks the right");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -558,6 +575,7 @@ int main(void)
         TEST(a_workload_without_pods_is_judged_by_its_template_or_its_own_word),
         TEST(a_webhook_is_down_by_its_endpoints_or_else_its_pods),
         TEST(a_project_is_told_of_refusals_full_quotas_and_stopped_operators),
+        TEST(a_controllers_refusal_is_read_from_its_event),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 
 #include "core/base/patch.h"
 #include "core/change/commit.h"
+#include "core/change/local.h"
 #include "core/change/secrets.h"
 #include "core/change/undo.h"
 
@@ -32,6 +33,10 @@ static json_t *store_write(struct source *source, struct arena *arena, const str
                                       ? write->body
                                       : json_object_get(store->objects, write->target.name));
 
+    if (!streq(write->uid, doc_text(doc, "metadata.uid"))) {
+        error_set(err, ERROR_CONFLICT, "", "another uid");
+        return NULL;
+    }
     if (write->dry_run)
         return doc;
     if (++store->writes >= store->first_refused && store->writes <= store->last_refused) {
@@ -211,6 +216,59 @@ static void a_secret_is_masked_wherever_it_stands(void **state)
         assert_string_equal(secrets_masked(test_arena(), cases[i][0]), cases[i][1]);
 }
 
+static void a_namesake_of_a_deleted_object_is_not_touched(void **state)
+{
+    struct store *store = store_new();
+    struct plan *plan = plan_on(store);
+    struct error err;
+
+    assert_true(plan_delete(plan, target_of_doc(queue("deleted", "old")), &err));
+    doc_set(store->objects, "deleted.metadata.uid", json_string("second"));
+    assert_int_equal(commit(plan, SIZE_MAX), ERROR_CONFLICT);
+    assert_int_equal(store->writes, 0);
+}
+
+/* Changes the file `kept`, and makes the file `made`. */
+static struct plan *plan_two_files(void)
+{
+    struct plan *plan = plan_on(store_new());
+    struct error err;
+
+    assert_true(plan_write_file(plan, sandbox_file("kept", "old\n"), "new\n", 0644, &err) &&
+                plan_write_file(plan, sandbox_path("made"), "new\n", 0644, &err));
+    return plan;
+}
+
+static void files_are_put_back_when_a_commit_stops(void **state)
+{
+    struct error err;
+
+    assert_int_equal(commit(plan_two_files(), 2), ERROR_INTERRUPTED);
+    assert_string_equal(contents_of(sandbox_path("kept")), "old\n");
+    assert_true(json_is_null(file_state(test_arena(), sandbox_path("made"), &err)));
+}
+
+static void a_file_that_appears_after_planning_stops_every_write(void **state)
+{
+    struct plan *plan = plan_two_files();
+
+    sandbox_file("made", "theirs\n");
+    assert_int_equal(commit(plan, SIZE_MAX), ERROR_CONFLICT);
+    assert_string_equal(contents_of(sandbox_path("kept")), "old\n");
+    assert_string_equal(contents_of(sandbox_path("made")), "theirs\n");
+}
+
+static void what_is_not_a_text_file_is_not_edited(void **state)
+{
+    struct plan *plan = plan_on(store_new());
+    struct error err;
+
+    assert_null(plan_file_text(plan, sandbox_bytes("wide", "a\0b\0", 4), &err));
+    assert_contains(err.message, "holds NUL bytes");
+    assert_false(plan_write_file(plan, sandbox_path("."), "", 0644, &err));
+    assert_contains(err.message, "not a regular file");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +277,10 @@ int main(void)
         TEST(undo_overwrites_nothing_that_was_done_since),
         TEST(deleting_and_making_again_is_one_update),
         TEST(a_secret_is_masked_wherever_it_stands),
+        TEST(a_namesake_of_a_deleted_object_is_not_touched),
+        TEST(files_are_put_back_when_a_commit_stops),
+        TEST(a_file_that_appears_after_planning_stops_every_write),
+        TEST(what_is_not_a_text_file_is_not_edited),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -179,6 +179,43 @@ static void a_span_holds_exactly_the_objects_of_its_namespace(void **state)
     }
 }
 
+static void a_hardware_profiles_accelerator_is_renamed_with_its_counts_or_removed(void **state)
+{
+    json_t *doc = parsed("spec: {identifiers: [{identifier: cpu}, {identifier: " GPU
+                         ", displayName: " GPU ", maxCount: 8}]}");
+
+    hardware_profile_codec.set_identifier(doc, "amd.com/gpu");
+    assert_json(doc_at(doc, "spec.identifiers[1]"),
+                "{identifier: amd.com/gpu, displayName: amd.com/gpu, maxCount: 8}");
+    hardware_profile_codec.set_identifier(doc, "");
+    assert_json(doc_at(doc, "spec.identifiers"), "[{identifier: cpu}]");
+}
+
+static void a_broken_rule_names_its_field(void **state)
+{
+    static const char *const cases[][2] = {
+        { "identifiers: [{identifier: gpu}]", "spec.identifiers[0].identifier" },
+        { "identifiers: [{identifier: cpu, resourceType: Disk}]",
+          "spec.identifiers[0].resourceType" },
+        { "identifiers: [{identifier: cpu, displayName: a, minCount: 1, defaultCount: 1}, "
+          "{identifier: cpu}]",
+          "spec.identifiers[1].identifier" },
+        { "scheduling: {type: Any}", "spec.scheduling.type" },
+        { "scheduling: {type: Node, node: {}, kueue: {}}", "spec.scheduling.kueue" },
+        { "scheduling: {type: Queue, kueue: {localQueueName: Not_One}}",
+          "spec.scheduling.kueue.localQueueName" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct problems problems = { test_arena() };
+
+        profile_check(parsed(object_yaml("infrastructure.opendatahub.io/v1", "HardwareProfile", "p",
+                                         text_of("spec: {%s}", cases[i][0]))),
+                      &problems);
+        assert_string_equal(problems.list.count ? problems.list.items->path : "", cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +228,8 @@ int main(void)
         TEST(the_dashboards_namespace_is_taken_from_the_best_evidence),
         TEST(rights_follow_groups_and_are_unknown_for_an_unfilled_role),
         TEST(a_span_holds_exactly_the_objects_of_its_namespace),
+        TEST(a_hardware_profiles_accelerator_is_renamed_with_its_counts_or_removed),
+        TEST(a_broken_rule_names_its_field),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
