@@ -325,7 +325,8 @@ static void the_reader_reads_everything_and_has_no_right_to_spare(void **state)
     for (size_t i = 0; i < COUNT_OF(reads); i++) {
         struct run run = gpuadm(AS_USER "%s -o json", reads[i]);
 
-        expect(run.status == 3 ? 3 : 0, run);
+        if (run.status != 0 && run.status != 3)
+            fail_test("%s: %s", reads[i], run.err);
         assert_string_equal(run.err, "");
         assert_true(doc_is_empty(doc_at(parsed(run.out), "unknown")));
     }
