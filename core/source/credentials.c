@@ -21,21 +21,19 @@ static bool publish_authority(struct credentials *credentials, struct error *err
     const char *pem = credentials->config.authority;
     int *file = arena_new(&credentials->arena, int);
 
-    if (!AUTHORITY_NEEDS_PATH || !*pem)
-        return true;
-    if ((*file = memfd_create("authority", MFD_CLOEXEC)) < 0)
-        return file_failure(err, "hold", "the cluster's certificate authority");
-    arena_defer(&credentials->arena, close_file, file);
+    if ((*file = memfd_create("authority", MFD_CLOEXEC)) >= 0)
+        arena_defer(&credentials->arena, close_file, file);
     credentials->authority_path = arena_printf(&credentials->arena, "/proc/self/fd/%d", *file);
-    return write(*file, pem, strlen(pem)) == (ssize_t)strlen(pem) ||
-           file_failure(err, "hold", "the cluster's certificate authority");
+    return (*file >= 0 && write(*file, pem, strlen(pem)) == (ssize_t)strlen(pem)) ||
+           file_failure(err, "write", "a copy of the cluster's certificate authority");
 }
 
 static bool load_context(struct credentials *credentials, const char *context, struct error *err)
 {
     return kubeconfig_load(&credentials->arena, credentials->options->kubeconfig, context,
                            &credentials->config, err) &&
-           publish_authority(credentials, err);
+           (!AUTHORITY_NEEDS_PATH || !*credentials->config.authority ||
+            publish_authority(credentials, err));
 }
 
 bool credentials_load(struct credentials *credentials, struct error *err)

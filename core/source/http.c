@@ -4,7 +4,12 @@
 
 #include <stdlib.h>
 
-enum { USUAL_TIMEOUT_MS = 30 * 1000, LONGEST_RETRY_S = 60, LARGEST_REPLY = 256 * 1024 * 1024 };
+enum {
+    USUAL_TIMEOUT_MS = 30 * 1000,
+    PROD_AFTER_MS = 250,
+    LONGEST_RETRY_S = 60,
+    LARGEST_REPLY = 256 * 1024 * 1024
+};
 
 bool http_init(struct http *http, const struct source_options *options, struct error *err)
 {
@@ -18,6 +23,7 @@ bool http_init(struct http *http, const struct source_options *options, struct e
 
 void http_release(struct http *http)
 {
+    http_end(http->prod);
     curl_multi_cleanup(http->multi);
     credentials_release(&http->credentials);
 }
@@ -35,6 +41,7 @@ static size_t receive_body(char *bytes, size_t size, size_t count, void *context
     struct http_call *call = context;
 
     call->last_heard = clock_ticks();
+    call->awaits_end = !call->streams;
     if (call->body.length > LARGEST_REPLY)
         return 0;
     buf_add(&call->body, bytes, size * count);
@@ -77,6 +84,7 @@ struct http_call *http_start(struct http *http, const struct http_request *reque
         .retry_after_ms = -1,
         .login = http->logins,
         .repeatable = !request->once,
+        .streams = request->patience_ms != 0,
         .patience_ms = request->patience_ms ? request->patience_ms : http->timeout_ms,
     };
     http->calls = call;
@@ -141,13 +149,37 @@ static void finish(struct http_call *call, CURLcode outcome)
     call->done = true;
 }
 
+/*
+ * If the last frame of a reply overflows its buffer, libcurl 7.88 sees the end only when more bytes
+ * arrive on that HTTP/2 connection. So a reply that falls silent is prodded by a small request.
+ */
+static void prod_silent_replies(struct http *http)
+{
+    if (http->prod && !http->prod->done)
+        return;
+    http_end(http->prod);
+    http->prod = NULL;
+    for (struct http_call *call = http->calls; call && !http->prod; call = call->next) {
+        long version = 0;
+
+        if (call->done || !call->awaits_end || clock_ticks() - call->last_heard < PROD_AFTER_MS)
+            continue;
+        call->awaits_end = false;
+        curl_easy_getinfo(call->curl, CURLINFO_HTTP_VERSION, &version);
+        if (version == CURL_HTTP_VERSION_2_0)
+            http->prod = http_start(http, &(struct http_request){ .path = "/version" });
+    }
+}
+
 void http_pump(struct http *http, int file, int timeout_ms)
 {
     struct curl_waitfd extra = { .fd = file, .events = CURL_WAIT_POLLIN };
     int count;
 
     for (const struct http_call *call = http->calls; call; call = call->next) {
-        int64_t left = call->last_heard + call->patience_ms - clock_ticks();
+        int64_t left = call->last_heard +
+                       (call->awaits_end && !http->prod ? PROD_AFTER_MS : call->patience_ms) -
+                       clock_ticks();
 
         if (!call->done && left < timeout_ms)
             timeout_ms = left < 0 ? 0 : (int)left + 1;
@@ -165,6 +197,7 @@ void http_pump(struct http *http, int file, int timeout_ms)
     for (struct http_call *call = http->calls; call; call = call->next)
         if (!call->done && clock_ticks() - call->last_heard > call->patience_ms)
             finish(call, CURLE_OPERATION_TIMEDOUT);
+    prod_silent_replies(http);
 }
 
 static enum error_code code_for(long status, const char *reason)

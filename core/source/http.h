@@ -11,7 +11,7 @@ struct http {
     struct credentials credentials;
     unsigned logins; /* how often the credentials have been renewed */
     int64_t timeout_ms;
-    struct http_call *calls;
+    struct http_call *calls, *prod;
 };
 
 struct http_request {
@@ -20,7 +20,7 @@ struct http_request {
     const char *accept; /* NULL for JSON */
     const char *content_type, *body;
     bool once;           /* it has an effect, so it must never be sent twice */
-    int64_t patience_ms; /* how long the server may stay silent; 0 for the usual */
+    int64_t patience_ms; /* for a reply that streams, how long it may be silent; else 0 */
 };
 
 struct http_call {
@@ -39,6 +39,7 @@ struct http_call {
     int64_t patience_ms, last_heard;
     unsigned login;
     bool repeatable; /* it only reads, and did not end by a timeout */
+    bool streams, awaits_end;
     char detail[CURL_ERROR_SIZE];
 };
 

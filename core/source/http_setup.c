@@ -115,6 +115,9 @@ void http_configure(struct http_call *call, const struct kubeconfig *config,
     curl_easy_setopt(call->curl, CURLOPT_USERAGENT, "gpuadm/" GPUADM_VERSION);
     curl_easy_setopt(call->curl, CURLOPT_ACCEPT_ENCODING,
                      config->uncompressed || is_this_machine(config->server) ? NULL : "gzip");
+    /* A reply seldom overflows this, so it seldom needs prodding: see http.c. */
+    if (!call->streams)
+        curl_easy_setopt(call->curl, CURLOPT_BUFFERSIZE, 512L * 1024);
     curl_easy_setopt(call->curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(call->curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(call->curl, CURLOPT_CONNECTTIMEOUT_MS, (long)call->http->timeout_ms);

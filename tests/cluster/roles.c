@@ -347,6 +347,13 @@ static void the_reader_reads_everything_and_has_no_right_to_spare(void **state)
     assert_grants_exactly("reader", used);
 }
 
+/* With the demo's nodes, libcurl 7.88 left to itself misses the end of about one list in six. */
+static void lists_that_share_a_connection_all_end(void **state)
+{
+    for (int i = 0; i < 30; i++)
+        assert_string_equal(expect(0, gpuadm("simulate replay")).err, "");
+}
+
 static const char *lsf_install(void)
 {
     expect(0, run_program(NULL, "cp -r tests/data/examples %s", sandbox_path("lsf")));
@@ -425,6 +432,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(no_command_is_left_out),
         CLUSTER_TEST(the_reader_reads_everything_and_has_no_right_to_spare),
+        CLUSTER_TEST(lists_that_share_a_connection_all_end),
         CLUSTER_TEST(the_reader_changes_nothing),
         CLUSTER_TEST(the_administrator_changes_and_undoes_everything_and_no_more),
     };
