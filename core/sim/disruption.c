@@ -55,12 +55,22 @@ budget_list cluster_budgets(struct arena *arena, const struct cluster *cluster)
     return budgets;
 }
 
-bool budgets_take(budget_list *budgets, const struct pod *pod)
+void budgets_take(budget_list *budgets, const struct pod *pod)
+{
+    vec_each(budget, budgets)
+        budget->taken += budget_covers(budget, pod);
+}
+
+/* Unlike an eviction, the scheduler ignores empty selectors, and pods that are already counted. */
+static bool preemption_overdraws(budget_list *budgets, const struct pod *pod)
 {
     bool overdrawn = false;
 
     vec_each(budget, budgets)
-        if (budget_covers(budget, pod))
+        if (pod->object.labels.count > 0 && budget->selector.requirements.count > 0 &&
+            budget_covers(budget, pod) &&
+            !json_object_get(doc_at(budget->object->doc, "status.disruptedPods"),
+                             pod->object.id.name))
             overdrawn |= ++budget->taken > budget->allowed;
     return overdrawn;
 }
@@ -119,7 +129,7 @@ static void reprieve(struct attempt *attempt, size_t node, const pod_list *pods,
     vec_each(budget, budgets)
         budget->taken = 0;
     for (size_t i = 0; i < pods->count; i++)
-        guarded[i] = budgets_take(budgets, pods->items[i]);
+        guarded[i] = preemption_overdraws(budgets, pods->items[i]);
     for (int pass = 1; pass >= 0; pass--) {
         for (size_t i = 0; i < pods->count; i++) {
             if (guarded[i] != pass)

@@ -13,8 +13,8 @@ struct budget {
 typedef VEC(struct budget) budget_list;
 
 budget_list cluster_budgets(struct arena *arena, const struct cluster *cluster);
-/* Counts the pod's eviction against its budgets; true if that overdraws one. */
-bool budgets_take(budget_list *budgets, const struct pod *pod);
+/* Counts the pod's eviction against its budgets. */
+void budgets_take(budget_list *budgets, const struct pod *pod);
 
 struct preemption {
     const struct sim_node *node; /* NULL if evicting would not help */

@@ -149,6 +149,28 @@ static void preemption_names_its_victims_and_spares_a_budget(void **state)
                 "[]");
 }
 
+/* If these counted, evicting the two pods on a would overdraw them, and b would be chosen. */
+static void preemption_ignores_the_budgets_that_the_scheduler_ignores(void **state)
+{
+    static const char *const budgets[] = {
+        "spec: {selector: {matchLabels: {app: low}}}, status: {disruptionsAllowed: 0, "
+        "disruptedPods: {low: '2026-03-10T09:00:00Z'}}",
+        "spec: {selector: {}}, status: {disruptionsAllowed: 1}",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(budgets); i++) {
+        const char *cluster = two_nodes(text_of(
+            "%s\n---\n%s\n---\n%s\n---\n%s", running_yaml("low", "a", GPU ": 2", "priority: 1"),
+            running_yaml("lower", "a", GPU ": 2", "priority: 0"),
+            running_yaml("mid", "b", GPU ": 4", "priority: 5"),
+            object_yaml("policy/v1", "PodDisruptionBudget", "keep", budgets[i])));
+
+        assert_json(doc_at(fit(3, cluster, wanting(GPU ": 4", "priority: 9"), ""),
+                           "preemptions[0].victims[0].name"),
+                    "low");
+    }
+}
+
 static void what_is_not_modelled_is_named(void **state)
 {
     json_t *answer = fit(
@@ -232,6 +254,7 @@ int main(void)
         TEST(templates_get_what_admission_would_give_them),
         TEST(a_quota_caps_the_capacity),
         TEST(preemption_names_its_victims_and_spares_a_budget),
+        TEST(preemption_ignores_the_budgets_that_the_scheduler_ignores),
         TEST(what_is_not_modelled_is_named),
         TEST(a_bad_manifest_is_refused_with_its_place),
         TEST(a_drain_places_pods_in_turn),
