@@ -1,4 +1,5 @@
-/* The files that are found by their place: kubeconfigs, themes, the journal and det's state. */
+/* The files that are found by their place: kubeconfigs, settings, themes, the journal, det's state.
+ */
 #include "tests/fuzz/fuzz.h"
 
 #include "core/base/file.h"
@@ -6,7 +7,7 @@
 #include "core/change/undo.h"
 #include "core/determined/settings.h"
 #include "core/source/kubeconfig.h"
-#include "tui/report/theme.h"
+#include "tui/console/settings.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -75,6 +76,18 @@ static void read_journal(struct arena *arena)
     cluster_release(&source.cluster);
 }
 
+static void read_settings(struct arena *arena, const uint8_t *data, size_t size)
+{
+    const char *text = arena_strndup(arena, (const char *)data, size);
+    struct settings settings = settings_new(arena, false);
+    struct error err;
+
+    /* A theme's path could name any file. */
+    if (!strchr(text, '/') && !strchr(text, '\\'))
+        settings_read(arena, text, arena_printf(arena, "%s/settings.yaml", folder), &settings,
+                      &err);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = { 0 };
@@ -87,6 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     path = saved_as(&arena, "input.yaml", data, size);
     read_kubeconfig(&arena, path);
     theme_load(path, &theme, &err);
+    read_settings(&arena, data, size);
     saved_as(&arena, "gpuadm/journal/1.json", data, size);
     read_journal(&arena);
     saved_as(&arena, "terraform.tfvars.json", data, size);
