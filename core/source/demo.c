@@ -97,7 +97,8 @@ static bool save_state(struct arena *arena, const json_t *state, struct error *e
     return file_replace(state_path(arena, "demo.json"), text, strlen(text), 0600, err);
 }
 
-static json_t *read_state(struct arena *arena, struct error *err)
+/* Without a copy, the built-in state; `keep` makes that the copy. */
+static json_t *read_state(struct arena *arena, bool keep, struct error *err)
 {
     const char *path = state_path(arena, "demo.json");
     struct buf text = { 0 };
@@ -106,7 +107,7 @@ static json_t *read_state(struct arena *arena, struct error *err)
 
     if (!found) {
         state = err->code == ERROR_NOT_FOUND ? builtin_state(arena, err) : NULL;
-        return state && save_state(arena, state, err) ? state : NULL;
+        return state && (!keep || save_state(arena, state, err)) ? state : NULL;
     }
     if (doc_integer(state, "format", 0) == DEMO_FORMAT && json_is_array(doc_at(state, "items")))
         return state;
@@ -129,16 +130,16 @@ static json_t *hold_state(struct arena *arena, struct error *err)
         (*lock = file_lock(state_path(arena, "demo.lock"), true, err)) < 0)
         return NULL;
     arena_defer(arena, unlock, lock);
-    return read_state(arena, err);
+    return read_state(arena, true, err);
 }
 
 static bool visit(struct source *source, const struct manifest_reader *reader, struct error *err)
 {
     struct arena scratch = { 0 };
-    const json_t *state = hold_state(&scratch, err);
+    const json_t *state = source->options.leaves_no_trace ? read_state(&scratch, false, err)
+                                                          : hold_state(&scratch, err);
     bool ok = state != NULL;
 
-    (void)source;
     doc_each(doc, doc_at(state, "items")) {
         const struct kind *kind = kind_of_doc(doc);
 

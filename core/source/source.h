@@ -10,7 +10,8 @@ struct source_options {
     const char *impersonate;
     string_list from;
     bool demo;
-    int64_t timeout_ms; /* how long the server may stay silent; 0 for the default */
+    bool leaves_no_trace; /* only reads, so the demo is not copied to the state folder */
+    int64_t timeout_ms;   /* how long the server may stay silent; 0 for the default */
 
     /* Called, if set, now and then during a long load. */
     void (*progress)(void *context, size_t objects);

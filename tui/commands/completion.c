@@ -9,7 +9,6 @@
 #include "core/base/words.h"
 #include "forms/general_forms.h"
 #include "tui/commands/complete.h"
-#include "tui/commands/demo.h"
 #include "tui/commands/detached.h"
 #include "tui/commands/session.h"
 
@@ -139,8 +138,8 @@ static const char *answer_from_source(void *context)
     struct call *call = &question->cursor.call;
     struct error ignored;
 
-    call->source = question->options.demo ? demo_peek(call->arena, &ignored)
-                                          : source_open(&question->options, &ignored);
+    question->options.leaves_no_trace = true;
+    call->source = source_open(&question->options, &ignored);
     if (call->source) {
         source_load(call->source, cursor_needs(&question->cursor), &ignored);
         call->cluster = &call->source->cluster;
