@@ -22,7 +22,7 @@ const struct field option_form[] = {
     { "from", NULL, "PATH", "Read the cluster from files or folders; - is standard input",
       FIELD_PATH, FIELD_REPEATED },
     { "demo", NULL, NULL, "Use the built-in cluster", FIELD_SWITCH },
-    { "namespace", NULL, "NAME", "Narrow lists to this namespace, and put new objects there",
+    { "namespace", "Namespace", "NAME", "Narrow lists to this namespace, and put new objects there",
       .letter = 'n', PICK_NAMESPACES },
     { "all-namespaces", NULL, NULL, "Cover all namespaces, which is the default", FIELD_SWITCH,
       .letter = 'A' },

@@ -222,6 +222,14 @@ static enum kind_id first_unknown(const struct cluster *cluster, kind_set kinds)
     return id;
 }
 
+bool cluster_has_loaded(const struct cluster *cluster, kind_set kinds)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if ((kinds & KIND_BIT(id)) && cluster->shelves[id].coverage == COVERAGE_UNLOADED)
+            return false;
+    return true;
+}
+
 bool cluster_knows(const struct cluster *cluster, kind_set kinds)
 {
     return first_unknown(cluster, kinds) == KIND_COUNT;

@@ -109,6 +109,8 @@ size_t cluster_position(const struct cluster *cluster, enum kind_id id, const ch
 
 /* Whether every object of these kinds is known, which it is for a kind that is not installed. */
 bool cluster_knows(const struct cluster *cluster, kind_set kinds);
+/* Whether an attempt to read each of the kinds has ended, well or not. */
+bool cluster_has_loaded(const struct cluster *cluster, kind_set kinds);
 /* Fails with the first reason why that is not so. */
 bool cluster_require(const struct cluster *cluster, kind_set kinds, struct error *err);
 /* Fails unless at least one of the kinds is installed and could be read, if only in part. */

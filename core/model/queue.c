@@ -82,11 +82,6 @@ json_t *queue_group_for(const json_t *doc, const char *resource)
     return NULL;
 }
 
-json_t *entry_named(const json_t *array, const char *name)
-{
-    return doc_find(array, "name", name);
-}
-
 const json_t *flavor_spec(const struct cluster *cluster, const char *name)
 {
     const struct object *flavor = cluster_find(cluster, KIND_RESOURCE_FLAVOR, "", name);

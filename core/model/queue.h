@@ -41,8 +41,6 @@ string_list queue_checks(struct arena *arena, const json_t *doc);
 json_t *queue_group_for(const json_t *doc, const char *resource);
 /* The spec of a ResourceFlavor, or NULL. */
 const json_t *flavor_spec(const struct cluster *cluster, const char *name);
-/* The element of an array that has this `name`, or NULL. */
-json_t *entry_named(const json_t *array, const char *name);
 
 /* The LocalQueues of a namespace. */
 string_list project_queues(struct arena *arena, const struct cluster *cluster,

@@ -167,10 +167,10 @@ static void add_assignment(struct quota_tree *tree, struct holder *holder, const
     const json_t *doc = holder->workload->doc;
     const char *name = doc_text(assignment, "name");
     resource_list usage = resources_decode(tree->arena, doc_at(assignment, "resourceUsage"));
-    int64_t asked = doc_integer(entry_named(doc_at(doc, "spec.podSets"), name), "count", 1);
+    int64_t asked = doc_integer(doc_find(doc_at(doc, "spec.podSets"), "name", name), "count", 1);
     int64_t admitted = doc_integer(assignment, "count", asked);
     int64_t reclaimed =
-        doc_integer(entry_named(doc_at(doc, "status.reclaimablePods"), name), "count", 0);
+        doc_integer(doc_find(doc_at(doc, "status.reclaimablePods"), "name", name), "count", 0);
     int64_t left = max_int64(asked, 0) - clamp_int64(reclaimed, 0, max_int64(asked, 0));
 
     vec_each(resource, &usage) {

@@ -23,7 +23,7 @@ static int64_t least_count(const json_t *doc, const char *set)
 
     if (parse_integer(doc_text(doc, ANNOTATION("kueue.x-k8s.io/job-min-parallelism")), &least))
         return least;
-    return doc_integer(entry_named(doc_at(doc, "spec.podSets"), set), "minCount", 0);
+    return doc_integer(doc_find(doc_at(doc, "spec.podSets"), "name", set), "minCount", 0);
 }
 
 /* Unlike the API server, Kueue puts a LimitRange's default request before the container's limit. */

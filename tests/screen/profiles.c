@@ -40,6 +40,36 @@ static void the_dialog_checks_as_one_types_and_keeps_what_was_typed(void **state
     assert_string_equal(stored("gre", "spec.displayName"), "\"Größe 大\"");
 }
 
+static void a_dialog_asks_only_for_what_the_api_can_hold(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, "n");
+    await_text(terminal, "Resource name");
+    assert_lacks(screen_text(terminal), "Node selector");
+}
+
+static void a_dialog_asks_for_the_namespace_once_it_is_unclear(void **state)
+{
+    struct terminal *terminal = console(
+        "--from %s",
+        sandbox_file("bare.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: lab}}"));
+
+    press(terminal, "nOne<Tab>a.b/c<Enter>");
+    await_text(terminal, "▸ Namespace");
+    await_text(terminal, "it is unclear");
+    press(terminal, "<C-n><Enter>");
+    await_text(terminal, "create AcceleratorProfile lab/one");
+}
+
+static void a_dialog_offers_what_follows_from_the_fields_above(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, ":node untaint<Enter>h100<C-n><Tab>");
+    await_text(terminal, "Here: nvidia.com/gpu  pool ");
+}
+
 static void a_paste_is_text_and_never_keys(void **state)
 {
     struct terminal *terminal = console("--demo");
@@ -116,6 +146,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_broken_profile_shows_its_cause_and_one_key_mends_it),
         TEST(the_dialog_checks_as_one_types_and_keeps_what_was_typed),
+        TEST(a_dialog_asks_only_for_what_the_api_can_hold),
+        TEST(a_dialog_asks_for_the_namespace_once_it_is_unclear),
+        TEST(a_dialog_offers_what_follows_from_the_fields_above),
         TEST(a_paste_is_text_and_never_keys),
         TEST(a_delete_commits_only_when_the_name_is_typed_exactly),
         TEST(the_delete_screen_lists_who_uses_the_profile),

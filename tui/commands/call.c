@@ -143,8 +143,8 @@ const char *call_home(const struct call *call, struct error *err)
     const char *namespace = call->namespace ? call->namespace : dashboard_namespace(call->cluster);
 
     if (!namespace)
-        error_set(err, ERROR_USAGE, "",
-                  "it is unclear which namespace the dashboard lives in; pass -n NAMESPACE");
+        error_set(err, ERROR_USAGE, "--namespace",
+                  "is required, since it is unclear which namespace the dashboard lives in");
     return namespace;
 }
 

@@ -16,6 +16,7 @@ struct call {
     struct source *source;
     const struct cluster *cluster;
     const char *namespace; /* from -n, or NULL */
+    string_list withheld;  /* set by a prefill: the fields that a dialog should not ask for */
     bool interactive;      /* in the console, where slow work belongs in a report's `more` */
 };
 

@@ -27,12 +27,17 @@ static bool set_name(const struct call *call, json_t *doc, const char *display_n
     return !complaint || fail_field(err, "metadata.name", "%s", complaint);
 }
 
+static const struct profile_codec *chosen_codec(const struct call *call)
+{
+    const char *api = values_text(&call->values, "api");
+
+    return api ? profile_codec_named(api) : profile_codec_shown(call->cluster);
+}
+
 json_t *blank_profile(const struct call *call, const char *display_name, const char *name,
                       struct error *err)
 {
-    const char *api = values_text(&call->values, "api");
-    const struct profile_codec *codec =
-        api ? profile_codec_named(api) : profile_codec_shown(call->cluster);
+    const struct profile_codec *codec = chosen_codec(call);
     json_t *doc = arena_json(call->arena,
                              json_pack("{ss ss}", "apiVersion",
                                        cluster_api_version(call->arena, call->cluster, codec->kind),
@@ -53,8 +58,7 @@ json_t *blank_profile(const struct call *call, const char *display_name, const c
     return doc;
 }
 
-/* An entry that means the same as a stored one keeps the stored spelling, so that it is no change.
- */
+/* An entry that means the same as a stored one keeps its spelling, so that it is no change. */
 static json_t *as_stored(struct arena *arena, const json_t *stored, json_t *wanted)
 {
     struct toleration meaning = toleration_decode(arena, wanted);
@@ -150,6 +154,8 @@ bool prefill_new_profile(struct call *call, struct error *err)
 {
     const char *identifier;
 
+    if (cluster_has_loaded(call->cluster, KINDS_PROFILE | KINDS_DASHBOARD))
+        call->withheld = foreign_fields(call->arena, chosen_codec(call));
     if (!values_text(&call->values, "for-image"))
         return true;
     if (!(identifier = identifier_for_image(call, true, err)))
@@ -233,6 +239,7 @@ static bool offer_profile(struct call *call, bool as_copy, struct error *err)
     if (profile.accelerators.count > 0)
         call_offer(call, "identifier", profile.accelerators.items[0]);
     offer_hardware(call, &profile);
+    call->withheld = foreign_fields(call->arena, profile.codec);
     doc_each(toleration, profile_stored_tolerations(&profile))
         call_offer(call, "toleration", toleration_text(call->arena, toleration));
     return true;

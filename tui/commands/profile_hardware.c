@@ -71,21 +71,27 @@ static bool fill_queue(const struct call *call, json_t *doc, struct error *err)
     return true;
 }
 
+string_list foreign_fields(struct arena *arena, const struct profile_codec *codec)
+{
+    if (codec == &hardware_profile_codec)
+        return (string_list){ 0 };
+    return strings_split(
+        arena,
+        codec->selector_path
+            ? "queue priority-class"
+            : "queue priority-class count cpu memory resource node-selector visibility",
+        ' ');
+}
+
 static bool api_holds_fields(const struct call *call, const struct profile_codec *codec,
                              struct error *err)
 {
-    static const char *const fields[] = {
-        "queue",  "priority-class", "count",         "cpu",
-        "memory", "resource",       "node-selector", "visibility"
-    };
-    size_t foreign = codec == &hardware_profile_codec ? 0
-                     : codec->selector_path           ? 2
-                                                      : COUNT_OF(fields);
+    string_list foreign = foreign_fields(call->arena, codec);
 
-    for (size_t i = 0; i < foreign; i++)
-        if (values_text(&call->values, fields[i]))
+    vec_each(field, &foreign)
+        if (values_text(&call->values, *field))
             return fail_field(
-                err, arena_printf(call->arena, "--%s", fields[i]),
+                err, arena_printf(call->arena, "--%s", *field),
                 "the %s API cannot hold this; it needs --api hardware, or `profile migrate`",
                 codec->api);
     return true;

@@ -25,7 +25,7 @@ const struct object *find_queue(const struct call *call, kind_set kinds, struct 
 static json_t *group_with_flavor(const json_t *doc, const char *flavor)
 {
     doc_each(group, doc_at(doc, "spec.resourceGroups"))
-        if (entry_named(doc_at(group, "flavors"), flavor))
+        if (doc_find(doc_at(group, "flavors"), "name", flavor))
             return group;
     return NULL;
 }
@@ -47,16 +47,17 @@ static json_t *make_entry(json_t *doc, const char *flavor, const char *resource)
         json_array_append_new(array_at(doc, "spec.resourceGroups"), group = json_object());
     if (!covering)
         json_array_append_new(array_at(group, "coveredResources"), doc_string(resource));
-    if (!entry_named(doc_at(group, "flavors"), flavor))
+    if (!doc_find(doc_at(group, "flavors"), "name", flavor))
         json_array_append_new(array_at(group, "flavors"),
                               json_pack("{so}", "name", doc_string(flavor)));
     doc_each(member, doc_at(group, "flavors"))
         doc_each(covered, doc_at(group, "coveredResources"))
-            if (!entry_named(doc_at(member, "resources"), text_or(json_string_value(covered), "")))
+            if (!doc_find(doc_at(member, "resources"), "name",
+                          text_or(json_string_value(covered), "")))
                 json_array_append_new(array_at(member, "resources"),
                                       json_pack("{sO ss}", "name", covered, "nominalQuota", "0"));
-    return entry_named(doc_at(entry_named(doc_at(group, "flavors"), flavor), "resources"),
-                       resource);
+    return doc_find(doc_at(doc_find(doc_at(group, "flavors"), "name", flavor), "resources"), "name",
+                    resource);
 }
 
 /* The flavors that a quota without one could mean. */

@@ -160,8 +160,7 @@ static bool place(const struct call *call, json_t *doc, const struct draft *draf
     if (streq(doc_text(doc, "kind"), "ClusterServingRuntime"))
         return true;
     if (!namespace)
-        return fail(err, ERROR_USAGE,
-                    "it is unclear which namespace the runtime belongs in; pass -n NAMESPACE");
+        return false;
     doc_set(doc, "metadata.namespace", doc_string(namespace));
     return true;
 }

@@ -104,7 +104,7 @@ bool list_workloads(const struct call *call, struct report *report, struct error
 static void describe_set(struct page *page, const json_t *doc, const struct demand *demand)
 {
     const json_t *assignment =
-        entry_named(doc_at(doc, "status.admission.podSetAssignments"), demand->set.name);
+        doc_find(doc_at(doc, "status.admission.podSetAssignments"), "name", demand->set.name);
     label_map flavors = labels_decode(page->arena, doc_at(assignment, "flavors"));
     string_list names = { 0 };
 

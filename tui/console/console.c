@@ -28,11 +28,7 @@ void console_complain(struct console *console, const struct error *err)
 bool console_has_loaded(struct console *console, kind_set kinds)
 {
     source_follow(console->source, kinds);
-    for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if ((kinds & KIND_BIT(id)) &&
-            console->source->cluster.shelves[id].coverage == COVERAGE_UNLOADED)
-            return false;
-    return true;
+    return cluster_has_loaded(&console->source->cluster, kinds);
 }
 
 void *panel_push(struct console *console, const struct panel_type *type, size_t size)

@@ -3,6 +3,7 @@
 
 #include "core/base/file.h"
 #include "core/base/words.h"
+#include "tui/commands/complete.h"
 #include "tui/console/panels.h"
 
 #include <ctype.h>
@@ -40,15 +41,24 @@ static string_list paths_beside(struct arena *arena, const char *typed)
     return paths;
 }
 
+/* What a shell would complete there, whatever has been typed beyond a kind. */
 static string_list offers(struct dialog *dialog, const struct field *field, const char *typed)
 {
     struct arena *arena = &dialog->check_arena;
-    string_list offered;
+    size_t kind = field->flags & FIELD_TYPED && strchr(typed, '/') ? strcspn(typed, "/") + 1 : 0;
+    struct cursor cursor = { dialog_so_far(dialog, arena), .field = field, .lead = "",
+                             .typed = arena_strndup(arena, typed, kind) };
+    string_list words = { 0 };
+    offer_list found;
 
-    if (!field->suggest)
-        return field->type == FIELD_PATH ? paths_beside(arena, typed) : (string_list){ 0 };
-    offered = field->suggest(arena, dialog->base.cluster);
-    return strings_copy(arena, &offered);
+    if (field->type == FIELD_PATH)
+        return paths_beside(arena, typed);
+    if (field->type == FIELD_CHOICE || field->type == FIELD_SWITCH)
+        return words;
+    found = cursor_offers(&cursor, false);
+    vec_each(offer, &found)
+        vec_push(arena, &words, arena_strdup(arena, offer->word));
+    return words;
 }
 
 /* Those that hold what was typed or, if that is one of them or none does, all. */
@@ -57,10 +67,11 @@ static void find_picks(struct dialog *dialog)
     const struct input *input = focused(dialog);
     const char *typed = buf_text(&input->edit.text) + value_start(input);
     string_list all = offers(dialog, input->field, typed);
+    bool is_one_of_them = strings_contain(&all, typed);
 
     dialog->picks = (string_list){ 0 };
     vec_each(pick, &all)
-        if (strcasestr(*pick, typed) && !strings_contain(&all, typed))
+        if (!is_one_of_them && strcasestr(*pick, typed))
             vec_push(&dialog->check_arena, &dialog->picks, *pick);
     dialog->picks = dialog->picks.count ? dialog->picks : all;
 }
@@ -111,7 +122,7 @@ static void pick(struct console *console, struct panel *panel, int direction)
 
 static bool choose(struct arena *arena, struct input *input, const struct key *key)
 {
-    string_list choices = field_choices(arena, input->field);
+    string_list choices = field_spellings(arena, input->field);
     const char *current = buf_text(&input->edit.text);
 
     if (!input->field->initial && input->field->type == FIELD_CHOICE && !*input->initial)

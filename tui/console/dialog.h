@@ -28,6 +28,8 @@ struct dialog {
 
 /* Makes the inputs, filled from the line and from the command's prefill. */
 bool dialog_fill(struct dialog *dialog, struct error *err);
+/* The call with the values of the inputs above the focus, as far as those are valid. */
+struct call dialog_so_far(const struct dialog *dialog, struct arena *arena);
 /* The command line that the inputs stand for. */
 bool dialog_words(const struct dialog *dialog, struct arena *arena, string_list *words,
                   struct error *err);
@@ -40,5 +42,3 @@ bool dialog_is_current(struct dialog *dialog);
 /* Takes the index of an input. */
 key_handler dialog_focus;
 void dialog_draw(struct console *console, struct panel *panel, struct rect area);
-/* What a choice or a switch can be; empty for other fields. */
-string_list field_choices(struct arena *arena, const struct field *field);

@@ -10,7 +10,7 @@ static const char *label_of(const struct field *field)
 static void draw_choices(struct arena *scratch, struct pen pen, const struct input *input,
                          bool has_focus)
 {
-    string_list choices = field_choices(scratch, input->field);
+    string_list choices = field_spellings(scratch, input->field);
     const char *text = buf_text(&input->edit.text);
     enum role role = has_focus ? ROLE_SELECTED : ROLE_TEXT;
 

@@ -5,14 +5,8 @@
 #include "core/doctor/profile_health.h"
 #include "core/sim/reach.h"
 #include "forms/flags.h"
+#include "forms/general_forms.h"
 #include "tui/console/panels.h"
-
-string_list field_choices(struct arena *arena, const struct field *field)
-{
-    static const char *const booleans[] = { "true", "false", NULL };
-
-    return strings_of(arena, field->type == FIELD_SWITCH ? booleans : field->choices);
-}
 
 /* NULL if the field has no value. */
 static const char *text_for(struct arena *arena, const value_list *values,
@@ -31,50 +25,54 @@ static const char *default_text(const struct field *field)
     return text_or(field->initial, field->type == FIELD_SWITCH ? "false" : "");
 }
 
-/* The values that the command offers for the operands that are fixed. */
-static bool prefilled(const struct dialog *dialog, struct arena *arena, value_list *values,
-                      struct error *err)
+/* Leaves in `offer` only the values that the command offers for the operands that are fixed. */
+static bool prefill(const struct dialog *dialog, struct arena *arena, struct call *offer,
+                    struct error *err)
 {
-    struct call call = dialog->base;
+    size_t given = dialog->base.values.count;
     bool has_operands = true;
 
-    call.arena = arena;
-    call.values = (value_list){ 0 };
+    *offer = dialog->base;
+    offer->arena = arena;
+    offer->values = (value_list){ 0 };
     vec_each(value, &dialog->base.values)
-        vec_push(arena, &call.values, *value);
-    for (const struct field *field = call.command->form; field && field->name; field++)
+        vec_push(arena, &offer->values, *value);
+    for (const struct field *field = offer->command->form; field && field->name; field++)
         has_operands &= !(field->flags & FIELD_OPERAND) || !(field->flags & FIELD_REQUIRED) ||
-                        values_text(&call.values, field->name);
-    if (call.command->prefill && has_operands && !call.command->prefill(&call, err))
+                        values_text(&offer->values, field->name);
+    if (offer->command->prefill && has_operands && !offer->command->prefill(offer, err))
         return false;
-    *values = (value_list){ 0 };
-    for (size_t i = dialog->base.values.count; i < call.values.count; i++)
-        vec_push(arena, values, call.values.items[i]);
+    if (given > 0)
+        offer->values = (value_list){ offer->values.items + given, offer->values.count - given };
     return true;
 }
 
 /* An operand that the other fields were filled from cannot be changed any more. */
-static bool is_asked(const struct call *call, const struct field *field)
+static bool is_asked(const struct call *call, const struct call *offer, const struct field *field)
 {
-    bool fixed = (field->flags & FIELD_OPERAND) && call->command->prefill &&
-                 values_text(&call->values, field->name);
+    bool given = values_text(&call->values, field->name) != NULL;
 
-    return !fixed && !(field->flags & FIELD_BATCH_ONLY);
+    if (field->flags & FIELD_BATCH_ONLY)
+        return false;
+    if (given)
+        return !(field->flags & FIELD_OPERAND) || !call->command->prefill;
+    return !strings_contain(&offer->withheld, field->name);
 }
 
 bool dialog_fill(struct dialog *dialog, struct error *err)
 {
     struct arena *arena = &dialog->panel.arena;
-    value_list offered, kept = { 0 };
+    value_list kept = { 0 };
+    struct call offered;
 
-    if (!prefilled(dialog, arena, &offered, err))
+    if (!prefill(dialog, arena, &offered, err))
         return false;
     for (const struct field *field = dialog->base.command->form; field && field->name; field++) {
         const char *given = text_for(arena, &dialog->base.values, field),
-                   *offer = text_for(arena, &offered, field);
+                   *offer = text_for(arena, &offered.values, field);
         struct input *input;
 
-        if (!is_asked(&dialog->base, field))
+        if (!is_asked(&dialog->base, &offered, field))
             continue;
         input = vec_add(arena, &dialog->inputs);
         *input = (struct input){ field, .initial = offer ? offer : default_text(field) };
@@ -82,9 +80,11 @@ bool dialog_fill(struct dialog *dialog, struct error *err)
         dialog->focus += given && dialog->focus + 1 == dialog->inputs.count;
     }
     vec_each(value, &dialog->base.values)
-        if (!is_asked(&dialog->base, value->field))
+        if (!is_asked(&dialog->base, &offered, value->field))
             vec_push(arena, &kept, *value);
     dialog->base.values = kept;
+    /* Room for the namespace, since an editor may be pointing into the inputs by then. */
+    vec_reserve(arena, &dialog->inputs, dialog->inputs.count + 1);
     dialog->focus = dialog->focus < dialog->inputs.count ? dialog->focus : 0;
     return dialog->inputs.count > 0 ||
            fail(err, ERROR_USAGE, "%s has nothing to ask", dialog->base.command->name);
@@ -109,6 +109,20 @@ static bool add_input(struct arena *arena, const struct input *input, value_list
         if (!values_add(arena, values, field, *word, err))
             return false;
     return true;
+}
+
+struct call dialog_so_far(const struct dialog *dialog, struct arena *arena)
+{
+    struct call call = dialog->base;
+    struct error ignored;
+
+    call.arena = arena;
+    call.values = (value_list){ 0 };
+    vec_each(value, &dialog->base.values)
+        vec_push(arena, &call.values, *value);
+    for (size_t i = 0; i < dialog->focus; i++)
+        add_input(arena, &dialog->inputs.items[i], &call.values, &ignored);
+    return call;
 }
 
 bool dialog_words(const struct dialog *dialog, struct arena *arena, string_list *words,
@@ -182,6 +196,26 @@ static bool try_command(struct console *console, struct dialog *dialog, bool tho
     return true;
 }
 
+/* The namespace is asked for only once the command has said that it cannot tell. */
+static const struct input *input_at_fault(struct dialog *dialog)
+{
+    const struct field *namespace = form_field(option_form, "namespace");
+    const struct field *field =
+        form_field_for(option_form, dialog->problem.field) == namespace
+            ? namespace
+            : form_field_for(dialog->base.command->form, dialog->problem.field);
+    struct input *added;
+
+    vec_each(input, &dialog->inputs)
+        if (input->field == field)
+            return input;
+    if (field != namespace)
+        return NULL;
+    added = vec_add(&dialog->panel.arena, &dialog->inputs);
+    *added = (struct input){ field, .initial = "" };
+    return added;
+}
+
 static bool is_untouched(const struct input *input)
 {
     return !input->touched && streq(buf_text(&input->edit.text), input->initial);
@@ -189,8 +223,6 @@ static bool is_untouched(const struct input *input)
 
 void dialog_check(struct console *console, struct dialog *dialog, bool thorough)
 {
-    const struct field *field;
-
     arena_release(&dialog->check_arena);
     dialog->preview = (struct page){ &dialog->check_arena };
     dialog->at_fault = NULL;
@@ -198,10 +230,7 @@ void dialog_check(struct console *console, struct dialog *dialog, bool thorough)
         dialog->problem.code = ERROR_NONE;
         return;
     }
-    field = form_field_for(dialog->base.command->form, dialog->problem.field);
-    vec_each(input, &dialog->inputs)
-        if (input->field == field)
-            dialog->at_fault = input;
+    dialog->at_fault = input_at_fault(dialog);
     /* Nobody wants to be scolded for a field that they have not reached yet. */
     if (!dialog->submitted &&
         (dialog->at_fault ? is_untouched(dialog->at_fault) : dialog->problem.code == ERROR_USAGE))
@@ -211,13 +240,13 @@ void dialog_check(struct console *console, struct dialog *dialog, bool thorough)
 bool dialog_is_current(struct dialog *dialog)
 {
     struct arena *arena = &dialog->panel.arena;
-    value_list offered;
+    struct call offered;
     bool current = true;
 
-    if (!prefilled(dialog, arena, &offered, &dialog->problem))
+    if (!prefill(dialog, arena, &offered, &dialog->problem))
         return false;
     vec_each(input, &dialog->inputs) {
-        const char *now = text_for(arena, &offered, input->field);
+        const char *now = text_for(arena, &offered.values, input->field);
 
         if (streq(now = now ? now : default_text(input->field), input->initial))
             continue;
