@@ -77,7 +77,7 @@ static void the_colour_blind_theme_never_needs_red_told_from_green(void **state)
     struct theme theme;
     struct error err;
 
-    assert_true(theme_load("colour-blind", &theme, &err));
+    assert_true(theme_load("ColorBlind", &theme, &err));
     /* Those who confuse red with green still see how much blue there is. */
     for (size_t i = 0; i < COUNT_OF(depths); i++) {
         uint32_t good = palette_rgb(theme_style(&theme, ROLE_GOOD, depths[i]).foreground),
@@ -132,7 +132,7 @@ static void a_users_theme_fills_in_from_the_usual_one_or_names_its_fault(void **
     struct theme theme;
     struct error err;
 
-    sandbox_file("config/gpuadm/themes/mine.yaml", "roles:\n  good: '#0087ff on red underline'\n");
+    sandbox_file("config/gpuadm/themes/mine.yaml", "roles:\n  good: '#0087ff on Red UNDERLINE'\n");
     assert_true(theme_load("mine", &theme, &err));
     assert_int_equal(theme.styles[ROLE_GOOD].foreground, 33);
     assert_int_equal(theme.styles[ROLE_GOOD].background, 1);

@@ -7,6 +7,7 @@
 #include "core/model/problems.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define LEAST_CONTRAST 4.5
@@ -80,11 +81,10 @@ static void parse_style(struct problems *problems, const json_t *doc, const char
                         struct style *style)
 {
     const json_t *value = doc_at(doc, path);
+    const char *text =
+        json_is_string(value) ? json_string_value(value) : doc_dump(problems->arena, value);
     string_list words = strings_split(
-        problems->arena,
-        squeezed(problems->arena, json_is_string(value) ? json_string_value(value)
-                                                        : doc_dump(problems->arena, value)),
-        ' ');
+        problems->arena, lowered(problems->arena, squeezed(problems->arena, text)), ' ');
     short *colour = &style->foreground;
 
     vec_each(word, &words) {
@@ -131,8 +131,14 @@ static void parse_roles(struct problems *problems, const json_t *doc, struct the
 
 static const char *builtin_text(const char *name)
 {
+    static const char *const spellings[] = { "color-blind", "colorblind", "colourblind",
+                                             "colour-blind-safe", "color-blind-safe" };
+
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (strcasecmp(name, spellings[i]) == 0)
+            name = "colour-blind";
     for (const struct embedded_file *file = theme_files; file->name; file++)
-        if (streq(file->name, name))
+        if (strcasecmp(file->name, name) == 0)
             return file->text;
     return NULL;
 }
