@@ -255,6 +255,17 @@ static void a_list_of_several_pages_is_read_whole(void **state)
     assert_contains(expect(0, gpuadm("snapshot")).out, "paged-99");
 }
 
+static void the_batch_line_names_the_context_that_was_switched_to(void **state)
+{
+    struct terminal *terminal = terminal_start(160, 50, GPUADM);
+
+    install_crds("tests/data/crds/acceleratorprofiles.dashboard.opendatahub.io.yaml");
+    press(terminal, ":ctx certificate<Enter>");
+    await_text(terminal, "certified · live");
+    press(terminal, ":profile create -n default --display-name X --identifier a.b/c<Enter>");
+    await_text(terminal, "gpuadm --context certificate --batch profile create");
+}
+
 static void the_console_works_through_ssh(void **state)
 {
     const char *key = sandbox_path("key"),
@@ -301,6 +312,7 @@ int main(void)
         CLUSTER_TEST(an_interactive_plugin_gets_the_terminal_and_gives_it_back),
         CLUSTER_TEST(in_a_pod_the_service_account_is_used),
         CLUSTER_TEST(an_open_console_picks_up_a_new_login),
+        CLUSTER_TEST(the_batch_line_names_the_context_that_was_switched_to),
         CLUSTER_TEST(the_console_works_through_ssh),
         CLUSTER_TEST(a_snapshot_gives_the_same_answers_without_secrets),
         CLUSTER_TEST(what_kubectl_saves_reads_like_the_cluster),

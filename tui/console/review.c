@@ -28,6 +28,24 @@ static int review_key(const struct console *console, const char *name)
     return keymap_key(&console->keymap, review_keys.name, name);
 }
 
+/* Pasted into a shell, the line must reach this cluster and not the kubeconfig's current one. */
+static const char *invocation(struct arena *arena, const struct source_options *options)
+{
+    const char *const flags[][2] = { { "--kubeconfig", options->kubeconfig },
+                                     { "--context", options->context },
+                                     { "--as", options->impersonate } };
+    string_list words = strings_split(arena, options->demo ? "gpuadm --demo" : "gpuadm", ' ');
+
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (flags[i][1]) {
+            vec_push(arena, &words, flags[i][0]);
+            vec_push(arena, &words, flags[i][1]);
+        }
+    }
+    vec_push(arena, &words, "--batch");
+    return words_join(arena, &words);
+}
+
 static const char *batch_line(const struct console *console, const struct review *review)
 {
     const struct plan *plan = review->plan;
@@ -44,8 +62,7 @@ static const char *batch_line(const struct console *console, const struct review
         if (finding->waived)
             strings_add_once(arena, &flags,
                              arena_printf(arena, "--allow %s", cause_name(finding->cause)));
-    return arena_printf(arena, "gpuadm %s--batch %s",
-                        console->source->type == SOURCE_DEMO ? "--demo " : "",
+    return arena_printf(arena, "%s %s", invocation(arena, &console->source->options),
                         strings_join(arena, &flags, " "));
 }
 
