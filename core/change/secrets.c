@@ -17,8 +17,8 @@ static bool names_secret(struct arena *arena, const char *line, const char *sepa
          start > line && (isalnum((unsigned char)start[-1]) || strchr("_-.", start[-1]));)
         start--;
     key = lowered(arena, arena_strndup(arena, start, (size_t)(end - start)));
-    return ends_with(key, "_key") || strstr(key, "passw") || strstr(key, "secret") ||
-           strstr(key, "token");
+    return ends_with(key, "_key") || ends_with(key, "_oldkey") || strstr(key, "passw") ||
+           strstr(key, "secret") || strstr(key, "token");
 }
 
 /* A template's action only says where the value comes from. */

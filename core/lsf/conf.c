@@ -198,6 +198,15 @@ size_t conf_column(const cell_list *header, const char *name)
     return SIZE_MAX;
 }
 
+const char *conf_cell_under(const struct conf *conf, const struct conf_line *header,
+                            const struct conf_line *row, const char *column)
+{
+    cell_list columns = conf_cells(conf, header), cells = conf_cells(conf, row);
+    size_t at = conf_column(&columns, column);
+
+    return at < cells.count ? cells.items[at].text : "";
+}
+
 string_list conf_words(struct arena *arena, const char *text)
 {
     static const char separators[] = BLANKS "\"()";

@@ -64,6 +64,9 @@ cell_list conf_cells(const struct conf *conf, const struct conf_line *line);
 const struct conf_line *conf_header(const struct conf *conf, struct conf_section section);
 /* SIZE_MAX if the header has no such column. */
 size_t conf_column(const cell_list *header, const char *name);
+/* A row's cell in a column; "" if the header or the row has none there. */
+const char *conf_cell_under(const struct conf *conf, const struct conf_line *header,
+                            const struct conf_line *row, const char *column);
 /* The words of a value or a cell, without quotes and parentheses. */
 string_list conf_words(struct arena *arena, const char *text);
 

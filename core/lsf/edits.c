@@ -77,6 +77,46 @@ static void set_setting(struct lsf_edits *edits, struct conf *conf, const char *
         warn_all_jobs(edits, conf, setting->effect);
 }
 
+/* A blank beside the = makes LSF refuse the whole of lsf.conf. */
+static void close_up(struct lsf_edits *edits, struct conf *conf, const char *key)
+{
+    for (size_t i = 0; i < conf->lines.count; i++) {
+        const struct conf_line *line = &conf->lines.items[i];
+        struct conf_cell value = conf_value(conf, line, key);
+        size_t start = line->start + strspn(line->code, " \t") + strlen(key);
+
+        if (!value.text || value.start == start + 1)
+            continue;
+        conf_replace(
+            conf,
+            (struct conf_cell){ arena_strndup(conf->arena, conf->text + start, value.start - start),
+                                start },
+            "=");
+        note_due(edits, conf, arena_printf(conf->arena, "%s without blanks beside its =", key));
+    }
+}
+
+/* An included file holds a Parameters section, or bare keys for the one around its #INCLUDE. */
+static void set_parameter(struct lsf_edits *edits, const struct setting *setting)
+{
+    struct conf *params = edits->tree->params, *home = NULL;
+    bool found = false;
+
+    for (struct conf **conf = lsf_with_includes(edits->tree, params); *conf; conf++) {
+        bool has_section = conf_section(*conf, "parameters", NULL).begin != NULL;
+        const char *section = has_section || *conf == params ? "parameters" : "";
+
+        if (has_section && !home)
+            home = *conf;
+        if (*conf_get(*conf, section, setting->key)) {
+            set_setting(edits, *conf, section, setting);
+            found = true;
+        }
+    }
+    if (!found)
+        set_setting(edits, home ? home : params, "parameters", setting);
+}
+
 static void edit_settings(struct lsf_edits *edits)
 {
     static const struct setting parameters[] = {
@@ -97,10 +137,35 @@ static void edit_settings(struct lsf_edits *edits)
         { "LSB_MAX_PACK_JOBS", "500", AT_LEAST },
     };
 
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        close_up(edits, tree->conf, settings[i].key);
         set_setting(edits, tree->conf, "", &settings[i]);
+    }
     for (size_t i = 0; i < COUNT_OF(parameters); i++)
-        set_setting(edits, tree->params, "parameters", &parameters[i]);
+        set_parameter(edits, &parameters[i]);
+}
+
+/* Hosts may give such a resource values, so its type is not ours to change. */
+static void examine_resource_type(struct lsf_edits *edits, const struct conf *conf)
+{
+    struct conf_section section = conf_section(conf, "resource", NULL);
+    const struct conf_line *header = conf_header(conf, section);
+
+    if (!header)
+        return;
+    section_each(line, section) {
+        const char *type = conf_cell_under(conf, header, line, "TYPE");
+
+        if (!streq(conf_cell_under(conf, header, line, "RESOURCENAME"), "kubernetes"))
+            continue;
+        if (strcasecmp(type, "String") == 0 || strcasecmp(type, "Numeric") == 0) {
+            finding_add(&edits->remarks, SEVERITY_ERROR, CAUSE_LSF_CONFIG, conf_target(conf),
+                        "The resource kubernetes at line %zu is a %s, and is left as it is",
+                        line->number, type);
+            finding_remedy(&edits->remarks, "Rename that resource, or make it a Boolean");
+        }
+        return;
+    }
 }
 
 static bool edit_tables(struct lsf_edits *edits, struct error *err)
@@ -131,6 +196,8 @@ static bool edit_tables(struct lsf_edits *edits, struct error *err)
         !table_ensure_row(tree, tree->resources, &usage, &resources, err) ||
         !table_ensure_row(tree, tree->shared, &resource, &shared, err))
         return false;
+    for (struct conf **conf = lsf_with_includes(tree, tree->shared); *conf; conf++)
+        examine_resource_type(edits, *conf);
     if (modules)
         note_due(edits, modules, "the module schmod_kubernetes");
     if (resources) {
@@ -170,6 +237,23 @@ static void edit_sudoers(struct lsf_edits *edits, struct conf *conf)
         arena_printf(conf->arena, "the primary administrator %s in %s", edits->tree->admin, key));
 }
 
+/* Fails if the host has a row, which LSF then must have dropped. */
+static bool has_no_row(const struct conf *conf, const char *name, struct error *err)
+{
+    struct conf_section section = conf_section(conf, "host", NULL);
+    const struct conf_line *header = conf_header(conf, section);
+
+    section_each(line, section)
+        if (header && line > header &&
+            strcasecmp(conf_cell_under(conf, header, line, "HOSTNAME"), name) == 0)
+            return fail(
+                err, ERROR_INVALID,
+                "%s:%zu: LSF drops the row of %s, which has %zu cells under a header of %zu",
+                conf->path, line->number, name, conf_cells(conf, line).count,
+                conf_cells(conf, header).count);
+    return true;
+}
+
 static bool edit_host(struct lsf_edits *edits, const char *name, struct error *err)
 {
     struct conf *conf = edits->tree->cluster;
@@ -191,10 +275,11 @@ static bool edit_host(struct lsf_edits *edits, const char *name, struct error *e
         }
         return true;
     }
-    return fail_field(
-        err, "--hosts", "%s has no valid row for the host \"%s\"%s", conf->path, name,
-        text_or(did_you_mean(conf->arena, &names, name),
-                arena_printf(conf->arena, "; it has %s", strings_phrase(conf->arena, &names, 8))));
+    return has_no_row(conf, name, err) &&
+           fail_field(err, "--hosts", "%s has no valid row for the host \"%s\"%s", conf->path, name,
+                      text_or(did_you_mean(conf->arena, &names, name),
+                              arena_printf(conf->arena, "; it has %s",
+                                           strings_phrase(conf->arena, &names, 8))));
 }
 
 static const char *section_value(const struct conf *conf, struct conf_section section,

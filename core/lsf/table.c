@@ -45,6 +45,25 @@ static void correct_row(struct conf *conf, const struct conf_line *header,
     }
 }
 
+/* A row in an #if branch does not hold all day, but would overrule ours while it does. */
+static void correct_branches(struct conf *conf, const char *name, const struct wanted_row *row)
+{
+    const struct conf_line *lines = conf->lines.items;
+
+    /* From the end, so that the offsets of the lines still to come stay true. */
+    for (size_t i = conf->lines.count; row->enforced && i-- > 0;) {
+        const struct conf_line *line = &lines[i], *begin = line, *header;
+
+        if (!line->conditional || !streq(line->section, name))
+            continue;
+        while (!begin->opens)
+            begin--;
+        header = conf_header(conf, (struct conf_section){ begin, line });
+        if (header && streq(conf_cell_under(conf, header, line, row->cells[0]), row->cells[1]))
+            correct_row(conf, header, line, row);
+    }
+}
+
 /* Finds the row in one section, or with `uncomment` brings one back; false if there is none. */
 static bool mend_row(struct conf *conf, struct conf_section section, const struct wanted_row *row,
                      bool uncomment)
@@ -111,6 +130,7 @@ bool table_ensure_row(const struct lsf_tree *tree, struct conf *main, const stru
     for (struct conf **conf = lsf_with_includes(tree, main); *conf; conf++) {
         const char *before = (*conf)->text;
 
+        correct_branches(*conf, name, row);
         for (struct conf_section section = conf_section(*conf, name, NULL); section.begin;
              section = conf_section(*conf, name, section.end)) {
             if (mend_row(*conf, section, row, false)) {

@@ -188,21 +188,59 @@ static bool read_batch_files(struct lsf_tree *tree, struct error *err)
                 read_in_tree(tree, tree->configdir, "lsb.applications", false, err));
 }
 
+/* The folder that lsf.conf says the files are in, or "". */
+static const char *stated_folder(const struct conf *conf)
+{
+    const char *lsbatch = conf_get(conf, "", "LSB_CONFDIR"),
+               *stated =
+                   text_or(conf_get(conf, "", "LSF_CONFDIR"), conf_get(conf, "", "LSF_ENVDIR"));
+
+    if (*stated || !ends_with(lsbatch, "/lsbatch"))
+        return stated;
+    return arena_strndup(conf->arena, lsbatch, strlen(lsbatch) - strlen("/lsbatch"));
+}
+
+/* lsf.conf may stand alone in LSF_ENVDIR, such as /etc, and lead to the other files. */
+static bool stands_alone(const struct lsf_tree *tree, const struct conf *conf)
+{
+    const char *envdir = conf_get(conf, "", "LSF_ENVDIR");
+
+    return *envdir && streq(resolved_path(tree->arena, envdir), tree->envdir) &&
+           access(arena_printf(tree->arena, "%s/lsf.shared", tree->envdir), F_OK) != 0;
+}
+
+static bool read_lsf_conf(struct lsf_tree *tree, struct error *err)
+{
+    struct arena *arena = tree->arena;
+    const char *path = arena_printf(arena, "%s/lsf.conf", tree->envdir),
+               *text = plan_file_text(tree->plan, path, err);
+    const struct conf *conf = conf_new(arena, path, text);
+
+    if (!text)
+        return false;
+    tree->original = text_or(stated_folder(conf), tree->envdir);
+    if (stands_alone(tree, conf)) {
+        tree->envdir = resolved_path(arena, tree->original);
+        tree->conf = read_conf(tree, resolved_path(arena, path), true, err);
+    } else {
+        tree->is_copy = !streq(resolved_path(arena, tree->original), tree->envdir);
+        tree->conf = read_in_tree(tree, tree->envdir, "lsf.conf", true, err);
+    }
+    return tree->conf != NULL;
+}
+
 bool lsf_tree_open(const struct plan *plan, const struct lsf_options *options,
                    struct lsf_tree *tree, struct error *err)
 {
     struct arena *arena = plan->arena;
-    const char *text, *sudoers;
+    const char *sudoers;
     string_list admins;
 
     *tree = (struct lsf_tree){ arena, plan, resolved_path(arena, options->envdir) };
-    if (!(text = plan_file_text(plan, arena_printf(arena, "%s/lsf.conf", tree->envdir), err)))
+    if (!read_lsf_conf(tree, err))
         return false;
-    tree->original = text_or(conf_get(conf_new(arena, "", text), "", "LSF_CONFDIR"), tree->envdir);
-    tree->is_copy = !streq(resolved_path(arena, tree->original), tree->envdir);
     sudoers = options->sudoers || tree->is_copy ? options->sudoers : "/etc/lsf.sudoers";
-    if (!(tree->conf = read_in_tree(tree, tree->envdir, "lsf.conf", true, err)) ||
-        !(tree->shared = read_in_tree(tree, tree->envdir, "lsf.shared", true, err)) ||
+    if (!(tree->shared = read_in_tree(tree, tree->envdir, "lsf.shared", true, err)) ||
         !read_includes(tree, err) || !choose_cluster(tree, options->cluster, err) ||
         !(tree->cluster = read_in_tree(
               tree, tree->envdir, arena_printf(arena, "lsf.cluster.%s", tree->name), true, err)) ||

@@ -123,6 +123,17 @@ static const struct trap {
     { CONFIGDIR "lsb.applications",
       "Begin Application\nNAME = kube\nDESCRIPTION = ours, \\\n End Application\nEnd Application\n",
       " End Application\nCONTAINER = kubernetes[" },
+    { "conf/lsf.conf",
+      "LSF_CONFDIR=/opt/lsf/conf\nLSB_KUBE_ENABLE = Y # on\nLSB_MAX_PACK_JOBS= 9\n",
+      "\nLSB_KUBE_ENABLE=Y # on\nLSB_MAX_PACK_JOBS=500\n" },
+    { "conf/lsf.conf", "LSF_ENVDIR=/opt/lsf/conf\nLSB_CONFDIR=/opt/lsf/conf/lsbatch\n",
+      "LSB_KUBE_CONFIG=/opt/lsf/conf/kubernetes.config" },
+    { "conf/lsf.conf", "LSB_CONFDIR=/opt/lsf/conf/lsbatch\n",
+      "LSB_KUBE_CONFIG=/opt/lsf/conf/kubernetes.config" },
+    { CONFIGDIR "lsb.resources",
+      "Begin ReservationUsage\nRESOURCE METHOD\n#if time(8-17)\nngpus_physical PER_HOST\n#endif\n"
+      "End ReservationUsage\n",
+      "(8-17)\nngpus_physical PER_TASK\n#endif\nngpus_physical PER_TASK\nEnd" },
     { "conf/lsf.cluster.one",
       "Begin ClusterAdmins\nAdministrators=boss\nEnd ClusterAdmins\nBegin Host\nHOSTNAME "
       "server\nhead 1\ngpu1 1 #x\nEnd Host\n",
@@ -335,6 +346,60 @@ static void only_the_first_row_of_a_host_counts(void **state)
                         "(kubernetes)\nHOSTNAME (kubernetes)\nEnd Host\n");
 }
 
+static void parameters_in_an_included_file_are_merged_there(void **state)
+{
+    static const char *const cases[][3] = {
+        { "#INCLUDE \"/opt/lsf/conf/common\"\n",
+          "Begin Parameters\nMAX_USER_PRIORITY=5000\nEnd Parameters\n",
+          "Begin Parameters\nMAX_USER_PRIORITY=5000\nRELAX_JOB_DISPATCH_ORDER=N\nEnd "
+          "Parameters\n" },
+        { "Begin Parameters\n#INCLUDE \"/opt/lsf/conf/common\"\nEnd Parameters\n",
+          "MAX_USER_PRIORITY = 5000\nRELAX_JOB_DISPATCH_ORDER = Y\n",
+          "MAX_USER_PRIORITY = 5000\nRELAX_JOB_DISPATCH_ORDER = N\n" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        plant_tree();
+        put(CONFIGDIR "lsb.params", cases[i][0]);
+        put("conf/common", cases[i][1]);
+        install("gpu1");
+        assert_string_equal(FILE_TEXT(CONFIGDIR "lsb.params"), cases[i][0]);
+        assert_string_equal(FILE_TEXT("conf/common"), cases[i][2]);
+    }
+}
+
+static void lsf_conf_may_stand_apart_from_the_other_files(void **state)
+{
+    const char *envdir = sandbox_path("top/etc");
+
+    plant_tree();
+    put("etc/lsf.conf",
+        text_of("LSF_ENVDIR=%s\nLSF_CONFDIR=%s\n", envdir, sandbox_path("top/conf")));
+    expect(0,
+           gpuadm("lsf install --envdir %s --sudoers %s/lsf.sudoers --hosts gpu1", envdir, envdir));
+    assert_contains(FILE_TEXT("etc/lsf.conf"), "LSB_KUBE_ENABLE=Y");
+    assert_contains(FILE_TEXT("conf/lsf.cluster.one"), "gpu1 1 (kubernetes)");
+}
+
+static void a_row_that_cannot_serve_is_named_with_its_line(void **state)
+{
+    plant_tree();
+    put("conf/lsf.shared",
+        "Begin Cluster\nClusterName\none\nEnd Cluster\nBegin Resource\n"
+        "RESOURCENAME TYPE DESCRIPTION\nkubernetes String (Version)\nEnd Resource\n");
+    assert_contains(expect(3, lsf("install", "--hosts gpu1")).out, "at line 7 is a String");
+    put("conf/lsf.cluster.one", "Begin Host\nHOSTNAME server RESOURCES\ngpu1 1\nEnd Host\n");
+    assert_contains(expect(2, lsf("install", "--hosts gpu1")).err,
+                    "lsf.cluster.one:3: LSF drops the row of gpu1, which has 2 cells");
+}
+
+static void the_previous_authentication_key_is_masked_too(void **state)
+{
+    plant_tree();
+    put("etc/lsf.sudoers", "LSF_EAUTH_OLDKEY=hunter1\n");
+    assert_contains(install("gpu1"), "LSF_EAUTH_OLDKEY=********");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -353,6 +418,10 @@ int main(void)
         TEST(one_of_several_clusters_must_be_chosen),
         TEST(undo_leaves_a_file_that_was_edited_since),
         TEST(only_the_first_row_of_a_host_counts),
+        TEST(parameters_in_an_included_file_are_merged_there),
+        TEST(lsf_conf_may_stand_apart_from_the_other_files),
+        TEST(a_row_that_cannot_serve_is_named_with_its_line),
+        TEST(the_previous_authentication_key_is_masked_too),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
