@@ -87,22 +87,41 @@ static bool is_plain_n1(const char *type)
     return starts_with(type, "n1-standard-") || starts_with(type, "n1-high");
 }
 
+static bool is_count(const char *text)
+{
+    int64_t count;
+
+    return parse_integer(text, &count) && count > 0;
+}
+
+/* NULL unless the type is known to be none of GCP's. */
+static const char *size_complaint(struct arena *arena, const char *type)
+{
+    string_list parts = strings_split(arena, type, '-');
+    string_list sizes = strings_split(
+        arena, starts_with(type, "n1-standard") ? "1 2 4 8 16 32 64 96" : "2 4 8 16 32 64 96", ' ');
+
+    if (parts.count != 3 || starts_with(type, "a2-"))
+        return NULL;
+    if (is_plain_n1(type) && !strings_contain(&sizes, parts.items[2]))
+        return arena_printf(arena, "its family has only the sizes %s",
+                            strings_join(arena, &sizes, ", "));
+    if (starts_with(type, "custom-") && !(is_count(parts.items[1]) && is_count(parts.items[2])))
+        return "a custom type is written custom-CPUS-MB";
+    return is_count(parts.items[2]) ? NULL : "its name must end in the number of vCPUs";
+}
+
 /* What is wrong with the machine type by itself, or NULL. */
 static const char *type_complaint(struct arena *arena, const char *type)
 {
     string_list parts = strings_split(arena, type, '-'), known = strings_of(arena, families);
-    string_list sizes = strings_split(
-        arena, starts_with(type, "n1-standard") ? "1 2 4 8 16 32 64 96" : "2 4 8 16 32 64 96", ' ');
 
     if (parts.count != 3 ||
         (!streq(parts.items[0], "custom") &&
          !strings_contain(&known, arena_printf(arena, "%s-%s", parts.items[0], parts.items[1]))))
         return arena_printf(arena, "the master accepts only custom-CPUS-MB and the families %s",
                             strings_join(arena, &known, ", "));
-    if (is_plain_n1(type) && !strings_contain(&sizes, parts.items[2]))
-        return arena_printf(arena, "its family has only the sizes %s",
-                            strings_join(arena, &sizes, ", "));
-    return NULL;
+    return size_complaint(arena, type);
 }
 
 static const char *pairing_complaint(struct arena *arena, const char *type,
@@ -161,6 +180,15 @@ void examine_machine(struct findings *findings, struct target target, const char
         finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_MACHINE, target,
                     "%s cannot be a %s with %lld %s: %s", subject, machine->type,
                     (long long)machine->gpus, text_or(machine->gpu, "GPUs"), complaint);
+}
+
+void examine_master_machine(struct findings *findings, struct target target, const char *type)
+{
+    const char *complaint = is_plain_n1(type) ? size_complaint(findings->arena, type) : NULL;
+
+    if (complaint)
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_MACHINE, target,
+                    "The master cannot be a %s: %s", type, complaint);
 }
 
 void examine_gpu_zone(struct findings *findings, struct target target, const char *gpu,

@@ -11,6 +11,8 @@ struct machine {
 /* `subject` starts the sentences: "A compute agent". */
 void examine_machine(struct findings *findings, struct target target, const char *subject,
                      const struct machine *machine);
+/* Terraform makes the master, so it may be of any family. */
+void examine_master_machine(struct findings *findings, struct target target, const char *type);
 /* The table is dated, so a miss is a warning. */
 void examine_gpu_zone(struct findings *findings, struct target target, const char *gpu,
                       const char *zone);

@@ -152,6 +152,24 @@ const char *pool_splice(const struct pool_file *file, const struct pool *pool, c
     return NULL;
 }
 
+string_list pool_keys(const struct pool_file *file, const struct pool *pool, const char *path)
+{
+    struct place place = locate(file, pool, path);
+    string_list keys = { 0 };
+
+    if (place.line == ABSENT)
+        return keys;
+    place = place_below(file, place);
+    for (size_t i = place.first; i < place.end; i++) {
+        const char *text = content(file->lines.items[i]);
+        size_t length = strcspn(text, ": {#\"'<");
+
+        if (key_column(file->lines.items[i]) == place.column && length > 0 && text[length] == ':')
+            vec_push(file->arena, &keys, arena_strndup(file->arena, text, length));
+    }
+    return keys;
+}
+
 /* The scalar after a line's colon; NULL if it is a template action. */
 static const char *scalar_on(const struct pool_file *file, const char *line)
 {
@@ -215,17 +233,23 @@ bool pool_find(const struct pool_file *file, const char *name, struct pool *pool
                 text_or(strings_phrase(file->arena, &names, 10), "none"));
 }
 
+const char *const pool_roles[] = { "aux", "compute", NULL };
+
+const char *pool_default(const struct pool_file *file, const char *role)
+{
+    const char *key = arena_printf(file->arena, "default_%s_resource_pool", role);
+
+    vec_each(line, &file->lines)
+        if (has_key(*line, key))
+            return text_or(scalar_on(file, *line), NULL);
+    return NULL;
+}
+
 const char *pool_default_role(const struct pool_file *file, const char *name)
 {
-    static const char *const roles[] = { "aux", "compute" };
-
-    for (size_t i = 0; i < COUNT_OF(roles); i++) {
-        const char *key = arena_printf(file->arena, "default_%s_resource_pool", roles[i]);
-
-        vec_each(line, &file->lines)
-            if (has_key(*line, key) && streq(text_or(scalar_on(file, *line), ""), name))
-                return roles[i];
-    }
+    for (const char *const *role = pool_roles; *role; role++)
+        if (*name && streq(text_or(pool_default(file, *role), ""), name))
+            return *role;
     return NULL;
 }
 

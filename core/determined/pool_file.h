@@ -36,6 +36,12 @@ const char *pool_field(const struct pool_file *file, const struct pool *pool, co
                        const char *from_flags, const char *otherwise);
 /* The line that splices a mapping in beside the field, or NULL. */
 const char *pool_splice(const struct pool_file *file, const struct pool *pool, const char *path);
+/* The plain keys that are written out below a field, without those that are spliced in. */
+string_list pool_keys(const struct pool_file *file, const struct pool *pool, const char *path);
+/* What a pool can be the default for; NULL-ended. */
+extern const char *const pool_roles[];
+/* The name of the default pool, or NULL if the text does not spell it out. */
+const char *pool_default(const struct pool_file *file, const char *role);
 /* "aux" or "compute" if the pool is a default one, else NULL. */
 const char *pool_default_role(const struct pool_file *file, const char *name);
 

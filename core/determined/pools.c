@@ -80,6 +80,67 @@ void examine_pool_shape(struct findings *findings, struct target target, const c
                 subject, i ? "starting" : "idle", periods[i]);
 }
 
+/* What det's own provider block holds in 0.38.0, and what else the master takes for GCP. */
+#define SPLICED_KEYS                                                                               \
+    "agent_docker_image", "agent_docker_network", "base_config", "boot_disk_size",                 \
+        "boot_disk_source_image", "boot_disk_type", "label_key", "label_value", "labels",          \
+        "master_url", "max_agent_starting_period", "max_idle_agent_period", "max_instances",       \
+        "min_instances", "name_prefix", "network_interface", "network_tags",                       \
+        "operation_timeout_period", "service_account", "type", "use_cloud_logging"
+#define OTHER_KEYS                                                                                 \
+    "agent_config_file_contents", "agent_docker_runtime", "agent_fluent_image",                    \
+        "agent_reconnect_attempts", "agent_reconnect_backoff", "container_startup_script",         \
+        "cpu_slots_allowed", "instance_type", "launch_error_retries", "launch_error_timeout",      \
+        "master_cert_name", "project", "startup_script", "zone"
+
+static void examine_provider_keys(struct findings *findings, const struct pool_file *file,
+                                  const struct pool *pool)
+{
+    struct arena *arena = file->arena;
+    string_list keys = pool_keys(file, pool, "provider"),
+                spliced = strings_of(arena, (const char *[]){ SPLICED_KEYS, NULL }),
+                known = strings_of(arena, (const char *[]){ SPLICED_KEYS, OTHER_KEYS, NULL });
+    const char *splice = pool_splice(file, pool, "provider.type");
+    bool whole_block = splice && strstr(splice, "toYaml .resource_pools.gcp");
+
+    vec_each(key, &keys) {
+        if (!strings_contain(&known, *key))
+            finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, file_target(file->path),
+                        "The pool %s has the provider key %s, which would stop the master%s",
+                        pool->name, *key, did_you_mean(arena, &known, *key));
+        else if (whole_block && strings_contain(&spliced, *key))
+            finding_add(findings, SEVERITY_WARNING, CAUSE_DETERMINED_POOL, file_target(file->path),
+                        "The pool %s would have %s twice, since the template splices it in too",
+                        pool->name, *key);
+    }
+}
+
+/* What the master demands of the values that a pool spells out, beyond those of its shape. */
+static void examine_fields(struct findings *findings, const struct pool_file *file,
+                           const struct pool *pool)
+{
+    const char *disk = pool_field(file, pool, "provider.boot_disk_size", NULL, NULL),
+               *timeout = pool_field(file, pool, "provider.operation_timeout_period", NULL, NULL);
+    struct target target = file_target(file->path);
+    int64_t seconds;
+
+    if (streq(pool_field(file, pool, "provider.type", "gcp", "gcp"), "gcp"))
+        examine_provider_keys(findings, file, pool);
+    if (disk && det_number(disk) < LEAST_DISK_GB)
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
+                    "The pool %s has the boot_disk_size %s; the master demands at least %d",
+                    pool->name, disk, LEAST_DISK_GB);
+    if (timeout && !go_duration(timeout, &seconds))
+        finding_add(
+            findings, SEVERITY_ERROR, CAUSE_DETERMINED_SETTING, target,
+            "The pool %s has the timeout \"%s\"; the master needs a duration such as 90s or 1h30m",
+            pool->name, timeout);
+    if (streq(pool_field(file, pool, "scheduler.type", "", ""), "round_robin"))
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
+                    "The pool %s has the scheduler round_robin, which would stop the master",
+                    pool->name);
+}
+
 void examine_pools(const struct pool_file *file, const struct deployment *deployment,
                    struct findings *findings)
 {
@@ -101,5 +162,6 @@ void examine_pools(const struct pool_file *file, const struct deployment *deploy
         vec_push(file->arena, &names, pool->name);
         examine_pool_shape(findings, target, arena_printf(file->arena, "The pool %s", pool->name),
                            &shape);
+        examine_fields(findings, file, pool);
     }
 }

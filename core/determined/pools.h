@@ -5,6 +5,8 @@
 #include "core/determined/pool_file.h"
 #include "core/determined/settings.h"
 
+enum { LEAST_DISK_GB = 100 };
+
 /* A pool's values, with those that a template takes from det's flags filled in. */
 struct pool_shape {
     struct machine machine;

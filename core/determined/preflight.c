@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-enum { SHORTEST_ID = 2, LONGEST_ID = 26, LEAST_DISK_GB = 100 };
+enum { SHORTEST_ID = 2, LONGEST_ID = 26 };
 
 bool deployment_template(const struct plan *plan, const struct deployment *deployment,
                          struct pool_file *file, struct error *err)
@@ -56,7 +56,8 @@ static void examine_names(struct findings *findings, const struct deployment *de
 static void examine_values(struct findings *findings, const struct deployment *deployment)
 {
     const char *scheduler = deployment_get(deployment, "scheduler-type"),
-               *key = deployment_get(deployment, "keypath");
+               *key = deployment_get(deployment, "keypath"),
+               *filestore = deployment_get(deployment, "filestore-address");
     int64_t seconds, port = deployment_number(deployment, "port");
 
     if (!go_duration(deployment_get(deployment, "operation-timeout-period"), &seconds))
@@ -75,6 +76,9 @@ static void examine_values(struct findings *findings, const struct deployment *d
         !*deployment_get(deployment, "gpu-env-image"))
         refuse(findings, deployment, "gpu-env-image",
                "and --cpu-env-image go together: give both or neither");
+    if (*filestore && (*filestore == ':' || !strstr(filestore, ":/")))
+        refuse(findings, deployment, "filestore-address",
+               "is not IP:/SHARE, so no agent could mount it");
     if (*key && access(key, R_OK) != 0)
         refuse(findings, deployment, "keypath", "cannot be read");
 }
@@ -83,6 +87,13 @@ static void examine_values(struct findings *findings, const struct deployment *d
 static void examine_surprises(struct findings *findings, const struct deployment *deployment,
                               const struct pool_file *template)
 {
+    const char *old_region = doc_text(deployment->saved, "region");
+
+    if (*old_region && !streq(old_region, deployment_get(deployment, "region")))
+        finding_add(findings, SEVERITY_WARNING, CAUSE_DETERMINED_SETTING,
+                    deployment_target(deployment),
+                    "The cluster was deployed in %s; to move it, Determined advises `down` first",
+                    old_region);
     if (streq(deployment_get(deployment, "scheduler-type"), "priority") &&
         (!template->path || strstr(pool_file_text(template), "scheduler.preemption_enabled")))
         finding_add(findings, SEVERITY_WARNING, CAUSE_DETERMINED_SETTING,
@@ -97,6 +108,22 @@ static void examine_surprises(struct findings *findings, const struct deployment
             finding_add(findings, SEVERITY_WARNING, CAUSE_DETERMINED_SETTING,
                         deployment_target(deployment), "det reads --%s \"%s\" as true",
                         setting->flag, value);
+    }
+}
+
+static void examine_default_pools(struct findings *findings, const struct pool_file *template)
+{
+    for (const char *const *role = pool_roles; *role; role++) {
+        const char *name = pool_default(template, *role);
+        struct pool pool;
+        struct error ignored;
+
+        if (name && !pool_find(template, name, &pool, &ignored))
+            finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL,
+                        file_target(template->path),
+                        "The default %s pool, %s, does not exist, so tasks that name no pool would "
+                        "be refused",
+                        *role, name);
     }
 }
 
@@ -134,8 +161,11 @@ bool examine_deployment(struct plan *plan, const struct deployment *deployment, 
     examine_names(findings, deployment);
     examine_values(findings, deployment);
     examine_surprises(findings, deployment, &template);
+    examine_master_machine(findings, deployment_target(deployment),
+                           deployment_get(deployment, "master-instance-type"));
     if (template.path) {
         examine_pools(&template, deployment, findings);
+        examine_default_pools(findings, &template);
         pools = pools_of(&template);
     } else {
         examine_pool_shape(findings, deployment_target(deployment), "The compute pool", &compute);

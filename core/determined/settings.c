@@ -134,10 +134,13 @@ string_list deployment_argv(const struct deployment *deployment)
     struct arena *arena = deployment->arena;
     string_list argv = strings_of(arena, (const char *[]){ "det", "deploy", NULL }),
                 labels = doc_keys(arena, deployment->labels), flags = { 0 };
+    /* These belong to `deploy`, and so come before `gcp`. */
+    string_list early =
+        strings_of(arena, (const char *[]){ "image-repo-prefix", "no-preflight-checks",
+                                            "no-wait-for-master", NULL });
 
-    /* One flag belongs to `deploy`, and so comes before `gcp`. */
     for (const struct det_setting *setting = det_settings; setting->flag; setting++)
-        add_flag(deployment, setting, streq(setting->flag, "image-repo-prefix") ? &argv : &flags);
+        add_flag(deployment, setting, strings_contain(&early, setting->flag) ? &argv : &flags);
     vec_push(arena, &argv, "gcp");
     vec_push(arena, &argv, "up");
     vec_each(flag, &flags)

@@ -41,7 +41,9 @@ enum setting_type { SETTING_TEXT, SETTING_NUMBER, SETTING_TRUTH, SETTING_SWITCH,
     X("tf-state-gcs-bucket-name", TEXT, NULL, "The bucket for Terraform's state")                  \
     X("det-version", TEXT, NULL, "The version to deploy; det's own if left out")                   \
     X("environment-image", TEXT, NULL, "The agents' boot image")                                   \
-    X("image-repo-prefix", TEXT, "determinedai", "Where Determined's images come from")
+    X("image-repo-prefix", TEXT, "determinedai", "Where Determined's images come from")            \
+    X("no-preflight-checks", SWITCH, NULL, "Skip det's look at the GPU quota")                     \
+    X("no-wait-for-master", SWITCH, NULL, "Do not wait until the master answers")
 
 #define TEMPLATE_FLAG "master-config-template-path"
 

@@ -27,6 +27,10 @@ static void check_catches_what_would_fail_after_the_money_is_spent(void **state)
         { "--disk-size 50", "100 GB" },
         { "--cpu-env-image x", "both or neither" },
         { "--add-label managed-by=me", "reserved" },
+        { "--filestore-address 10.0.0.2", "IP:/SHARE" },
+        { "--master-instance-type n1-standard-3", "The master cannot be" },
+        { "--compute-agent-instance-type custom-8-big", "custom-CPUS-MB" },
+        { "--aux-agent-instance-type n2-standard-x", "number of vCPUs" },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -243,6 +247,56 @@ static void what_det_would_misread_is_a_warning(void **state)
     assert_contains(expect(3, gpuadm("determined check " IDS "--port 65536")).out, "is not a port");
 }
 
+static struct run check_template(int status, const char *text)
+{
+    return expect(status, gpuadm("determined check " IDS "--master-config-template-path %s",
+                                 sandbox_file("master.yaml.tmpl", text)));
+}
+
+static void a_template_is_held_to_the_masters_rules(void **state)
+{
+    static const char pool[] = "resource_pools:\n- pool_name: a\n  provider:\n";
+    static const char *const cases[][2] = {
+        { "    max_instance: 2\n", "did you mean \"max_instances\"?" },
+        { "    boot_disk_size: 50\n", "at least 100" },
+        { "    operation_timeout_period: 5\n", "the timeout \"5\"" },
+        { "    type: gcp\n  scheduler:\n    type: round_robin\n", "round_robin" },
+        { "    type: gcp\nresource_manager:\n  default_aux_resource_pool: b\n",
+          "default aux pool, b, does not exist" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(check_template(3, text_of("%s%s", pool, cases[i][0])).out, cases[i][1]);
+    assert_contains(
+        check_template(
+            0,
+            text_of("%s    max_instances: 2\n    {{- toYaml .resource_pools.gcp | nindent 4 }}\n",
+                    pool))
+            .out,
+        "max_instances twice");
+    assert_lacks(
+        check_template(0, text_of("%s    max_instances: 2\n    startup_script: |\n      echo: hi\n "
+                                  "   network_tags:\n    - a:b\n    {{- toYaml (omit "
+                                  ".resource_pools.gcp \"max_instances\") | nindent 4 }}\n",
+                                  pool))
+            .out,
+        "The pool a");
+}
+
+static void the_flags_of_deploy_come_before_gcp(void **state)
+{
+    sandbox_file("lab/terraform.tfvars.json", SAVED ", \"region\": \"us-east4\"}");
+    assert_contains(
+        expect(0, run_program(NULL,
+                              "%s determined up --local-state-path %s --no-wait-for-master "
+                              "--no-preflight-checks --region us-west1",
+                              with_det(0), sandbox_path("lab")))
+            .out,
+        "was deployed in us-east4");
+    assert_contains(contents_of(sandbox_path("ran")),
+                    "deploy|--no-preflight-checks|--no-wait-for-master|gcp|up|");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +310,8 @@ int main(void)
         TEST(the_console_lends_the_terminal_to_det),
         TEST(a_password_that_would_be_weak_or_corrupted_is_refused),
         TEST(what_det_would_misread_is_a_warning),
+        TEST(a_template_is_held_to_the_masters_rules),
+        TEST(the_flags_of_deploy_come_before_gcp),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
