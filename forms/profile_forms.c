@@ -92,6 +92,7 @@ const struct field profile_migrate_form[] = {
     PROFILE_OPERAND(FIELD_REPEATED),
     { "all", "All", NULL, "Every profile of the older APIs", FIELD_SWITCH },
     { "sizes", "Sizes", NULL, "Also the configured notebook and model server sizes", FIELD_SWITCH },
+    { "notebooks", "Notebooks", NULL, "Also point Notebooks at the new profiles", FIELD_SWITCH },
     API_FIELD,
     { 0 },
 };

@@ -5,14 +5,11 @@
 #include "core/model/pod_set.h"
 #include "core/model/queue.h"
 
-#define HARDWARE_LINK ANNOTATION("opendatahub.io/hardware-profile-name")
-
 /* Without a namespace the dashboard means its own, and the webhook the workload's. */
 static bool names_hardware_profile(const struct cluster *cluster, const struct object *object,
                                    struct target id)
 {
-    const char *namespace =
-        doc_text(object->doc, ANNOTATION("opendatahub.io/hardware-profile-namespace"));
+    const char *namespace = doc_text(object->doc, HARDWARE_LINK_NAMESPACE);
 
     if (!streq(doc_text(object->doc, HARDWARE_LINK), id.name))
         return false;
@@ -25,8 +22,7 @@ static bool names_profile(const struct cluster *cluster, const struct object *ob
                           const struct profile *profile)
 {
     struct target id = profile->object->id;
-    const char *namespace =
-        doc_text(object->doc, ANNOTATION("opendatahub.io/accelerator-profile-namespace"));
+    const char *namespace = doc_text(object->doc, ACCELERATOR_LINK_NAMESPACE);
 
     /* A migrated profile takes over the workloads of its namesake. */
     if (profile->codec == &legacy_hardware_profile_codec &&
@@ -34,7 +30,7 @@ static bool names_profile(const struct cluster *cluster, const struct object *ob
         return false;
     if (profile_is_hardware(profile))
         return names_hardware_profile(cluster, object, id);
-    if (!streq(doc_text(object->doc, ANNOTATION("opendatahub.io/accelerator-name")), id.name))
+    if (!streq(doc_text(object->doc, ACCELERATOR_LINK), id.name))
         return false;
     /* Without a namespace the link is to a global profile; if we cannot tell where those live, it
      * may be this one. */

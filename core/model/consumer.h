@@ -6,6 +6,12 @@
 #define KINDS_CONSUMER                                                                             \
     (KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE) | KIND_BIT(KIND_SERVING_RUNTIME))
 
+/* How a workload names its profile. */
+#define ACCELERATOR_LINK ANNOTATION("opendatahub.io/accelerator-name")
+#define ACCELERATOR_LINK_NAMESPACE ANNOTATION("opendatahub.io/accelerator-profile-namespace")
+#define HARDWARE_LINK ANNOTATION("opendatahub.io/hardware-profile-name")
+#define HARDWARE_LINK_NAMESPACE ANNOTATION("opendatahub.io/hardware-profile-namespace")
+
 struct consumer {
     const struct object *object; /* a Notebook, InferenceService or ServingRuntime */
     bool stopped;

@@ -1,6 +1,10 @@
 #include "core/model/migration.h"
 
 #include "core/model/allowance.h"
+#include "core/model/consumer.h"
+#include "core/model/dashboard.h"
+
+enum { MEBIBYTE = 1 << 20 };
 
 /* The operator makes one profile for each. */
 static const struct use {
@@ -10,7 +14,7 @@ static const struct use {
     { "serving", "[\"model-serving\"]", "spec.modelServerSizes" },
 };
 
-static const struct use *const notebooks = &uses[0];
+static const struct use *const notebooks = &uses[0], *const serving = &uses[1];
 
 static json_t *successor(json_t *list, const char *namespace, const char *name,
                          const char *display_name, const char *description)
@@ -40,22 +44,29 @@ static void allow(json_t *doc, const char *identifier, const char *type, json_t 
 /* The smallest request or the largest limit among the sizes; NULL if none has one. */
 static json_t *extreme(struct arena *arena, const json_t *sizes, const char *resource, bool largest)
 {
-    const char *path =
-        arena_printf(arena, "resources.%s.%s", largest ? "limits" : "requests", resource);
     int64_t best = 0, amount;
 
-    doc_each(size, doc_for_walking(sizes))
-        if (amount_from_json(resource, doc_at(size, path), &amount) && amount > 0 &&
-            (best == 0 || (amount > best) == largest))
+    doc_each(size, doc_for_walking(sizes)) {
+        const json_t *request = json_object_get(doc_at(size, "resources.requests"), resource),
+                     *limit = json_object_get(doc_at(size, "resources.limits"), resource);
+
+        if (amount_from_json(resource, largest || !request ? limit : request, &amount) &&
+            amount > 0 && (best == 0 || (amount > best) == largest))
             best = amount;
+    }
+    /* The dashboard would turn off a profile with an amount such as 4G. */
+    if (streq(resource, "memory") && best % MEBIBYTE != 0)
+        return json_sprintf("%lldMi", (long long)(best / MEBIBYTE) + 1);
     return best ? json_string(amount_format(arena, resource, best)) : NULL;
 }
 
 static void allow_sizes(struct arena *arena, json_t *doc, const json_t *sizes)
 {
-    allow(doc, "cpu", "CPU", extreme(arena, sizes, "cpu", false),
-          extreme(arena, sizes, "cpu", true));
-    allow(doc, "memory", "Memory", extreme(arena, sizes, "memory", false),
+    json_t *cpu = extreme(arena, sizes, "cpu", false),
+           *memory = extreme(arena, sizes, "memory", false);
+
+    allow(doc, "cpu", "CPU", cpu ? cpu : json_string("1"), extreme(arena, sizes, "cpu", true));
+    allow(doc, "memory", "Memory", memory ? memory : json_string("1Gi"),
           extreme(arena, sizes, "memory", true));
 }
 
@@ -146,16 +157,22 @@ json_t *profile_successors(struct arena *arena, const struct profile *profile, c
     return list;
 }
 
+static const char *size_profile_name(struct arena *arena, const char *size, const struct use *use)
+{
+    string_list words = strings_split(arena, lowered(arena, size), ' ');
+
+    return arena_printf(arena, "containersize-%s-%s", strings_join(arena, &words, "-"),
+                        use->suffix);
+}
+
 json_t *size_successors(struct arena *arena, const json_t *config)
 {
     json_t *list = arena_json(arena, json_array());
 
     for (const struct use *use = uses; use < uses + COUNT_OF(uses); use++) {
         doc_each(size, doc_at(config, use->sizes)) {
-            string_list words = strings_split(arena, lowered(arena, doc_text(size, "name")), ' ');
             json_t *doc = successor(list, doc_text(config, "metadata.namespace"),
-                                    arena_printf(arena, "containersize-%s-%s",
-                                                 strings_join(arena, &words, "-"), use->suffix),
+                                    size_profile_name(arena, doc_text(size, "name"), use),
                                     doc_text(size, "name"), "");
 
             doc_set(doc, PROFILE_VISIBILITY, json_string(use->visibility));
@@ -164,6 +181,38 @@ json_t *size_successors(struct arena *arena, const json_t *config)
         }
     }
     return list;
+}
+
+json_t *custom_size_successors(struct arena *arena, const json_t *config)
+{
+    json_t *list = arena_json(arena, json_array()), *doc;
+
+    if (!config)
+        return list;
+    doc = successor(list, doc_text(config, "metadata.namespace"), "custom-serving",
+                    "custom-serving", "");
+    doc_set(doc, PROFILE_VISIBILITY, json_string(serving->visibility));
+    doc_set(doc, ANNOTATION("opendatahub.io/managed"), json_string("false"));
+    allow(doc, "cpu", "CPU", json_integer(1), NULL);
+    allow(doc, "memory", "Memory", json_string("1Gi"), NULL);
+    return list;
+}
+
+const struct object *notebook_successor(struct arena *arena, const struct cluster *cluster,
+                                        const struct object *notebook)
+{
+    const json_t *doc = notebook->doc;
+    const char *accelerator = doc_text(doc, ACCELERATOR_LINK),
+               *size = doc_text(doc, ANNOTATION("notebooks.opendatahub.io/last-size-selection"));
+    const char *name = *accelerator ? arena_printf(arena, "%s-%s", accelerator, notebooks->suffix)
+                                    : size_profile_name(arena, size, notebooks);
+    const char *homes[] = { doc_text(doc, ACCELERATOR_LINK_NAMESPACE), notebook->id.namespace,
+                            text_or(dashboard_namespace(cluster), "") };
+    const struct object *found = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(homes) && !found && !*doc_text(doc, HARDWARE_LINK); i++)
+        found = cluster_find(cluster, KIND_HARDWARE_PROFILE, homes[i], name);
+    return found;
 }
 
 string_list migration_losses(struct arena *arena, const struct profile *profile)

@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "core/model/profile.h"
+#include "core/model/consumer.h"
 
 #define CREATE                                                                                     \
     "--demo profile create --api hardware --display-name Big --identifier nvidia.com/gpu "         \
@@ -144,6 +144,79 @@ static void sizes_become_profiles(void **state)
     assert_json(doc_at(doc, "spec.identifiers[0].maxCount"), "'30'");
 }
 
+static void a_size_that_the_dashboard_would_not_take_still_migrates(void **state)
+{
+    json_t *doc = expect_json(
+        0, gpuadm_with_input(
+               CONFIG("{notebookSizes: [{name: Odd, resources: {limits: {memory: 4G}}}]}"),
+               "--from - profile migrate --sizes --emit -o json"));
+
+    assert_json(doc_at(doc, "spec.identifiers[0].minCount"), "'1'");
+    assert_json(doc_at(doc, "spec.identifiers[1].minCount"), "3815Mi");
+    assert_json(doc_at(doc, "spec.identifiers[1].maxCount"), "3815Mi");
+}
+
+static const char *notebook(const char *namespace, const char *name, const char *annotations)
+{
+    return text_of("---\n{apiVersion: kubeflow.org/v1, kind: Notebook, metadata: {name: %s, "
+                   "namespace: %s, annotations: {%s}}}\n",
+                   name, namespace, annotations);
+}
+
+/* Each written object's name, and after a = the hardware profile that it names. */
+static const char *migrated(const char *cluster, const char *words)
+{
+    json_t *list = expect_json(
+        0, gpuadm_with_input(cluster, "--from - profile migrate %s --emit -o json", words));
+    string_list names = { 0 };
+
+    doc_each(doc, doc_at(list, "items"))
+        vec_push(test_arena(), &names,
+                 *doc_text(doc, HARDWARE_LINK)
+                     ? text_of("%s=%s/%s", doc_text(doc, "metadata.name"),
+                               doc_text(doc, HARDWARE_LINK_NAMESPACE), doc_text(doc, HARDWARE_LINK))
+                     : doc_text(doc, "metadata.name"));
+    return strings_join(test_arena(), &names, " ");
+}
+
+static void notebooks_are_pointed_at_the_new_profiles_on_request(void **state)
+{
+    static const char settings
+        [] = CONFIG("{notebookSizes: [{name: X L, resources: {requests: {cpu: '1', memory: "
+                    "1Gi}}}]}") OBJECT("dashboard.opendatahub.io/v1", "AcceleratorProfile", "t4",
+                                       "spec: {displayName: T4, enabled: true, identifier: "
+                                       "nvidia.com/gpu}") "---\n{apiVersion: v1, kind: Namespace, "
+                                                          "metadata: {name: queued, labels: "
+                                                          "{kueue.openshift.io/managed: "
+                                                          "'true'}}}\n";
+    static const char link[] = "opendatahub.io/accelerator-name: t4";
+    const char *cluster = text_of(
+        "%s%s%s%s%s", settings, notebook("a", "gpu", link), notebook("queued", "held", link),
+        notebook("a", "plain", "notebooks.opendatahub.io/last-size-selection: X L"),
+        notebook("a", "done", text_of("%s, opendatahub.io/hardware-profile-name: other", link)));
+
+    assert_string_equal(migrated(cluster, "t4"), "t4-notebooks t4-serving");
+    assert_string_equal(migrated(cluster, "t4 --notebooks"),
+                        "t4-notebooks t4-serving gpu=opendatahub/t4-notebooks");
+    assert_string_equal(
+        migrated(cluster, "--all --sizes --notebooks"),
+        "t4-notebooks t4-serving containersize-x-l-notebooks custom-serving "
+        "gpu=opendatahub/t4-notebooks plain=opendatahub/containersize-x-l-notebooks");
+}
+
+static void linking_notebooks_is_done_once_and_can_be_undone(void **state)
+{
+    expect(0, gpuadm("--demo profile migrate a100"));
+    assert_lacks(expect(0, gpuadm("--demo profile show a100-notebooks")).out, "vision/segmenter");
+    expect(0, gpuadm("--demo profile migrate a100 --notebooks"));
+    assert_contains(expect(0, gpuadm("--demo profile show a100-notebooks")).out,
+                    "vision/segmenter");
+    assert_contains(expect(0, gpuadm("--demo profile migrate a100 --notebooks")).err,
+                    "nothing to change");
+    expect(0, gpuadm("--demo undo"));
+    assert_lacks(expect(0, gpuadm("--demo profile show a100-notebooks")).out, "vision/segmenter");
+}
+
 static void drifted_workloads_are_flagged(void **state)
 {
     const char *cluster = HARDWARE(
@@ -173,6 +246,9 @@ int main(void)
         TEST(migration_keeps_the_source_and_names_its_losses),
         TEST(a_legacy_profile_keeps_its_name),
         TEST(sizes_become_profiles),
+        TEST(a_size_that_the_dashboard_would_not_take_still_migrates),
+        TEST(notebooks_are_pointed_at_the_new_profiles_on_request),
+        TEST(linking_notebooks_is_done_once_and_can_be_undone),
         TEST(drifted_workloads_are_flagged),
     };
 

@@ -3,9 +3,17 @@
 
 #include "core/change/impact.h"
 #include "core/model/migration.h"
+#include "core/model/queue.h"
 #include "core/sim/reach.h"
 
 enum { MOST_USERS_SHOWN = 20 };
+
+struct migration {
+    struct plan *plan;
+    const json_t *config; /* the OdhDashboardConfig, or NULL */
+    bool links_notebooks;
+    json_t *successors; /* so far, with those that were there already */
+};
 
 static void compare_nodes(struct plan *plan, const struct profile *old, struct target target)
 {
@@ -31,10 +39,54 @@ static void compare_nodes(struct plan *plan, const struct profile *old, struct t
         finding_evidence(&plan->findings, "Loses %s", strings_phrase(arena, &lost, 8));
 }
 
+static bool link_notebook(struct plan *plan, const struct object *notebook, struct target profile,
+                          struct error *err)
+{
+    json_t *doc;
+
+    if (project_requires_queue(plan->after, notebook->id.namespace) &&
+        !*doc_text(notebook->doc, QUEUE_LABEL)) {
+        finding_add(
+            &plan->findings, SEVERITY_WARNING, CAUSE_MIGRATION, notebook->id,
+            "%s is left as it is: its project refuses a write to a workload without a queue",
+            target_text(plan->arena, notebook->id));
+        return true;
+    }
+    if (!(doc = plan_edit(plan, notebook->id, err)))
+        return false;
+    doc_set(doc, HARDWARE_LINK, doc_string(profile.name));
+    doc_set(doc, HARDWARE_LINK_NAMESPACE, doc_string(profile.namespace));
+    return plan_put(plan, doc, err);
+}
+
+/* Only to the profiles in `successors`, so that migrating one profile touches only its users. */
+static bool link_notebooks(struct plan *plan, json_t *successors, struct error *err)
+{
+    VEC(struct target) notebooks = { 0 };
+
+    if (!cluster_require(plan->after, KIND_BIT(KIND_NOTEBOOK), err))
+        return false;
+    cluster_each(notebook, plan->after, KIND_NOTEBOOK)
+        vec_push(plan->arena, &notebooks, target_copy(plan->arena, notebook->id));
+    vec_each(id, &notebooks) {
+        const struct object *notebook = cluster_get(plan->after, *id),
+                            *profile = notebook_successor(plan->arena, plan->after, notebook);
+
+        doc_each(doc, successors)
+            if (profile && profile == cluster_get(plan->after, target_of_doc(doc)) &&
+                !link_notebook(plan, cluster_get(plan->after, *id), profile->id, err))
+                return false;
+    }
+    return true;
+}
+
 /* Like the operator, it leaves alone what is already there. `old` is NULL for a size. */
-static bool create_all(struct plan *plan, json_t *successors, const struct profile *old,
+static bool create_all(struct migration *migration, json_t *successors, const struct profile *old,
                        struct error *err)
 {
+    struct plan *plan = migration->plan;
+
+    json_array_extend(migration->successors, successors);
     doc_each(doc, successors) {
         struct target target = target_of_doc(doc);
 
@@ -67,17 +119,28 @@ static void note_users(struct plan *plan, const struct profile *old, const consu
                     "Workloads that could not be read may still name \"%s\"", old->display_name);
 }
 
-static bool migrate(struct plan *plan, const struct profile *old, const json_t *config,
-                    struct error *err)
+static consumer_list users_left(const struct migration *migration, const struct profile *old)
 {
+    struct plan *plan = migration->plan;
+    consumer_list users = profile_consumers(plan->arena, plan->after, old), left = { 0 };
+
+    vec_each(user, &users)
+        if (!migration->links_notebooks || !object_is(user->object, KIND_NOTEBOOK))
+            vec_push(plan->arena, &left, *user);
+    return left;
+}
+
+static bool migrate(struct migration *migration, const struct profile *old, struct error *err)
+{
+    struct plan *plan = migration->plan;
     string_list losses = migration_losses(plan->arena, old);
-    consumer_list users = profile_consumers(plan->arena, plan->after, old);
+    consumer_list users = users_left(migration, old);
     size_t steps = plan->steps.count;
 
     if (old->codec == &hardware_profile_codec)
         return fail(err, ERROR_INVALID, "%s already belongs to the hardware API",
                     old->object->id.name);
-    if (!create_all(plan, profile_successors(plan->arena, old, config), old, err))
+    if (!create_all(migration, profile_successors(plan->arena, old, migration->config), old, err))
         return false;
     if (plan->steps.count == steps)
         return true;
@@ -96,6 +159,9 @@ bool migrate_profiles(const struct call *call, struct plan *plan, struct error *
     bool all = values_switch(&call->values, "all", false),
          sizes = values_switch(&call->values, "sizes", false);
     bool named = values_text(&call->values, "profile") != NULL;
+    struct migration migration = { plan, config ? config->doc : NULL,
+                                   values_switch(&call->values, "notebooks", false),
+                                   arena_json(call->arena, json_array()) };
     profile_list profiles = { 0 };
 
     if (!named && !all && !sizes)
@@ -110,9 +176,13 @@ bool migrate_profiles(const struct call *call, struct plan *plan, struct error *
         /* A name that has been migrated now finds the result. */
         if (profile->codec == &hardware_profile_codec && (!named || legacy))
             continue;
-        if (!migrate(plan, profile, config ? config->doc : NULL, err))
+        if (!migrate(&migration, profile, err))
             return false;
     }
-    return !sizes ||
-           create_all(plan, size_successors(call->arena, config ? config->doc : NULL), NULL, err);
+    if (sizes && !create_all(&migration, size_successors(call->arena, migration.config), NULL, err))
+        return false;
+    if (sizes && all &&
+        !create_all(&migration, custom_size_successors(call->arena, migration.config), NULL, err))
+        return false;
+    return !migration.links_notebooks || link_notebooks(plan, migration.successors, err);
 }
