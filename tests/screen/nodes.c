@@ -56,10 +56,34 @@ static void logs_and_fixes_are_one_key_away(void **state)
     await_text(terminal, "Gains gaudi-1");
 }
 
+static void keys_typed_during_a_commit_come_after_it(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, "6   c");
+    await_text(terminal, "Ready to commit 2 changes");
+    press(terminal, "<Enter>9<Down>/ö");
+    await_text(terminal, "History 0/0");
+    await_text(terminal, "/ö");
+}
+
+static void escape_stops_a_commit_and_reverses_it(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, "6  c");
+    await_text(terminal, "Ready to commit 2 changes");
+    press(terminal, "<Enter><Esc>");
+    await_text(terminal, "The commit failed");
+    assert_lacks(expect(0, gpuadm("--demo node show a100-1")).out, "cordoned");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_taint_shows_who_it_evicts_before_anything_is_written),
+        TEST(keys_typed_during_a_commit_come_after_it),
+        TEST(escape_stops_a_commit_and_reverses_it),
         TEST(a_drain_is_simulated_from_the_nodes_view),
         TEST(the_simulate_view_tries_other_sizes),
         TEST(troubleshoot_opens_a_tree),

@@ -130,6 +130,25 @@ bool key_is_waiting(void)
     return poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, 0) > 0;
 }
 
+bool keys_ask_to_stop(void)
+{
+    enum { MOST_AHEAD = 100 }; /* curses can take back 137 */
+    int ahead[MOST_AHEAD];
+    size_t count = 0;
+
+    while (count < MOST_AHEAD && (ahead[count] = getch()) != ERR) {
+        if (ahead[count] == PRESS_ESCAPE || ahead[count] == CODE_ESCAPE ||
+            ahead[count] == CTRL_KEY('c')) {
+            flushinp();
+            return true;
+        }
+        count++;
+    }
+    while (count > 0)
+        ungetch(ahead[--count]);
+    return false;
+}
+
 bool key_read(struct key *key)
 {
     wint_t code;

@@ -48,6 +48,9 @@ bool key_read(struct key *key);
 /* Whether the terminal has sent something that has not been read. */
 bool key_is_waiting(void);
 
+/* Whether Escape or ctrl-c is waiting. If so, all that waits is dropped; if not, all stays. */
+bool keys_ask_to_stop(void);
+
 /* The key that a terminal means by this character. */
 int key_of_character(uint32_t character);
 /* Whether it types a character. */

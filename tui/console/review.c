@@ -113,12 +113,8 @@ static int refresh(struct console *console, struct panel *panel)
 static bool show_progress(void *context, const struct step *step, size_t done, size_t total)
 {
     struct console *console = context;
-    struct key key = { 0 };
-    bool cancelled = false;
+    bool cancelled = step && done > 0 && keys_ask_to_stop();
 
-    while (step && done > 0 && key_read(&key))
-        cancelled |= key.code == PRESS_ESCAPE || key.code == CTRL_KEY('c');
-    buf_release(&key.text);
     console_say(console, "Writing %zu of %zu…", min_size(done + 1, total), total);
     console_draw(console);
     /* A command writes to the terminal itself, until the commit has ended. */
