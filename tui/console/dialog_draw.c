@@ -1,6 +1,6 @@
 #include "tui/console/dialog.h"
 
-enum { WIDEST = 92, MARGIN = 2, FOOTER_ROWS = 6, MOST_PROBLEM_ROWS = 3 };
+enum { WIDEST = 92, MARGIN = 2, PICK_GAP = 2, FOOTER_ROWS = 6, MOST_PROBLEM_ROWS = 3 };
 
 static const char *label_of(const struct field *field)
 {
@@ -82,23 +82,26 @@ static void draw_inputs(struct hotspots *spots, const struct dialog *dialog, str
     }
 }
 
-/* From the one that has been picked, if there would be no room for it otherwise. */
-static void draw_picks(const struct dialog *dialog, struct arena *scratch, struct pen pen)
+/* Scrolled so that the one that has been picked shows. */
+static void draw_picks(const struct dialog *dialog, struct pen pen)
 {
     const char *typed = buf_text(&dialog->inputs.items[dialog->focus].edit.text);
-    string_list shown = dialog->picks;
-    size_t picked = 0;
+    const string_list *picks = &dialog->picks;
+    size_t picked = picks->count, first;
+    int room;
 
-    for (size_t i = 0; i < shown.count; i++)
-        picked = ends_with(typed, shown.items[i]) ? i : picked;
+    for (size_t i = 0; i < picks->count; i++)
+        if (ends_with(typed, picks->items[i]) &&
+            (picked == picks->count || strlen(picks->items[i]) > strlen(picks->items[picked])))
+            picked = i;
     pen_write(&pen, ROLE_MUTED, "Here: ");
-    for (; picked > 0; picked--, shown.items++, shown.count--)
-        if (text_columns(strings_join(scratch, &(string_list){ shown.items, picked + 1 }, "  ")) <
-            pen.end - pen.x)
-            break;
-    vec_each(pick, &shown) {
-        pen_write(&pen, ROLE_TEXT, pick == shown.items ? "" : "  ");
-        pen_write(&pen, ends_with(typed, *pick) ? ROLE_SELECTED : ROLE_ACCENT, *pick);
+    first = picked < picks->count ? picked : 0;
+    room = pen.end - pen.x - text_columns(picks->items[first]) - 1;
+    while (first > 0 && (room -= text_columns(picks->items[first - 1]) + PICK_GAP) >= 0)
+        first--;
+    for (size_t i = first; i < picks->count && pen.x < pen.end; i++) {
+        pen_write(&pen, i == picked ? ROLE_SELECTED : ROLE_ACCENT, picks->items[i]);
+        pen.x += PICK_GAP;
     }
 }
 
@@ -111,7 +114,7 @@ static void draw_footer(const struct dialog *dialog, struct arena *scratch, stru
 
     rect_take_top(&area, draw_page(area, &help));
     if (dialog->picks.count > 0)
-        draw_picks(dialog, scratch, pen_in(rect_take_top(&area, 1), 0));
+        draw_picks(dialog, pen_in(rect_take_top(&area, 1), 0));
     if (dialog->problem.code && !dialog->at_fault)
         describe_problem(dialog, &page);
     draw_page(area, page.lines.count ? &page : &dialog->preview);

@@ -5,11 +5,20 @@
 #include "tui/commands/complete.h"
 #include "tui/console/directive.h"
 
+enum { MOST_SHOWN = 40 };
+
 struct prompt {
     struct panel panel;
     struct line_edit line;
-    size_t recalled; /* how far back in the history it is */
+    size_t recalled;    /* how far back in the history it is */
+    const char *ghost;  /* what the first candidate would add to the line */
+    const char *others; /* the candidates, if there are several */
 };
+
+static struct prompt *as_prompt(struct panel *panel)
+{
+    return (struct prompt *)panel;
+}
 
 static void obey(struct console *console, struct arena *arena, string_list words)
 {
@@ -30,7 +39,7 @@ static void obey(struct console *console, struct arena *arena, string_list words
 
 static void submit(struct console *console, struct panel *panel, int unused)
 {
-    const char *line = trimmed(&panel->arena, buf_text(&((struct prompt *)panel)->line.text));
+    const char *line = trimmed(&panel->arena, buf_text(&as_prompt(panel)->line.text));
     string_list words = { 0 };
 
     if (*line)
@@ -46,78 +55,87 @@ static void submit(struct console *console, struct panel *panel, int unused)
 
 static string_list candidates(struct arena *arena, const struct console *console, const char *line)
 {
-    string_list words = strings_split(arena, line, ' '), found = { 0 }, commands;
+    string_list words = strings_split(arena, line, ' '), found, commands;
     const struct directive *directive = words.count == 2 ? directive_find(words.items[0]) : NULL;
 
     if (directive && directive->offer)
         return strings_starting_with(arena, directive->offer(arena, console), words.items[1]);
-    if (words.count == 1) {
-        found = view_names(arena);
-        for (directive = directives; directive->name; directive++)
-            vec_push(arena, &found, directive->name);
-    }
     commands = complete_words(arena, &words, &console->source->cluster);
+    if (words.count > 1)
+        return strings_starting_with(arena, commands, words.items[words.count - 1]);
+    found = view_names(arena);
+    for (directive = directives; directive->name; directive++)
+        vec_push(arena, &found, directive->name);
     vec_each(word, &commands)
         strings_add_once(arena, &found, *word);
-    return strings_starting_with(arena, found, words.items[words.count - 1]);
+    return strings_starting_with(arena, found, line);
 }
 
-/* What the first candidate would add to the line. */
-static const char *ghost(struct arena *arena, const struct console *console,
-                         const struct line_edit *edit)
+/* After each key, since on a large cluster it is too much work for each frame. */
+static void suggest(const struct console *console, struct prompt *prompt)
 {
+    const struct line_edit *edit = &prompt->line;
     const char *line = buf_text(&edit->text);
+    struct arena scratch = { 0 };
     string_list found = edit->cursor == edit->text.length && *line
-                            ? candidates(arena, console, line)
+                            ? candidates(&scratch, console, line)
                             : (string_list){ 0 };
+    struct arena *arena = &prompt->panel.arena;
 
-    return found.count > 0 ? found.items[0] + (edit->cursor - word_start(line, edit->cursor)) : "";
+    found.count = min_size(found.count, MOST_SHOWN);
+    prompt->others = found.count > 1 ? strings_join(arena, &found, "  ") : "";
+    prompt->ghost =
+        found.count > 0
+            ? arena_strdup(arena, found.items[0] + edit->cursor - word_start(line, edit->cursor))
+            : "";
+    arena_release(&scratch);
 }
 
 static void complete(struct console *console, struct panel *panel, int unused)
 {
-    struct line_edit *line = &((struct prompt *)panel)->line;
-    const char *rest = ghost(&panel->arena, console, line);
+    struct prompt *prompt = as_prompt(panel);
 
     (void)unused;
-    line_edit_insert(line, *rest ? arena_printf(&panel->arena, "%s ", rest) : "");
+    if (*prompt->ghost)
+        line_edit_insert(&prompt->line, arena_printf(&panel->arena, "%s%s", prompt->ghost,
+                                                     ends_with(prompt->ghost, "/") ? "" : " "));
+    suggest(console, prompt);
 }
 
 static void recall(struct console *console, struct panel *panel, int direction)
 {
-    struct prompt *prompt = (struct prompt *)panel;
+    struct prompt *prompt = as_prompt(panel);
 
     prompt->recalled = direction > 0 ? min_size(prompt->recalled + 1, console->history.count)
                                      : prompt->recalled - (prompt->recalled > 0);
     line_edit_set(
         &prompt->line,
         prompt->recalled ? console->history.items[console->history.count - prompt->recalled] : "");
+    suggest(console, prompt);
 }
 
 static bool take_key(struct console *console, struct panel *panel, const struct key *key)
 {
-    (void)console;
-    return line_edit_key(&((struct prompt *)panel)->line, key);
+    bool taken = line_edit_key(&as_prompt(panel)->line, key);
+
+    if (taken)
+        suggest(console, as_prompt(panel));
+    return taken;
 }
 
 static void draw(struct console *console, struct panel *panel, struct rect area)
 {
-    const struct line_edit *line = &((struct prompt *)panel)->line;
-    struct arena scratch = { 0 };
-    string_list others = line->text.length ? candidates(&scratch, console, buf_text(&line->text))
-                                           : (string_list){ 0 };
-    struct pen pen = pen_in(draw_box(rect_take_bottom(&area, 3),
-                                     others.count > 1 ? strings_join(&scratch, &others, "  ") : ""),
-                            0);
+    const struct prompt *prompt = as_prompt(panel);
+    struct pen pen = pen_in(draw_box(rect_take_bottom(&area, 3), prompt->others), 0);
 
+    (void)console;
     pen_write(&pen, ROLE_ACCENT, ":");
-    line_edit_draw(line, pen, ROLE_TEXT, true, ghost(&scratch, console, line));
-    arena_release(&scratch);
+    line_edit_draw(&prompt->line, pen, ROLE_TEXT, true, prompt->ghost);
 }
 
 static void release(struct panel *panel)
 {
-    buf_release(&((struct prompt *)panel)->line.text);
+    buf_release(&as_prompt(panel)->line.text);
 }
 
 static const struct binding bindings[] = {
@@ -139,5 +157,5 @@ void show_prompt(struct console *console, struct panel *panel, int unused)
                                             .floats = true, .modal = true };
 
     (void)panel, (void)unused;
-    panel_push(console, &type, sizeof(struct prompt));
+    suggest(console, panel_push(console, &type, sizeof(struct prompt)));
 }
