@@ -1,6 +1,8 @@
 /* Rules for a pod that has no node yet. */
 #include "core/doctor/patient.h"
 
+#include "core/doctor/queue_health.h"
+
 static const char *schedulers_word(struct patient *patient, const struct pod *pod)
 {
     const struct event *event = latest_event(patient->doctor, &pod->object, "FailedScheduling", "");
@@ -11,6 +13,31 @@ static const char *schedulers_word(struct patient *patient, const struct pod *po
     return end ? arena_strndup(patient->arena, message, (size_t)(end - message)) : message;
 }
 
+/* What is left to say of Kueue's gate when no Workload has explained it. */
+static bool explain_kueues_gate(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const struct cluster *cluster = patient->cluster;
+    const struct controller *kueue = controller_of(kind_get(KIND_WORKLOAD));
+    struct ticket ticket = { .namespace = pod->object.id.namespace,
+                             .queue =
+                                 labels_value(&pod->object.labels, "kueue.x-k8s.io/queue-name") };
+    const char *fault;
+
+    if (*ticket.queue && cluster_knows(cluster, KIND_BIT(KIND_LOCAL_QUEUE)) &&
+        cluster_count(cluster, KIND_LOCAL_QUEUE) > 0 &&
+        !cluster_find(cluster, KIND_LOCAL_QUEUE, ticket.namespace, ticket.queue)) {
+        explain_ruling(patient->doctor->kueue, &(struct ruling){ &ticket }, pod->object.id, subject,
+                       patient->findings);
+        return true;
+    }
+    if (!(fault = controller_fault(patient->arena, cluster, kueue->name)))
+        return false;
+    finding_add(patient->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, pod->object.id,
+                "%s waits for Kueue to lift its gate, but Kueue is down: %s", subject, fault);
+    finding_remedy(patient->findings, "Read the log of the %s pod, and restart it", kueue->name);
+    return true;
+}
+
 bool rule_gates(struct patient *patient, const struct pod *pod, const char *subject)
 {
     const string_list *gates = &pod->rules->gates;
@@ -18,6 +45,9 @@ bool rule_gates(struct patient *patient, const struct pod *pod, const char *subj
 
     if (!pod_awaits_node(pod) || gates->count == 0)
         return false;
+    if (by_kueue && !findings_blocker(patient->findings) &&
+        explain_kueues_gate(patient, pod, subject))
+        return true;
     finding_add(patient->findings,
                 by_kueue && findings_blocker(patient->findings) ? SEVERITY_NOTE : SEVERITY_ERROR,
                 CAUSE_SCHEDULING_GATED, pod->object.id,

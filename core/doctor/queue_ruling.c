@@ -212,9 +212,13 @@ static void explain_queues(const struct hearing *hearing)
                doc_text(local, "spec.stopPolicy"));
         finding_remedy(hearing->findings, "Set its stopPolicy to None, or use another queue");
     } else if (!queue) {
+        string_list names =
+            cluster_names(hearing->arena, hearing->kueue->cluster, KIND_CLUSTER_QUEUE);
+        const char *name = doc_text(local, "spec.clusterQueue");
+
         report(hearing, CAUSE_QUEUE_MISSING,
-               "waits in LocalQueue %s, whose ClusterQueue %s does not exist",
-               ruling->ticket->queue, doc_text(local, "spec.clusterQueue"));
+               "waits in LocalQueue %s, whose ClusterQueue %s does not exist%s",
+               ruling->ticket->queue, name, did_you_mean(hearing->arena, &names, name));
         finding_remedy(hearing->findings, "Create that ClusterQueue, or use another LocalQueue");
     } else if (queue->fault) {
         report(hearing, CAUSE_QUEUE_INACTIVE, "waits in ClusterQueue %s, which is inactive: it %s",

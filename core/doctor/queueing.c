@@ -209,6 +209,28 @@ static bool rule_unnoticed(const struct inquiry *inquiry)
     return true;
 }
 
+#define KINDS_SUSPENDED                                                                            \
+    (KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB) | KIND_BIT(KIND_PYTORCH_JOB))
+
+/* Under an admission check the job may be running on another cluster, and stay suspended here. */
+static void examine_admitted(const struct inquiry *inquiry)
+{
+    const struct cluster *cluster = inquiry->kueue->cluster;
+    const struct object *job = inquiry->object;
+    const json_t *doc = inquiry->workload->doc;
+    moment since = moment_parse(doc_text(condition_named(doc, "Admitted"), "lastTransitionTime"));
+
+    if (!kind_among(job->id.kind, KINDS_SUSPENDED | KIND_BIT(KIND_JOB)) ||
+        !workload_is_paused(job->doc) || condition_holding(doc, "Evicted") ||
+        !doc_is_empty(doc_at(doc, "status.admissionChecks")) || !since ||
+        cluster_now(cluster) - since < PATIENCE_MS)
+        return;
+    finding_add(inquiry->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, job->id,
+                "%s is admitted, but Kueue has not unsuspended it", inquiry->subject);
+    cite_controller(inquiry);
+    finding_remedy(inquiry->findings, "Check that Kueue's controller runs, and read its log");
+}
+
 static void examine(const struct inquiry *inquiry)
 {
     static bool (*const rules[])(const struct inquiry *) = { rule_checks,      rule_too_slow,
@@ -216,15 +238,14 @@ static void examine(const struct inquiry *inquiry)
                                                              rule_recorded,    rule_unnoticed };
     enum workload_state state = workload_state(inquiry->workload->doc);
 
+    if (state == WORKLOAD_ADMITTED)
+        examine_admitted(inquiry);
     if (state == WORKLOAD_ADMITTED || state == WORKLOAD_FINISHED)
         return;
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i](inquiry))
             return;
 }
-
-#define KINDS_SUSPENDED                                                                            \
-    (KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB) | KIND_BIT(KIND_PYTORCH_JOB))
 
 static void examine_unlabelled(const struct inquiry *inquiry)
 {

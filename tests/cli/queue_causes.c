@@ -196,9 +196,48 @@ static void cohorts_that_are_each_others_parents_admit_nothing(void **state)
               "workload/w", "queue-inactive", "its own ancestor");
 }
 
+#define GATED_POD(queue)                                                                           \
+    "---\n{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: lab, labels: "                \
+    "{kueue.x-k8s.io/queue-name: " queue                                                           \
+    "}}, spec: {schedulingGates: [{name: kueue.x-k8s.io/admission}]}}\n"
+#define KUEUE_STOPPED                                                                              \
+    "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: kueue-controller-manager, "     \
+    "namespace: kueue}, spec: {replicas: 0}}\n"
+
+static void a_gate_without_a_workload_is_traced_to_its_cause(void **state)
+{
+    diagnosed(QUEUES("") GATED_POD("mian"), "pod/p", "queue-missing", "probably means main");
+    diagnosed(QUEUES("") GATED_POD("main") KUEUE_STOPPED, "pod/p", "operator-down", "scaled to 0");
+    diagnosed(QUEUES("") GATED_POD("main"), "pod/p", "scheduling-gated",
+              "kueue.x-k8s.io/admission");
+}
+
+#define LONG_ADMITTED                                                                              \
+    RESERVED("1")                                                                                  \
+    ", conditions: [{type: Admitted, status: 'True', lastTransitionTime: '2020-01-01T00:00:00Z'}]"
+
+static void an_admitted_job_should_not_stay_suspended(void **state)
+{
+    diagnosed(QUEUES("") QUEUED_RAY RAY_WORKLOAD(LONG_ADMITTED), "raycluster/ray", "operator-down",
+              "has not unsuspended it");
+    expect(0, gpuadm_with_input(QUEUES("") QUEUED_RAY RAY_WORKLOAD(
+                                    LONG_ADMITTED
+                                    ", admissionChecks: [{name: elsewhere, state: Ready}]"),
+                                "--from - why raycluster/ray"));
+}
+
+static void a_missing_cluster_queue_names_the_nearest(void **state)
+{
+    diagnosed(CLUSTER_QUEUE("") LOCAL_QUEUE("main", "clusterQueue: shard") WAITING("1"),
+              "workload/w", "queue-missing", "did you mean \"shared");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(a_gate_without_a_workload_is_traced_to_its_cause),
+        TEST(an_admitted_job_should_not_stay_suspended),
+        TEST(a_missing_cluster_queue_names_the_nearest),
         TEST(a_suspended_ray_cluster_names_who_holds_the_quota),
         TEST(a_request_above_the_quota_can_never_be_admitted),
         TEST(the_head_of_a_strict_queue_is_named),
