@@ -200,6 +200,40 @@ static void a_cluster_is_replayed_without_its_idle_parts(void **state)
                 figure(answer, "policies[1].allocatedGpus") == 8);
 }
 
+static void a_pooled_fit_frees_the_pods_own_gpus_and_is_for_one_pod(void **state)
+{
+    const char *cluster =
+        yaml_file(node_yaml("a", 4, "", ""), running_yaml("x", "a", GPU ": 3", ""));
+
+    assert_true(
+        figure(expect_json(0, gpuadm("--from %s simulate fit pod/x --pooled -o json", cluster)),
+               "freeGpus") == 4);
+    assert_contains(
+        expect(2, gpuadm("--from %s simulate fit pod/x --pooled --replicas 2", cluster)).err,
+        "a single pod");
+}
+
+static void a_dumps_pods_have_run_until_the_dump_was_taken(void **state)
+{
+    const char *cluster =
+        yaml_file(node_yaml("a", 4, "",
+                            "conditions: [{type: Ready, status: 'True', lastHeartbeatTime: "
+                            "'2031-01-01T02:00:00Z'}]"),
+                  text_of("{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: lab, "
+                          "creationTimestamp: '2031-01-01T00:00:00Z'}, spec: {%s}}",
+                          spec_yaml(GPU ": 1", "")));
+
+    assert_true(figure(expect_json(0, gpuadm("--from %s simulate replay --policy best-fit -o json",
+                                             cluster)),
+                       "makespan") == 7200);
+}
+
+static void watts_in_the_wrong_order_are_refused(void **state)
+{
+    assert_contains(expect(2, replay(NODES, JOBS, "--watts T4=70/10")).err,
+                    "more idle than at its peak");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +247,9 @@ int main(void)
         TEST(numbers_with_an_exponent_are_read_if_they_are_whole),
         TEST(a_malformed_row_is_named_by_its_line),
         TEST(a_cluster_is_replayed_without_its_idle_parts),
+        TEST(a_pooled_fit_frees_the_pods_own_gpus_and_is_for_one_pod),
+        TEST(a_dumps_pods_have_run_until_the_dump_was_taken),
+        TEST(watts_in_the_wrong_order_are_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -182,6 +182,25 @@ static void what_is_not_modelled_is_named(void **state)
     assert_contains(doc_text(answer, "notModelled[1]"), "CEL");
 }
 
+static void a_workloads_claim_templates_and_queue_are_named_as_not_modelled(void **state)
+{
+    const char *set = object_yaml(
+        "apps/v1", "StatefulSet", "s",
+        text_of(
+            "spec: {volumeClaimTemplates: [{metadata: {name: scratch}}], template: {spec: {%s}}}",
+            spec_yaml("", "")));
+    json_t *answer = expect_json(0, gpuadm("--from %s simulate fit -f %s -o json",
+                                           yaml_file(node_yaml("a", 4, "", "")), yaml_file(set)));
+
+    assert_contains(doc_text(answer, "notModelled[0]"), "template scratch");
+    set = text_of("{apiVersion: batch/v1, kind: Job, metadata: {name: j, labels: "
+                  "{kueue.x-k8s.io/queue-name: q}}, spec: {template: {spec: {%s}}}}",
+                  spec_yaml("", ""));
+    answer = expect_json(0, gpuadm("--from %s simulate fit -f %s -o json",
+                                   yaml_file(node_yaml("a", 4, "", "")), yaml_file(set)));
+    assert_contains(doc_text(answer, "notModelled[0]"), "Kueue's quota");
+}
+
 static void a_bad_manifest_is_refused_with_its_place(void **state)
 {
     const char *path = sandbox_file(
@@ -256,6 +275,7 @@ int main(void)
         TEST(preemption_names_its_victims_and_spares_a_budget),
         TEST(preemption_ignores_the_budgets_that_the_scheduler_ignores),
         TEST(what_is_not_modelled_is_named),
+        TEST(a_workloads_claim_templates_and_queue_are_named_as_not_modelled),
         TEST(a_bad_manifest_is_refused_with_its_place),
         TEST(a_drain_places_pods_in_turn),
         TEST(a_drained_node_takes_nothing_back),

@@ -1,5 +1,6 @@
 /* `simulate replay`. */
 #include "core/base/file.h"
+#include "core/model/event.h"
 #include "core/pooling/study.h"
 #include "forms/replay_forms.h"
 #include "tui/commands/command.h"
@@ -37,7 +38,7 @@ static bool read_trace(const struct call *call, struct trace *trace, struct erro
     if (invents)
         trace_invent_jobs(trace, (uint64_t)call_number(call, "seed"));
     else if (!pods)
-        trace_take_pods(trace, call->cluster, clock_now());
+        trace_take_pods(trace, call->cluster, cluster_now(call->cluster));
     trace_finish(trace);
     return (trace->gpus > 0 && trace->jobs.count > 0) ||
            fail(err, ERROR_INVALID, "there are no %s to replay",
@@ -70,6 +71,10 @@ static bool read_scenario(const struct call *call, struct scenario *scenario, st
         if (!rest || !(rest = read_number(rest + 1, "/", 1e5, &watts->idle)) ||
             !read_number(rest, "", 1e5, &watts->peak))
             return fail_field(err, "--watts", "\"%s\" is not MODEL=IDLE/PEAK, such as A100=50/400",
+                              *text);
+        if (watts->idle > watts->peak)
+            return fail_field(err, "--watts",
+                              "\"%s\" draws more idle than at its peak; write MODEL=IDLE/PEAK",
                               *text);
     }
     return read_number(slowdown, ends_with(slowdown, "%") ? "%" : "", MOST_SLOWDOWN,
@@ -224,7 +229,7 @@ static void conclude(struct report *report, const struct study *study, struct ta
               study->trace->jobs.count, study->trace->gpus, policy_names[baseline->policy],
               study->fills ? "at the end" : "while jobs wait");
     if (baseline->outcome.skipped > 0)
-        page_line(&report->page, ROLE_WARNING, "! %zu jobs have no run time, and were left out",
+        page_line(&report->page, ROLE_WARNING, "! Left out for having no run time: %zu of the jobs",
                   baseline->outcome.skipped);
     for (size_t i = 0; !study->fills && i < study->contenders.count; i++)
         describe(&report->page, study, &study->contenders.items[i], longest_queue);

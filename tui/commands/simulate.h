@@ -4,8 +4,11 @@
 #include "core/model/pod.h"
 #include "core/model/pod_set.h"
 #include "core/model/profile.h"
+#include "core/sim/sim.h"
 #include "core/source/manifest.h"
 #include "tui/commands/command.h"
+
+#define NOT_MODELLED_QUEUE "Kueue's quota: see `simulate admit`"
 
 /* The workload that `simulate fit` is asked about. */
 struct candidate {
@@ -27,6 +30,6 @@ bool pass_through_queue(const struct call *call, struct candidate *candidate, st
 
 bool simulate_fit(const struct call *call, struct report *report, struct error *err);
 bool simulate_pooled_fit(const struct call *call, const struct candidate *candidate,
-                         struct report *report, struct error *err);
+                         const struct sim *sim, struct report *report, struct error *err);
 bool simulate_drain(const struct call *call, struct report *report, struct error *err);
 bool simulate_add_nodes(const struct call *call, struct report *report, struct error *err);

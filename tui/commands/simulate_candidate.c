@@ -3,6 +3,7 @@
 
 #include "core/change/probe.h"
 #include "core/model/family.h"
+#include "core/model/queue.h"
 #include "core/model/size.h"
 #include "core/sim/admission.h"
 #include "core/sim/reach.h"
@@ -61,6 +62,20 @@ static bool read_profile(const struct call *call, struct candidate *candidate, s
            (!*profile->queue || pass_through_queue(call, candidate, err));
 }
 
+/* What bears on a workload, and cannot be told from its pods. */
+static void note_beyond_pods(const struct call *call, const json_t *doc,
+                             struct candidate *candidate)
+{
+    if (*doc_text(doc, QUEUE_LABEL))
+        strings_add_once(call->arena, &candidate->not_modelled, NOT_MODELLED_QUEUE);
+    doc_each(claim, doc_at(doc, "spec.volumeClaimTemplates"))
+        strings_add_once(
+            call->arena, &candidate->not_modelled,
+            arena_printf(call->arena,
+                         "the claims from the template %s, taken as bindable on any node",
+                         doc_text(claim, "metadata.name")));
+}
+
 static bool read_object(const struct call *call, struct candidate *candidate, struct error *err)
 {
     const struct object *object =
@@ -79,6 +94,7 @@ static bool read_object(const struct call *call, struct candidate *candidate, st
     candidate->title = target_text(call->arena, object->id);
     candidate->sets = pod_sets_of(call->arena, call->cluster, doc);
     candidate->replaced = family_pods(call->arena, call->cluster, object);
+    note_beyond_pods(call, doc, candidate);
     return candidate->sets.count > 0 ||
            fail(err, ERROR_INVALID, "%s has no pod template", candidate->title);
 }
@@ -121,6 +137,7 @@ static bool add_manifest(const struct call *call, const struct cluster *cluster,
     candidate->title = candidate->title ? "The set of workloads"
                                         : target_text(call->arena, target_of_doc(manifest->doc));
     candidate->target = target_of_doc(manifest->doc);
+    note_beyond_pods(call, manifest->doc, candidate);
     vec_each(set, &sets) {
         if (!check_pod_set(call, manifest, set, err))
             return false;

@@ -35,8 +35,7 @@ static void prepare(const struct call *call, struct trial *trial)
         quota_charge(trial->arena, call->cluster, &trial->quota, member.pod, member.count);
         sim_note_limits(trial->arena, call->cluster, member.pod, &trial->candidate.not_modelled);
         if (labels_get(&member.pod->object.labels, "kueue.x-k8s.io/queue-name"))
-            strings_add_once(trial->arena, &trial->candidate.not_modelled,
-                             "Kueue's quota: see `simulate admit`");
+            strings_add_once(trial->arena, &trial->candidate.not_modelled, NOT_MODELLED_QUEUE);
     }
     vec_each(pod, &trial->candidate.replaced) {
         struct sim_node *node = sim_find_node(trial->sim, (*pod)->node_name);
@@ -285,9 +284,9 @@ bool simulate_fit(const struct call *call, struct report *report, struct error *
     if (!read_candidate(call, &trial.candidate, err) ||
         !cluster_require(call->cluster, KINDS_CAPACITY, err))
         return false;
-    if (values_switch(&call->values, "pooled", false))
-        return simulate_pooled_fit(call, &trial.candidate, report, err);
     prepare(call, &trial);
+    if (values_switch(&call->values, "pooled", false))
+        return simulate_pooled_fit(call, &trial.candidate, trial.sim, report, err);
     fit = sim_fit(call->arena, trial.sim, trial.members.items->pod);
     capacity = capacity_of(&trial);
     report->json =

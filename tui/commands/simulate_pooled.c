@@ -76,16 +76,16 @@ static void assign(struct report *report, const struct sim *sim, const struct si
 }
 
 bool simulate_pooled_fit(const struct call *call, const struct candidate *candidate,
-                         struct report *report, struct error *err)
+                         const struct sim *sim, struct report *report, struct error *err)
 {
-    const struct sim *sim = sim_new(call->arena, call->cluster);
     const struct pod *pod = pod_from_doc(call->arena, candidate->sets.items->pod);
     struct fit fit =
         sim_fit(call->arena, sim, without_gpus(call->arena, candidate->sets.items->pod));
     int64_t wanted = resources_get(&pod->requests, GPU), free = 0;
     const struct sim_node *host = NULL;
 
-    if (candidate->sets.count != 1 || candidate->sets.items->count != 1 || wanted == 0)
+    if (candidate->sets.count != 1 ||
+        values_number(&call->values, "replicas", candidate->sets.items->count) != 1 || wanted == 0)
         return fail_field(err, "--pooled", "answers for a single pod that asks for " GPU);
     vec_each(verdict, &fit.verdicts) {
         free += lendable(verdict->node, pod);
