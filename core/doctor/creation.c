@@ -22,18 +22,58 @@ static bool belongs_to_set(const struct pod *pod, const char *name)
     return false;
 }
 
+/* A Job starts no more pods than it has completions left, and none once a work queue is empty. */
+static int64_t job_vacancies(const struct patient *patient)
+{
+    const json_t *doc = patient->object->doc;
+    int64_t wanted = clamp_int64(doc_integer(doc, "spec.parallelism", 1), 0, INT32_MAX);
+    int64_t completions = doc_integer(doc, "spec.completions", -1), done = 0, active = 0;
+
+    vec_each(pod, &patient->pods) {
+        done += (*pod)->phase == POD_SUCCEEDED;
+        active += !pod_is_finished(*pod);
+    }
+    done = max_int64(done, doc_integer(doc, "status.succeeded", 0));
+    if (completions < 0)
+        return done > 0 ? 0 : wanted - active;
+    return clamp_int64(completions - done, 0, wanted) - active;
+}
+
+/* A StatefulSet makes its next pod only when the others are ready. */
+static bool waits_for_its_own(const struct patient *patient)
+{
+    if (!object_is(patient->object, KIND_STATEFUL_SET) ||
+        streq(doc_text(patient->object->doc, "spec.podManagementPolicy"), "Parallel"))
+        return false;
+    vec_each(pod, &patient->pods)
+        if (!pod_is_serving(*pod))
+            return true;
+    return false;
+}
+
+/* How many more pods its controller should be making now. */
+static int64_t vacancies(const struct patient *patient, const pod_set_list *sets)
+{
+    bool runs_once = object_is(patient->object, KIND_PYTORCH_JOB);
+    int64_t lacking = 0;
+
+    if (object_is(patient->object, KIND_JOB))
+        return job_vacancies(patient);
+    if (waits_for_its_own(patient))
+        return 0;
+    vec_each(set, sets)
+        lacking += streq(set->name, "submitter") || set->count > INT32_MAX ? 0 : set->count;
+    vec_each(pod, &patient->pods)
+        lacking -= !pod_is_finished(*pod) || (runs_once && (*pod)->phase == POD_SUCCEEDED);
+    return lacking;
+}
+
 static void find_shortage(struct shortage *shortage)
 {
     struct patient *patient = shortage->patient;
     pod_set_list sets = pod_sets_of(patient->arena, patient->cluster, patient->object->doc);
-    bool runs_once =
-        object_is(patient->object, KIND_JOB) || object_is(patient->object, KIND_PYTORCH_JOB);
-    int64_t lacking = 0;
+    int64_t lacking = vacancies(patient, &sets);
 
-    vec_each(set, &sets)
-        lacking += streq(set->name, "submitter") || set->count > INT32_MAX ? 0 : set->count;
-    vec_each(pod, &patient->pods)
-        lacking -= !pod_is_finished(*pod) || (runs_once && (*pod)->phase == POD_SUCCEEDED);
     vec_each(set, &sets) {
         int64_t count = streq(set->name, "submitter") ? 0 : set->count;
 
@@ -56,6 +96,9 @@ static const char *complaint_of(struct patient *patient, const struct object *ob
 
     if (condition)
         return doc_text(condition, "message");
+    /* KubeRay before it had conditions. */
+    if (strstr(doc_text(object->doc, "status.reason"), "is forbidden"))
+        return doc_text(object->doc, "status.reason");
     for (size_t i = events.count; i-- > 0;)
         if (events.items[i]->warning && (strstr(events.items[i]->reason, "Create") ||
                                          strstr(events.items[i]->message, "webhook")))
@@ -84,6 +127,27 @@ static const char *find_complaint(struct patient *patient)
 }
 
 /* Each rule is true if it has added the finding. */
+static bool rule_unservable(struct shortage *shortage)
+{
+    struct patient *patient = shortage->patient;
+    const json_t *status = doc_at(patient->object->doc, "status.modelStatus");
+    const char *runtime = doc_text(patient->object->doc, "spec.predictor.model.runtime");
+
+    if (!streq(doc_text(status, "transitionStatus"), "InvalidSpec"))
+        return false;
+    finding_add(patient->findings, SEVERITY_ERROR, CAUSE_INVALID_OBJECT, patient->object->id,
+                "%s gets no pods because KServe cannot serve it%s%s: %s", patient->title,
+                *runtime ? " with the runtime " : "", runtime,
+                text_or(doc_text(status, "lastFailureInfo.reason"), "InvalidSpec"));
+    if (*doc_text(status, "lastFailureInfo.message"))
+        finding_evidence(patient->findings, "KServe says: %s",
+                         doc_text(status, "lastFailureInfo.message"));
+    finding_remedy(
+        patient->findings,
+        "Name a runtime that exists in the project, is enabled and supports the model's format");
+    return true;
+}
+
 static bool rule_quota(struct shortage *shortage)
 {
     struct patient *patient = shortage->patient;
@@ -187,7 +251,8 @@ static bool sees_pods(const struct patient *patient)
 
 void examine_creation(struct patient *patient)
 {
-    static bool (*const rules[])(struct shortage *) = { rule_quota, rule_refusal, rule_controller,
+    static bool (*const rules[])(struct shortage *) = { rule_unservable,    rule_quota,
+                                                        rule_refusal,       rule_controller,
                                                         rule_would_not_fit, rule_not_yet };
     struct shortage shortage = { patient };
 

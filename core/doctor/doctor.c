@@ -3,8 +3,14 @@
 
 #include "core/model/family.h"
 
-/* A survey is repeated as the cluster changes; past this many it goes by the scheduler's words. */
-enum { MOST_SURVEY_SIMULATIONS = 100 };
+/* A survey is repeated as the cluster changes; past both it goes by the scheduler's words. */
+enum { SURVEY_SIMULATIONS = 100, SURVEY_NODE_VISITS = 100000 };
+
+static bool has_simulated_enough(struct doctor *doctor)
+{
+    return ++doctor->simulations > SURVEY_SIMULATIONS &&
+           doctor->simulations * cluster_count(doctor->cluster, KIND_NODE) > SURVEY_NODE_VISITS;
+}
 
 struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster)
 {
@@ -17,7 +23,7 @@ struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster)
 const struct sim *doctor_sim(struct doctor *doctor)
 {
     if (!cluster_knows(doctor->cluster, KIND_BIT(KIND_NODE)) ||
-        (doctor->surveying && doctor->simulations++ >= MOST_SURVEY_SIMULATIONS))
+        (doctor->surveying && has_simulated_enough(doctor)))
         return NULL;
     if (!doctor->sim)
         doctor->sim = sim_new(doctor->arena, doctor->cluster);

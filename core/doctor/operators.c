@@ -32,7 +32,7 @@ const char *pod_fault(struct arena *arena, const struct pod *pod)
     const struct container_trouble *container = pod->trouble->containers.items;
     const char *name = target_path(arena, pod->object.id);
 
-    if (!container)
+    if (!container || container->running)
         return arena_printf(arena, "pod %s is %s", name,
                             pod->phase == POD_RUNNING ? "not ready" : pod_phase_name(pod->phase));
     if (*container->waiting && *container->ended)
@@ -42,27 +42,44 @@ const char *pod_fault(struct arena *arena, const struct pod *pod)
                         text_or(container->waiting, container->ended));
 }
 
-const char *controller_fault(struct arena *arena, const struct cluster *cluster, const char *name)
+static bool is_called(const struct object *object, const char *name, bool at_start)
+{
+    return at_start ? starts_with(object->id.name, name) : strstr(object->id.name, name) != NULL;
+}
+
+/* "" if one of its pods is well, and NULL if nothing is known of it. */
+static const char *controller_state(struct arena *arena, const struct cluster *cluster,
+                                    const char *name, bool at_start)
 {
     const char *fault = NULL;
 
     cluster_each(object, cluster, KIND_POD) {
-        if (!strstr(object->id.name, name))
+        if (!is_called(object, name, at_start) || as_pod(object)->phase == POD_SUCCEEDED)
             continue;
         if (pod_is_serving(as_pod(object)))
-            return NULL;
+            return "";
         fault = fault ? fault : pod_fault(arena, as_pod(object));
     }
     cluster_each(object, cluster, KIND_DEPLOYMENT) {
-        int64_t wanted = doc_integer(object->doc, "spec.replicas", 1);
+        int64_t wanted;
 
-        if (!fault && strstr(object->id.name, name) &&
-            (wanted == 0 || doc_at(object->doc, "status")) &&
+        if (fault || !is_called(object, name, at_start))
+            continue;
+        wanted = doc_integer(object->doc, "spec.replicas", 1);
+        if ((wanted == 0 || doc_at(object->doc, "status")) &&
             doc_integer(object->doc, "status.readyReplicas", 0) == 0)
             fault = arena_printf(arena, "Deployment %s %s", target_path(arena, object->id),
                                  wanted ? "has no ready pod" : "is scaled to 0");
     }
     return fault;
+}
+
+/* A Helm release puts its own name first, but odh-notebook-controller is another controller. */
+const char *controller_fault(struct arena *arena, const struct cluster *cluster, const char *name)
+{
+    const char *state = controller_state(arena, cluster, name, true);
+
+    return text_or(state ? state : controller_state(arena, cluster, name, false), NULL);
 }
 
 void examine_controllers(const struct cluster *cluster, struct target target,

@@ -7,6 +7,9 @@
 /* How long a controller or scheduler may take to notice a new object. */
 enum { PATIENCE_MS = 60 * 1000 };
 
+/* How an API server says that no role allows a request. */
+#define FORBIDDEN_WORDS "is forbidden: User \""
+
 struct kinship {
     const struct object *root;
     const struct pod *pod;

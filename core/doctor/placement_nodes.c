@@ -86,16 +86,21 @@ bool rule_claim(struct scene *scene)
     return true;
 }
 
+static const struct resource *withheld_device(const struct scene *scene, const struct node *node)
+{
+    vec_each(device, &scene->devices)
+        if (node_withholds(node, device))
+            return device;
+    return NULL;
+}
+
 /* A node that the pod could use, had it not stopped advertising its accelerators. */
 static const struct prospect *withholding_node(const struct scene *scene, bool despite_taints)
 {
-    vec_each(prospect, &scene->prospects) {
-        const char *withheld = accelerator_withheld(prospect->node);
-
-        if (withheld && prospect->selected && (despite_taints || !prospect->taint) &&
-            resources_get(&scene->devices, withheld) > 0)
+    vec_each(prospect, &scene->prospects)
+        if (!prospect->large_enough && prospect->selected && (despite_taints || !prospect->taint) &&
+            withheld_device(scene, prospect->node))
             return prospect;
-    }
     return NULL;
 }
 
@@ -119,6 +124,7 @@ static void report_not_ready(struct scene *scene, const struct node *node, const
 static bool report_withheld(struct scene *scene, const struct prospect *prospect)
 {
     const struct node *node = prospect ? prospect->node : NULL;
+    const struct resource *device;
 
     if (!node)
         return false;
@@ -126,10 +132,24 @@ static bool report_withheld(struct scene *scene, const struct prospect *prospect
         report_not_ready(scene, node, node_name(node));
         return true;
     }
+    device = withheld_device(scene, node);
+    if (node_offers(node, device->name)) {
+        scene_report(scene, CAUSE_DEVICE_PLUGIN_MISSING,
+                     "needs %lld %s, but %s advertises only %lld of its %lld: its device plugin "
+                     "reports the rest as unhealthy",
+                     (long long)device->amount, device->name, node_name(node),
+                     (long long)resources_get(&node->allocatable, device->name),
+                     (long long)resources_get(&node->capacity, device->name));
+        finding_remedy(
+            scene->findings,
+            "Read the device plugin's log on %s, and reset or replace the cards that it names",
+            node_name(node));
+        return true;
+    }
     scene_report(scene, CAUSE_DEVICE_PLUGIN_MISSING,
-                 "needs %s, but %s advertises none although it has the hardware: its device plugin "
-                 "is not working",
-                 accelerator_withheld(node), node_name(node));
+                 "needs %s, but %s advertises none although it has the hardware: its device "
+                 "plugin is not working",
+                 device->name, node_name(node));
     cite_device_plugin(scene->sim->cluster, node, scene->findings);
     return true;
 }
@@ -150,9 +170,24 @@ static const char *closest_name(const string_list *names, const char *typed)
     return closest;
 }
 
+/* A network device is no stand-in for an accelerator, nor the other way round. */
+static string_list devices_like(const struct scene *scene, const char *identifier)
+{
+    string_list names = { 0 };
+
+    if (is_accelerator(identifier))
+        return cluster_accelerators(scene->arena, scene->sim->cluster);
+    vec_each(prospect, &scene->prospects)
+        vec_each(resource, &prospect->node->allocatable)
+            if (resource->amount > 0 && is_extended(resource->name) &&
+                !is_accelerator(resource->name))
+                strings_add_once(scene->arena, &names, resource->name);
+    return names;
+}
+
 static void report_unknown_device(struct scene *scene, const char *identifier)
 {
-    string_list offered = cluster_accelerators(scene->arena, scene->sim->cluster);
+    string_list offered = devices_like(scene, identifier);
     const char *closest = closest_name(&offered, identifier);
     const struct profile *profile = scene->applicant->profile;
 
@@ -162,8 +197,8 @@ static void report_unknown_device(struct scene *scene, const char *identifier)
     if (offered.count > 1)
         finding_evidence(scene->findings, "The nodes offer %s",
                          strings_phrase(scene->arena, &offered, 8));
-    finding_remedy(scene->findings,
-                   "Ask for an accelerator that exists, or add nodes that offer %s", identifier);
+    finding_remedy(scene->findings, "Ask for a device that exists, or add nodes that offer %s",
+                   identifier);
     if (profile && closest && is_near_miss(identifier, closest) &&
         strings_contain(&profile->accelerators, identifier))
         finding_fix(scene->findings,
@@ -277,10 +312,14 @@ static bool report_too_large(struct scene *scene, prospect_test *test,
                  "asks for %s %s in one pod, but the largest node that it may use, %s, has %s",
                  amount_round(arena, request->name, request->amount), request->name,
                  node_name(largest), amount_round(arena, request->name, most));
-    finding_remedy(scene->findings,
-                   "Ask for at most %s %s (%s less), or split the work over several pods",
-                   amount_round(arena, request->name, most), request->name,
-                   amount_round(arena, request->name, request->amount - most));
+    if (most == 0)
+        finding_remedy(scene->findings, "Do without %s, or set some up on the nodes",
+                       request->name);
+    else
+        finding_remedy(scene->findings,
+                       "Ask for at most %s %s (%s less), or split the work over several pods",
+                       amount_round(arena, request->name, most), request->name,
+                       amount_round(arena, request->name, request->amount - most));
     return true;
 }
 
@@ -352,6 +391,13 @@ static void advise_tolerations(struct scene *scene, const struct prospect *close
         advise_toleration(profile, closest->taint, scene->findings);
 }
 
+/* Another value under the same key may well mean another team's nodes. */
+static bool is_slip(const struct toleration *near, const struct taint *taint)
+{
+    return near &&
+           (!streq(near->key, taint->key) || !*near->value || streq(near->value, taint->value));
+}
+
 bool rule_taint(struct scene *scene)
 {
     struct arena *arena = scene->arena;
@@ -362,8 +408,7 @@ bool rule_taint(struct scene *scene)
     string_list names = { 0 };
 
     /* With other nodes to wait for, a taint is the cause only if it was meant to be tolerated. */
-    if (!closest ||
-        (has_others && !(near && closest->has_room && !streq(near->key, closest->taint->key))))
+    if (!closest || (has_others && !(closest->has_room && is_slip(near, closest->taint))))
         return false;
     vec_each(prospect, &scene->prospects)
         if (is_only_tainted(prospect) && streq(prospect->taint->key, closest->taint->key) &&

@@ -33,6 +33,9 @@ static const char *pull_remedy(const char *message)
         { "manifest unknown",
           "That tag is gone from the registry: choose one that exists, or push it again" },
         { "not found", "Correct the image's name or tag" },
+        { "forbidden", "Give the pod's service account a pull secret for that registry" },
+        { "signature", "Sign the image, or change the nodes' signature policy" },
+        { "no space left", "Free disk space on the node, or use a smaller image" },
         { "x509", "Make the nodes trust the registry's certificate" },
         { "toomanyrequests", "The registry is limiting requests: log in to it, or use a mirror" },
         { "", "Check the image's name, and that the node can reach the registry" },
@@ -52,23 +55,33 @@ static const char *innermost(const char *message)
     return message;
 }
 
+static bool fails_to_pull(const struct container_trouble *container)
+{
+    return strstr(container->waiting, "Image") ||
+           streq(container->waiting, "RegistryUnavailable") ||
+           streq(container->waiting, "SignatureValidationFailed");
+}
+
 static bool rule_pull(struct patient *patient, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         const struct event *event;
         const char *message;
 
-        if (!strstr(container->waiting, "Image") &&
-            !streq(container->waiting, "RegistryUnavailable"))
+        if (!fails_to_pull(container))
             continue;
-        event = latest_event(patient->doctor, &pod->object, "Failed", "Failed to pull image");
+        event = latest_event(
+            patient->doctor, &pod->object, "Failed",
+            arena_printf(patient->arena, "Failed to pull image \"%s\"", container->image));
+        if (!event && pod->images.count == 1)
+            event = latest_event(patient->doctor, &pod->object, "Failed", "Failed to pull image");
         message = event ? event->message : text_or(container->message, container->waiting);
         finding_add(patient->findings, SEVERITY_ERROR, CAUSE_IMAGE_PULL, pod->object.id,
                     "%s cannot pull its image %s: %s", subject, container->image,
                     innermost(message));
         finding_evidence(patient->findings, "Container %s is in %s: %s", container->name,
                          container->waiting, message);
-        finding_remedy(patient->findings, "%s", pull_remedy(message));
+        finding_remedy(patient->findings, "%s", pull_remedy(lowered(patient->arena, message)));
         return true;
     }
     return false;
@@ -135,13 +148,21 @@ static const struct event *unfinished_pull(struct patient *patient, const struct
     return pulled && pulled->last >= pulling->last ? NULL : pulling;
 }
 
+static bool has_crashed(const struct pod *pod)
+{
+    vec_each(container, &pod->trouble->containers)
+        if (container->exit_code != 0 && !container->running)
+            return true;
+    return false;
+}
+
 static bool rule_slow_pull(struct patient *patient, const struct pod *pod, const char *subject)
 {
     const struct event *pulling = unfinished_pull(patient, pod);
     struct arena *arena = patient->arena;
     int64_t elapsed;
 
-    if (!pulling)
+    if (!pulling || has_crashed(pod))
         return false;
     elapsed = patient->doctor->now - pulling->first;
     finding_add(patient->findings, elapsed >= SLOW_PULL_MS ? SEVERITY_ERROR : SEVERITY_NOTE,
@@ -192,6 +213,44 @@ static bool rule_memory(struct patient *patient, const struct pod *pod, const ch
     return false;
 }
 
+/* A program that acts as the pod's service account, and dies of being refused. */
+static bool rule_rights(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    vec_each(container, &pod->trouble->containers)
+        if (!has_recovered(pod, container) && strstr(container->last_words, FORBIDDEN_WORDS))
+            return diagnose_refusal(patient->cluster, pod->object.id, subject,
+                                    trimmed(patient->arena, container->last_words),
+                                    patient->findings);
+    return false;
+}
+
+static bool rule_probe(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    vec_each(container, &pod->trouble->containers) {
+        const struct event *kill, *probe;
+
+        if (has_recovered(pod, container) || container->restarts < LOOPING_RESTARTS)
+            continue;
+        kill = latest_event(patient->doctor, &pod->object, "Killing",
+                            arena_printf(patient->arena, "Container %s failed ", container->name));
+        if (!kill)
+            continue;
+        probe = latest_event(patient->doctor, &pod->object, "Unhealthy",
+                             strstr(kill->message, "startup probe") ? "Startup" : "Liveness");
+        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_CRASH_LOOP, pod->object.id,
+                    "%s keeps being stopped by its probe: container %s ended with exit code %lld "
+                    "and has restarted %lld times",
+                    subject, container->name, (long long)container->exit_code,
+                    (long long)container->restarts);
+        finding_evidence(patient->findings, "%s", (probe ? probe : kill)->message);
+        finding_remedy(patient->findings,
+                       "Correct the probe, or give it longer if the program is slow to start");
+        advise_logs(patient, pod, container);
+        return true;
+    }
+    return false;
+}
+
 static bool rule_crash(struct patient *patient, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
@@ -216,25 +275,50 @@ static bool rule_crash(struct patient *patient, const struct pod *pod, const cha
     return false;
 }
 
+static enum cause cause_of_end(const struct pod_trouble *trouble)
+{
+    if (streq(trouble->reason, "UnexpectedAdmissionError") && strstr(trouble->message, "devices"))
+        return CAUSE_DEVICE_PLUGIN_MISSING;
+    if (starts_with(trouble->reason, "OutOf"))
+        return strchr(trouble->reason, '/') ? CAUSE_GPUS_EXHAUSTED : CAUSE_CPU_MEMORY_EXHAUSTED;
+    return CAUSE_WORKLOAD_FAILED;
+}
+
 /* The kubelet or the control plane ended it, rather than its own containers. */
 static bool rule_ended_from_outside(struct patient *patient, const struct pod *pod,
                                     const char *subject)
 {
     const struct pod_trouble *trouble = pod->trouble;
     const struct object *node = cluster_find(patient->cluster, KIND_NODE, "", pod->node_name);
-    bool by_devices =
-        streq(trouble->reason, "UnexpectedAdmissionError") && strstr(trouble->message, "devices");
+    enum cause cause = cause_of_end(trouble);
 
     if (pod->phase != POD_FAILED || (!*trouble->reason && trouble->containers.count > 0))
         return false;
-    finding_add(patient->findings, SEVERITY_ERROR,
-                by_devices ? CAUSE_DEVICE_PLUGIN_MISSING : CAUSE_WORKLOAD_FAILED, pod->object.id,
-                "%s has failed on %s: %s", subject, text_or(pod->node_name, "no node"),
+    finding_add(patient->findings, SEVERITY_ERROR, cause, pod->object.id, "%s has failed on %s: %s",
+                subject, text_or(pod->node_name, "no node"),
                 text_or(trouble->message, text_or(trouble->reason, "no reason is given")));
-    if (by_devices && node)
+    if (cause == CAUSE_DEVICE_PLUGIN_MISSING && node)
         cite_device_plugin(patient->cluster, as_node(node), patient->findings);
     else
         finding_remedy(patient->findings, "Mend what the message names, and start it again");
+    return true;
+}
+
+/* Events last an hour, so the longest waits have none. */
+static bool rule_silent(struct patient *patient, const struct pod *pod, const char *subject)
+{
+    const struct container_trouble *container = pod->trouble->containers.items;
+    int64_t elapsed = patient->doctor->now - pod->started;
+
+    if (pod->phase != POD_PENDING || !pod->started || elapsed < SLOW_PULL_MS || !container ||
+        !streq(container->waiting, "ContainerCreating") || last_step(patient, pod))
+        return false;
+    finding_add(patient->findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
+                "%s has been in ContainerCreating on %s for %s, and no event says why", subject,
+                pod->node_name, duration_format(patient->arena, elapsed / 1000));
+    finding_remedy(patient->findings,
+                   "Read the kubelet's log on %s: it may still be pulling %s, or mounting a volume",
+                   pod->node_name, container->image);
     return true;
 }
 
@@ -263,10 +347,14 @@ static pod_list current_pods(const struct patient *patient)
 
     vec_each(pod, &patient->pods)
         carries_on |= !pod_is_finished(*pod) && !workload_has_ended(doc);
-    vec_each(pod, &patient->pods)
+    vec_each(pod, &patient->pods) {
+        /* Its sidecars were killed at its end, which is no failure. */
+        if ((*pod)->phase == POD_SUCCEEDED)
+            continue;
         if (&(*pod)->object == patient->object ||
             (!(*pod)->object.terminating && !((*pod)->phase == POD_FAILED && carries_on)))
             vec_push(patient->arena, &pods, *pod);
+    }
     return pods;
 }
 
@@ -301,7 +389,8 @@ void examine_pods(struct patient *patient)
         rule_gates,     rule_lsf_pod, rule_scheduler,
         rule_placement, rule_node,    rule_ended_from_outside,
         rule_pull,      rule_start,   rule_setup,
-        rule_slow_pull, rule_memory,  rule_crash,
+        rule_slow_pull, rule_memory,  rule_rights,
+        rule_probe,     rule_crash,   rule_silent,
         rule_readiness,
     };
     enum { MOST_REPEATS = 4 };

@@ -3,7 +3,7 @@
 
 #include "core/doctor/queue_health.h"
 
-static void examine_refusals(struct doctor *doctor, struct target project,
+static void examine_refusals(struct doctor *doctor, struct target project, const char *words,
                              struct findings *findings)
 {
     enum { RECENT_MS = 10 * 60 * 1000 };
@@ -12,8 +12,7 @@ static void examine_refusals(struct doctor *doctor, struct target project,
     cluster_each(object, doctor->cluster, KIND_EVENT) {
         const struct event *event = as_event(object);
 
-        if (streq(object->id.namespace, project.name) &&
-            strstr(event->message, "failed calling webhook") &&
+        if (streq(object->id.namespace, project.name) && strstr(event->message, words) &&
             (doctor->cluster->recorded || doctor->now - event->last < RECENT_MS) &&
             (!latest || event->last > latest->last))
             latest = event;
@@ -32,9 +31,11 @@ void diagnose_project(struct doctor *doctor, const char *namespace, struct findi
 
     examine_webhooks(doctor->cluster, namespace, findings);
     if (findings->list.count == first)
-        examine_refusals(doctor, project, findings);
+        examine_refusals(doctor, project, "failed calling webhook", findings);
     vec_each(ailment, &ailments)
         vec_push(findings->arena, &findings->list, ailment->finding);
+    if (!findings_blocker(findings))
+        examine_refusals(doctor, project, FORBIDDEN_WORDS, findings);
     examine_project_queues(doctor->cluster, namespace, findings);
     examine_controllers(doctor->cluster, project, findings);
     examine_full_quotas(doctor->cluster, namespace, findings);

@@ -59,7 +59,7 @@ bool diagnose_refusal(const struct cluster *cluster, struct target target, const
                     "%s is refused by ResourceQuota %s", subject, strchr(quota, ':') + 2);
         finding_remedy(findings,
                        "Raise the quota, ask for less, or stop other work in the project");
-    } else if (strstr(message, "is forbidden: User \"")) {
+    } else if (strstr(message, FORBIDDEN_WORDS)) {
         finding_add(findings, SEVERITY_ERROR, CAUSE_FORBIDDEN, target,
                     "%s is refused because %s lacks the right", subject,
                     quoted_after(arena, message, "User \""));

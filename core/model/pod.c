@@ -80,8 +80,9 @@ static void decode_container_trouble(struct arena *arena, struct pod_trouble *tr
     const json_t *now = doc_at(state, "state.terminated");
     const json_t *end = now ? now : doc_at(state, "lastState.terminated");
 
+    /* A container that is stopped for failing its probe may well exit with 0. */
     if (!doc_at(state, "state.waiting") && doc_integer(end, "exitCode", 0) == 0 &&
-        !streq(doc_text(end, "reason"), "OOMKilled"))
+        !streq(doc_text(end, "reason"), "OOMKilled") && !(end && !now && trouble->not_ready))
         return;
     *vec_add(arena, &trouble->containers) = (struct container_trouble){
         .name = doc_keep(arena, state, "name"),

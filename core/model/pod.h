@@ -43,6 +43,7 @@ struct pod {
     struct cpu_memory scored;     /* the same, with a default for each container that names none */
     struct cpu_memory scored_new; /* and without pod-level requests, while it is being placed */
     struct cpu_memory limits;
+    int64_t storage_limit; /* of ephemeral storage */
     toleration_list tolerations;
     label_map node_selector;
     VEC(uint64_t) images;              /* see image_name_hash */

@@ -98,6 +98,8 @@ void pod_decode_resources(struct pod *pod, const json_t *spec, const json_t *sta
     own_totals = (struct total){ resources_copy(&scratch, &scored.running), scored.starting };
     pod->scored_new = cpu_memory_of(total_finish(&scratch, &own_totals, spec, NULL));
     pod->scored = cpu_memory_of(total_finish(&scratch, &scored, spec, "resources.requests"));
-    pod->limits = cpu_memory_of(total_finish(&scratch, &limits, spec, "resources.limits"));
+    all = total_finish(&scratch, &limits, spec, "resources.limits");
+    pod->limits = cpu_memory_of(all);
+    pod->storage_limit = resources_get(&all, "ephemeral-storage");
     arena_release(&scratch);
 }

@@ -29,7 +29,7 @@ static json_t *add_spec(struct reading *reading, const char *name, int64_t count
     doc_set(pod, "metadata.name", doc_string(doc_text(reading->doc, "metadata.name")));
     doc_set(pod, "metadata.namespace", json_deep_copy(doc_at(reading->doc, "metadata.namespace")));
     vec_push(reading->arena, &reading->sets,
-             ((struct pod_set){ name, max_int64(count, 0), path, pod }));
+             ((struct pod_set){ name, max_int64(count, 0), path, pod, max_int64(count, 0) }));
     return pod;
 }
 
@@ -56,6 +56,20 @@ static void read_job(struct reading *reading)
     add_template(reading, "main", min_int64(completions, parallelism), "spec");
 }
 
+/* KubeRay keeps a group within its bounds, whatever `replicas` says. */
+static void add_ray_group(struct reading *reading, const json_t *group, const char *path)
+{
+    int64_t hosts = doc_integer(group, "numOfHosts", 1),
+            written = doc_integer(group, "replicas", 1);
+    int64_t replicas = max_int64(min_int64(written, doc_integer(group, "maxReplicas", INT32_MAX)),
+                                 doc_integer(group, "minReplicas", 0));
+
+    if (add_template(reading, lowered(reading->arena, doc_text(group, "groupName")),
+                     doc_flag(group, "suspend", false) ? 0 : quantity_times(replicas, hosts), path))
+        reading->sets.items[reading->sets.count - 1].charged =
+            max_int64(quantity_times(written, hosts), 0);
+}
+
 static void read_ray_cluster(struct reading *reading, const char *path)
 {
     struct arena *arena = reading->arena;
@@ -71,10 +85,8 @@ static void read_ray_cluster(struct reading *reading, const char *path)
         json_array_append_new(doc_at(head, "spec.containers"), autoscaler);
     }
     doc_each(group, doc_at(spec, "workerGroupSpecs"))
-        add_template(
-            reading, lowered(arena, doc_text(group, "groupName")),
-            quantity_times(doc_integer(group, "replicas", 1), doc_integer(group, "numOfHosts", 1)),
-            arena_printf(arena, "%s.workerGroupSpecs[%zu]", path, group_index));
+        add_ray_group(reading, group,
+                      arena_printf(arena, "%s.workerGroupSpecs[%zu]", path, group_index));
 }
 
 static void read_ray_job(struct reading *reading)

@@ -17,6 +17,7 @@ struct pod_set {
     int64_t count;    /* may be 0 */
     const char *path; /* of its pod spec within the workload, for messages */
     json_t *pod;      /* a Pod in the workload's namespace, before admission; free to change */
+    int64_t charged;  /* the count as Kueue reads it, which heeds no bounds of a Ray group */
 };
 
 typedef VEC(struct pod_set) pod_set_list;

@@ -84,5 +84,7 @@ bool taint_is_transient(const struct taint *taint)
 {
     return starts_with(taint->key, "node.kubernetes.io/") ||
            starts_with(taint->key, "node.cloudprovider.kubernetes.io/") ||
-           ends_with(taint->key, "ClusterAutoscaler");
+           ends_with(taint->key, "ClusterAutoscaler") || ends_with(taint->key, "-not-ready") ||
+           streq(taint->key, "karpenter.sh/disrupted") ||
+           streq(taint->key, "karpenter.sh/unregistered");
 }

@@ -8,21 +8,38 @@ struct vendor {
     const char *prefix; /* of the resource's name; the first row that matches counts */
     const char *title;  /* followed by the rest of the name */
     const char *product_label;
-    const char *memory_label;   /* NULL if it is the resource's name and ".memory" */
-    const char *presence_label; /* set by feature discovery where there is such a card */
+    const char *memory_label; /* NULL if it is the resource's name and ".memory" */
 };
 
 static const struct vendor vendors[] = {
     { "nvidia.com/gpu.shared", "NVIDIA GPU (shared)", "nvidia.com/gpu.product",
       "nvidia.com/gpu.memory" },
-    { "nvidia.com/gpu", "NVIDIA GPU", "nvidia.com/gpu.product", NULL, "nvidia.com/gpu.present" },
+    { "nvidia.com/gpu", "NVIDIA GPU", "nvidia.com/gpu.product" },
     { "nvidia.com/mig-", "NVIDIA MIG ", "nvidia.com/gpu.product" },
-    { "amd.com/gpu", "AMD GPU", "amd.com/gpu.product-name", "amd.com/gpu.vram",
-      "feature.node.kubernetes.io/amd-gpu" },
+    { "amd.com/gpu", "AMD GPU", "amd.com/gpu.product-name", "amd.com/gpu.vram" },
     { "amd.com/", "AMD GPU partition ", "amd.com/gpu.product-name" },
     { "habana.ai/gaudi", "Intel Gaudi" },
     { "gpu.intel.com/", "Intel GPU " },
     { "ibm.com/spyre_", "IBM Spyre " },
+};
+
+#define DISCOVERED(feature) "feature.node.kubernetes.io/" feature
+
+/* Labels that feature discovery or a cloud sets where there is such a card, driver or not. */
+static const struct presence {
+    const char *identifier, *label;
+    const char *value; /* how it starts */
+} presences[] = {
+    { "nvidia.com/gpu", "nvidia.com/gpu.present", "true" },
+    { "nvidia.com/gpu", "nvidia.com/gpu.product", "" },
+    { "nvidia.com/gpu", DISCOVERED("pci-10de.present"), "true" },
+    { "nvidia.com/gpu", DISCOVERED("pci-0300_10de.present"), "true" },
+    { "nvidia.com/gpu", DISCOVERED("pci-0302_10de.present"), "true" },
+    { "nvidia.com/gpu", "cloud.google.com/gke-accelerator", "nvidia" },
+    { "amd.com/gpu", DISCOVERED("amd-gpu"), "true" },
+    { "amd.com/gpu", "amd.com/gpu.product-name", "" },
+    { "habana.ai/gaudi", DISCOVERED("pci-1da3.present"), "true" },
+    { "habana.ai/gaudi", DISCOVERED("pci-1200_1da3.present"), "true" },
 };
 
 /* Words in the names of extended resources that do no computing. */
@@ -185,15 +202,40 @@ static bool offers_from_vendor(const struct node *node, const char *identifier)
     return false;
 }
 
+static bool is_present(const struct node *node, const struct presence *presence)
+{
+    const char *value = label_of(node, presence->label);
+
+    return *value && starts_with(value, presence->value);
+}
+
 const char *accelerator_withheld(const struct node *node)
 {
     vec_each(resource, &node->capacity)
-        if (vendor_of(resource->name) && !offers_from_vendor(node, resource->name))
+        if ((vendor_of(resource->name) ||
+             (resource->amount > 0 && is_accelerator(resource->name))) &&
+            !offers_from_vendor(node, resource->name))
             return resource->name;
-    for (const struct vendor *vendor = vendors; vendor < vendors + COUNT_OF(vendors); vendor++)
-        if (vendor->presence_label && !offers_from_vendor(node, "") &&
-            (streq(label_of(node, vendor->presence_label), "true") ||
-             *label_of(node, vendor->product_label)))
-            return vendor->prefix;
+    if (offers_from_vendor(node, ""))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(presences); i++)
+        if (is_present(node, &presences[i]))
+            return presences[i].identifier;
     return NULL;
+}
+
+bool node_withholds(const struct node *node, const struct resource *request)
+{
+    const struct resource *installed = resources_find(&node->capacity, request->name);
+
+    if (resources_get(&node->allocatable, request->name) >= request->amount)
+        return false;
+    /* The kubelet keeps the name of a device whose plugin has gone, with a capacity of 0. */
+    if (installed)
+        return installed->amount >= request->amount ||
+               (installed->amount == 0 && !offers_from_vendor(node, request->name));
+    for (size_t i = 0; i < COUNT_OF(presences); i++)
+        if (streq(presences[i].identifier, request->name) && is_present(node, &presences[i]))
+            return !offers_from_vendor(node, "");
+    return false;
 }

@@ -27,3 +27,5 @@ const char *accelerator_sharing(struct arena *arena, const struct node *node,
                                 const char *identifier);
 /* The accelerator that the node's labels or capacity promise, if it offers none of that vendor. */
 const char *accelerator_withheld(const struct node *node);
+/* It has the devices for the request, but its plugin reports too few of them as healthy. */
+bool node_withholds(const struct node *node, const struct resource *request);

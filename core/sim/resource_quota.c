@@ -10,6 +10,8 @@ int64_t quota_share(const char *key, const struct pod *pod)
         return pod->limits.cpu;
     if (streq(key, "limits.memory"))
         return pod->limits.memory;
+    if (streq(key, "limits.ephemeral-storage"))
+        return pod->storage_limit;
     if (starts_with(key, "requests."))
         return resources_get(&pod->requests, key + strlen("requests."));
     /* A device is counted only under "requests.". */

@@ -123,9 +123,11 @@ struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, co
     else
         ticket->since = is_workload && created ? created : INT64_MAX;
     vec_each(set, &sets) {
-        const struct pod *charged = add_demand(arena, cluster, ticket, doc, set);
         bool names_class = doc_at(set->pod, "spec.priorityClassName") != NULL;
+        const struct pod *charged;
 
+        set->count = set->charged;
+        charged = add_demand(arena, cluster, ticket, doc, set);
         /* A job has the priority of its first pod set that names a class. */
         if (!is_workload && !has_class && (names_class || set == sets.items))
             ticket->priority = charged->priority;

@@ -552,6 +552,229 @@ static void a_controllers_refusal_is_read_from_its_event(void **state)
         "robot lacks the right");
 }
 
+static const char *gpu_node(const char *labels, const char *capacity, const char *allocatable)
+{
+    return text_of("{apiVersion: v1, kind: Node, metadata: {name: a, labels: {%s}}, status: "
+                   "{capacity: {pods: 9, %s}, allocatable: {pods: 9, %s}}}",
+                   labels, capacity, allocatable);
+}
+
+static void expect_no_findings(const char *cluster, const char *target)
+{
+    assert_json(
+        doc_at(expect_json(0, gpuadm("--from %s why %s -o json", cluster, target)), "findings"),
+        "[]");
+}
+
+static void hardware_that_is_not_advertised_blames_its_plugin(void **state)
+{
+    static const char slices[] = GPU ": 0, nvidia.com/mig-1g.10gb: 0";
+    static const struct {
+        const char *labels, *capacity, *allocatable, *request, *mention;
+    } cases[] = {
+        { "", slices, slices, "nvidia.com/mig-1g.10gb: 1", "needs nvidia.com/mig-1g.10gb" },
+        { "feature.node.kubernetes.io/pci-10de.present: 'true'", "", "", GPU ": 1",
+          "advertises none" },
+        { "feature.node.kubernetes.io/pci-1da3.present: 'true'", "", "", "habana.ai/gaudi: 1",
+          "advertises none" },
+        { "", "example.com/npu: 4", "example.com/npu: 0", "example.com/npu: 1", "advertises none" },
+        { "", GPU ": 8", GPU ": 5", GPU ": 8", "only 5 of its 8" },
+    };
+    const char *split = GPU ": 0, nvidia.com/mig-1g.10gb: 7, rdma/hca_b: 1";
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(
+            root_cause(yaml_file(gpu_node(cases[i].labels, cases[i].capacity, cases[i].allocatable),
+                                 waiting(cases[i].request, "")),
+                       "pod/p", "device-plugin-missing"),
+            cases[i].mention);
+    root_cause(yaml_file(gpu_node(GPU ".present: 'true'", split, split), waiting(GPU ": 1", "")),
+               "pod/p", "unknown-identifier");
+    assert_contains(root_cause(yaml_file(gpu_node("", split, split), waiting("rdma/hca_a: 1", "")),
+                               "pod/p", "unknown-identifier"),
+                    "nearest that exists is rdma/hca_b");
+}
+
+static void a_taint_is_blamed_only_where_it_should_be_tolerated(void **state)
+{
+    const char *tainted =
+        node_yaml("a", 4, "taints: [{key: team, value: red, effect: NoSchedule}]", "");
+    const char *b = node_yaml("b", 1, "", ""), *holder = running_yaml("x", "b", GPU ": 1", "");
+
+    root_cause(
+        yaml_file(tainted, b, holder,
+                  waiting(GPU ": 1", "tolerations: [{key: team, value: red, effect: NoExecute}]")),
+        "pod/p", "untolerated-taint");
+    root_cause(yaml_file(tainted, b, holder,
+                         waiting(GPU ": 1", "tolerations: [{key: team, value: blue}]")),
+               "pod/p", "gpus-exhausted");
+    assert_lacks(
+        root_cause(
+            yaml_file(
+                node_yaml("a", 4,
+                          "taints: [{key: node.cilium.io/agent-not-ready, effect: NoSchedule}]",
+                          ""),
+                waiting(GPU ": 1", "")),
+            "pod/p", "node-not-ready"),
+        "olerate");
+}
+
+static const char *unready(const char *phase, const char *container)
+{
+    return pod_yaml("p", NULL, spec_yaml("", "nodeName: a"),
+                    text_of("phase: %s, startTime: '2020-01-01T00:00:00Z', conditions: [{type: "
+                            "Ready, status: 'False'}], "
+                            "containerStatuses: [{name: main, %s}]",
+                            phase, container));
+}
+
+static void the_kubelets_other_words_are_understood(void **state)
+{
+    const char *a = node_yaml("a", 4, "", "");
+    const char *stopped = unready(
+        "Running", "restartCount: 9, state: {running: {}}, lastState: {terminated: {exitCode: 0}}");
+
+    assert_contains(
+        root_cause(
+            yaml_file(a, stopped,
+                      event_yaml("Pod", "p", "Killing",
+                                 "Container main failed liveness probe, will be restarted"),
+                      event_yaml("Pod", "p", "Unhealthy", "Liveness probe failed: HTTP 500")),
+            "pod/p", "crash-loop"),
+        "HTTP 500");
+    expect(0, gpuadm("--from %s why pod/p", yaml_file(a, stopped)));
+    root_cause(started("Pending", "state: {waiting: {reason: SignatureValidationFailed}}"), "pod/p",
+               "image-pull");
+    assert_contains(
+        root_cause(started("Pending",
+                           "state: {waiting: {reason: ErrImagePull, message: 401 Unauthorized}}"),
+                   "pod/p", "image-pull"),
+        "pull secret");
+    root_cause(started("Failed", "state: {terminated: {exitCode: 1, message: 'rayclusters.ray.io "
+                                 "is forbidden: User \"robot\" cannot list'}}"),
+               "pod/p", "forbidden");
+    root_cause(yaml_file(a, pod_yaml("p", NULL, spec_yaml("", "nodeName: a"),
+                                     "phase: Failed, reason: OutOf" GPU)),
+               "pod/p", "gpus-exhausted");
+    assert_contains(
+        expect(0, gpuadm("--from %s trouble list -o json",
+                         yaml_file(a, unready("Pending",
+                                              "state: {waiting: {reason: ContainerCreating}}"))))
+            .out,
+        "no event says why");
+    expect_no_findings(started("Succeeded", "state: {terminated: {exitCode: 143}}"), "pod/p");
+}
+
+static void a_failed_pull_is_told_with_its_own_event(void **state)
+{
+    const char *pod = pod_yaml(
+        "p", NULL, "nodeName: a, containers: [{name: main, image: one}, {name: side, image: two}]",
+        "phase: Pending, containerStatuses: [{name: main, state: {waiting: {reason: ErrImagePull, "
+        "message: denied}}}]");
+
+    assert_contains(
+        root_cause(yaml_file(pod, event_yaml("Pod", "p", "Failed",
+                                             "Failed to pull image \"two\": not found")),
+                   "pod/p", "image-pull"),
+        "image one: denied");
+}
+
+static const char *quota_yaml(const char *hard)
+{
+    return object_yaml("v1", "ResourceQuota", "q", text_of("spec: {hard: {%s}}", hard));
+}
+
+static const char *job_yaml(const char *limits, const char *status)
+{
+    return object_yaml(
+        "batch/v1", "Job", "j",
+        text_of("spec: {parallelism: 2, completions: 10, template: {spec: {%s}}}, status: {%s}",
+                spec_yaml(limits, ""), status));
+}
+
+static const char *ray_group(const char *counts)
+{
+    return object_yaml("ray.io/v1", "RayCluster", "r",
+                       text_of("spec: {workerGroupSpecs: [{groupName: w, %s, template: {spec: "
+                               "{%s}}}]}, status: {state: ready}",
+                               counts, spec_yaml(GPU ": 1", "")));
+}
+
+static void only_pods_that_a_controller_would_make_are_missed(void **state)
+{
+    const char *a = node_yaml("a", 4, "", ""), *one = quota_yaml("requests." GPU ": 1");
+    const char *spec = spec_yaml(GPU ": 1", "nodeName: a");
+    const char *set = object_yaml("apps/v1", "StatefulSet", "s",
+                                  text_of("spec: {replicas: 3, template: {spec: {%s}}}", spec));
+    const char *crashing = text_of("{apiVersion: v1, kind: Pod, metadata: {name: s-0, namespace: "
+                                   "lab, ownerReferences: [{kind: StatefulSet, name: s}]}, "
+                                   "spec: {%s}, status: {phase: Running, containerStatuses: "
+                                   "[{name: main, state: {waiting: {reason: CrashLoopBackOff}}}]}}",
+                                   spec);
+
+    root_cause(yaml_file(a, one, job_yaml(GPU ": 1", "succeeded: 2"),
+                         pod_yaml("j-1", "j", spec, "phase: Succeeded"),
+                         pod_yaml("j-2", "j", spec, "phase: Succeeded")),
+               "job/j", "resource-quota");
+    expect_no_findings(yaml_file(a, one, job_yaml(GPU ": 1", "succeeded: 9"),
+                                 running_yaml("j", "a", GPU ": 1", "")),
+                       "job/j");
+    root_cause(yaml_file(a, one, set, crashing), "statefulset/s", "crash-loop");
+    root_cause(yaml_file(a, one, ray_group("replicas: 0, minReplicas: 2")), "raycluster/r",
+               "resource-quota");
+    expect_no_findings(yaml_file(a, one, ray_group("replicas: 4, maxReplicas: 0")), "raycluster/r");
+    expect_no_findings(yaml_file(a, one, ray_group("replicas: 4, suspend: true")), "raycluster/r");
+    assert_contains(root_cause(yaml_file(a, quota_yaml("limits.ephemeral-storage: 30Gi"),
+                                         job_yaml("ephemeral-storage: 20Gi", "")),
+                               "job/j", "resource-quota"),
+                    "40Gi more limits.ephemeral-storage");
+}
+
+static void an_operators_own_account_is_read(void **state)
+{
+    const char *a = node_yaml("a", 4, "", "");
+    const char *notebook = object_yaml(
+        "kubeflow.org/v1", "Notebook", "n1",
+        text_of("spec: {template: {spec: {%s}}}, status: {readyReplicas: 0}", spec_yaml("", "")));
+
+    root_cause(
+        yaml_file(
+            a,
+            ray_cluster("status: {state: failed, reason: 'pods is forbidden: exceeded quota: q'}")),
+        "raycluster/r", "resource-quota");
+    assert_contains(
+        root_cause(yaml_file(a, object_yaml("serving.kserve.io/v1beta1", "InferenceService", "m",
+                                            "spec: {predictor: {model: {runtime: vlm}}}, status: "
+                                            "{modelStatus: {transitionStatus: InvalidSpec, "
+                                            "lastFailureInfo: {reason: RuntimeNotRecognized}}}")),
+                   "isvc/m", "invalid-object"),
+        "vlm: RuntimeNotRecognized");
+    root_cause(yaml_file(a, notebook,
+                         running_yaml("odh-notebook-controller-manager-1", "a", "", ""),
+                         object_yaml("apps/v1", "Deployment", "notebook-controller-deployment",
+                                     "spec: {replicas: 0}")),
+               "notebook/n1", "operator-down");
+    root_cause(yaml_file(event_yaml("Pod", "gone", "Failed",
+                                    "pods is forbidden: User \"robot\" cannot list")),
+               "namespace/lab", "forbidden");
+}
+
+static void a_small_cluster_has_all_of_its_pending_pods_simulated(void **state)
+{
+    enum { PODS = 150 };
+    const char *documents[PODS + 2] = { node_yaml("a", 4, "", "") };
+    json_t *items;
+
+    for (int i = 1; i <= PODS; i++)
+        documents[i] =
+            pod_yaml(text_of("p%d", i), NULL, spec_yaml(GPU ": 6", ""), "phase: Pending");
+    items = doc_at(
+        expect_json(0, gpuadm("--from %s trouble list -o json", yaml_file_of(documents))), "items");
+    assert_int_equal(json_array_size(items), PODS);
+    doc_each(item, items)
+        assert_string_equal(doc_text(item, "finding.cause"), "request-exceeds-node");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -576,6 +799,13 @@ int main(void)
         TEST(a_webhook_is_down_by_its_endpoints_or_else_its_pods),
         TEST(a_project_is_told_of_refusals_full_quotas_and_stopped_operators),
         TEST(a_controllers_refusal_is_read_from_its_event),
+        TEST(hardware_that_is_not_advertised_blames_its_plugin),
+        TEST(a_taint_is_blamed_only_where_it_should_be_tolerated),
+        TEST(the_kubelets_other_words_are_understood),
+        TEST(a_failed_pull_is_told_with_its_own_event),
+        TEST(only_pods_that_a_controller_would_make_are_missed),
+        TEST(an_operators_own_account_is_read),
+        TEST(a_small_cluster_has_all_of_its_pending_pods_simulated),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
