@@ -20,11 +20,55 @@ static bool is_blank(const char *line)
     return strchr("#\r", *content(line)) != NULL;
 }
 
+/* A line such as {{ if }} or {{ end }}, which renders nothing, so that its column means nothing. */
+static bool is_control(const char *line)
+{
+    return starts_with(content(line), "{{") && !strstr(line, "toYaml") && !strstr(line, "nindent");
+}
+
+static bool is_filler(const char *line)
+{
+    return is_blank(line) || is_control(line);
+}
+
+/* How many more actions the lines open than they end. */
+static int open_actions(const struct pool_file *file, size_t first, size_t end)
+{
+    string_list openers =
+        strings_of(file->arena, (const char *[]){ "if", "range", "with", "block", "define", NULL });
+    int depth = 0;
+
+    for (size_t i = first; i < end; i++) {
+        for (const char *at = file->lines.items[i]; (at = strstr(at, "{{"));) {
+            const char *word;
+
+            at += strlen("{{");
+            at += strspn(at, "- ");
+            word = arena_strndup(file->arena, at, strcspn(at, " -}("));
+            depth += strings_contain(&openers, word) - streq(word, "end");
+        }
+    }
+    return depth;
+}
+
+/* Moves `end` past the {{ end }} lines that belong to the lines before it. */
+static size_t balanced_end(const struct pool_file *file, size_t first, size_t end, size_t limit)
+{
+    int depth = open_actions(file, first, end);
+
+    for (size_t i = end; depth > 0 && i < limit && is_filler(file->lines.items[i]); i++)
+        if ((depth += open_actions(file, i, i + 1)) == 0)
+            return i + 1;
+    return end;
+}
+
 /* The column of the keys on a line; for a splice, nindent decides, wherever it stands. */
 static size_t key_column(const char *line)
 {
     const char *nindent = starts_with(content(line), "{{") ? strstr(line, "nindent") : NULL;
 
+    if (starts_with(line, "---"))
+        return 0;
     return nindent ? min_size(strtoul(nindent + strlen("nindent"), NULL, 10), DEEPEST_COLUMN)
                    : strspn(line, " -");
 }
@@ -35,17 +79,17 @@ static bool has_key(const char *line, const char *key)
     return starts_with(line, key) && line[strlen(key)] == ':';
 }
 
-/* Where the lines that lie deeper than `column`, from `first` on, end; blank ones at the end stay
+/* Where the lines that lie deeper than `column`, from `first` on, end; fillers at the end stay
  * outside. */
 static size_t block_end(const struct pool_file *file, size_t first, size_t limit, size_t column)
 {
     size_t end = first;
 
-    for (size_t i = first;
-         i < limit && (is_blank(file->lines.items[i]) || key_column(file->lines.items[i]) > column);
+    for (size_t i = first; i < limit && (is_filler(file->lines.items[i]) ||
+                                         key_column(file->lines.items[i]) > column);
          i++)
-        end = is_blank(file->lines.items[i]) ? end : i + 1;
-    return end;
+        end = is_filler(file->lines.items[i]) ? end : i + 1;
+    return balanced_end(file, first, end, limit);
 }
 
 static size_t list_line(const struct pool_file *file)
@@ -117,16 +161,27 @@ static struct place place_below(const struct pool_file *file, struct place paren
                            parent.column + 2 };
 
     for (size_t i = place.end; i-- > place.first;)
-        if (!is_blank(file->lines.items[i]))
+        if (!is_filler(file->lines.items[i]))
             place.column = key_column(file->lines.items[i]);
     return place;
+}
+
+/* The line of a pool's first key, which may come after that of its dash. */
+static size_t first_key_line(const struct pool_file *file, const struct pool *pool)
+{
+    size_t at = pool->first;
+
+    while (at + 1 < pool->end &&
+           is_filler(file->lines.items[at] + strspn(file->lines.items[at], " -")))
+        at++;
+    return at;
 }
 
 static struct place locate(const struct pool_file *file, const struct pool *pool, const char *path)
 {
     string_list keys = strings_split(file->arena, path, '.');
     struct place place = { ABSENT, pool->first, pool->end,
-                           key_column(file->lines.items[pool->first]) };
+                           key_column(file->lines.items[first_key_line(file, pool)]) };
 
     vec_each(key, &keys) {
         if (key != keys.items && place.line == ABSENT)
@@ -197,10 +252,14 @@ const char *pool_field(const struct pool_file *file, const struct pool *pool, co
     return place.line != ABSENT || pool_splice(file, pool, path) ? from_flags : otherwise;
 }
 
+static size_t list_end(const struct pool_file *file)
+{
+    return block_end(file, list_line(file) + 1, file->lines.count, 0);
+}
+
 pool_list pools_of(const struct pool_file *file)
 {
-    size_t first = list_line(file) + 1, end = block_end(file, first, file->lines.count, 0),
-           dash = ABSENT;
+    size_t first = list_line(file) + 1, end = list_end(file), dash = ABSENT;
     pool_list pools = { 0 };
 
     for (size_t i = first; i < end; i++) {
@@ -208,13 +267,16 @@ pool_list pools_of(const struct pool_file *file)
 
         if (*content(line) == '-' && strspn(line, " ") <= dash) {
             dash = strspn(line, " ");
-            *vec_add(file->arena, &pools) = (struct pool){ .first = i };
+            *vec_add(file->arena, &pools) =
+                (struct pool){ .first = i, .conditional = open_actions(file, first, i) > 0 };
         }
-        if (pools.count > 0 && !is_blank(line))
+        if (pools.count > 0 && !is_filler(line))
             pools.items[pools.count - 1].end = i + 1;
     }
-    vec_each(pool, &pools)
+    vec_each(pool, &pools) {
+        pool->end = balanced_end(file, pool->first, pool->end, end);
         pool->name = pool_field(file, pool, "pool_name", "?", "");
+    }
     return pools;
 }
 
@@ -266,8 +328,7 @@ bool pool_add(struct pool_file *file, const char *name, struct error *err)
 {
     pool_list pools = pools_of(file);
     const struct pool *last = pools.count ? &pools.items[pools.count - 1] : NULL;
-    size_t at = last ? last->end : list_line(file) + 1,
-           column = last ? strspn(file->lines.items[last->first], " ") : 2;
+    size_t at = list_end(file), column = last ? strspn(file->lines.items[last->first], " ") : 2;
     bool is_template = strstr(pool_file_text(file), "{{") != NULL;
     struct pool existing;
 
@@ -287,6 +348,18 @@ bool pool_add(struct pool_file *file, const char *name, struct error *err)
     return true;
 }
 
+/* Keeps the actions among them that open or end something beyond them. */
+static void remove_lines(struct pool_file *file, size_t first, size_t end)
+{
+    bool balanced = open_actions(file, first, end) == 0;
+    size_t kept = first;
+
+    for (size_t i = first; i < file->lines.count; i++)
+        if (i >= end || (!balanced && is_control(file->lines.items[i])))
+            file->lines.items[kept++] = file->lines.items[i];
+    file->lines.count = kept;
+}
+
 /* A spliced mapping holds these already, and a key may not stand twice. */
 static bool comes_from_flags(const char *splice, const char *path)
 {
@@ -302,6 +375,12 @@ static void replace_value(struct pool_file *file, size_t at, const char *value)
 
     file->lines.items[at] = arena_printf(file->arena, "%.*s %s%s", (int)strcspn(line, ":") + 1,
                                          line, value, comment ? comment : file->ending);
+}
+
+static size_t line_after_first_field(const struct pool_file *file, const struct pool *pool,
+                                     struct place place)
+{
+    return block_end(file, first_key_line(file, pool) + 1, pool->end, place.column);
 }
 
 bool pool_set(struct pool_file *file, const char *name, const char *path, const char *value,
@@ -322,6 +401,7 @@ bool pool_set(struct pool_file *file, const char *name, const char *path, const 
         return false;
     place = locate(file, &pool, path);
     if (place.line != ABSENT) {
+        remove_lines(file, place.line + 1, place_below(file, place).end);
         replace_value(file, place.line, value);
         return true;
     }
@@ -334,7 +414,7 @@ bool pool_set(struct pool_file *file, const char *name, const char *path, const 
         return fail(err, ERROR_INVALID,
                     "%s:%zu: write this mapping with a key on each line, so that it can be edited",
                     file->path, place.first);
-    insert_line(file, dot ? place.end : place.first + 1, place.column,
+    insert_line(file, dot ? place.end : line_after_first_field(file, &pool, place), place.column,
                 arena_printf(file->arena, "%s:%s%s", key, *value ? " " : "", value));
     return true;
 }
@@ -343,7 +423,5 @@ void pool_remove(struct pool_file *file, const struct pool *pool)
 {
     size_t first = pool->first - !*trimmed(file->arena, file->lines.items[pool->first - 1]);
 
-    memmove(file->lines.items + first, file->lines.items + pool->end,
-            (file->lines.count - pool->end) * sizeof(*file->lines.items));
-    file->lines.count -= pool->end - first;
+    remove_lines(file, first, pool->end);
 }

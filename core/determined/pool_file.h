@@ -16,6 +16,7 @@ struct pool_file {
 struct pool {
     const char *name;
     size_t first, end;
+    bool conditional; /* within a template's {{ if }} or the like */
 };
 
 typedef VEC(struct pool) pool_list;

@@ -159,9 +159,16 @@ void examine_pools(const struct pool_file *file, const struct deployment *deploy
         if (!*pool->name || strings_contain(&names, pool->name))
             finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
                         "The pool at line %zu needs a pool_name of its own", pool->first + 1);
-        vec_push(file->arena, &names, pool->name);
+        if (!pool->conditional)
+            vec_push(file->arena, &names, pool->name);
         examine_pool_shape(findings, target, arena_printf(file->arena, "The pool %s", pool->name),
                            &shape);
         examine_fields(findings, file, pool);
+        if (shape.provisioned && shape.machine.gpus == 0 && !shape.cpu_slots &&
+            shape.aux_containers == 0)
+            finding_add(findings, SEVERITY_WARNING, CAUSE_DETERMINED_POOL, target,
+                        "The pool %s can run no task: it has no GPUs, no cpu_slots_allowed and no "
+                        "aux containers",
+                        pool->name);
     }
 }

@@ -84,6 +84,7 @@ static void agents_are_launched_by_the_masters_rule(void **state)
     assert_json(doc_at(result, "tasks[0].wait"), "360");
     assert_true(json_number_value(doc_at(result, "busyGpuHours")) == 4.0);
     assert_contains(expect(2, gpuadm("determined simulate --task 4:1d")).err, "durations");
+    assert_contains(expect(2, gpuadm("determined simulate")).err, ": --task is required");
 }
 
 static void pools_are_edited_by_lines(void **state)
@@ -297,12 +298,45 @@ static void the_flags_of_deploy_come_before_gcp(void **state)
                     "deploy|--no-preflight-checks|--no-wait-for-master|gcp|up|");
 }
 
+static void an_edit_keeps_the_structure_around_a_pool(void **state)
+{
+#define CONDITIONAL "{{- if .x }}\n  - pool_name: b\n{{- end }}\n"
+#define POOL_A "  - pool_name: a\n"
+    static const char *const cases[][3] = {
+        { POOL_A CONDITIONAL, "remove a", CONDITIONAL },
+        { POOL_A CONDITIONAL, "remove b", POOL_A "{{- if .x }}\n{{- end }}\n" },
+        { CONDITIONAL POOL_A, "remove a", CONDITIONAL },
+        { POOL_A "    {{ if .y }}\n    description: y\n    {{ end }}\n" CONDITIONAL, "remove a",
+          CONDITIONAL },
+        { POOL_A "    description: >\n      two\n      lines\n", "edit a --description one",
+          POOL_A "    description: one\n" },
+        { "  -\n    pool_name: a\n", "edit a --description one",
+          "  -\n    pool_name: a\n    description: one\n" },
+        { "  - provider:\n      type: gcp\n    pool_name: a\n", "edit a --description one",
+          "  - provider:\n      type: gcp\n    description: one\n    pool_name: a\n" },
+    };
+    const char *path;
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        path = sandbox_file("master.yaml", text_of("resource_pools:\n%sport: 1\n", cases[i][0]));
+        expect(0, gpuadm("determined pool %s -f %s", cases[i][1], path));
+        assert_string_equal(contents_of(path),
+                            text_of("resource_pools:\n%sport: 1\n", cases[i][2]));
+    }
+    path = sandbox_file("master.yaml", "resource_pools:\n" POOL_A CONDITIONAL);
+    expect(1, gpuadm("determined pool add b -f %s", path));
+    assert_contains(expect(0, gpuadm("determined pool add c --gpu-num 0 -f %s", path)).out,
+                    "can run no task");
+    assert_contains(contents_of(path), "{{- end }}\n\n  - pool_name: c\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(check_catches_what_would_fail_after_the_money_is_spent),
         TEST(agents_are_launched_by_the_masters_rule),
         TEST(pools_are_edited_by_lines),
+        TEST(an_edit_keeps_the_structure_around_a_pool),
         TEST(the_real_template_gets_its_pool_before_the_conditional),
         TEST(up_carries_the_settings_forward_and_hides_the_password),
         TEST(a_database_password_is_exposed_only_if_that_is_allowed),

@@ -181,14 +181,14 @@ static const char *migrated(const char *cluster, const char *words)
 
 static void notebooks_are_pointed_at_the_new_profiles_on_request(void **state)
 {
-    static const char settings
-        [] = CONFIG("{notebookSizes: [{name: X L, resources: {requests: {cpu: '1', memory: "
-                    "1Gi}}}]}") OBJECT("dashboard.opendatahub.io/v1", "AcceleratorProfile", "t4",
-                                       "spec: {displayName: T4, enabled: true, identifier: "
-                                       "nvidia.com/gpu}") "---\n{apiVersion: v1, kind: Namespace, "
-                                                          "metadata: {name: queued, labels: "
-                                                          "{kueue.openshift.io/managed: "
-                                                          "'true'}}}\n";
+    static const char settings[] =
+        CONFIG("{notebookSizes: [{name: X L, resources: {requests: {cpu: '1', memory: "
+               "1Gi}}}]}") OBJECT("dashboard.opendatahub.io/v1", "AcceleratorProfile", "t4",
+                                  "spec: {displayName: T4, enabled: true, identifier: "
+                                  "nvidia.com/gpu}") "---\n{apiVersion: v1, kind: Namespace, "
+                                                     "metadata: {name: queued, labels: "
+                                                     "{kueue.openshift.io/managed: "
+                                                     "'true'}}}\n";
     static const char link[] = "opendatahub.io/accelerator-name: t4";
     const char *cluster = text_of(
         "%s%s%s%s%s", settings, notebook("a", "gpu", link), notebook("queued", "held", link),

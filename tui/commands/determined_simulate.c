@@ -76,7 +76,7 @@ static bool read_tasks(const struct call *call, task_list *tasks, struct error *
             return fail_field(err, "--task", "\"%s\" is not [COUNTx]SLOTS:DURATION[@SUBMITTED]: %s",
                               *text, err->message);
     return tasks->count > 0 ||
-           fail_field(err, "--task", "is required, unless --tasks names a file");
+           fail_field(err, "--task", "--task is required, unless --tasks names a file");
 }
 
 static bool choose_pool(const struct call *call, struct pool_shape *shape, struct error *err)
