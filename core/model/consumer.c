@@ -18,6 +18,21 @@ static bool names_hardware_profile(const struct cluster *cluster, const struct o
                : dashboard_offers_in(cluster, id.namespace, object->id.namespace);
 }
 
+/* Late 2.x dashboards show the accelerator profile X as X-HASH-notebooks and X-HASH-serving. */
+static bool names_virtual_profile(const struct object *object, const char *name)
+{
+    enum { HASH_LENGTH = 5 };
+    const char *link =
+        doc_text(object->doc, ANNOTATION("opendatahub.io/legacy-hardware-profile-name"));
+
+    if (!starts_with(link, name))
+        return false;
+    link += strlen(name);
+    if (*link++ != '-' || strcspn(link, "-") != HASH_LENGTH)
+        return false;
+    return streq(link + HASH_LENGTH, "-notebooks") || streq(link + HASH_LENGTH, "-serving");
+}
+
 static bool names_profile(const struct cluster *cluster, const struct object *object,
                           const struct profile *profile)
 {
@@ -30,8 +45,9 @@ static bool names_profile(const struct cluster *cluster, const struct object *ob
         return false;
     if (profile_is_hardware(profile))
         return names_hardware_profile(cluster, object, id);
-    if (!streq(doc_text(object->doc, ACCELERATOR_LINK), id.name))
-        return false;
+    if (names_virtual_profile(object, id.name))
+    namespace = text_or(namespace, doc_text(object->doc, HARDWARE_LINK_NAMESPACE));
+    else if (!streq(doc_text(object->doc, ACCELERATOR_LINK), id.name)) return false;
     /* Without a namespace the link is to a global profile; if we cannot tell where those live, it
      * may be this one. */
     namespace = text_or(namespace, dashboard_namespace(cluster));

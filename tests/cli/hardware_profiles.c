@@ -217,6 +217,29 @@ static void linking_notebooks_is_done_once_and_can_be_undone(void **state)
     assert_lacks(expect(0, gpuadm("--demo profile show a100-notebooks")).out, "vision/segmenter");
 }
 
+static void a_virtual_profile_counts_as_its_accelerator_profile(void **state)
+{
+    static const struct {
+        const char *link;
+        int status;
+    } cases[] = { { "t4-a1b2c-notebooks", 3 },
+                  { "t4-a1b2c-serving", 3 },
+                  { "t4-large-a1b2c-notebooks", 0 },
+                  { "t4", 0 } };
+    static const char profile[] =
+        OBJECT("dashboard.opendatahub.io/v1", "AcceleratorProfile", "t4",
+               "spec: {displayName: T4, enabled: true, identifier: nvidia.com/gpu}");
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *link =
+            text_of("opendatahub.io/legacy-hardware-profile-name: %s", cases[i].link);
+
+        expect(cases[i].status,
+               gpuadm_with_input(text_of("%s%s", profile, notebook("a", "lab", link)),
+                                 "--from - profile delete t4 --dry-run"));
+    }
+}
+
 static void drifted_workloads_are_flagged(void **state)
 {
     const char *cluster = HARDWARE(
@@ -246,6 +269,7 @@ int main(void)
         TEST(migration_keeps_the_source_and_names_its_losses),
         TEST(a_legacy_profile_keeps_its_name),
         TEST(sizes_become_profiles),
+        TEST(a_virtual_profile_counts_as_its_accelerator_profile),
         TEST(a_size_that_the_dashboard_would_not_take_still_migrates),
         TEST(notebooks_are_pointed_at_the_new_profiles_on_request),
         TEST(linking_notebooks_is_done_once_and_can_be_undone),

@@ -125,7 +125,8 @@ static consumer_list users_left(const struct migration *migration, const struct 
     consumer_list users = profile_consumers(plan->arena, plan->after, old), left = { 0 };
 
     vec_each(user, &users)
-        if (!migration->links_notebooks || !object_is(user->object, KIND_NOTEBOOK))
+        if (!migration->links_notebooks || !object_is(user->object, KIND_NOTEBOOK) ||
+            !*doc_text(user->object->doc, ACCELERATOR_LINK))
             vec_push(plan->arena, &left, *user);
     return left;
 }
