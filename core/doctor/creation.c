@@ -89,6 +89,11 @@ static void find_shortage(struct shortage *shortage)
     }
 }
 
+static bool is_complaint(const struct event *event)
+{
+    return event->warning && (strstr(event->reason, "Create") || strstr(event->message, "webhook"));
+}
+
 static const char *complaint_of(struct patient *patient, const struct object *object)
 {
     const json_t *condition = condition_holding(object->doc, "ReplicaFailure");
@@ -100,10 +105,30 @@ static const char *complaint_of(struct patient *patient, const struct object *ob
     if (strstr(doc_text(object->doc, "status.reason"), "is forbidden"))
         return doc_text(object->doc, "status.reason");
     for (size_t i = events.count; i-- > 0;)
-        if (events.items[i]->warning && (strstr(events.items[i]->reason, "Create") ||
-                                         strstr(events.items[i]->message, "webhook")))
+        if (is_complaint(events.items[i]))
             return events.items[i]->message;
     return NULL;
+}
+
+/* A dump may hold the events of a ReplicaSet or StatefulSet, and not the controller itself. */
+static const char *complaint_of_unseen(const struct patient *patient)
+{
+    const char *namespace = patient->object->id.namespace;
+    struct object_span events = cluster_within(patient->cluster, KIND_EVENT, namespace);
+    const struct event *latest = NULL;
+
+    vec_each(object, &events) {
+        const struct event *event = as_event(*object);
+        const struct object *owner;
+
+        if (!starts_with(event->about.name, patient->object->id.name) || !is_complaint(event) ||
+            (latest && event->last <= latest->last))
+            continue;
+        owner = family_owner(patient->cluster, namespace, &event->about);
+        if (owner && family_descends(patient->cluster, owner, patient->object))
+            latest = event;
+    }
+    return latest ? latest->message : NULL;
 }
 
 /* It is the lowest controller that is refused, such as a Notebook's StatefulSet. */
@@ -123,7 +148,7 @@ static const char *find_complaint(struct patient *patient)
             if (!complaint && family_descends(cluster, *object, patient->object))
                 complaint = complaint_of(patient, *object);
     }
-    return complaint;
+    return complaint ? complaint : complaint_of_unseen(patient);
 }
 
 /* Each rule is true if it has added the finding. */

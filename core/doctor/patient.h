@@ -84,6 +84,8 @@ const char *pod_fault(struct arena *arena, const struct pod *pod);
 /* webhooks.c: those that would refuse workloads in the namespace, or with NULL in any. */
 void examine_webhooks(const struct cluster *cluster, const char *namespace,
                       struct findings *findings);
+/* Whether the service that a refusal names has a ready endpoint now. */
+bool webhook_is_back(struct arena *arena, const struct cluster *cluster, const char *message);
 
 /* resource_quotas.c: those of a namespace that are used up; and keys that enforce nothing. */
 void examine_full_quotas(const struct cluster *cluster, const char *namespace,

@@ -83,10 +83,19 @@ static void report_no_scheduler(struct patient *patient, const struct pod *pod, 
                                           : "Start that scheduler, or remove spec.schedulerName");
 }
 
+static bool has_placed_pods(const struct cluster *cluster, const char *scheduler)
+{
+    cluster_each(object, cluster, KIND_POD)
+        if (*as_pod(object)->node_name && streq(as_pod(object)->scheduler, scheduler))
+            return true;
+    return false;
+}
+
 bool rule_scheduler(struct patient *patient, const struct pod *pod, const char *subject)
 {
     if (!pod_awaits_node(pod) || streq(pod->scheduler, DEFAULT_SCHEDULER) ||
-        *schedulers_word(patient, pod))
+        *schedulers_word(patient, pod) ||
+        (is_new(patient, pod) && has_placed_pods(patient->cluster, pod->scheduler)))
         return false;
     report_no_scheduler(patient, pod, subject);
     return true;

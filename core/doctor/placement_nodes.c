@@ -86,10 +86,13 @@ bool rule_claim(struct scene *scene)
     return true;
 }
 
+/* Too few for the pod still count if no other node offers any. */
 static const struct resource *withheld_device(const struct scene *scene, const struct node *node)
 {
     vec_each(device, &scene->devices)
-        if (node_withholds(node, device))
+        if (node_withholds(node, device) ||
+            (node_withholds(node, &(struct resource){ device->name, 1 }) &&
+             !cluster_offers(scene->sim->cluster, device->name)))
             return device;
     return NULL;
 }

@@ -224,7 +224,7 @@ static bool rule_rights(struct patient *patient, const struct pod *pod, const ch
     return false;
 }
 
-static bool rule_probe(struct patient *patient, const struct pod *pod, const char *subject)
+static bool report_probe(struct patient *patient, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         const struct event *kill, *probe;
@@ -253,6 +253,8 @@ static bool rule_probe(struct patient *patient, const struct pod *pod, const cha
 
 static bool rule_crash(struct patient *patient, const struct pod *pod, const char *subject)
 {
+    if (report_probe(patient, pod, subject))
+        return true;
     vec_each(container, &pod->trouble->containers) {
         bool looping = streq(container->waiting, "CrashLoopBackOff") ||
                        (container->restarts >= (container->running ? LOOPING_RESTARTS : 1) &&
@@ -390,8 +392,7 @@ void examine_pods(struct patient *patient)
         rule_placement, rule_node,    rule_ended_from_outside,
         rule_pull,      rule_start,   rule_setup,
         rule_slow_pull, rule_memory,  rule_rights,
-        rule_probe,     rule_crash,   rule_silent,
-        rule_readiness,
+        rule_crash,     rule_silent,  rule_readiness,
     };
     enum { MOST_REPEATS = 4 };
     pod_list pods = current_pods(patient);

@@ -17,7 +17,8 @@ static void examine_refusals(struct doctor *doctor, struct target project, const
             (!latest || event->last > latest->last))
             latest = event;
     }
-    if (latest)
+    if (latest && (doctor->now - latest->last < RECENT_MS ||
+                   !webhook_is_back(findings->arena, doctor->cluster, latest->message)))
         diagnose_refusal(doctor->cluster, project,
                          arena_printf(findings->arena, "New work in %s", project.name),
                          latest->message, findings);

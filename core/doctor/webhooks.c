@@ -40,12 +40,20 @@ static const char *quoted_after(struct arena *arena, const char *message, const 
     return text_or(text_after(arena, message, lead, "\""), "");
 }
 
+/* A call that was made and failed names the service only in its address. "" if there is none. */
+static const char *service_in(struct arena *arena, const char *message)
+{
+    const char *address =
+        strstr(message, ".svc:") ? text_after(arena, message, "https://", ".") : NULL;
+
+    return text_or(quoted_after(arena, message, "service \""), text_or(address, ""));
+}
+
 bool diagnose_refusal(const struct cluster *cluster, struct target target, const char *subject,
                       const char *message, struct findings *findings)
 {
     struct arena *arena = findings->arena;
-    const char *quota = strstr(message, "exceeded quota: "),
-               *service = quoted_after(arena, message, "service \"");
+    const char *quota = strstr(message, "exceeded quota: "), *service = service_in(arena, message);
 
     if (strstr(message, "failed calling webhook")) {
         finding_add(findings, SEVERITY_ERROR, CAUSE_WEBHOOK_DOWN, target,
@@ -92,6 +100,17 @@ static enum endpoints endpoints_of(const struct cluster *cluster, const char *na
                 return ENDPOINTS_READY;
     }
     return listed ? ENDPOINTS_NONE_READY : ENDPOINTS_UNLISTED;
+}
+
+bool webhook_is_back(struct arena *arena, const struct cluster *cluster, const char *message)
+{
+    const char *name = service_in(arena, message);
+
+    cluster_each(service, cluster, KIND_SERVICE)
+        if (streq(service->id.name, name) &&
+            endpoints_of(cluster, service->id.namespace, name) == ENDPOINTS_READY)
+            return true;
+    return false;
 }
 
 /* Dumps seldom hold endpoints, so the pods have to tell. `service` may be missing too. */

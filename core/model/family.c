@@ -5,9 +5,9 @@
 /* Owner references can form a loop. */
 enum { MOST_GENERATIONS = 8, LONGEST_NAME = 256 };
 
-static const struct object *by_reference(const struct cluster *cluster, const struct object *object)
+const struct object *family_owner(const struct cluster *cluster, const char *namespace,
+                                  const struct owner *owner)
 {
-    const struct owner *owner = &object->owner;
     const struct kind *kind = *owner->kind ? kind_by_word(owner->kind) : NULL;
     const char *dash = strrchr(owner->name, '-');
     const struct object *found;
@@ -15,15 +15,15 @@ static const struct object *by_reference(const struct cluster *cluster, const st
 
     if (!kind || kind->cluster_wide)
         return NULL;
-    found = cluster_find(cluster, kind_id_of(kind), object->id.namespace, owner->name);
+    found = cluster_find(cluster, kind_id_of(kind), namespace, owner->name);
     if (found)
         return *found->uid && *owner->uid && !streq(found->uid, owner->uid) ? NULL : found;
     if (kind_id_of(kind) == KIND_STATEFUL_SET)
-        return cluster_find(cluster, KIND_NOTEBOOK, object->id.namespace, owner->name);
+        return cluster_find(cluster, KIND_NOTEBOOK, namespace, owner->name);
     if (kind_id_of(kind) != KIND_REPLICA_SET || !dash)
         return NULL;
     snprintf(deployment, sizeof(deployment), "%.*s", (int)(dash - owner->name), owner->name);
-    return cluster_find(cluster, KIND_DEPLOYMENT, object->id.namespace, deployment);
+    return cluster_find(cluster, KIND_DEPLOYMENT, namespace, deployment);
 }
 
 static const struct object *by_label(const struct cluster *cluster, const struct object *object)
@@ -51,7 +51,7 @@ static const struct object *by_label(const struct cluster *cluster, const struct
 
 const struct object *family_parent(const struct cluster *cluster, const struct object *object)
 {
-    const struct object *parent = by_reference(cluster, object);
+    const struct object *parent = family_owner(cluster, object->id.namespace, &object->owner);
 
     return parent ? parent : by_label(cluster, object);
 }

@@ -16,3 +16,6 @@ pod_list family_pods(struct arena *arena, const struct cluster *cluster,
                      const struct object *object);
 /* "namespace/name" of the workload that people know a pod by. */
 const char *family_label(struct arena *arena, const struct cluster *cluster, const struct pod *pod);
+/* What a reference names; if that is not there, the Deployment or Notebook above it; or NULL. */
+const struct object *family_owner(const struct cluster *cluster, const char *namespace,
+                                  const struct owner *owner);

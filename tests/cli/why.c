@@ -579,6 +579,7 @@ static void hardware_that_is_not_advertised_blames_its_plugin(void **state)
           "advertises none" },
         { "", "example.com/npu: 4", "example.com/npu: 0", "example.com/npu: 1", "advertises none" },
         { "", GPU ": 8", GPU ": 5", GPU ": 8", "only 5 of its 8" },
+        { "", GPU ": 4", GPU ": 0", GPU ": 8", "advertises none" },
     };
     const char *split = GPU ": 0, nvidia.com/mig-1g.10gb: 7, rdma/hca_b: 1";
 
@@ -775,6 +776,53 @@ static void a_small_cluster_has_all_of_its_pending_pods_simulated(void **state)
         assert_string_equal(doc_text(item, "finding.cause"), "request-exceeds-node");
 }
 
+static void the_events_of_a_controller_that_is_not_in_the_files_count(void **state)
+{
+    const char *spec =
+        text_of("spec: {template: {spec: {%s}}}, status: {readyReplicas: 0}", spec_yaml("", ""));
+    const char *deployment = object_yaml("apps/v1", "Deployment", "d", spec);
+    const char *refusal =
+        "failed calling webhook \"mpod.kb.io\": Post "
+        "\"https://kueue-webhook-service.kueue.svc:443/mutate\": connection refused";
+
+    assert_contains(root_cause(yaml_file(deployment, event_yaml("ReplicaSet", "d-5f9",
+                                                                "FailedCreate", refusal)),
+                               "deployment/d", "webhook-down"),
+                    "Restart the kueue pod");
+    expect(0, gpuadm("--from %s why deployment/d",
+                     yaml_file(deployment,
+                               event_yaml("ReplicaSet", "d-two-5f9", "FailedCreate", refusal))));
+    root_cause(yaml_file(object_yaml("kubeflow.org/v1", "Notebook", "n1", spec),
+                         event_yaml("StatefulSet", "n1", "FailedCreate", "exceeded quota: q")),
+               "notebook/n1", "resource-quota");
+}
+
+static void an_old_refusal_by_a_webhook_that_is_back_raises_nothing(void **state)
+{
+    expect_no_findings(
+        yaml_file(
+            node_yaml("a", 4, "", ""),
+            event_yaml("Job", "j", "FailedCreate",
+                       "failed calling webhook \"m\": no endpoints available for service \"hook\""),
+            object_yaml("v1", "Service", "hook", ""),
+            object_yaml("v1", "Endpoints", "hook", "subsets: [{addresses: [{}]}]")),
+        "namespace/lab");
+}
+
+static void another_scheduler_that_works_is_given_a_moment(void **state)
+{
+    const char *a = node_yaml(
+        "a", 4, "",
+        "conditions: [{type: Ready, status: 'True', lastHeartbeatTime: '2031-01-01T00:00:05Z'}]");
+    const char *fresh =
+        "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: lab, creationTimestamp: "
+        "'2031-01-01T00:00:00Z'}, spec: {schedulerName: volcano}}";
+
+    expect(0, gpuadm("--from %s why pod/p",
+                     yaml_file(a, fresh, running_yaml("x", "a", "", "schedulerName: volcano"))));
+    root_cause(yaml_file(a, fresh), "pod/p", "scheduler-missing");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -806,6 +854,9 @@ int main(void)
         TEST(only_pods_that_a_controller_would_make_are_missed),
         TEST(an_operators_own_account_is_read),
         TEST(a_small_cluster_has_all_of_its_pending_pods_simulated),
+        TEST(the_events_of_a_controller_that_is_not_in_the_files_count),
+        TEST(an_old_refusal_by_a_webhook_that_is_back_raises_nothing),
+        TEST(another_scheduler_that_works_is_given_a_moment),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
