@@ -4,7 +4,7 @@
 #include "core/model/family.h"
 
 /* A survey is repeated as the cluster changes; past both it goes by the scheduler's words. */
-enum { SURVEY_SIMULATIONS = 100, SURVEY_NODE_VISITS = 100000 };
+enum { SURVEY_SIMULATIONS = 100, SURVEY_NODE_VISITS = 20000 };
 
 static bool has_simulated_enough(struct doctor *doctor)
 {

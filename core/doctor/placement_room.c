@@ -166,7 +166,7 @@ static void report_devices(struct scene *scene, const struct resource *device, i
     struct arena *arena = scene->arena;
     ledger teams = { 0 }, workloads = { 0 };
     int64_t all = 0, free = 0;
-    size_t nodes = 0;
+    size_t nodes = 0, itemised = scene->applicant->brief ? 0 : MOST_NODES_ITEMISED;
 
     vec_each(prospect, &scene->prospects) {
         if (!is_in_pool(prospect))
@@ -174,7 +174,7 @@ static void report_devices(struct scene *scene, const struct resource *device, i
         all = quantity_add(all, resources_get(&prospect->node->allocatable, device->name));
         free = quantity_add(free, sim_free(prospect->host, device->name));
         add_holders(scene, &teams, prospect->host, device->name, true);
-        if (nodes++ < MOST_NODES_ITEMISED)
+        if (nodes++ < itemised)
             add_holders(scene, &workloads, prospect->host, device->name, false);
     }
     if (free >= device->amount)
@@ -189,7 +189,7 @@ static void report_devices(struct scene *scene, const struct resource *device, i
             (long long)device->amount, device->name, (long long)free, (long long)all,
             free == 1 ? "is" : "are", ledger_text(arena, &teams, device->name));
     scene_cite(scene, is_in_pool);
-    if (nodes <= MOST_NODES_ITEMISED)
+    if (nodes <= itemised)
         finding_evidence(scene->findings, "Held by %s",
                          ledger_text(arena, &workloads, device->name));
 }
