@@ -43,9 +43,30 @@ static void audit_silent_nodes(const struct cluster *cluster, struct findings *f
             has_slices |= withheld && streq(doc_text(slice->doc, "spec.nodeName"), object->id.name);
         if (!withheld || has_slices || as_node(object)->not_ready)
             continue;
-        finding_add(findings, SEVERITY_ERROR, CAUSE_DEVICE_PLUGIN_MISSING, object->id,
+        finding_add(findings,
+                    plugin_switched_off_by(as_node(object)) ? SEVERITY_WARNING : SEVERITY_ERROR,
+                    CAUSE_DEVICE_PLUGIN_MISSING, object->id,
                     "%s has the hardware for %s, but advertises none", object->id.name, withheld);
         cite_device_plugin(cluster, as_node(object), findings);
+    }
+}
+
+static void audit_unhealthy_devices(const struct cluster *cluster, struct findings *findings)
+{
+    cluster_each(object, cluster, KIND_NODE) {
+        const struct node *node = as_node(object);
+
+        vec_each(installed, &node->capacity) {
+            int64_t healthy = resources_get(&node->allocatable, installed->name);
+
+            if (healthy <= 0 || healthy >= installed->amount || !is_accelerator(installed->name))
+                continue;
+            finding_add(
+                findings, SEVERITY_WARNING, CAUSE_DEVICE_PLUGIN_MISSING, object->id,
+                "%s advertises only %lld of its %lld %s: the rest are reported as unhealthy",
+                object->id.name, (long long)healthy, (long long)installed->amount, installed->name);
+            finding_remedy(findings, "Read the device plugin's log on %s", object->id.name);
+        }
     }
 }
 
@@ -180,9 +201,9 @@ static void audit_webhooks(const struct cluster *cluster, struct findings *findi
 void audit_cluster(const struct cluster *cluster, struct findings *findings)
 {
     static void (*const rules[])(const struct cluster *, struct findings *) = {
-        audit_webhooks,  examine_profiles,  audit_silent_nodes, examine_quota_keys,
-        audit_templates, audit_unprofiled,  audit_squatters,    examine_settings,
-        examine_queues,  audit_annotations,
+        audit_webhooks,  examine_profiles,  audit_silent_nodes,      examine_quota_keys,
+        audit_templates, audit_unprofiled,  audit_squatters,         examine_settings,
+        examine_queues,  audit_annotations, audit_unhealthy_devices,
     };
 
     for (size_t i = 0; i < COUNT_OF(rules); i++)

@@ -1,6 +1,8 @@
 /* The controllers and device plugins that workloads depend on. */
 #include "core/doctor/patient.h"
 
+#include "core/model/vendor.h"
+
 static const struct controller controllers[] = {
     { KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB), "the KubeRay operator",
       "kuberay-operator" },
@@ -99,8 +101,14 @@ void examine_controllers(const struct cluster *cluster, struct target target,
 void cite_device_plugin(const struct cluster *cluster, const struct node *node,
                         struct findings *findings)
 {
+    const char *label = plugin_switched_off_by(node);
     bool found = false;
 
+    if (label) {
+        finding_evidence(findings, "%s has the label %s=false", node_name(node), label);
+        finding_remedy(findings, "Remove that label, if the node is meant to offer its GPUs");
+        return;
+    }
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
         bool is_plugin = strstr(object->id.name, "device-plugin") != NULL;

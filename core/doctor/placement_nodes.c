@@ -265,6 +265,21 @@ static const char *labels_found(const struct scene *scene, const struct node *fi
     return arena_printf(arena, "none has the label %s%s", key, did_you_mean(arena, &keys, key));
 }
 
+/* Admission adds it to the pod, so its owner may never have written it. */
+static void cite_project_selector(struct scene *scene, const char *key)
+{
+    static const char *const paths[] = { ANNOTATION("scheduler.alpha.kubernetes.io/node-selector"),
+                                         ANNOTATION("openshift.io/node-selector") };
+    const struct object *project =
+        cluster_find(scene->sim->cluster, KIND_NAMESPACE, "", scene->pod->object.id.namespace);
+
+    for (size_t i = 0; project && *key && i < COUNT_OF(paths); i++)
+        if (strstr(doc_text(project->doc, paths[i]), arena_printf(scene->arena, "%s=", key)))
+            finding_evidence(scene->findings,
+                             "The node-selector annotation of namespace %s adds %s to every pod",
+                             project->id.name, doc_text(project->doc, paths[i]));
+}
+
 bool rule_selector(struct scene *scene)
 {
     const struct prospect *first = scene_find(scene, offers);
@@ -278,6 +293,7 @@ bool rule_selector(struct scene *scene)
                  "selects nodes with %s%s%s%s, and no node%s%s matches: %s", selector,
                  *selector && *affinity ? " and " : "", affinity, made_from(scene),
                  *device ? " with " : "", device, labels_found(scene, first->node));
+    cite_project_selector(scene, failed_key(scene->pod, first->node));
     finding_evidence(scene->findings, "Otherwise it could use %s", scene_names(scene, offers));
     finding_remedy(scene->findings, "Correct the node selector or affinity, or label the nodes");
     return true;

@@ -65,6 +65,20 @@ void examine_full_quotas(const struct cluster *cluster, const char *namespace,
     }
 }
 
+static void examine_spelling(const struct cluster *cluster, const struct object *quota,
+                             const char *key, struct findings *findings)
+{
+    const char *device = starts_with(key, "requests.") ? key + strlen("requests.") : "", *meant;
+
+    if (!is_extended(device) || cluster_offers(cluster, device) ||
+        !(meant = accelerator_meant(findings->arena, cluster, device)))
+        return;
+    finding_add(findings, SEVERITY_WARNING, CAUSE_RESOURCE_QUOTA, quota->id,
+                "%s limits %s, which no node offers; it probably means %s",
+                target_text(findings->arena, quota->id), device, meant);
+    finding_remedy(findings, "Rename the key to requests.%s", meant);
+}
+
 void examine_quota_keys(const struct cluster *cluster, struct findings *findings)
 {
     struct arena *arena = findings->arena;
@@ -76,6 +90,7 @@ void examine_quota_keys(const struct cluster *cluster, struct findings *findings
             const char *device = starts_with(*key, "limits.") ? *key + strlen("limits.") : *key;
             const char *right = arena_printf(arena, "requests.%s", device);
 
+            examine_spelling(cluster, quota, *key, findings);
             if (starts_with(*key, "requests.") || starts_with(*key, "count/") ||
                 strstr(*key, ".k8s.io/") || !is_accelerator(device) ||
                 strings_contain(&keys, right))

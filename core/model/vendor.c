@@ -51,6 +51,8 @@ static const char *const other_devices[] = {
     "vpc.amazonaws.com/",
     "networking.gke.io",
     "mellanox",
+    "mlnx",
+    "intel.com/qat",
     "rdma",
     "sriov",
     "hostdev",
@@ -238,4 +240,15 @@ bool node_withholds(const struct node *node, const struct resource *request)
         if (streq(presences[i].identifier, request->name) && is_present(node, &presences[i]))
             return !offers_from_vendor(node, "");
     return false;
+}
+
+const char *plugin_switched_off_by(const struct node *node)
+{
+    static const char *const switches[] = { "nvidia.com/gpu.deploy.operands",
+                                            "nvidia.com/gpu.deploy.device-plugin" };
+
+    for (size_t i = 0; i < COUNT_OF(switches); i++)
+        if (streq(label_of(node, switches[i]), "false"))
+            return switches[i];
+    return NULL;
 }

@@ -29,3 +29,5 @@ const char *accelerator_sharing(struct arena *arena, const struct node *node,
 const char *accelerator_withheld(const struct node *node);
 /* It has the devices for the request, but its plugin reports too few of them as healthy. */
 bool node_withholds(const struct node *node, const struct resource *request);
+/* The label that tells the vendor's operator to run no device plugin on the node, or NULL. */
+const char *plugin_switched_off_by(const struct node *node);

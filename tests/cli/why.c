@@ -823,6 +823,37 @@ static void another_scheduler_that_works_is_given_a_moment(void **state)
     root_cause(yaml_file(a, fresh), "pod/p", "scheduler-missing");
 }
 
+static const char *audit_text(const char *cluster)
+{
+    return doc_dump(test_arena(), expect_json(0, gpuadm("--from %s audit -o json", cluster)));
+}
+
+static void an_audit_warns_of_what_may_be_meant_or_works_in_part(void **state)
+{
+    assert_contains(audit_text(yaml_file(gpu_node(
+                        GPU ".present: 'true', " GPU ".deploy.operands: 'false'", "", ""))),
+                    "deploy.operands=false");
+    assert_contains(audit_text(yaml_file(gpu_node("", GPU ": 8", GPU ": 5"))), "only 5 of its 8");
+    assert_contains(
+        audit_text(yaml_file(node_yaml("a", 4, "", ""), quota_yaml("requests.nvidia.com/gpus: 1"))),
+        "Rename the key to requests." GPU "\"");
+    assert_lacks(
+        audit_text(yaml_file(gpu_node("", "nvidia.com/mlnxnics: 8", "nvidia.com/mlnxnics: 4"),
+                             quota_yaml("pods: 1"))),
+        "mlnx");
+}
+
+static void a_selector_that_the_project_adds_is_traced_to_it(void **state)
+{
+    const char *project = "{apiVersion: v1, kind: Namespace, metadata: {name: lab, annotations: "
+                          "{openshift.io/node-selector: zone=q}}}";
+
+    assert_contains(root_cause(yaml_file(node_yaml("a", 4, "", ""), project,
+                                         waiting(GPU ": 1", "nodeSelector: {zone: q}")),
+                               "pod/p", "selector-mismatch"),
+                    "namespace lab adds zone=q");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -857,6 +888,8 @@ int main(void)
         TEST(the_events_of_a_controller_that_is_not_in_the_files_count),
         TEST(an_old_refusal_by_a_webhook_that_is_back_raises_nothing),
         TEST(another_scheduler_that_works_is_given_a_moment),
+        TEST(an_audit_warns_of_what_may_be_meant_or_works_in_part),
+        TEST(a_selector_that_the_project_adds_is_traced_to_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
