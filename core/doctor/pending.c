@@ -167,6 +167,9 @@ static void read_message(struct patient *patient, const struct pod *pod, const c
 
     finding_add(patient->findings, SEVERITY_ERROR, sign.cause, pod->object.id,
                 "%s is not scheduled: going by the scheduler's message, %s", subject, sign.meaning);
+    if (sign.cause == CAUSE_GPUS_EXHAUSTED && strstr(message, "untolerated taint(s)"))
+        finding_evidence(patient->findings,
+                         "Other nodes may have room, behind taints that the message does not name");
     finding_remedy(patient->findings,
                    cluster_knows(patient->cluster, KINDS_CAPACITY)
                        ? "Compare with `gpuadm simulate fit`, which lists what it does not model"

@@ -250,6 +250,12 @@ static void without_nodes_the_schedulers_words_are_read(void **state)
     root_cause(yaml_file(pod, event_yaml("Pod", "p", "FailedScheduling",
                                          "0/3 nodes are available: 3 Insufficient " GPU ".")),
                "pod/p", "gpus-exhausted");
+    assert_contains(
+        root_cause(yaml_file(pod, event_yaml("Pod", "p", "FailedScheduling",
+                                             "0/3 nodes are available: 1 node(s) had untolerated "
+                                             "taint(s), 2 Insufficient " GPU ".")),
+                   "pod/p", "gpus-exhausted"),
+        "behind taints");
     assert_contains(expect(0, gpuadm("--from %s why pod/p", yaml_file(pod))).out,
                     "nodes could not be seen");
 }
