@@ -19,29 +19,43 @@ static bool any_enabled(const offering_list *offerings)
     return false;
 }
 
-static void assess_offering(struct plan *plan, const struct offering *old,
-                            const struct offering *new)
+static void assess_runtime_spec(struct plan *plan, const struct offering *old,
+                                const struct offering *edited)
 {
-    if (!new)
+    if (json_equal(doc_at(runtime_inner(old->object->doc), "spec"),
+                   doc_at(runtime_inner(edited->object->doc), "spec")))
+        return;
+    report_users(plan, old, SEVERITY_NOTE,
+                 runtime_is_template(old->object->doc)
+                     ? "Deployed models keep their own copy, so the change reaches only new ones"
+                     : "KServe may restart them with the changed runtime");
+    if (!old->preinstalled)
+        return;
+    finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_PREINSTALLED, old->object->id,
+                "%s \"%s\" is pre-installed, so its operator may undo this change",
+                old->type->title, old->display_name);
+    finding_remedy(&plan->findings, "Duplicate it, and change the copy");
+}
+
+static void assess_offering(struct plan *plan, const struct offering *old,
+                            const struct offering *edited)
+{
+    if (!edited) {
         report_users(plan, old, SEVERITY_ERROR,
                      "Move them to another one first, or disable this one instead");
-    else if (old->enabled && !new->enabled)
+        return;
+    }
+    if (old->enabled && !edited->enabled)
         report_users(plan, old, SEVERITY_WARNING,
                      "They keep running, but nobody can pick it while it is disabled");
-    else if (old->type == &runtime_type &&
-             !json_equal(doc_at(runtime_inner(old->object->doc), "spec"),
-                         doc_at(runtime_inner(new->object->doc), "spec")))
-        report_users(
-            plan, old, SEVERITY_NOTE,
-            runtime_is_template(old->object->doc)
-                ? "Deployed models keep their own copy, so the change reaches only new ones"
-                : "KServe may restart them with the changed runtime");
-    if (new != NULL &&new->preinstalled && doc_at(old->object->doc, old->recommended_path) &&
+    else if (old->type == &runtime_type)
+        assess_runtime_spec(plan, old, edited);
+    if (edited->preinstalled && doc_at(old->object->doc, old->recommended_path) &&
         !json_equal(doc_at(old->object->doc, old->recommended_path),
-                    doc_at(new->object->doc, new->recommended_path)))
-        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_BROKEN_ANNOTATION, new->object->id,
+                    doc_at(edited->object->doc, edited->recommended_path)))
+        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_BROKEN_ANNOTATION, edited->object->id,
                     "%s \"%s\" is pre-installed, so its operator may put the old annotation back",
-                    new->type->title, new->display_name);
+                    edited->type->title, edited->display_name);
 }
 
 static void assess_type(struct plan *plan, const struct offering_type *type)
@@ -50,11 +64,11 @@ static void assess_type(struct plan *plan, const struct offering_type *type)
                   after = type->list(plan->arena, plan->after);
 
     vec_each(old, &before) {
-        const struct offering *new = offerings_find(&after, old->object->id);
+        const struct offering *edited = offerings_find(&after, old->object->id);
 
         /* One that is merely no longer listed has not been touched. */
-        if (new || plan_step(plan, old->object->id))
-            assess_offering(plan, old, new);
+        if (edited || plan_step(plan, old->object->id))
+            assess_offering(plan, old, edited);
     }
     if (any_enabled(&before) && !any_enabled(&after))
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE,

@@ -25,6 +25,7 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(UNMATCHED_RECOMMENDATION, "unmatched-recommendation")                                        \
     X(PROFILE_DRIFT, "profile-drift")                                                              \
     X(MIGRATION, "migration")                                                                      \
+    X(PREINSTALLED, "preinstalled")                                                                \
     X(RETIRED_API, "retired-api")                                                                  \
     X(IRREVERSIBLE, "irreversible")                                                                \
     X(SKIPPED, "skipped")                                                                          \

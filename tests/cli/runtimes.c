@@ -24,6 +24,19 @@ static void a_runtime_is_wrapped_in_a_template(void **state)
     assert_contains(expect(1, gpuadm("--demo runtime add -f " SAMPLE)).err, "already exists");
 }
 
+static void applying_over_a_preinstalled_runtime_draws_a_warning(void **state)
+{
+    json_t *doc = stored("ovms");
+
+    doc_set(doc_at(doc, "objects[0].spec.containers[0]"), "image",
+            json_string("example.com/other:1"));
+    assert_json(
+        doc_at(expect_json(0, gpuadm("--demo apply -o json -f %s",
+                                     sandbox_file("ovms.json", doc_dump(test_arena(), doc)))),
+               "findings[0].cause"),
+        "preinstalled");
+}
+
 static void errors_name_their_line(void **state)
 {
     const char *sample = contents_of(SAMPLE);
@@ -108,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_runtime_is_wrapped_in_a_template),
+        TEST(applying_over_a_preinstalled_runtime_draws_a_warning),
         TEST(errors_name_their_line),
         TEST(a_preinstalled_runtime_is_duplicated_to_be_changed),
         TEST(state_and_order_go_by_the_inner_name),
