@@ -37,7 +37,7 @@ static const char *const model_types[] = { "any", "predictive", "generative", "b
     { "display-name", NULL, "TEXT", "What data scientists see", .flags = FIELD_BATCH_ONLY }, \
     { "filename", NULL, "PATH", "The ServingRuntime or its Template; - for standard input", \
       FIELD_PATH, FIELD_BATCH_ONLY, 'f' }, \
-    { "yaml", "Runtime", "TEXT", "The same as text", FIELD_DOCUMENT }
+    { "yaml", "Runtime", "TEXT", "The ServingRuntime or its Template, as YAML text", FIELD_DOCUMENT }
 /* clang-format on */
 
 const struct field image_form[] = { IMAGE_OPERAND(FIELD_REQUIRED), { 0 } };

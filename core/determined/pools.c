@@ -158,7 +158,8 @@ void examine_pools(const struct pool_file *file, const struct deployment *deploy
 
         if (!*pool->name || strings_contain(&names, pool->name))
             finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
-                        "The pool at line %zu needs a pool_name of its own", pool->first + 1);
+                        "The pool at line %zu needs a pool_name of its own, on a line by itself",
+                        pool->first + 1);
         if (!pool->conditional)
             vec_push(file->arena, &names, pool->name);
         examine_pool_shape(findings, target, arena_printf(file->arena, "The pool %s", pool->name),

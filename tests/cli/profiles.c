@@ -50,6 +50,7 @@ static void bad_input_names_its_flag_and_writes_nothing(void **state)
         { "profile disable a100 --allow nothing", "no cause" },
         { "profile disable a100 --read-only", "--dry-run" },
         { "profile disable a100 -n A_B", "--namespace" },
+        { "profile edit a100 --desc x", "did you mean \"--description\"" },
         { "profil list", "did you mean \"profile\"" },
         { "profile", "needs a verb" },
     };

@@ -90,7 +90,7 @@ bool call_query(struct call *call, struct report *report, struct error *err);
 bool call_change(struct call *call, struct plan *plan, struct error *err);
 /* Reads --allow and --force. */
 bool call_waivers(const struct call *call, struct waivers *waivers, struct error *err);
-/* Applies each --confirm; fails on one that matches no delete. */
+/* Applies each --confirm; fails on one that matches none of the deletes that still wait. */
 bool call_confirm(const struct call *call, struct plan *plan, struct error *err);
 
 /* The command's words, with -n but without other options. */

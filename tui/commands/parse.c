@@ -30,9 +30,15 @@ static bool unknown_flag(const struct call *call, const char *word, struct error
     string_list options = flag_names(call->arena, option_form);
     const char *flag = arena_strndup(call->arena, word, strcspn(word, "="));
     const char *name = call->command ? call->command->name : "";
+    string_list longer;
 
     vec_each(option, &options)
         vec_push(call->arena, &known, *option);
+    /* Options are never abbreviated, but whoever tries meant one that starts so. */
+    longer = strings_starting_with(call->arena, known, flag);
+    if (longer.count == 1)
+        return fail(err, ERROR_USAGE, "%s has no option %s; did you mean \"%s\"?",
+                    text_or(name, "gpuadm"), flag, longer.items[0]);
     return fail(
         err, ERROR_USAGE, "%s has no option %s%s", text_or(name, "gpuadm"), flag,
         text_or(did_you_mean(call->arena, &known, flag),
