@@ -79,6 +79,8 @@ static void report_eviction(struct change *change, const struct pod *pod, const 
 
 static const char *fate_text(struct arena *arena, const struct move *move)
 {
+    if (move->fate == FATE_MOVES && streq(node_name(move->to->node), move->pod->node_name))
+        return "its replacement lands there too, to be evicted in turn";
     if (move->fate == FATE_MOVES)
         return arena_printf(arena, "moves to %s", node_name(move->to->node));
     return move->fate == FATE_LOST ? "is lost for good: it has no controller"

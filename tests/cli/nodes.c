@@ -80,6 +80,18 @@ static void an_evicting_taint_says_who_goes_when_and_where(void **state)
                     "lab/big keeps running");
 }
 
+static void a_pod_that_tolerates_a_taint_only_for_a_while_comes_back_to_it(void **state)
+{
+    const char *cluster = yaml_file(
+        node_yaml("a", 4, "", ""),
+        running_yaml(
+            "late", "a", GPU ": 2",
+            "tolerations: [{key: k, operator: Exists, effect: NoExecute, tolerationSeconds: 60}]"));
+
+    assert_contains(expect(3, gpuadm("--from %s node taint a k:NoExecute --dry-run", cluster)).out,
+                    "to be evicted in turn");
+}
+
 static void a_taint_that_strands_a_profile_is_stopped(void **state)
 {
     assert_contains(expect(3, gpuadm("--demo node taint mig-1 team=x:NoSchedule")).out,
@@ -111,6 +123,7 @@ int main(void)
         TEST(dynamic_devices_are_counted_from_the_newest_slices),
         TEST(top_tells_free_from_usable),
         TEST(an_evicting_taint_says_who_goes_when_and_where),
+        TEST(a_pod_that_tolerates_a_taint_only_for_a_while_comes_back_to_it),
         TEST(a_taint_that_strands_a_profile_is_stopped),
         TEST(a_cordon_can_be_lifted_and_undone),
     };
