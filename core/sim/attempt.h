@@ -29,6 +29,8 @@ struct image_spread {
 };
 
 struct sim_index {
+    struct sim_node **by_name; /* open addressing, at most half full */
+    size_t name_mask, last_tenancy;
     VEC(struct tenancy) tenancies; /* sorted */
     resident_list opinionated;     /* the pods that have affinity terms of their own */
     VEC(const taint_list *) taint_sets;

@@ -63,12 +63,36 @@ static void add_nodes(struct sim *sim)
     }
 }
 
+/* Where the node is, or would go. */
+static struct sim_node **slot_of_name(const struct sim_index *index, const char *name)
+{
+    size_t at = text_hash(TEXT_HASH_START, name) & index->name_mask;
+
+    while (index->by_name[at] && !streq(node_name(index->by_name[at]->node), name))
+        at = (at + 1) & index->name_mask;
+    return &index->by_name[at];
+}
+
+/* Every pod looks up its node, and a binary search for each took half of all the time. */
+static void index_names(struct sim *sim)
+{
+    size_t size = 1;
+
+    while (size <= 2 * sim->nodes.count)
+        size *= 2;
+    sim->index->by_name = arena_alloc(sim->arena, size, sizeof(*sim->index->by_name));
+    sim->index->name_mask = size - 1;
+    vec_each(host, &sim->nodes)
+        *slot_of_name(sim->index, node_name(host->node)) = host;
+}
+
 struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
 {
     struct sim *sim = arena_new(arena, struct sim);
 
     *sim = (struct sim){ arena, cluster, .index = arena_new(arena, struct sim_index) };
     add_nodes(sim);
+    index_names(sim);
     group_by_taints(sim);
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
@@ -84,11 +108,7 @@ struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
 
 struct sim_node *sim_find_node(const struct sim *sim, const char *name)
 {
-    size_t at = cluster_position(sim->cluster, KIND_NODE, "", name);
-
-    return at < sim->nodes.count && streq(node_name(sim->nodes.items[at].node), name)
-               ? &sim->nodes.items[at]
-               : NULL;
+    return *slot_of_name(sim->index, name);
 }
 
 int64_t sim_used(const struct sim_node *node, const char *resource)
@@ -145,12 +165,16 @@ static struct tenancy *tenancy_of(const struct sim *sim, const char *namespace)
     size_t low = 0, high = index->tenancies.count;
     struct tenancy *slot;
 
+    /* Pods come sorted by namespace. */
+    if (index->last_tenancy < high &&
+        streq(index->tenancies.items[index->last_tenancy].namespace, namespace))
+        return &index->tenancies.items[index->last_tenancy];
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         int order = strcmp(index->tenancies.items[middle].namespace, namespace);
 
         if (order == 0)
-            return &index->tenancies.items[middle];
+            return &index->tenancies.items[index->last_tenancy = middle];
         if (order < 0)
             low = middle + 1;
         else
