@@ -46,6 +46,9 @@ SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .ci tests tui) tui/commands/she
 # cmocka hands every test a state that ours do not need.
 build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
 
+# Leak checks and coverage need the handlers that this skips.
+build/release/tui/main.o: LANGUAGE += -DGPUADM_QUICK_EXIT
+
 release = $(patsubst %.c,build/release/%.o,$(1))
 checked = $(patsubst %.c,build/checked/%.o,$(1))
 

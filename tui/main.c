@@ -84,5 +84,10 @@ int main(int argc, char **argv)
         vec_push(&arena, &words, argv[i]);
     status = run(&arena, &words);
     arena_release(&arena);
+#ifdef GPUADM_QUICK_EXIT
+    /* The TLS libraries would take a millisecond to free what the system is about to. */
+    fflush(NULL);
+    _Exit((int)status);
+#endif
     return (int)status;
 }
