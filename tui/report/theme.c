@@ -24,7 +24,7 @@ static const char *const flag_names[] = { "bold", "dim", "underline", "reverse" 
 /* Black or white, if the colour could not be read on that background. */
 static short legible_on(short background, short colour, int colours)
 {
-    short white = palette_reduce(palette_nearest(0xffffff), colours);
+    short white = colours > COLOUR_BRIGHT ? COLOUR_WHITE + COLOUR_BRIGHT : COLOUR_WHITE;
 
     if (background == COLOUR_DEFAULT ||
         (colour != COLOUR_DEFAULT && palette_contrast(colour, background) >= LEAST_CONTRAST))
