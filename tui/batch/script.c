@@ -17,7 +17,7 @@ static size_t lines_between(const char *from, const char *to)
 static bool suits_a_script(const struct call *call, struct error *err)
 {
     static const char *const line_options[] = { "namespace", "confirm", "allow", "batch", NULL };
-    string_list allowed = strings_of(call->arena, line_options);
+    const char *stray = call_stray_option(call, line_options);
 
     if (!call->command)
         return fail(err, ERROR_USAGE, "there is no command on this line");
@@ -25,12 +25,11 @@ static bool suits_a_script(const struct call *call, struct error *err)
         return fail(err, ERROR_USAGE,
                     "a script is one plan, so it cannot hold `%s`; run that by itself",
                     call->command->name);
-    vec_each(option, &call->options)
-        if (!strings_contain(&allowed, option->field->name))
-            return fail(
-                err, ERROR_USAGE,
-                "--%s is for the whole script; only -n, --confirm and --allow can stand on a line",
-                option->field->name);
+    if (stray)
+        return fail(
+            err, ERROR_USAGE,
+            "--%s is for the whole script; only -n, --confirm and --allow can stand on a line",
+            stray);
     return values_complete(call->arena, &call->values, call->command->form, err);
 }
 

@@ -103,6 +103,16 @@ bool call_change(struct call *call, struct plan *plan, struct error *err)
            call_confirm(call, plan, err);
 }
 
+const char *call_stray_option(const struct call *call, const char *const *allowed)
+{
+    string_list names = strings_of(call->arena, allowed);
+
+    vec_each(option, &call->options)
+        if (!strings_contain(&names, option->field->name))
+            return option->field->name;
+    return NULL;
+}
+
 void call_explain(const struct call *call, struct error *err)
 {
     const struct field *field =

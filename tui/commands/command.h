@@ -81,6 +81,8 @@ struct parser call_parse_start(struct arena *arena, const string_list *words, st
 const struct field *call_flag(const struct call *call, const char *word);
 
 bool call_changes(const struct call *call);
+/* The name of the first option that is not in the NULL-ended `allowed`; NULL if there is none. */
+const char *call_stray_option(const struct call *call, const char *const *allowed);
 /* Ties the call to a source, which may be NULL. Its own -n wins over `namespace`. */
 bool call_bind(struct call *call, struct source *source, const char *namespace, struct error *err);
 

@@ -8,16 +8,15 @@ static bool suits_the_console(const struct call *call, struct error *err)
 {
     static const char *const usable[] = { "namespace", "all-namespaces", "confirm", "allow",
                                           "force",     "batch",          "help",    NULL };
-    string_list allowed = strings_of(call->arena, usable);
+    const char *stray = call_stray_option(call, usable);
 
     if (!call->command)
         return fail(err, ERROR_USAGE, "there is no command on this line");
-    vec_each(option, &call->options)
-        if (!strings_contain(&allowed, option->field->name))
-            return fail(
-                err, ERROR_USAGE,
-                "--%s is for the command line; here every change is reviewed before it is written",
-                option->field->name);
+    if (stray)
+        return fail(
+            err, ERROR_USAGE,
+            "--%s is for the command line; here every change is reviewed before it is written",
+            stray);
     vec_each(value, &call->values)
         if (value->field->type == FIELD_PATH && streq(value->text, "-"))
             return fail_field(err, arena_printf(call->arena, "--%s", value->field->name),
