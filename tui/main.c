@@ -83,11 +83,11 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         vec_push(&arena, &words, argv[i]);
     status = run(&arena, &words);
-    arena_release(&arena);
-#ifdef GPUADM_QUICK_EXIT
-    /* The TLS libraries would take a millisecond to free what the system is about to. */
+    #ifdef GPUADM_QUICK_EXIT
+    /* We and the TLS libraries would take milliseconds to free what the system is about to. */
     fflush(NULL);
     _Exit((int)status);
 #endif
+    arena_release(&arena);
     return (int)status;
 }

@@ -19,13 +19,21 @@ const struct command *command_at(size_t index)
     return NULL;
 }
 
+const struct command *command_of_line(const char *line)
+{
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        for (const struct command *command = groups[i]; command->name; command++)
+            if (*line == *command->name && starts_with(line, command->name) &&
+                strchr(" ", line[strlen(command->name)]))
+                return command;
+    return NULL;
+}
+
 const struct command *command_find(const char *name)
 {
-    const struct command *command;
+    const struct command *command = command_of_line(name);
 
-    for (size_t i = 0; (command = command_at(i)) && !streq(command->name, name); i++)
-        continue;
-    return command;
+    return command && streq(command->name, name) ? command : NULL;
 }
 
 string_list command_words_after(struct arena *arena, const char *prefix)

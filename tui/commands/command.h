@@ -56,6 +56,8 @@ extern const struct command complete_command;
 
 /* All commands, in the order of the help. NULL past the last. */
 const struct command *command_at(size_t index);
+/* NULL if the line starts with no command's name. */
+const struct command *command_of_line(const char *line);
 /* NULL if there is none of exactly that name. */
 const struct command *command_find(const char *name);
 /* The words of commands that can follow `prefix`, which is empty or ends with a space. */

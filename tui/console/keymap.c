@@ -7,23 +7,12 @@ static const struct key_group *const fixed_groups[] = {
     &review_keys, &editor_keys, &prompt_keys,
 };
 
-/* NULL if the line starts with no command. */
-static const struct command *command_of(const char *line)
-{
-    const struct command *command;
-
-    for (size_t i = 0; (command = command_at(i)); i++)
-        if (starts_with(line, command->name) && strchr(" ", line[strlen(command->name)]))
-            break;
-    return command;
-}
-
 static struct key_group view_keys(struct arena *arena, const struct view_type *view)
 {
     struct key_group group = { view->name, view->title, KEYS_OF_ONE_VIEW };
 
     for (const struct action *action = view->actions; action && action->name; action++) {
-        const struct command *command = command_of(action->command);
+        const struct command *command = command_of_line(action->command);
 
         *vec_add(arena, &group.bindings) = (struct binding){
             action->name,
