@@ -243,3 +243,17 @@ json_t *json_parse_text(const char *text, size_t length, size_t *line, struct er
     }
     return json;
 }
+
+json_t *json_parse_sifted(const char *text, size_t length, const struct sieve *sieve)
+{
+    struct scan scan = { .at = text, .end = text + length };
+    struct buf sifted = { 0 };
+    struct error ignored;
+    size_t line;
+    json_t *json = scan_sift(&scan, sieve, &sifted)
+                       ? json_parse_text(sifted.data, sifted.length, &line, &ignored)
+                       : NULL;
+
+    buf_release(&sifted);
+    return json;
+}

@@ -38,3 +38,5 @@ bool scan_find(struct scan *scan, const char *key);
 
 /* Parses sifted text; a new reference, or NULL with `err` set and `*line` counted from 1. */
 json_t *json_parse_text(const char *text, size_t length, size_t *line, struct error *err);
+/* Sifts and parses one value; a new reference, or NULL if the text is not JSON. */
+json_t *json_parse_sifted(const char *text, size_t length, const struct sieve *sieve);

@@ -42,6 +42,30 @@ const char *api_object_path(struct arena *arena, struct target target, const cha
                         url_escape(arena, target.name));
 }
 
+static json_t *object_or_failure(const struct source *source, json_t *reply, struct error *err)
+{
+    if (json_is_object(reply))
+        return reply;
+    json_decref(reply);
+    error_set(err, ERROR_NO_REPLY, "", "the reply from %s is not JSON; is that the API server?",
+              source->identity);
+    return NULL;
+}
+
+json_t *api_discovery_parse(const struct source *source, const char *text, struct error *err)
+{
+    static const struct sieve resource[] = { { "resource" }, { 0 } };
+    static const struct sieve version[] = {
+        { "version" }, { "groupVersion" }, { "freshness" }, { "resources", resource }, { 0 }
+    };
+    static const struct sieve group[] = {
+        { "name" }, { "metadata" }, { "versions", version }, { 0 }
+    };
+    static const struct sieve reply[] = { { "groups", group }, { "items", group }, { 0 } };
+
+    return object_or_failure(source, json_parse_sifted(text, strlen(text), reply), err);
+}
+
 static bool version_serves(const json_t *version, const struct kind *kind)
 {
     /* Older servers list no resources, and neither does an aggregated API that is down: the list
@@ -114,13 +138,9 @@ json_t *api_call(struct source *source, struct http *http, struct arena *arena,
 {
     const char *text = api_call_text(source, http, arena, request, err);
     size_t line;
-    json_t *reply =
-        text ? arena_json(arena, json_parse_text(text, strlen(text), &line, err)) : NULL;
 
-    if (json_is_object(reply))
-        return reply;
-    if (text)
-        error_set(err, ERROR_NO_REPLY, "", "the reply from %s is not JSON; is that the API server?",
-                  source->identity);
-    return NULL;
+    return text ? arena_json(arena,
+                             object_or_failure(
+                                 source, json_parse_text(text, strlen(text), &line, err), err))
+                : NULL;
 }

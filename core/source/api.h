@@ -11,6 +11,8 @@ const char *api_object_path(struct arena *arena, struct target target, const cha
                             struct error *err);
 
 extern const struct http_request api_discovery_request;
+/* What matters of the reply to that: a new reference, or NULL if the text is no JSON object. */
+json_t *api_discovery_parse(const struct source *source, const char *text, struct error *err);
 /* The best version of the kind that the discovery reply lists; NULL if it is not installed. */
 const char *api_served_version(const json_t *discovery, const struct kind *kind);
 

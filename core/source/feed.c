@@ -282,13 +282,7 @@ static bool apply_event(struct feed *feed, const char *line, size_t length)
     const struct sieve sieve[] = { { "type" },
                                    { "object", kind_sieve(kind_get(feed->kind)) },
                                    { 0 } };
-    struct scan scan = { .at = line, .end = line + length };
-    struct buf sifted = { 0 };
-    struct error ignored;
-    size_t fault;
-    json_t *event = scan_sift(&scan, sieve, &sifted)
-                        ? json_parse_text(sifted.data, sifted.length, &fault, &ignored)
-                        : NULL;
+    json_t *event = json_parse_sifted(line, length, sieve);
     json_t *doc = doc_at(event, "object");
     const char *type = doc_text(event, "type");
     bool ok = json_is_object(doc) && !streq(type, "ERROR");
@@ -302,7 +296,6 @@ static bool apply_event(struct feed *feed, const char *line, size_t length)
     else if (ok && !streq(type, "BOOKMARK"))
         cluster_put(&feed->source->cluster, decode(feed, doc));
     json_decref(event);
-    buf_release(&sifted);
     return ok;
 }
 

@@ -38,22 +38,27 @@ struct http *live_http(struct source *source)
 static bool discover(struct live *live, struct error *err)
 {
     struct arena scratch = { 0 };
+    const char *text = live->discovery ? NULL
+                                       : api_call_text(&live->source, &live->http, &scratch,
+                                                       &api_discovery_request, err);
 
-    if (!live->discovery)
-        live->discovery = json_incref(
-            api_call(&live->source, &live->http, &scratch, &api_discovery_request, err));
+    if (text)
+        live->discovery = api_discovery_parse(&live->source, text, err);
     arena_release(&scratch);
     return live->discovery != NULL;
 }
 
-/* Records the kind's version, or that it is not installed. The core group needs no discovery. */
+/* Records the kind's version, or that it is not installed. Before discovery, it hopes for the best.
+ */
 static bool is_served(struct live *live, enum kind_id id)
 {
     const struct kind *kind = kind_get(id);
     struct cluster *cluster = &live->source.cluster;
     struct error why;
 
-    if ((cluster->shelves[id].version = api_served_version(live->discovery, kind)))
+    cluster->shelves[id].version =
+        live->discovery ? api_served_version(live->discovery, kind) : kind->versions[0];
+    if (cluster->shelves[id].version)
         return true;
     if (cluster->shelves[id].coverage != COVERAGE_NOT_INSTALLED) {
         error_set(&why, ERROR_NOT_INSTALLED, "", "%s.%s is not installed on this cluster",
@@ -138,6 +143,33 @@ static bool await_lists(struct live *live, kind_set kinds, struct error *err)
     return true;
 }
 
+/* Kubernetes' own kinds are nearly always there, and most have just one version to ask for. */
+static bool needs_discovery(kind_set kinds)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        const struct kind *kind = kind_get(id);
+
+        if ((kinds & KIND_BIT(id)) &&
+            (kind->versions[1] || (strchr(kind->group, '.') && !ends_with(kind->group, ".k8s.io"))))
+            return true;
+    }
+    return false;
+}
+
+/* To a user without the role, an API that is not there is forbidden. */
+static bool explain_refusals(struct live *live, kind_set kinds, struct error *err)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        if (!(kinds & KIND_BIT(id)) || is_core(id) ||
+            live->source.cluster.shelves[id].cause != ERROR_FORBIDDEN)
+            continue;
+        if (!discover(live, err))
+            return false;
+        is_served(live, id);
+    }
+    return true;
+}
+
 static bool load(struct source *source, kind_set kinds, struct error *err)
 {
     struct live *live = as_live(source);
@@ -145,11 +177,10 @@ static bool load(struct source *source, kind_set kinds, struct error *err)
     /* Pods take the server longest, and the first request leaves a little before the others. */
     start_lists(live, kinds & KIND_BIT(KIND_POD), true);
     start_lists(live, kinds, true);
-    for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if ((kinds & KIND_BIT(id)) && !is_core(id) && !discover(live, err))
-            return false;
+    if (needs_discovery(kinds) && !discover(live, err))
+        return false;
     start_lists(live, kinds, false);
-    return await_lists(live, kinds, err);
+    return await_lists(live, kinds, err) && explain_refusals(live, kinds, err);
 }
 
 static void start_following(struct live *live)
@@ -163,19 +194,17 @@ static void start_following(struct live *live)
 /* Discovery is repeated now and then, so that an API installed later shows up. */
 static void step_discovery(struct live *live)
 {
-    struct arena scratch = { 0 };
     json_t *reply;
 
     if (!live->discovering && clock_ticks() >= live->discovery_due)
         live->discovering = http_start(&live->http, &api_discovery_request);
     if (!live->discovering || !live->discovering->done)
         return;
-    reply = doc_parse(&scratch, buf_text(&live->discovering->body));
     if (http_outcome(live->discovering, &live->discovery_trouble) &&
-        (json_is_object(reply) || fail(&live->discovery_trouble, ERROR_SERVER,
-                                       "the reply from %s is not JSON", live->source.identity))) {
+        (reply = api_discovery_parse(&live->source, buf_text(&live->discovering->body),
+                                     &live->discovery_trouble))) {
         json_decref(live->discovery);
-        live->discovery = json_incref(reply);
+        live->discovery = reply;
         live->discovery_due = clock_ticks() + REDISCOVER_MS;
         start_following(live);
     } else {
@@ -184,7 +213,6 @@ static void step_discovery(struct live *live)
     }
     http_end(live->discovering);
     live->discovering = NULL;
-    arena_release(&scratch);
 }
 
 static void assess_freshness(struct live *live)
