@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <langinfo.h>
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -78,12 +79,16 @@ int main(int argc, char **argv)
     string_list words = { 0 };
     enum exit_status status;
 
+#ifdef M_TOP_PAD
+    /* Growing the heap in small steps costs a short command a millisecond. */
+    mallopt(M_TOP_PAD, 4 * 1024 * 1024);
+#endif
     /* A reader that goes away must not end a commit half way. */
     signal(SIGPIPE, SIG_IGN);
     for (int i = 1; i < argc; i++)
         vec_push(&arena, &words, argv[i]);
     status = run(&arena, &words);
-    #ifdef GPUADM_QUICK_EXIT
+#ifdef GPUADM_QUICK_EXIT
     /* We and the TLS libraries would take milliseconds to free what the system is about to. */
     fflush(NULL);
     _Exit((int)status);
