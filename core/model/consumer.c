@@ -37,7 +37,7 @@ static bool names_profile(const struct cluster *cluster, const struct object *ob
                           const struct profile *profile)
 {
     struct target id = profile->object->id;
-    const char *namespace = doc_text(object->doc, ACCELERATOR_LINK_NAMESPACE);
+    const char *home = doc_text(object->doc, ACCELERATOR_LINK_NAMESPACE);
 
     /* A migrated profile takes over the workloads of its namesake. */
     if (profile->codec == &legacy_hardware_profile_codec &&
@@ -46,12 +46,13 @@ static bool names_profile(const struct cluster *cluster, const struct object *ob
     if (profile_is_hardware(profile))
         return names_hardware_profile(cluster, object, id);
     if (names_virtual_profile(object, id.name))
-    namespace = text_or(namespace, doc_text(object->doc, HARDWARE_LINK_NAMESPACE));
-    else if (!streq(doc_text(object->doc, ACCELERATOR_LINK), id.name)) return false;
+        home = text_or(home, doc_text(object->doc, HARDWARE_LINK_NAMESPACE));
+    else if (!streq(doc_text(object->doc, ACCELERATOR_LINK), id.name))
+        return false;
     /* Without a namespace the link is to a global profile; if we cannot tell where those live, it
      * may be this one. */
-    namespace = text_or(namespace, dashboard_namespace(cluster));
-    return !namespace || !*id.namespace || streq(namespace, id.namespace);
+    home = text_or(home, dashboard_namespace(cluster));
+    return !home || !*id.namespace || streq(home, id.namespace);
 }
 
 static json_t *pod_with_spec(struct arena *arena, const struct object *object, const json_t *spec)

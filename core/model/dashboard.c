@@ -36,11 +36,16 @@ static bool has_namespace(const struct cluster *cluster, const char *namespace)
     return cluster_find(cluster, KIND_NAMESPACE, "", namespace) != NULL;
 }
 
-const char *dashboard_namespace(const struct cluster *cluster)
+const char *dashboard_stated_namespace(const struct cluster *cluster)
 {
     const struct object *config = dashboard_config(cluster);
-    const char *found =
-        text_or(config ? config->id.namespace : NULL, configured_namespace(cluster));
+
+    return text_or(config ? config->id.namespace : NULL, configured_namespace(cluster));
+}
+
+const char *dashboard_namespace(const struct cluster *cluster)
+{
+    const char *found = dashboard_stated_namespace(cluster);
 
     if (found)
         return found;

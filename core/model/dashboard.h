@@ -4,8 +4,9 @@
 #include "core/model/cluster.h"
 
 /* What these functions read. */
-#define KINDS_DASHBOARD                                                                            \
-    (KIND_BIT(KIND_DASHBOARD_CONFIG) | KIND_BIT(KIND_DSC_INITIALIZATION) | KIND_BIT(KIND_NAMESPACE))
+#define KINDS_DASHBOARD (KINDS_DASHBOARD_SETTINGS | KIND_BIT(KIND_NAMESPACE))
+#define KINDS_DASHBOARD_SETTINGS                                                                   \
+    (KIND_BIT(KIND_DASHBOARD_CONFIG) | KIND_BIT(KIND_DSC_INITIALIZATION))
 
 /* "true" on what the dashboard shows: its projects, images and runtimes. */
 #define DASHBOARD_LABEL LABEL("opendatahub.io/dashboard")
@@ -15,7 +16,9 @@ extern const char *const dashboard_usual_namespaces[];
 
 /* The OdhDashboardConfig, or NULL. */
 const struct object *dashboard_config(const struct cluster *cluster);
-/* NULL if the evidence is missing or points two ways. */
+/* The namespace that the dashboard's settings give, or NULL. */
+const char *dashboard_stated_namespace(const struct cluster *cluster);
+/* That, or else the usual one that exists. NULL if the evidence is missing or points two ways. */
 const char *dashboard_namespace(const struct cluster *cluster);
 /* Whether there is evidence of release 3.0 or later, which knows only hardware profiles. */
 bool dashboard_is_third_generation(const struct cluster *cluster);

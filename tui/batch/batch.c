@@ -80,10 +80,13 @@ static bool may_change(const struct call *call, struct error *err)
 static bool run_query(struct call *call, const struct output *output, enum exit_status *status,
                       struct error *err)
 {
+    const struct command *command = call->command;
     struct report *report = report_new(call->arena);
 
-    if (!connect_call(call, call->command->needs, call->command->flags & COMMAND_CLUSTER_OPTIONAL,
-                      err) ||
+    if (output->format == FORMAT_NAME && command->names_need)
+        report->left_unread = command->needs & ~command->names_need;
+    if (!connect_call(call, command->needs & ~report->left_unread,
+                      command->flags & COMMAND_CLUSTER_OPTIONAL, err) ||
         !call_query(call, report, err))
         return false;
     print_report(output, report);

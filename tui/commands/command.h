@@ -43,6 +43,7 @@ struct command {
     /* For its FIELD_DEPENDENT field, if it has one: what that can be, given the values so far. */
     string_list (*suggest)(const struct call *call);
     unsigned flags;
+    kind_set names_need; /* if set, all that a list needs under -o name */
 };
 
 extern const struct command profile_commands[], toleration_commands[], image_commands[],

@@ -2,6 +2,16 @@
 
 #include "core/change/probe.h"
 
+bool load_links(const struct call *call, struct error *err)
+{
+    if (dashboard_stated_namespace(call->cluster))
+        return true;
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if ((KINDS_CONSUMER & KIND_BIT(id)) && cluster_count(call->cluster, id) > 0)
+            return source_load(call->source, KINDS_DASHBOARD, err);
+    return true;
+}
+
 const struct sim *sim_if_known(const struct call *call)
 {
     probe_device_admission(call->source, call->cluster);

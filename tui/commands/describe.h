@@ -2,10 +2,16 @@
 #pragma once
 
 #include "core/model/consumer.h"
+#include "core/model/dashboard.h"
 #include "core/model/event.h"
 #include "core/sim/sim.h"
 #include "tui/commands/command.h"
 
+/* What tells which workloads use a profile, image or runtime; load_links adds the rest. */
+#define KINDS_LINKS (KINDS_CONSUMER | KINDS_DASHBOARD_SETTINGS)
+
+/* Namespaces are many, so they are read only if they alone can say what a link points to. */
+bool load_links(const struct call *call, struct error *err);
 /* NULL if nodes or pods could not be read. It lives in the call's arena. */
 const struct sim *sim_if_known(const struct call *call);
 

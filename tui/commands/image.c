@@ -229,10 +229,10 @@ static bool repair_image(const struct call *call, struct plan *plan, struct erro
 #define NEEDS (KINDS_OFFERING_IMPACT | KINDS_IMAGE)
 
 const struct command image_commands[] = {
-    { "image list", "List notebook images, with their recommendations and users", NULL, NEEDS,
-      list_offerings },
-    { "image show", "Show an image with its tags, software and packages", image_form, NEEDS,
-      show_offering },
+    { "image list", "List notebook images, with their recommendations and users", NULL,
+      KINDS_OFFERING_STANDING | KINDS_IMAGE, list_offerings, .names_need = KINDS_IMAGE },
+    { "image show", "Show an image with its tags, software and packages", image_form,
+      KINDS_OFFERING_STANDING | KINDS_IMAGE, show_offering },
     { "image export", "Print images as clean manifests", image_export_form, KINDS_IMAGE,
       export_offerings },
     { "image import", "Offer a container image for workbenches", image_import_form, NEEDS,

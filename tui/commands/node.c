@@ -141,7 +141,7 @@ static string_list suggest_own_taints(const struct call *call)
 
 const struct command node_commands[] = {
     { "node list", "List nodes, with their accelerators in use and free", NULL, KINDS_INVENTORY,
-      list_nodes },
+      list_nodes, .names_need = KIND_BIT(KIND_NODE) },
     { "node show", "Show a node and the pods that hold its accelerators", node_form,
       KINDS_INVENTORY, show_node },
     { "node cordon", "Stop scheduling onto nodes", nodes_form, KINDS_IMPACT, .change = cordon },

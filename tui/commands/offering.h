@@ -2,7 +2,10 @@
 #pragma once
 
 #include "core/change/impact.h"
-#include "tui/commands/command.h"
+#include "tui/commands/describe.h"
+
+/* What a list or a detail page reads, besides the type's own kinds. */
+#define KINDS_OFFERING_STANDING (KIND_BIT(KIND_NODE) | KINDS_PROFILE | KINDS_LINKS)
 
 const struct offering_type *offering_type_of(const struct call *call);
 /* Resolves [NAMESPACE/]NAME; NULL on failure. */

@@ -2,7 +2,6 @@
 #include "tui/commands/offering.h"
 
 #include "core/doctor/settings_health.h"
-#include "tui/commands/describe.h"
 
 static const struct offering_display *display_of(const struct offering_type *type)
 {
@@ -79,6 +78,8 @@ bool list_offerings(const struct call *call, struct report *report, struct error
     struct table *table = report_table(report, display_of(type)->columns, display_of(type)->empty);
     offering_list all = type->list(call->arena, call->cluster);
 
+    if (!load_links(call, err))
+        return false;
     vec_each(offering, &all)
         if (call_covers(call, offering->object->id.namespace))
             add_row(call, table, offering);
@@ -94,7 +95,7 @@ bool show_offering(const struct call *call, struct report *report, struct error 
     struct page *page = &report->page;
     struct standing standing;
 
-    if (!offering)
+    if (!offering || !load_links(call, err))
         return false;
     standing = standing_of(call, offering);
     report->json = arena_json(call->arena, offering_json(call->arena, offering, &standing));

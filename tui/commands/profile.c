@@ -3,6 +3,7 @@
 
 #include "core/change/impact.h"
 #include "forms/profile_forms.h"
+#include "tui/commands/describe.h"
 #include "tui/commands/ordering.h"
 
 static bool switch_profile(const struct call *call, struct plan *plan,
@@ -75,13 +76,15 @@ static bool move_profile(const struct call *call, struct plan *plan, struct erro
     return move_in_dashboard_list(call, plan, PROFILE_ORDER, &names, profile.object->id.name, err);
 }
 
+#define KINDS_STANDING (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS)
+
 const struct command profile_commands[] = {
     { "profile list", "List profiles, with the nodes and room that each has", profile_list_form,
-      KINDS_IMPACT, list_profiles },
+      KINDS_STANDING, list_profiles, .names_need = KINDS_PROFILE },
     { "profile show", "Show a profile, where it can run and what uses it", profile_form,
-      KINDS_IMPACT, show_profile },
-    { "profile export", "Print profiles as clean manifests", profile_export_form,
-      KINDS_PROFILE | KINDS_DASHBOARD, export_profiles },
+      KINDS_STANDING, show_profile },
+    { "profile export", "Print profiles as clean manifests", profile_export_form, KINDS_PROFILE,
+      export_profiles },
     { "profile create", "Create a profile", profile_create_form, KINDS_SETTINGS_IMPACT,
       .change = create_profile, .prefill = prefill_new_profile },
     { "profile edit", "Change the given fields of a profile", profile_edit_form,

@@ -1,6 +1,7 @@
 /* Which profiles a command means. */
 #include "tui/commands/profile.h"
 
+#include "core/model/dashboard.h"
 #include "core/model/lookup.h"
 
 static const struct profile_codec *chosen_api(const struct call *call)
@@ -20,7 +21,8 @@ bool find_profile(const struct call *call, const char *operand, struct profile *
     const struct object *object =
         lookup_object(call->cluster, &lookup, prefix ? operand + length + 1 : operand, err);
 
-    if (!object && !api && err->code == ERROR_USAGE) {
+    if (!object && !api && err->code == ERROR_USAGE &&
+        source_load(call->source, KINDS_DASHBOARD_SETTINGS, err)) {
         lookup.kinds = KIND_BIT(profile_codec_shown(call->cluster)->kind);
         object = lookup_object(call->cluster, &lookup, operand, &(struct error){ 0 });
     }

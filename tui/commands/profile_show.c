@@ -132,7 +132,7 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
     const struct sim *sim = sim_if_known(call);
     profile_list profiles = { 0 };
 
-    if (!chosen_profiles(call, &profiles, err))
+    if (!chosen_profiles(call, &profiles, err) || !load_links(call, err))
         return false;
     vec_each(profile, &profiles) {
         struct standing standing = standing_of(call, sim, profile);
@@ -210,7 +210,8 @@ bool show_profile(const struct call *call, struct report *report, struct error *
     struct profile profile;
     struct standing standing;
 
-    if (!find_profile(call, values_text(&call->values, "profile"), &profile, err))
+    if (!find_profile(call, values_text(&call->values, "profile"), &profile, err) ||
+        !load_links(call, err))
         return false;
     standing = standing_of(call, sim, &profile);
     report->json = arena_json(call->arena, profile_json(&profile, &standing));

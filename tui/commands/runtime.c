@@ -173,11 +173,13 @@ static bool move_runtime(const struct call *call, struct plan *plan, struct erro
 #define NEEDS (KINDS_OFFERING_IMPACT | KINDS_RUNTIME)
 
 const struct command runtime_commands[] = {
-    { "runtime list", "List serving runtimes, with their recommendations and users", NULL, NEEDS,
-      list_offerings },
-    { "runtime show", "Show a runtime and what uses it", runtime_form, NEEDS, show_offering },
+    { "runtime list", "List serving runtimes, with their recommendations and users", NULL,
+      KINDS_OFFERING_STANDING | KINDS_RUNTIME, list_offerings,
+      .names_need = KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS },
+    { "runtime show", "Show a runtime and what uses it", runtime_form,
+      KINDS_OFFERING_STANDING | KINDS_RUNTIME, show_offering },
     { "runtime export", "Print runtimes as clean manifests", runtime_export_form,
-      KINDS_RUNTIME | KINDS_DASHBOARD, export_offerings },
+      KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS, export_offerings },
     { "runtime add", "Offer a ServingRuntime for model serving", runtime_add_form, NEEDS,
       .change = add_runtime, .prefill = prefill_new_runtime },
     { "runtime edit", "Change a custom runtime", runtime_edit_form, NEEDS, .change = edit_runtime,

@@ -311,7 +311,7 @@ static string_list suggest_which(const struct call *call)
     return words;
 }
 
-#define KINDS_TOLERATION (KINDS_PROFILE | KINDS_DASHBOARD | KIND_BIT(KIND_NODE))
+#define KINDS_TOLERATION (KINDS_PROFILE | KIND_BIT(KIND_NODE))
 
 const struct command toleration_commands[] = {
     { "toleration list", "List tolerations, with the taints and nodes that each opens",

@@ -21,7 +21,7 @@ void report_unknown(struct report *report, const struct cluster *cluster, kind_s
     struct error why;
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if (!cluster_require(cluster, kinds & KIND_BIT(id), &why))
+        if (!cluster_require(cluster, kinds & ~report->left_unread & KIND_BIT(id), &why))
             json_array_append_new(report->unknown, json_pack("{ss so}", "kind", kind_get(id)->name,
                                                              "reason", doc_string(why.message)));
 }

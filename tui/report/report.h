@@ -12,6 +12,7 @@ struct report {
     json_t *manifests;    /* if set, an array that is printed instead of all else */
     const char *verbatim; /* if set, ASCII that batch mode prints as it is, instead of all else */
     json_t *unknown;      /* [{kind, reason}] */
+    kind_set left_unread; /* on purpose, so they are not reported as unknown */
     const char *fix;      /* a command line that mends what the page describes, or NULL */
     bool negative;        /* the answer is no: exit 3 */
     /*
