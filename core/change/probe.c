@@ -66,7 +66,8 @@ void probe_device_admission_in(struct source *source, const char *namespace)
     struct error err;
     json_t *pod;
 
-    if (source->cluster.device_admission != DEVICES_UNPROBED)
+    if (source->cluster.device_admission != DEVICES_UNPROBED ||
+        source->freshness == FRESHNESS_STALE)
         return;
     source->cluster.device_admission = DEVICES_PLAIN;
     pod = yaml_read_one(&scratch, text, &(size_t){ 0 }, &err);

@@ -7,6 +7,7 @@
 enum {
     USUAL_TIMEOUT_MS = 30 * 1000,
     PROD_AFTER_MS = 250,
+    PING_AFTER_MS = 15 * 1000,
     LONGEST_RETRY_S = 60,
     LARGEST_REPLY = 256 * 1024 * 1024
 };
@@ -16,6 +17,7 @@ bool http_init(struct http *http, const struct source_options *options, struct e
     *http = (struct http){
         .multi = curl_multi_init(),
         .credentials.options = options,
+        .last_pumped = clock_ticks(),
         .timeout_ms = options->timeout_ms ? options->timeout_ms : USUAL_TIMEOUT_MS,
     };
     return credentials_load(&http->credentials, err);
@@ -36,11 +38,16 @@ const char *url_escape(struct arena *arena, const char *text)
     return escaped;
 }
 
+static void hear(struct http_call *call)
+{
+    call->last_heard = call->http->last_heard = clock_ticks();
+}
+
 static size_t receive_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct http_call *call = context;
 
-    call->last_heard = clock_ticks();
+    hear(call);
     call->awaits_end = !call->streams;
     if (call->body.length > LARGEST_REPLY)
         return 0;
@@ -61,7 +68,7 @@ static size_t receive_header(char *bytes, size_t size, size_t count, void *conte
     const char *quote = strchr(header_value(&call->arena, line, "Warning:"), '"');
     int64_t seconds;
 
-    call->last_heard = clock_ticks();
+    hear(call);
     if (!*line)
         curl_easy_getinfo(call->curl, CURLINFO_RESPONSE_CODE, &call->status);
     if (parse_integer(header_value(&call->arena, line, "Retry-After:"), &seconds) && seconds >= 0)
@@ -149,25 +156,84 @@ static void finish(struct http_call *call, CURLcode outcome)
     call->done = true;
 }
 
+/* Time in which we did not listen, as while an editor had the terminal, is not the server's
+ * silence. */
+static void excuse_absence(struct http *http)
+{
+    int64_t now = clock_ticks();
+
+    for (struct http_call *call = http->calls; call; call = call->next)
+        call->last_heard = min_int64(now, call->last_heard + now - http->last_pumped);
+}
+
+/* libcurl would go on using a dead connection until TCP gave it up, a quarter of an hour later. */
+static void abandon_connections(struct http *http)
+{
+    bool writing = false;
+
+    for (struct http_call *call = http->calls; call; call = call->next) {
+        writing |= !call->done && !call->repeatable;
+        if (!call->done && call->repeatable) {
+            call->patience_ms = http->timeout_ms;
+            finish(call, CURLE_OPERATION_TIMEDOUT);
+        }
+    }
+    if (writing)
+        return;
+    curl_multi_cleanup(http->multi);
+    http->multi = curl_multi_init();
+}
+
+static void end_silent_calls(struct http *http)
+{
+    bool all_silent = false;
+
+    for (struct http_call *call = http->calls; call; call = call->next) {
+        if (!call->done && clock_ticks() - call->last_heard > call->patience_ms) {
+            all_silent |= http->last_heard <= call->last_heard;
+            finish(call, CURLE_OPERATION_TIMEDOUT);
+        }
+    }
+    if (all_silent)
+        abandon_connections(http);
+}
+
 /*
  * If the last frame of a reply overflows its buffer, libcurl 7.88 sees the end only when more bytes
- * arrive on that HTTP/2 connection. So a reply that falls silent is prodded by a small request.
+ * arrive on that HTTP/2 connection.
  */
-static void prod_silent_replies(struct http *http)
+static bool may_be_stuck(struct http_call *call)
+{
+    long version = 0;
+
+    if (!call->awaits_end || clock_ticks() - call->last_heard < PROD_AFTER_MS)
+        return false;
+    call->awaits_end = false;
+    curl_easy_getinfo(call->curl, CURLINFO_HTTP_VERSION, &version);
+    return version == CURL_HTTP_VERSION_2_0;
+}
+
+/* A watch is as quiet on a dead connection as on a calm cluster. */
+static bool may_be_cut_off(const struct http_call *call)
+{
+    const struct http *http = call->http;
+
+    return call->streams && clock_ticks() - max_int64(http->last_heard, http->last_prodded) >
+                                min_int64(PING_AFTER_MS, http->timeout_ms / 2);
+}
+
+/* One small request settles either doubt. */
+static void prod_silent_calls(struct http *http)
 {
     if (http->prod && !http->prod->done)
         return;
     http_end(http->prod);
     http->prod = NULL;
     for (struct http_call *call = http->calls; call && !http->prod; call = call->next) {
-        long version = 0;
-
-        if (call->done || !call->awaits_end || clock_ticks() - call->last_heard < PROD_AFTER_MS)
-            continue;
-        call->awaits_end = false;
-        curl_easy_getinfo(call->curl, CURLINFO_HTTP_VERSION, &version);
-        if (version == CURL_HTTP_VERSION_2_0)
+        if (!call->done && (may_be_stuck(call) || may_be_cut_off(call))) {
             http->prod = http_start(http, &(struct http_request){ .path = "/version" });
+            http->last_prodded = clock_ticks();
+        }
     }
 }
 
@@ -176,6 +242,7 @@ void http_pump(struct http *http, int file, int timeout_ms)
     struct curl_waitfd extra = { .fd = file, .events = CURL_WAIT_POLLIN };
     int count;
 
+    excuse_absence(http);
     for (const struct http_call *call = http->calls; call; call = call->next) {
         int64_t left = call->last_heard +
                        (call->awaits_end && !http->prod ? PROD_AFTER_MS : call->patience_ms) -
@@ -194,77 +261,7 @@ void http_pump(struct http *http, int file, int timeout_ms)
         if (call)
             finish(call, message->data.result);
     }
-    for (struct http_call *call = http->calls; call; call = call->next)
-        if (!call->done && clock_ticks() - call->last_heard > call->patience_ms)
-            finish(call, CURLE_OPERATION_TIMEDOUT);
-    prod_silent_replies(http);
-}
-
-static enum error_code code_for(long status, const char *reason)
-{
-    switch (status) {
-    case 400:
-    case 422:
-        return ERROR_INVALID;
-    case 403:
-        return ERROR_FORBIDDEN;
-    case 404:
-        return ERROR_NOT_FOUND;
-    case 409:
-        return streq(reason, "AlreadyExists") ? ERROR_EXISTS : ERROR_CONFLICT;
-    default:
-        return ERROR_SERVER;
-    }
-}
-
-bool http_outcome(const struct http_call *call, struct error *err)
-{
-    const struct kubeconfig *config = &call->http->credentials.config;
-    struct arena scratch = { 0 };
-    const json_t *status;
-    const char *message;
-
-    if (call->failure.code)
-        *err = call->failure;
-    if (call->failure.code || call->status / 100 == 2)
-        return !call->failure.code;
-    if (call->status == 401)
-        return fail(
-            err, ERROR_UNAUTHORIZED,
-            "the API server at %s rejected the credentials of \"%s\" (unauthorized); log in again",
-            config->server, config->user);
-    if (call->status / 100 == 3)
-        return fail(
-            err, ERROR_SERVER,
-            "%s answered with a redirect, which gpuadm never follows; is that the API server?",
-            config->server);
-    status = doc_parse(&scratch, buf_text(&call->body));
-    message = squeezed(&scratch, text_or(doc_text(status, "message"),
-                                         arena_strndup(&scratch, buf_text(&call->body),
-                                                       min_size(call->body.length, 200))));
-    error_set(err, code_for(call->status, doc_text(status, "reason")),
-              doc_text(status, "details.causes[0].field"), "%s", message);
-    if (err->code == ERROR_SERVER || !status)
-        error_prefix(err, "the API server answered %ld%s", call->status, *message ? ": " : "");
-    arena_release(&scratch);
-    return false;
-}
-
-int64_t http_retry_delay(struct http_call *call)
-{
-    struct http *http = call->http;
-
-    /* One renewal serves every call that was sent with the old credentials. */
-    if (call->status == 401 && call->login == http->logins && credentials_renew(&http->credentials))
-        http->logins++;
-    if (call->status == 401)
-        return call->login != http->logins ? 0 : -1;
-    if (call->status == 429)
-        return call->retry_after_ms >= 0 ? call->retry_after_ms : 1000;
-    if (!call->repeatable)
-        return -1;
-    /* Servers close connections to spread their load, and after a 401. */
-    if (call->failure.code == ERROR_NO_REPLY)
-        return 0;
-    return call->status >= 500 ? call->retry_after_ms : -1;
+    end_silent_calls(http);
+    prod_silent_calls(http);
+    http->last_pumped = clock_ticks();
 }

@@ -11,6 +11,7 @@ struct http {
     struct credentials credentials;
     unsigned logins; /* how often the credentials have been renewed */
     int64_t timeout_ms;
+    int64_t last_heard, last_prodded, last_pumped; /* by clock_ticks */
     struct http_call *calls, *prod;
 };
 
@@ -52,7 +53,9 @@ struct http_call *http_start(struct http *http, const struct http_request *reque
     __attribute__((returns_nonnull));
 /* Cancels the call if it is under way. Accepts NULL. */
 void http_end(struct http_call *call);
-/* Waits for the network, for `file` (unless -1), a signal or the timeout, and moves all calls on.
+/*
+ * Waits for the network, for `file` (unless -1), a signal or the timeout, and moves all calls on.
+ * Once the server has been silent on all of them for too long, those that only read fail together.
  */
 void http_pump(struct http *http, int file, int timeout_ms);
 

@@ -109,3 +109,8 @@ void need_private_mounts(void)
     puts("SKIPPED the test that needs mounts of its own, which this system does not allow");
     skip();
 }
+
+long control_plane_number(const char *name)
+{
+    return strtol(contents_of(text_of("%s/%s", control_plane_folder(), name)), NULL, 10);
+}

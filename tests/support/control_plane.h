@@ -9,6 +9,8 @@ int control_plane_up(void **state);
 int control_plane_down(void **state);
 /* Holds its kubeconfig, certificates, logs and pid files: see tests/tools/control-plane. */
 const char *control_plane_folder(void);
+/* The number in one of its files, such as "port" or "apiserver.pid". */
+long control_plane_number(const char *name);
 
 /* Like TEST, with KUBECONFIG pointing at the control plane. */
 #define CLUSTER_TEST(function)                                                                     \

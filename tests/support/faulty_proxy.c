@@ -16,9 +16,13 @@
 
 enum { MOST_FAULTS = 8, CUT_AFTER = 500 };
 
-static atomic_int *matches; /* shared with the processes that serve connections */
+/* Shared with the processes that serve connections. */
+static struct tally {
+    atomic_int matches[MOST_FAULTS], outages;
+} * tally;
 
 struct proxy {
+    void (*serve)(const struct proxy *proxy, int client);
     const struct fault *faults;
     size_t count;
     int upstream;
@@ -89,7 +93,7 @@ static const struct fault *fault_for(const struct proxy *proxy, const char *requ
 {
     for (size_t i = 0; i < proxy->count && !strstr(request, "dryRun"); i++) {
         const struct fault *fault = &proxy->faults[i];
-        int seen = starts_with(request, fault->request) ? matches[i]++ - fault->after : -1;
+        int seen = starts_with(request, fault->request) ? tally->matches[i]++ - fault->after : -1;
 
         if (seen >= 0 && (fault->times == 0 || seen < fault->times))
             return fault;
@@ -97,7 +101,7 @@ static const struct fault *fault_for(const struct proxy *proxy, const char *requ
     return NULL;
 }
 
-static void serve(const struct proxy *proxy, int client)
+static void spoil(const struct proxy *proxy, int client)
 {
     struct buf request = { 0 }, answer = { 0 };
     const struct fault *fault;
@@ -130,6 +134,22 @@ static void serve(const struct proxy *proxy, int client)
                                                       : answer.length);
 }
 
+static void relay(const struct proxy *proxy, int client)
+{
+    struct pollfd ends[] = { { client, POLLIN }, { connect_to(proxy->upstream), POLLIN } };
+    struct buf bytes = { 0 };
+
+    for (int outages = tally->outages; poll(ends, COUNT_OF(ends), -1) > 0;) {
+        size_t from = ends[0].revents ? 0 : 1;
+
+        buf_truncate(&bytes, 0);
+        if (!receive(ends[from].fd, &bytes))
+            return;
+        if (tally->outages == outages)
+            transmit(ends[1 - from].fd, bytes.data, bytes.length);
+    }
+}
+
 static _Noreturn void accept_forever(const struct proxy *proxy, int listener)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -139,7 +159,7 @@ static _Noreturn void accept_forever(const struct proxy *proxy, int listener)
 
         if (fork() == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
-            serve(proxy, client);
+            proxy->serve(proxy, client);
             _exit(0);
         }
         close(client);
@@ -152,35 +172,59 @@ static void stop_proxy(void *pid)
     waitpid(*(const pid_t *)pid, NULL, 0);
 }
 
-const char *behind_faults(const struct fault *faults, size_t count)
+/* Returns its port. */
+static int start_proxy(const struct proxy *proxy)
 {
-    struct proxy proxy = { faults, count, free_ports() };
     struct sockaddr_in address = loopback(0);
     socklen_t size = sizeof(address);
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     pid_t *child = arena_new(test_arena(), pid_t);
 
-    /* kubectl turns TLS into plain HTTP, which is what lets us read and spoil it. */
-    start_in_background("kubectl proxy --address 127.0.0.1 --port %d", proxy.upstream);
-    await_port(proxy.upstream);
-    matches = mmap(NULL, MOST_FAULTS * sizeof(*matches), PROT_READ | PROT_WRITE,
-                   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_int_equal(bind(listener, (struct sockaddr *)&address, size) | listen(listener, 128) |
                          getsockname(listener, (struct sockaddr *)&address, &size),
                      0);
     if ((*child = fork()) == 0)
-        accept_forever(&proxy, listener);
+        accept_forever(proxy, listener);
     close(listener);
     arena_defer(test_arena(), stop_proxy, child);
+    return ntohs(address.sin_port);
+}
+
+const char *behind_faults(const struct fault *faults, size_t count)
+{
+    struct proxy proxy = { spoil, faults, count, free_ports() };
+
+    /* kubectl turns TLS into plain HTTP, which is what lets us read and spoil it. */
+    start_in_background("kubectl proxy --address 127.0.0.1 --port %d", proxy.upstream);
+    await_port(proxy.upstream);
     sandbox_file("proxied",
                  text_of("{current-context: c, contexts: [{name: c, context: {cluster: c}}],\n"
                          " clusters: [{name: c, cluster: {server: 'http://127.0.0.1:%d'}}]}",
-                         ntohs(address.sin_port)));
+                         start_proxy(&proxy)));
     return sandbox_file("gpuadm", "#!/bin/sh\necho $$ >\"$HOME/pid\"\nexec " GPUADM
                                   " --kubeconfig \"$HOME/proxied\" \"$@\"\n");
 }
 
 int fault_matches(size_t index)
 {
-    return matches[index];
+    return tally->matches[index];
+}
+
+const char *behind_relay(void)
+{
+    const char *folder = control_plane_folder();
+    struct proxy proxy = { relay, .upstream = (int)control_plane_number("port") };
+    json_t *config = parsed(contents_of(text_of("%s/kubeconfig", folder)));
+
+    doc_set(config, "clusters[0].cluster",
+            json_pack("{ss ss}", "server", text_of("https://127.0.0.1:%d", start_proxy(&proxy)),
+                      "certificate-authority", text_of("%s/tls.crt", folder)));
+    return text_of(GPUADM " --kubeconfig %s",
+                   sandbox_file("relayed", doc_dump(test_arena(), config)));
+}
+
+void relay_lose_connections(void)
+{
+    tally->outages++;
 }

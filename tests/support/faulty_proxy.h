@@ -27,6 +27,11 @@ const char *behind_faults(const struct fault *faults, size_t count);
 /* How many requests have matched that fault of the newest proxy. */
 int fault_matches(size_t index);
 
+/* The same for a proxy that passes TLS on as it is. */
+const char *behind_relay(void);
+/* Its open connections stay open but carry nothing more, as when a VPN drops. New ones work. */
+void relay_lose_connections(void);
+
 /* Starts a program in the background, and kills it when the test ends. */
 void start_in_background(const char *format, ...) PRINTF_LIKE(1, 2);
 void await_port(int port);
