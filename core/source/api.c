@@ -98,33 +98,42 @@ const char *api_served_version(const json_t *discovery, const struct kind *kind)
     return *kind->group ? NULL : kind->versions[0];
 }
 
-static struct http_call *call_once(struct http *http, const struct http_request *request,
-                                   int64_t delay_ms)
+/* The finished call; NULL if the wait was ended. */
+static struct http_call *call_once(struct source *source, struct http *http,
+                                   const struct http_request *request, int64_t delay_ms,
+                                   struct error *err)
 {
-    struct http_call *call;
+    int64_t start = clock_ticks() + delay_ms, report_at = 0;
+    struct http_call *call = NULL;
 
-    for (int64_t until = clock_ticks() + delay_ms; clock_ticks() < until;)
-        http_pump(http, -1, 50);
-    call = http_start(http, request);
-    while (!call->done)
-        http_pump(http, -1, 1000);
-    return call;
+    while (source_may_go_on(source, &report_at, err)) {
+        if (!call && clock_ticks() >= start)
+            call = http_start(http, request);
+        if (!call || !call->done)
+            http_pump(http, -1, PROGRESS_MS);
+        if (call && call->done)
+            return call;
+    }
+    http_end(call);
+    return NULL;
 }
 
 const char *api_call_text(struct source *source, struct http *http, struct arena *arena,
                           const struct http_request *request, struct error *err)
 {
-    struct http_call *call = call_once(http, request, 0);
+    struct http_call *call = call_once(source, http, request, 0, err);
     const char *text;
 
-    for (int attempt = 1; attempt < MOST_ATTEMPTS; attempt++) {
+    for (int attempt = 1; call && attempt < MOST_ATTEMPTS; attempt++) {
         int64_t delay = http_retry_delay(call);
 
         if (delay < 0)
             break;
         http_end(call);
-        call = call_once(http, request, delay);
+        call = call_once(source, http, request, delay, err);
     }
+    if (!call)
+        return NULL;
     vec_each(warning, &call->warnings)
         if (!strings_contain(&source->warnings, *warning))
             vec_push(&source->arena, &source->warnings, arena_strdup(&source->arena, *warning));

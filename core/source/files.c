@@ -114,7 +114,7 @@ static bool load(struct source *source, kind_set kinds, struct error *err)
                                       .sifted = true,
                                       .take_list = keep_snapshot,
                                       .list_context = snapshots };
-    bool ok = read_all(source, &reader, err);
+    bool ok = source_visit_counting(source, &reader, err);
 
     shelving_finish(&shelving, &source->cluster, ok ? kinds : 0);
     mark_gaps((struct files *)source, ok ? kinds : 0, snapshots);

@@ -4,7 +4,7 @@
 #include "core/source/api.h"
 #include "core/source/feed.h"
 
-enum { REDISCOVER_MS = 60 * 1000, RETRY_DISCOVERY_MS = 3000, SLICE_MS = 4, PROGRESS_MS = 200 };
+enum { REDISCOVER_MS = 60 * 1000, RETRY_DISCOVERY_MS = 3000, SLICE_MS = 4 };
 
 struct live {
     struct source source;
@@ -117,8 +117,7 @@ static void start_lists(struct live *live, kind_set kinds, bool core)
 
 static bool await_lists(struct live *live, kind_set kinds, struct error *err)
 {
-    const struct source_options *options = &live->source.options;
-    int64_t report_at = clock_ticks() + PROGRESS_MS;
+    int64_t report_at = 0;
 
     for (bool listing = true; listing;) {
         bool busy = step_feeds(live);
@@ -133,12 +132,10 @@ static bool await_lists(struct live *live, kind_set kinds, struct error *err)
             }
             listing |= (kinds & KIND_BIT(id)) && feed->state == FEED_LISTING;
         }
+        if (listing && !source_may_go_on(&live->source, &report_at, err))
+            return false;
         if (listing && !busy)
             http_pump(&live->http, -1, next_due(live, PROGRESS_MS));
-        if (options->progress && clock_ticks() >= report_at) {
-            options->progress(options->context_of_hooks, live->source.objects_read);
-            report_at = clock_ticks() + PROGRESS_MS;
-        }
     }
     return true;
 }
@@ -232,6 +229,9 @@ static void assess_freshness(struct live *live)
     if (trouble && trouble->code) {
         source->freshness = FRESHNESS_STALE;
         source->trouble = *trouble;
+        /* That may have been the outage's answer, and not the cluster's. */
+        if (source->cluster.device_admission == DEVICES_PLAIN)
+            source->cluster.device_admission = DEVICES_UNPROBED;
     }
     if (source->freshness == FRESHNESS_CURRENT)
         source->objects_read = 0;

@@ -23,6 +23,19 @@ struct source *source_open(const struct source_options *options, struct error *e
     return options->from.count > 0 ? files_open(options) : live_open(options, err);
 }
 
+bool source_may_go_on(const struct source *source, int64_t *due, struct error *err)
+{
+    const struct source_options *options = &source->options;
+    bool reports = *due && options->progress;
+
+    if (clock_ticks() < *due)
+        return true;
+    *due = clock_ticks() + PROGRESS_MS;
+    return !reports || options->progress(options->context_of_hooks, source->objects_read) ||
+           fail(err, ERROR_INTERRUPTED, "you stopped the wait for the API server at %s",
+                source->identity);
+}
+
 void source_give_up(struct source *source, kind_set kinds, const struct error *why)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
@@ -75,9 +88,37 @@ bool source_load(struct source *source, kind_set kinds, struct error *err)
     return !kinds || source->ops->load(source, kinds, err);
 }
 
+struct counting {
+    struct source *source;
+    const struct manifest_reader *inner;
+    int64_t report_at;
+};
+
+static bool take_and_count(void *context, const struct kind *kind, json_t *doc, size_t line,
+                           struct error *err)
+{
+    struct counting *counting = context;
+
+    counting->source->objects_read++;
+    return counting->inner->take(counting->inner->context, kind, doc, line, err) &&
+           source_may_go_on(counting->source, &counting->report_at, err);
+}
+
+bool source_visit_counting(struct source *source, const struct manifest_reader *reader,
+                           struct error *err)
+{
+    struct counting counting = { source, reader };
+    struct manifest_reader counted = *reader;
+
+    source->objects_read = 0;
+    counted.take = take_and_count;
+    counted.context = &counting;
+    return source->ops->visit(source, &counted, err);
+}
+
 bool source_visit(struct source *source, const struct manifest_reader *reader, struct error *err)
 {
-    return source_load(source, reader->kinds, err) && source->ops->visit(source, reader, err);
+    return source_load(source, reader->kinds, err) && source_visit_counting(source, reader, err);
 }
 
 json_t *source_fetch(struct source *source, struct arena *arena, struct target target,

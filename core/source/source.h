@@ -13,8 +13,8 @@ struct source_options {
     bool leaves_no_trace; /* only reads, so the demo is not copied to the state folder */
     int64_t timeout_ms;   /* how long the server may stay silent; 0 for the default */
 
-    /* Called, if set, now and then during a long load. */
-    void (*progress)(void *context, size_t objects);
+    /* Called, if set, now and then during a long load or wait; false ends a wait for a server. */
+    bool (*progress)(void *context, size_t objects);
     /* Called, if set, before (true) and after (false) a program that needs the terminal. */
     void (*lend_terminal)(void *context, bool lent);
     void *context_of_hooks;
@@ -62,6 +62,16 @@ struct source_ops {
     void (*wait)(struct source *source, int file, int timeout_ms); /* optional */
     void (*close)(struct source *source);                          /* optional */
 };
+
+enum { PROGRESS_MS = 200 };
+/*
+ * For those functions: calls the progress hook that often. `*due` starts as 0, and belongs to one
+ * piece of work. Fails with ERROR_INTERRUPTED if the hook ends it.
+ */
+bool source_may_go_on(const struct source *source, int64_t *due, struct error *err);
+/* Calls the source's own `visit`, and reports its progress. */
+bool source_visit_counting(struct source *source, const struct manifest_reader *reader,
+                           struct error *err);
 
 /* Contacts no server yet. NULL on failure; close the result with source_close. */
 struct source *source_open(const struct source_options *options, struct error *err);

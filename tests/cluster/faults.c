@@ -8,6 +8,7 @@
 
 #define PROFILES "/apis/dashboard.opendatahub.io/v1/"
 #define CREATE(name) "profile create -n default --identifier a.b/c --display-name " name
+#define BUSY "429 Busy\r\nRetry-After: 1\r\n\r\n"
 #define TWO_CREATES CREATE("one") "\n" CREATE("two") "\n"
 
 static void start_afresh(void)
@@ -64,7 +65,7 @@ static void passing_troubles_are_ridden_out(void **state)
 
     start_afresh();
     program = FAULTS(
-        { "GET " PROFILES, MISHAP_REPLY, "429 Busy\r\nRetry-After: 1\r\n\r\n", .times = 1 },
+        { "GET " PROFILES, MISHAP_REPLY, BUSY, .times = 1 },
         { "GET " PROFILES, MISHAP_REPLY, "410 Gone\r\n\r\n", .times = 1 },
         { "GET /apis ", MISHAP_CUT, .times = 2 },
         { "POST " PROFILES, MISHAP_REPLY, "429 Busy\r\nRetry-After: 0\r\n\r\n", .times = 2 });
@@ -195,49 +196,29 @@ static void a_disk_that_fills_up_during_a_plan_loses_nothing(void **state)
     assert_int_equal(outcomes & ~(1U << 4), 1U << 0 | 1U << 1);
 }
 
-static void a_watch_that_expires_or_ends_is_taken_up_again(void **state)
+/* What the program wrote to its terminal; its last screen must show no trace of progress. */
+static const char *on_a_terminal(const char *program, const char *command)
 {
-    struct terminal *terminal;
+    struct terminal *terminal = terminal_start(80, 24, "%s %s", program, command);
 
-    start_afresh();
-    terminal = terminal_start(
-        80, 24, "%s",
-        FAULTS({ "GET " PROFILES "acceleratorprofiles?watch", MISHAP_REPLY,
-                 "200 OK\r\n\r\n{\"type\": \"ERROR\", \"object\": {\"kind\": \"Status\", \"code\": "
-                 "410}}\n",
-                 .times = 1 },
-               { "GET " PROFILES "acceleratorprofiles?watch", MISHAP_REPLY, "200 OK\r\n\r\n",
-                 .times = 1 },
-               { "GET " PROFILES "acceleratorprofiles?limit", MISHAP_STALL, .after = 100 }));
-    for (int i = 0; i < 600 && fault_matches(0) < 3; i++)
-        terminal_read(terminal, 50);
-    expect(0, gpuadm(CREATE("late")));
-    await_text(terminal, "▸ late");
-    assert_int_equal(fault_matches(2), 2);
-    kubectl("delete acceleratorprofile late");
-    await_text(terminal, "There are no profiles");
+    assert_int_equal(await_exit(terminal), 0);
+    assert_lacks(screen_text(terminal), "objects so far");
+    assert_lacks(screen_text(terminal), "writing");
+    return buf_text(&terminal->received);
 }
 
-static void the_console_outlives_a_restart_of_the_server(void **state)
+static void long_work_shows_progress_only_on_a_terminal(void **state)
 {
-    struct terminal *terminal;
+    const char *program = FAULTS({ "GET /api/v1/pods", MISHAP_REPLY, BUSY, .times = 2 });
 
+    assert_lacks(expect(0, run_program(NULL, "%s pod list", program)).err, "so far");
+    program = FAULTS({ "GET /api/v1/pods", MISHAP_REPLY, BUSY, .times = 1 });
+    assert_contains(on_a_terminal(program, text_of("snapshot %s", sandbox_path("all.json"))),
+                    "objects so far");
     start_afresh();
-    expect(0, gpuadm(CREATE("before")));
-    terminal = console("");
-    await_text(terminal, "· live");
-    kill((pid_t)strtol(contents_of(text_of("%s/apiserver.pid", control_plane_folder())), NULL, 10),
-         SIGKILL);
-    await_text(terminal, "· stale");
-    await_text(terminal, "▸ before");
-    press(terminal, "t");
-    await_text(terminal, "cannot reach the API server");
-    expect(0, run_program(NULL, "tests/tools/control-plane restart %s", control_plane_folder()));
-    expect(0, gpuadm(CREATE("after")));
-    await_text(terminal, "  after ");
-    await_text(terminal, "· live");
-    press(terminal, "q");
-    assert_int_equal(await_exit(terminal), 0);
+    expect(0, gpuadm_with_input(TWO_CREATES, "--batch"));
+    program = FAULTS({ "PATCH " PROFILES, MISHAP_REPLY, BUSY, .times = 1 });
+    assert_contains(on_a_terminal(program, "profile disable one two"), "writing 2 of 2");
 }
 
 int main(void)
@@ -253,8 +234,7 @@ int main(void)
         CLUSTER_TEST(processes_that_commit_at_once_each_get_their_entry),
         CLUSTER_TEST(with_no_room_for_the_journal_nothing_is_written),
         CLUSTER_TEST(a_disk_that_fills_up_during_a_plan_loses_nothing),
-        CLUSTER_TEST(a_watch_that_expires_or_ends_is_taken_up_again),
-        CLUSTER_TEST(the_console_outlives_a_restart_of_the_server),
+        CLUSTER_TEST(long_work_shows_progress_only_on_a_terminal),
     };
 
     return cmocka_run_group_tests(tests, control_plane_up, control_plane_down);

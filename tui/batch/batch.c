@@ -1,9 +1,8 @@
 #include "tui/batch/batch.h"
 
+#include "tui/batch/progress.h"
 #include "tui/batch/script.h"
 #include "tui/commands/session.h"
-
-#include <unistd.h>
 
 enum exit_status exit_status_of(const struct error *err)
 {
@@ -23,21 +22,23 @@ enum exit_status batch_fail(const struct output *output, const struct error *err
     return exit_status_of(err);
 }
 
-static void show_progress(void *shown, size_t objects)
-{
-    *(bool *)shown = true;
-    fprintf(stderr, "\rgpuadm: reading the cluster, %zu objects so far", objects);
-}
-
 static void close_source(void *source)
 {
     source_close(source);
 }
 
-/* Opens the source for as long as the call lives, and loads the kinds. */
+static void end_progress(const struct call *call)
+{
+    if (call->source && call->source->options.progress) {
+        progress_erase(call->source->options.context_of_hooks);
+        call->source->options.progress = NULL;
+    }
+}
+
+/* Opens the source for as long as the call lives, and loads the kinds. Progress shows until
+ * end_progress. */
 static bool connect_call(struct call *call, kind_set kinds, bool optional, struct error *err)
 {
-    bool *shown = arena_new(call->arena, bool), ok;
     struct source_options options;
     struct source *source;
 
@@ -45,8 +46,8 @@ static bool connect_call(struct call *call, kind_set kinds, bool optional, struc
         return false;
     if (call->command && (call->command->flags & COMMAND_OFFLINE))
         return true;
-    options.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
-    options.context_of_hooks = shown;
+    options.progress = progress_of_reading;
+    options.context_of_hooks = arena_new(call->arena, struct progress);
     if (call->command && (call->command->flags & COMMAND_LOCAL))
         source = source_absent(
             &(struct error){ ERROR_CONNECTION, .message = "this command reads no cluster" });
@@ -55,14 +56,14 @@ static bool connect_call(struct call *call, kind_set kinds, bool optional, struc
     if (!source)
         return false;
     arena_defer(call->arena, close_source, source);
-    if (!(ok = source_load(source, kinds, err)) && optional && source->type == SOURCE_LIVE) {
-        source_give_up(source, kinds, err);
-        ok = true;
-    }
-    source->options.progress = NULL;
-    if (*shown)
-        fprintf(stderr, "\r%*s\r", 60, "");
-    return ok && call_bind(call, source, NULL, err);
+    if (!call_bind(call, source, NULL, err))
+        return false;
+    if (source_load(source, kinds, err))
+        return true;
+    if (!optional || source->type != SOURCE_LIVE)
+        return false;
+    source_give_up(source, kinds, err);
+    return true;
 }
 
 static bool may_change(const struct call *call, struct error *err)
@@ -89,6 +90,7 @@ static bool run_query(struct call *call, const struct output *output, enum exit_
                       command->flags & COMMAND_CLUSTER_OPTIONAL, err) ||
         !call_query(call, report, err))
         return false;
+    end_progress(call);
     print_report(output, report);
     for (bool open = report->more != NULL; open && fflush(stdout) == 0;) {
         report->page.lines.count = 0;
@@ -117,6 +119,7 @@ static bool run_change(struct call *call, const struct output *output, enum exit
     plan->waivers = waivers;
     if (!(call->command ? call_change(call, plan, err) : script_plan(&script, call, plan, err)))
         return false;
+    end_progress(call);
     *status = batch_conclude(call, plan, output);
     return true;
 }
@@ -133,6 +136,7 @@ enum exit_status batch_run(struct call *call, const struct output *output)
     if (!values_complete(call->arena, &call->values, call->command ? call->command->form : NULL,
                          &err) ||
         !(changes ? run_change : run_query)(call, output, &status, &err)) {
+        end_progress(call);
         call_explain(call, &err);
         status = batch_fail(output, &err);
     }

@@ -4,6 +4,7 @@
 #include "core/base/words.h"
 #include "core/change/impact.h"
 #include "core/change/local.h"
+#include "tui/batch/progress.h"
 #include "tui/commands/session.h"
 #include "tui/report/plan_page.h"
 
@@ -96,13 +97,16 @@ static enum exit_status demand_name(const struct plan *plan, const struct step *
 static enum exit_status carry_out(struct plan *plan, bool dry_run, const struct output *output)
 {
     bool stopped = findings_blocker(&plan->findings) != NULL;
+    struct progress progress = { 0 };
+    struct commit_hook hook = { progress_of_commit, &progress };
     const char *id = NULL;
     struct error err;
     bool ok;
 
     if (!output_is_data(output))
         print_plan(plan, output);
-    ok = stopped || (dry_run ? plan_rehearse(plan, &err) : session_commit(plan, NULL, &id, &err));
+    ok = stopped || (dry_run ? plan_rehearse(plan, &err) : session_commit(plan, &hook, &id, &err));
+    progress_erase(&progress);
     if (output_is_data(output))
         print_data(output, outcome_json(plan, id, ok ? NULL : &err));
     if (stopped)

@@ -18,6 +18,7 @@ struct call {
     const char *namespace; /* from -n, or NULL */
     string_list withheld;  /* set by a prefill: the fields that a dialog should not ask for */
     bool interactive;      /* in the console, where slow work belongs in a report's `more` */
+    bool glancing;         /* for the pane that follows the cursor, so it fetches nothing */
 };
 
 enum command_flag {

@@ -96,9 +96,11 @@ const struct pod *find_pod(const struct call *call, struct error *err)
     return chosen;
 }
 
+/* `doc` may be NULL. */
 static void show_fields(struct page *page, const struct pod *pod, const json_t *doc)
 {
     struct arena *arena = page->arena;
+    string_list tolerations = { 0 };
 
     page_field(page, "Pod", "%s", target_path(arena, pod->object.id));
     page_field(page, "Status", "%s", pod_status(pod));
@@ -107,7 +109,9 @@ static void show_fields(struct page *page, const struct pod *pod, const json_t *
                pod->object.owner.name);
     page_field(page, "Requests", "%s", resources_text(arena, &pod->requests));
     page_field(page, "Selector", "%s", text_or(labels_text(arena, &pod->node_selector), "none"));
-    page_field(page, "Tolerations", "%s", tolerations_text(arena, doc_at(doc, "spec.tolerations")));
+    vec_each(toleration, &pod->tolerations)
+        vec_push(arena, &tolerations, toleration_format(arena, toleration));
+    page_field(page, "Tolerations", "%s", text_or(strings_join(arena, &tolerations, ", "), "none"));
     doc_each(container, doc_at(doc, "spec.containers"))
         page_field(page, "Container", "%s: %s", doc_text(container, "name"),
                    doc_text(container, "image"));
@@ -118,11 +122,12 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
     const struct pod *found = find_pod(call, err);
     struct doctor *doctor = doctor_new(call->arena, call->cluster);
     struct findings findings = { .arena = call->arena };
-    json_t *doc = found ? source_whole(call->source, call->arena, found->object.id, err) : NULL;
+    const json_t *doc = NULL;
     resource_list accelerators;
     event_list events;
 
-    if (!doc)
+    if (!found || (!call->glancing &&
+                   !(doc = source_whole(call->source, call->arena, found->object.id, err))))
         return false;
     accelerators = accelerators_among(call->arena, &found->requests);
     events = doctor_events(doctor, &found->object);

@@ -65,13 +65,16 @@ static bool proceed_unless_signalled(void *context, const struct step *step, siz
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         if (sigismember(&pending, stop_signals[i]))
             return false;
-    return !inner || inner->proceed(inner->context, step, done, total);
+    return inner->proceed(inner->context, step, done, total);
 }
 
 bool session_commit(struct plan *plan, const struct commit_hook *hook, const char **id,
                     struct error *err)
 {
+    struct source_options *options = &plan->source->options;
+    bool (*progress)(void *, size_t) = options->progress;
     sigset_t held;
+    bool ok;
 
     /* They stay blocked, so that the outcome is still reported; the console unblocks them itself.
      */
@@ -84,5 +87,9 @@ bool session_commit(struct plan *plan, const struct commit_hook *hook, const cha
             sigaddset(&held, stop_signals[i]);
     }
     sigprocmask(SIG_BLOCK, &held, NULL);
-    return plan_commit(plan, &(struct commit_hook){ proceed_unless_signalled, &hook }, id, err);
+    /* Only `hook` may stop a commit, since it does so between steps. */
+    options->progress = NULL;
+    ok = plan_commit(plan, &(struct commit_hook){ proceed_unless_signalled, &hook }, id, err);
+    options->progress = progress;
+    return ok;
 }

@@ -14,7 +14,7 @@ const char *session_unfinished(struct arena *arena);
 
 /*
  * plan_commit, with SIGHUP, SIGINT and SIGTERM held back: one that comes lets the step under way
- * finish and then counts as a failure. `hook` may be NULL.
+ * finish and then counts as a failure.
  */
 bool session_commit(struct plan *plan, const struct commit_hook *hook, const char **id,
                     struct error *err);

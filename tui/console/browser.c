@@ -38,7 +38,7 @@ void words_for_row(struct arena *arena, const char *line, const struct row *row,
 
 /* NULL with ERROR_NONE while what it needs is still loading. */
 static struct report *query(struct console *console, struct arena *arena, const string_list *words,
-                            struct error *err)
+                            bool glancing, struct error *err)
 {
     struct report *report = report_new(arena);
     struct call *call = arena_new(arena, struct call);
@@ -46,6 +46,7 @@ static struct report *query(struct console *console, struct arena *arena, const 
 
     if (!prepare_call(console, arena, words, call, err))
         return NULL;
+    call->glancing = glancing;
     loaded = console_has_loaded(console, call->command->needs);
     /* A table can show what has come so far, with the rest unknown; a verdict cannot. */
     if (call_query(call, report, err) && (loaded || report->table.rows.count > 0))
@@ -90,7 +91,7 @@ static void refresh_report(struct console *console, struct browser *browser)
     arena_release(&browser->report_arena);
     browser->detailed = NULL;
     browser->report = report =
-        query(console, &browser->report_arena, &browser->words, &browser->problem);
+        query(console, &browser->report_arena, &browser->words, false, &browser->problem);
     if (!report)
         return;
     /* Rows may borrow from objects that a watch is about to replace. */
@@ -118,7 +119,7 @@ static void refresh_detail(struct console *console, struct browser *browser, con
     pager_show(&browser->pager, NULL);
     arena_release(&browser->detail_arena);
     words_for_row(&browser->detail_arena, browser->view->detail, row, &words);
-    if (!(browser->detail = query(console, &browser->detail_arena, &words, &err))) {
+    if (!(browser->detail = query(console, &browser->detail_arena, &words, true, &err))) {
         browser->detail = report_new(&browser->detail_arena);
         page_line(&browser->detail->page, ROLE_MUTED, "%s", err.code ? err.message : "Loading…");
     }

@@ -82,6 +82,21 @@ static void lend_terminal(void *context, bool lent)
     screen_lend(lent);
 }
 
+/* The panels may be half rebuilt, so this draws over the last frame instead of making one. */
+static bool show_waiting(void *console, size_t objects)
+{
+    bool live = ((const struct console *)console)->source->type == SOURCE_LIVE;
+    struct rect screen = screen_area(), row = rect_take_bottom(&screen, 1);
+    struct pen pen = pen_in(row, 0);
+    char count[64];
+
+    snprintf(count, sizeof(count), " Reading, %zu objects so far…", objects);
+    draw_blank(row);
+    pen_write(&pen, ROLE_WARNING, live ? " Waiting for the API server… esc stops" : count);
+    screen_show();
+    return !live || (!keys_ask_to_stop() && screen_attend());
+}
+
 static struct source *open_source(struct console *console, const char *context, struct error *err)
 {
     struct source_options options;
@@ -91,6 +106,8 @@ static struct source *open_source(struct console *console, const char *context, 
     options.context = context ? context : options.context;
     options.namespace =
         console->namespace ? arena_strdup(&console->history_arena, console->namespace) : NULL;
+    options.progress = show_waiting;
+    options.context_of_hooks = console;
     options.lend_terminal = lend_terminal;
     return source_open(&options, err);
 }

@@ -166,11 +166,16 @@ void screen_unblock_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
+struct rect screen_area(void)
+{
+    return (struct rect){ 0, 0, COLS, LINES };
+}
+
 struct rect screen_begin(void)
 {
     erase();
     screen.cursor_x = -1;
-    return (struct rect){ 0, 0, COLS, LINES };
+    return screen_area();
 }
 
 void screen_show(void)

@@ -23,6 +23,7 @@ bool screen_attend(void);
 /* Lets through the signals that a commit held back. */
 void screen_unblock_signals(void);
 
+struct rect screen_area(void);
 /* A frame is drawn from blank between these two; only what differs from the last is sent. */
 struct rect screen_begin(void);
 void screen_show(void);
