@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 2, SIGNAL_STATUS = 128 };
+enum { STREAMS = 2, SIGNAL_STATUS = 128, ASK_EVERY_MS = 200 };
 
 /* A NULL-ended copy of `list`, followed by the variables in `inherited` that it does not set. */
 static char **terminated(struct arena *arena, const string_list *list, char **inherited)
@@ -33,18 +33,23 @@ static char **terminated(struct arena *arena, const string_list *list, char **in
     return array.items;
 }
 
-static void collect(struct pollfd pipes[STREAMS], struct buf *const sinks[STREAMS])
+/* Closes the pipes. False if it gave up before their end. */
+static bool collect(const struct process *process, struct pollfd pipes[STREAMS],
+                    struct buf *const sinks[STREAMS])
 {
+    bool waiting = true;
+
     while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
-        if (poll(pipes, STREAMS, -1) < 0)
+        if (poll(pipes, STREAMS, ASK_EVERY_MS) <= 0 &&
+            (waiting = !process->keep_waiting || process->keep_waiting(process->context)))
             continue;
         for (size_t i = 0; i < STREAMS; i++) {
             char chunk[16 * 1024];
             ssize_t got;
 
-            if (pipes[i].fd < 0 || !pipes[i].revents)
+            if (pipes[i].fd < 0 || (waiting && !pipes[i].revents))
                 continue;
-            if ((got = read(pipes[i].fd, chunk, sizeof(chunk))) > 0) {
+            if (waiting && (got = read(pipes[i].fd, chunk, sizeof(chunk))) > 0) {
                 buf_add(sinks[i], chunk, (size_t)got);
             } else {
                 close(pipes[i].fd);
@@ -52,6 +57,7 @@ static void collect(struct pollfd pipes[STREAMS], struct buf *const sinks[STREAM
             }
         }
     }
+    return waiting;
 }
 
 /* Returns an errno. The child gets the signals that we ignore or block back to normal. */
@@ -110,6 +116,7 @@ bool process_run(struct process *process, struct error *err)
     int ends[STREAMS][2] = { { -1, -1 }, { -1, -1 } }, problem = 0, status = 0;
     posix_spawn_file_actions_t files;
     pid_t child = -1;
+    bool awaited;
     int input = process->input ? pipe_holding(process->input) : -1;
 
     posix_spawn_file_actions_init(&files);
@@ -133,11 +140,14 @@ bool process_run(struct process *process, struct error *err)
     for (int i = 0; i < STREAMS; i++)
         if (ends[i][1] >= 0)
             close(ends[i][1]);
-    collect(pipes, sinks);
+    awaited = collect(process, pipes, sinks);
     if ((errno = problem))
         return file_failure(err, "run", process->argv.items[0]);
+    if (!awaited)
+        kill(child, SIGKILL);
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     process->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
-    return true;
+    return awaited ||
+           fail(err, ERROR_INTERRUPTED, "you stopped the wait for %s", process->argv.items[0]);
 }

@@ -8,7 +8,12 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { TOKEN_FILE_MS = 60 * 1000 };
+enum {
+    TOKEN_FILE_MS = 60 * 1000,
+    SKEWED_TOKEN_MS = 60 * 1000,
+    FIRST_REST_MS = 10 * 1000,
+    MOST_DOUBLINGS = 5
+};
 
 static void close_file(void *file)
 {
@@ -89,6 +94,7 @@ static bool accept_answer(struct credentials *credentials, const json_t *exec, c
 {
     struct kubeconfig *config = &credentials->config;
     moment expires = moment_parse(doc_text(answer, "status.expirationTimestamp"));
+    int64_t left = expires - (moment)time(NULL) * 1000;
 
     if (!streq(doc_text(answer, "apiVersion"), doc_text(exec, "apiVersion")))
         return fail(err, ERROR_UNAUTHORIZED, "printed no ExecCredential of version %s",
@@ -96,7 +102,8 @@ static bool accept_answer(struct credentials *credentials, const json_t *exec, c
     config->token = doc_text(answer, "status.token");
     config->certificate = doc_text(answer, "status.clientCertificateData");
     config->key = doc_text(answer, "status.clientKeyData");
-    credentials->expires = expires ? clock_ticks() + expires - (moment)time(NULL) * 1000 : 0;
+    /* If it is born expired, our clock may be wrong: the server will tell. */
+    credentials->expires = expires ? clock_ticks() + (left > 0 ? left : SKEWED_TOKEN_MS) : 0;
     return *config->token || (*config->certificate && *config->key) ||
            fail(err, ERROR_UNAUTHORIZED, "gave neither a token nor a certificate with its key");
 }
@@ -106,6 +113,13 @@ static void lend_terminal(const struct credentials *credentials, const struct pr
 {
     if (process->interactive && credentials->options->lend_terminal)
         credentials->options->lend_terminal(credentials->options->context_of_hooks, lent);
+}
+
+static bool keep_waiting(void *credentials)
+{
+    const struct source_options *options = ((const struct credentials *)credentials)->options;
+
+    return !options->progress || options->progress(options->context_of_hooks, 0);
 }
 
 static bool run_plugin(struct credentials *credentials, const json_t *exec, struct error *err)
@@ -120,11 +134,15 @@ static bool run_plugin(struct credentials *credentials, const json_t *exec, stru
         return fail(err, ERROR_UNAUTHORIZED, "the login plugin %s needs a terminal", name);
     process.output = &output;
     process.messages = process.interactive ? NULL : &messages;
+    process.keep_waiting = process.interactive ? NULL : keep_waiting;
+    process.context = credentials;
     lend_terminal(credentials, &process, true);
     ran = process_run(&process, err);
     lend_terminal(credentials, &process, false);
     said = squeezed(arena, buf_finish(&messages, arena));
     printed = buf_finish(&output, arena);
+    if (!ran && err->code == ERROR_INTERRUPTED)
+        return false;
     if (!ran)
         return fail(err, ERROR_UNAUTHORIZED, "login failed: %s. %s", err->message,
                     squeezed(arena, doc_text(exec, "installHint")));
@@ -147,21 +165,48 @@ static bool read_token_file(struct credentials *credentials, struct error *err)
     return ok || *credentials->config.token || fail(err, ERROR_UNAUTHORIZED, "%s", err->message);
 }
 
-bool credentials_resolve(struct credentials *credentials, struct error *err)
+/* NULL if there is none, or a token or certificate wins over it. */
+static const json_t *plugin_of(const struct kubeconfig *config)
 {
-    const struct kubeconfig *config = &credentials->config;
     const json_t *exec = doc_at(config->user_entry, "exec");
-    bool has_own = *doc_text(config->user_entry, "token") ||
+    bool has_own = *config->token_file || *doc_text(config->user_entry, "token") ||
                    *doc_text(config->user_entry, "client-certificate") ||
                    *doc_text(config->user_entry, "client-certificate-data");
 
+    return !has_own && json_is_object(exec) ? exec : NULL;
+}
+
+/* Otherwise each of the requests that wait would run the plugin, and perhaps prompt, in turn. */
+static void rest_plugin(struct credentials *credentials)
+{
+    credentials->rests_until =
+        clock_ticks() +
+        ((int64_t)FIRST_REST_MS << min_size(credentials->vain_runs++, MOST_DOUBLINGS));
+}
+
+static bool ask_plugin(struct credentials *credentials, const json_t *exec, struct error *err)
+{
+    if (credentials->resolved || clock_ticks() >= credentials->rests_until) {
+        if (run_plugin(credentials, exec, &credentials->refusal)) {
+            credentials->vain_runs = 0;
+            return true;
+        }
+        rest_plugin(credentials);
+    }
+    *err = credentials->refusal;
+    return false;
+}
+
+bool credentials_resolve(struct credentials *credentials, struct error *err)
+{
+    const json_t *exec = plugin_of(&credentials->config);
+
     if (credentials->resolved && (!credentials->expires || clock_ticks() < credentials->expires))
         return true;
-    if (*config->token_file)
+    if (*credentials->config.token_file)
         credentials->resolved = read_token_file(credentials, err);
     else
-        credentials->resolved =
-            has_own || !json_is_object(exec) || run_plugin(credentials, exec, err);
+        credentials->resolved = !exec || ask_plugin(credentials, exec, err);
     return credentials->resolved;
 }
 
@@ -170,16 +215,21 @@ bool credentials_renew(struct credentials *credentials)
     struct credentials fresh = { .options = credentials->options };
     const struct kubeconfig *old = &credentials->config;
     struct error ignored;
+    bool changed;
+
+    if (clock_ticks() < credentials->rests_until)
+        return false;
     /* The context is pinned: a login elsewhere must not move us to another cluster. */
-    bool changed = load_context(&fresh, old->context, &ignored) &&
-                   streq(fresh.config.server, old->server) &&
-                   credentials_resolve(&fresh, &ignored) &&
-                   (!streq(fresh.config.token, old->token) ||
-                    !streq(fresh.config.certificate, old->certificate));
+    changed = load_context(&fresh, old->context, &ignored) &&
+              streq(fresh.config.server, old->server) && credentials_resolve(&fresh, &ignored) &&
+              (!streq(fresh.config.token, old->token) ||
+               !streq(fresh.config.certificate, old->certificate));
 
     credentials_release(changed ? credentials : &fresh);
     if (changed)
         *credentials = fresh;
+    else if (plugin_of(old))
+        rest_plugin(credentials);
     return changed;
 }
 

@@ -18,6 +18,11 @@ struct credentials {
     const char *authority_path; /* holds config.authority; NULL unless it is needed */
     bool resolved;
     int64_t expires; /* in clock_ticks; 0 for never */
+
+    /* A plugin that ran in vain is left alone, for longer each time. */
+    int64_t rests_until;
+    unsigned vain_runs;
+    struct error refusal;
 };
 
 /* Reads the kubeconfig, but runs no plugin yet. */

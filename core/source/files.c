@@ -147,7 +147,7 @@ static json_t *fetch(struct source *source, struct arena *arena, struct target t
     struct search search = { arena, target };
     struct manifest_reader reader = { keep_if_wanted, &search, KIND_BIT(kind_id_of(target.kind)) };
 
-    if (!read_all(source, &reader, err))
+    if (!source_visit_counting(source, &reader, err))
         return NULL;
     if (!search.found)
         error_set(err, ERROR_NOT_FOUND, "", "the files hold no %s", target_text(arena, target));

@@ -33,8 +33,11 @@ static bool open_live(struct source *source, struct arena *arena, const struct l
                             request->previous ? "&previous=true" : "",
                             request->follow ? "&follow=true" : "");
     log->call = http_start(live_http(source), &get);
-    while (!log->call->done && log->call->status != 200)
-        http_pump(log->call->http, -1, 100);
+    for (int64_t report_at = 0; !log->call->done && log->call->status != 200;) {
+        if (!source_may_go_on(source, &report_at, err))
+            return false;
+        http_pump(log->call->http, -1, PROGRESS_MS);
+    }
     return !log->call->done || http_outcome(log->call, err);
 }
 

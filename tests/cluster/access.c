@@ -130,6 +130,43 @@ static void an_exec_plugin_is_run_again_when_its_token_is_rejected(void **state)
     assert_contains(expect(1, read_with(TRUST, user)).err, "status 7: please sign in");
 }
 
+/* Its token and expiry are the script's $token and $until. */
+static const char *configure_plugin(const char *script)
+{
+    sandbox_file("calls", "");
+    sandbox_file("kube/plugin",
+                 text_of("#!/bin/sh\nprintf x >>\"$HOME/calls\"\nuntil=2999\n%s\n"
+                         "echo '{\"apiVersion\": \"client.authentication.k8s.io/v1\", \"status\": "
+                         "{\"token\": \"'$token'\","
+                         " \"expirationTimestamp\": \"'$until'-01-01T00:00:00Z\"}}'\n",
+                         script));
+    return configure(TRUST,
+                     "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, "
+                     "interactiveMode: Never}");
+}
+
+static void one_run_of_a_plugin_serves_all_requests(void **state)
+{
+    expect(1, gpuadm("--kubeconfig %s audit", configure_plugin("exit 1")));
+    assert_string_equal(contents_of(sandbox_path("calls")), "x");
+    expect(1, gpuadm("--kubeconfig %s audit", configure_plugin("token=wrong")));
+    assert_string_equal(contents_of(sandbox_path("calls")), "xx");
+    expect(0, gpuadm("--kubeconfig %s top",
+                     configure_plugin(text_of("token=%s until=2001", admin_token()))));
+    assert_string_equal(contents_of(sandbox_path("calls")), "x");
+}
+
+static void a_plugin_that_hangs_can_be_stopped(void **state)
+{
+    struct terminal *terminal = console("--kubeconfig %s", configure_plugin("exec sleep 600"));
+
+    await_text(terminal, "esc stops");
+    press(terminal, "<Esc>");
+    await_text(terminal, "you stopped the wait for");
+    press(terminal, "q");
+    assert_int_equal(await_exit(terminal), 0);
+}
+
 static void an_interactive_plugin_gets_the_terminal_and_gives_it_back(void **state)
 {
     struct terminal *terminal;
@@ -309,6 +346,8 @@ int main(void)
         CLUSTER_TEST(only_the_configured_authority_and_name_are_trusted),
         CLUSTER_TEST(a_proxy_carries_the_connection),
         CLUSTER_TEST(an_exec_plugin_is_run_again_when_its_token_is_rejected),
+        CLUSTER_TEST(one_run_of_a_plugin_serves_all_requests),
+        CLUSTER_TEST(a_plugin_that_hangs_can_be_stopped),
         CLUSTER_TEST(an_interactive_plugin_gets_the_terminal_and_gives_it_back),
         CLUSTER_TEST(in_a_pod_the_service_account_is_used),
         CLUSTER_TEST(an_open_console_picks_up_a_new_login),

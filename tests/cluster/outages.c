@@ -133,14 +133,14 @@ static void a_wait_for_the_server_shows_and_can_be_ended(void **state)
 
     for (const char *key = "ydl"; *key; key++) {
         press(terminal, text_of("%c", *key));
-        await_text(terminal, "Waiting for the API server");
+        await_text(terminal, "Waiting for the cluster");
         press(terminal, "<Esc>");
         await_text(terminal, "you stopped the wait");
         press(terminal, "<Esc>");
         await_absence(terminal, "you stopped the wait");
     }
     press(terminal, "y");
-    await_text(terminal, "Waiting for the API server");
+    await_text(terminal, "Waiting for the cluster");
     kill(terminal->child, SIGTERM);
     assert_int_equal(await_exit(terminal), 0);
 }

@@ -92,7 +92,7 @@ static bool show_waiting(void *console, size_t objects)
 
     snprintf(count, sizeof(count), " Reading, %zu objects so far…", objects);
     draw_blank(row);
-    pen_write(&pen, ROLE_WARNING, live ? " Waiting for the API server… esc stops" : count);
+    pen_write(&pen, ROLE_WARNING, live ? " Waiting for the cluster… esc stops" : count);
     screen_show();
     return !live || (!keys_ask_to_stop() && screen_attend());
 }
