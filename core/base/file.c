@@ -141,6 +141,13 @@ int file_lock(const char *path, bool wait, struct error *err)
     return -1;
 }
 
+bool is_regular_file(const char *path)
+{
+    struct stat status;
+
+    return !streq(path, "-") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool is_folder(const char *path)
 {
     struct stat status;

@@ -40,6 +40,8 @@ bool folder_make(const char *path, struct error *err);
 /* The names in a folder, sorted, without hidden ones. */
 bool folder_list(struct arena *arena, const char *path, string_list *names, struct error *err);
 bool is_folder(const char *path);
+/* False for "-", which is standard input. */
+bool is_regular_file(const char *path);
 /* `path` if it is absolute, else `path` within the folder that holds the file `anchor`. */
 const char *path_beside(struct arena *arena, const char *anchor, const char *path);
 

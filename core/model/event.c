@@ -17,8 +17,35 @@ const struct sieve event_sieve[] = {
     { "firstTimestamp" },
     { "lastTimestamp" },
     { "eventTime" },
+    /* For event_make_core. */
+    { "regarding", about },
+    { "note" },
+    { "deprecatedCount" },
+    { "deprecatedFirstTimestamp" },
+    { "deprecatedLastTimestamp" },
     { 0 },
 };
+
+void event_make_core(json_t *doc)
+{
+    static const char *const renamed[][2] = {
+        { "regarding", "involvedObject" },
+        { "note", "message" },
+        { "reportingController", "reportingComponent" },
+        { "deprecatedSource", "source" },
+        { "deprecatedCount", "count" },
+        { "deprecatedFirstTimestamp", "firstTimestamp" },
+        { "deprecatedLastTimestamp", "lastTimestamp" },
+    };
+
+    if (!starts_with(doc_text(doc, "apiVersion"), "events.k8s.io/"))
+        return;
+    doc_set(doc, "apiVersion", json_string("v1"));
+    for (size_t i = 0; i < COUNT_OF(renamed); i++) {
+        doc_set(doc, renamed[i][1], json_incref(doc_at(doc, renamed[i][0])));
+        doc_set(doc, renamed[i][0], NULL);
+    }
+}
 
 void event_decode(struct object *object, const json_t *doc)
 {

@@ -14,6 +14,8 @@ struct event {
 };
 
 extern const struct sieve event_sieve[];
+/* Rewrites an Event of events.k8s.io as the core API shows it; leaves all else alone. */
+void event_make_core(json_t *doc);
 void event_decode(struct object *object, const json_t *doc);
 
 static inline const struct event *as_event(const struct object *object)

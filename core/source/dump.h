@@ -1,10 +1,28 @@
-/* What a folder's layout says about how much of the cluster it holds. */
+/* What must-gather and `kubectl cluster-info dump` leave out, and the logs that they put in. */
 #pragma once
 
+#include "core/base/buf.h"
 #include "core/base/strings.h"
+
+#include <jansson.h>
 
 /*
  * Why the files, which are all those of one folder, cannot hold every pod: they are a must-gather
  * or a `cluster-info dump` that left out the users' namespaces. NULL if there is no sign of that.
  */
 const char *dump_omission(struct arena *arena, const string_list *paths);
+
+/* The same for a `cluster-info dump` of any form, from the typed lists that were read. */
+struct dump_tally {
+    size_t node_lists, controller_lists;
+};
+void dump_tally_list(struct dump_tally *tally, const json_t *list);
+const char *dump_tally_omission(const struct dump_tally *tally);
+
+/* Whether JSON that starts so may be a dump's standard output, with logs between its lists. */
+bool dump_may_start(const char *json);
+/* Appends the text with its logs as empty lines. If it has none, appends nothing and is false. */
+bool dump_without_logs(const struct buf *text, struct buf *out);
+/* Appends a container's log, if the text has it. */
+bool dump_log(const struct buf *text, const char *namespace, const char *pod, const char *container,
+              struct buf *out);

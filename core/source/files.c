@@ -79,15 +79,25 @@ static bool read_all(struct source *source, const struct manifest_reader *reader
     return true;
 }
 
-static bool keep_snapshot(void *snapshots, const json_t *list, struct error *err)
+/* What the Lists among the files say about how complete those are. */
+struct envelopes {
+    json_t *snapshots;
+    struct dump_tally dump;
+};
+
+static bool take_envelope(void *context, const json_t *list, struct error *err)
 {
+    struct envelopes *envelopes = context;
+
+    dump_tally_list(&envelopes->dump, list);
     if (doc_at(list, "gpuadm"))
-        json_array_append_new(snapshots, json_deep_copy(list));
+        json_array_append_new(envelopes->snapshots, json_deep_copy(list));
     return snapshot_check(list, err);
 }
 
-static void mark_gaps(struct files *files, kind_set kinds, json_t *snapshots)
+static void mark_gaps(struct files *files, kind_set kinds, const struct envelopes *envelopes)
 {
+    const char *omission = text_or(files->omission, dump_tally_omission(&envelopes->dump));
     struct cluster *cluster = &files->source.cluster;
     struct error why;
 
@@ -96,29 +106,29 @@ static void mark_gaps(struct files *files, kind_set kinds, json_t *snapshots)
         error_set(&why, ERROR_NOT_FOUND, "", "the files hold no nodes");
         cluster_cover(cluster, KIND_NODE, COVERAGE_UNREADABLE, &why);
     }
-    if ((kinds & KIND_BIT(KIND_POD)) && files->omission) {
-        error_set(&why, ERROR_NOT_FOUND, "", "%s", files->omission);
+    if ((kinds & KIND_BIT(KIND_POD)) && omission) {
+        error_set(&why, ERROR_NOT_FOUND, "", "%s", omission);
         cluster_cover(cluster, KIND_POD, COVERAGE_PARTIAL, &why);
     }
-    doc_each(snapshot, snapshots)
+    doc_each(snapshot, envelopes->snapshots)
         snapshot_cover(snapshot, cluster, kinds);
 }
 
 static bool load(struct source *source, kind_set kinds, struct error *err)
 {
     struct shelving shelving = { 0 };
-    json_t *snapshots = json_array();
+    struct envelopes envelopes = { json_array() };
     struct manifest_reader reader = { shelving_take,
                                       &shelving,
                                       kinds,
                                       .sifted = true,
-                                      .take_list = keep_snapshot,
-                                      .list_context = snapshots };
+                                      .take_list = take_envelope,
+                                      .list_context = &envelopes };
     bool ok = source_visit_counting(source, &reader, err);
 
     shelving_finish(&shelving, &source->cluster, ok ? kinds : 0);
-    mark_gaps((struct files *)source, ok ? kinds : 0, snapshots);
-    json_decref(snapshots);
+    mark_gaps((struct files *)source, ok ? kinds : 0, &envelopes);
+    json_decref(envelopes.snapshots);
     return ok;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/source/api.h"
+#include "core/source/dump.h"
 #include "core/source/live.h"
 
 /* A log is any bytes, and need never end a line. */
@@ -41,20 +42,33 @@ static bool open_live(struct source *source, struct arena *arena, const struct l
     return !log->call->done || http_outcome(log->call, err);
 }
 
+/* A `cluster-info dump` puts several logs in a file, between markers. */
+static bool read_marked(const char *path, const struct log_request *request, struct buf *text)
+{
+    struct buf all = { 0 };
+    struct error ignored;
+    bool found =
+        !request->previous && is_regular_file(path) && file_read_text(path, &all, &ignored) &&
+        dump_log(&all, request->pod.namespace, request->pod.name, request->container, text);
+
+    buf_release(&all);
+    return found;
+}
+
 /* As `oc adm inspect` and `kubectl cluster-info dump` lay them out. */
-static bool read_dumped(struct arena *arena, const char *folder, const struct log_request *request,
+static bool read_dumped(struct arena *arena, const char *path, const struct log_request *request,
                         struct buf *text)
 {
     const char *namespace = request->pod.namespace, *name = request->pod.name;
+    const char *pod_log = arena_printf(arena, "%s/%s/%s/logs.txt", path, namespace, name);
     struct error ignored;
 
-    return file_read(arena_printf(arena, "%s/namespaces/%s/pods/%s/%s/%s/logs/%s.log", folder,
+    return file_read(arena_printf(arena, "%s/namespaces/%s/pods/%s/%s/%s/logs/%s.log", path,
                                   namespace, name, request->container, request->container,
                                   request->previous ? "previous" : "current"),
                      text, &ignored) ||
-           (!request->previous &&
-            file_read(arena_printf(arena, "%s/%s/%s/logs.txt", folder, namespace, name), text,
-                      &ignored));
+           read_marked(path, request, text) || read_marked(pod_log, request, text) ||
+           (!request->previous && file_read(pod_log, text, &ignored));
 }
 
 static bool open_dumped(struct source *source, struct arena *arena,

@@ -5,6 +5,8 @@
 #include "core/base/json_stream.h"
 #include "core/base/yaml_locate.h"
 #include "core/base/yaml_read.h"
+#include "core/model/event.h"
+#include "core/source/dump.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -40,15 +42,23 @@ static const struct sieve *want(void *context, const json_t *head, const char *n
     return sieve;
 }
 
+static bool is_table(const json_t *doc)
+{
+    return starts_with(text_or(json_string_value(doc), ""), "NAME");
+}
+
 static bool take_object(const struct manifest_reader *reader, json_t *doc, size_t line,
                         struct error *err)
 {
-    const struct kind *kind = kind_of_doc(doc);
+    const struct kind *kind;
 
     if (!json_is_object(doc))
         return reader->lenient ||
-               fail(err, ERROR_INVALID, "expected a Kubernetes object, but found %s",
-                    doc_type_name(doc));
+               fail(err, ERROR_INVALID, "expected a Kubernetes object, but found %s%s",
+                    doc_type_name(doc),
+                    is_table(doc) ? "; save kubectl's output with -o yaml" : "");
+    event_make_core(doc);
+    kind = kind_of_doc(doc);
     if (!*doc_text(doc, "kind") || !*doc_text(doc, "apiVersion"))
         return reader->lenient ||
                fail(err, ERROR_INVALID, "this is not a Kubernetes object: it has no %s",
@@ -125,8 +135,8 @@ static bool read_json(const struct manifest_reader *reader, const struct buf *st
     return ok;
 }
 
-bool manifest_read_text(const struct manifest_reader *reader, const struct buf *text,
-                        const char *label, struct error *err)
+static bool read_documents(const struct manifest_reader *reader, const struct buf *text,
+                           const char *label, struct error *err)
 {
     struct reading reading = { reader };
     struct item_sink sink = sink_for(&reading);
@@ -142,22 +152,41 @@ bool manifest_read_text(const struct manifest_reader *reader, const struct buf *
     return ok;
 }
 
-static bool is_regular(const char *path)
+static bool is_compressed(const char *text)
 {
-    struct stat status;
+    static const char *const signatures[] = { "\x1f\x8b", "PK\x03\x04",
+                                              "\xfd"
+                                              "7zXZ",
+                                              "\x28\xb5\x2f\xfd" };
 
-    return !streq(path, "-") && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (starts_with(text, signatures[i]))
+            return true;
+    return false;
+}
+
+bool manifest_read_text(const struct manifest_reader *reader, const struct buf *text,
+                        const char *label, struct error *err)
+{
+    struct buf lists = { 0 };
+    bool ok;
+
+    if (is_compressed(buf_text(text)))
+        return fail(err, ERROR_INVALID, "%s:1: this file is compressed; unpack it first", label);
+    ok = read_documents(reader, dump_without_logs(text, &lists) ? &lists : text, label, err);
+    buf_release(&lists);
+    return ok;
 }
 
 bool manifest_read_file(const struct manifest_reader *reader, const char *path, struct error *err)
 {
-    FILE *file = is_regular(path) ? fopen(path, "rbe") : NULL;
+    FILE *file = is_regular_file(path) ? fopen(path, "rbe") : NULL;
     struct buf text = { 0 };
     char start[256];
     bool ok;
 
     buf_add(&text, start, file ? fread(start, 1, sizeof(start), file) : 0);
-    if (looks_like_json(buf_text(&text))) {
+    if (looks_like_json(buf_text(&text)) && !dump_may_start(buf_text(&text))) {
         ok = read_json(reader, &text, file, path, err);
     } else {
         buf_truncate(&text, 0);
@@ -188,7 +217,7 @@ bool manifest_files(struct arena *arena, const char *path, string_list *files, s
         /* Links to folders are not followed, since they can form a loop. */
         bool is_subfolder = lstat(inner, &status) == 0 && S_ISDIR(status.st_mode);
         bool is_manifest =
-            is_regular(inner) &&
+            is_regular_file(inner) &&
             (ends_with(lower, ".yaml") || ends_with(lower, ".yml") || ends_with(lower, ".json"));
 
         if ((is_subfolder || is_manifest) && !manifest_files(arena, inner, files, err))

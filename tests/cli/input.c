@@ -85,6 +85,8 @@ static void a_broken_file_gets_its_line_and_cause(void **state)
         { HEAD "spec: &a [*a]\n", "f:5: *a has no finished anchor" },
         { "{\"kind\": \"List\",\n \"items\": [{\"a\": 1]]}", "f:2: not valid JSON" },
         { "{\"kind\": \"List\", \"items\": [", "cut short" },
+        { "NAME    STATUS\ngpu-1   Ready\n", "with -o yaml" },
+        { "\x1f\x8b\x08", "f:1: this file is compressed" },
         { "", "holds no Kubernetes object" },
     };
 
@@ -177,6 +179,45 @@ static void a_must_gather_without_users_namespaces_leaves_usage_unknown(void **s
         "1");
 }
 
+static const char *logged(const char *container, const char *log)
+{
+    const char *title = text_of("logs for container %s of pod team/p ====\n", container);
+
+    return text_of("==== START %s%s==== END %s", title, log, title);
+}
+
+static void a_dumps_logs_are_never_taken_for_its_objects(void **state)
+{
+    const char *pod = "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: team},"
+                      " spec: {nodeName: gpu-1, containers: [{name: a}, {name: b}]}}\n";
+    const char *mimic =
+        text_of("%s---\n{apiVersion: v1, kind: Node, metadata: {name: logged}}\n\xff no line end",
+                logged("other", ""));
+    const char *path = sandbox_file(
+        "dump", text_of(NODE "---\n%s%s%s", pod, logged("a", mimic), logged("b", "second\n")));
+
+    assert_string_equal(expect(0, gpuadm("--from %s node list -o name", path)).out, "gpu-1\n");
+    assert_string_equal(expect(0, gpuadm("--from %s pod logs p -c b", path)).out, "second\n");
+    assert_contains(expect(0, gpuadm("--from %s pod logs p -c a", path)).out, "no line end\n");
+    expect(1, gpuadm("--from %s pod logs p -c a --previous", path));
+    path = sandbox_file("dump", text_of("#\n%s---\n\ta\n", logged("a", "one line\n")));
+    assert_contains(expect(2, gpuadm("--from %s node list", path)).err, "dump:6:");
+    path = sandbox_file("dump",
+                        NODE "==== START logs for container a of pod team/p ====\n}{ cut short");
+    assert_string_equal(expect(0, gpuadm("--from %s node list -o name", path)).out, "gpu-1\n");
+}
+
+static void a_dump_is_aged_by_its_own_clock(void **state)
+{
+    const char *path = sandbox_file("dump", "{apiVersion: v1, kind: Node, metadata: {name: a}, "
+                                            "status: {conditions: [{type: Ready, status: 'True',"
+                                            " lastHeartbeatTime: '2020-01-01T05:00:00Z'}]}}\n---\n"
+                                            "{apiVersion: v1, kind: Pod, metadata: {name: p, "
+                                            "creationTimestamp: '2020-01-01T00:00:00Z'}}");
+
+    assert_contains(expect(0, gpuadm("--from %s pod list", path)).out, " 5h\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +227,8 @@ int main(void)
         TEST(a_nul_byte_in_a_key_is_no_known_key),
         TEST(what_a_server_can_send_is_accepted),
         TEST(a_gitops_folder_may_hold_other_files),
+        TEST(a_dumps_logs_are_never_taken_for_its_objects),
+        TEST(a_dump_is_aged_by_its_own_clock),
         TEST(a_must_gather_without_users_namespaces_leaves_usage_unknown),
     };
 

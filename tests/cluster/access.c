@@ -274,6 +274,39 @@ static void what_kubectl_saves_reads_like_the_cluster(void **state)
     assert_json(doc_at(gpus_in(sandbox_path("whole")), "free"), "1");
     kubectl("cluster-info dump --output-directory %s", sandbox_path("usual"));
     assert_json(doc_at(gpus_in(sandbox_path("usual")), "free"), "null");
+    kubectl("cluster-info dump --namespaces default --pod-running-timeout 1s --output-directory %s",
+            sandbox_path("chosen"));
+    assert_json(doc_at(gpus_in(sandbox_path("chosen")), "free"), "null");
+    for (const char *const *format = (const char *[]){ "json", "yaml", NULL }; *format; format++) {
+        const char *whole = kubectl("cluster-info dump -A --pod-running-timeout 1s -o %s", *format);
+
+        assert_contains(whole, "==== START logs");
+        assert_json(doc_at(gpus_in(sandbox_file("dump", whole)), "free"), "1");
+        assert_json(
+            doc_at(gpus_in(sandbox_file("dump", kubectl("cluster-info dump -o %s", *format))),
+                   "free"),
+            "null");
+    }
+}
+
+static void both_event_apis_read_alike(void **state)
+{
+    json_t *events;
+
+    kubectl_apply("{apiVersion: v1, kind: Event, metadata: {name: seen}, count: 3, type: Warning, "
+                  "reason: BackOff,"
+                  " message: It keeps failing, lastTimestamp: '2026-01-02T00:00:00Z', "
+                  "firstTimestamp: '2026-01-01T00:00:00Z',"
+                  " involvedObject: {kind: Pod, namespace: default, name: p}}");
+    events = expect_json(0, gpuadm_with_input(kubectl("get events.v1. seen -o json"),
+                                              "--from - event list -o json"));
+    assert_int_equal(json_array_size(doc_at(events, "items")), 1);
+    assert_json(
+        expect_json(0,
+                    gpuadm_with_input(
+                        kubectl("get events.events.k8s.io --field-selector reason=BackOff -o json"),
+                        "--from - event list -o json")),
+        doc_dump(test_arena(), events));
 }
 
 static void a_list_of_several_pages_is_read_whole(void **state)
@@ -355,6 +388,7 @@ int main(void)
         CLUSTER_TEST(the_console_works_through_ssh),
         CLUSTER_TEST(a_snapshot_gives_the_same_answers_without_secrets),
         CLUSTER_TEST(what_kubectl_saves_reads_like_the_cluster),
+        CLUSTER_TEST(both_event_apis_read_alike),
         CLUSTER_TEST(a_list_of_several_pages_is_read_whole),
     };
 

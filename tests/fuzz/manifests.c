@@ -6,6 +6,7 @@
 #include "core/doctor/doctor.h"
 #include "core/sim/disruption.h"
 #include "core/sim/kueue.h"
+#include "core/source/dump.h"
 #include "core/source/shelving.h"
 #include "tui/commands/command.h"
 
@@ -52,13 +53,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct shelving shelving = { 0 };
     struct source source = { .type = SOURCE_FILES, .label = "", .identity = "", .user = "" };
-    struct buf text = { 0 };
+    struct buf text = { 0 }, log = { 0 };
     struct error err;
 
     buf_add(&text, (const char *)data, size);
     manifest_read_text(
         &(struct manifest_reader){ check_and_shelve, &shelving, KINDS_ALL, .sifted = true }, &text,
         "input", &err);
+    dump_log(&text, "team", "p", "main", &log);
     yaml_locate(buf_text(&text), 1, "spec.tolerations[0].key");
     shelving_finish(&shelving, &source.cluster, KINDS_ALL);
     run_queries(&source.arena, &source);
@@ -66,5 +68,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     arena_release(&source.arena);
     cluster_release(&source.cluster);
     buf_release(&text);
+    buf_release(&log);
     return 0;
 }
