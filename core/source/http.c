@@ -1,6 +1,7 @@
 #include "core/source/http.h"
 
 #include "core/source/http_setup.h"
+#include "core/source/proxy.h"
 
 #include <stdlib.h>
 
@@ -131,17 +132,29 @@ void http_end(struct http_call *call)
     free(call);
 }
 
+static const char *way_to_server(struct http_call *call)
+{
+    const struct kubeconfig *config = &call->http->credentials.config;
+
+    return *config->proxy ? arena_printf(&call->arena, "%s through the proxy %s", config->server,
+                                         proxy_label(&call->arena, config->proxy))
+                          : config->server;
+}
+
 static void finish(struct http_call *call, CURLcode outcome)
 {
     /* libcurl sees no fault in a reply that ends within its headers. */
     CURLcode result = outcome == CURLE_OK && call->status == 0 ? CURLE_GOT_NOTHING : outcome;
-    const char *server = call->http->credentials.config.server;
+    const char *server = way_to_server(call), *proxy = call->http->credentials.config.proxy;
     const char *cause = result == CURLE_COULDNT_CONNECT
                             ? "the connection was refused"
                             : text_or(call->detail, curl_easy_strerror(result));
     long sent = 0;
 
     curl_easy_getinfo(call->curl, CURLINFO_REQUEST_SIZE, &sent);
+    /* libcurl quotes a proxy's address that it cannot read, password and all. */
+    if (*proxy && strstr(cause, proxy) && strchr(proxy, '@'))
+        cause = "that is no valid address of a proxy";
     if (result == CURLE_OPERATION_TIMEDOUT)
         cause = arena_printf(&call->arena, "it was silent for %g s",
                              (double)(sent ? call->patience_ms : call->http->timeout_ms) / 1000);

@@ -1,5 +1,7 @@
 #include "core/source/http_setup.h"
 
+#include "core/source/proxy.h"
+
 static void add_header(struct http_call *call, const char *name, const char *value)
 {
     /* Squeezed, so that a line end in a token cannot start another header. */
@@ -77,20 +79,11 @@ static void address(struct http_call *call, const struct kubeconfig *config, con
     }
     curl_easy_setopt(call->curl, CURLOPT_URL, renamed ? renamed : url);
     curl_easy_setopt(call->curl, CURLOPT_PATH_AS_IS, 1L);
-    if (*config->proxy) {
-        curl_easy_setopt(call->curl, CURLOPT_PROXY, config->proxy);
-        curl_easy_setopt(call->curl, CURLOPT_NOPROXY, "");
-    }
+    curl_easy_setopt(call->curl, CURLOPT_PROXY, config->proxy);
+    curl_easy_setopt(call->curl, CURLOPT_NOPROXY, "");
     curl_free(host);
     curl_free(renamed);
     curl_url_cleanup(parts);
-}
-
-/* There, compressing costs the server more time than the bytes would take. */
-static bool is_this_machine(const char *server)
-{
-    return strstr(server, "://127.0.0.1:") || strstr(server, "://localhost:") ||
-           strstr(server, "://[::1]:");
 }
 
 void http_configure(struct http_call *call, const struct kubeconfig *config,
@@ -113,8 +106,11 @@ void http_configure(struct http_call *call, const struct kubeconfig *config,
     curl_easy_setopt(call->curl, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(call->curl, CURLOPT_HTTPHEADER, call->headers);
     curl_easy_setopt(call->curl, CURLOPT_USERAGENT, "gpuadm/" GPUADM_VERSION);
+    /* On loopback, compressing costs the server more time than the bytes would take. */
     curl_easy_setopt(call->curl, CURLOPT_ACCEPT_ENCODING,
-                     config->uncompressed || is_this_machine(config->server) ? NULL : "gzip");
+                     config->uncompressed || (url_is_loopback(config->server) && !*config->proxy)
+                         ? NULL
+                         : "gzip");
     /* A reply seldom overflows this, so it seldom needs prodding: see http.c. */
     if (!call->streams)
         curl_easy_setopt(call->curl, CURLOPT_BUFFERSIZE, 512L * 1024);

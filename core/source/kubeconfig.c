@@ -3,6 +3,7 @@
 #include "core/base/base64.h"
 #include "core/base/file.h"
 #include "core/base/yaml_read.h"
+#include "core/source/proxy.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -114,7 +115,7 @@ static bool resolve_cluster(struct arena *arena, const json_t *found, struct kub
         server[strlen(server) - 1] = '\0';
     config->cluster_entry = entry;
     config->server = strstr(server, "://") ? server : arena_printf(arena, "https://%s", server);
-    config->proxy = doc_text(entry, "proxy-url");
+    config->proxy = proxy_for(arena, config->server, doc_text(entry, "proxy-url"));
     config->tls_server_name = doc_text(entry, "tls-server-name");
     config->insecure = doc_flag(entry, "insecure-skip-tls-verify", false);
     config->uncompressed = doc_flag(entry, "disable-compression", false);

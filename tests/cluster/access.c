@@ -98,7 +98,13 @@ static void a_proxy_carries_the_connection(void **state)
     const char *cluster = text_of(TRUST ", proxy-url: 'http://127.0.0.1:%d'", port);
 
     need_program("tinyproxy");
-    assert_contains(expect(1, read_with(cluster, user)).err, "cannot reach");
+    assert_contains(expect(1, read_with(cluster, user)).err,
+                    text_of("through the proxy 127.0.0.1:%d", port));
+    assert_lacks(
+        expect(1, read_with(TRUST ", proxy-url: 'http://me:hunter 2@127.0.0.1:port'", user)).err,
+        "hunter");
+    /* As at the near end of a tunnel, on a machine with a company's proxy. */
+    expect(0, run_program(NULL, "env HTTPS_PROXY=127.0.0.1:%d " GPUADM " " READ, port));
     start_in_background(
         "tinyproxy -d -c %s",
         sandbox_file("tinyproxy.conf",

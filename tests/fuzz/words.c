@@ -9,7 +9,10 @@
 #include "core/model/allowance.h"
 #include "core/model/names.h"
 #include "core/model/toleration.h"
+#include "core/source/proxy.h"
 #include "tui/commands/session.h"
+
+#include <stdlib.h>
 
 static void read_value(struct arena *arena, const char *text)
 {
@@ -25,6 +28,8 @@ static void read_value(struct arena *arena, const char *text)
     taint_parse(arena, text, &(struct taint){ 0 }, &err);
     allowance_set(arena, allowance_add(arena_json(arena, json_object()), "cpu"), text, &err);
     pattern_free(pattern_new(text, &err));
+    setenv("NO_PROXY", text, 1);
+    proxy_label(arena, proxy_for(arena, text, ""));
     moment_format(arena, moment_parse(text));
     if (duration_parse(text, &amount))
         require(amount >= 0);
