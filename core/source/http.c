@@ -141,6 +141,15 @@ static const char *way_to_server(struct http_call *call)
                           : config->server;
 }
 
+static const char *advice_for(CURLcode result)
+{
+    if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
+        return "; check the kubeconfig's server and certificate-authority";
+    return result == CURLE_SSL_CERTPROBLEM
+               ? "; check the kubeconfig's client-certificate and client-key"
+               : "";
+}
+
 static void finish(struct http_call *call, CURLcode outcome)
 {
     /* libcurl sees no fault in a reply that ends within its headers. */
@@ -162,8 +171,8 @@ static void finish(struct http_call *call, CURLcode outcome)
         error_set(&call->failure, ERROR_NO_REPLY, "",
                   "no whole reply came from the API server at %s: %s", server, cause);
     else if (result != CURLE_OK)
-        error_set(&call->failure, ERROR_CONNECTION, "", "cannot reach the API server at %s: %s",
-                  server, cause);
+        error_set(&call->failure, ERROR_CONNECTION, "", "cannot reach the API server at %s: %s%s",
+                  server, cause, advice_for(result));
     curl_multi_remove_handle(call->http->multi, call->curl);
     call->repeatable &= result != CURLE_OPERATION_TIMEDOUT;
     call->done = true;

@@ -43,7 +43,12 @@ bool http_outcome(const struct http_call *call, struct error *err)
     message = squeezed(&scratch, text_or(doc_text(status, "message"),
                                          arena_strndup(&scratch, buf_text(&call->body),
                                                        min_size(call->body.length, 200))));
-    error_set(err, code_for(call->status, doc_text(status, "reason")),
+    /* Without a Status, a bad request is not about the user's input: it may be http:// for
+     * https://. */
+    error_set(err,
+              call->status == 400 && !json_is_object(status)
+                  ? ERROR_SERVER
+                  : code_for(call->status, doc_text(status, "reason")),
               doc_text(status, "details.causes[0].field"), "%s", message);
     if (err->code == ERROR_SERVER || !status)
         error_prefix(err, "the API server answered %ld%s", call->status, *message ? ": " : "");

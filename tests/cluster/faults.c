@@ -46,6 +46,7 @@ static void a_spoilt_list_is_an_error_and_never_an_empty_list(void **state)
         { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n{\"items\": [" }, "cut short" },
         { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n" }, "it is empty" },
         { { "GET " PROFILES, MISHAP_REPLY, "500 Oops\r\n\r\netcd is down" }, "500: etcd is down" },
+        { { "GET " PROFILES, MISHAP_REPLY, "400 Bad\r\n\r\nspeak TLS" }, "400: speak TLS" },
         { { "GET /apis ", MISHAP_REPLY, "200 OK\r\n\r\nhello" }, "not JSON" },
         { { "GET /apis ", MISHAP_REPLY, "302 Found\r\nLocation: /api\r\n\r\n" }, "never follows" },
     };

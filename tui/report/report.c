@@ -34,7 +34,9 @@ void report_findings(struct report *report, const struct findings *findings, con
     report->negative = findings_blocker(findings) != NULL;
     vec_each(finding, &findings->list)
         report->fix = report->fix ? report->fix : finding->fix;
-    if (findings->list.count == 0)
+    if (findings->list.count == 0 && json_array_size(report->unknown) > 0)
+        page_line(&report->page, ROLE_WARNING, "? %s in what could be read", all_well);
+    else if (findings->list.count == 0)
         page_line(&report->page, ROLE_GOOD, "✓ %s", all_well);
     page_findings(&report->page, findings);
 }
