@@ -45,7 +45,8 @@ static struct http_call *request(struct feed *feed, struct arena *arena, const c
 {
     const char *path = api_collection_path(
         arena, kind_get(feed->kind), cluster_api_version(arena, &feed->source->cluster, feed->kind),
-        feed->scope ? feed->fallbacks->items[feed->scope - 1] : "");
+        feed->scope ? feed->fallbacks->items[feed->scope - 1]
+                    : text_or(feed->source->options.only_namespace, ""));
     struct http_call *call = http_start(
         feed->http, &(struct http_request){ .path = arena_printf(arena, "%s?%s", path, query),
                                             .patience_ms = patience_ms });

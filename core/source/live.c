@@ -307,10 +307,12 @@ struct source *live_open(const struct source_options *options, struct error *err
     source->label = arena_strdup(arena, config->context);
     source->identity = arena_strdup(arena, config->server);
     source->user = user;
-    live->fallbacks = strings_of(arena, dashboard_usual_namespaces);
-    strings_add_once(
-        arena, &live->fallbacks,
-        arena_strdup(arena, text_or(options->namespace, text_or(config->namespace, "default"))));
+    if (!options->only_namespace) {
+        live->fallbacks = strings_of(arena, dashboard_usual_namespaces);
+        strings_add_once(arena, &live->fallbacks,
+                         arena_strdup(arena, text_or(options->namespace,
+                                                     text_or(config->namespace, "default"))));
+    }
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         live->feeds[id] = (struct feed){ source, &live->http, id, &live->fallbacks };
     return source;

@@ -7,6 +7,7 @@
 struct source_options {
     const char *kubeconfig, *context; /* NULL for kubectl's defaults */
     const char *namespace;            /* tried for kinds that may not be listed cluster-wide */
+    const char *only_namespace; /* if set, a server is asked about no other, as if none existed */
     const char *impersonate;
     string_list from;
     bool demo;

@@ -53,6 +53,35 @@ static void lists_leave_out_what_only_a_change_needs(void **state)
     assert_contains(output_without("runtime list", "GET /api/v1/namespaces"), "vllm");
 }
 
+static void a_question_about_one_project_reads_no_other(void **state)
+{
+    kubectl("create namespace team");
+    for (const char *const *project = (const char *[]){ "team", "default", NULL }; *project;
+         project++)
+        kubectl_apply(text_of("{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: %s},"
+                              " spec: {containers: [{name: main, image: trainer}]}}",
+                              *project));
+    assert_string_equal(output_without("pod list -n team -o name", "GET /api/v1/pods"), "team/p\n");
+    assert_string_equal(output_without("pod list -n team -A -o name", "GET /api/v1/namespaces/"),
+                        "default/p\nteam/p\n");
+    assert_contains(output_without("event list pod/team/p -o json", "GET /api/v1/pods"), "items");
+    assert_contains(expect(1, gpuadm("pod logs team/p -n default")).err, "no node yet");
+    assert_contains(expect(2, gpuadm("pod logs p")).err, "ambiguous");
+    assert_contains(expect(1, gpuadm("pod logs ../p")).err, "there is no pod");
+
+    kubectl("create rolebinding reader -n team --clusterrole cluster-admin --user viewer");
+    assert_json(
+        doc_at(expect_json(0, gpuadm("--context viewer pod list -n team -o json")), "unknown"),
+        "[]");
+    assert_contains(expect(1, gpuadm("--context viewer pod list -n default")).err, "forbidden");
+}
+
+static void an_audit_of_nothing_is_no_clean_bill(void **state)
+{
+    assert_contains(expect(0, gpuadm("--as nobody audit")).out,
+                    "? The audit found nothing in what could be read");
+}
+
 static size_t users_of_the_profile(void)
 {
     const json_t *users = doc_at(expect_json(0, gpuadm("profile show gpu -o json")), "usedBy");
@@ -90,6 +119,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CLUSTER_TEST(names_are_listed_without_what_the_other_columns_count),
         CLUSTER_TEST(lists_leave_out_what_only_a_change_needs),
+        CLUSTER_TEST(a_question_about_one_project_reads_no_other),
+        CLUSTER_TEST(an_audit_of_nothing_is_no_clean_bill),
         CLUSTER_TEST(namespaces_are_read_where_they_decide_a_link),
         CLUSTER_TEST(an_absent_api_is_told_from_a_forbidden_one),
     };

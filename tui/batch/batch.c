@@ -2,7 +2,11 @@
 
 #include "tui/batch/progress.h"
 #include "tui/batch/script.h"
+#include "tui/commands/operand.h"
 #include "tui/commands/session.h"
+
+#include <poll.h>
+#include <unistd.h>
 
 enum exit_status exit_status_of(const struct error *err)
 {
@@ -46,6 +50,7 @@ static bool connect_call(struct call *call, kind_set kinds, bool optional, struc
         return false;
     if (call->command && (call->command->flags & COMMAND_OFFLINE))
         return true;
+    options.only_namespace = only_namespace(call);
     options.progress = progress_of_reading;
     options.context_of_hooks = arena_new(call->arena, struct progress);
     if (call->command && (call->command->flags & COMMAND_LOCAL))
@@ -124,6 +129,14 @@ static bool run_change(struct call *call, const struct output *output, enum exit
     return true;
 }
 
+/* As `head` does, which needs no remark. */
+static bool reader_has_left(void)
+{
+    struct pollfd out = { .fd = STDOUT_FILENO };
+
+    return poll(&out, 1, 0) > 0 && (out.revents & POLLERR);
+}
+
 enum exit_status batch_run(struct call *call, const struct output *output)
 {
     const char *unfinished = session_unfinished(call->arena);
@@ -145,7 +158,8 @@ enum exit_status batch_run(struct call *call, const struct output *output)
     /* Once a change is committed, a lost report must not make it look undone. */
     if ((fflush(stdout) != 0 || ferror(stdout)) &&
         (!changes || values_switch(&call->options, "emit", false))) {
-        print_message("cannot write the output");
+        if (!reader_has_left())
+            print_message("cannot write the output");
         return status ? status : EXIT_CANNOT;
     }
     return status;

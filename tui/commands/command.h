@@ -28,6 +28,7 @@ enum command_flag {
     COMMAND_CLUSTER_OPTIONAL = 8, /* goes on without a kubeconfig, or a server that answers */
     COMMAND_LOCAL = 16,           /* concerns files alone, so no kubeconfig is read */
     COMMAND_RUNS = 32, /* ends in an external command, so it is refused under --demo and --from */
+    COMMAND_ONE_PROJECT = 64, /* asked about one namespace, it needs nothing of the others */
 };
 
 /* Tables of these end with a NULL name. */

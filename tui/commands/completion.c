@@ -10,6 +10,7 @@
 #include "forms/general_forms.h"
 #include "tui/commands/complete.h"
 #include "tui/commands/detached.h"
+#include "tui/commands/operand.h"
 #include "tui/commands/session.h"
 
 enum directive { DIRECTIVE_FILES = 0, DIRECTIVE_NO_SPACE = 2, DIRECTIVE_NO_FILES = 4 };
@@ -139,6 +140,7 @@ static const char *answer_from_source(void *context)
     struct error ignored;
 
     question->options.leaves_no_trace = true;
+    question->options.only_namespace = only_namespace(call);
     call->source = source_open(&question->options, &ignored);
     if (call->source) {
         source_load(call->source, cursor_needs(&question->cursor), &ignored);

@@ -91,7 +91,8 @@ static bool show_event(const struct call *call, struct report *report, struct er
 
 const struct command event_commands[] = {
     { "event list", "List events, the oldest first", event_list_form, KIND_BIT(KIND_EVENT),
-      list_events },
-    { "event show", "Show one event", event_form, KIND_BIT(KIND_EVENT), show_event },
+      list_events, .flags = COMMAND_ONE_PROJECT },
+    { "event show", "Show one event", event_form, KIND_BIT(KIND_EVENT), show_event,
+      .flags = COMMAND_ONE_PROJECT },
     { 0 },
 };

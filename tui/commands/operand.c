@@ -1,6 +1,7 @@
 #include "tui/commands/operand.h"
 
 #include "core/model/lookup.h"
+#include "core/model/names.h"
 #include "core/model/profile.h"
 
 static kind_set kinds_called(const char *word)
@@ -77,4 +78,23 @@ const struct object *find_named(const struct call *call, enum kind_id id, const 
                              kind_get(id)->cluster_wide ? NULL : call->namespace };
 
     return lookup_object(call->cluster, &lookup, operand, err);
+}
+
+const char *only_namespace(const struct call *call)
+{
+    const char *chosen = values_switch(&call->options, "all-namespaces", false)
+                             ? NULL
+                             : values_text(&call->options, "namespace");
+
+    if (!call->command || !(call->command->flags & COMMAND_ONE_PROJECT))
+        return NULL;
+    vec_each(value, &call->values) {
+        const char *path =
+            value->text +
+            (typed_kinds(call->arena, value->text) ? strcspn(value->text, "/") + 1 : 0);
+
+        if ((value->field->flags & FIELD_OPERAND) && strchr(path, '/'))
+            chosen = arena_strndup(call->arena, path, strcspn(path, "/"));
+    }
+    return chosen && !name_complaint(call->arena, NAME_DNS_LABEL, chosen) ? chosen : NULL;
 }

@@ -15,3 +15,5 @@ const char *typed_operand(struct arena *arena, struct target target);
 /* Resolves [NAMESPACE/]NAME among one kind. */
 const struct object *find_named(const struct call *call, enum kind_id id, const char *operand,
                                 struct error *err);
+/* The namespace that -n or the operand confines a COMMAND_ONE_PROJECT to; else NULL. */
+const char *only_namespace(const struct call *call);

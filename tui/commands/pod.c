@@ -146,10 +146,10 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
 
 const struct command pod_commands[] = {
     { "pod list", "List pods, with their accelerators", pod_list_form, KIND_BIT(KIND_POD),
-      list_pods },
+      list_pods, .flags = COMMAND_ONE_PROJECT },
     { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DOCTOR,
       show_pod },
     { "pod logs", "Show a container's log", logs_form, KIND_BIT(KIND_POD), show_logs,
-      .suggest = suggest_containers },
+      .suggest = suggest_containers, .flags = COMMAND_ONE_PROJECT },
     { 0 },
 };
