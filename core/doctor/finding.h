@@ -67,6 +67,7 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(DISRUPTION_BUDGET, "disruption-budget")                                                      \
     X(CONTAINER_ERROR, "container-error")                                                          \
     X(WORKLOAD_FAILED, "workload-failed")                                                          \
+    X(STUCK_TERMINATING, "stuck-terminating")                                                      \
     X(STARTING, "starting")                                                                        \
     X(PAUSED, "paused")                                                                            \
     X(NO_PROFILE, "no-profile")                                                                    \

@@ -57,6 +57,9 @@ bool workload_has_ended(const json_t *doc);
 bool rule_lsf_pod(struct patient *patient, const struct pod *pod, const char *subject);
 /* pod_health.c: adds what is wrong with the patient's pods, one finding for each cause. */
 void examine_pods(struct patient *patient);
+/* terminating.c: whether it is still there well past its grace period, and the rule for that. */
+bool pod_outstays(const struct pod *pod, moment now);
+bool rule_terminating(struct patient *patient, const struct pod *pod, const char *subject);
 /* pending.c: each is true if it has added a finding about the pod. */
 bool rule_gates(struct patient *patient, const struct pod *pod, const char *subject);
 bool rule_scheduler(struct patient *patient, const struct pod *pod, const char *subject);

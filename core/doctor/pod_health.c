@@ -10,7 +10,9 @@ static bool rule_node(struct patient *patient, const struct pod *pod, const char
 {
     const struct object *node = cluster_find(patient->cluster, KIND_NODE, "", pod->node_name);
 
-    if (!node || !as_node(node)->not_ready || pod_is_finished(pod))
+    /* To its owner, a deleted pod is no fault: it has a replacement. */
+    if (!node || !as_node(node)->not_ready || pod_is_finished(pod) ||
+        (pod->object.terminating && &pod->object != patient->object))
         return false;
     finding_add(patient->findings, SEVERITY_ERROR, CAUSE_NODE_NOT_READY, pod->object.id,
                 "%s is on %s, which is not ready", subject, pod->node_name);
@@ -350,11 +352,12 @@ static pod_list current_pods(const struct patient *patient)
     vec_each(pod, &patient->pods)
         carries_on |= !pod_is_finished(*pod) && !workload_has_ended(doc);
     vec_each(pod, &patient->pods) {
-        /* Its sidecars were killed at its end, which is no failure. */
-        if ((*pod)->phase == POD_SUCCEEDED)
-            continue;
-        if (&(*pod)->object == patient->object ||
-            (!(*pod)->object.terminating && !((*pod)->phase == POD_FAILED && carries_on)))
+        bool matters =
+            &(*pod)->object == patient->object ||
+            (!(*pod)->object.terminating && !((*pod)->phase == POD_FAILED && carries_on));
+
+        /* Sidecars are killed when a pod succeeds, which is no failure. */
+        if ((matters && (*pod)->phase != POD_SUCCEEDED) || pod_outstays(*pod, patient->doctor->now))
             vec_push(patient->arena, &pods, *pod);
     }
     return pods;
@@ -388,11 +391,22 @@ void examine_pods(struct patient *patient)
 {
     /* Earlier trouble causes later trouble: workers crash while their head waits for a node. */
     static bool (*const rules[])(struct patient *, const struct pod *, const char *) = {
-        rule_gates,     rule_lsf_pod, rule_scheduler,
-        rule_placement, rule_node,    rule_ended_from_outside,
-        rule_pull,      rule_start,   rule_setup,
-        rule_slow_pull, rule_memory,  rule_rights,
-        rule_crash,     rule_silent,  rule_readiness,
+        rule_gates,
+        rule_lsf_pod,
+        rule_scheduler,
+        rule_placement,
+        rule_node,
+        rule_terminating,
+        rule_ended_from_outside,
+        rule_pull,
+        rule_start,
+        rule_setup,
+        rule_slow_pull,
+        rule_memory,
+        rule_rights,
+        rule_crash,
+        rule_silent,
+        rule_readiness,
     };
     enum { MOST_REPEATS = 4 };
     pod_list pods = current_pods(patient);

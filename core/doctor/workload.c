@@ -110,8 +110,10 @@ void diagnose_workload(struct doctor *doctor, const struct object *object,
             stages[i].examine(&patient);
 }
 
-static bool is_plainly_well(const struct pod *pod)
+static bool is_plainly_well(const struct pod *pod, moment now)
 {
+    if (pod_outstays(pod, now))
+        return false;
     return pod->phase == POD_SUCCEEDED || (pod->phase == POD_RUNNING && !pod->trouble->not_ready &&
                                            pod->trouble->containers.count == 0);
 }
@@ -138,7 +140,7 @@ ailment_list survey_workloads(struct doctor *doctor, const char *namespace)
             struct findings findings = { .arena = doctor->arena };
 
             if ((namespace && !streq(namespace, object->id.namespace)) ||
-                (id == KIND_POD && is_plainly_well(as_pod(object))) ||
+                (id == KIND_POD && is_plainly_well(as_pod(object), doctor->now)) ||
                 family_parent(doctor->cluster, object))
                 continue;
             diagnose_workload(doctor, object, &findings);

@@ -28,6 +28,7 @@ struct object {
     label_map labels;
     struct owner owner;
     moment created;
+    moment overdue; /* when it should have gone, if it is terminating */
     bool terminating;
     json_t *doc; /* not to be changed; NULL for a bulky kind, unless it was fetched whole */
     struct arena arena;

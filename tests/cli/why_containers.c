@@ -134,6 +134,33 @@ static void a_failed_pull_is_told_with_its_own_event(void **state)
         "image one: denied");
 }
 
+static const char *deleted_at(const char *time, const char *node_status)
+{
+    json_t *pod = parsed(running_yaml("p", "a", "nvidia.com/gpu: 2", ""));
+
+    doc_set(pod, "metadata.deletionTimestamp", doc_string(text_of("2026-03-10T%s:00Z", time)));
+    return yaml_file(
+        text_of("{apiVersion: v1, kind: Node, metadata: {name: a}, status: {%s}}", node_status),
+        doc_dump(test_arena(), pod),
+        object_yaml("batch/v1", "Job", "p",
+                    "status: {conditions: [{type: Complete, status: 'True'}]}"));
+}
+
+static void a_deleted_pod_that_stays_is_a_warning(void **state)
+{
+    const char *cluster = deleted_at("09:00", NOT_READY);
+    const json_t *finding =
+        doc_at(expect_json(0, gpuadm("--from %s why job/p -o json", cluster)), "findings[0]");
+
+    assert_string_equal(doc_text(finding, "cause"), "stuck-terminating");
+    assert_contains(doc_text(finding, "summary"), "30m ago");
+    assert_contains(doc_text(finding, "evidence[0]"), "2 nvidia.com/gpu on a");
+    root_cause(cluster, "pod/p", "node-not-ready");
+    assert_contains(gpuadm("--from %s trouble list", deleted_at("09:25", "")).out,
+                    "stuck-terminating");
+    expect_no_findings(deleted_at("09:26", ""), "pod/p");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +169,7 @@ int main(void)
         TEST(the_kubelet_ends_a_pod_or_cannot_set_it_up),
         TEST(the_kubelets_other_words_are_understood),
         TEST(a_failed_pull_is_told_with_its_own_event),
+        TEST(a_deleted_pod_that_stays_is_a_warning),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
