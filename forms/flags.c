@@ -65,6 +65,10 @@ bool operand_read(struct arena *arena, const struct field *form, const char *wor
 {
     const struct field *field = operand_next(form, values);
 
+    /* An object that is named twice is still one, and would be deleted or toggled twice. */
+    vec_each(value, values)
+        if (value->field == field && field->kinds && streq(value->text, word))
+            return true;
     return field ? values_add(arena, values, field, word, err)
                  : fail(err, ERROR_USAGE, "unexpected \"%s\"; a value with spaces needs quotes",
                         word);

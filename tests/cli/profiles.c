@@ -156,7 +156,7 @@ static void an_ambiguous_name_lists_the_candidates(void **state)
 {
     expect(0, gpuadm("--demo profile create --display-name a100 --identifier a.b/c -n vision"));
     assert_contains(expect(2, gpuadm("--demo profile show a100")).err, "vision/a100");
-    expect(0, gpuadm("--demo profile delete vision/a100 --confirm a100"));
+    expect(0, gpuadm("--demo profile delete vision/a100 vision/a100 --confirm a100"));
     assert_contains(expect(1, gpuadm("--demo profile show 'NVIDIA A100'")).err,
                     "display name of \"a100\"");
 }
