@@ -50,6 +50,8 @@ static void authenticate(struct http_call *call, const struct kubeconfig *config
     }
     set_pem(call, CURLOPT_SSLCERT_BLOB, config->certificate);
     set_pem(call, CURLOPT_SSLKEY_BLOB, config->key);
+    /* Without one, libcurl 7.88 crashes on an encrypted key. */
+    curl_easy_setopt(call->curl, CURLOPT_KEYPASSWD, "");
     if (*config->authority) {
         /* Otherwise the system's authorities stay trusted beside the configured one. */
         curl_easy_setopt(call->curl, CURLOPT_CAPATH, NULL);

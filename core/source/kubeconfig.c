@@ -148,6 +148,11 @@ static bool resolve_user(struct arena *arena, const json_t *found, struct kubeco
         return fail(err, ERROR_INVALID,
                     "%s: user \"%s\" has a client certificate but no client key", file,
                     config->user);
+    if (strstr(config->key, "ENCRYPTED"))
+        return fail(err, ERROR_INVALID,
+                    "%s: the client key of user \"%s\" is encrypted, and there is no way to give "
+                    "its passphrase",
+                    file, config->user);
     if (*config->token && *config->username)
         return fail(err, ERROR_INVALID, "%s: user \"%s\" has both a token and a username; keep one",
                     file, config->user);

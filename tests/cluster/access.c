@@ -64,6 +64,34 @@ static void tokens_token_files_and_certificates(void **state)
     expect(2, read_with(TRUST, "client-certificate: tls.crt"));
 }
 
+static void a_key_that_cannot_be_used_is_named(void **state)
+{
+    const char *user =
+        text_of("client-certificate-data: %s, client-key: key", encoded("client.crt"));
+
+    sandbox_file("kube/key", "no key");
+    assert_contains(expect(1, read_with(TRUST, user)).err, "client-key");
+    sandbox_file("kube/key", plane_file("tls.key"));
+    assert_contains(expect(1, read_with(TRUST, user)).err, "client-key");
+    expect(0, run_program(NULL, "openssl pkey -in %s/client.key -aes128 -passout pass:word -out %s",
+                          control_plane_folder(), sandbox_path("kube/key")));
+    assert_contains(expect(2, read_with(TRUST, user)).err, "is encrypted");
+    sandbox_file(
+        "kube/answer",
+        doc_dump(test_arena(),
+                 arena_json(test_arena(),
+                            json_pack("{ss s{ss ss}}", "apiVersion", "v", "status",
+                                      "clientCertificateData", plane_file("client.crt"),
+                                      "clientKeyData", contents_of(sandbox_path("kube/key"))))));
+    assert_contains(
+        expect(1, read_with(TRUST, text_of("exec: {apiVersion: v, command: cat, args: ['%s']}",
+                                           sandbox_path("kube/answer"))))
+            .err,
+        "client-key");
+    assert_contains(expect(1, read_with("certificate-authority-data: aGk=", "token: a")).err,
+                    "certificate-authority");
+}
+
 static void the_first_kubeconfig_to_define_a_name_wins_whole(void **state)
 {
     const char *first = sandbox_file(
@@ -381,6 +409,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CLUSTER_TEST(tokens_token_files_and_certificates),
+        CLUSTER_TEST(a_key_that_cannot_be_used_is_named),
         CLUSTER_TEST(the_first_kubeconfig_to_define_a_name_wins_whole),
         CLUSTER_TEST(only_the_configured_authority_and_name_are_trusted),
         CLUSTER_TEST(a_proxy_carries_the_connection),
