@@ -1,5 +1,6 @@
 #include "core/base/file.h"
 
+#include "core/base/limits.h"
 #include "core/base/utf8.h"
 
 #include <dirent.h>
@@ -26,22 +27,51 @@ const char *file_label(const char *path)
     return streq(path, "-") ? "standard input" : path;
 }
 
-bool file_read(const char *path, struct buf *out, struct error *err)
+static bool is_too_large(int file, size_t read_so_far)
+{
+    struct stat status;
+
+    return read_so_far > LARGEST_FILE ||
+           (read_so_far == 0 && fstat(file, &status) == 0 && status.st_size > LARGEST_FILE);
+}
+
+static bool read_open(int file, const char *path, size_t most_keyless, struct buf *out,
+                      struct error *err)
+{
+    char chunk[64 * 1024];
+    size_t keyless = 0;
+
+    for (ssize_t got; (got = read(file, chunk, sizeof(chunk))) != 0;) {
+        if (got < 0)
+            return file_failure(err, "read", path);
+        if (is_too_large(file, out->length))
+            return fail(err, ERROR_INVALID, "%s is larger than the limit of 2 GiB",
+                        file_label(path));
+        keyless = memchr(chunk, ':', (size_t)got) ? 0 : keyless + (size_t)got;
+        if (keyless > most_keyless)
+            return fail_too_large(err) ||
+                   fail_at(err, "%s:%zu: ", file_label(path),
+                           1 + count_lines(out->data, text_or(memrchr(out->data, ':', out->length),
+                                                              out->data)));
+        buf_add(out, chunk, (size_t)got);
+    }
+    return true;
+}
+
+static bool read_bounded(const char *path, size_t most_keyless, struct buf *out, struct error *err)
 {
     int file = streq(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    char chunk[64 * 1024];
-    ssize_t got;
+    bool ok =
+        file >= 0 ? read_open(file, path, most_keyless, out, err) : file_failure(err, "read", path);
 
-    if (file < 0)
-        return file_failure(err, "read", path);
-    while ((got = read(file, chunk, sizeof(chunk))) > 0 && out->length < LARGEST_FILE)
-        buf_add(out, chunk, (size_t)got);
-    if (got > 0)
-        errno = EFBIG;
-    if (got != 0)
-        file_failure(err, "read", path);
-    close(file);
-    return got == 0;
+    if (file >= 0)
+        close(file);
+    return ok;
+}
+
+bool file_read(const char *path, struct buf *out, struct error *err)
+{
+    return read_bounded(path, SIZE_MAX, out, err);
 }
 
 static bool convert_utf16(struct buf *text, struct error *err)
@@ -71,6 +101,13 @@ bool text_decode(struct buf *text, struct error *err)
 bool file_read_text(const char *path, struct buf *out, struct error *err)
 {
     return file_read(path, out, err) &&
+           (text_decode(out, err) || fail_at(err, "%s: ", file_label(path)));
+}
+
+bool file_read_documents(const char *path, struct buf *out, struct error *err)
+{
+    /* Twice, since it may be UTF-16. */
+    return read_bounded(path, 2 * (size_t)LIMIT_OBJECT_BYTES, out, err) &&
            (text_decode(out, err) || fail_at(err, "%s: ", file_label(path)));
 }
 

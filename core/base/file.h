@@ -11,6 +11,9 @@
 bool file_read(const char *path, struct buf *out, struct error *err);
 /* The same, then text_decode. */
 bool file_read_text(const char *path, struct buf *out, struct error *err);
+/* The same for YAML or JSON. It gives up early on a stretch without keys that no object can hold.
+ */
+bool file_read_documents(const char *path, struct buf *out, struct error *err);
 /* Drops a byte order mark, and turns the UTF-16 that it announces into UTF-8. */
 bool text_decode(struct buf *text, struct error *err);
 /* How messages name `path`. */

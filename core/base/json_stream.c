@@ -2,20 +2,12 @@
 
 #include "core/base/json_sieve.h"
 #include "core/base/limits.h"
+#include "core/base/strings.h"
 
 #include <stdio.h>
 #include <string.h>
 
 /* Each read_ function takes one whole piece or, leaving the stream as it was, nothing. */
-
-static size_t count_lines(const char *from, const char *to)
-{
-    size_t lines = 0;
-
-    for (; (from = memchr(from, '\n', (size_t)(to - from))); from++)
-        lines++;
-    return lines;
-}
 
 static json_t *parse_envelope(struct json_stream *stream, const char *ending, struct error *err)
 {

@@ -256,3 +256,12 @@ const char *did_you_mean(struct arena *arena, const string_list *candidates, con
 
     return nearest ? arena_printf(arena, "; did you mean \"%s\"?", nearest) : "";
 }
+
+size_t count_lines(const char *from, const char *to)
+{
+    size_t lines = 0;
+
+    for (; (from = memchr(from, '\n', (size_t)(to - from))); from++)
+        lines++;
+    return lines;
+}

@@ -37,6 +37,8 @@ char *trimmed(struct arena *arena, const char *text);
 /* Trimmed, with each inner run of white space made one space. */
 char *squeezed(struct arena *arena, const char *text);
 char *lowered(struct arena *arena, const char *text);
+/* The line ends from `from` up to `to`. */
+size_t count_lines(const char *from, const char *to);
 /* What follows the first `lead`, up to any of the bytes in `stops`; NULL if there is no `lead`. */
 const char *text_after(struct arena *arena, const char *text, const char *lead, const char *stops);
 /* The length of the backslash and line end that `text` starts with, or 0. */

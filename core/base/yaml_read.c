@@ -14,6 +14,7 @@ struct reader {
     yaml_parser_t parser;
     yaml_event_t event; /* the one being read */
     const char *text;
+    size_t length, fed, fed_at_event; /* of `text`, and how much of it libyaml has had */
     const struct item_sink *sink;
     json_t *anchors;      /* name to [value, cost, height] */
     size_t values, bytes; /* of the object being read */
@@ -37,15 +38,33 @@ static bool fail_as_template(struct error *err)
         "this is template text ({{ ... }}); render it first, or quote it if it is meant literally");
 }
 
+/* libyaml would take in a scalar of any length before we could count it. */
+static bool outruns_limit(const struct reader *reader)
+{
+    return reader->fed - reader->fed_at_event > LIMIT_OBJECT_BYTES;
+}
+
+static int feed_parser(void *context, unsigned char *bytes, size_t room, size_t *given)
+{
+    struct reader *reader = context;
+
+    if (outruns_limit(reader))
+        return false;
+    *given = min_size(room, reader->length - reader->fed);
+    memcpy(bytes, reader->text + reader->fed, *given);
+    reader->fed += *given;
+    return true;
+}
+
 static bool explain_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     const char *line;
 
+    if (outruns_limit(reader))
+        return fail_too_large(reader->err);
     if (parser->error == YAML_READER_ERROR) {
-        reader->line = 1;
-        for (size_t i = 0; i < parser->problem_offset; i++)
-            reader->line += reader->text[i] == '\n';
+        reader->line = 1 + count_lines(reader->text, reader->text + parser->problem_offset);
         return fail(reader->err, ERROR_INVALID, "%s; save the file as UTF-8 text", parser->problem);
     }
     /* A key without its colon is noticed only on the next line. */
@@ -74,6 +93,7 @@ static bool advance(struct reader *reader)
     if (!yaml_parser_parse(&reader->parser, &reader->event))
         return explain_syntax(reader);
     reader->line = reader->event.start_mark.line + 1;
+    reader->fed_at_event = reader->fed;
     return true;
 }
 
@@ -302,11 +322,13 @@ static bool read_document(struct reader *reader)
 bool yaml_read(const char *text, size_t length, const struct item_sink *sink, size_t *line,
                struct error *err)
 {
-    struct reader reader = { .text = text, .sink = sink, .anchors = json_object(), .err = err };
+    struct reader reader = {
+        .text = text, .length = length, .sink = sink, .anchors = json_object(), .err = err
+    };
     bool ok;
 
     yaml_parser_initialize(&reader.parser);
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
+    yaml_parser_set_input(&reader.parser, feed_parser, &reader);
     while ((ok = advance(&reader)) && reader.event.type != YAML_STREAM_END_EVENT)
         if (reader.event.type == YAML_DOCUMENT_START_EVENT && !(ok = read_document(&reader)))
             break;
@@ -353,7 +375,7 @@ json_t *yaml_read_file(struct arena *arena, const char *path, struct error *err)
     json_t *document = NULL;
     size_t line;
 
-    if (file_read_text(path, &text, err) &&
+    if (file_read_documents(path, &text, err) &&
         !(document = read_one(arena, buf_text(&text), text.length, &line, err)))
         error_prefix(err, "%s:%zu: ", file_label(path), line);
     buf_release(&text);

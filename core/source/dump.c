@@ -117,9 +117,7 @@ bool dump_without_logs(const struct buf *text, struct buf *out)
     for (size_t start; (start = find(text, done, "\n" LOG_START)) < text->length;) {
         buf_add(out, text->data + done, start - done);
         done = find(text, end_of_log(text, start + 1), "\n");
-        for (size_t at = start; at < done; at++)
-            if (text->data[at] == '\n')
-                buf_putc(out, '\n');
+        buf_repeat(out, "\n", count_lines(text->data + start, text->data + done));
     }
     if (done > 0)
         buf_add(out, text->data + done, text->length - done);

@@ -65,7 +65,7 @@ static bool read_path(struct files *files, const struct manifest_reader *reader,
         return read_folder(files, *reader, path, err);
     if (!streq(path, "-") && (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
         return manifest_read_file(reader, path, err);
-    if (!piped->read && !file_read_text(path, &piped->text, err))
+    if (!piped->read && !file_read_documents(path, &piped->text, err))
         return false;
     piped->read = true;
     return manifest_read_text(reader, &piped->text, file_label(path), err);

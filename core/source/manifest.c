@@ -9,6 +9,7 @@
 #include "core/source/dump.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 struct reading {
@@ -123,8 +124,12 @@ static bool read_json(const struct manifest_reader *reader, const struct buf *st
 {
     struct reading reading = { reader, json_array() };
     struct json_stream stream = { .sink = sink_for(&reading) };
-    bool ok = json_stream_feed(&stream, buf_text(start), start->length, err);
     char chunk[256 * 1024];
+    bool ok = true;
+
+    for (size_t at = 0; ok && at < start->length; at += sizeof(chunk))
+        ok = json_stream_feed(&stream, start->data + at,
+                              min_size(sizeof(chunk), start->length - at), err);
 
     for (size_t got; ok && rest && (got = fread(chunk, 1, sizeof(chunk), rest)) > 0;)
         ok = json_stream_feed(&stream, chunk, got, err);
@@ -154,9 +159,7 @@ static bool read_documents(const struct manifest_reader *reader, const struct bu
 
 static bool is_compressed(const char *text)
 {
-    static const char *const signatures[] = { "\x1f\x8b", "PK\x03\x04",
-                                              "\xfd"
-                                              "7zXZ",
+    static const char *const signatures[] = { "\x1f\x8b", "PK\x03\x04", "\3757zXZ",
                                               "\x28\xb5\x2f\xfd" };
 
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
@@ -190,7 +193,7 @@ bool manifest_read_file(const struct manifest_reader *reader, const char *path, 
         ok = read_json(reader, &text, file, path, err);
     } else {
         buf_truncate(&text, 0);
-        ok = file_read_text(path, &text, err) &&
+        ok = file_read_documents(path, &text, err) &&
              manifest_read_text(reader, &text, file_label(path), err);
     }
     if (file)
@@ -257,11 +260,11 @@ bool manifests_load(struct arena *arena, const char *path, manifest_list *list, 
     for (size_t i = 0; ok && i < files.count; i++) {
         struct buf text = { 0 };
 
-        ok = file_read_text(files.items[i], &text, err);
+        ok = file_read_documents(files.items[i], &text, err);
         into.label = file_label(files.items[i]);
-        into.text = arena_strdup(arena, buf_text(&text));
+        into.text = buf_text(&text);
+        arena_defer(arena, free, text.data);
         ok = ok && manifest_read_text(&reader, &text, into.label, err);
-        buf_release(&text);
     }
     return ok && (list->count > before ||
                   fail(err, ERROR_INVALID, "%s holds no Kubernetes object", file_label(path)));

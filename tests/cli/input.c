@@ -3,6 +3,8 @@
 
 #include "core/base/buf.h"
 
+#include <unistd.h>
+
 #define HEAD                                                                                       \
     "apiVersion: dashboard.opendatahub.io/v1\nkind: AcceleratorProfile\nmetadata:\n  name: lab\n"
 #define CLEAN HEAD "spec:\n  displayName: Lab\n  enabled: true\n  identifier: amd.com/gpu\n"
@@ -120,6 +122,14 @@ static void input_past_a_limit_is_refused(void **state)
     assert_refused("a: ", "[", 100000, "", "deeper than the limit");
     assert_refused("{\"a\": ", "[", 100000, "", "deeper than the limit");
     assert_refused("{\"items\": [{\"a\": [", "1,", 600000, "1]}]}", "more than the limit");
+    /* Each is refused before the fault that follows it is reached. */
+    assert_refused("a: '", "0:23456789abcdef", 1100000, "\1",
+                   "big:1: an object is larger than the limit");
+    assert_contains(expect(2, gpuadm("--from /dev/zero node list")).err,
+                    "zero:1: an object is larger");
+    assert_int_equal(truncate(sandbox_file("sparse", "a: b"), 3LL << 30), 0);
+    assert_contains(expect(2, gpuadm("validate -f %s", sandbox_path("sparse"))).err,
+                    "limit of 2 GiB");
     assert_refused("{\"a\": \"", "0123456789abcdef", 1100000, "\"}", "larger than the limit");
 }
 
