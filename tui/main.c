@@ -2,11 +2,13 @@
 #include "tui/console/console.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Whether the user's terminal speaks UTF-8. Either way we need a UTF-8 locale to measure text. */
 static bool adopt_locale(void)
@@ -27,6 +29,14 @@ static bool terminal_is_plain(void)
     const char *type = text_or(getenv("TERM"), "");
 
     return streq(type, "linux") || (starts_with(type, "vt") && isdigit((unsigned char)type[2]));
+}
+
+/* A closed one would be taken by our next socket or file, which would then get our output. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
 }
 
 static bool opens_console(const struct call *call)
@@ -83,6 +93,7 @@ int main(int argc, char **argv)
     /* Growing the heap in small steps costs a short command a millisecond. */
     mallopt(M_TOP_PAD, 4 * 1024 * 1024);
 #endif
+    occupy_closed_streams();
     /* A reader that goes away must not end a commit half way. */
     signal(SIGPIPE, SIG_IGN);
     for (int i = 1; i < argc; i++)

@@ -222,6 +222,19 @@ static void long_work_shows_progress_only_on_a_terminal(void **state)
     assert_contains(on_a_terminal(program, "profile disable one two"), "writing 2 of 2");
 }
 
+static void output_that_has_nowhere_to_go_is_no_success(void **state)
+{
+    const char *closed = sandbox_file("closed", "#!/bin/sh\nexec " GPUADM " \"$@\" >&-\n");
+    const char *headed = sandbox_file("headed", "#!/bin/sh\n" GPUADM " \"$@\" | head -c 1\n");
+
+    start_afresh();
+    expect(0, run_program(NULL, "%s " CREATE("one"), closed));
+    assert_newest_entry("done", "done");
+    assert_contains(expect(1, run_program(NULL, "%s profile export", closed)).err, "cannot write");
+    /* A snapshot is more than a pipe holds. */
+    assert_lacks(expect(0, run_program(NULL, "%s snapshot", headed)).err, "cannot write");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,6 +249,7 @@ int main(void)
         CLUSTER_TEST(with_no_room_for_the_journal_nothing_is_written),
         CLUSTER_TEST(a_disk_that_fills_up_during_a_plan_loses_nothing),
         CLUSTER_TEST(long_work_shows_progress_only_on_a_terminal),
+        CLUSTER_TEST(output_that_has_nowhere_to_go_is_no_success),
     };
 
     return cmocka_run_group_tests(tests, control_plane_up, control_plane_down);
