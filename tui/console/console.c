@@ -161,15 +161,14 @@ static void loop(struct console *console)
 
     console_draw(console);
     while (!console->quitting && screen_attend()) {
-        const struct panel *before = console->top;
+
         bool pressed = key_read(&key);
         int wait_ms;
 
         if (pressed)
             console_handle(console, &key);
-        /* Filling a panel takes a while there, so its frame answers the key first. */
-        if (console->top != before &&
-            cluster_count(&console->source->cluster, KIND_POD) > MANY_PODS)
+        /* Filling a panel or a pane takes a while there, so a frame answers the key first. */
+        if (pressed && cluster_count(&console->source->cluster, KIND_POD) > MANY_PODS)
             console_draw(console);
         wait_ms = catch_up(console);
         if (pressed || clock_ticks() >= next_frame) {

@@ -7,13 +7,25 @@ enum {
     LONGEST_PAUSE_MS = 5000,
     PAUSE_PER_COST = 100,
     PAUSE_PER_COST_WHILE_LOADING = 4, /* what is on its way should show as soon as it is there */
-    TYPING_MS = 500,                  /* a costly job waits for a pause this long between keys */
     CHEAP_MS = 4,
+    SHORTEST_LULL_MS = 500,
+    LULL_PER_COST = 40,
+    LONGEST_DELAY_MS = 10 * 1000,
 };
 
 bool pace_is_costly(const struct pace *pace)
 {
     return pace->cost > CHEAP_MS;
+}
+
+/* A key seldom comes alone, so a costly job waits for a lull; but not for ever. */
+static int64_t after_lull(const struct pace *pace, const struct console *console)
+{
+    int64_t lull = max_int64(SHORTEST_LULL_MS, pace->cost * LULL_PER_COST);
+
+    if (key_is_waiting())
+        return pace->started + lull;
+    return min_int64(console->last_key + lull, pace->next + LONGEST_DELAY_MS);
 }
 
 bool pace_due(struct pace *pace, const struct console *console, int *wait_ms)
@@ -26,7 +38,7 @@ bool pace_due(struct pace *pace, const struct console *console, int *wait_ms)
     if (pace->generation == console->source->cluster.generation)
         return false;
     if (pace_is_costly(pace))
-        due = max_int64(due, (key_is_waiting() ? pace->started : console->last_key) + TYPING_MS);
+        due = max_int64(due, after_lull(pace, console));
     if (pace->started < due)
         *wait_ms = min_int(*wait_ms, (int)(due - pace->started));
     return pace->started >= due;
