@@ -84,15 +84,20 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
-    va_list measuring;
-    size_t size;
-    char *text;
+    char usual[256], *text;
+    va_list first;
+    size_t length;
 
-    va_copy(measuring, arguments);
-    size = (size_t)vsnprintf(NULL, 0, format, measuring) + 1;
-    va_end(measuring);
-    text = take(arena, size, 1);
-    vsnprintf(text, size, format, arguments);
+    /* Most cells of a table are this, and a table may have 200,000. */
+    if (strcmp(format, "%s") == 0)
+        return arena_strdup(arena, va_arg(arguments, const char *));
+    va_copy(first, arguments);
+    length = (size_t)vsnprintf(usual, sizeof(usual), format, first);
+    va_end(first);
+    if (length < sizeof(usual))
+        return arena_strndup(arena, usual, length);
+    text = take(arena, length + 1, 1);
+    vsnprintf(text, length + 1, format, arguments);
     return text;
 }
 

@@ -120,6 +120,8 @@ size_t utf8_width(const char *text)
 {
     size_t width = 0;
 
+    for (; *text >= ' ' && *text <= '~'; text++)
+        width++;
     while (*text)
         width += utf8_character_width(utf8_next(&text));
     return width;

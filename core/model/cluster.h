@@ -63,6 +63,11 @@ static inline const struct object *const *cluster_items(const struct cluster *cl
                : none;
 }
 
+static inline struct object_span cluster_span(const struct cluster *cluster, enum kind_id id)
+{
+    return (struct object_span){ cluster_items(cluster, id), cluster_count(cluster, id) };
+}
+
 static inline bool cluster_serves(const struct cluster *cluster, enum kind_id id)
 {
     return cluster->shelves[id].coverage != COVERAGE_NOT_INSTALLED;

@@ -13,8 +13,6 @@ static void consider(struct search *search, const struct object *object, const c
     const struct kind *kind = object->id.kind;
     const char *namespace = object->id.namespace;
 
-    if (*search->namespace && *namespace && !streq(search->namespace, namespace))
-        return;
     if (streq(name, search->name)) {
         search->found = object;
         vec_push(&search->arena, &search->matches,
@@ -25,6 +23,17 @@ static void consider(struct search *search, const struct object *object, const c
     vec_push(&search->arena, &search->others, name);
     if (kind->display_name && streq(kind->display_name(object->doc), search->name))
         search->displayed = name;
+}
+
+static void consider_all(struct search *search, const struct lookup *lookup,
+                         struct object_span objects)
+{
+    vec_each(object, &objects) {
+        const char *name = lookup->name_of ? lookup->name_of(*object) : (*object)->id.name;
+
+        if (name)
+            consider(search, *object, name);
+    }
 }
 
 static bool conclude(struct search *search, const struct cluster *cluster,
@@ -61,12 +70,12 @@ const struct object *lookup_object(const struct cluster *cluster, const struct l
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         if (!(lookup->kinds & KIND_BIT(id)))
             continue;
-        cluster_each(object, cluster, id) {
-            const char *name = lookup->name_of ? lookup->name_of(object) : object->id.name;
-
-            if (name)
-                consider(&search, object, name);
-        }
+        /* What has no namespace is in every one. */
+        if (*search.namespace)
+            consider_all(&search, lookup, cluster_within(cluster, id, ""));
+        consider_all(&search, lookup,
+                     *search.namespace ? cluster_within(cluster, id, search.namespace)
+                                       : cluster_span(cluster, id));
     }
     ok = *search.name ? conclude(&search, cluster, lookup, err)
                       : fail(err, ERROR_USAGE, "the name of the %s is empty", lookup->noun);

@@ -41,22 +41,22 @@ static void group_by_taints(struct sim *sim)
     }
 }
 
-static void add_nodes(struct sim *sim)
+static void add_nodes(struct sim *sim, struct object_span nodes)
 {
     struct arena *arena = sim->arena;
     int64_t *amounts;
 
     sim->slots = strings_of(arena, (const char *[]){ "cpu", "memory", "pods", NULL });
-    cluster_each(object, sim->cluster, KIND_NODE)
-        vec_each(resource, &as_node(object)->allocatable)
+    vec_each(object, &nodes)
+        vec_each(resource, &as_node(*object)->allocatable)
             if (resource->amount > 0)
                 strings_add_once(arena, &sim->slots, resource->name);
-    vec_reserve(arena, &sim->nodes, cluster_count(sim->cluster, KIND_NODE));
+    vec_reserve(arena, &sim->nodes, nodes.count);
     amounts = arena_alloc(arena, sim->nodes.capacity, 2 * sim->slots.count * sizeof(*amounts));
-    cluster_each(object, sim->cluster, KIND_NODE) {
+    vec_each(object, &nodes) {
         *vec_add(arena, &sim->nodes) =
-            (struct sim_node){ as_node(object), &sim->slots, amounts, amounts + sim->slots.count };
-        vec_each(resource, &as_node(object)->allocatable)
+            (struct sim_node){ as_node(*object), &sim->slots, amounts, amounts + sim->slots.count };
+        vec_each(resource, &as_node(*object)->allocatable)
             if (resource->amount > 0)
                 amounts[sim_slot(&sim->slots, resource->name)] = resource->amount;
         amounts += 2 * sim->slots.count;
@@ -86,12 +86,13 @@ static void index_names(struct sim *sim)
         *slot_of_name(sim->index, node_name(host->node)) = host;
 }
 
-struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
+static struct sim *sim_of_nodes(struct arena *arena, const struct cluster *cluster,
+                                struct object_span nodes)
 {
     struct sim *sim = arena_new(arena, struct sim);
 
     *sim = (struct sim){ arena, cluster, .index = arena_new(arena, struct sim_index) };
-    add_nodes(sim);
+    add_nodes(sim, nodes);
     index_names(sim);
     group_by_taints(sim);
     cluster_each(object, cluster, KIND_POD) {
@@ -104,6 +105,17 @@ struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
             vec_push(arena, &node->nominees, pod);
     }
     return sim;
+}
+
+struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
+{
+    return sim_of_nodes(arena, cluster, cluster_span(cluster, KIND_NODE));
+}
+
+struct sim *sim_of_node(struct arena *arena, const struct cluster *cluster,
+                        const struct object *node)
+{
+    return sim_of_nodes(arena, cluster, (struct object_span){ &node, 1 });
 }
 
 struct sim_node *sim_find_node(const struct sim *sim, const char *name)

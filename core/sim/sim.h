@@ -96,6 +96,9 @@ struct fit {
 
 /* Lives in `arena`, and borrows from `cluster`, which must not change meanwhile. */
 struct sim *sim_new(struct arena *arena, const struct cluster *cluster);
+/* The same as if there were no other node, which is much quicker. */
+struct sim *sim_of_node(struct arena *arena, const struct cluster *cluster,
+                        const struct object *node);
 /* NULL if there is no such node. */
 struct sim_node *sim_find_node(const struct sim *sim, const char *name);
 int64_t sim_used(const struct sim_node *node, const char *resource);

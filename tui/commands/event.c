@@ -58,7 +58,9 @@ static bool list_events(const struct call *call, struct report *report, struct e
 
         if (only_warnings && !event->warning)
             continue;
-        table_row(table, event->object.id, event_json(call->arena, event))->fault = event->warning;
+        table_row(table, event->object.id,
+                  call->rows_are_drawn ? NULL : event_json(call->arena, event))
+            ->fault = event->warning;
         table_age(table, event->last, now);
         table_text(table, ROLE_TEXT, "%s", event->object.id.namespace);
         table_text(table, ROLE_TEXT, "%s/%s", lowered(call->arena, event->about.kind),

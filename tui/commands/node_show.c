@@ -100,7 +100,8 @@ bool list_nodes(const struct call *call, struct report *report, struct error *er
         bool silent =
             stocks->count > 0 && stocks->items->allocatable == 0 && node_in_service(host->node);
         struct row *row =
-            table_row(table, host->node->object.id, node_json(call->arena, host->node, stocks));
+            table_row(table, host->node->object.id,
+                      call->rows_are_drawn ? NULL : node_json(call->arena, host->node, stocks));
 
         row->fault = silent || !node_in_service(host->node);
         table_text(table, ROLE_TEXT, "%s", node_name(host->node));
@@ -183,9 +184,9 @@ bool show_node(const struct call *call, struct report *report, struct error *err
 
     if (!object)
         return false;
-    sim = sim_new(call->arena, call->cluster);
-    host = sim_find_node(sim, object->id.name);
-    stocks = &inventory_by_node(call->arena, sim)[host - sim->nodes.items];
+    sim = sim_of_node(call->arena, call->cluster, object);
+    host = sim->nodes.items;
+    stocks = inventory_by_node(call->arena, sim);
     taints = taint_texts(call->arena, &host->node->taints);
     report->json = arena_json(call->arena, node_json(call->arena, host->node, stocks));
     show_resources(page, host, stocks, known);

@@ -52,6 +52,7 @@ static bool list_pods(const struct call *call, struct report *report, struct err
     bool accelerated = values_switch(&call->values, "accelerated", false);
     moment now = cluster_now(call->cluster);
 
+    vec_reserve(table->arena, &table->rows, cluster_count(call->cluster, KIND_POD));
     cluster_each(object, call->cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
         resource_list accelerators = accelerators_among(call->arena, &pod->requests);
@@ -59,7 +60,8 @@ static bool list_pods(const struct call *call, struct report *report, struct err
         if (!call_covers(call, object->id.namespace) || (node && !streq(node, pod->node_name)) ||
             (accelerated && accelerators.count == 0))
             continue;
-        table_row(table, object->id, pod_json(pod, &accelerators))->fault = pod_is_troubled(pod);
+        table_row(table, object->id, call->rows_are_drawn ? NULL : pod_json(pod, &accelerators))
+            ->fault = pod_is_troubled(pod);
         table_text(table, ROLE_TEXT, "%s", object->id.namespace);
         table_text(table, ROLE_TEXT, "%s", object->id.name);
         table_text(table, pod_is_troubled(pod) ? ROLE_ERROR : ROLE_GOOD, "%s", pod_status(pod));

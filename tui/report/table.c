@@ -6,6 +6,9 @@ struct row *table_row(struct table *table, struct target target, json_t *json)
 {
     struct row *row = vec_add(table->arena, &table->rows);
 
+    /* Growing a cell at a time would leave more behind than it keeps. */
+    if (table->rows.count > 1)
+        vec_reserve(table->arena, &row->cells, row[-1].cells.count);
     row->json = arena_json(table->arena, json);
     row->target = target_copy(table->arena, target.name ? target : (struct target){ NULL, "", "" });
     if (*row->target.name)
