@@ -88,9 +88,20 @@ static void sort_and_drop_repeats(struct object_set *set)
     free(arrivals);
 }
 
+static bool is_strictly_sorted(const struct object_set *set)
+{
+    for (size_t i = 1; i < set->count; i++)
+        if (compare_names(set->items[i - 1], set->items[i]->id.namespace, set->items[i]->id.name) >=
+            0)
+            return false;
+    return true;
+}
+
 void cluster_fill(struct cluster *cluster, enum kind_id id, struct object_set *objects)
 {
-    sort_and_drop_repeats(objects);
+    /* A server's lists mostly are, and sorting 30,000 pods would hold up a key. */
+    if (!is_strictly_sorted(objects))
+        sort_and_drop_repeats(objects);
     object_set_release(&cluster->shelves[id].objects);
     cluster->shelves[id].objects = *objects;
     *objects = (struct object_set){ 0 };
