@@ -99,8 +99,8 @@ static void a_connection_that_dies_unseen_is_replaced(void **state)
     await_text(terminal, "· live");
 }
 
-/* With no timeout, only the key can end the wait. */
-static struct terminal *pods_on_a_frozen_server(void)
+/* The first is under the cursor. Neither has a node. */
+static struct terminal *pods_on_a_frozen_server(const char *view, const char *timeout)
 {
     struct terminal *terminal;
 
@@ -108,17 +108,26 @@ static struct terminal *pods_on_a_frozen_server(void)
         kubectl_apply(text_of("{apiVersion: v1, kind: Pod, metadata: {name: pod-%c},"
                               " spec: {containers: [{name: main, image: trainer}]}}",
                               *name));
-    terminal = terminal_start(80, 40, GPUADM " --request-timeout 0");
-    press(terminal, ":pods<Enter>");
-    await_text(terminal, "default/pod-a");
+    terminal = terminal_start(80, 40, GPUADM " --request-timeout %s", timeout);
+    press(terminal, text_of(":%s<Enter>", view));
+    await_text(terminal, "Pod default/pod-a fits");
     await_text(terminal, "· live");
     freeze_server();
     return terminal;
 }
 
+static void a_stale_diagnosis_can_still_be_read(void **state)
+{
+    struct terminal *terminal = pods_on_a_frozen_server("troubleshoot", "3s");
+
+    await_text(terminal, "· stale");
+    press(terminal, "j");
+    await_text(terminal, "✗ Pod default/pod-b fits");
+}
+
 static void browsing_never_waits_for_the_server(void **state)
 {
-    struct terminal *terminal = pods_on_a_frozen_server();
+    struct terminal *terminal = pods_on_a_frozen_server("pods", "0");
 
     press(terminal, "j");
     await_text(terminal, "default/pod-b");
@@ -127,9 +136,10 @@ static void browsing_never_waits_for_the_server(void **state)
     await_text(terminal, "main: trainer");
 }
 
+/* With no timeout, only the key can end the wait. */
 static void a_wait_for_the_server_shows_and_can_be_ended(void **state)
 {
-    struct terminal *terminal = pods_on_a_frozen_server();
+    struct terminal *terminal = pods_on_a_frozen_server("pods", "0");
 
     for (const char *key = "ydl"; *key; key++) {
         press(terminal, text_of("%c", *key));
@@ -152,6 +162,7 @@ int main(void)
         CLUSTER_TEST(the_console_outlives_a_restart_of_the_server),
         CLUSTER_TEST(a_server_that_hangs_is_noticed),
         CLUSTER_TEST(a_connection_that_dies_unseen_is_replaced),
+        CLUSTER_TEST(a_stale_diagnosis_can_still_be_read),
         CLUSTER_TEST(browsing_never_waits_for_the_server),
         CLUSTER_TEST(a_wait_for_the_server_shows_and_can_be_ended),
     };

@@ -28,6 +28,14 @@ bool call_bind(struct call *call, struct source *source, const char *namespace, 
     return !complaint || fail_field(err, "--namespace", "%s", complaint);
 }
 
+bool call_load(const struct call *call, kind_set kinds, struct error *err)
+{
+    if (call->interactive)
+        source_follow(call->source, kinds);
+    return (call->interactive && cluster_has_loaded(&call->source->cluster, kinds)) ||
+           source_load(call->source, kinds, err);
+}
+
 bool call_query(struct call *call, struct report *report, struct error *err)
 {
     return values_complete(call->arena, &call->values, call->command->form, err) &&

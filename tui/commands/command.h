@@ -37,7 +37,7 @@ struct command {
     const char *name; /* "profile create", or "undo" */
     const char *summary;
     const struct field *form;
-    kind_set needs; /* loaded before it runs; it may load more itself */
+    kind_set needs; /* loaded before it runs; call_load adds more */
     /* One of these two; with both, it is a change only under --create, --dry-run or --emit. */
     bool (*query)(const struct call *call, struct report *report, struct error *err);
     bool (*change)(const struct call *call, struct plan *plan, struct error *err);
@@ -107,6 +107,9 @@ string_list call_words(const struct call *call);
 void call_explain(const struct call *call, struct error *err);
 
 /* For commands. */
+/* Loads more than the command `needs`. The console follows those kinds from then on, and makes do
+ * with them when stale. */
+bool call_load(const struct call *call, kind_set kinds, struct error *err);
 /* A field's value, or else its `initial`, which it must have. */
 const char *call_text(const struct call *call, const char *field);
 int64_t call_number(const struct call *call, const char *field);

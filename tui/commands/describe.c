@@ -4,12 +4,16 @@
 
 bool load_links(const struct call *call, struct error *err)
 {
-    if (dashboard_stated_namespace(call->cluster))
-        return true;
+    size_t consumers = 0;
+
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if ((KINDS_CONSUMER & KIND_BIT(id)) && cluster_count(call->cluster, id) > 0)
-            return source_load(call->source, KINDS_DASHBOARD, err);
-    return true;
+        consumers += KINDS_CONSUMER & KIND_BIT(id) ? cluster_count(call->cluster, id) : 0;
+    if (consumers == 0 || dashboard_stated_namespace(call->cluster))
+        return true;
+    /* A view is made again when they come. */
+    if (call->interactive)
+        source_follow(call->source, KINDS_DASHBOARD);
+    return call->interactive || call_load(call, KINDS_DASHBOARD, err);
 }
 
 const struct sim *sim_if_known(const struct call *call)

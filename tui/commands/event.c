@@ -19,7 +19,7 @@ static bool choose_events(const struct call *call, event_list *chosen, struct er
                 vec_push(call->arena, chosen, as_event(event));
         return true;
     }
-    if (!source_load(call->source, KINDS_WITH_PODS, err) ||
+    if (!call_load(call, KINDS_WITH_PODS, err) ||
         !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
         return false;
     members = family_members(call->arena, call->cluster, object);

@@ -57,7 +57,7 @@ const struct object *find_typed(const struct call *call, const char *operand, ki
     string_list words = kind_words(call->arena, kinds);
 
     if (slash && lookup.kinds)
-        return source_load(call->source, lookup.kinds, err)
+        return call_load(call, lookup.kinds, err)
                    ? lookup_object(call->cluster, &lookup, slash + 1, err)
                    : NULL;
     error_set(err, ERROR_USAGE, "", "\"%s\" is not KIND/NAME with one of the kinds %s", operand,

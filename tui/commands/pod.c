@@ -84,7 +84,7 @@ const struct pod *find_pod(const struct call *call, struct error *err)
 
     if (object || !typed_kinds(call->arena, operand))
         return as_pod(object);
-    if (!source_load(call->source, KINDS_WITH_PODS, err) ||
+    if (!call_load(call, KINDS_WITH_PODS, err) ||
         !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
         return NULL;
     pods = family_pods(

@@ -22,7 +22,7 @@ bool find_profile(const struct call *call, const char *operand, struct profile *
         lookup_object(call->cluster, &lookup, prefix ? operand + length + 1 : operand, err);
 
     if (!object && !api && err->code == ERROR_USAGE &&
-        source_load(call->source, KINDS_DASHBOARD_SETTINGS, err)) {
+        call_load(call, KINDS_DASHBOARD_SETTINGS, err)) {
         lookup.kinds = KIND_BIT(profile_codec_shown(call->cluster)->kind);
         object = lookup_object(call->cluster, &lookup, operand, &(struct error){ 0 });
     }

@@ -29,7 +29,7 @@ static bool read_trace(const struct call *call, struct trace *trace, struct erro
     bool invents = !pods && call->source->type == SOURCE_DEMO;
     kind_set kinds = (nodes ? 0 : KIND_BIT(KIND_NODE)) | (pods || invents ? 0 : KIND_BIT(KIND_POD));
 
-    if (!source_load(call->source, kinds, err) || !cluster_require(call->cluster, kinds, err) ||
+    if (!call_load(call, kinds, err) || !cluster_require(call->cluster, kinds, err) ||
         (nodes && !read_sheet(trace, nodes, trace_read_nodes, err)) ||
         (pods && !read_sheet(trace, pods, trace_read_jobs, err)))
         return false;

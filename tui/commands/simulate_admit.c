@@ -55,7 +55,7 @@ static json_t *from_profile(const struct call *call, const char *name, struct er
 {
     struct profile profile;
 
-    if (!source_load(call->source, KINDS_PROFILE | KINDS_DASHBOARD, err) ||
+    if (!call_load(call, KINDS_PROFILE | KINDS_DASHBOARD, err) ||
         !find_profile_for_project(call, name, &profile, err))
         return NULL;
     return job_of(call, &profile,
@@ -114,8 +114,8 @@ bool pass_through_queue(const struct call *call, struct candidate *candidate, st
     json_t *job = job_of(call, candidate->profile, set->pod);
     struct ruling ruling;
 
-    if (!source_load(call->source, KINDS_KUEUE, err) ||
-        !cluster_require(call->cluster, KINDS_QUOTA, err) || !address(call, job, err))
+    if (!call_load(call, KINDS_KUEUE, err) || !cluster_require(call->cluster, KINDS_QUOTA, err) ||
+        !address(call, job, err))
         return false;
     ruling = kueue_judge(kueue_new(call->arena, call->cluster),
                          ticket_new(call->arena, call->cluster, job));

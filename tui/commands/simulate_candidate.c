@@ -79,7 +79,7 @@ static void note_beyond_pods(const struct call *call, const json_t *doc,
 static bool read_object(const struct call *call, struct candidate *candidate, struct error *err)
 {
     const struct object *object =
-        source_load(call->source, KINDS_WITH_PODS | KINDS_POD_SET, err)
+        call_load(call, KINDS_WITH_PODS | KINDS_POD_SET, err)
             ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
             : NULL;
     json_t *doc = object ? source_whole(call->source, call->arena, object->id, err) : NULL;
@@ -157,7 +157,7 @@ static bool read_files(const struct call *call, struct candidate *candidate, str
             return false;
     vec_each(manifest, &manifests)
         if (manifest->kind == kind_get(KIND_INFERENCE_SERVICE) &&
-            !source_load(call->source, KINDS_POD_SET, err))
+            !call_load(call, KINDS_POD_SET, err))
             return false;
     cluster = cluster_fork(call->arena, call->cluster);
     vec_each(manifest, &manifests) {

@@ -43,7 +43,7 @@ static bool why_project(const struct call *call, const char *operand, struct fin
 
     if (complaint)
         return fail(err, ERROR_USAGE, "%s", complaint);
-    if (!source_load(call->source, KINDS_WEBHOOK | from_files, err))
+    if (!call_load(call, KINDS_WEBHOOK | from_files, err))
         return false;
     if (cluster_knows(call->cluster, KIND_BIT(KIND_NAMESPACE)) &&
         cluster_count(call->cluster, KIND_NAMESPACE) > 0 &&
@@ -86,7 +86,7 @@ static bool audit(const struct call *call, struct report *report, struct error *
 {
     struct findings all = { .arena = call->arena }, findings = all;
 
-    if (call->source->type != SOURCE_LIVE && !source_load(call->source, KINDS_OLD_WEBHOOK, err))
+    if (call->source->type != SOURCE_LIVE && !call_load(call, KINDS_OLD_WEBHOOK, err))
         return false;
     probe_device_admission(call->source, call->cluster);
     audit_cluster(call->cluster, &all);
