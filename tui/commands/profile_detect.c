@@ -93,7 +93,7 @@ bool propose_profiles(const struct call *call, struct report *report, struct err
                                               "tolerations", proposal->tolerations, "nodes",
                                               doc_string_array(&proposal->nodes)));
 
-        vec_push(arena, &row->operands, proposal->identifier);
+        vec_push(arena, &row->operands, arena_strdup(arena, proposal->identifier));
         row->fix = row->open = fix;
         table_text(table, ROLE_TEXT, "%s", proposal->identifier);
         table_text(table, ROLE_TEXT, "%s", proposal->display_name);

@@ -94,8 +94,8 @@ static void refresh_report(struct console *console, struct browser *browser)
         query(console, &browser->report_arena, &browser->words, false, &browser->problem);
     if (!report)
         return;
-    /* Rows may borrow from objects that a watch is about to replace. */
-    if (report->table.columns)
+    /* Work that goes on may borrow from objects that a watch is about to replace. */
+    if (report->more)
         cluster_fork(&browser->report_arena, &console->source->cluster);
     doc_each(manifest, report->manifests)
         page_yaml(&report->page, yaml_text(report->arena, manifest));

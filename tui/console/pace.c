@@ -5,7 +5,7 @@
 enum {
     SHORTEST_PAUSE_MS = 200,
     LONGEST_PAUSE_MS = 5000,
-    PAUSE_PER_COST = 100,
+    PAUSE_PER_COST = 200,
     PAUSE_PER_COST_WHILE_LOADING = 4, /* what is on its way should show as soon as it is there */
     CHEAP_MS = 4,
     SHORTEST_LULL_MS = 500,
