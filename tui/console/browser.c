@@ -94,8 +94,8 @@ static void refresh_report(struct console *console, struct browser *browser)
         query(console, &browser->report_arena, &browser->words, false, &browser->problem);
     if (!report)
         return;
-    /* Work that goes on may borrow from objects that a watch is about to replace. */
-    if (report->more)
+    /* A table that is still being worked out may borrow from objects that a watch replaces. */
+    if (report->more && report->table.columns)
         cluster_fork(&browser->report_arena, &console->source->cluster);
     doc_each(manifest, report->manifests)
         page_yaml(&report->page, yaml_text(report->arena, manifest));
