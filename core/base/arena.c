@@ -8,6 +8,21 @@
 /* Every pod has an arena, so blocks start small and grow with the arena. */
 enum { SMALLEST_BLOCK = 488, LARGEST_BLOCK = 64 * 1024, ALIGNMENT = 8 };
 
+/* Under ASan, what is not allocated is poisoned, with a gap after each allocation. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1 /* NOLINT(*-reserved-identifier,cert-dcl*): gcc's name for it */
+#endif
+#endif
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 struct arena_block {
     struct arena_block *previous;
     size_t used, size;
@@ -45,19 +60,22 @@ static struct arena_block *add_block(struct arena *arena, size_t wanted)
     size = max_size(max_size(min_size(size, LARGEST_BLOCK), SMALLEST_BLOCK), wanted);
     block = xrealloc(NULL, sizeof(*block) + size);
     *block = (struct arena_block){ .previous = arena->block, .size = size };
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
     return arena->block = block;
 }
 
 static void *take(struct arena *arena, size_t size, size_t alignment)
 {
     struct arena_block *block = arena->block;
-    size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
+    size_t mask = (GAP ? ALIGNMENT : alignment) - 1; /* ASan tracks aligned groups of 8 bytes */
+    size_t start = block ? (block->used + mask) & ~mask : 0;
 
-    if (!block || start + size > block->size) {
-        block = add_block(arena, size);
+    if (!block || start + size + GAP > block->size) {
+        block = add_block(arena, size + GAP);
         start = 0;
     }
-    block->used = start + size;
+    block->used = start + size + GAP;
+    ASAN_UNPOISON_MEMORY_REGION(block->bytes + start, size);
     return block->bytes + start;
 }
 
@@ -140,8 +158,10 @@ void *arena_grow(struct arena *arena, void *items, size_t *capacity, size_t want
     if (items && wanted <= *capacity)
         return items;
     moved = arena_alloc(arena, larger, size);
-    if (items)
+    if (items) {
         memcpy(moved, items, *capacity * size);
+        ASAN_POISON_MEMORY_REGION(items, *capacity * size);
+    }
     *capacity = larger;
     return moved;
 }
