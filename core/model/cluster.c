@@ -19,12 +19,75 @@ void object_set_release(struct object_set *set)
     *set = (struct object_set){ 0 };
 }
 
+static struct shared_set *shared_retain(struct shared_set *shared)
+{
+    if (shared)
+        shared->references++;
+    return shared;
+}
+
+static void shared_release(struct shared_set *shared)
+{
+    if (!shared || --shared->references > 0)
+        return;
+    object_set_release(&shared->objects);
+    free(shared);
+}
+
+/* Takes over the objects, and empties the set. */
+static struct shared_set *shared_new(struct object_set *objects)
+{
+    struct shared_set *shared = xcalloc(1, sizeof(*shared));
+
+    *shared = (struct shared_set){ *objects, 1 };
+    *objects = (struct object_set){ 0 };
+    return shared;
+}
+
+static void add_each(struct object_set *set, const struct shared_set *shared)
+{
+    for (size_t i = 0; shared && i < shared->objects.count; i++)
+        object_set_add(set, object_retain(shared->objects.items[i]));
+}
+
+/* The objects of a kind, copied first if another cluster shares them. */
+static struct object_set *own_objects(struct cluster *cluster, enum kind_id id)
+{
+    struct shared_set **shared = &cluster->shelves[id].shared;
+
+    if (!*shared || (*shared)->references > 1) {
+        struct object_set copy = { 0 };
+
+        add_each(&copy, *shared);
+        shared_release(*shared);
+        *shared = shared_new(&copy);
+    }
+    return &(*shared)->objects;
+}
+
+static void replace_objects(struct cluster *cluster, enum kind_id id, struct shared_set *shared)
+{
+    if (cluster->is_fork)
+        add_each(&cluster->removed, cluster->shelves[id].shared);
+    shared_release(cluster->shelves[id].shared);
+    cluster->shelves[id].shared = shared;
+}
+
+static void drop_object(struct cluster *cluster, struct object *object)
+{
+    if (cluster->is_fork)
+        object_set_add(&cluster->removed, object);
+    else
+        object_release(object);
+}
+
 void cluster_release(struct cluster *cluster)
 {
     for (struct shelf *shelf = cluster->shelves; shelf < cluster->shelves + KIND_COUNT; shelf++) {
-        object_set_release(&shelf->objects);
+        shared_release(shelf->shared);
         free(shelf->reason);
     }
+    object_set_release(&cluster->removed);
     *cluster = (struct cluster){ .generation = cluster->generation + 1 };
 }
 
@@ -33,21 +96,43 @@ static void release_fork(void *cluster)
     cluster_release(cluster);
 }
 
+static void share_kind(struct cluster *fork, const struct cluster *cluster, enum kind_id id)
+{
+    const struct shelf *from = &cluster->shelves[id];
+    struct shelf *to = &fork->shelves[id];
+
+    replace_objects(fork, id, shared_retain(from->shared));
+    to->coverage = from->coverage;
+    to->cause = from->cause;
+    to->version = from->version;
+    xreplace(&to->reason, from->reason);
+}
+
 struct cluster *cluster_fork(struct arena *arena, const struct cluster *cluster)
 {
     struct cluster *fork = arena_new(arena, struct cluster);
 
-    *fork = *cluster;
-    for (struct shelf *shelf = fork->shelves; shelf < fork->shelves + KIND_COUNT; shelf++) {
-        struct object_set shared = shelf->objects;
-
-        shelf->objects = (struct object_set){ 0 };
-        shelf->reason = shelf->reason ? xstrdup(shelf->reason) : NULL;
-        for (size_t i = 0; i < shared.count; i++)
-            object_set_add(&shelf->objects, object_retain(shared.items[i]));
-    }
+    fork->generation = cluster->generation;
+    fork->device_admission = cluster->device_admission;
+    fork->recorded = cluster->recorded;
+    fork->is_fork = true;
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        share_kind(fork, cluster, id);
     arena_defer(arena, release_fork, fork);
     return fork;
+}
+
+void cluster_adopt_loaded(struct cluster *fork, const struct cluster *cluster)
+{
+    fork->device_admission = cluster->device_admission;
+    fork->recorded = cluster->recorded;
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        if (fork->shelves[id].coverage == COVERAGE_UNLOADED &&
+            cluster->shelves[id].coverage != COVERAGE_UNLOADED) {
+            share_kind(fork, cluster, id);
+            fork->generation++;
+        }
+    }
 }
 
 static int compare_names(const struct object *object, const char *namespace, const char *name)
@@ -102,9 +187,7 @@ void cluster_fill(struct cluster *cluster, enum kind_id id, struct object_set *o
     /* A server's lists mostly are, and sorting 30,000 pods would hold up a key. */
     if (!is_strictly_sorted(objects))
         sort_and_drop_repeats(objects);
-    object_set_release(&cluster->shelves[id].objects);
-    cluster->shelves[id].objects = *objects;
-    *objects = (struct object_set){ 0 };
+    replace_objects(cluster, id, shared_new(objects));
     cluster->generation++;
 }
 
@@ -122,12 +205,13 @@ void cluster_cover(struct cluster *cluster, enum kind_id id, enum coverage cover
 size_t cluster_position(const struct cluster *cluster, enum kind_id id, const char *namespace,
                         const char *name)
 {
+    const struct object *const *items = cluster_items(cluster, id);
     size_t low = 0, high = cluster_count(cluster, id);
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
 
-        if (compare_names(cluster->shelves[id].objects.items[middle], namespace, name) < 0)
+        if (compare_names(items[middle], namespace, name) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -138,11 +222,11 @@ size_t cluster_position(const struct cluster *cluster, enum kind_id id, const ch
 const struct object *cluster_find(const struct cluster *cluster, enum kind_id id,
                                   const char *namespace, const char *name)
 {
-    const struct object_set *set = &cluster->shelves[id].objects;
+    struct object_span all = cluster_span(cluster, id);
     size_t at = cluster_position(cluster, id, namespace, name);
 
-    return at < set->count && compare_names(set->items[at], namespace, name) == 0 ? set->items[at]
-                                                                                  : NULL;
+    return at < all.count && compare_names(all.items[at], namespace, name) == 0 ? all.items[at]
+                                                                                : NULL;
 }
 
 const struct object *cluster_get(const struct cluster *cluster, struct target target)
@@ -187,11 +271,11 @@ label_map namespace_labels(struct arena *arena, const struct cluster *cluster, c
 void cluster_put(struct cluster *cluster, struct object *object)
 {
     enum kind_id id = kind_id_of(object->id.kind);
-    struct object_set *set = &cluster->shelves[id].objects;
+    struct object_set *set = own_objects(cluster, id);
     size_t at = cluster_position(cluster, id, object->id.namespace, object->id.name);
 
     if (at < set->count && target_equal(set->items[at]->id, object->id)) {
-        object_release(set->items[at]);
+        drop_object(cluster, set->items[at]);
     } else {
         object_set_add(set, object);
         memmove(set->items + at + 1, set->items + at, (set->count - 1 - at) * sizeof(*set->items));
@@ -202,12 +286,14 @@ void cluster_put(struct cluster *cluster, struct object *object)
 
 void cluster_remove(struct cluster *cluster, struct target target)
 {
-    struct object_set *set = &cluster->shelves[kind_id_of(target.kind)].objects;
-    size_t at = cluster_position(cluster, kind_id_of(target.kind), target.namespace, target.name);
+    enum kind_id id = kind_id_of(target.kind);
+    size_t at = cluster_position(cluster, id, target.namespace, target.name);
+    struct object_set *set;
 
-    if (at == set->count || !target_equal(set->items[at]->id, target))
+    if (!cluster_get(cluster, target))
         return;
-    object_release(set->items[at]);
+    set = own_objects(cluster, id);
+    drop_object(cluster, set->items[at]);
     memmove(set->items + at, set->items + at + 1, (--set->count - at) * sizeof(*set->items));
     cluster->generation++;
 }

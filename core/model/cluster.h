@@ -22,8 +22,14 @@ struct object_span {
     size_t count;
 };
 
-struct shelf {
+/* Forks share a set until one of them changes it. */
+struct shared_set {
     struct object_set objects; /* sorted by namespace, then name */
+    size_t references;
+};
+
+struct shelf {
+    struct shared_set *shared; /* NULL if there are no objects */
     enum coverage coverage;
     enum error_code cause; /* with `reason`, why it is not complete */
     char *reason;
@@ -33,12 +39,17 @@ struct shelf {
 /* Whether admission lets a pod tolerate the taints that are named after the devices it asks for. */
 enum device_admission { DEVICES_UNPROBED, DEVICES_PLAIN, DEVICES_TOLERATED };
 
-/* Zeroed, it is empty. Objects borrowed from it last until it next changes. */
+/*
+ * Zeroed, it is empty. Objects borrowed from it last until it next changes; those borrowed from a
+ * fork last as long as the fork does.
+ */
 struct cluster {
     struct shelf shelves[KIND_COUNT];
     uint64_t generation; /* grows with every change */
     enum device_admission device_admission;
     bool recorded; /* read from files, so its timestamps do not follow the clock */
+    bool is_fork;
+    struct object_set removed; /* from a fork, which keeps them for whoever borrowed them */
 };
 
 /* Runs the body with `item` set to each object of a kind, in order. */
@@ -50,7 +61,9 @@ struct cluster {
 
 static inline size_t cluster_count(const struct cluster *cluster, enum kind_id id)
 {
-    return cluster->shelves[id].objects.count;
+    const struct shared_set *shared = cluster->shelves[id].shared;
+
+    return shared ? shared->objects.count : 0;
 }
 
 static inline const struct object *const *cluster_items(const struct cluster *cluster,
@@ -59,7 +72,7 @@ static inline const struct object *const *cluster_items(const struct cluster *cl
     static const struct object *const none[1];
 
     return cluster_count(cluster, id)
-               ? (const struct object *const *)cluster->shelves[id].objects.items
+               ? (const struct object *const *)cluster->shelves[id].shared->objects.items
                : none;
 }
 
@@ -85,8 +98,11 @@ void object_set_add(struct object_set *set, struct object *object);
 void object_set_release(struct object_set *set);
 
 void cluster_release(struct cluster *cluster);
-/* A copy that shares the objects, and is released with `arena`. */
+/* A copy that no change to `cluster` reaches. It costs the same at any size, and goes with `arena`.
+ */
 struct cluster *cluster_fork(struct arena *arena, const struct cluster *cluster);
+/* Gives a fork the kinds that `cluster` has loaded since. Those that it had stay as they were. */
+void cluster_adopt_loaded(struct cluster *fork, const struct cluster *cluster);
 
 /* Replaces a kind's objects and empties `objects`. Of two with one name, the later is kept. */
 void cluster_fill(struct cluster *cluster, enum kind_id id, struct object_set *objects);

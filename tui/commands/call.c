@@ -2,6 +2,7 @@
 #include "tui/commands/command.h"
 
 #include "core/base/words.h"
+#include "core/change/probe.h"
 #include "core/model/dashboard.h"
 #include "core/model/names.h"
 #include "forms/flags.h"
@@ -28,18 +29,67 @@ bool call_bind(struct call *call, struct source *source, const char *namespace, 
     return !complaint || fail_field(err, "--namespace", "%s", complaint);
 }
 
+static void update_snapshot(const struct call *call)
+{
+    if (call->snapshot)
+        cluster_adopt_loaded(call->snapshot, &call->source->cluster);
+}
+
 bool call_load(const struct call *call, kind_set kinds, struct error *err)
 {
+    bool ok = true;
+
     if (call->interactive)
         source_follow(call->source, kinds);
-    return (call->interactive && cluster_has_loaded(&call->source->cluster, kinds)) ||
-           source_load(call->source, kinds, err);
+    if (!call->interactive || !cluster_has_loaded(&call->source->cluster, kinds))
+        ok = source_load(call->source, kinds, err);
+    update_snapshot(call);
+    return ok;
+}
+
+void call_probe_admission(const struct call *call)
+{
+    probe_device_admission(call->source, call->cluster);
+    update_snapshot(call);
+}
+
+/* The snapshot goes when the command ends, since a watch would have to copy what it still shared.
+ */
+static void pin(struct call *call, struct arena *arena)
+{
+    if (call->source)
+        call->cluster = call->snapshot = cluster_fork(arena, &call->source->cluster);
+}
+
+static void unpin(struct call *call, struct arena *arena)
+{
+    call->cluster = call->source ? &call->source->cluster : NULL;
+    call->snapshot = NULL;
+    arena_release(arena);
 }
 
 bool call_query(struct call *call, struct report *report, struct error *err)
 {
-    return values_complete(call->arena, &call->values, call->command->form, err) &&
-           call->command->query(call, report, err);
+    struct arena pinned = { 0 };
+    bool ok;
+
+    if (!values_complete(call->arena, &call->values, call->command->form, err))
+        return false;
+    pin(call, &pinned);
+    ok = call->command->query(call, report, err);
+    unpin(call, &pinned);
+    return ok;
+}
+
+bool call_prefill(struct call *call, struct error *err)
+{
+    struct arena pinned = { 0 };
+    bool ok;
+
+    pin(call, &pinned);
+    ok = call->command->prefill(call, err);
+    unpin(call, &pinned);
+    return ok;
 }
 
 bool call_waivers(const struct call *call, struct waivers *waivers, struct error *err)

@@ -12,9 +12,13 @@ struct call {
     value_list values;             /* of the command's form */
     value_list options;            /* of option_form */
 
-    /* Set by call_bind; NULL for COMMAND_OFFLINE. For a change, `cluster` is the plan's `after`. */
+    /*
+     * Set by call_bind; NULL for COMMAND_OFFLINE. While the command runs, `cluster` is a fork: its
+     * `snapshot`, or for a change the plan's `after`. So no load or watch frees what it has found.
+     */
     struct source *source;
     const struct cluster *cluster;
+    struct cluster *snapshot;
     const char *namespace; /* from -n, or NULL */
     string_list withheld;  /* set by a prefill: the fields that a dialog should not ask for */
     bool interactive;      /* in the console, where slow work belongs in a report's `more` */
@@ -94,6 +98,8 @@ bool call_bind(struct call *call, struct source *source, const char *namespace, 
 
 /* These check that the form is complete, and run the command on what has been loaded. */
 bool call_query(struct call *call, struct report *report, struct error *err);
+/* Runs the command's prefill, which it must have. */
+bool call_prefill(struct call *call, struct error *err);
 /* Also applies the call's own --confirm and --allow, and adds its line to the plan's. */
 bool call_change(struct call *call, struct plan *plan, struct error *err);
 /* Reads --allow and --force. */
@@ -110,6 +116,8 @@ void call_explain(const struct call *call, struct error *err);
 /* Loads more than the command `needs`. The console follows those kinds from then on, and makes do
  * with them when stale. */
 bool call_load(const struct call *call, kind_set kinds, struct error *err);
+/* Learns whether admission adds tolerations for devices, if a profile depends on that. */
+void call_probe_admission(const struct call *call);
 /* A field's value, or else its `initial`, which it must have. */
 const char *call_text(const struct call *call, const char *field);
 int64_t call_number(const struct call *call, const char *field);

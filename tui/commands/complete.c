@@ -49,14 +49,14 @@ static const struct cluster *within(struct arena *arena, const struct cluster *c
         return cluster;
     narrowed = cluster_fork(arena, cluster);
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-        const struct object_set *all = &cluster->shelves[id].objects;
+        const struct shared_set *all = cluster->shelves[id].shared;
         struct object_set kept = { 0 };
 
-        if (!(kinds & KIND_BIT(id)))
+        if (!all || !(kinds & KIND_BIT(id)))
             continue;
-        for (size_t i = 0; i < all->count; i++)
-            if (streq(text_or(all->items[i]->id.namespace, scope), scope))
-                object_set_add(&kept, object_retain(all->items[i]));
+        for (size_t i = 0; i < all->objects.count; i++)
+            if (streq(text_or(all->objects.items[i]->id.namespace, scope), scope))
+                object_set_add(&kept, object_retain(all->objects.items[i]));
         cluster_fill(narrowed, id, &kept);
     }
     return narrowed;

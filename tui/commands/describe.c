@@ -1,7 +1,5 @@
 #include "tui/commands/describe.h"
 
-#include "core/change/probe.h"
-
 bool load_links(const struct call *call, struct error *err)
 {
     size_t consumers = 0;
@@ -18,7 +16,7 @@ bool load_links(const struct call *call, struct error *err)
 
 const struct sim *sim_if_known(const struct call *call)
 {
-    probe_device_admission(call->source, call->cluster);
+    call_probe_admission(call);
     return cluster_knows(call->cluster, KINDS_CAPACITY) ? sim_new(call->arena, call->cluster)
                                                         : NULL;
 }

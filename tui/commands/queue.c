@@ -172,8 +172,7 @@ static bool prefill_quota(struct call *call, struct error *err)
 /* The SDK takes the first default that it finds, so a project must have only one. */
 static bool make_default(struct plan *plan, struct target chosen, struct error *err)
 {
-    string_list names =
-        project_queues(plan->arena, cluster_fork(plan->arena, plan->after), chosen.namespace);
+    string_list names = project_queues(plan->arena, plan->after, chosen.namespace);
 
     vec_each(name, &names) {
         json_t *doc = plan_edit(plan, (struct target){ chosen.kind, chosen.namespace, *name }, err);

@@ -49,7 +49,7 @@ static bool read_profile(const struct call *call, struct candidate *candidate, s
     pod = profile_pod(call->arena, profile, values_number(&call->values, "count", 0));
     if (call->namespace)
         doc_set(pod, "metadata.namespace", doc_string(call->namespace));
-    probe_device_admission(call->source, call->cluster);
+    call_probe_admission(call);
     tolerations_check(&problems, pod, "spec.tolerations");
     vec_each(problem, &problems.list)
         candidate->refusal = arena_printf(call->arena, "%s: %s", problem->path, problem->message);
@@ -221,6 +221,7 @@ static void admit(const struct call *call, struct candidate *candidate, json_t *
         return;
     if (why.code) {
         probe_device_admission_in(call->source, namespace);
+        call_probe_admission(call);
         strings_add_once(call->arena, &candidate->not_modelled,
                          arena_printf(call->arena,
                                       "this cluster's own admission, which refused a dry run: %s",

@@ -37,7 +37,7 @@ static bool snapshot(const struct call *call, struct report *report, struct erro
     if ((!streq(path, "-") && !may_replace(call, path, err)) ||
         !snapshot_write(call->source, text, &objects, err))
         return false;
-    report_unknown(report, call->cluster, KINDS_ALL);
+    report_unknown(report, &call->source->cluster, KINDS_ALL);
     if (streq(path, "-")) {
         report->verbatim = buf_text(text);
         return true;

@@ -62,7 +62,7 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
     struct findings findings = { .arena = call->arena };
     const struct object *object = NULL;
 
-    probe_device_admission(call->source, call->cluster);
+    call_probe_admission(call);
     if (typed_kinds(call->arena, operand) == KIND_BIT(KIND_NAMESPACE)) {
         if (!why_project(call, operand, &findings, err))
             return false;
@@ -88,7 +88,7 @@ static bool audit(const struct call *call, struct report *report, struct error *
 
     if (call->source->type != SOURCE_LIVE && !call_load(call, KINDS_OLD_WEBHOOK, err))
         return false;
-    probe_device_admission(call->source, call->cluster);
+    call_probe_admission(call);
     audit_cluster(call->cluster, &all);
     vec_each(finding, &all.list)
         if (call_covers(call, finding->target.namespace))

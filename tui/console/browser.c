@@ -94,9 +94,7 @@ static void refresh_report(struct console *console, struct browser *browser)
         query(console, &browser->report_arena, &browser->words, false, &browser->problem);
     if (!report)
         return;
-    /* A table that is still being worked out may borrow from objects that a watch replaces. */
-    if (report->more && report->table.columns)
-        cluster_fork(&browser->report_arena, &console->source->cluster);
+
     doc_each(manifest, report->manifests)
         page_yaml(&report->page, yaml_text(report->arena, manifest));
     if (console->source->freshness != FRESHNESS_LOADING)

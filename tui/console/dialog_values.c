@@ -40,7 +40,7 @@ static bool prefill(const struct dialog *dialog, struct arena *arena, struct cal
     for (const struct field *field = offer->command->form; field && field->name; field++)
         has_operands &= !(field->flags & FIELD_OPERAND) || !(field->flags & FIELD_REQUIRED) ||
                         values_text(&offer->values, field->name);
-    if (offer->command->prefill && has_operands && !offer->command->prefill(offer, err))
+    if (offer->command->prefill && has_operands && !call_prefill(offer, err))
         return false;
     if (given > 0)
         offer->values = (value_list){ offer->values.items + given, offer->values.count - given };

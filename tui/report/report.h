@@ -24,7 +24,8 @@ struct report {
     const char *progress; /* set by `more` while it has work of its own to do */
 };
 
-/* The report and all that is put into it live in `arena`. Only `more` may borrow from a cluster. */
+/* The report and all that is put into it live in `arena`. It borrows nothing from a cluster;
+ * `more` works on a fork of its own. */
 struct report *report_new(struct arena *arena);
 /* Gives the report a table, and returns that. */
 struct table *report_table(struct report *report, const struct column *columns, const char *empty);
