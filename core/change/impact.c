@@ -1,6 +1,5 @@
 #include "core/change/impact.h"
 
-#include "core/change/probe.h"
 #include "core/doctor/profile_health.h"
 #include "core/doctor/queue_health.h"
 #include "core/doctor/settings_health.h"
@@ -91,18 +90,12 @@ static bool is_waived(const struct plan *plan, const struct finding *finding)
 void plan_assess(struct plan *plan)
 {
     struct findings before, after;
-    struct cluster *learned;
 
     if (plan->steps.count == 0) {
         plan->findings.list.count = 0;
         return;
     }
-    probe_device_admission(plan->source, plan->after);
-    probe_device_admission(plan->source, plan->before);
-    learned = cluster_fork(plan->arena, plan->before);
-    learned->device_admission = plan->after->device_admission =
-        plan->source->cluster.device_admission;
-    plan->before = learned;
+
     before = examine(plan->arena, plan->before);
     after = examine(plan->arena, plan->after);
     vec_each(finding, &after.list) {

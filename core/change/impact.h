@@ -17,7 +17,10 @@
 #define KINDS_SETTINGS_IMPACT                                                                      \
     (KINDS_IMPACT | KINDS_IMAGE | KINDS_RUNTIME | KIND_BIT(KIND_LOCAL_QUEUE))
 
-/* Completes `findings`, errors first, and marks those that are waived. Call it once. */
+/*
+ * Completes `findings`, errors first, and marks those that are waived. It reads only the plan's own
+ * clusters. Call it once.
+ */
 void plan_assess(struct plan *plan);
 
 /* For the rules: true if nodes and pods are known; if not, reports `target` as not simulated. */

@@ -26,9 +26,9 @@ typedef VEC(struct step) step_list;
 struct plan {
     struct arena *arena;
     struct source *source;
-    const struct cluster *before;
-    struct cluster *after; /* commands read this, so that each sees the steps before it */
-    step_list steps;       /* one for each target */
+    struct cluster *before; /* not to be changed, but for what a probe learns */
+    struct cluster *after;  /* commands read this, so that each sees the steps before it */
+    step_list steps;        /* one for each target */
     moment now;
     const char *command; /* the batch line or lines that make this plan */
     const char *undoes;  /* the id of the entry that it reverses, or NULL */

@@ -2,7 +2,6 @@
 #include "tui/batch/batch.h"
 
 #include "core/base/words.h"
-#include "core/change/impact.h"
 #include "core/change/local.h"
 #include "tui/batch/progress.h"
 #include "tui/commands/session.h"
@@ -127,7 +126,7 @@ enum exit_status batch_conclude(const struct call *call, struct plan *plan,
 
     if (!dry_run && !emits && plan_unconfirmed(plan))
         return demand_name(plan, plan_unconfirmed(plan), output);
-    plan_assess(plan);
+    session_assess(plan);
     if (emits)
         return findings_blocker(&plan->findings) ? explain_stop(plan) : emit(plan, output);
     return carry_out(plan, dry_run, output);

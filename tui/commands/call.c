@@ -2,9 +2,9 @@
 #include "tui/commands/command.h"
 
 #include "core/base/words.h"
-#include "core/change/probe.h"
 #include "core/model/dashboard.h"
 #include "core/model/names.h"
+#include "core/probe/probe.h"
 #include "forms/flags.h"
 #include "forms/general_forms.h"
 

@@ -1,6 +1,8 @@
 #include "tui/commands/session.h"
 
+#include "core/change/impact.h"
 #include "core/change/journal.h"
+#include "core/probe/probe.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -92,4 +94,15 @@ bool session_commit(struct plan *plan, const struct commit_hook *hook, const cha
     ok = plan_commit(plan, &(struct commit_hook){ proceed_unless_signalled, &hook }, id, err);
     options->progress = progress;
     return ok;
+}
+
+void session_assess(struct plan *plan)
+{
+    if (plan->steps.count > 0) {
+        probe_device_admission(plan->source, plan->after);
+        probe_device_admission(plan->source, plan->before);
+    }
+    plan->before->device_admission = plan->source->cluster.device_admission;
+    plan->after->device_admission = plan->source->cluster.device_admission;
+    plan_assess(plan);
 }

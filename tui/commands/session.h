@@ -9,6 +9,8 @@ bool session_source_options(const struct call *call, struct source_options *opti
                             struct error *err);
 /* Why nothing may be committed, as the option that forbids it; NULL if it may. */
 const char *session_write_ban(const struct call *call);
+/* plan_assess, after asking the server what the simulation cannot know: see probe.h. */
+void session_assess(struct plan *plan);
 /* A sentence about a commit that was killed half way, or NULL. */
 const char *session_unfinished(struct arena *arena);
 

@@ -1,10 +1,10 @@
 /* What `simulate fit` places: a profile, an object of the cluster, or the workloads in files. */
 #include "tui/commands/simulate.h"
 
-#include "core/change/probe.h"
 #include "core/model/family.h"
 #include "core/model/queue.h"
 #include "core/model/size.h"
+#include "core/probe/probe.h"
 #include "core/sim/admission.h"
 #include "core/sim/reach.h"
 #include "core/source/manifest.h"

@@ -1,13 +1,13 @@
 /* `why` and `audit`. */
 #include "tui/commands/doctor.h"
 
-#include "core/change/probe.h"
 #include "core/doctor/placement.h"
 #include "core/doctor/profile_health.h"
 #include "core/model/image.h"
 #include "core/model/names.h"
 #include "core/model/rbac.h"
 #include "core/model/runtime.h"
+#include "core/probe/probe.h"
 #include "core/sim/inventory.h"
 #include "core/sim/reach.h"
 #include "forms/doctor_forms.h"

@@ -2,7 +2,6 @@
 #include "tui/console/panels.h"
 
 #include "core/base/words.h"
-#include "core/change/impact.h"
 #include "core/change/local.h"
 #include "tui/commands/session.h"
 #include "tui/console/pager.h"
@@ -85,7 +84,7 @@ static bool make_plan(struct console *console, struct review *review, struct err
     plan = plan_new(&review->panel.arena, console->source);
     if (!call_waivers(&review->call, &plan->waivers, err) || !call_change(&review->call, plan, err))
         return false;
-    plan_assess(plan);
+    session_assess(plan);
     review->plan = plan;
     describe(console, review);
     return true;

@@ -1,4 +1,4 @@
-#include "core/change/probe.h"
+#include "core/probe/probe.h"
 
 #include "core/base/yaml_read.h"
 #include "core/model/profile.h"

@@ -1,5 +1,5 @@
 /* A refused creation leaves nothing behind to look at, so it is tried again as a dry run. */
-#include "core/change/probe.h"
+#include "core/probe/probe.h"
 
 #include "core/doctor/doctor.h"
 #include "core/model/rbac.h"
