@@ -1,7 +1,7 @@
 /* Why pods that a workload should have do not exist. */
 #include "core/doctor/patient.h"
 
-#include "core/model/family.h"
+#include "core/model/owners.h"
 
 /* The pods that are lacking, as admission would leave them. */
 struct shortage {
@@ -124,8 +124,8 @@ static const char *complaint_of_unseen(const struct patient *patient)
         if (!starts_with(event->about.name, patient->object->id.name) || !is_complaint(event) ||
             (latest && event->last <= latest->last))
             continue;
-        owner = family_owner(patient->cluster, namespace, &event->about);
-        if (owner && family_descends(patient->cluster, owner, patient->object))
+        owner = owner_resolve(patient->cluster, namespace, &event->about);
+        if (owner && is_owned_by(patient->cluster, owner, patient->object))
             latest = event;
     }
     return latest ? latest->message : NULL;
@@ -134,20 +134,12 @@ static const char *complaint_of_unseen(const struct patient *patient)
 /* It is the lowest controller that is refused, such as a Notebook's StatefulSet. */
 static const char *find_complaint(struct patient *patient)
 {
-    const struct cluster *cluster = patient->cluster;
-    const char *namespace = patient->object->id.namespace,
-               *complaint = complaint_of(patient, patient->object);
+    object_list controllers = owned_objects(patient->arena, patient->doctor->owners,
+                                            patient->object, KINDS_WITH_PODS & ~KIND_BIT(KIND_POD));
+    const char *complaint = complaint_of(patient, patient->object);
 
-    for (enum kind_id id = 0; !complaint && id < KIND_COUNT; id++) {
-        struct object_span neighbours;
-
-        if (id == KIND_POD || !(KINDS_WITH_PODS & KIND_BIT(id)))
-            continue;
-        neighbours = cluster_within(cluster, id, namespace);
-        vec_each(object, &neighbours)
-            if (!complaint && family_descends(cluster, *object, patient->object))
-                complaint = complaint_of(patient, *object);
-    }
+    vec_each(controller, &controllers)
+        complaint = complaint ? complaint : complaint_of(patient, *controller);
     return complaint ? complaint : complaint_of_unseen(patient);
 }
 

@@ -1,7 +1,8 @@
 /* What diagnoses share: the simulation, and the indexes of events and families. */
 #include "core/doctor/patient.h"
 
-#include "core/model/family.h"
+#include "core/model/owners.h"
+#include "core/sim/kueue.h"
 
 /* A survey is repeated as the cluster changes; past both it goes by the scheduler's words. */
 enum { SURVEY_SIMULATIONS = 100, SURVEY_NODE_VISITS = 20000 };
@@ -16,7 +17,8 @@ struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster)
 {
     struct doctor *doctor = arena_new(arena, struct doctor);
 
-    *doctor = (struct doctor){ arena, cluster, cluster_now(cluster) };
+    *doctor =
+        (struct doctor){ arena, cluster, cluster_now(cluster), owner_index_new(arena, cluster) };
     return doctor;
 }
 
@@ -28,6 +30,13 @@ const struct sim *doctor_sim(struct doctor *doctor)
     if (!doctor->sim)
         doctor->sim = sim_new(doctor->arena, doctor->cluster);
     return doctor->sim;
+}
+
+struct kueue *doctor_kueue(struct doctor *doctor)
+{
+    if (!doctor->kueue)
+        doctor->kueue = kueue_new(doctor->arena, doctor->cluster);
+    return doctor->kueue;
 }
 
 static int compare_subject(const struct event *event, const char *namespace, const char *name)
@@ -86,39 +95,6 @@ const struct event *latest_event(struct doctor *doctor, const struct object *obj
             strstr(events.items[i]->message, text))
             return events.items[i];
     return NULL;
-}
-
-static int by_root(const void *left, const void *right)
-{
-    const struct kinship *a = left, *b = right;
-
-    if (a->root != b->root)
-        return (uintptr_t)a->root < (uintptr_t)b->root ? -1 : 1;
-    return strcmp(a->pod->object.id.name, b->pod->object.id.name);
-}
-
-pod_list doctor_pods(struct doctor *doctor, const struct object *root)
-{
-    size_t low = 0, high = cluster_count(doctor->cluster, KIND_POD);
-    pod_list pods = { 0 };
-
-    if (doctor->families.count < high) {
-        cluster_each(object, doctor->cluster, KIND_POD)
-            *vec_add(doctor->arena, &doctor->families) =
-                (struct kinship){ family_root(doctor->cluster, object), as_pod(object) };
-        vec_sort(&doctor->families, by_root);
-    }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if ((uintptr_t)doctor->families.items[middle].root < (uintptr_t)root)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < doctor->families.count && doctor->families.items[low].root == root; low++)
-        vec_push(doctor->arena, &pods, doctor->families.items[low].pod);
-    return pods;
 }
 
 void note_unseen(const struct cluster *cluster, kind_set kinds, struct target target,

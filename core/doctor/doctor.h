@@ -22,8 +22,25 @@
 /* And from files only, since an API server warns of each use of the old Endpoints API. */
 #define KINDS_OLD_WEBHOOK KIND_BIT(KIND_ENDPOINTS)
 
-/* The indexes that diagnoses share. Lives in `arena`, and borrows from `cluster`. */
+/* What the diagnoses of one cluster share. */
+struct doctor {
+    struct arena *arena;
+    const struct cluster *cluster;
+    moment now;
+    struct owner_index *owners;
+    bool surveying;     /* only each first sentence will be read */
+    size_t simulations; /* so far */
+
+    /* Each is made when it is first needed. */
+    struct sim *sim;
+    struct kueue *kueue;
+    event_list events; /* by namespace and subject */
+};
+
+/* Lives in `arena`, and borrows from `cluster`, which must not change meanwhile. */
 struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster);
+/* The queues as they stand, which the caller must leave so. */
+struct kueue *doctor_kueue(struct doctor *doctor);
 /* The events about the object, oldest first. */
 event_list doctor_events(struct doctor *doctor, const struct object *object);
 

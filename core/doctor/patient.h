@@ -3,31 +3,13 @@
 
 #include "core/doctor/doctor.h"
 #include "core/doctor/placement.h"
+#include "core/model/owners.h"
 
 /* How long a controller or scheduler may take to notice a new object. */
 enum { PATIENCE_MS = 60 * 1000 };
 
 /* How an API server says that no role allows a request. */
 #define FORBIDDEN_WORDS "is forbidden: User \""
-
-struct kinship {
-    const struct object *root;
-    const struct pod *pod;
-};
-
-struct doctor {
-    struct arena *arena;
-    const struct cluster *cluster;
-    moment now;
-    bool surveying;     /* only each first sentence will be read */
-    size_t simulations; /* so far */
-
-    /* Each is made when it is first needed. */
-    struct sim *sim;
-    struct kueue *kueue;
-    event_list events;            /* by namespace and subject */
-    VEC(struct kinship) families; /* by root */
-};
 
 struct patient {
     struct doctor *doctor;
@@ -42,8 +24,7 @@ struct patient {
 
 /* NULL if the nodes are unknown, or if a survey has used up its share of simulations. */
 const struct sim *doctor_sim(struct doctor *doctor);
-/* family_pods for a root, without a pass over its namespace for each. */
-pod_list doctor_pods(struct doctor *doctor, const struct object *root);
+
 /* The object's newest event that has this reason and holds this text, or NULL. "" matches all. */
 const struct event *latest_event(struct doctor *doctor, const struct object *object,
                                  const char *reason, const char *text);

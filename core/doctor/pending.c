@@ -18,7 +18,8 @@ static bool explain_kueues_gate(struct patient *patient, const struct pod *pod, 
 {
     const struct cluster *cluster = patient->cluster;
     const struct controller *kueue = controller_of(kind_get(KIND_WORKLOAD));
-    struct ticket ticket = { .namespace = pod->object.id.namespace,
+    struct ticket ticket = { .arena = patient->arena,
+                             .namespace = pod->object.id.namespace,
                              .queue =
                                  labels_value(&pod->object.labels, "kueue.x-k8s.io/queue-name") };
     const char *fault;
@@ -26,8 +27,8 @@ static bool explain_kueues_gate(struct patient *patient, const struct pod *pod, 
     if (*ticket.queue && cluster_knows(cluster, KIND_BIT(KIND_LOCAL_QUEUE)) &&
         cluster_count(cluster, KIND_LOCAL_QUEUE) > 0 &&
         !cluster_find(cluster, KIND_LOCAL_QUEUE, ticket.namespace, ticket.queue)) {
-        explain_ruling(patient->doctor->kueue, &(struct ruling){ &ticket }, pod->object.id, subject,
-                       patient->findings);
+        explain_ruling(doctor_kueue(patient->doctor), &(struct ruling){ &ticket }, pod->object.id,
+                       subject, patient->findings);
         return true;
     }
     if (!(fault = controller_fault(patient->arena, cluster, kueue->name)))

@@ -4,7 +4,7 @@
 #include "core/base/quantity.h"
 #include "core/doctor/ledger.h"
 #include "core/doctor/verdict.h"
-#include "core/model/family.h"
+#include "core/model/owners.h"
 #include "core/model/vendor.h"
 #include "core/sim/disruption.h"
 
@@ -92,8 +92,8 @@ static void add_holders(const struct scene *scene, ledger *holders, const struct
         else if (by_team)
             ledger_add(scene->arena, holders, pod->object.id.namespace, amount);
         else
-            ledger_add(scene->arena, holders, family_label(scene->arena, scene->sim->cluster, pod),
-                       amount);
+            ledger_add(scene->arena, holders,
+                       pod_workload_label(scene->arena, scene->sim->cluster, pod), amount);
     }
 }
 

@@ -1,14 +1,13 @@
 /* Why Kueue does not admit something, and what is wrong with its queues. Reads KINDS_KUEUE. */
 #pragma once
 
+#include "core/doctor/doctor.h"
 #include "core/doctor/finding.h"
 #include "core/sim/kueue.h"
 
 /* For a Workload, or for a job or pod. Silent if Kueue lets it run. */
-void examine_queueing(const struct cluster *cluster, const struct object *object,
+void examine_queueing(struct doctor *doctor, const struct object *object,
                       struct findings *findings);
-/* The same for one of many, without reading all queues again for each. */
-void examine_workload(struct kueue *kueue, const struct object *object, struct findings *findings);
 /* Why new workloads of a project would be refused or never admitted. */
 void examine_project_queues(const struct cluster *cluster, const char *namespace,
                             struct findings *findings);

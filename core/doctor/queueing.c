@@ -2,10 +2,10 @@
 #include "core/doctor/queue_health.h"
 
 #include "core/doctor/patient.h"
-#include "core/model/family.h"
+#include "core/model/owners.h"
 
 struct inquiry {
-    struct kueue *kueue;
+    struct doctor *doctor;
     const struct object *object, *workload;
     const char *subject;
     struct findings *findings;
@@ -13,7 +13,8 @@ struct inquiry {
 
 static bool is_overdue(const struct inquiry *inquiry, const struct object *object)
 {
-    return inquiry->kueue->cluster->recorded || clock_now() - object->created > PATIENCE_MS;
+    return inquiry->doctor->cluster->recorded ||
+           inquiry->doctor->now - object->created > PATIENCE_MS;
 }
 
 static void cite_condition(const struct inquiry *inquiry, const char *type)
@@ -26,7 +27,7 @@ static void cite_condition(const struct inquiry *inquiry, const char *type)
 
 static void cite_controller(const struct inquiry *inquiry)
 {
-    const char *fault = controller_fault(inquiry->findings->arena, inquiry->kueue->cluster,
+    const char *fault = controller_fault(inquiry->findings->arena, inquiry->doctor->cluster,
                                          controller_of(kind_get(KIND_WORKLOAD))->name);
 
     if (fault)
@@ -89,7 +90,7 @@ static bool rule_too_slow(const struct inquiry *inquiry)
     if ((!streq(reason, "PodsReadyTimeout") && !strstr(reason, "RequeuingLimit")) ||
         starts_with(doc_text(condition_named(doc, "QuotaReserved"), "message"), "couldn't assign"))
         return false;
-    pull = unfinished_pull(inquiry->kueue->cluster, inquiry->workload);
+    pull = unfinished_pull(inquiry->doctor->cluster, inquiry->workload);
     finding_add(inquiry->findings, pull || inactive ? SEVERITY_ERROR : SEVERITY_WARNING,
                 pull ? CAUSE_SLOW_IMAGE_PULL : CAUSE_QUEUE_INACTIVE, inquiry->object->id,
                 "%s was %s by Kueue, since its pods were not ready in time%s%s", inquiry->subject,
@@ -121,9 +122,10 @@ static bool rule_deactivated(const struct inquiry *inquiry)
 
 static bool rule_simulated(const struct inquiry *inquiry)
 {
-    const struct cluster *cluster = inquiry->kueue->cluster;
+    const struct cluster *cluster = inquiry->doctor->cluster;
     struct ruling ruling = kueue_judge(
-        inquiry->kueue, ticket_new(inquiry->findings->arena, cluster, inquiry->workload->doc));
+        doctor_kueue(inquiry->doctor),
+        ticket_for(inquiry->findings->arena, cluster, inquiry->workload->doc, inquiry->workload));
     const char *recorded =
         doc_text(condition_named(inquiry->workload->doc, "QuotaReserved"), "message");
     bool own_project = ruling.hindrance == HINDRANCE_LOCAL_QUEUE_STOPPED ||
@@ -139,7 +141,7 @@ static bool rule_simulated(const struct inquiry *inquiry)
     if (ruling.hindrance == HINDRANCE_NONE || contradicted ||
         !(own_project || cluster_knows(cluster, KINDS_QUOTA)))
         return false;
-    explain_ruling(inquiry->kueue, &ruling, inquiry->object->id, inquiry->subject,
+    explain_ruling(doctor_kueue(inquiry->doctor), &ruling, inquiry->object->id, inquiry->subject,
                    inquiry->findings);
     cite_condition(inquiry, "QuotaReserved");
     if (condition_holding(inquiry->workload->doc, "Evicted"))
@@ -179,7 +181,7 @@ static bool rule_recorded(const struct inquiry *inquiry)
     const char *message =
         doc_text(condition_named(inquiry->workload->doc, "QuotaReserved"), "message");
     struct error why;
-    bool seen = cluster_require(inquiry->kueue->cluster, KINDS_QUOTA, &why);
+    bool seen = cluster_require(inquiry->doctor->cluster, KINDS_QUOTA, &why);
 
     if (!*message && seen)
         return false;
@@ -215,7 +217,6 @@ static bool rule_unnoticed(const struct inquiry *inquiry)
 /* Under an admission check the job may be running on another cluster, and stay suspended here. */
 static void examine_admitted(const struct inquiry *inquiry)
 {
-    const struct cluster *cluster = inquiry->kueue->cluster;
     const struct object *job = inquiry->object;
     const json_t *doc = inquiry->workload->doc;
     moment since = moment_parse(doc_text(condition_named(doc, "Admitted"), "lastTransitionTime"));
@@ -223,7 +224,7 @@ static void examine_admitted(const struct inquiry *inquiry)
     if (!kind_among(job->id.kind, KINDS_SUSPENDED | KIND_BIT(KIND_JOB)) ||
         !workload_is_paused(job->doc) || condition_holding(doc, "Evicted") ||
         !doc_is_empty(doc_at(doc, "status.admissionChecks")) || !since ||
-        cluster_now(cluster) - since < PATIENCE_MS)
+        inquiry->doctor->now - since < PATIENCE_MS)
         return;
     finding_add(inquiry->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, job->id,
                 "%s is admitted, but Kueue has not unsuspended it", inquiry->subject);
@@ -250,7 +251,7 @@ static void examine(const struct inquiry *inquiry)
 static void examine_unlabelled(const struct inquiry *inquiry)
 {
     const struct object *job = inquiry->object;
-    const struct cluster *cluster = inquiry->kueue->cluster;
+    const struct cluster *cluster = inquiry->doctor->cluster;
 
     if (!project_requires_queue(cluster, job->id.namespace) ||
         !kind_among(job->id.kind,
@@ -272,7 +273,7 @@ static void examine_unlabelled(const struct inquiry *inquiry)
 static void examine_without_workload(const struct inquiry *inquiry)
 {
     const struct object *job = inquiry->object;
-    const struct cluster *cluster = inquiry->kueue->cluster;
+    const struct cluster *cluster = inquiry->doctor->cluster;
     bool paused = workload_is_paused(job->doc);
     struct ruling ruling;
 
@@ -281,11 +282,13 @@ static void examine_without_workload(const struct inquiry *inquiry)
         cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_UNREADABLE ||
         cluster->shelves[KIND_WORKLOAD].coverage == COVERAGE_UNLOADED || !is_overdue(inquiry, job))
         return;
-    ruling = kueue_judge(inquiry->kueue, ticket_new(inquiry->findings->arena, cluster, job->doc));
+    ruling = kueue_judge(doctor_kueue(inquiry->doctor),
+                         ticket_for(inquiry->findings->arena, cluster, job->doc, NULL));
     if (ruling.hindrance == HINDRANCE_INVALID ||
         (paused && ruling.hindrance == HINDRANCE_NO_LOCAL_QUEUE &&
          cluster->shelves[KIND_LOCAL_QUEUE].coverage == COVERAGE_COMPLETE)) {
-        explain_ruling(inquiry->kueue, &ruling, job->id, inquiry->subject, inquiry->findings);
+        explain_ruling(doctor_kueue(inquiry->doctor), &ruling, job->id, inquiry->subject,
+                       inquiry->findings);
     } else {
         finding_add(inquiry->findings, paused ? SEVERITY_ERROR : SEVERITY_WARNING,
                     CAUSE_OPERATOR_DOWN, job->id,
@@ -302,31 +305,13 @@ static void examine_without_workload(const struct inquiry *inquiry)
     }
 }
 
-/* A Notebook's Workload belongs to its StatefulSet or its pod. One held back comes first. */
-static const struct object *workload_below(const struct cluster *cluster, const struct object *job)
+void examine_queueing(struct doctor *doctor, const struct object *object, struct findings *findings)
 {
-    struct object_span workloads = cluster_within(cluster, KIND_WORKLOAD, job->id.namespace);
-    const struct object *found = NULL;
-
-    vec_each(entry, &workloads) {
-        const struct object *workload = *entry;
-        bool labelled =
-            *job->uid && streq(job->uid, labels_value(&workload->labels, LABEL_JOB_UID));
-
-        if ((labelled || family_descends(cluster, workload, job)) &&
-            (!found || workload_state(workload->doc) < workload_state(found->doc)))
-            found = workload;
-    }
-    return found;
-}
-
-void examine_workload(struct kueue *kueue, const struct object *object, struct findings *findings)
-{
-    struct inquiry inquiry = { kueue, object, object, target_text(findings->arena, object->id),
+    struct inquiry inquiry = { doctor, object, object, target_text(findings->arena, object->id),
                                findings };
 
     if (!object_is(object, KIND_WORKLOAD))
-        inquiry.workload = workload_below(kueue->cluster, object);
+        inquiry.workload = workload_below(doctor->owners, object);
     if (inquiry.workload)
         examine(&inquiry);
     else if (!object->doc || *object->owner.kind || workload_has_ended(object->doc))
@@ -335,10 +320,4 @@ void examine_workload(struct kueue *kueue, const struct object *object, struct f
         examine_without_workload(&inquiry);
     else
         examine_unlabelled(&inquiry);
-}
-
-void examine_queueing(const struct cluster *cluster, const struct object *object,
-                      struct findings *findings)
-{
-    examine_workload(kueue_new(findings->arena, cluster), object, findings);
 }

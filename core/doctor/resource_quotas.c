@@ -3,7 +3,7 @@
 
 #include "core/base/quantity.h"
 #include "core/doctor/ledger.h"
-#include "core/model/family.h"
+#include "core/model/owners.h"
 #include "core/model/vendor.h"
 
 void explain_quota(const struct cluster *cluster, const struct applicant *applicant,
@@ -25,7 +25,8 @@ void explain_quota(const struct cluster *cluster, const struct applicant *applic
         const struct pod *pod = as_pod(*object);
 
         if (quota_share(key, pod) > 0 && !pod_is_finished(pod) && quota_applies(line->quota, pod))
-            ledger_add(arena, &holders, family_label(arena, cluster, pod), quota_share(key, pod));
+            ledger_add(arena, &holders, pod_workload_label(arena, cluster, pod),
+                       quota_share(key, pod));
     }
     finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, applicant->target,
                 "%s needs %s more %s, but ResourceQuota %s allows %s and %s %s in use",

@@ -2,7 +2,7 @@
 #include "core/doctor/patient.h"
 
 #include "core/doctor/queue_health.h"
-#include "core/model/family.h"
+#include "core/model/owners.h"
 
 struct applicant applicant_of(struct patient *patient, const struct pod *pod, struct target target,
                               const char *subject)
@@ -34,11 +34,7 @@ bool workload_has_ended(const json_t *doc)
 
 static void examine_admission(struct patient *patient)
 {
-    struct doctor *doctor = patient->doctor;
-
-    if (!doctor->kueue)
-        doctor->kueue = kueue_new(doctor->arena, doctor->cluster);
-    examine_workload(doctor->kueue, patient->root, patient->findings);
+    examine_queueing(patient->doctor, patient->root, patient->findings);
 }
 
 static void examine_pause(struct patient *patient)
@@ -90,7 +86,7 @@ void diagnose_workload(struct doctor *doctor, const struct object *object,
         .arena = findings->arena,
         .cluster = doctor->cluster,
         .object = object,
-        .root = family_root(doctor->cluster, object),
+        .root = top_owner(doctor->cluster, object),
         .title = target_text(findings->arena, object->id),
         .findings = findings,
     };
@@ -100,11 +96,9 @@ void diagnose_workload(struct doctor *doctor, const struct object *object,
     if (object_is(object, KIND_WORKLOAD))
         patient.object = patient.root;
     if (object_is(patient.object, KIND_POD))
-        vec_push(doctor->arena, &patient.pods, as_pod(patient.object));
+        vec_push(patient.arena, &patient.pods, as_pod(patient.object));
     else
-        patient.pods = doctor->surveying
-                           ? doctor_pods(doctor, patient.object)
-                           : family_pods(doctor->arena, doctor->cluster, patient.object);
+        patient.pods = owned_pods(patient.arena, doctor->owners, patient.object);
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         if (stages[i].after_errors || !has_error_since(findings, first))
             stages[i].examine(&patient);
@@ -141,7 +135,7 @@ ailment_list survey_workloads(struct doctor *doctor, const char *namespace)
 
             if ((namespace && !streq(namespace, object->id.namespace)) ||
                 (id == KIND_POD && is_plainly_well(as_pod(object), doctor->now)) ||
-                family_parent(doctor->cluster, object))
+                owner_of(doctor->cluster, object))
                 continue;
             diagnose_workload(doctor, object, &findings);
             findings_sort(&findings);

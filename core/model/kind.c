@@ -9,6 +9,8 @@
 #include "core/model/queue.h"
 #include "core/model/runtime.h"
 
+#include <ctype.h>
+
 #define ADMISSION "admissionregistration.k8s.io"
 #define RBAC "rbac.authorization.k8s.io"
 #define KUEUE "kueue.x-k8s.io"
@@ -231,7 +233,9 @@ const struct kind *kind_of_doc(const json_t *doc)
 
 static bool is_word(const char *word, size_t length, const char *name)
 {
-    return strlen(name) == length && strncasecmp(word, name, length) == 0;
+    /* Every owner reference is looked up, and the first letter settles most. */
+    return tolower((unsigned char)*word) == tolower((unsigned char)*name) &&
+           strncasecmp(word, name, length) == 0 && !name[length];
 }
 
 const struct kind *kind_by_word(const char *word)

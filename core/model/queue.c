@@ -17,31 +17,6 @@ const char *workload_state_name(enum workload_state state)
     return names[state];
 }
 
-/* Manifests have no UIDs, so there the name must do. */
-static bool belongs_to(const struct object *workload, const json_t *job)
-{
-    const char *uid = doc_text(job, "metadata.uid");
-    const char *owner =
-        text_or(workload->owner.uid, labels_value(&workload->labels, LABEL_JOB_UID));
-
-    if (*uid && *owner)
-        return streq(uid, owner);
-    return streq(workload->owner.kind, doc_text(job, "kind")) &&
-           streq(workload->owner.name, doc_text(job, "metadata.name"));
-}
-
-const struct object *workload_of_job(const struct cluster *cluster, const json_t *job)
-{
-    struct object_span workloads =
-        cluster_within(cluster, KIND_WORKLOAD, doc_text(job, "metadata.namespace"));
-    const struct object *found = NULL;
-
-    vec_each(workload, &workloads)
-        if (belongs_to(*workload, job) && (!found || (*workload)->created >= found->created))
-            found = *workload;
-    return found;
-}
-
 const char *workload_label(struct arena *arena, const struct object *workload)
 {
     return arena_printf(arena, "%s/%s", workload->id.namespace,
@@ -92,20 +67,21 @@ const json_t *flavor_spec(const struct cluster *cluster, const char *name)
 string_list project_queues(struct arena *arena, const struct cluster *cluster,
                            const char *namespace)
 {
+    struct object_span queues = cluster_within(cluster, KIND_LOCAL_QUEUE, namespace);
     string_list names = { 0 };
 
-    cluster_each(queue, cluster, KIND_LOCAL_QUEUE)
-        if (streq(queue->id.namespace, namespace))
-            vec_push(arena, &names, queue->id.name);
+    vec_each(queue, &queues)
+        vec_push(arena, &names, (*queue)->id.name);
     return names;
 }
 
 const struct object *project_default_queue(const struct cluster *cluster, const char *namespace)
 {
-    cluster_each(queue, cluster, KIND_LOCAL_QUEUE)
-        if (streq(queue->id.namespace, namespace) &&
-            strcasecmp(doc_text(queue->doc, DEFAULT_QUEUE), "true") == 0)
-            return queue;
+    struct object_span queues = cluster_within(cluster, KIND_LOCAL_QUEUE, namespace);
+
+    vec_each(queue, &queues)
+        if (strcasecmp(doc_text((*queue)->doc, DEFAULT_QUEUE), "true") == 0)
+            return *queue;
     return NULL;
 }
 

@@ -25,8 +25,7 @@ enum workload_state {
 
 enum workload_state workload_state(const json_t *doc);
 const char *workload_state_name(enum workload_state state);
-/* The newest Workload that Kueue made for a job, or NULL. */
-const struct object *workload_of_job(const struct cluster *cluster, const json_t *job);
+
 /* "namespace/name" of the Workload's job, or of the Workload if it has none. */
 const char *workload_label(struct arena *arena, const struct object *workload);
 

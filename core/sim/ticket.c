@@ -1,6 +1,7 @@
 #include "core/sim/ticket.h"
 
 #include "core/model/limit_range.h"
+#include "core/model/owners.h"
 
 const char *workload_tie_breaker(const struct object *workload)
 {
@@ -102,7 +103,8 @@ static void read_priority(struct arena *arena, const struct cluster *cluster, co
         ticket->refusal = arena_printf(arena, "WorkloadPriorityClass %s doesn't exist", name);
 }
 
-struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, const json_t *doc)
+struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, const json_t *doc,
+                          const struct object *workload)
 {
     struct ticket *ticket = arena_new(arena, struct ticket);
     pod_set_list sets = pod_sets_of(arena, cluster, doc);
@@ -110,8 +112,8 @@ struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, co
     bool has_class = false;
     moment created = moment_parse(doc_text(doc, "metadata.creationTimestamp"));
 
-    ticket->workload =
-        is_workload ? cluster_get(cluster, target_of_doc(doc)) : workload_of_job(cluster, doc);
+    ticket->arena = arena;
+    ticket->workload = workload;
     ticket->namespace = doc_text(doc, "metadata.namespace");
     ticket->queue = doc_text(doc, is_workload ? "spec.queueName" : QUEUE_LABEL);
     if (!*ticket->queue && !is_workload &&
@@ -135,6 +137,13 @@ struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, co
     }
     read_priority(arena, cluster, doc, ticket);
     return ticket;
+}
+
+struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, const json_t *doc)
+{
+    if (streq(doc_text(doc, "kind"), "Workload"))
+        return ticket_for(arena, cluster, doc, cluster_get(cluster, target_of_doc(doc)));
+    return ticket_for(arena, cluster, doc, workload_of_job(owner_index_new(arena, cluster), doc));
 }
 
 resource_list ticket_total(struct arena *arena, const struct ticket *ticket)

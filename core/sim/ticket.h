@@ -18,6 +18,7 @@ struct demand {
 };
 
 struct ticket {
+    struct arena *arena;           /* that it lives in */
     const struct object *workload; /* the stored one, or NULL */
     const char *namespace, *queue; /* the LocalQueue; "" if it names none */
     const char *uid;
@@ -29,6 +30,9 @@ struct ticket {
 
 /* From a Workload or a job, which must outlast the result. That lives in `arena`. */
 struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, const json_t *doc);
+/* The same without a search for its stored Workload, which is `workload` or, for NULL, none. */
+struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, const json_t *doc,
+                          const struct object *workload);
 /* What all of its pods are charged together. */
 resource_list ticket_total(struct arena *arena, const struct ticket *ticket);
 /* The time by which a stored Workload is ordered. */

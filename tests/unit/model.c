@@ -3,6 +3,7 @@
 
 #include "core/model/consumer.h"
 #include "core/model/dashboard.h"
+#include "core/model/owners.h"
 #include "core/model/pod.h"
 #include "core/model/pod_set.h"
 #include "core/model/rbac.h"
@@ -216,6 +217,61 @@ static void a_broken_rule_names_its_field(void **state)
     }
 }
 
+static const char *owned_yaml(const char *api_version, const char *kind, const char *name,
+                              const char *owner_kind, const char *owner)
+{
+    return text_of("{apiVersion: %s, kind: %s, metadata: {namespace: lab, name: %s, "
+                   "ownerReferences: [{kind: %s, name: %s}]}}",
+                   api_version, kind, name, owner_kind, owner);
+}
+
+static const char *names_of(pod_list pods)
+{
+    string_list names = { 0 };
+
+    vec_each(pod, &pods)
+        vec_push(test_arena(), &names, (*pod)->object.id.name);
+    return strings_join(test_arena(), &names, " ");
+}
+
+static void owners_are_linked_across_missing_and_unknown_kinds(void **state)
+{
+    const struct cluster *cluster = cluster_of(
+        object_yaml("apps/v1", "Deployment", "web", "spec: {}"),
+        object_yaml("batch/v1", "Job", "web", "spec: {}"),
+        owned_yaml("v1", "Pod", "web-1-b", "ReplicaSet", "web-1"),
+        owned_yaml("v1", "Pod", "web-2-a", "ReplicaSet", "web-2"),
+        owned_yaml("apps/v1", "ReplicaSet", "web-2", "Deployment", "web"),
+        owned_yaml("v1", "Pod", "batch", "Job", "web"),
+        owned_yaml("v1", "Pod", "driver", "SparkApplication", "web"),
+        owned_yaml("kueue.x-k8s.io/v1beta1", "Workload", "of-spark", "SparkApplication", "web"),
+        owned_yaml("kueue.x-k8s.io/v1beta1", "Workload", "of-job", "Job", "web"));
+    struct owner_index *index = owner_index_new(test_arena(), cluster);
+    const struct object *deployment = cluster_find(cluster, KIND_DEPLOYMENT, "lab", "web");
+    const struct object *job = cluster_find(cluster, KIND_JOB, "lab", "web");
+
+    assert_string_equal(names_of(owned_pods(test_arena(), index, deployment)), "web-1-b web-2-a");
+    assert_string_equal(names_of(owned_pods(test_arena(), index, job)), "batch");
+    assert_string_equal(
+        names_of(workload_pods(test_arena(), index,
+                               cluster_find(cluster, KIND_WORKLOAD, "lab", "of-spark"))),
+        "driver");
+    assert_string_equal(workload_of_job(index, job->doc)->id.name, "of-job");
+    assert_string_equal(workload_below(index, job)->id.name, "of-job");
+    assert_null(workload_below(index, deployment));
+}
+
+static void a_loop_of_owners_lists_each_once(void **state)
+{
+    const struct cluster *cluster = cluster_of(owned_yaml("batch/v1", "Job", "a", "Job", "b"),
+                                               owned_yaml("batch/v1", "Job", "b", "Job", "a"),
+                                               owned_yaml("v1", "Pod", "p", "Job", "b"));
+    struct owner_index *index = owner_index_new(test_arena(), cluster);
+
+    assert_int_equal(owner_tree_of(test_arena(), index, cluster_items(cluster, KIND_POD)[0]).count,
+                     3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +279,8 @@ int main(void)
         TEST(numbers_out_of_range_stay_at_their_limits),
         TEST(an_autoscaling_ray_head_has_a_further_container),
         TEST(network_devices_are_told_by_whole_words),
+        TEST(owners_are_linked_across_missing_and_unknown_kinds),
+        TEST(a_loop_of_owners_lists_each_once),
         TEST(the_order_of_a_legacy_selector_is_no_change),
         TEST(a_workload_keeps_its_count_and_its_own_fields_under_a_changed_profile),
         TEST(the_dashboards_namespace_is_taken_from_the_best_evidence),

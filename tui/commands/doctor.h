@@ -4,12 +4,6 @@
 #include "core/doctor/doctor.h"
 #include "tui/commands/command.h"
 
-typedef VEC(const struct object *) object_list;
-
-/* The top of the object's family and all that comes from it, each after its owner; queues after
- * their Workload. */
-object_list family_members(struct arena *arena, const struct cluster *cluster,
-                           const struct object *object);
 /* One word, as kubectl's STATUS column has it. */
 const char *pod_status(const struct pod *pod);
 bool pod_is_troubled(const struct pod *pod);

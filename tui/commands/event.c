@@ -1,7 +1,7 @@
 /* The `event` commands. */
 #include "tui/commands/doctor.h"
 
-#include "core/model/family.h"
+#include "core/model/owners.h"
 #include "forms/doctor_forms.h"
 #include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
@@ -22,13 +22,14 @@ static bool choose_events(const struct call *call, event_list *chosen, struct er
     if (!call_load(call, KINDS_WITH_PODS, err) ||
         !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
         return false;
-    members = family_members(call->arena, call->cluster, object);
+    members = owned_objects(call->arena, owner_index_new(call->arena, call->cluster), object,
+                            KINDS_WITH_PODS);
     vec_each(member, &members) {
         event_list events = doctor_events(doctor, *member);
 
         vec_each(event, &events)
-            if (family_descends(call->cluster, *member, object))
-                vec_push(call->arena, chosen, *event);
+
+            vec_push(call->arena, chosen, *event);
     }
     return true;
 }

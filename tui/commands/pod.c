@@ -1,7 +1,7 @@
 /* The `pod` commands. */
 #include "tui/commands/doctor.h"
 
-#include "core/model/family.h"
+#include "core/model/owners.h"
 #include "core/model/vendor.h"
 #include "forms/doctor_forms.h"
 #include "tui/commands/describe.h"
@@ -87,9 +87,9 @@ const struct pod *find_pod(const struct call *call, struct error *err)
     if (!call_load(call, KINDS_WITH_PODS, err) ||
         !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
         return NULL;
-    pods = family_pods(
-        call->arena, call->cluster,
-        object->id.kind == kind_get(KIND_WORKLOAD) ? family_root(call->cluster, object) : object);
+    pods = owned_pods(call->arena, owner_index_new(call->arena, call->cluster),
+                      object->id.kind == kind_get(KIND_WORKLOAD) ? top_owner(call->cluster, object)
+                                                                 : object);
     vec_each(pod, &pods)
         if (!chosen || (*pod)->trouble->containers.count > chosen->trouble->containers.count)
             chosen = *pod;

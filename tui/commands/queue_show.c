@@ -272,7 +272,8 @@ static void describe_quotas(struct page *page, const struct standing *standing)
 }
 
 /* Those that wait come first, in their turn. */
-static void describe_line(struct report *report, const struct standing *standing)
+static void describe_line(struct report *report, struct doctor *doctor,
+                          const struct standing *standing)
 {
     struct kueue *kueue = standing->kueue;
     struct table table = { report->arena, workload_columns };
@@ -281,11 +282,11 @@ static void describe_line(struct report *report, const struct standing *standing
     vec_each(waiter, &kueue->line)
         if (holds(standing, waiter->workload, waiter->queue) &&
             table.rows.count < MOST_WORKLOADS_SHOWN)
-            add_workload_row(&table, kueue, waiter->workload);
+            add_workload_row(&table, doctor, waiter->workload);
     vec_each(holder, &kueue->tree->holders)
         if (holds(standing, (*holder)->workload, (*holder)->queue) &&
             table.rows.count < MOST_WORKLOADS_SHOWN)
-            add_workload_row(&table, kueue, (*holder)->workload);
+            add_workload_row(&table, doctor, (*holder)->workload);
     doc_set(report->json, "workloads", rows);
     page_gap(&report->page);
     vec_each(row, &table.rows) {
@@ -306,16 +307,17 @@ static void describe_line(struct report *report, const struct standing *standing
 bool show_queue(const struct call *call, struct report *report, struct error *err)
 {
     const struct object *object = find_queue(call, KINDS_QUEUE, err);
+    struct doctor *doctor = doctor_new(call->arena, call->cluster);
     struct page *page = &report->page;
     struct standing standing;
 
     if (!object)
         return false;
-    standing = standing_of(kueue_new(call->arena, call->cluster), object);
+    standing = standing_of(doctor_kueue(doctor), object);
     report->json = arena_json(call->arena, queue_json(&standing));
     describe_findings(report, &standing.findings);
     describe_quotas(page, &standing);
-    describe_line(report, &standing);
+    describe_line(report, doctor, &standing);
     page_gap(page);
     page_field(page, "Object", "%s%s", target_text(call->arena, object->id),
                doc_flag(report->json, "default", false) ? ", its project's default" : "");

@@ -3,7 +3,7 @@
 
 #include "core/doctor/placement.h"
 #include "core/model/dashboard.h"
-#include "core/model/family.h"
+#include "core/model/owners.h"
 #include "core/sim/reach.h"
 #include "core/source/manifest.h"
 #include "tui/commands/describe.h"
@@ -134,19 +134,15 @@ bool pass_through_queue(const struct call *call, struct candidate *candidate, st
 /* Takes the pods of a Workload's job off their nodes. */
 static void lift_pods(struct sim *sim, const struct object *workload)
 {
-    const struct object *job = workload ? family_parent(sim->cluster, workload) : NULL;
+    pod_list pods =
+        workload ? workload_pods(sim->arena, owner_index_new(sim->arena, sim->cluster), workload)
+                 : (pod_list){ 0 };
 
-    cluster_each(object, sim->cluster, KIND_POD) {
-        struct sim_node *node;
+    vec_each(pod, &pods) {
+        struct sim_node *node = sim_find_node(sim, (*pod)->node_name);
 
-        if (!workload || !streq(object->id.namespace, workload->id.namespace) ||
-            !pod_holds_resources(as_pod(object)) ||
-            !(node = sim_find_node(sim, as_pod(object)->node_name)))
-            continue;
-        if (job ? family_descends(sim->cluster, object, job)
-                : *workload->owner.name && streq(object->owner.name, workload->owner.name) &&
-                      streq(object->owner.kind, workload->owner.kind))
-            sim_unbind(sim, node, as_pod(object));
+        if (node && pod_holds_resources(*pod))
+            sim_unbind(sim, node, *pod);
     }
 }
 

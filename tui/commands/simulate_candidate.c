@@ -1,7 +1,7 @@
 /* What `simulate fit` places: a profile, an object of the cluster, or the workloads in files. */
 #include "tui/commands/simulate.h"
 
-#include "core/model/family.h"
+#include "core/model/owners.h"
 #include "core/model/queue.h"
 #include "core/model/size.h"
 #include "core/probe/probe.h"
@@ -93,7 +93,8 @@ static bool read_object(const struct call *call, struct candidate *candidate, st
     candidate->target = object->id;
     candidate->title = target_text(call->arena, object->id);
     candidate->sets = pod_sets_of(call->arena, call->cluster, doc);
-    candidate->replaced = family_pods(call->arena, call->cluster, object);
+    candidate->replaced =
+        owned_pods(call->arena, owner_index_new(call->arena, call->cluster), object);
     note_beyond_pods(call, doc, candidate);
     return candidate->sets.count > 0 ||
            fail(err, ERROR_INVALID, "%s has no pod template", candidate->title);

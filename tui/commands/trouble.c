@@ -2,7 +2,7 @@
 #include "tui/commands/doctor.h"
 
 #include "core/base/words.h"
-#include "core/model/family.h"
+#include "core/model/owners.h"
 #include "forms/doctor_forms.h"
 #include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
@@ -51,50 +51,6 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
     return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
 }
 
-static void add_queues(struct arena *arena, const struct cluster *cluster,
-                       const struct object *workload, object_list *members)
-{
-    const struct object *local = cluster_find(cluster, KIND_LOCAL_QUEUE, workload->id.namespace,
-                                              doc_text(workload->doc, "spec.queueName"));
-    const struct object *shared = local ? cluster_find(cluster, KIND_CLUSTER_QUEUE, "",
-                                                       doc_text(local->doc, "spec.clusterQueue"))
-                                        : NULL;
-
-    if (local)
-        vec_push(arena, members, local);
-    if (shared)
-        vec_push(arena, members, shared);
-}
-
-static void add_descendants(struct arena *arena, const struct cluster *cluster,
-                            const object_list *kin, const struct object *parent,
-                            object_list *members)
-{
-    vec_push(arena, members, parent);
-    if (parent->id.kind == kind_get(KIND_WORKLOAD))
-        add_queues(arena, cluster, parent, members);
-    vec_each(child, kin)
-        if (*child != members->items[0] && family_parent(cluster, *child) == parent)
-            add_descendants(arena, cluster, kin, *child, members);
-}
-
-object_list family_members(struct arena *arena, const struct cluster *cluster,
-                           const struct object *object)
-{
-    const struct object *root = family_root(cluster, object);
-    object_list kin = { 0 }, members = { 0 };
-
-    /* Backwards, so that a job's Workload comes before its pods. */
-    for (enum kind_id id = KIND_COUNT; id-- > 0;)
-        cluster_each(other, cluster, id)
-            if ((KINDS_WITH_PODS & KIND_BIT(id)) &&
-                streq(other->id.namespace, root->id.namespace) &&
-                family_descends(cluster, other, root))
-                vec_push(arena, &kin, other);
-    add_descendants(arena, cluster, &kin, root, &members);
-    return members;
-}
-
 static const char *member_state(struct arena *arena, const struct object *object)
 {
     const char *queue = doc_text(object->doc, "spec.queueName");
@@ -121,19 +77,13 @@ static const char *member_state(struct arena *arena, const struct object *object
 }
 
 static void add_member(const struct call *call, struct table *table, const struct object *object,
-                       const struct object *root)
+                       int depth)
 {
     bool is_pod = object->id.kind == kind_get(KIND_POD);
     const char *state = member_state(call->arena, object);
-    bool is_queue = !(KINDS_WITH_PODS & KIND_BIT(kind_id_of(object->id.kind)));
-    int depth =
-        is_queue ? (int)doc_integer(table->rows.items[table->rows.count - 1].json, "depth", 0) + 1
-                 : 0;
+
     struct row *row;
 
-    for (const struct object *at = object; !is_queue && at && at != root;
-         at = family_parent(call->cluster, at))
-        depth++;
     row = table_row(table, object->id,
                     json_pack("{so si so}", "target", target_json(object->id), "depth", depth,
                               "state", doc_string(state)));
@@ -157,22 +107,22 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
     struct table *table = report_table(report, columns, "");
     struct doctor *doctor = doctor_new(call->arena, call->cluster);
     event_list timeline = { 0 };
-    object_list members;
+    owner_tree members;
 
     if (!object)
         return false;
-    members = family_members(call->arena, call->cluster, object);
+    members = owner_tree_of(call->arena, owner_index_new(call->arena, call->cluster), object);
     doc_set(report->json, "tree", json_array());
     vec_each(member, &members) {
-        event_list events = doctor_events(doctor, *member);
+        event_list events = doctor_events(doctor, member->object);
 
-        add_member(call, table, *member, members.items[0]);
+        add_member(call, table, member->object, member->depth);
         json_array_append(doc_at(report->json, "tree"),
                           table->rows.items[table->rows.count - 1].json);
         describe_conditions(&report->page,
                             arena_printf(call->arena, "Conditions of %s %s",
-                                         (*member)->id.kind->name, (*member)->id.name),
-                            (*member)->doc);
+                                         member->object->id.kind->name, member->object->id.name),
+                            member->object->doc);
         vec_each(event, &events)
             vec_push(call->arena, &timeline, *event);
     }

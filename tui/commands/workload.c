@@ -61,20 +61,20 @@ static json_t *workload_json(struct arena *arena, const struct cluster *cluster,
         "findings", findings_json(findings));
 }
 
-void add_workload_row(struct table *table, struct kueue *kueue, const struct object *workload)
+void add_workload_row(struct table *table, struct doctor *doctor, const struct object *workload)
 {
     struct arena *arena = table->arena;
-    resource_list total = ticket_total(arena, ticket_new(arena, kueue->cluster, workload->doc));
+    resource_list total = ticket_total(arena, ticket_new(arena, doctor->cluster, workload->doc));
     enum workload_state state = workload_state(workload->doc);
     struct findings findings = { .arena = arena };
     int64_t priority = doc_integer(workload->doc, "spec.priority", 0);
 
-    examine_workload(kueue, workload, &findings);
+    examine_queueing(doctor, workload, &findings);
     table_row(table, workload->id,
-              workload_json(arena, kueue->cluster, workload, &total, &findings));
+              workload_json(arena, doctor->cluster, workload, &total, &findings));
     table_text(table, ROLE_TEXT, "%s", target_path(arena, workload->id));
     table_text(table, ROLE_TEXT, "%s", doc_text(workload->doc, "spec.queueName"));
-    table_text(table, ROLE_MUTED, "%s", workload_cluster_queue(kueue->cluster, workload));
+    table_text(table, ROLE_MUTED, "%s", workload_cluster_queue(doctor->cluster, workload));
     table_text(table,
                state == WORKLOAD_ADMITTED   ? ROLE_GOOD
                : state == WORKLOAD_FINISHED ? ROLE_MUTED
@@ -82,21 +82,21 @@ void add_workload_row(struct table *table, struct kueue *kueue, const struct obj
                "%s", workload_state_name(state));
     table_text(table, ROLE_TEXT, "%s", amounts_text(arena, &total, true));
     table_text(table, ROLE_TEXT, "%lld", (long long)priority)->number = priority;
-    table_age(table, workload->created, clock_now());
+    table_age(table, workload->created, doctor->now);
     table_note(table, &findings, arena_printf(arena, "%s ", target_text(arena, workload->id)));
 }
 
 bool list_workloads(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, workload_columns, "There are no Workloads.");
-    struct kueue *kueue = kueue_new(call->arena, call->cluster);
+    struct doctor *doctor = doctor_new(call->arena, call->cluster);
     const char *only = values_text(&call->values, "queue");
 
     cluster_each(workload, call->cluster, KIND_WORKLOAD)
         if (call_covers(call, workload->id.namespace) &&
             (!only || streq(only, doc_text(workload->doc, "spec.queueName")) ||
              streq(only, workload_cluster_queue(call->cluster, workload))))
-            add_workload_row(table, kueue, workload);
+            add_workload_row(table, doctor, workload);
     report_unknown(report, call->cluster, KINDS_QUOTA);
     return cluster_require_any(call->cluster, KIND_BIT(KIND_WORKLOAD), err);
 }
@@ -130,7 +130,7 @@ bool show_workload(const struct call *call, struct report *report, struct error 
         return false;
     ticket = ticket_new(arena, call->cluster, workload->doc);
     total = ticket_total(arena, ticket);
-    examine_queueing(call->cluster, workload, &findings);
+    examine_queueing(doctor_new(arena, call->cluster), workload, &findings);
     report->json =
         arena_json(arena, workload_json(arena, call->cluster, workload, &total, &findings));
     describe_findings(report, &findings);
