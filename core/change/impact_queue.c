@@ -3,14 +3,6 @@
 
 #include "core/doctor/queue_health.h"
 
-static bool admits(const ruling_list *rulings, const struct object *workload)
-{
-    vec_each(ruling, rulings)
-        if (ruling->ticket->workload == workload)
-            return true;
-    return false;
-}
-
 static void report_admission(struct plan *plan, const struct kueue *kueue,
                              const struct ruling *ruling)
 {
@@ -34,9 +26,9 @@ static bool touches(const struct plan *plan, const struct ruling *ruling)
 
 /* Waiting Workloads lose nothing by this, so it never stops the change. */
 static void report_if_hopeless(struct plan *plan, struct kueue *before, struct kueue *after,
-                               const struct object *workload)
+                               const struct ticket *ticket)
 {
-    const struct ticket *ticket = ticket_new(plan->arena, plan->after, workload->doc);
+    const struct object *workload = ticket->workload;
     struct ruling ruling = kueue_judge_idle(after, ticket);
     struct findings *findings = &plan->findings;
     struct finding *finding;
@@ -46,7 +38,7 @@ static void report_if_hopeless(struct plan *plan, struct kueue *before, struct k
         return;
     explain_ruling(after, &ruling, workload->id,
                    arena_printf(plan->arena, "%s%s", target_text(plan->arena, workload->id),
-                                workload_state(workload->doc) == WORKLOAD_WAITING
+                                as_workload(workload)->state == WORKLOAD_WAITING
                                     ? ""
                                     : " keeps running, but if it is queued again it"),
                    findings);
@@ -58,7 +50,7 @@ static void report_if_hopeless(struct plan *plan, struct kueue *before, struct k
 static struct target local_queue_of(const struct object *workload)
 {
     return (struct target){ kind_get(KIND_LOCAL_QUEUE), workload->id.namespace,
-                            doc_text(workload->doc, "spec.queueName") };
+                            as_workload(workload)->local_queue };
 }
 
 static void report_drain(struct plan *plan, const struct holder *holder)
@@ -92,20 +84,25 @@ static void assess(struct plan *plan)
 {
     struct kueue *before = kueue_new(plan->arena, plan->before),
                  *after = kueue_new(plan->arena, plan->after);
-    ruling_list already, admitted;
+    ruling_list admitted;
 
     vec_each(holder, &before->tree->holders) {
         report_abandoned(plan, *holder);
         report_drain(plan, *holder);
     }
-    already = kueue_run(before, NULL);
+    kueue_run(before, NULL);
     admitted = kueue_run(after, NULL);
     vec_each(ruling, &admitted)
-        if (!admits(&already, ruling->ticket->workload))
+        if (!quota_tree_holder(before->tree, ruling->ticket->workload))
             report_admission(plan, after, ruling);
-    cluster_each(workload, plan->after, KIND_WORKLOAD)
-        if (workload_state(workload->doc) < WORKLOAD_INACTIVE)
-            report_if_hopeless(plan, before, after, workload);
+    cluster_each(workload, plan->after, KIND_WORKLOAD) {
+        struct arena scratch = { 0 };
+
+        if (as_workload(workload)->state < WORKLOAD_INACTIVE)
+            report_if_hopeless(plan, before, after,
+                               ticket_for(&scratch, plan->after, workload->doc, workload));
+        arena_release(&scratch);
+    }
 }
 
 void assess_queue_steps(struct plan *plan)

@@ -90,17 +90,9 @@ static void advise_quota(const struct hearing *hearing, const struct lack *lack,
 static const char *holders_text(const struct hearing *hearing, const struct lack *lack)
 {
     size_t pair = quota_tree_pair(hearing->kueue->tree, lack->flavor, lack->resource);
-    ledger held = { 0 };
+    resource_list usage = quota_usage_by_job(hearing->kueue->tree, hearing->ruling.queue, pair);
 
-    vec_each(entry, &hearing->kueue->tree->holders) {
-        const struct holder *holder = *entry;
-        int64_t amount = holder->released ? 0 : shares_get(&holder->shares, pair);
-
-        if (amount > 0 && quota_root(holder->queue) == quota_root(hearing->ruling.queue))
-            ledger_add(hearing->arena, &held, workload_label(hearing->arena, holder->workload),
-                       amount);
-    }
-    return ledger_text(hearing->arena, &held, lack->resource);
+    return largest_users_text(hearing->arena, &usage, lack->resource);
 }
 
 static void explain_mismatch(const struct hearing *hearing, const struct set_assignment *set)

@@ -239,13 +239,11 @@ const struct object *cluster_get(const struct cluster *cluster, struct target ta
 struct object_span cluster_within(const struct cluster *cluster, enum kind_id id,
                                   const char *namespace)
 {
-    size_t first = cluster_position(cluster, id, namespace, "");
-    struct object_span span = { cluster_items(cluster, id) + first };
+    /* Names are UTF-8, in which that byte never occurs. */
+    size_t first = cluster_position(cluster, id, namespace, ""),
+           end = cluster_position(cluster, id, namespace, "\xff");
 
-    while (first + span.count < cluster_count(cluster, id) &&
-           streq(span.items[span.count]->id.namespace, namespace))
-        span.count++;
-    return span;
+    return (struct object_span){ cluster_items(cluster, id) + first, end - first };
 }
 
 string_list cluster_names(struct arena *arena, const struct cluster *cluster, enum kind_id id)

@@ -3,6 +3,7 @@
 #include "core/base/doc.h"
 #include "core/model/event.h"
 #include "core/model/image.h"
+#include "core/model/kueue_workload.h"
 #include "core/model/node.h"
 #include "core/model/pod.h"
 #include "core/model/profile.h"
@@ -178,7 +179,8 @@ static const struct kind kinds[KIND_COUNT] = {
     [KIND_RAY_JOB] = { "RayJob", "ray.io", "rayjobs", { "v1" } },
     [KIND_PYTORCH_JOB] = { "PyTorchJob", "kubeflow.org", "pytorchjobs", { "v1" } },
 
-    [KIND_WORKLOAD] = { "Workload", KUEUE, "workloads", KUEUE_VERSIONS },
+    [KIND_WORKLOAD] = { "Workload", KUEUE, "workloads", KUEUE_VERSIONS,
+                        .size = sizeof(struct kueue_workload), .decode = kueue_workload_decode },
     [KIND_LOCAL_QUEUE] = { "LocalQueue", KUEUE, "localqueues", KUEUE_VERSIONS,
                            .check = local_queue_check },
     [KIND_CLUSTER_QUEUE] = { "ClusterQueue", KUEUE, "clusterqueues", KUEUE_VERSIONS,
@@ -211,6 +213,11 @@ const struct kind *kind_get(enum kind_id id)
 enum kind_id kind_id_of(const struct kind *kind)
 {
     return (enum kind_id)(kind - kinds);
+}
+
+bool kind_is_bulky(const struct kind *kind)
+{
+    return kind->decode && kind->sieve;
 }
 
 bool kind_among(const struct kind *kind, kind_set set)

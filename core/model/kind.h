@@ -71,7 +71,7 @@ struct kind {
     const char *versions[3]; /* that we can read, the preferred one first */
     bool cluster_wide;
 
-    /* A bulky kind is kept as a struct of `size` bytes that starts with its struct object. */
+    /* A decoded kind is a struct of `size` bytes that starts with its struct object. */
     const struct sieve *sieve;
     size_t size;
     void (*decode)(struct object *object, const json_t *doc);
@@ -89,6 +89,8 @@ struct kind {
 
 const struct kind *kind_get(enum kind_id id) __attribute__((returns_nonnull));
 enum kind_id kind_id_of(const struct kind *kind);
+/* Whether it is sieved and decoded, so that its objects keep no document. */
+bool kind_is_bulky(const struct kind *kind);
 /* False for NULL. */
 bool kind_among(const struct kind *kind, kind_set set);
 /* The lookups return NULL for a kind that gpuadm does not know. Any version is accepted. */

@@ -50,7 +50,7 @@ struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
     object->created = moment_parse(doc_text(metadata, "creationTimestamp"));
     object->terminating = *doc_text(metadata, "deletionTimestamp") != '\0';
     object->overdue = moment_parse(doc_text(metadata, "deletionTimestamp"));
-    if (whole || !kind->decode) {
+    if (whole || !kind_is_bulky(kind)) {
         json_object_del(metadata, "managedFields");
         object->doc = arena_json(arena, json_incref(doc));
     }

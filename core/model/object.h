@@ -35,6 +35,8 @@ struct object {
     size_t references;
 };
 
+typedef VEC(const struct object *) object_list;
+
 /* The metadata that object_new reads, for the sieves of bulky kinds. */
 extern const struct sieve object_metadata_sieve[];
 

@@ -1,8 +1,8 @@
 #include "core/model/owners.h"
 
 #include "core/base/map.h"
+#include "core/model/kueue_workload.h"
 #include "core/model/pod_set.h"
-#include "core/model/queue.h"
 
 #include <stdio.h>
 
@@ -289,7 +289,7 @@ const struct object *workload_below(struct owner_index *index, const struct obje
         if (streq(job->uid, labels_value(&(*workload)->labels, LABEL_JOB_UID)))
             vec_push(&scratch, &workloads, *workload);
     vec_each(workload, &workloads)
-        if (!found || workload_state((*workload)->doc) < workload_state(found->doc))
+        if (!found || as_workload(*workload)->state < as_workload(found)->state)
             found = *workload;
     arena_release(&scratch);
     return found;
@@ -300,7 +300,7 @@ static void add_queues(struct arena *arena, const struct cluster *cluster,
 {
     const struct object *workload = entry->object, *shared;
     const struct object *local = cluster_find(cluster, KIND_LOCAL_QUEUE, workload->id.namespace,
-                                              doc_text(workload->doc, "spec.queueName"));
+                                              as_workload(workload)->local_queue);
 
     if (!local)
         return;

@@ -4,8 +4,6 @@
 #include "core/model/cluster.h"
 #include "core/model/pod.h"
 
-typedef VEC(const struct object *) object_list;
-
 /* Upwards needs no index. All results are borrowed from the cluster. */
 
 /* What a reference names; if that is not there, the Deployment or Notebook above it; or NULL. */

@@ -153,3 +153,16 @@ const char *resources_text(struct arena *arena, const resource_list *list)
                                       resource->name));
     return text_or(strings_join(arena, &parts, ", "), "nothing");
 }
+
+static int by_amount(const void *left, const void *right)
+{
+    const struct resource *a = left, *b = right;
+    int order = compare_int64(b->amount, a->amount);
+
+    return order ? order : strcmp(a->name, b->name);
+}
+
+void resources_sort_by_amount(resource_list *list)
+{
+    vec_sort(list, by_amount);
+}

@@ -43,3 +43,6 @@ void resources_add(struct arena *arena, resource_list *list, const resource_list
 void resources_raise(struct arena *arena, resource_list *list, const resource_list *other);
 /* Adds those of `defaults` that are not listed. */
 void resources_fill(struct arena *arena, resource_list *list, const resource_list *defaults);
+
+/* The largest first, and equal ones by name. */
+void resources_sort_by_amount(resource_list *list);

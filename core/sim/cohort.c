@@ -109,14 +109,70 @@ void holder_restore(struct holder *holder)
     set_released(holder, false);
 }
 
-void quota_tree_hold(struct quota_tree *tree, struct holder holder)
+static struct quota_node *changeable_root(struct quota_node *node)
+{
+    return node->parent ? changeable_root(node->parent) : node;
+}
+
+void quota_tree_hold(struct quota_tree *tree, struct holder holder, size_t position)
 {
     struct holder *kept = arena_new(tree->arena, struct holder);
+    struct quota_node *queue = holder.queue;
 
     *kept = holder;
     kept->released = true;
     holder_restore(kept);
+    if (queue->holders.count == 0 || holder.priority < queue->lowest_priority)
+        queue->lowest_priority = holder.priority;
+    vec_push(tree->arena, &queue->holders, kept);
     vec_push(tree->arena, &tree->holders, kept);
+    tree->by_workload[position] = kept;
+    changeable_root(queue)->usage_by_job = NULL;
+}
+
+struct holder *quota_tree_holder(const struct quota_tree *tree, const struct object *workload)
+{
+    size_t at;
+
+    if (!workload || !tree->by_workload)
+        return NULL;
+    at = cluster_position(tree->cluster, KIND_WORKLOAD, workload->id.namespace, workload->id.name);
+    if (at == cluster_count(tree->cluster, KIND_WORKLOAD) ||
+        cluster_items(tree->cluster, KIND_WORKLOAD)[at] != workload)
+        return NULL;
+    return tree->by_workload[at];
+}
+
+static resource_list sum_by_job(struct arena *arena, const struct quota_node *root, size_t pair)
+{
+    MAP(struct resource) jobs = { 0 };
+    resource_list usage;
+
+    vec_each(queue, &root->queues) {
+        vec_each(holder, &(*queue)->holders) {
+            int64_t amount = (*holder)->released ? 0 : shares_get(&(*holder)->shares, pair);
+            struct resource *job;
+
+            if (amount <= 0)
+                continue;
+            job = map_put(arena, &jobs, workload_label(arena, (*holder)->workload));
+            *job = (struct resource){ map_key(&jobs, job), quantity_add(job->amount, amount) };
+        }
+    }
+    usage = (resource_list){ jobs.items, jobs.count, jobs.count };
+    resources_sort_by_amount(&usage);
+    return usage;
+}
+
+resource_list quota_usage_by_job(struct quota_tree *tree, struct quota_node *queue, size_t pair)
+{
+    struct quota_node *root = changeable_root(queue);
+
+    if (!root->usage_by_job)
+        root->usage_by_job = arena_alloc(tree->arena, tree->pairs.count, sizeof(resource_list));
+    if (root->usage_by_job[pair].count == 0)
+        root->usage_by_job[pair] = sum_by_job(tree->arena, root, pair);
+    return root->usage_by_job[pair];
 }
 
 void shares_add(struct arena *arena, share_list *shares, size_t pair, int64_t amount)

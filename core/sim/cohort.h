@@ -1,6 +1,8 @@
 /* Kueue's tree of quota: ClusterQueues are its leaves, and cohorts its inner nodes. */
 #pragma once
 
+#include "core/base/map.h"
+#include "core/model/kueue_workload.h"
 #include "core/model/queue.h"
 #include "core/model/resources.h"
 
@@ -30,6 +32,16 @@ struct quota_node {
     bool in_cycle;        /* its cohorts are each other's parents, which Kueue does not accept */
     const char *fault;    /* of a queue: why it is inactive, after its name; or NULL */
     const char *missing_flavor;
+
+    /* Of a queue. */
+    size_t position; /* among the tree's queues */
+    VEC(struct holder *) holders;
+    int64_t lowest_priority; /* among those, if there are any */
+
+    /* Of a root. */
+    VEC(struct quota_node *) queues; /* all below it; or itself, if it is a queue */
+    resource_list *usage_by_job;     /* by pair, as far as quota_usage_by_job has been asked */
+    bool shares_fairly;
 };
 
 struct share {
@@ -55,8 +67,9 @@ struct quota_tree {
     const struct cluster *cluster;
     VEC(struct quota_pair) pairs;
     VEC(struct quota_node *) queues; /* in the cluster's order */
-    VEC(struct quota_node *) cohorts;
+    MAP(struct quota_node *) cohorts;
     VEC(struct holder *) holders;
+    struct holder **by_workload; /* by its position in the cluster; NULL in an idle tree */
 };
 
 /* Lives in `arena` and borrows from `cluster`. An `idle` tree leaves out all Workloads. */
@@ -64,12 +77,16 @@ struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *clu
 /* NULL, and NO_PAIR, if there is none. */
 struct quota_node *quota_tree_queue(const struct quota_tree *tree, const char *name);
 size_t quota_tree_pair(const struct quota_tree *tree, const char *flavor, const char *resource);
+struct holder *quota_tree_holder(const struct quota_tree *tree, const struct object *workload);
 const struct quota_node *quota_root(const struct quota_node *node);
+/* How much of a pair each job in the queue's cohort holds, the most first. It lives with the tree.
+ */
+resource_list quota_usage_by_job(struct quota_tree *tree, struct quota_node *queue, size_t pair);
 
 void shares_add(struct arena *arena, share_list *shares, size_t pair, int64_t amount);
 int64_t shares_get(const share_list *shares, size_t pair);
-/* Counts a copy of `holder` from now on. */
-void quota_tree_hold(struct quota_tree *tree, struct holder holder);
+/* Counts a copy of `holder` from now on. `position` is its Workload's in the cluster. */
+void quota_tree_hold(struct quota_tree *tree, struct holder holder, size_t position);
 void holder_release(struct holder *holder);
 void holder_restore(struct holder *holder);
 

@@ -65,12 +65,11 @@ static struct quota_node *node_new(struct quota_tree *tree, const char *name,
 
 static struct quota_node *cohort_named(struct quota_tree *tree, const char *name)
 {
-    vec_each(cohort, &tree->cohorts)
-        if (streq((*cohort)->name, name))
-            return *cohort;
-    vec_push(tree->arena, &tree->cohorts,
-             node_new(tree, name, cluster_find(tree->cluster, KIND_COHORT, "", name)));
-    return tree->cohorts.items[tree->cohorts.count - 1];
+    struct quota_node **cohort = map_put(tree->arena, &tree->cohorts, name);
+
+    if (!*cohort)
+        *cohort = node_new(tree, name, cluster_find(tree->cluster, KIND_COHORT, "", name));
+    return *cohort;
 }
 
 static void attach(struct quota_tree *tree, struct quota_node *node)
@@ -133,6 +132,27 @@ static const char *fault_of(const struct quota_tree *tree, const struct quota_no
     return check_fault(tree, doc);
 }
 
+static bool shares_fairly(const struct quota_node *node)
+{
+    const json_t *doc = node->object ? node->object->doc : NULL;
+
+    return doc_at(doc, "spec.fairSharing") || doc_at(doc, "status.fairSharing") ||
+           doc_at(doc, "spec.admissionScope");
+}
+
+static void join_root(struct quota_tree *tree, struct quota_node *queue)
+{
+    struct quota_node *root = queue;
+    bool fair = shares_fairly(queue);
+
+    while (root->parent) {
+        root = root->parent;
+        fair |= shares_fairly(root);
+    }
+    root->shares_fairly |= fair;
+    vec_push(tree->arena, &root->queues, queue);
+}
+
 static void build(struct quota_tree *tree)
 {
     int highest = 0;
@@ -148,6 +168,8 @@ static void build(struct quota_tree *tree)
     vec_each(cohort, &tree->cohorts)
         raise_ancestors(*cohort);
     vec_each(queue, &tree->queues) {
+        (*queue)->position = (size_t)(queue - tree->queues.items);
+        join_root(tree, *queue);
         raise_ancestors(*queue);
         quota_lend_upwards(tree, *queue);
         (*queue)->fault = fault_of(tree, *queue);
@@ -162,48 +184,27 @@ static void build(struct quota_tree *tree)
     }
 }
 
-static void add_assignment(struct quota_tree *tree, struct holder *holder, const json_t *assignment)
+static void add_holder(struct quota_tree *tree, size_t position)
 {
-    const json_t *doc = holder->workload->doc;
-    const char *name = doc_text(assignment, "name");
-    resource_list usage = resources_decode(tree->arena, doc_at(assignment, "resourceUsage"));
-    int64_t asked = doc_integer(doc_find(doc_at(doc, "spec.podSets"), "name", name), "count", 1);
-    int64_t admitted = doc_integer(assignment, "count", asked);
-    int64_t reclaimed =
-        doc_integer(doc_find(doc_at(doc, "status.reclaimablePods"), "name", name), "count", 0);
-    int64_t left = max_int64(asked, 0) - clamp_int64(reclaimed, 0, max_int64(asked, 0));
+    const struct kueue_workload *workload =
+        as_workload(cluster_items(tree->cluster, KIND_WORKLOAD)[position]);
+    struct holder holder = { .workload = &workload->object,
+                             .priority = workload->priority,
+                             .reserved = workload->reserved,
+                             .evicted = workload->evicted };
 
-    vec_each(resource, &usage) {
-        const char *flavor =
-            json_string_value(json_object_get(doc_at(assignment, "flavors"), resource->name));
-        size_t pair = quota_tree_pair(tree, text_or(flavor, ""), resource->name);
+    if (!*workload->cluster_queue || workload->state == WORKLOAD_FINISHED)
+        return;
+    holder.queue = quota_tree_queue(tree, workload->cluster_queue);
+    if (!holder.queue)
+        return;
+    vec_each(usage, &workload->usage) {
+        size_t pair = quota_tree_pair(tree, usage->flavor, usage->resource);
 
         if (pair != NO_PAIR)
-            shares_add(tree->arena, &holder->shares, pair,
-                       left < admitted && doc_at(doc, "status.reclaimablePods")
-                           ? resource->amount / admitted * left
-                           : resource->amount);
+            shares_add(tree->arena, &holder.shares, pair, usage->amount);
     }
-}
-
-static void add_holder(struct quota_tree *tree, const struct object *workload)
-{
-    const json_t *doc = workload->doc;
-    moment reserved =
-        moment_parse(doc_text(condition_holding(doc, "QuotaReserved"), "lastTransitionTime"));
-    struct holder holder = {
-        .workload = workload,
-        .queue = quota_tree_queue(tree, doc_text(doc, "status.admission.clusterQueue")),
-        .priority = doc_integer(doc, "spec.priority", 0),
-        .reserved = reserved ? reserved : INT64_MAX,
-        .evicted = condition_holding(doc, "Evicted") != NULL,
-    };
-
-    if (!holder.queue || workload_state(doc) == WORKLOAD_FINISHED)
-        return;
-    doc_each(assignment, doc_at(doc, "status.admission.podSetAssignments"))
-        add_assignment(tree, &holder, assignment);
-    quota_tree_hold(tree, holder);
+    quota_tree_hold(tree, holder, position);
 }
 
 struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *cluster, bool idle)
@@ -214,8 +215,11 @@ struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *clu
     collect_pairs(tree, KIND_CLUSTER_QUEUE);
     collect_pairs(tree, KIND_COHORT);
     build(tree);
-    if (!idle)
-        cluster_each(workload, cluster, KIND_WORKLOAD)
-            add_holder(tree, workload);
+    if (idle)
+        return tree;
+    tree->by_workload =
+        arena_alloc(arena, cluster_count(cluster, KIND_WORKLOAD), sizeof(struct holder *));
+    for (size_t i = 0; i < cluster_count(cluster, KIND_WORKLOAD); i++)
+        add_holder(tree, i);
     return tree;
 }

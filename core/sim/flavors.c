@@ -52,9 +52,8 @@ static bool ends_search(const struct search *search, struct rank rank)
 static struct rank rank_by_preemption(const struct search *search, struct share share)
 {
     share_list only = { &share, 1 };
-    victim_list victims =
-        find_victims(search->arena, search->tree,
-                     &(struct newcomer){ search->ticket, search->queue, only, only });
+    victim_list victims = find_victims(
+        search->arena, &(struct newcomer){ search->ticket, search->queue, only, only });
     struct rank rank = { victims.count ? MODE_RECLAIM : MODE_NO_CANDIDATES };
 
     vec_each(victim, &victims) {

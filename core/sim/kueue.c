@@ -30,20 +30,30 @@ static bool is_ahead(const struct waiter *waiter, const struct ticket *ticket)
                0;
 }
 
-static void join_line(struct kueue *kueue, const struct object *workload)
+/* The ClusterQueue in which the Workloads of a LocalQueue wait, or NULL. */
+static struct quota_node *queue_behind(const struct kueue *kueue, const struct object *local)
 {
-    const json_t *doc = workload->doc;
-    const struct object *local = cluster_find(
-        kueue->cluster, KIND_LOCAL_QUEUE, workload->id.namespace, doc_text(doc, "spec.queueName"));
-    struct quota_node *queue =
-        local && !queue_is_stopped(local->doc)
-            ? quota_tree_queue(kueue->tree, doc_text(local->doc, "spec.clusterQueue"))
-            : NULL;
+    if (queue_is_stopped(local->doc))
+        return NULL;
+    return quota_tree_queue(kueue->tree, doc_text(local->doc, "spec.clusterQueue"));
+}
 
-    if (queue && workload_state(doc) == WORKLOAD_WAITING)
-        vec_push(kueue->arena, &kueue->line,
-                 ((struct waiter){ workload, queue, doc_integer(doc, "spec.priority", 0),
-                                   workload_since(workload) }));
+static void join_line(struct kueue *kueue, const struct object *local)
+{
+    struct object_span workloads =
+        cluster_within(kueue->cluster, KIND_WORKLOAD, local->id.namespace);
+    struct quota_node *queue = queue_behind(kueue, local);
+
+    if (!queue)
+        return;
+    vec_each(object, &workloads) {
+        const struct kueue_workload *workload = as_workload(*object);
+
+        if (workload->state == WORKLOAD_WAITING && streq(workload->local_queue, local->id.name))
+            *vec_add(kueue->arena, &kueue->line) =
+                (struct waiter){ *object, queue, workload->priority, workload->since,
+                                 (size_t)(object - cluster_items(kueue->cluster, KIND_WORKLOAD)) };
+    }
 }
 
 static struct kueue *without_line(struct arena *arena, const struct cluster *cluster, bool idle)
@@ -51,6 +61,7 @@ static struct kueue *without_line(struct arena *arena, const struct cluster *clu
     struct kueue *kueue = arena_new(arena, struct kueue);
 
     *kueue = (struct kueue){ arena, cluster, quota_tree_new(arena, cluster, idle) };
+    kueue->pending = arena_alloc(arena, kueue->tree->queues.count, sizeof(*kueue->pending));
     return kueue;
 }
 
@@ -58,35 +69,50 @@ struct kueue *kueue_new(struct arena *arena, const struct cluster *cluster)
 {
     struct kueue *kueue = without_line(arena, cluster, false);
 
-    cluster_each(workload, cluster, KIND_WORKLOAD)
-        join_line(kueue, workload);
+    cluster_each(local, cluster, KIND_LOCAL_QUEUE)
+        join_line(kueue, local);
     vec_sort(&kueue->line, compare_waiters);
+    vec_each(waiter, &kueue->line)
+        vec_push(arena, &kueue->pending[waiter->queue->position].waiters, waiter);
     return kueue;
 }
 
-static bool admits_namespace(const struct kueue *kueue, const struct quota_node *queue,
-                             const char *name)
+static bool admits_namespace(struct arena *arena, const struct kueue *kueue,
+                             const struct quota_node *queue, const char *name)
 {
     const struct object *namespace = cluster_find(kueue->cluster, KIND_NAMESPACE, "", name);
     struct selector selector =
-        selector_decode(kueue->arena, doc_at(queue->object->doc, "spec.namespaceSelector"));
-    label_map labels = namespace_labels(kueue->arena, kueue->cluster, name);
+        selector_decode(arena, doc_at(queue->object->doc, "spec.namespaceSelector"));
+    label_map labels = namespace_labels(arena, kueue->cluster, name);
 
     if (!namespace && !selector.nothing && !cluster_knows(kueue->cluster, KIND_BIT(KIND_NAMESPACE)))
         return true;
     return selector_matches_labels(&selector, &labels);
 }
 
+/* One from the wrong namespace is set aside, and one that backs off is not in the queue. */
+static bool holds_up_others(struct arena *arena, const struct kueue *kueue,
+                            const struct waiter *waiter)
+{
+    return !waiter->served && !as_workload(waiter->workload)->backs_off &&
+           admits_namespace(arena, kueue, waiter->queue, waiter->workload->id.namespace);
+}
+
 static const struct object *blocking_head(const struct kueue *kueue, const struct ruling *ruling)
 {
+    struct pending_queue *pending = &kueue->pending[ruling->queue->position];
+    const struct ticket *ticket = ruling->ticket;
+
     if (!streq(doc_text(ruling->queue->object->doc, "spec.queueingStrategy"), "StrictFIFO"))
         return NULL;
-    /* One from the wrong namespace is set aside, and one that backs off is not in the queue. */
-    vec_each(waiter, &kueue->line)
-        if (waiter->queue == ruling->queue && !waiter->served && is_ahead(waiter, ruling->ticket) &&
-            admits_namespace(kueue, waiter->queue, waiter->workload->id.namespace) &&
-            !doc_at(waiter->workload->doc, "status.requeueState.requeueAt"))
-            return waiter->workload;
+    for (size_t i = pending->passed; i < pending->waiters.count; i++) {
+        const struct waiter *waiter = pending->waiters.items[i];
+
+        if (!holds_up_others(ticket->arena, kueue, waiter))
+            pending->passed += pending->passed == i;
+        else if (waiter->workload != ticket->workload)
+            return is_ahead(waiter, ticket) ? waiter->workload : NULL;
+    }
     return NULL;
 }
 
@@ -101,7 +127,7 @@ static bool hinder(struct ruling *ruling, enum hindrance hindrance, const char *
 
 static bool pass_queues(const struct kueue *kueue, struct ruling *ruling)
 {
-    struct arena *arena = kueue->arena;
+    struct arena *arena = ruling->ticket->arena;
     const struct ticket *ticket = ruling->ticket;
     const char *name;
 
@@ -123,7 +149,7 @@ static bool pass_queues(const struct kueue *kueue, struct ruling *ruling)
                       arena_printf(arena, "ClusterQueue %s is inactive", name));
     if ((ruling->head = blocking_head(kueue, ruling)))
         return hinder(ruling, HINDRANCE_TURN, NULL);
-    if (!admits_namespace(kueue, ruling->queue, ticket->namespace))
+    if (!admits_namespace(arena, kueue, ruling->queue, ticket->namespace))
         return hinder(ruling, HINDRANCE_NAMESPACE,
                       "workload namespace doesn't match ClusterQueue selector");
     return !ticket->refusal || hinder(ruling, HINDRANCE_INVALID, ticket->refusal);
@@ -134,7 +160,7 @@ static bool try_counts(const struct kueue *kueue, struct ruling *ruling,
                        const struct assignment *previous, int64_t given_up, int64_t slack)
 {
     const struct ticket *ticket = ruling->ticket;
-    int64_t *counts = arena_alloc(kueue->arena, ticket->demands.count, sizeof(*counts));
+    int64_t *counts = arena_alloc(ticket->arena, ticket->demands.count, sizeof(*counts));
     struct newcomer newcomer = { ticket, ruling->queue };
 
     for (size_t i = 0; i < ticket->demands.count; i++) {
@@ -144,7 +170,7 @@ static bool try_counts(const struct kueue *kueue, struct ruling *ruling,
                     (given_up ? (demand->set.count - demand->least) * given_up / slack : 0);
     }
     ruling->assignment =
-        assign_flavors(kueue->arena, kueue->tree, ruling->queue, ticket, counts, previous);
+        assign_flavors(ticket->arena, kueue->tree, ruling->queue, ticket, counts, previous);
     ruling->victims = (victim_list){ 0 };
     if (ruling->assignment.mode == MODE_FIT || ruling->assignment.mode == MODE_NO_FIT)
         return ruling->assignment.mode == MODE_FIT;
@@ -152,8 +178,8 @@ static bool try_counts(const struct kueue *kueue, struct ruling *ruling,
     vec_each(set, &ruling->assignment.sets)
         vec_each(grant, &set->grants)
             if (grant->mode != MODE_FIT)
-                shares_add(kueue->arena, &newcomer.lacking, grant->pair, 0);
-    ruling->victims = find_victims(kueue->arena, kueue->tree, &newcomer);
+                shares_add(ticket->arena, &newcomer.lacking, grant->pair, 0);
+    ruling->victims = find_victims(ticket->arena, &newcomer);
     return ruling->victims.count > 0;
 }
 
@@ -200,15 +226,15 @@ static const char *resume_points(struct arena *arena, const struct assignment *a
 /* Kueue tries again while a search has flavors left, which can go round for ever. */
 static bool attempt_until_settled(const struct kueue *kueue, struct ruling *ruling)
 {
-    string_list seen = strings_of(kueue->arena, (const char *[]){ "", NULL });
+    string_list seen = strings_of(ruling->ticket->arena, (const char *[]){ "", NULL });
     struct assignment previous = { 0 };
 
     while (!attempt(kueue, ruling, &previous)) {
-        const char *points = resume_points(kueue->arena, &ruling->assignment);
+        const char *points = resume_points(ruling->ticket->arena, &ruling->assignment);
 
         if (strings_contain(&seen, points))
             return false;
-        vec_push(kueue->arena, &seen, points);
+        vec_push(ruling->ticket->arena, &seen, points);
         previous = ruling->assignment;
     }
     return true;
@@ -216,7 +242,7 @@ static bool attempt_until_settled(const struct kueue *kueue, struct ruling *ruli
 
 static void rule(const struct kueue *kueue, struct ruling *ruling)
 {
-    struct arena *arena = kueue->arena;
+    struct arena *arena = ruling->ticket->arena;
 
     if (!attempt_until_settled(kueue, ruling)) {
         hinder(ruling, HINDRANCE_FLAVORS, assignment_message(arena, &ruling->assignment));
@@ -234,18 +260,16 @@ static void rule(const struct kueue *kueue, struct ruling *ruling)
 
 struct ruling kueue_judge(struct kueue *kueue, const struct ticket *ticket)
 {
+    struct holder *own = quota_tree_holder(kueue->tree, ticket->workload);
+    bool holds_quota = own && !own->released;
     struct ruling ruling = { ticket };
-    struct holder *own = NULL;
 
     if (!pass_queues(kueue, &ruling))
         return ruling;
-    vec_each(holder, &kueue->tree->holders)
-        if ((*holder)->workload == ticket->workload && !(*holder)->released)
-            own = *holder;
-    if (own)
+    if (holds_quota)
         holder_release(own);
     rule(kueue, &ruling);
-    if (own)
+    if (holds_quota)
         holder_restore(own);
     return ruling;
 }
@@ -263,8 +287,31 @@ static void admit(struct kueue *kueue, struct waiter *waiter, const struct rulin
         holder_release(victim->holder);
     quota_tree_hold(kueue->tree,
                     (struct holder){ waiter->workload, ruling->queue, ruling->assignment.usage,
-                                     waiter->priority, INT64_MAX });
+                                     waiter->priority, INT64_MAX },
+                    waiter->position);
     waiter->served = true;
+}
+
+static void release_arena(void *arena)
+{
+    arena_release(arena);
+}
+
+/* False if it must wait for a round that allows more borrowing than `level`. */
+static bool take_turn(struct kueue *kueue, struct waiter *waiter, int level, ruling_list *admitted)
+{
+    struct arena *own = arena_new(kueue->arena, struct arena);
+    struct ruling ruling = kueue_judge(
+        kueue, ticket_for(own, kueue->cluster, waiter->workload->doc, waiter->workload));
+
+    if (ruling.hindrance != HINDRANCE_NONE || ruling.assignment.level > level) {
+        arena_release(own);
+        return ruling.hindrance != HINDRANCE_NONE;
+    }
+    arena_defer(kueue->arena, release_arena, own);
+    admit(kueue, waiter, &ruling);
+    vec_push(kueue->arena, admitted, ruling);
+    return true;
 }
 
 /* Heads that borrow less go first: so each round lets in one more level of borrowing. */
@@ -274,24 +321,16 @@ ruling_list kueue_run(struct kueue *kueue, const struct ticket *last)
     bool deferred = true;
 
     for (int level = 0; deferred; level++) {
-        string_list held_up = { 0 };
+        bool *held_up = arena_alloc(kueue->arena, kueue->tree->queues.count, sizeof(bool));
 
+        deferred = false;
         vec_each(waiter, &kueue->line) {
-            struct ruling ruling;
-
-            if (waiter->served || (last && !is_ahead(waiter, last)) ||
-                strings_contain(&held_up, waiter->queue->name))
+            if (waiter->served || held_up[waiter->queue->position] ||
+                (last && !is_ahead(waiter, last)))
                 continue;
-            ruling =
-                kueue_judge(kueue, ticket_new(kueue->arena, kueue->cluster, waiter->workload->doc));
-            if (ruling.hindrance == HINDRANCE_NONE && ruling.assignment.level > level) {
-                vec_push(kueue->arena, &held_up, waiter->queue->name);
-            } else if (ruling.hindrance == HINDRANCE_NONE) {
-                admit(kueue, waiter, &ruling);
-                vec_push(kueue->arena, &admitted, ruling);
-            }
+            if (!take_turn(kueue, waiter, level, &admitted))
+                deferred = held_up[waiter->queue->position] = true;
         }
-        deferred = held_up.count > 0;
     }
     return admitted;
 }
@@ -301,14 +340,6 @@ const char *ruling_verdict(const struct ruling *ruling)
     if (ruling->hindrance != HINDRANCE_NONE)
         return "pending";
     return ruling->victims.count > 0 ? "preempts" : "admitted";
-}
-
-static bool shares_fairly(const struct quota_node *node)
-{
-    const json_t *doc = node->object ? node->object->doc : NULL;
-
-    return doc_at(doc, "spec.fairSharing") || doc_at(doc, "status.fairSharing") ||
-           doc_at(doc, "spec.admissionScope") || (node->parent && shares_fairly(node->parent));
 }
 
 static bool uses_topology(const struct kueue *kueue, const struct ruling *ruling)
@@ -339,9 +370,8 @@ void kueue_note_limits(const struct kueue *kueue, const struct ruling *ruling, s
             arena, notes,
             arena_printf(arena, "the admission checks (%s) that follow the reservation of quota",
                          strings_phrase(arena, &checks, 4)));
-    vec_each(queue, &kueue->tree->queues)
-        if (quota_root(*queue) == quota_root(ruling->queue) && shares_fairly(*queue))
-            strings_add_once(arena, notes, "fair sharing");
+    if (quota_root(ruling->queue)->shares_fairly)
+        strings_add_once(arena, notes, "fair sharing");
     if (uses_topology(kueue, ruling))
         strings_add_once(arena, notes, "topology-aware scheduling");
     vec_each(demand, &ruling->ticket->demands)

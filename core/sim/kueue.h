@@ -34,18 +34,27 @@ struct waiter {
     struct quota_node *queue;
     int64_t priority;
     moment since;
-    bool served; /* the simulation has admitted it */
+    size_t position; /* of the Workload in the cluster */
+    bool served;     /* the simulation has admitted it */
+};
+
+/* Those that wait in one ClusterQueue, in turn. */
+struct pending_queue {
+    VEC(struct waiter *) waiters;
+    size_t passed; /* how many at its front are known to hold up nobody */
 };
 
 struct kueue {
     struct arena *arena;
     const struct cluster *cluster;
     struct quota_tree *tree;
-    struct kueue *idle;      /* the same queues without Workloads, made on demand */
-    VEC(struct waiter) line; /* of all queues, in turn */
+    struct kueue *idle;            /* the same queues without Workloads, made on demand */
+    VEC(struct waiter) line;       /* of all queues, in turn */
+    struct pending_queue *pending; /* by the position of each queue */
 };
 
-/* Lives in `arena`, as do its rulings, and borrows from `cluster`. Reads KINDS_KUEUE. */
+/* Lives in `arena` and borrows from `cluster`. A ruling lives with its ticket. Reads KINDS_KUEUE.
+ */
 struct kueue *kueue_new(struct arena *arena, const struct cluster *cluster);
 /* What Kueue would do now. Quota that the ticket's own Workload holds counts as free. */
 struct ruling kueue_judge(struct kueue *kueue, const struct ticket *ticket);

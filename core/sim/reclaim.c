@@ -1,5 +1,7 @@
 #include "core/sim/reclaim.h"
 
+#include "core/base/quantity.h"
+
 bool queue_preempts_while_borrowing(const struct quota_node *queue)
 {
     return streq(doc_text(queue->object->doc, "spec.preemption.borrowWithinCohort.policy"),
@@ -13,13 +15,21 @@ const char *victim_reason(const struct victim *victim)
     return victim->yields_to_borrower ? "InCohortReclaimWhileBorrowing" : "InCohortReclamation";
 }
 
+/* Whether the policy can take any Workload of that priority. */
+static bool policy_reaches(const char *policy, const struct ticket *ticket, int64_t priority)
+{
+    if (streq(policy, "LowerOrNewerEqualPriority"))
+        return priority <= ticket->priority;
+    return streq(policy, "Any") || (starts_with(policy, "Lower") && priority < ticket->priority);
+}
+
 static bool policy_allows(const char *policy, const struct ticket *ticket,
                           const struct holder *holder)
 {
-    if (streq(policy, "LowerOrNewerEqualPriority") && holder->priority == ticket->priority)
-        return workload_since(holder->workload) > ticket->since;
-    return streq(policy, "Any") ||
-           (starts_with(policy, "Lower") && holder->priority < ticket->priority);
+    if (!policy_reaches(policy, ticket, holder->priority))
+        return false;
+    return holder->priority < ticket->priority || streq(policy, "Any") ||
+           as_workload(holder->workload)->since > ticket->since;
 }
 
 static bool holds_any(const struct holder *holder, const share_list *pairs)
@@ -39,11 +49,11 @@ static bool is_over(const struct quota_node *node, const share_list *pairs)
     return false;
 }
 
-/* Whether every node from the victim's queue up to below the common ancestor is over its total. */
-static bool still_borrows(const struct victim *victim, const share_list *pairs)
+/* Whether every node from the queue up to below the ancestor is over its total. */
+static bool still_borrows(const struct quota_node *queue, const struct quota_node *ancestor,
+                          const share_list *pairs)
 {
-    for (const struct quota_node *node = victim->holder->queue; node != victim->ancestor;
-         node = node->parent)
+    for (const struct quota_node *node = queue; node != ancestor; node = node->parent)
         if (!is_over(node, pairs))
             return false;
     return true;
@@ -79,27 +89,54 @@ static bool is_entitled(const struct newcomer *newcomer, const struct quota_node
     return false;
 }
 
-static bool consider(const struct newcomer *newcomer, const json_t *policies, struct victim *victim)
+/* Adds those of one queue that the newcomer's policies let it preempt. */
+static void add_candidates(struct arena *arena, const struct newcomer *newcomer,
+                           const struct quota_node *queue, struct victim victim,
+                           victim_list *candidates)
 {
-    const struct holder *holder = victim->holder;
-    bool at_home = holder->queue == newcomer->queue;
+    const json_t *policies = doc_at(newcomer->queue->object->doc, "spec.preemption");
+    const char *policy = doc_text(policies, victim.claim == CLAIM_HOME ? "withinClusterQueue"
+                                                                       : "reclaimWithinCohort");
+    int64_t threshold = doc_integer(policies, "borrowWithinCohort.maxPriorityThreshold", INT64_MAX);
+    bool may_yield =
+        victim.claim == CLAIM_BORROWED && queue_preempts_while_borrowing(newcomer->queue);
 
-    victim->ancestor = common_ancestor(newcomer->queue, holder->queue);
-    if (holder->released || holder->queue->fault || !victim->ancestor ||
-        !holds_any(holder, &newcomer->lacking) || !still_borrows(victim, &newcomer->lacking) ||
-        !policy_allows(doc_text(policies, at_home ? "withinClusterQueue" : "reclaimWithinCohort"),
-                       newcomer->ticket, holder))
-        return false;
-    if (at_home)
-        victim->claim = CLAIM_HOME;
-    else
-        victim->claim = is_entitled(newcomer, victim->ancestor) ? CLAIM_OWED : CLAIM_BORROWED;
-    victim->yields_to_borrower =
-        victim->claim == CLAIM_BORROWED && queue_preempts_while_borrowing(newcomer->queue) &&
-        holder->priority < newcomer->ticket->priority &&
-        holder->priority <=
-            doc_integer(policies, "borrowWithinCohort.maxPriorityThreshold", INT64_MAX);
-    return true;
+    if (queue->fault || !policy_reaches(policy, newcomer->ticket, queue->lowest_priority))
+        return;
+    vec_each(entry, &queue->holders) {
+        struct holder *holder = victim.holder = *entry;
+
+        if (holder->released || !policy_allows(policy, newcomer->ticket, holder) ||
+            !holds_any(holder, &newcomer->lacking))
+            continue;
+        victim.yields_to_borrower = may_yield && holder->priority < newcomer->ticket->priority &&
+                                    holder->priority <= threshold;
+        vec_push(arena, candidates, victim);
+    }
+}
+
+/* Without `any_borrower`, only those whose quota is owed to the newcomer. */
+static void add_cohort_candidates(struct arena *arena, const struct newcomer *newcomer,
+                                  bool any_borrower, victim_list *candidates)
+{
+    const struct quota_node *root = quota_root(newcomer->queue);
+
+    if (streq(text_or(doc_text(newcomer->queue->object->doc, "spec.preemption.reclaimWithinCohort"),
+                      "Never"),
+              "Never"))
+        return;
+    if (!any_borrower && !is_entitled(newcomer, root))
+        return;
+    vec_each(queue, &root->queues) {
+        struct victim victim = { .ancestor = common_ancestor(newcomer->queue, *queue) };
+
+        if (*queue == newcomer->queue ||
+            !still_borrows(*queue, victim.ancestor, &newcomer->lacking))
+            continue;
+        victim.claim = is_entitled(newcomer, victim.ancestor) ? CLAIM_OWED : CLAIM_BORROWED;
+        if (any_borrower || victim.claim == CLAIM_OWED)
+            add_candidates(arena, newcomer, *queue, victim, candidates);
+    }
 }
 
 static int compare_victims(const void *left, const void *right)
@@ -147,7 +184,7 @@ static victim_list try_pass(struct arena *arena, const struct newcomer *newcomer
 
     vec_each(candidate, candidates) {
         if ((borrowing && candidate->claim == CLAIM_BORROWED && !candidate->yields_to_borrower) ||
-            !still_borrows(candidate, &newcomer->lacking))
+            !still_borrows(candidate->holder->queue, candidate->ancestor, &newcomer->lacking))
             continue;
         holder_release(candidate->holder);
         vec_push(arena, &victims, *candidate);
@@ -171,27 +208,40 @@ static bool is_below_nominal(const struct newcomer *newcomer)
     return true;
 }
 
-victim_list find_victims(struct arena *arena, const struct quota_tree *tree,
-                         const struct newcomer *newcomer)
+/* Whether the newcomer would need no borrowing once all of these were gone from its queue. */
+static bool could_stay_within_quota(const struct newcomer *newcomer, const victim_list *at_home)
 {
-    const json_t *policies = doc_at(newcomer->queue->object->doc, "spec.preemption");
-    bool modest = !queue_preempts_while_borrowing(newcomer->queue), elsewhere = false, owed = false;
+    vec_each(share, &newcomer->wanted) {
+        int64_t growth = share->amount;
+
+        vec_each(victim, at_home)
+            growth = quantity_add(growth, -shares_get(&victim->holder->shares, share->pair));
+        if (!quota_covers(newcomer->queue, share->pair, growth))
+            return false;
+    }
+    return true;
+}
+
+victim_list find_victims(struct arena *arena, const struct newcomer *newcomer)
+{
+    bool modest = !queue_preempts_while_borrowing(newcomer->queue);
+    bool must_borrow = modest && !is_below_nominal(newcomer), elsewhere = false, owed = false;
     victim_list candidates = { 0 }, victims;
 
-    if (streq(text_or(doc_text(policies, "withinClusterQueue"), "Never"), "Never") &&
-        streq(text_or(doc_text(policies, "reclaimWithinCohort"), "Never"), "Never"))
-        return candidates;
-    vec_each(holder, &tree->holders) {
-        struct victim victim = { *holder };
-
-        if (!consider(newcomer, policies, &victim))
-            continue;
-        elsewhere |= victim.claim != CLAIM_HOME;
-        owed |= victim.claim == CLAIM_OWED;
-        vec_push(arena, &candidates, victim);
+    add_candidates(arena, newcomer, newcomer->queue,
+                   (struct victim){ .claim = CLAIM_HOME, .ancestor = newcomer->queue },
+                   &candidates);
+    /* One borrower takes nothing from another, which spares most searches the rest of the cohort.
+     */
+    add_cohort_candidates(
+        arena, newcomer,
+        !modest || (!must_borrow && could_stay_within_quota(newcomer, &candidates)), &candidates);
+    vec_each(candidate, &candidates) {
+        elsewhere |= candidate->claim != CLAIM_HOME;
+        owed |= candidate->claim == CLAIM_OWED;
     }
     vec_sort(&candidates, compare_victims);
-    if (!elsewhere || (modest && !is_below_nominal(newcomer)))
+    if (!elsewhere || must_borrow)
         return try_pass(arena, newcomer, &candidates, true);
     victims = try_pass(arena, newcomer, &candidates, !modest || owed);
     return victims.count > 0 ? victims : try_pass(arena, newcomer, &candidates, modest && !owed);

@@ -28,8 +28,7 @@ struct newcomer {
 };
 
 /* Empty if no preemption makes room. It works on the tree, and leaves it as it was. */
-victim_list find_victims(struct arena *arena, const struct quota_tree *tree,
-                         const struct newcomer *newcomer);
+victim_list find_victims(struct arena *arena, const struct newcomer *newcomer);
 bool queue_preempts_while_borrowing(const struct quota_node *queue);
 /* The reason in the victim's Preempted condition. */
 const char *victim_reason(const struct victim *victim);

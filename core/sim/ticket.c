@@ -8,16 +8,6 @@ const char *workload_tie_breaker(const struct object *workload)
     return text_or(workload->uid, workload->id.name);
 }
 
-moment workload_since(const struct object *workload)
-{
-    const json_t *evicted = condition_holding(workload->doc, "Evicted");
-    const char *reason = doc_text(evicted, "reason");
-
-    return streq(reason, "PodsReadyTimeout") || streq(reason, "AdmissionCheck")
-               ? moment_parse(doc_text(evicted, "lastTransitionTime"))
-               : workload->created;
-}
-
 static int64_t least_count(const json_t *doc, const char *set)
 {
     int64_t least;
@@ -121,7 +111,7 @@ struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, co
         ticket->queue = "default";
     ticket->uid = ticket->workload ? ticket->workload->uid : doc_text(doc, "metadata.uid");
     if (ticket->workload)
-        ticket->since = workload_since(ticket->workload);
+        ticket->since = as_workload(ticket->workload)->since;
     else
         ticket->since = is_workload && created ? created : INT64_MAX;
     vec_each(set, &sets) {

@@ -1,6 +1,7 @@
 /* What a Workload, or a job that will get one, asks of Kueue. */
 #pragma once
 
+#include "core/model/kueue_workload.h"
 #include "core/model/pod_set.h"
 #include "core/model/queue.h"
 #include "core/sim/admission.h"
@@ -35,7 +36,6 @@ struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, co
                           const struct object *workload);
 /* What all of its pods are charged together. */
 resource_list ticket_total(struct arena *arena, const struct ticket *ticket);
-/* The time by which a stored Workload is ordered. */
-moment workload_since(const struct object *workload);
+
 /* What orders those that are otherwise equal. */
 const char *workload_tie_breaker(const struct object *workload);

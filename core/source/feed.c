@@ -85,7 +85,7 @@ static struct object *decode(struct feed *feed, json_t *doc)
     const struct kind *kind = kind_get(feed->kind);
     struct arena scratch = { 0 };
 
-    if (!kind->decode && !json_object_get(doc, "kind")) {
+    if (!kind_is_bulky(kind) && !json_object_get(doc, "kind")) {
         doc_set(doc, "kind", json_string(kind->name));
         doc_set(doc, "apiVersion",
                 json_string(cluster_api_version(&scratch, &feed->source->cluster, feed->kind)));

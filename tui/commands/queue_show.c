@@ -16,40 +16,40 @@ struct standing {
     const struct quota_node *quota; /* its own, or its ClusterQueue's; NULL if that is missing */
     bool local;
     share_list used;
+    object_list admitted;
     int64_t running, waiting;
     struct findings findings;
 };
 
-static bool holds(const struct standing *standing, const struct object *workload,
-                  const struct quota_node *queue)
+static bool is_in_local_queue(const struct object *workload, const struct object *local)
 {
-    struct target id = standing->object->id;
+    return streq(workload->id.namespace, local->id.namespace) &&
+           streq(as_workload(workload)->local_queue, local->id.name);
+}
 
-    return standing->local ? streq(workload->id.namespace, id.namespace) &&
-                                 streq(doc_text(workload->doc, "spec.queueName"), id.name)
-                           : queue == standing->quota;
+static void count_holder(struct standing *standing, const struct holder *holder)
+{
+    vec_push(standing->kueue->arena, &standing->admitted, holder->workload);
+    vec_each(share, &holder->shares)
+        shares_add(standing->kueue->arena, &standing->used, share->pair, share->amount);
 }
 
 /* Those of a stopped or stranded LocalQueue wait too, though they are in no line. */
-static int64_t count_waiting(const struct standing *standing)
+static void count_local(struct standing *standing)
 {
-    const struct cluster *cluster = standing->kueue->cluster;
-    const struct object *const *workloads = cluster_items(cluster, KIND_WORKLOAD);
-    const char *namespace = standing->object->id.namespace;
-    int64_t count = 0;
+    struct object_span workloads =
+        cluster_within(standing->kueue->cluster, KIND_WORKLOAD, standing->object->id.namespace);
 
-    if (!standing->local) {
-        vec_each(waiter, &standing->kueue->line)
-            count += waiter->queue == standing->quota;
-        return count;
+    vec_each(workload, &workloads) {
+        const struct holder *holder;
+
+        if (!is_in_local_queue(*workload, standing->object))
+            continue;
+        if (as_workload(*workload)->state == WORKLOAD_WAITING)
+            standing->waiting++;
+        else if ((holder = quota_tree_holder(standing->kueue->tree, *workload)))
+            count_holder(standing, holder);
     }
-    for (size_t at = cluster_position(cluster, KIND_WORKLOAD, namespace, "");
-         at < cluster_count(cluster, KIND_WORKLOAD) &&
-         streq(workloads[at]->id.namespace, namespace);
-         at++)
-        count += holds(standing, workloads[at], NULL) &&
-                 workload_state(workloads[at]->doc) == WORKLOAD_WAITING;
-    return count;
 }
 
 static struct standing standing_of(struct kueue *kueue, const struct object *object)
@@ -60,14 +60,14 @@ static struct standing standing_of(struct kueue *kueue, const struct object *obj
                                  .findings.arena = kueue->arena };
     enum coverage coverage = kueue->cluster->shelves[KIND_WORKLOAD].coverage;
 
-    vec_each(holder, &kueue->tree->holders) {
-        if (!holds(&standing, (*holder)->workload, (*holder)->queue))
-            continue;
-        standing.running++;
-        vec_each(share, &(*holder)->shares)
-            shares_add(kueue->arena, &standing.used, share->pair, share->amount);
+    if (local) {
+        count_local(&standing);
+    } else {
+        vec_each(holder, &standing.quota->holders)
+            count_holder(&standing, *holder);
+        standing.waiting = (int64_t)kueue->pending[standing.quota->position].waiters.count;
     }
-    standing.waiting = count_waiting(&standing);
+    standing.running = (int64_t)standing.admitted.count;
     /* Without its ClusterQueue, what a LocalQueue holds is not in the tree. */
     if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_CLUSTER_QUEUE)))
         standing.running = -1;
@@ -206,14 +206,25 @@ static void add_row(struct table *table, struct kueue *kueue, const struct objec
                arena_printf(arena, "%s ", target_text(arena, object->id)));
 }
 
-/* Those that lead to `above`, or for NULL to no ClusterQueue that is known. */
-static void add_local_rows(const struct call *call, struct table *table, struct kueue *kueue,
-                           const struct quota_node *above)
+/* Each ClusterQueue with the LocalQueues that lead to it, and then those that lead to none. */
+static object_list queues_in_order(const struct call *call, const struct quota_tree *tree)
 {
-    cluster_each(local, call->cluster, KIND_LOCAL_QUEUE)
-        if (call_covers(call, local->id.namespace) &&
-            quota_tree_queue(kueue->tree, doc_text(local->doc, "spec.clusterQueue")) == above)
-            add_row(table, kueue, local);
+    object_list *groups = arena_alloc(call->arena, tree->queues.count + 1, sizeof(*groups)),
+                all = { 0 };
+
+    vec_each(queue, &tree->queues)
+        vec_push(call->arena, &groups[(*queue)->position], (*queue)->object);
+    cluster_each(local, tree->cluster, KIND_LOCAL_QUEUE) {
+        const struct quota_node *above =
+            quota_tree_queue(tree, doc_text(local->doc, "spec.clusterQueue"));
+
+        if (call_covers(call, local->id.namespace))
+            vec_push(call->arena, &groups[above ? above->position : tree->queues.count], local);
+    }
+    for (size_t i = 0; i <= tree->queues.count; i++)
+        vec_each(queue, &groups[i])
+            vec_push(call->arena, &all, *queue);
+    return all;
 }
 
 bool list_queues(const struct call *call, struct report *report, struct error *err)
@@ -231,12 +242,10 @@ bool list_queues(const struct call *call, struct report *report, struct error *e
     struct table *table =
         report_table(report, columns, "There are no queues. `queue create` makes one.");
     struct kueue *kueue = kueue_new(call->arena, call->cluster);
+    object_list queues = queues_in_order(call, kueue->tree);
 
-    vec_each(queue, &kueue->tree->queues) {
-        add_row(table, kueue, (*queue)->object);
-        add_local_rows(call, table, kueue, *queue);
-    }
-    add_local_rows(call, table, kueue, NULL);
+    vec_each(queue, &queues)
+        add_row(table, kueue, *queue);
     report_unknown(report, call->cluster, KINDS_QUOTA);
     return cluster_require_any(call->cluster, KINDS_QUEUE, err);
 }
@@ -279,14 +288,14 @@ static void describe_line(struct report *report, struct doctor *doctor,
     struct table table = { report->arena, workload_columns };
     json_t *rows = json_array();
 
-    vec_each(waiter, &kueue->line)
-        if (holds(standing, waiter->workload, waiter->queue) &&
-            table.rows.count < MOST_WORKLOADS_SHOWN)
-            add_workload_row(&table, doctor, waiter->workload);
-    vec_each(holder, &kueue->tree->holders)
-        if (holds(standing, (*holder)->workload, (*holder)->queue) &&
-            table.rows.count < MOST_WORKLOADS_SHOWN)
-            add_workload_row(&table, doctor, (*holder)->workload);
+    if (standing->quota)
+        vec_each(waiter, &kueue->pending[standing->quota->position].waiters)
+            if ((!standing->local || is_in_local_queue((*waiter)->workload, standing->object)) &&
+                table.rows.count < MOST_WORKLOADS_SHOWN)
+                add_workload_row(&table, doctor, (*waiter)->workload);
+    vec_each(workload, &standing->admitted)
+        if (table.rows.count < MOST_WORKLOADS_SHOWN)
+            add_workload_row(&table, doctor, *workload);
     doc_set(report->json, "workloads", rows);
     page_gap(&report->page);
     vec_each(row, &table.rows) {
