@@ -90,24 +90,28 @@ const struct finding *findings_blocker(const struct findings *findings)
     return NULL;
 }
 
+json_t *finding_json(const struct finding *finding)
+{
+    struct arena scratch = { 0 };
+    json_t *fix =
+        finding->fix ? doc_string(arena_printf(&scratch, "gpuadm %s", finding->fix)) : NULL;
+    json_t *remedy = doc_string_array(&finding->remedy);
+
+    arena_release(&scratch);
+    if (fix)
+        json_array_append(remedy, fix);
+    return json_pack("{ss ss so so so so so? sb}", "severity", severity_name(finding->severity),
+                     "cause", cause_name(finding->cause), "target", target_json(finding->target),
+                     "summary", doc_string(finding->summary), "evidence",
+                     doc_string_array(&finding->evidence), "remedy", remedy, "fix", fix, "waived",
+                     finding->waived);
+}
+
 json_t *findings_json(const struct findings *findings)
 {
     json_t *array = json_array();
 
-    vec_each(finding, &findings->list) {
-        const char *fix =
-            finding->fix ? arena_printf(findings->arena, "gpuadm %s", finding->fix) : NULL;
-        json_t *remedy = doc_string_array(&finding->remedy);
-
-        if (fix)
-            json_array_append_new(remedy, doc_string(fix));
-        json_array_append_new(
-            array,
-            json_pack("{ss ss so so so so so sb}", "severity", severity_name(finding->severity),
-                      "cause", cause_name(finding->cause), "target", target_json(finding->target),
-                      "summary", doc_string(finding->summary), "evidence",
-                      doc_string_array(&finding->evidence), "remedy", remedy, "fix",
-                      doc_string(fix), "waived", finding->waived));
-    }
+    vec_each(finding, &findings->list)
+        json_array_append_new(array, finding_json(finding));
     return array;
 }

@@ -119,5 +119,6 @@ void finding_fix(struct findings *findings, const char *const *words);
 void findings_sort(struct findings *findings);
 /* The first error that is not waived, or NULL. */
 const struct finding *findings_blocker(const struct findings *findings);
-/* The public form; a new reference. */
+/* The public forms; each a new reference. */
+json_t *finding_json(const struct finding *finding);
 json_t *findings_json(const struct findings *findings);

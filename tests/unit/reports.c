@@ -34,8 +34,10 @@ static bool outlives_its_cluster(const char *line)
                 call_bind(&call, source, NULL, &err) && call_query(&call, report, &err);
 
     source_close(source);
-    if (made && !report->manifests)
+    if (made && !report->manifests) {
         assert_true(text_in(report) > 0);
+        assert_true(json_object_size(report_json(report)) > 0);
+    }
     return made;
 }
 

@@ -89,7 +89,6 @@ static bool run_query(struct call *call, const struct output *output, enum exit_
     const struct command *command = call->command;
     struct report *report = report_new(call->arena);
 
-    call->rows_are_drawn = !output_is_data(output);
     if (output->format == FORMAT_NAME && command->names_need)
         report->left_unread = command->needs & ~command->names_need;
     if (!connect_call(call, command->needs & ~report->left_unread,

@@ -22,8 +22,8 @@ struct call {
     const char *namespace; /* from -n, or NULL */
     string_list withheld;  /* set by a prefill: the fields that a dialog should not ask for */
     bool interactive;      /* in the console, where slow work belongs in a report's `more` */
-    bool rows_are_drawn;   /* so a long table may leave out their JSON */
-    bool glancing;         /* for the pane that follows the cursor, so it fetches nothing */
+
+    bool glancing; /* for the pane that follows the cursor, so it fetches nothing */
 };
 
 enum command_flag {

@@ -79,32 +79,40 @@ static bool is_tagged(const struct profile *profile, const struct offering *offe
     return false;
 }
 
-static json_t *pairing_json(const struct pairing *pairing, const struct offering *offering)
+static const struct column pair_columns[] = {
+    { "PROFILE", "name" }, { "TAG", "tagged" }, { "CAN START NOW", "canStart" },
+    { NULL, "namespace" }, { NULL, "why" },     { 0 },
+};
+
+static void add_pair_row(struct table *table, const struct pairing *pairing,
+                         const struct offering *offering)
 {
     struct target id = pairing->profile->object->id;
+    bool tagged = is_tagged(pairing->profile, offering);
 
-    return json_pack("{so so sb so so}", "name", doc_string(id.name), "namespace",
-                     doc_string(text_or(id.namespace, NULL)), "tagged",
-                     is_tagged(pairing->profile, offering), "canStart",
-                     pairing->outlook == OUTLOOK_UNKNOWN
-                         ? json_null()
-                         : json_boolean(pairing->outlook == OUTLOOK_STARTS),
-                     "why", doc_string(pairing->why));
+    table_row(table, id);
+    table_optional(table, ROLE_TEXT, id.name);
+    table_show(table, ROLE_TEXT, "%s", pairing->profile->display_name);
+    table_flag(table, tagged);
+    table_show(table, ROLE_ACCENT, "%s", tagged ? "compatible" : "");
+    table_json(table, pairing->outlook == OUTLOOK_UNKNOWN
+                          ? json_null()
+                          : json_boolean(pairing->outlook == OUTLOOK_STARTS));
+    table_show(table, looks[pairing->outlook].role, "%s %s", looks[pairing->outlook].mark,
+               pairing->why);
+    table_optional(table, ROLE_TEXT, id.namespace);
+    table_text(table, ROLE_TEXT, "%s", pairing->why);
 }
 
 static void add_row(const struct call *call, struct table *table, const pairing_list *profiles,
                     const struct offering *offering)
 {
     struct findings findings = { .arena = call->arena };
-    json_t *pairs = json_array();
+    struct table pairs = { call->arena, pair_columns };
     struct row *row;
 
     examine_offering(call->cluster, offering, &findings);
-    row = table_row(table, offering->object->id,
-                    json_pack("{ss so so so so}", "type", offering->type->noun, "name",
-                              doc_string(offering->name), "namespace",
-                              doc_string(text_or(offering->object->id.namespace, NULL)), "profiles",
-                              pairs, "findings", findings_json(&findings)));
+    row = table_row(table, offering->object->id);
     row->operands =
         strings_of(call->arena, (const char *[]){ offering->type->noun,
                                                   offering_path(call->arena, offering), NULL });
@@ -115,17 +123,24 @@ static void add_row(const struct call *call, struct table *table, const pairing_
     vec_each(profile, profiles) {
         struct pairing pairing = judge_pair(call, *profile, offering);
 
-        json_array_append_new(pairs, pairing_json(&pairing, offering));
+        add_pair_row(&pairs, &pairing, offering);
         table_text(table, looks[pairing.outlook].role, "%s%s", looks[pairing.outlook].mark,
                    is_tagged(pairing.profile, offering) ? " tag" : "");
     }
+    table_text(table, ROLE_TEXT, "%s", offering->type->noun);
+    table_text(table, ROLE_TEXT, "%s", offering->name);
+    table_optional(table, ROLE_TEXT, offering->object->id.namespace);
+    table_json(table, rows_json(&pairs));
+    table_findings(table, &findings);
 }
 
 static bool show_matrix(const struct call *call, const pairing_list *profiles,
                         struct report *report, struct error *err)
 {
     static const struct offering_type *const types[] = { &image_type, &runtime_type };
-    struct column *columns = arena_alloc(call->arena, profiles->count + 2, sizeof(*columns));
+    static const char *const keys[] = { "type", "name", "namespace", "profiles", "findings" };
+    struct column *columns =
+        arena_alloc(call->arena, profiles->count + COUNT_OF(keys) + 2, sizeof(*columns));
     const char *only = values_text(&call->values, "of");
     kind_set kinds = 0;
 
@@ -133,6 +148,8 @@ static bool show_matrix(const struct call *call, const pairing_list *profiles,
     for (size_t i = 0; i < profiles->count; i++)
         columns[i + 1].title =
             arena_strdup(call->arena, profiles->items[i].profile->object->id.name);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        columns[profiles->count + 1 + i].key = keys[i];
     report_table(report, columns, "There are no images or runtimes.");
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         offering_list offerings = types[i]->list(call->arena, call->cluster);
@@ -154,11 +171,11 @@ static bool show_matrix(const struct call *call, const pairing_list *profiles,
 static bool show_one(const struct call *call, const pairing_list *profiles, struct report *report,
                      struct error *err)
 {
-    static const struct column columns[] = { { "PROFILE" }, { "TAG" }, { "CAN START NOW" }, { 0 } };
+
     const struct offering *offering = find_offering(
         call, streq(values_text(&call->values, "of"), "image") ? &image_type : &runtime_type,
         values_text(&call->values, "name"), err);
-    struct table *table = report_table(report, columns, "There are no profiles.");
+    struct table *table = report_table(report, pair_columns, "There are no profiles.");
     struct findings findings = { .arena = call->arena };
 
     if (!offering)
@@ -166,12 +183,7 @@ static bool show_one(const struct call *call, const pairing_list *profiles, stru
     vec_each(profile, profiles) {
         struct pairing pairing = judge_pair(call, *profile, offering);
 
-        table_row(table, pairing.profile->object->id, pairing_json(&pairing, offering));
-        table_text(table, ROLE_TEXT, "%s", pairing.profile->display_name);
-        table_text(table, ROLE_ACCENT, "%s",
-                   is_tagged(pairing.profile, offering) ? "compatible" : "");
-        table_text(table, looks[pairing.outlook].role, "%s %s", looks[pairing.outlook].mark,
-                   pairing.why);
+        add_pair_row(table, &pairing, offering);
     }
     examine_offering(call->cluster, offering, &findings);
     describe_findings(report, &findings);

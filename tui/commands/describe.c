@@ -86,24 +86,48 @@ json_t *users_json(const consumer_list *users)
     return targets;
 }
 
-json_t *event_json(struct arena *arena, const struct event *event)
+const struct column event_columns[] = {
+    { "SEEN", NULL, COLUMN_NUMBER },
+    { "PROJECT", "namespace", COLUMN_OPTIONAL },
+    { "OBJECT" },
+    { "REASON" },
+    { "COUNT", "count", COLUMN_NUMBER | COLUMN_OPTIONAL },
+    { "MESSAGE", "message" },
+    { NULL, "name" },
+    { NULL, "type" },
+    { NULL, "reason" },
+    { NULL, "object.kind" },
+    { NULL, "object.name" },
+    { NULL, "lastSeen" },
+    { 0 },
+};
+
+void add_event_row(struct table *table, const struct event *event, moment now)
 {
-    return json_pack("{so so ss so so s{so so} sI so}", "name", doc_string(event->object.id.name),
-                     "namespace", doc_string(event->object.id.namespace), "type",
-                     event->warning ? "Warning" : "Normal", "reason", doc_string(event->reason),
-                     "message", doc_string(event->message), "object", "kind",
-                     doc_string(event->about.kind), "name", doc_string(event->about.name), "count",
-                     (json_int_t)event->count, "lastSeen",
-                     doc_string(event->last ? moment_format(arena, event->last) : NULL));
+    table_row(table, event->object.id)->fault = event->warning;
+    table_age(table, event->last, now);
+    table_text(table, ROLE_TEXT, "%s", event->object.id.namespace);
+    table_text(table, ROLE_TEXT, "%s/%s", lowered(table->arena, event->about.kind),
+               event->about.name);
+    table_text(table, event->warning ? ROLE_WARNING : ROLE_TEXT, "%s%s", event->warning ? "! " : "",
+               event->reason);
+    table_signed(table, event->count);
+    table_text(table, ROLE_MUTED, "%s", event->message);
+    table_text(table, ROLE_TEXT, "%s", event->object.id.name);
+    table_text(table, ROLE_TEXT, "%s", event->warning ? "Warning" : "Normal");
+    table_text(table, ROLE_TEXT, "%s", event->reason);
+    table_text(table, ROLE_TEXT, "%s", event->about.kind);
+    table_text(table, ROLE_TEXT, "%s", event->about.name);
+    table_time(table, event->last);
 }
 
 json_t *events_json(struct arena *arena, const event_list *events)
 {
-    json_t *array = json_array();
+    struct table table = { arena, event_columns };
 
     vec_each(event, events)
-        json_array_append_new(array, event_json(arena, *event));
-    return array;
+        add_event_row(&table, *event, 0);
+    return rows_json(&table);
 }
 
 const char *tolerations_text(struct arena *arena, const json_t *tolerations)

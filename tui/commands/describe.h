@@ -25,9 +25,12 @@ void describe_not_modelled(struct report *report, const string_list *notes);
 void describe_conditions(struct page *page, const char *title, const json_t *doc);
 void describe_events(struct page *page, const event_list *events, moment now);
 
+extern const struct column event_columns[];
+void add_event_row(struct table *table, const struct event *event, moment now);
+
 /* Each is a new reference. */
 json_t *users_json(const consumer_list *users);
-json_t *event_json(struct arena *arena, const struct event *event);
+
 json_t *events_json(struct arena *arena, const event_list *events);
 
 /* A stored list of tolerations, which may be NULL, on one line; "none" if it is empty. */

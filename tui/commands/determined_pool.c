@@ -31,16 +31,15 @@ static void add_row(struct table *table, const struct pool_file *file, const str
 {
     const struct machine *machine = &shape->machine;
     json_t *provider =
-        json_pack("{so so sI sb sI sI}", "machineType", doc_string(machine->type), "gpuType",
-                  doc_string(machine->gpu), "gpuNum", (json_int_t)machine->gpus, "preemptible",
-                  shape->preemptible, "minInstances", (json_int_t)shape->min_agents, "maxInstances",
-                  (json_int_t)shape->max_agents);
+        !shape->provisioned
+            ? json_null()
+            : json_pack("{so so sI sb sI sI}", "machineType", doc_string(machine->type), "gpuType",
+                        doc_string(machine->gpu), "gpuNum", (json_int_t)machine->gpus,
+                        "preemptible", shape->preemptible, "minInstances",
+                        (json_int_t)shape->min_agents, "maxInstances",
+                        (json_int_t)shape->max_agents);
 
-    table_row(table, (struct target){ NULL, "", pool->name },
-              json_pack("{so ss? sO}", "name", doc_string(pool->name), "defaultFor",
-                        pool_default_role(file, pool->name), "provider",
-                        shape->provisioned ? provider : json_null()));
-    json_decref(provider);
+    table_row(table, (struct target){ NULL, "", pool->name });
     table_text(table, ROLE_TEXT, "%s", pool->name);
     table_text(table, ROLE_TEXT, "%s", shape->provisioned ? machine->type : "(static)");
     table_text(table, ROLE_TEXT, "%s",
@@ -52,13 +51,21 @@ static void add_row(struct table *table, const struct pool_file *file, const str
                    ? arena_printf(table->arena, "%lld to %lld", (long long)shape->min_agents,
                                   (long long)shape->max_agents)
                    : "");
-    table_text(table, ROLE_MUTED, "%s", text_or(pool_default_role(file, pool->name), ""));
+    table_optional(table, ROLE_MUTED, pool_default_role(file, pool->name));
+    table_json(table, provider);
 }
 
 bool list_pools(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = { { "POOL" },   { "MACHINE" },     { "GPUS" },
-                                             { "AGENTS" }, { "DEFAULT FOR" }, { 0 } };
+    static const struct column columns[] = {
+        { "POOL", "name" },
+        { "MACHINE" },
+        { "GPUS" },
+        { "AGENTS" },
+        { "DEFAULT FOR", "defaultFor" },
+        { NULL, "provider" },
+        { 0 },
+    };
     struct table *table = report_table(report, columns, "There are no pools.");
     struct editing editing;
     pool_list pools;

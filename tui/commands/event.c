@@ -28,7 +28,6 @@ static bool choose_events(const struct call *call, event_list *chosen, struct er
         event_list events = doctor_events(doctor, *member);
 
         vec_each(event, &events)
-
             vec_push(call->arena, chosen, *event);
     }
     return true;
@@ -36,16 +35,7 @@ static bool choose_events(const struct call *call, event_list *chosen, struct er
 
 static bool list_events(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = {
-        { "SEEN", COLUMN_NUMBER },
-        { "PROJECT", COLUMN_OPTIONAL },
-        { "OBJECT" },
-        { "REASON" },
-        { "COUNT", COLUMN_NUMBER | COLUMN_OPTIONAL },
-        { "MESSAGE" },
-        { 0 },
-    };
-    struct table *table = report_table(report, columns, "There are no events.");
+    struct table *table = report_table(report, event_columns, "There are no events.");
     bool only_warnings = values_switch(&call->values, "warnings", false);
     event_list events = { 0 };
     moment now = cluster_now(call->cluster);
@@ -54,23 +44,9 @@ static bool list_events(const struct call *call, struct report *report, struct e
         !choose_events(call, &events, err))
         return false;
     events_sort(&events);
-    vec_each(entry, &events) {
-        const struct event *event = *entry;
-
-        if (only_warnings && !event->warning)
-            continue;
-        table_row(table, event->object.id,
-                  call->rows_are_drawn ? NULL : event_json(call->arena, event))
-            ->fault = event->warning;
-        table_age(table, event->last, now);
-        table_text(table, ROLE_TEXT, "%s", event->object.id.namespace);
-        table_text(table, ROLE_TEXT, "%s/%s", lowered(call->arena, event->about.kind),
-                   event->about.name);
-        table_text(table, event->warning ? ROLE_WARNING : ROLE_TEXT, "%s%s",
-                   event->warning ? "! " : "", event->reason);
-        table_number(table, event->count);
-        table_text(table, ROLE_MUTED, "%s", event->message);
-    }
+    vec_each(event, &events)
+        if (!only_warnings || (*event)->warning)
+            add_event_row(table, *event, now);
     report_unknown(report, call->cluster, KIND_BIT(KIND_EVENT));
     return true;
 }
@@ -79,11 +55,13 @@ static bool show_event(const struct call *call, struct report *report, struct er
 {
     const struct event *event =
         as_event(find_named(call, KIND_EVENT, values_text(&call->values, "event"), err));
+    struct table row = { call->arena, event_columns };
     struct page *page = &report->page;
 
     if (!event)
         return false;
-    report->json = arena_json(call->arena, event_json(call->arena, event));
+    add_event_row(&row, event, 0);
+    report_row(report, &row);
     page_field(page, "Message", "%s", event->message);
     page_field(page, "Reason", "%s (%s)", event->reason, doc_text(report->json, "type"));
     page_field(page, "About", "%s %s", event->about.kind, event->about.name);

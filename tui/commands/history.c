@@ -7,16 +7,21 @@
 
 #include <stdlib.h>
 
-static json_t *entry_json(struct arena *arena, const struct entry *entry)
-{
-    return json_pack("{ss ss? so so so ss ss? ss? so so}", "id", entry->id, "time",
-                     entry->time ? moment_format(arena, entry->time) : NULL, "source",
-                     doc_string(entry->source), "user", doc_string(entry->user), "command",
-                     doc_string(entry->command), "status", entry_state_name(entry->state), "undoes",
-                     text_or(entry->undoes, NULL), "undoneBy", text_or(entry->undone_by, NULL),
-                     "failure", doc_string(text_or(entry->failure, NULL)), "changes",
-                     steps_json(arena, &entry->steps));
-}
+static const struct column columns[] = {
+    { "ID", NULL, COLUMN_NUMBER },
+    { "TIME (UTC)", "time" },
+    { "SOURCE", "source", COLUMN_OPTIONAL },
+    { "USER", "user", COLUMN_WIDE },
+    { "STATUS", "status" },
+    { "COMMAND" },
+    { NULL, "id" },
+    { NULL, "command" },
+    { NULL, "undoes" },
+    { NULL, "undoneBy" },
+    { NULL, "failure" },
+    { NULL, "changes" },
+    { 0 },
+};
 
 static const char *time_text(struct arena *arena, moment when)
 {
@@ -25,32 +30,48 @@ static const char *time_text(struct arena *arena, moment when)
     return when ? arena_printf(arena, "%.10s %.5s", text, text + strlen("2025-01-29T")) : "?";
 }
 
+static json_t *changes_json(const struct cell *cell)
+{
+    const struct entry *entry = cell->value;
+    struct arena scratch = { 0 };
+    json_t *json = steps_json(&scratch, &entry->steps);
+
+    arena_release(&scratch);
+    return json;
+}
+
 static void add_row(struct table *table, const struct entry *entry)
 {
-    struct row *row =
-        table_row(table, (struct target){ NULL, "", entry->id }, entry_json(table->arena, entry));
+    struct row *row = table_row(table, (struct target){ NULL, "", entry->id });
     string_list lines = strings_split(table->arena, entry->command, '\n');
 
     row->fault = entry->state != ENTRY_DONE;
     table_text(table, ROLE_TEXT, "%s", entry->id)->number = strtoll(entry->id, NULL, 10);
-    table_text(table, ROLE_MUTED, "%s", time_text(table->arena, entry->time));
+    table_time(table, entry->time);
+    table_show(table, ROLE_MUTED, "%s", time_text(table->arena, entry->time));
     table_text(table, ROLE_MUTED, "%s", entry->source);
     table_text(table, ROLE_MUTED, "%s", entry->user);
+    table_optional(table, row->fault ? ROLE_ERROR : ROLE_GOOD, entry_state_name(entry->state));
     if (*entry->undone_by)
-        table_text(table, ROLE_MUTED, "undone by %s", entry->undone_by);
-    else
-        table_text(table, row->fault ? ROLE_ERROR : ROLE_GOOD, "%s",
-                   entry_state_name(entry->state));
+        table_show(table, ROLE_MUTED, "undone by %s", entry->undone_by);
     table_text(table, ROLE_TEXT, "%s",
                text_or(strings_join(table->arena, &lines, "; "), entry->failure));
+    table_text(table, ROLE_TEXT, "%s", entry->id);
+    table_text(table, ROLE_TEXT, "%s", entry->command);
+    table_optional(table, ROLE_TEXT, entry->undoes);
+    table_optional(table, ROLE_TEXT, entry->undone_by);
+    table_optional(table, ROLE_TEXT, entry->failure);
+    table_deferred(table, changes_json, entry);
 }
 
 static void show_entry(struct report *report, const struct entry *entry)
 {
     struct page *page = &report->page;
+    struct table row = { report->arena, columns };
     string_list lines = strings_split(report->arena, entry->command, '\n');
 
-    report->json = arena_json(report->arena, entry_json(report->arena, entry));
+    add_row(&row, entry);
+    report_row(report, &row);
     page_field(page, "Entry", "%s, %s", entry->id, entry_state_name(entry->state));
     if (*entry->undone_by)
         page_put(page, ROLE_MUTED, ", undone by %s", entry->undone_by);
@@ -65,15 +86,6 @@ static void show_entry(struct report *report, const struct entry *entry)
 
 static bool history(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = {
-        { "ID", COLUMN_NUMBER },
-        { "TIME (UTC)" },
-        { "SOURCE", COLUMN_OPTIONAL },
-        { "USER", COLUMN_WIDE },
-        { "STATUS" },
-        { "COMMAND" },
-        { 0 },
-    };
     const char *id = values_text(&call->values, "id");
     entry_list entries = { 0 };
 

@@ -10,7 +10,7 @@ static void add_cells(struct table *table, const struct offering *image)
     doc_each(tag, doc_at(image->object->doc, "spec.tags"))
         vec_push(table->arena, &tags, doc_text(tag, "name"));
     table_text(table, ROLE_TEXT, "%s", strings_join(table->arena, &tags, ","));
-    table_text(table, ROLE_MUTED, "%s", doc_text(image->object->doc, IMAGE_CREATOR));
+    table_optional(table, ROLE_MUTED, doc_text(image->object->doc, IMAGE_CREATOR));
     table_age(table, image->object->created, clock_now());
     table_text(table, ROLE_MUTED, "%.60s",
                squeezed(table->arena, image_description(image->object->doc)));
@@ -23,21 +23,22 @@ static json_t *contents_json(struct arena *arena, const json_t *tag, const char 
     return json_is_array(contents) ? json_incref(contents) : json_array();
 }
 
-static void add_json(struct arena *arena, json_t *json, const struct offering *image)
+static void add_json_cells(struct table *table, const struct offering *image)
 {
+    struct arena *arena = table->arena;
     const json_t *doc = image->object->doc;
+    json_t *tags = json_array();
 
-    doc_set(json, "description", doc_string(image_description(doc)));
-    doc_set(json, "provider", doc_string(text_or(doc_text(doc, IMAGE_CREATOR), NULL)));
-    doc_set(json, "importError", doc_string(text_or(image_import_error(doc), NULL)));
-    doc_set(json, "tags", json_array());
+    table_text(table, ROLE_TEXT, "%s", image_description(doc));
+    table_optional(table, ROLE_TEXT, image_import_error(doc));
     doc_each(tag, doc_at(doc, "spec.tags"))
-        json_array_append_new(
-            doc_at(json, "tags"),
-            json_pack("{so so ss so so}", "name", doc_string(doc_text(tag, "name")), "location",
-                      doc_string(doc_text(tag, "from.name")), "state", image_tag_state(doc, tag),
-                      "software", contents_json(arena, tag, TAG_SOFTWARE), "packages",
-                      contents_json(arena, tag, TAG_PACKAGES)));
+        json_array_append_new(tags, json_pack("{so so ss so so}", "name",
+                                              doc_string(doc_text(tag, "name")), "location",
+                                              doc_string(doc_text(tag, "from.name")), "state",
+                                              image_tag_state(doc, tag), "software",
+                                              contents_json(arena, tag, TAG_SOFTWARE), "packages",
+                                              contents_json(arena, tag, TAG_PACKAGES)));
+    table_json(table, tags);
 }
 
 static void describe_contents(struct page *page, const char *label, const json_t *tag,
@@ -66,12 +67,22 @@ static void describe(struct page *page, const struct offering *image)
         page_field(page, "Provider", "%s", doc_text(doc, IMAGE_CREATOR));
 }
 
-static const struct column columns[] =
-    OFFERING_COLUMNS({ "TAGS", COLUMN_WIDE }, { "PROVIDER", COLUMN_WIDE },
-                     { "IMPORTED", COLUMN_NUMBER | COLUMN_WIDE }, { "DESCRIPTION", COLUMN_WIDE });
+static const struct column columns[] = {
+    OFFERING_FIRST_COLUMNS,
+    { "TAGS", NULL, COLUMN_WIDE },
+    { "PROVIDER", "provider", COLUMN_WIDE },
+    { "IMPORTED", NULL, COLUMN_NUMBER | COLUMN_WIDE },
+    { "DESCRIPTION", NULL, COLUMN_WIDE },
+    OFFERING_LAST_COLUMNS,
+    { NULL, "description" },
+    { NULL, "importError" },
+    { NULL, "tags" },
+    { 0 },
+};
 
 const struct offering_display image_display = {
-    columns, "There are no notebook images. `image import` adds one.", add_cells, add_json, describe
+    columns, "There are no notebook images. `image import` adds one.", add_cells, add_json_cells,
+    describe
 };
 
 static bool set_display_name(const struct call *call, json_t *doc, const char *name,

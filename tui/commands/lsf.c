@@ -47,8 +47,10 @@ static bool install(const struct call *call, struct plan *plan, struct error *er
 
 static bool list_hosts(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = { { "HOST" }, { "ROLE" },      { "KUBERNETES" },
-                                             { "NODE" }, { "RESOURCES" }, { 0 } };
+    static const struct column columns[] = {
+        { "HOST", "name" }, { "ROLE", "management" },     { "KUBERNETES", "kubernetes" },
+        { "NODE", "node" }, { "RESOURCES", "resources" }, { 0 },
+    };
     struct table *table = report_table(report, columns, "The cluster file lists no hosts.");
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_NODE));
     struct lsf_options options;
@@ -61,23 +63,17 @@ static bool list_hosts(const struct call *call, struct report *report, struct er
     hosts = lsf_hosts(&tree);
     vec_each(host, &hosts) {
         const struct object *node = lsf_node_of(call->cluster, host);
-        struct row *row =
-            table_row(table, (struct target){ NULL, "", host->name },
-                      json_pack("{so sb sb so so}", "name", doc_string(host->name), "management",
-                                host->manages, "kubernetes", host->is_kubernetes, "node",
-                                doc_string(node ? node->id.name : NULL), "resources",
-                                doc_string_array(&host->resources)));
+        struct row *row = table_row(table, (struct target){ NULL, "", host->name });
 
         row->fault = known && host->is_kubernetes && !node;
         table_text(table, ROLE_TEXT, "%s", host->name);
-        table_text(table, ROLE_TEXT, "%s", host->manages ? "management" : "compute");
-        table_text(table, host->is_kubernetes ? ROLE_GOOD : ROLE_MUTED, "%s",
-                   host->is_kubernetes ? "yes" : "no");
-        table_text(table, row->fault ? ROLE_WARNING : ROLE_TEXT, "%s",
-                   node    ? node->id.name
-                   : known ? "none"
-                           : "?");
-        table_text(table, ROLE_MUTED, "%s", strings_join(call->arena, &host->resources, " "));
+        table_flag(table, host->manages);
+        table_show(table, ROLE_TEXT, "%s", host->manages ? "management" : "compute");
+        table_flag(table, host->is_kubernetes);
+        table_optional(table, ROLE_TEXT, node ? node->id.name : NULL);
+        if (!node)
+            table_show(table, row->fault ? ROLE_WARNING : ROLE_TEXT, "%s", known ? "none" : "?");
+        table_list(table, ROLE_MUTED, &host->resources, " ");
     }
     report_unknown(report, call->cluster, KIND_BIT(KIND_NODE));
     return true;

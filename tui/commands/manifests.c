@@ -57,7 +57,7 @@ static void add_warnings(struct report *report, const manifest_list *manifests)
 static bool validate(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
-        { "FILE" }, { "KIND" }, { "NAME" }, { "RESULT" }, { 0 }
+        { "FILE" }, { "KIND" }, { "NAME", "" }, { "RESULT" }, { 0 },
     };
     struct table *table = report_table(report, columns, "");
     manifest_list manifests = { 0 };
@@ -67,10 +67,11 @@ static bool validate(const struct call *call, struct report *report, struct erro
     vec_each(manifest, &manifests) {
         struct target target = target_of_doc(manifest->doc);
 
-        table_row(table, target, target_json(target));
+        table_row(table, target);
         table_text(table, ROLE_MUTED, "%s:%zu", manifest->label, manifest->line);
         table_text(table, ROLE_TEXT, "%s", target.kind->name);
-        table_text(table, ROLE_TEXT, "%s", target_path(call->arena, target));
+        table_target(table, target);
+        table_show(table, ROLE_TEXT, "%s", target_path(call->arena, target));
         table_text(table, ROLE_GOOD, "✓ valid");
     }
     add_warnings(report, &manifests);

@@ -7,6 +7,24 @@
 #include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
 
+static const struct column columns[] = {
+    { "NAME", "name" },
+    { "STATE" },
+    { "IDENTIFIER" },
+    { "USED", NULL, COLUMN_NUMERIC },
+    { "FREE", NULL, COLUMN_NUMBER },
+    { "PRODUCT", NULL, COLUMN_WIDE },
+    { "EACH", NULL, COLUMN_WIDE | COLUMN_RIGHT },
+    { "CPU", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+    { "MEM", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+    { "TAINTS", "taints", COLUMN_OPTIONAL },
+    { NULL, "accelerators" },
+    { NULL, "ready" },
+    { NULL, "cordoned" },
+    { NULL, "product" },
+    { 0 },
+};
+
 static const char *node_state(const struct node *node)
 {
     if (node->not_ready)
@@ -14,20 +32,17 @@ static const char *node_state(const struct node *node)
     return node->cordoned ? "cordoned" : node_in_service(node) ? "ready" : "unhealthy";
 }
 
-static json_t *node_json(struct arena *arena, const struct node *node, const stock_list *stocks)
+static json_t *accelerators_json(const struct cell *cell)
 {
-    string_list taints = taint_texts(arena, &node->taints);
-    json_t *accelerators = json_object();
+    const stock_list *stocks = cell->value;
+    json_t *json = json_object();
 
     vec_each(stock, stocks)
-        json_object_set_new(accelerators, stock->identifier,
+        json_object_set_new(json, stock->identifier,
                             json_pack("{sI so so}", "allocatable", (json_int_t)stock->allocatable,
                                       "used", known_or_null(stock->used), "free",
                                       known_or_null(stock->free)));
-    return json_pack("{so so sb sb so so}", "name", doc_string(node_name(node)), "accelerators",
-                     accelerators, "ready", !node->not_ready, "cordoned", node->cordoned, "taints",
-                     doc_string_array(&taints), "product",
-                     doc_string(stocks->count ? text_or(stocks->items->product, NULL) : NULL));
+    return json;
 }
 
 static const char *memory_text(struct arena *arena, const struct stock *stock)
@@ -74,44 +89,39 @@ static void add_stock_cells(struct table *table, const stock_list *stocks)
     table_text(table, ROLE_MUTED, "%s", text_or(memory_text(arena, stocks->items), "-"));
 }
 
+static void add_row(struct table *table, const struct sim_node *host, stock_list *stocks,
+                    bool pods_known)
+{
+    const struct node *node = host->node;
+    string_list taints = taint_texts(table->arena, &node->taints);
+    bool silent = stocks->count > 0 && stocks->items->allocatable == 0 && node_in_service(node);
+    struct row *row = table_row(table, node->object.id);
+
+    row->fault = silent || !node_in_service(node);
+    table_text(table, ROLE_TEXT, "%s", node_name(node));
+    table_text(table, row->fault ? ROLE_WARNING : ROLE_GOOD, "%s",
+               silent ? "no devices" : node_state(node));
+    add_stock_cells(table, stocks);
+    add_load(table, host, SLOT_CPU, pods_known);
+    add_load(table, host, SLOT_MEMORY, pods_known);
+    table_list(table, ROLE_MUTED, &taints, " ");
+    vec_each(stock, stocks)
+        stock->identifier = arena_strdup(table->arena, stock->identifier);
+    table_deferred(table, accelerators_json, stocks);
+    table_flag(table, !node->not_ready);
+    table_flag(table, node->cordoned);
+    table_optional(table, ROLE_TEXT, stocks->count ? stocks->items->product : NULL);
+}
+
 bool list_nodes(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = {
-        { "NAME" },
-        { "STATE" },
-        { "IDENTIFIER" },
-        { "USED", COLUMN_NUMERIC },
-        { "FREE", COLUMN_NUMBER },
-        { "PRODUCT", COLUMN_WIDE },
-        { "EACH", COLUMN_WIDE | COLUMN_RIGHT },
-        { "CPU", COLUMN_NUMBER | COLUMN_OPTIONAL },
-        { "MEM", COLUMN_NUMBER | COLUMN_OPTIONAL },
-        { "TAINTS", COLUMN_OPTIONAL },
-        { 0 },
-    };
     struct table *table = report_table(report, columns, "There are no nodes.");
     const struct sim *sim = sim_new(call->arena, call->cluster);
-    const stock_list *by_node = inventory_by_node(call->arena, sim);
+    stock_list *by_node = inventory_by_node(call->arena, sim);
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
 
-    vec_each(host, &sim->nodes) {
-        const stock_list *stocks = &by_node[host - sim->nodes.items];
-        string_list taints = taint_texts(call->arena, &host->node->taints);
-        bool silent =
-            stocks->count > 0 && stocks->items->allocatable == 0 && node_in_service(host->node);
-        struct row *row =
-            table_row(table, host->node->object.id,
-                      call->rows_are_drawn ? NULL : node_json(call->arena, host->node, stocks));
-
-        row->fault = silent || !node_in_service(host->node);
-        table_text(table, ROLE_TEXT, "%s", node_name(host->node));
-        table_text(table, row->fault ? ROLE_WARNING : ROLE_GOOD, "%s",
-                   silent ? "no devices" : node_state(host->node));
-        add_stock_cells(table, stocks);
-        add_load(table, host, SLOT_CPU, known);
-        add_load(table, host, SLOT_MEMORY, known);
-        table_text(table, ROLE_MUTED, "%s", strings_join(call->arena, &taints, " "));
-    }
+    vec_each(host, &sim->nodes)
+        add_row(table, host, &by_node[host - sim->nodes.items], known);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
     return cluster_require_any(call->cluster, KIND_BIT(KIND_NODE), err);
 }
@@ -153,18 +163,18 @@ static void show_resources(struct page *page, const struct sim_node *host, const
 
 static void show_holders(struct report *report, const struct sim_node *host)
 {
-    static const struct column columns[] = { { "POD" }, { "REQUESTS" }, { 0 } };
-    struct table table = { report->arena, columns };
+    static const struct column pod_columns[] = { { "POD" }, { "REQUESTS" }, { NULL, "" }, { 0 } };
+    struct table table = { report->arena, pod_columns };
 
-    doc_set(report->json, "holders", json_array());
     vec_each(pod, &host->pods) {
         if (accelerators_among(report->arena, &(*pod)->requests).count == 0)
             continue;
-        json_array_append_new(doc_at(report->json, "holders"), target_json((*pod)->object.id));
-        table_row(&table, (*pod)->object.id, NULL);
+        table_row(&table, (*pod)->object.id);
         table_text(&table, ROLE_TEXT, "%s", target_path(report->arena, (*pod)->object.id));
         table_text(&table, ROLE_MUTED, "%s", resources_text(report->arena, &(*pod)->requests));
+        table_target(&table, (*pod)->object.id);
     }
+    doc_set(report->json, "holders", rows_json(&table));
     if (table.rows.count > 0) {
         page_gap(&report->page);
         page_table(&report->page, &table, false);
@@ -178,7 +188,8 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
     struct page *page = &report->page;
     const struct sim_node *host;
-    const stock_list *stocks;
+    struct table row = { call->arena, columns };
+    stock_list *stocks;
     const struct sim *sim;
     string_list taints;
 
@@ -188,7 +199,8 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     host = sim->nodes.items;
     stocks = inventory_by_node(call->arena, sim);
     taints = taint_texts(call->arena, &host->node->taints);
-    report->json = arena_json(call->arena, node_json(call->arena, host->node, stocks));
+    add_row(&row, host, stocks, known);
+    report_row(report, &row);
     show_resources(page, host, stocks, known);
     show_holders(report, host);
     if (!known)

@@ -27,22 +27,25 @@ bool fill_recommendation(const struct call *call, json_t *doc, const char *path,
 
 /* What a type adds to the list and the detail. */
 struct offering_display {
-    const struct column *columns; /* see OFFERING_COLUMNS */
+    const struct column *columns; /* see below */
     const char *empty;
     void (*add_cells)(struct table *table, const struct offering *offering);
-    void (*add_json)(struct arena *arena, json_t *json, const struct offering *offering);
+    void (*add_json_cells)(struct table *table, const struct offering *offering);
     void (*describe)(struct page *page, const struct offering *offering);
 };
 
-#define OFFERING_COLUMNS(...)                                                                      \
-    {                                                                                              \
-        { "NAME" }, { "DISPLAY NAME", COLUMN_OPTIONAL }, { "NAMESPACE", COLUMN_WIDE },             \
-            { "ORIGIN", COLUMN_OPTIONAL }, { "STATE" }, { "RECOMMENDED" },                         \
-            { "USERS", COLUMN_NUMBER }, __VA_ARGS__, { "NOTE" },                                   \
-        {                                                                                          \
-            0                                                                                      \
-        }                                                                                          \
-    }
+/* A type's own columns go between these two, and its own JSON after them. */
+/* clang-format off */
+#define OFFERING_FIRST_COLUMNS \
+    { "NAME", "name" }, \
+    { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL }, \
+    { "NAMESPACE", "namespace", COLUMN_WIDE }, \
+    { "ORIGIN", "preinstalled", COLUMN_OPTIONAL }, \
+    { "STATE", "enabled" }, \
+    { "RECOMMENDED", "recommended" }, \
+    { "USERS", NULL, COLUMN_NUMBER }
+#define OFFERING_LAST_COLUMNS { "NOTE", "findings" }, { NULL, "kind" }, { NULL, "usedBy" }
+/* clang-format on */
 
 extern const struct offering_display image_display, runtime_display;
 

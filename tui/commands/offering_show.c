@@ -25,23 +25,6 @@ static struct standing standing_of(const struct call *call, const struct offerin
     return standing;
 }
 
-static json_t *offering_json(struct arena *arena, const struct offering *offering,
-                             const struct standing *standing)
-{
-    struct target id = offering->object->id;
-    json_t *json = json_pack(
-        "{so so so so sb so ss so so}", "name", doc_string(offering->name), "namespace",
-        doc_string(text_or(id.namespace, NULL)), "displayName", doc_string(offering->display_name),
-        "enabled", offering->state_unknown ? json_null() : json_boolean(offering->enabled),
-        "preinstalled", offering->preinstalled, "recommended",
-        doc_string_array(&offering->recommended), "kind", id.kind->name, "usedBy",
-        standing->users_known || standing->users.count ? users_json(&standing->users) : json_null(),
-        "findings", findings_json(&standing->findings));
-
-    display_of(offering->type)->add_json(arena, json, offering);
-    return json;
-}
-
 static const char *state_text(const struct offering *offering)
 {
     return offering->state_unknown ? "?" : offering->enabled ? "on" : "off";
@@ -52,24 +35,30 @@ static const char *origin_text(const struct offering *offering)
     return offering->preinstalled ? "pre-installed" : "custom";
 }
 
-static void add_row(const struct call *call, struct table *table, const struct offering *offering)
+static struct standing add_row(const struct call *call, struct table *table,
+                               const struct offering *offering)
 {
     struct arena *arena = call->arena;
     struct standing standing = standing_of(call, offering);
-    struct row *row =
-        table_row(table, offering->object->id, offering_json(arena, offering, &standing));
 
-    row->operands = strings_of(arena, (const char *[]){ offering_path(arena, offering), NULL });
+    table_row(table, offering->object->id)->operands.items[0] = offering_path(arena, offering);
     table_text(table, ROLE_TEXT, "%s", offering->name);
     table_text(table, ROLE_TEXT, "%s", offering->display_name);
-    table_text(table, ROLE_MUTED, "%s", offering->object->id.namespace);
-    table_text(table, ROLE_MUTED, "%s", origin_text(offering));
-    table_text(table, offering->enabled ? ROLE_GOOD : ROLE_MUTED, "%s", state_text(offering));
-    table_text(table, ROLE_TEXT, "%s", strings_join(arena, &offering->recommended, ","));
+    table_optional(table, ROLE_MUTED, offering->object->id.namespace);
+    table_flag(table, offering->preinstalled);
+    table_show(table, ROLE_MUTED, "%s", origin_text(offering));
+    table_json(table, offering->state_unknown ? json_null() : json_boolean(offering->enabled));
+    table_show(table, offering->enabled ? ROLE_GOOD : ROLE_MUTED, "%s", state_text(offering));
+    table_list(table, ROLE_TEXT, &offering->recommended, ",");
     table_number(table, standing.users_known ? (int64_t)standing.users.count : -1);
     display_of(offering->type)->add_cells(table, offering);
     table_note(table, &standing.findings,
                arena_printf(arena, "%s \"%s\" ", offering->type->title, offering->display_name));
+    table_text(table, ROLE_TEXT, "%s", offering->object->id.kind->name);
+    table_json(table, standing.users_known || standing.users.count ? users_json(&standing.users)
+                                                                   : json_null());
+    display_of(offering->type)->add_json_cells(table, offering);
+    return standing;
 }
 
 bool list_offerings(const struct call *call, struct report *report, struct error *err)
@@ -93,12 +82,13 @@ bool show_offering(const struct call *call, struct report *report, struct error 
 {
     const struct offering *offering = named_offering(call, err);
     struct page *page = &report->page;
+    struct table row = { call->arena, display_of(offering_type_of(call))->columns };
     struct standing standing;
 
     if (!offering || !load_links(call, err))
         return false;
-    standing = standing_of(call, offering);
-    report->json = arena_json(call->arena, offering_json(call->arena, offering, &standing));
+    standing = add_row(call, &row, offering);
+    report_row(report, &row);
     describe_findings(report, &standing.findings);
     page_field(page, "Name", "%s", offering->display_name);
     page_put(page, ROLE_MUTED, "  %s, %s", origin_text(offering), state_text(offering));

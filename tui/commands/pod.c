@@ -27,26 +27,30 @@ bool pod_is_troubled(const struct pod *pod)
     return pod->phase != POD_SUCCEEDED && !streq(pod_status(pod), "Running");
 }
 
-static json_t *pod_json(const struct pod *pod, const resource_list *accelerators)
-{
-    json_t *counts = json_object();
+static const struct column columns[] = {
+    { "PROJECT", "namespace" }, { "NAME", "name" },
+    { "STATUS", "status" },     { "ACCELERATORS", "accelerators", COLUMN_OPTIONAL },
+    { "NODE", "node" },         { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+    { NULL, "phase" },          { 0 },
+};
 
-    vec_each(resource, accelerators)
-        json_object_set_new(counts, resource->name, json_integer(resource->amount));
-    return json_pack("{so so ss so so so}", "name", doc_string(pod->object.id.name), "namespace",
-                     doc_string(pod->object.id.namespace), "phase", pod_phase_name(pod->phase),
-                     "status", doc_string(pod_status(pod)), "node",
-                     doc_string(text_or(pod->node_name, NULL)), "accelerators", counts);
+static void add_row(struct table *table, const struct pod *pod, const resource_list *accelerators,
+                    moment now)
+{
+    table_row(table, pod->object.id)->fault = pod_is_troubled(pod);
+    table_text(table, ROLE_TEXT, "%s", pod->object.id.namespace);
+    table_text(table, ROLE_TEXT, "%s", pod->object.id.name);
+    table_text(table, pod_is_troubled(pod) ? ROLE_ERROR : ROLE_GOOD, "%s", pod_status(pod));
+    table_counts(table, accelerators);
+    table_optional(table, ROLE_MUTED, pod->node_name);
+    if (!*pod->node_name)
+        table_show(table, ROLE_MUTED, "-");
+    table_age(table, pod->object.created, now);
+    table_text(table, ROLE_TEXT, "%s", pod_phase_name(pod->phase));
 }
 
 static bool list_pods(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = {
-        { "PROJECT" }, { "NAME" },
-        { "STATUS" },  { "ACCELERATORS", COLUMN_OPTIONAL },
-        { "NODE" },    { "AGE", COLUMN_NUMBER | COLUMN_OPTIONAL },
-        { 0 },
-    };
     struct table *table = report_table(report, columns, "There are no pods.");
     const char *node = values_text(&call->values, "node");
     bool accelerated = values_switch(&call->values, "accelerated", false);
@@ -60,15 +64,7 @@ static bool list_pods(const struct call *call, struct report *report, struct err
         if (!call_covers(call, object->id.namespace) || (node && !streq(node, pod->node_name)) ||
             (accelerated && accelerators.count == 0))
             continue;
-        table_row(table, object->id, call->rows_are_drawn ? NULL : pod_json(pod, &accelerators))
-            ->fault = pod_is_troubled(pod);
-        table_text(table, ROLE_TEXT, "%s", object->id.namespace);
-        table_text(table, ROLE_TEXT, "%s", object->id.name);
-        table_text(table, pod_is_troubled(pod) ? ROLE_ERROR : ROLE_GOOD, "%s", pod_status(pod));
-        table_text(table, ROLE_TEXT, "%s",
-                   accelerators.count ? resources_text(call->arena, &accelerators) : "-");
-        table_text(table, ROLE_MUTED, "%s", text_or(pod->node_name, "-"));
-        table_age(table, object->created, now);
+        add_row(table, pod, &accelerators, now);
     }
     report_unknown(report, call->cluster, KIND_BIT(KIND_POD));
     return cluster_require_any(call->cluster, KIND_BIT(KIND_POD), err);
@@ -124,6 +120,7 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
     const struct pod *found = find_pod(call, err);
     struct doctor *doctor = doctor_new(call->arena, call->cluster);
     struct findings findings = { .arena = call->arena };
+    struct table row = { call->arena, columns };
     const json_t *doc = NULL;
     resource_list accelerators;
     event_list events;
@@ -135,7 +132,8 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
     events = doctor_events(doctor, &found->object);
     diagnose_workload(doctor, &found->object, &findings);
     findings_sort(&findings);
-    report->json = arena_json(call->arena, pod_json(found, &accelerators));
+    add_row(&row, found, &accelerators, 0);
+    report_row(report, &row);
     doc_set(report->json, "findings", findings_json(&findings));
     doc_set(report->json, "events", events_json(call->arena, &events));
     describe_findings(report, &findings);

@@ -74,7 +74,13 @@ static bool find_proposals(const struct call *call, proposal_list *proposals, st
 bool propose_profiles(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
-        { "IDENTIFIER" }, { "DISPLAY NAME" }, { "NODES", COLUMN_NUMBER }, { "TOLERATIONS" }, { 0 }
+        { "IDENTIFIER", "identifiers" },
+        { "DISPLAY NAME", "displayName" },
+        { "NODES", NULL, COLUMN_NUMBER },
+        { "TOLERATIONS", "tolerations" },
+        { NULL, "name" },
+        { NULL, "nodes" },
+        { 0 },
     };
     struct table *table = report_table(report, columns, "Every accelerator has a profile.");
     struct arena *arena = call->arena;
@@ -85,20 +91,17 @@ bool propose_profiles(const struct call *call, struct report *report, struct err
     vec_each(proposal, &proposals) {
         const char *fix = arena_printf(arena, "profile detect %s --create",
                                        word_quote(arena, proposal->identifier));
-        struct row *row = table_row(table, (struct target){ 0 },
-                                    json_pack("{ss so s[o] sO so}", "name",
-                                              name_from_display(arena, proposal->display_name),
-                                              "displayName", doc_string(proposal->display_name),
-                                              "identifiers", doc_string(proposal->identifier),
-                                              "tolerations", proposal->tolerations, "nodes",
-                                              doc_string_array(&proposal->nodes)));
+        struct row *row = table_row(table, (struct target){ 0 });
 
         vec_push(arena, &row->operands, arena_strdup(arena, proposal->identifier));
         row->fix = row->open = fix;
-        table_text(table, ROLE_TEXT, "%s", proposal->identifier);
+        table_list(table, ROLE_TEXT, &row->operands, "");
         table_text(table, ROLE_TEXT, "%s", proposal->display_name);
         table_number(table, (int64_t)proposal->nodes.count);
-        table_text(table, ROLE_TEXT, "%s", tolerations_text(arena, proposal->tolerations));
+        table_json(table, json_incref(proposal->tolerations));
+        table_show(table, ROLE_TEXT, "%s", tolerations_text(arena, proposal->tolerations));
+        table_text(table, ROLE_TEXT, "%s", name_from_display(arena, proposal->display_name));
+        table_list(table, ROLE_TEXT, &proposal->nodes, ", ");
     }
     if (proposals.count > 0) {
         page_line(&report->page, ROLE_MUTED,

@@ -48,87 +48,93 @@ static struct standing standing_of(const struct call *call, const struct sim *si
     return standing;
 }
 
-static json_t *profile_json(const struct profile *profile, const struct standing *standing)
+static const struct column profile_columns[] = {
+    { "NAME", "name" },
+    { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL },
+    { "NAMESPACE", "namespace", COLUMN_WIDE },
+    { "IDENTIFIER", "identifiers" },
+    { "STATE", "enabled" },
+    { "NODES", "eligibleNodes", COLUMN_NUMBER },
+    { "ROOM", "capacity", COLUMN_NUMBER },
+    { "USERS", NULL, COLUMN_NUMBER },
+    { "MODIFIED", NULL, COLUMN_NUMBER | COLUMN_WIDE },
+    { "API", NULL, COLUMN_WIDE },
+    { "NOTE", "findings" },
+    { NULL, "apiVersion" },
+    { NULL, "kind" },
+    { NULL, "description" },
+    { NULL, "tolerations" },
+    { NULL, "usedBy" },
+    { NULL, "resources" },
+    { NULL, "nodeSelector" },
+    { NULL, "queue" },
+    { NULL, "visibility" },
+    { 0 },
+};
+
+static void add_json_cells(struct table *table, const struct profile *profile,
+                           const struct standing *standing)
 {
-    const struct object *object = profile->object;
-    const json_t *tolerations = profile_stored_tolerations(profile);
-    const json_t *resources = doc_at(object->doc, ALLOWANCES);
+    const json_t *doc = profile->object->doc;
+    const json_t *tolerations = profile_stored_tolerations(profile),
+                 *resources = doc_at(doc, ALLOWANCES);
     json_t *selector = json_object();
 
     vec_each(label, &profile->node_selector)
         json_object_set_new(selector, label->key, doc_string(label->value));
-    return json_pack(
-        "{so so so ss so so so sb so so so so so so so so so}", "name", doc_string(object->id.name),
-        "namespace", doc_string(text_or(object->id.namespace, NULL)), "apiVersion",
-        doc_string(doc_text(object->doc, "apiVersion")), "kind", object->id.kind->name,
-        "displayName", doc_string(profile->display_name), "description",
-        doc_string(profile->description), "identifiers", doc_string_array(&profile->accelerators),
-        "enabled", profile->enabled, "tolerations",
-        tolerations ? json_deep_copy(tolerations) : json_array(), "eligibleNodes",
-        known_or_null(standing->eligible), "capacity", known_or_null(standing->capacity), "usedBy",
-        users_json(&standing->consumers), "findings", findings_json(&standing->findings),
-        "resources", json_is_array(resources) ? json_deep_copy(resources) : json_array(),
-        "nodeSelector", selector, "queue", doc_string(text_or(profile->queue, NULL)), "visibility",
-        doc_string_array(&profile->visibility));
+    table_text(table, ROLE_TEXT, "%s", doc_text(doc, "apiVersion"));
+    table_text(table, ROLE_TEXT, "%s", profile->object->id.kind->name);
+    table_text(table, ROLE_TEXT, "%s", profile->description);
+    table_json(table, tolerations ? json_deep_copy(tolerations) : json_array());
+    table_json(table, users_json(&standing->consumers));
+    table_json(table, json_is_array(resources) ? json_deep_copy(resources) : json_array());
+    table_json(table, selector);
+    table_optional(table, ROLE_TEXT, profile->queue);
+    table_list(table, ROLE_TEXT, &profile->visibility, ",");
 }
 
 /* With a queue there is no such figure, which is not the same as one that could not be read. */
 static void add_placement_cell(struct table *table, const struct profile *profile, int64_t figure)
 {
+    table_number(table, figure);
     if (*profile->queue)
-        table_text(table, ROLE_MUTED, "-")->number = -1;
-    else
-        table_number(table, figure);
+        table_show(table, ROLE_MUTED, "-");
 }
 
 static void add_row(const struct call *call, struct table *table, const struct profile *profile,
                     const struct standing *standing)
 {
-    struct row *row = table_row(table, profile->object->id, profile_json(profile, standing));
+    struct row *row = table_row(table, profile->object->id);
 
     row->operands =
         strings_of(call->arena, (const char *[]){ profile_operand(call, profile), NULL });
     table_text(table, ROLE_TEXT, "%s", profile->object->id.name);
     table_text(table, ROLE_TEXT, "%s", profile->display_name);
-    table_text(table, ROLE_MUTED, "%s", profile->object->id.namespace);
-    table_text(table, ROLE_TEXT, "%s", strings_join(call->arena, &profile->accelerators, ","));
-    table_text(table, profile->enabled ? ROLE_GOOD : ROLE_MUTED, "%s",
+    table_optional(table, ROLE_MUTED, profile->object->id.namespace);
+    table_list(table, ROLE_TEXT, &profile->accelerators, ",");
+    table_flag(table, profile->enabled);
+    table_show(table, profile->enabled ? ROLE_GOOD : ROLE_MUTED, "%s",
                profile->enabled ? "on" : "off");
     add_placement_cell(table, profile, standing->eligible);
     add_placement_cell(table, profile, standing->capacity);
     table_number(table, standing->in_use);
     table_age(table, moment_parse(doc_text(profile->object->doc, MODIFIED_DATE)), clock_now());
     table_text(table, ROLE_MUTED, "%s", profile->codec->api);
+    table_note(table, &standing->findings,
+               arena_printf(call->arena, "Profile \"%s\" %s", profile->display_name,
+                            standing->findings.list.count &&
+                                    standing->findings.list.items->cause == CAUSE_UNTOLERATED_TAINT
+                                ? "can run on no node: it "
+                                : ""));
     if (*profile->queue && standing->findings.list.count == 0)
-        table_text(table, ROLE_MUTED, "placed by each project's queue %s", profile->queue);
-    else
-        table_note(
-            table, &standing->findings,
-            arena_printf(call->arena, "Profile \"%s\" %s", profile->display_name,
-                         standing->findings.list.count &&
-                                 standing->findings.list.items->cause == CAUSE_UNTOLERATED_TAINT
-                             ? "can run on no node: it "
-                             : ""));
+        table_show(table, ROLE_MUTED, "placed by each project's queue %s", profile->queue);
+    add_json_cells(table, profile, standing);
 }
 
 bool list_profiles(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = {
-        { "NAME" },
-        { "DISPLAY NAME", COLUMN_OPTIONAL },
-        { "NAMESPACE", COLUMN_WIDE },
-        { "IDENTIFIER" },
-        { "STATE" },
-        { "NODES", COLUMN_NUMBER },
-        { "ROOM", COLUMN_NUMBER },
-        { "USERS", COLUMN_NUMBER },
-        { "MODIFIED", COLUMN_NUMBER | COLUMN_WIDE },
-        { "API", COLUMN_WIDE },
-        { "NOTE" },
-        { 0 },
-    };
-    struct table *table =
-        report_table(report, columns, "There are no profiles. `profile detect` proposes some.");
+    struct table *table = report_table(report, profile_columns,
+                                       "There are no profiles. `profile detect` proposes some.");
     const struct sim *sim = sim_if_known(call);
     profile_list profiles = { 0 };
 
@@ -151,7 +157,7 @@ static void add_node_row(struct table *table, const struct sim *sim, const struc
     const struct sim_node *host = sim ? sim_find_node(sim, node_name(node)) : NULL;
     int64_t all = resources_get(&node->allocatable, identifier);
 
-    table_row(table, node->object.id, NULL);
+    table_row(table, node->object.id);
     table_text(table, ROLE_TEXT, "%s", node_name(node));
     table_meter(table, host ? all - sim_free(host, identifier) : -1, all, 8);
     table_text(table, ROLE_MUTED, "%s", accelerator_product(node, identifier));
@@ -207,6 +213,7 @@ static void describe_fields(struct page *page, const struct profile *profile,
 bool show_profile(const struct call *call, struct report *report, struct error *err)
 {
     const struct sim *sim = sim_if_known(call);
+    struct table row = { call->arena, profile_columns };
     struct profile profile;
     struct standing standing;
 
@@ -214,7 +221,8 @@ bool show_profile(const struct call *call, struct report *report, struct error *
         !load_links(call, err))
         return false;
     standing = standing_of(call, sim, &profile);
-    report->json = arena_json(call->arena, profile_json(&profile, &standing));
+    add_row(call, &row, &profile, &standing);
+    report_row(report, &row);
     describe_findings(report, &standing.findings);
     describe_nodes(&report->page, sim, &profile, &standing);
     describe_fields(&report->page, &profile, &standing);

@@ -12,7 +12,9 @@ const char *amounts_text(struct arena *arena, const resource_list *amounts, bool
 /* The table of Workloads that `workload list` and `queue show` fill. */
 extern const struct column workload_columns[];
 enum { WORKLOAD_REQUEST_COLUMN = 4 };
-void add_workload_row(struct table *table, struct doctor *doctor, const struct object *workload);
+/* Returns what the row says is wrong. */
+struct findings add_workload_row(struct table *table, struct doctor *doctor,
+                                 const struct object *workload);
 /* The ClusterQueue that it is admitted by or waits in, or "". */
 const char *workload_cluster_queue(const struct cluster *cluster, const struct object *workload);
 

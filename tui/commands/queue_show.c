@@ -21,6 +21,24 @@ struct standing {
     struct findings findings;
 };
 
+static const struct column queue_columns[] = {
+    { "NAME", "name" },
+    { "KIND", "kind", COLUMN_WIDE },
+    { "PARENT", NULL, COLUMN_OPTIONAL },
+    { "RESOURCE", NULL, COLUMN_OPTIONAL },
+    { "QUOTA", NULL, COLUMN_NUMERIC },
+    { "BORROWED", NULL, COLUMN_NUMBER },
+    { "RUN", "running", COLUMN_NUMBER },
+    { "WAIT", "waiting", COLUMN_NUMBER },
+    { "NOTE", "findings" },
+    { NULL, "namespace" },
+    { NULL, "clusterQueue" },
+    { NULL, "cohort" },
+    { NULL, "default" },
+    { NULL, "quotas" },
+    { 0 },
+};
+
 static bool is_in_local_queue(const struct object *workload, const struct object *local)
 {
     return streq(workload->id.namespace, local->id.namespace) &&
@@ -98,9 +116,8 @@ static json_t *amount_json(struct arena *arena, const char *resource, int64_t am
     return amount < 0 ? json_null() : json_string(amount_format(arena, resource, amount));
 }
 
-static json_t *queue_json(const struct standing *standing)
+static json_t *quotas_json(const struct standing *standing)
 {
-    const struct object *object = standing->object;
     const struct quota_tree *tree = standing->kueue->tree;
     struct arena *arena = tree->arena;
     json_t *quotas = json_array();
@@ -121,14 +138,7 @@ static json_t *queue_json(const struct standing *standing)
                           "borrowingLimit", amount_json(arena, resource, quota->borrowing_limit),
                           "lendingLimit", amount_json(arena, resource, quota->lending_limit)));
     }
-    return json_pack(
-        "{ss so so so so sb so so so so}", "kind", object->id.kind->name, "name",
-        doc_string(object->id.name), "namespace", doc_string(text_or(object->id.namespace, NULL)),
-        "clusterQueue", doc_string(text_or(doc_text(object->doc, "spec.clusterQueue"), NULL)),
-        "cohort", doc_string(text_or(queue_parent(object->doc), NULL)), "default",
-        project_default_queue(tree->cluster, object->id.namespace) == object, "running",
-        known_or_null(standing->running), "waiting", known_or_null(standing->waiting), "quotas",
-        quotas, "findings", findings_json(&standing->findings));
+    return quotas;
 }
 
 static void add_amount(struct table *table, const char *resource, int64_t amount)
@@ -185,16 +195,17 @@ static void add_headline(struct table *table, const struct standing *standing)
         table_text(table, ROLE_TEXT, "%s", "");
 }
 
-static void add_row(struct table *table, struct kueue *kueue, const struct object *object)
+static struct standing add_row(struct table *table, struct kueue *kueue,
+                               const struct object *object)
 {
     struct arena *arena = table->arena;
     struct standing standing = standing_of(kueue, object);
-    struct row *row = table_row(table, object->id, queue_json(&standing));
+    bool is_default = project_default_queue(kueue->cluster, object->id.namespace) == object;
 
-    row->operands = strings_of(arena, (const char *[]){ typed_operand(arena, object->id), NULL });
-    table_text(table, standing.local ? ROLE_TEXT : ROLE_ACCENT, "%s%s%s",
-               standing.local ? "  " : "", target_path(arena, object->id),
-               project_default_queue(kueue->cluster, object->id.namespace) == object ? "*" : "");
+    table_row(table, object->id)->operands.items[0] = typed_operand(arena, object->id);
+    table_optional(table, ROLE_TEXT, object->id.name);
+    table_show(table, standing.local ? ROLE_TEXT : ROLE_ACCENT, "%s%s%s",
+               standing.local ? "  " : "", target_path(arena, object->id), is_default ? "*" : "");
     table_text(table, ROLE_MUTED, "%s", object->id.kind->name);
     table_text(table, ROLE_MUTED, "%s",
                standing.local ? doc_text(object->doc, "spec.clusterQueue")
@@ -204,6 +215,12 @@ static void add_row(struct table *table, struct kueue *kueue, const struct objec
     table_number(table, standing.waiting);
     table_note(table, &standing.findings,
                arena_printf(arena, "%s ", target_text(arena, object->id)));
+    table_optional(table, ROLE_TEXT, object->id.namespace);
+    table_optional(table, ROLE_TEXT, doc_text(object->doc, "spec.clusterQueue"));
+    table_optional(table, ROLE_TEXT, queue_parent(object->doc));
+    table_flag(table, is_default);
+    table_json(table, quotas_json(&standing));
+    return standing;
 }
 
 /* Each ClusterQueue with the LocalQueues that lead to it, and then those that lead to none. */
@@ -229,18 +246,8 @@ static object_list queues_in_order(const struct call *call, const struct quota_t
 
 bool list_queues(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = { { "NAME" },
-                                             { "KIND", COLUMN_WIDE },
-                                             { "PARENT", COLUMN_OPTIONAL },
-                                             { "RESOURCE", COLUMN_OPTIONAL },
-                                             { "QUOTA", COLUMN_NUMERIC },
-                                             { "BORROWED", COLUMN_NUMBER },
-                                             { "RUN", COLUMN_NUMBER },
-                                             { "WAIT", COLUMN_NUMBER },
-                                             { "NOTE" },
-                                             { 0 } };
     struct table *table =
-        report_table(report, columns, "There are no queues. `queue create` makes one.");
+        report_table(report, queue_columns, "There are no queues. `queue create` makes one.");
     struct kueue *kueue = kueue_new(call->arena, call->cluster);
     object_list queues = queues_in_order(call, kueue->tree);
 
@@ -255,9 +262,9 @@ static void describe_quotas(struct page *page, const struct standing *standing)
     static const struct column columns[] = { { "FLAVOR" },
                                              { "RESOURCE" },
                                              { "QUOTA" },
-                                             { "BORROWED", COLUMN_NUMBER },
-                                             { "FREE", COLUMN_NUMBER },
-                                             { "AT MOST", COLUMN_NUMBER },
+                                             { "BORROWED", NULL, COLUMN_NUMBER },
+                                             { "FREE", NULL, COLUMN_NUMBER },
+                                             { "AT MOST", NULL, COLUMN_NUMBER },
                                              { 0 } };
     const struct quota_tree *tree = standing->kueue->tree;
     struct table table = { page->arena, columns };
@@ -267,7 +274,7 @@ static void describe_quotas(struct page *page, const struct standing *standing)
 
         if (!standing->quota->quotas[pair].defined)
             continue;
-        table_row(&table, (struct target){ 0 }, NULL);
+        table_row(&table, (struct target){ 0 });
         table_text(&table, ROLE_TEXT, "%s", tree->pairs.items[pair].flavor);
         table_text(&table, ROLE_TEXT, "%s", resource);
         add_meter(&table, resource, used_of(standing, pair), standing->quota->quotas[pair].nominal);
@@ -286,7 +293,7 @@ static void describe_line(struct report *report, struct doctor *doctor,
 {
     struct kueue *kueue = standing->kueue;
     struct table table = { report->arena, workload_columns };
-    json_t *rows = json_array();
+    json_t *rows;
 
     if (standing->quota)
         vec_each(waiter, &kueue->pending[standing->quota->position].waiters)
@@ -296,13 +303,13 @@ static void describe_line(struct report *report, struct doctor *doctor,
     vec_each(workload, &standing->admitted)
         if (table.rows.count < MOST_WORKLOADS_SHOWN)
             add_workload_row(&table, doctor, *workload);
-    doc_set(report->json, "workloads", rows);
+    doc_set(report->json, "workloads", rows = rows_json(&table));
     page_gap(&report->page);
     vec_each(row, &table.rows) {
-        const char *why = doc_text(row->json, "findings[0].summary");
+        const json_t *json = json_array_get(rows, (size_t)(row - table.rows.items));
+        const char *why = doc_text(json, "findings[0].summary");
 
-        json_array_append(rows, row->json);
-        page_field(&report->page, doc_text(row->json, "state"), "%s",
+        page_field(&report->page, doc_text(json, "state"), "%s",
                    text_or(why, arena_printf(report->arena, "%s: %s",
                                              target_path(report->arena, row->target),
                                              row->cells.items[WORKLOAD_REQUEST_COLUMN].text)));
@@ -318,12 +325,13 @@ bool show_queue(const struct call *call, struct report *report, struct error *er
     const struct object *object = find_queue(call, KINDS_QUEUE, err);
     struct doctor *doctor = doctor_new(call->arena, call->cluster);
     struct page *page = &report->page;
+    struct table row = { call->arena, queue_columns };
     struct standing standing;
 
     if (!object)
         return false;
-    standing = standing_of(doctor_kueue(doctor), object);
-    report->json = arena_json(call->arena, queue_json(&standing));
+    standing = add_row(&row, doctor_kueue(doctor), object);
+    report_row(report, &row);
     describe_findings(report, &standing.findings);
     describe_quotas(page, &standing);
     describe_line(report, doctor, &standing);

@@ -108,48 +108,49 @@ static double percent_of(const struct study *study, double thousandths)
     return thousandths / 10 / (double)study->trace->gpus;
 }
 
-static json_t *contender_json(const struct study *study, const struct contender *contender)
+static void add_real(struct table *table, double number, const char *text)
 {
-    const struct outcome *outcome = &contender->outcome;
-    json_t *json =
-        json_pack("{ss sf sf sI sI sI sI sf sf}", "policy", policy_names[contender->policy],
-                  "allocatedPercent", percent_of(study, outcome->allocated), "allocatedGpus",
-                  outcome->allocated / WHOLE_GPU, "placed", (json_int_t)outcome->placed, "dropped",
-                  (json_int_t)outcome->dropped, "skipped", (json_int_t)outcome->skipped, "remote",
-                  (json_int_t)outcome->remote, "strandedGpus", outcome->whole_gpus, "leftoverGpus",
-                  outcome->fractions / WHOLE_GPU);
+    table_json(table, json_real(number));
+    table_show(table, ROLE_TEXT, "%s", text);
+}
 
-    if (!study->fills)
-        json_object_update_new(
-            json,
-            json_pack("{s{sf sf sf sf sf} sf so so so}", "wait", "mean", outcome->mean_wait, "p50",
-                      outcome->waits[0], "p95", outcome->waits[1], "p99", outcome->waits[2], "max",
-                      outcome->waits[3], "makespan", outcome->makespan, "kilowattHours",
-                      outcome->kilowatt_hours < 0 ? json_null()
-                                                  : json_real(outcome->kilowatt_hours),
-                      "fewestGpus", known_or_null(contender->gpus.good), "breakEvenSlowdown",
-                      known_or_null(contender->slowdown.good)));
-    return json;
+static void add_time_cells(struct table *table, const struct outcome *outcome)
+{
+    struct arena *arena = table->arena;
+
+    table_json(table, json_pack("{sf sf sf sf sf}", "mean", outcome->mean_wait, "p50",
+                                outcome->waits[0], "p95", outcome->waits[1], "p99",
+                                outcome->waits[2], "max", outcome->waits[3]));
+    table_show(table, ROLE_TEXT, "%s/%s", duration_format(arena, llround(outcome->waits[0])),
+               duration_format(arena, llround(outcome->waits[1])));
+    add_real(table, outcome->makespan, duration_format(arena, llround(outcome->makespan)));
+    table_number(table, llround(outcome->kilowatt_hours));
+    table_json(table,
+               outcome->kilowatt_hours < 0 ? json_null() : json_real(outcome->kilowatt_hours));
 }
 
 static void add_row(struct table *table, const struct study *study,
                     const struct contender *contender)
 {
     const struct outcome *outcome = &contender->outcome;
+    double percent = percent_of(study, outcome->allocated),
+           leftover = outcome->fractions / WHOLE_GPU;
 
-    table_row(table, (struct target){ NULL, "", policy_names[contender->policy] },
-              contender_json(study, contender));
+    table_row(table, (struct target){ NULL, "", policy_names[contender->policy] });
     table_text(table, ROLE_TEXT, "%s", policy_names[contender->policy]);
-    table_text(table, ROLE_TEXT, "%.2f%%", percent_of(study, outcome->allocated));
-    table_text(table, ROLE_TEXT, "%.1f", outcome->whole_gpus);
-    table_text(table, ROLE_TEXT, "%.1f", outcome->fractions / WHOLE_GPU);
+    add_real(table, percent, arena_printf(table->arena, "%.2f%%", percent));
+    add_real(table, outcome->whole_gpus, arena_printf(table->arena, "%.1f", outcome->whole_gpus));
+    add_real(table, leftover, arena_printf(table->arena, "%.1f", leftover));
     table_number(table, (int64_t)outcome->dropped);
-    if (study->fills)
-        return;
-    table_text(table, ROLE_TEXT, "%s/%s", duration_format(table->arena, llround(outcome->waits[0])),
-               duration_format(table->arena, llround(outcome->waits[1])));
-    table_text(table, ROLE_TEXT, "%s", duration_format(table->arena, llround(outcome->makespan)));
-    table_number(table, llround(outcome->kilowatt_hours));
+    if (!study->fills) {
+        add_time_cells(table, outcome);
+        table_number(table, contender->gpus.good);
+        table_number(table, contender->slowdown.good);
+    }
+    table_json(table, json_real(outcome->allocated / WHOLE_GPU));
+    table_number(table, (int64_t)outcome->placed);
+    table_number(table, (int64_t)outcome->skipped);
+    table_number(table, (int64_t)outcome->remote);
 }
 
 static void draw_curve(struct page *page, const char *label, const double *points, double top)
@@ -188,39 +189,46 @@ static void describe(struct page *page, const struct study *study,
 }
 
 /* clang-format off */
-#define FILL_COLUMNS \
-    { "POLICY" }, \
-    { "ALLOCATED", COLUMN_RIGHT }, \
-    { "STRANDED", COLUMN_RIGHT }, \
-    { "SLIVERS", COLUMN_RIGHT }, \
-    { "DROPPED", COLUMN_NUMBER }
+#define FIRST_COLUMNS \
+    { "POLICY", "policy" }, \
+    { "ALLOCATED", "allocatedPercent", COLUMN_RIGHT }, \
+    { "STRANDED", "strandedGpus", COLUMN_RIGHT }, \
+    { "SLIVERS", "leftoverGpus", COLUMN_RIGHT }, \
+    { "DROPPED", "dropped", COLUMN_NUMBER }
+#define LAST_COLUMNS \
+    { NULL, "allocatedGpus" }, { NULL, "placed" }, { NULL, "skipped" }, { NULL, "remote" }, { 0 }
 /* clang-format on */
 
 static void conclude(struct report *report, const struct study *study, struct table *table)
 {
-    static const struct column fill_columns[] = { FILL_COLUMNS, { 0 } };
-    static const struct column replay_columns[] = { FILL_COLUMNS,
-                                                    { "WAIT 50/95", COLUMN_RIGHT },
-                                                    { "SPAN", COLUMN_RIGHT },
-                                                    { "KWH", COLUMN_NUMBER },
-                                                    { 0 } };
+    static const struct column fill_columns[] = { FIRST_COLUMNS, LAST_COLUMNS };
+    static const struct column replay_columns[] = {
+        FIRST_COLUMNS,
+        { "WAIT 50/95", "wait", COLUMN_RIGHT },
+        { "SPAN", "makespan", COLUMN_RIGHT },
+        { "KWH", NULL, COLUMN_NUMBER },
+        { NULL, "kilowattHours" },
+        { NULL, "fewestGpus" },
+        { NULL, "breakEvenSlowdown" },
+        LAST_COLUMNS,
+    };
     const struct contender *baseline = study->contenders.items;
     double longest_queue = 0;
 
     table->columns = study->fills ? fill_columns : replay_columns;
-    report->json =
-        arena_json(report->arena,
-                   study->contenders.count == 1 ? contender_json(study, baseline) : json_object());
-    json_object_update_new(report->json,
-                           json_pack("{sI sI ss s[]}", "gpus", (json_int_t)study->trace->gpus,
-                                     "jobs", (json_int_t)study->trace->jobs.count, "baseline",
-                                     policy_names[baseline->policy], "policies"));
+
     vec_each(contender, &study->contenders) {
         add_row(table, study, contender);
-        json_array_append_new(doc_at(report->json, "policies"), contender_json(study, contender));
+
         for (size_t i = 0; i < CURVE_POINTS; i++)
             longest_queue = fmax(longest_queue, contender->outcome.queue_curve[i]);
     }
+    report->json = arena_json(
+        report->arena, table->rows.count == 1 ? row_json(table, table->rows.items) : json_object());
+    json_object_update_new(report->json,
+                           json_pack("{sI sI ss so}", "gpus", (json_int_t)study->trace->gpus,
+                                     "jobs", (json_int_t)study->trace->jobs.count, "baseline",
+                                     policy_names[baseline->policy], "policies", rows_json(table)));
     if (table != &report->table)
         page_table(&report->page, table, true);
     page_line(&report->page, ROLE_MUTED,

@@ -16,10 +16,11 @@ static const char *words_text(struct arena *arena, const json_t *doc, const char
 static void add_cells(struct table *table, const struct offering *runtime)
 {
     const json_t *doc = runtime->object->doc;
+    string_list platforms = annotation_words(table->arena, doc, RUNTIME_PLATFORMS);
 
-    table_text(table, ROLE_TEXT, "%s", words_text(table->arena, doc, RUNTIME_PLATFORMS));
-    table_text(table, ROLE_TEXT, "%s", doc_text(doc, RUNTIME_PROTOCOL));
-    table_text(table, ROLE_MUTED, "%s", runtime_annotation(doc, RUNTIME_VERSION));
+    table_list(table, ROLE_TEXT, &platforms, ",");
+    table_optional(table, ROLE_TEXT, doc_text(doc, RUNTIME_PROTOCOL));
+    table_optional(table, ROLE_MUTED, runtime_annotation(doc, RUNTIME_VERSION));
 }
 
 static string_list fields_of(struct arena *arena, const json_t *doc, const char *list,
@@ -32,20 +33,15 @@ static string_list fields_of(struct arena *arena, const json_t *doc, const char 
     return values;
 }
 
-static void add_json(struct arena *arena, json_t *json, const struct offering *runtime)
+static void add_json_cells(struct table *table, const struct offering *runtime)
 {
     const json_t *doc = runtime->object->doc;
-    string_list platforms = annotation_words(arena, doc, RUNTIME_PLATFORMS);
-    string_list types = annotation_words(arena, doc, RUNTIME_MODEL_TYPES);
-    string_list formats = fields_of(arena, doc, "spec.supportedModelFormats", "name");
+    string_list types = annotation_words(table->arena, doc, RUNTIME_MODEL_TYPES);
+    string_list formats = fields_of(table->arena, doc, "spec.supportedModelFormats", "name");
 
-    doc_set(json, "template",
-            doc_string(runtime_is_template(doc) ? runtime->object->id.name : NULL));
-    doc_set(json, "platforms", doc_string_array(&platforms));
-    doc_set(json, "protocol", doc_string(text_or(doc_text(doc, RUNTIME_PROTOCOL), NULL)));
-    doc_set(json, "modelTypes", doc_string_array(&types));
-    doc_set(json, "formats", doc_string_array(&formats));
-    doc_set(json, "version", doc_string(text_or(runtime_annotation(doc, RUNTIME_VERSION), NULL)));
+    table_optional(table, ROLE_TEXT, runtime_is_template(doc) ? runtime->object->id.name : NULL);
+    table_list(table, ROLE_TEXT, &types, ",");
+    table_list(table, ROLE_TEXT, &formats, ",");
 }
 
 static void describe(struct page *page, const struct offering *runtime)
@@ -70,11 +66,21 @@ static void describe(struct page *page, const struct offering *runtime)
             page_field(page, fields[i].key, "%s", fields[i].value);
 }
 
-static const struct column columns[] = OFFERING_COLUMNS(
-    { "PLATFORMS", COLUMN_WIDE }, { "PROTOCOL", COLUMN_WIDE }, { "VERSION", COLUMN_WIDE });
+static const struct column columns[] = {
+    OFFERING_FIRST_COLUMNS,
+    { "PLATFORMS", "platforms", COLUMN_WIDE },
+    { "PROTOCOL", "protocol", COLUMN_WIDE },
+    { "VERSION", "version", COLUMN_WIDE },
+    OFFERING_LAST_COLUMNS,
+    { NULL, "template" },
+    { NULL, "modelTypes" },
+    { NULL, "formats" },
+    { 0 },
+};
 
 const struct offering_display runtime_display = {
-    columns, "There are no serving runtimes. `runtime add` adds one.", add_cells, add_json, describe
+    columns, "There are no serving runtimes. `runtime add` adds one.", add_cells, add_json_cells,
+    describe
 };
 
 /* In the dashboard's order. */

@@ -11,10 +11,7 @@
 static void add_room_row(const struct call *call, struct table *table, const struct sim *sim,
                          const struct profile *profile)
 {
-    struct row *row =
-        table_row(table, profile->object->id,
-                  json_pack("{so so s{}}", "name", doc_string(profile->object->id.name),
-                            "namespace", doc_string(profile->object->id.namespace), "capacity"));
+    struct row *row = table_row(table, profile->object->id);
 
     table_text(table, ROLE_TEXT, "%s", profile->display_name);
     table_text(table, ROLE_MUTED, "%s",
@@ -23,18 +20,19 @@ static void add_room_row(const struct call *call, struct table *table, const str
         int64_t room;
 
         if (count > 1 && profile->accelerators.count == 0) {
-            table_text(table, ROLE_MUTED, "-");
+            table_json(table, NULL);
+            table_show(table, ROLE_MUTED, "-");
             continue;
         }
         room = sim ? sim_capacity(sim, admitted_pod(call->arena, call->cluster,
                                                     profile_pod(call->arena, profile, count)))
                    : -1;
-        json_object_set_new(doc_at(row->json, "capacity"),
-                            arena_printf(call->arena, "%lld", (long long)count),
-                            known_or_null(room));
+
         table_number(table, room);
         row->fault |= count == 1 && room == 0;
     }
+    table_text(table, ROLE_TEXT, "%s", profile->object->id.name);
+    table_text(table, ROLE_TEXT, "%s", profile->object->id.namespace);
 }
 
 static bool simulate_room(const struct call *call, struct report *report, struct error *err)
@@ -42,10 +40,12 @@ static bool simulate_room(const struct call *call, struct report *report, struct
     static const struct column columns[] = {
         { "PROFILE" },
         { "IDENTIFIER" },
-        { "ROOM x1", COLUMN_NUMBER },
-        { "x2", COLUMN_NUMBER },
-        { "x4", COLUMN_NUMBER },
-        { "x8", COLUMN_NUMBER },
+        { "ROOM x1", "capacity.1", COLUMN_NUMBER },
+        { "x2", "capacity.2", COLUMN_NUMBER },
+        { "x4", "capacity.4", COLUMN_NUMBER },
+        { "x8", "capacity.8", COLUMN_NUMBER },
+        { NULL, "name" },
+        { NULL, "namespace" },
         { 0 },
     };
     struct table *table = report_table(report, columns, "There are no enabled profiles.");

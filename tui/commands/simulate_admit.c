@@ -209,7 +209,7 @@ static void add_assignment(struct report *report, const struct set_assignment *s
 
         json_object_set_new(flavors, grant->resource, doc_string(grant->flavor));
         json_object_set_new(usage, grant->resource, json_string(amount));
-        table_row(&report->table, (struct target){ 0 }, NULL);
+        table_row(&report->table, (struct target){ 0 });
         table_text(&report->table, ROLE_TEXT, "%s", name);
         table_number(&report->table, set->count);
         table_text(&report->table, ROLE_TEXT, "%s", grant->resource);
@@ -226,8 +226,8 @@ static int compare_by_name(const void *left, const void *right)
 
 static void describe_admission(struct report *report, struct ruling *ruling)
 {
-    static const struct column columns[] = { { "POD SET" },  { "PODS", COLUMN_NUMBER },
-                                             { "RESOURCE" }, { "AMOUNT", COLUMN_RIGHT },
+    static const struct column columns[] = { { "POD SET" },  { "PODS", NULL, COLUMN_NUMBER },
+                                             { "RESOURCE" }, { "AMOUNT", NULL, COLUMN_RIGHT },
                                              { "FLAVOR" },   { 0 } };
 
     report_table(report, columns, "It asks for no quota.");

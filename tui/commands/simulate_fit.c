@@ -124,7 +124,7 @@ static int by_promise(const void *left, const void *right)
 static void add_node_table(struct report *report, struct fit *fit)
 {
     static const struct column columns[] = {
-        { "NODE" }, { "SCORE", COLUMN_NUMBER }, { "VERDICT" }, { 0 }
+        { "NODE" }, { "SCORE", NULL, COLUMN_NUMBER }, { "VERDICT" }, { 0 }
     };
     struct table *table = report_table(report, columns, "The cluster has no nodes.");
 
@@ -132,7 +132,7 @@ static void add_node_table(struct report *report, struct fit *fit)
     vec_each(verdict, &fit->verdicts) {
         const struct node *node = verdict->node->node;
 
-        table_row(table, node->object.id, NULL);
+        table_row(table, node->object.id);
         table_text(table, ROLE_TEXT, "%s", node_name(node));
         if (verdict->filter == FILTER_PASSED)
             table_number(table, verdict->score);

@@ -21,25 +21,32 @@ static void add_pod_row(struct outcome *outcome, const struct pod *pod, const ch
                         const struct sim_node *to, enum role role, const char *text)
 {
     struct report *report = outcome->report;
-    struct row *row =
-        table_row(&report->table, pod->object.id,
-                  json_pack("{so so so ss so}", "name", doc_string(pod->object.id.name),
-                            "namespace", doc_string(pod->object.id.namespace), "from",
-                            doc_string(text_or(pod->node_name, NULL)), "outcome", word, "to",
-                            doc_string(to ? node_name(to->node) : NULL)));
+    struct row *row = table_row(&report->table, pod->object.id);
 
     row->fault = role == ROLE_ERROR;
-    json_array_append(doc_at(report->json, "pods"), row->json);
+
     table_text(&report->table, ROLE_TEXT, "%s", target_path(report->arena, pod->object.id));
     table_text(&report->table, ROLE_MUTED, "%s", resources_text(report->arena, &pod->requests));
-    table_text(&report->table, role, "%s%s", text, to ? node_name(to->node) : "");
+    table_optional(&report->table, role, word);
+    table_show(&report->table, role, "%s%s", text, to ? node_name(to->node) : "");
+    table_text(&report->table, ROLE_TEXT, "%s", pod->object.id.name);
+    table_text(&report->table, ROLE_TEXT, "%s", pod->object.id.namespace);
+    table_optional(&report->table, ROLE_TEXT, pod->node_name);
+    table_optional(&report->table, ROLE_TEXT, to ? node_name(to->node) : NULL);
     sim_note_limits(report->arena, outcome->sim->cluster, pod, &outcome->not_modelled);
 }
 
 static struct outcome begin(struct report *report, const struct sim *sim, const char *empty)
 {
     static const struct column columns[] = {
-        { "POD" }, { "REQUESTS", COLUMN_OPTIONAL }, { "OUTCOME" }, { 0 }
+        { "POD" },
+        { "REQUESTS", NULL, COLUMN_OPTIONAL },
+        { "OUTCOME", "outcome" },
+        { NULL, "name" },
+        { NULL, "namespace" },
+        { NULL, "from" },
+        { NULL, "to" },
+        { 0 },
     };
 
     report_table(report, columns, empty);
@@ -67,6 +74,7 @@ static void finish(struct outcome *outcome)
     struct report *report = outcome->report;
 
     findings_sort(&outcome->findings);
+    doc_set(report->json, "pods", rows_json(&report->table));
     doc_set(report->json, "findings", findings_json(&outcome->findings));
     if (outcome->findings.list.count > 0)
         page_gap(&report->page);

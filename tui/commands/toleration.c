@@ -33,23 +33,22 @@ static struct opening opening_of(struct arena *arena, const struct cluster *clus
     return opening;
 }
 
-static json_t *toleration_json(const struct call *call, const struct profile *profile, size_t index,
-                               const struct opening *opening)
-{
-    const json_t *stored = json_array_get(profile_stored_tolerations(profile), index);
-    const struct toleration *toleration = &profile->tolerations.items[index];
-    bool known = cluster_knows(call->cluster, KIND_BIT(KIND_NODE));
-
-    return json_pack(
-        "{so so sI so so so so so so so}", "profile", doc_string(profile->object->id.name),
-        "namespace", doc_string(text_or(profile->object->id.namespace, NULL)), "position",
-        (json_int_t)index + 1, "key", doc_string(toleration->key), "operator",
-        doc_string(text_or(doc_text(stored, "operator"), "Equal")), "value",
-        doc_string(toleration->value), "effect", doc_string(doc_text(stored, "effect")),
-        "tolerationSeconds", toleration->expires ? json_integer(toleration->seconds) : json_null(),
-        "taints", known ? doc_string_array(&opening->taints) : json_null(), "nodes",
-        known ? doc_string_array(&opening->nodes) : json_null());
-}
+static const struct column columns[] = {
+    { "PROFILE", "profile" },
+    { "#", "position", COLUMN_NUMBER },
+    { "KEY" },
+    { "OPERATOR", "operator", COLUMN_OPTIONAL },
+    { "VALUE", "value" },
+    { "EFFECT" },
+    { "SECONDS", "tolerationSeconds", COLUMN_OPTIONAL },
+    { "NODES", NULL, COLUMN_NUMBER },
+    { "OPENS", "taints" },
+    { NULL, "namespace" },
+    { NULL, "key" },
+    { NULL, "effect" },
+    { NULL, "nodes" },
+    { 0 },
+};
 
 static const char *seconds_text(struct arena *arena, const struct toleration *toleration)
 {
@@ -57,13 +56,13 @@ static const char *seconds_text(struct arena *arena, const struct toleration *to
                                : "forever";
 }
 
-static void add_row(const struct call *call, struct table *table, const struct profile *profile,
-                    size_t index)
+static struct opening add_row(const struct call *call, struct table *table,
+                              const struct profile *profile, size_t index)
 {
+    const json_t *stored = json_array_get(profile_stored_tolerations(profile), index);
     const struct toleration *toleration = &profile->tolerations.items[index];
     struct opening opening = opening_of(call->arena, call->cluster, *toleration);
-    struct row *row =
-        table_row(table, profile->object->id, toleration_json(call, profile, index, &opening));
+    struct row *row = table_row(table, profile->object->id);
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_NODE));
 
     vec_push(call->arena, &row->operands, arena_printf(call->arena, "%zu", index + 1));
@@ -71,35 +70,30 @@ static void add_row(const struct call *call, struct table *table, const struct p
     table_text(table, ROLE_TEXT, "%s", profile->object->id.name);
     table_number(table, (int64_t)index + 1);
     table_text(table, ROLE_TEXT, "%s", text_or(toleration->key, "(any)"));
-    table_text(table, ROLE_TEXT, "%s", doc_text(row->json, "operator"));
+    table_text(table, ROLE_TEXT, "%s", text_or(doc_text(stored, "operator"), "Equal"));
     table_text(table, ROLE_TEXT, "%s", toleration->value);
-    table_text(table, ROLE_TEXT, "%s", text_or(doc_text(row->json, "effect"), "None"));
-    table_text(table, toleration->expires ? ROLE_TEXT : ROLE_MUTED, "%s",
+    table_text(table, ROLE_TEXT, "%s", text_or(doc_text(stored, "effect"), "None"));
+    table_json(table, toleration->expires ? json_integer(toleration->seconds) : json_null());
+    table_show(table, toleration->expires ? ROLE_TEXT : ROLE_MUTED, "%s",
                seconds_text(call->arena, toleration));
     table_number(table, known ? (int64_t)opening.nodes.count : -1);
+    table_json(table, known ? doc_string_array(&opening.taints) : json_null());
     if (opening.near)
-        table_text(table, ROLE_WARNING, "! nothing; close to %s",
+        table_show(table, ROLE_WARNING, "! nothing; close to %s",
                    taint_text(call->arena, opening.near));
     else
-        table_text(
+        table_show(
             table, ROLE_MUTED, "%s",
             text_or(strings_phrase(call->arena, &opening.taints, 3), known ? "nothing" : "?"));
+    table_optional(table, ROLE_TEXT, profile->object->id.namespace);
+    table_text(table, ROLE_TEXT, "%s", toleration->key);
+    table_text(table, ROLE_TEXT, "%s", doc_text(stored, "effect"));
+    table_json(table, known ? doc_string_array(&opening.nodes) : json_null());
+    return opening;
 }
 
 static bool list_tolerations(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = {
-        { "PROFILE" },
-        { "#", COLUMN_NUMBER },
-        { "KEY" },
-        { "OPERATOR", COLUMN_OPTIONAL },
-        { "VALUE" },
-        { "EFFECT" },
-        { "SECONDS", COLUMN_OPTIONAL },
-        { "NODES", COLUMN_NUMBER },
-        { "OPENS" },
-        { 0 },
-    };
     struct table *table = report_table(report, columns, "There are no tolerations.");
     const char *operand = values_text(&call->values, "profile");
     profile_list profiles =
@@ -162,15 +156,14 @@ static bool choose(const struct call *call, struct choice *choice, struct error 
 static bool show_toleration(const struct call *call, struct report *report, struct error *err)
 {
     struct choice choice = { 0 };
+    struct table row = { call->arena, columns };
     struct opening opening;
     struct page *page = &report->page;
 
     if (!choose(call, &choice, err))
         return false;
-    opening =
-        opening_of(call->arena, call->cluster, choice.profile.tolerations.items[choice.index]);
-    report->json =
-        arena_json(call->arena, toleration_json(call, &choice.profile, choice.index, &opening));
+    opening = add_row(call, &row, &choice.profile, choice.index);
+    report_row(report, &row);
     page_field(
         page, "Toleration", "%s",
         toleration_text(call->arena,

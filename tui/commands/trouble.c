@@ -12,14 +12,19 @@ static const char *command_for(struct arena *arena, const char *command, struct 
     return arena_printf(arena, "%s %s", command, word_quote(arena, typed_operand(arena, target)));
 }
 
+static json_t *root_cause_json(const struct cell *cell)
+{
+    return finding_json(cell->value);
+}
+
 static bool list_trouble(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
         { "CAUSE" },
         { "PROJECT" },
-        { "WORKLOAD" },
-        { "AGE", COLUMN_NUMBER | COLUMN_OPTIONAL },
-        { "WHY", COLUMN_WIDE },
+        { "WORKLOAD", "workload" },
+        { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+        { "WHY", "finding", COLUMN_WIDE },
         { 0 },
     };
     struct table *table = report_table(report, columns, "Nothing is stuck.");
@@ -29,12 +34,7 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
 
     vec_each(ailment, &ailments) {
         struct target id = ailment->workload->id;
-        json_t *listed =
-            arena_json(call->arena,
-                       findings_json(&(struct findings){ call->arena, { &ailment->finding, 1 } }));
-        struct row *row = table_row(table, id,
-                                    json_pack("{so sO}", "workload", target_json(id), "finding",
-                                              json_array_get(listed, 0)));
+        struct row *row = table_row(table, id);
 
         row->operands.items[0] = typed_operand(call->arena, id);
         row->fault = ailment->finding.severity == SEVERITY_ERROR;
@@ -43,9 +43,11 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
         table_text(table, severity_role(ailment->finding.severity), "%s %s",
                    severity_mark(ailment->finding.severity), cause_name(ailment->finding.cause));
         table_text(table, ROLE_TEXT, "%s", id.namespace);
-        table_text(table, ROLE_TEXT, "%s/%s", lowered(call->arena, id.kind->name), id.name);
+        table_target(table, id);
+        table_show(table, ROLE_TEXT, "%s/%s", lowered(call->arena, id.kind->name), id.name);
         table_age(table, ailment->workload->created, now);
-        table_text(table, ROLE_MUTED, "%s", ailment->finding.summary);
+        table_deferred(table, root_cause_json, &ailment->finding);
+        table_show(table, ROLE_MUTED, "%s", ailment->finding.summary);
     }
     report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT));
     return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
@@ -82,24 +84,28 @@ static void add_member(const struct call *call, struct table *table, const struc
     bool is_pod = object->id.kind == kind_get(KIND_POD);
     const char *state = member_state(call->arena, object);
 
-    struct row *row;
+    struct row *row = table_row(table, object->id);
 
-    row = table_row(table, object->id,
-                    json_pack("{so si so}", "target", target_json(object->id), "depth", depth,
-                              "state", doc_string(state)));
     row->operands.items[0] = typed_operand(call->arena, object->id);
     row->fault = is_pod && pod_is_troubled(as_pod(object));
     row->open = is_pod
                     ? command_for(call->arena, *as_pod(object)->node_name ? "pod logs" : "pod show",
                                   object->id)
                     : NULL;
-    table_text(table, ROLE_TEXT, "%*s%s %s", 2 * depth, "", object->id.kind->name, object->id.name);
+    table_target(table, object->id);
+    table_show(table, ROLE_TEXT, "%*s%s %s", 2 * depth, "", object->id.kind->name, object->id.name);
     table_text(table, row->fault ? ROLE_ERROR : ROLE_MUTED, "%s", state);
+    table_number(table, depth);
 }
 
 static bool show_trouble(const struct call *call, struct report *report, struct error *err)
 {
-    static const struct column columns[] = { { "OBJECT" }, { "STATE" }, { 0 } };
+    static const struct column columns[] = {
+        { "OBJECT", "target" },
+        { "STATE", "state" },
+        { NULL, "depth" },
+        { 0 },
+    };
     const struct object *object =
         show_why(call, report, err)
             ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
@@ -112,13 +118,12 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
     if (!object)
         return false;
     members = owner_tree_of(call->arena, owner_index_new(call->arena, call->cluster), object);
-    doc_set(report->json, "tree", json_array());
+
     vec_each(member, &members) {
         event_list events = doctor_events(doctor, member->object);
 
         add_member(call, table, member->object, member->depth);
-        json_array_append(doc_at(report->json, "tree"),
-                          table->rows.items[table->rows.count - 1].json);
+
         describe_conditions(&report->page,
                             arena_printf(call->arena, "Conditions of %s %s",
                                          member->object->id.kind->name, member->object->id.name),
@@ -126,6 +131,7 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
         vec_each(event, &events)
             vec_push(call->arena, &timeline, *event);
     }
+    doc_set(report->json, "tree", rows_json(table));
     events_sort(&timeline);
     describe_events(&report->page, &timeline, cluster_now(call->cluster));
     doc_set(report->json, "events", events_json(call->arena, &timeline));

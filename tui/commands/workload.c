@@ -5,16 +5,19 @@
 #include "tui/commands/describe.h"
 #include "tui/commands/operand.h"
 
-const struct column workload_columns[] = { { "NAME" },
-                                           { "QUEUE", COLUMN_OPTIONAL },
-                                           { "CLUSTER QUEUE", COLUMN_WIDE },
-                                           { "STATE" },
-                                           [WORKLOAD_REQUEST_COLUMN] = { "REQUEST",
-                                                                         COLUMN_OPTIONAL },
-                                           { "PRIORITY", COLUMN_NUMBER | COLUMN_WIDE },
-                                           { "AGE", COLUMN_NUMBER | COLUMN_OPTIONAL },
-                                           { "NOTE" },
-                                           { 0 } };
+const struct column workload_columns[] = {
+    { "NAME", "name" },
+    { "QUEUE", "queue", COLUMN_OPTIONAL },
+    { "CLUSTER QUEUE", "clusterQueue", COLUMN_WIDE },
+    { "STATE", "state" },
+    [WORKLOAD_REQUEST_COLUMN] = { "REQUEST", "requests", COLUMN_OPTIONAL },
+    { "PRIORITY", "priority", COLUMN_NUMBER | COLUMN_WIDE },
+    { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+    { "NOTE", "findings" },
+    { NULL, "namespace" },
+    { NULL, "message" },
+    { 0 },
+};
 
 const char *amounts_text(struct arena *arena, const resource_list *amounts, bool brief)
 {
@@ -41,49 +44,45 @@ const char *workload_cluster_queue(const struct cluster *cluster, const struct o
                    local ? doc_text(local->doc, "spec.clusterQueue") : "");
 }
 
-static json_t *workload_json(struct arena *arena, const struct cluster *cluster,
-                             const struct object *workload, const resource_list *total,
-                             const struct findings *findings)
+static json_t *requests_json(const struct cell *cell)
 {
-    const json_t *doc = workload->doc;
-    json_t *requests = json_object();
+    struct arena scratch = { 0 };
+    json_t *json = resources_encode(&scratch, cell->value);
 
-    vec_each(resource, total)
-        json_object_set_new(requests, resource->name,
-                            json_string(amount_format(arena, resource->name, resource->amount)));
-    return json_pack(
-        "{so so so so ss sI so so so}", "name", doc_string(workload->id.name), "namespace",
-        doc_string(workload->id.namespace), "queue", doc_string(doc_text(doc, "spec.queueName")),
-        "clusterQueue", doc_string(text_or(workload_cluster_queue(cluster, workload), NULL)),
-        "state", workload_state_name(workload_state(doc)), "priority",
-        (json_int_t)doc_integer(doc, "spec.priority", 0), "requests", requests, "message",
-        doc_string(text_or(doc_text(condition_named(doc, "QuotaReserved"), "message"), NULL)),
-        "findings", findings_json(findings));
+    arena_release(&scratch);
+    return json;
 }
 
-void add_workload_row(struct table *table, struct doctor *doctor, const struct object *workload)
+struct findings add_workload_row(struct table *table, struct doctor *doctor,
+                                 const struct object *workload)
 {
     struct arena *arena = table->arena;
-    resource_list total = ticket_total(arena, ticket_new(arena, doctor->cluster, workload->doc));
-    enum workload_state state = workload_state(workload->doc);
+    const json_t *doc = workload->doc;
+    resource_list *total = arena_new(arena, resource_list);
+    enum workload_state state = workload_state(doc);
     struct findings findings = { .arena = arena };
-    int64_t priority = doc_integer(workload->doc, "spec.priority", 0);
 
+    *total = ticket_total(arena, ticket_new(arena, doctor->cluster, doc));
+    *total = resources_copy(arena, total);
     examine_queueing(doctor, workload, &findings);
-    table_row(table, workload->id,
-              workload_json(arena, doctor->cluster, workload, &total, &findings));
-    table_text(table, ROLE_TEXT, "%s", target_path(arena, workload->id));
-    table_text(table, ROLE_TEXT, "%s", doc_text(workload->doc, "spec.queueName"));
-    table_text(table, ROLE_MUTED, "%s", workload_cluster_queue(doctor->cluster, workload));
+    table_row(table, workload->id);
+    table_optional(table, ROLE_TEXT, workload->id.name);
+    table_show(table, ROLE_TEXT, "%s", target_path(arena, workload->id));
+    table_text(table, ROLE_TEXT, "%s", doc_text(doc, "spec.queueName"));
+    table_optional(table, ROLE_MUTED, workload_cluster_queue(doctor->cluster, workload));
     table_text(table,
                state == WORKLOAD_ADMITTED   ? ROLE_GOOD
                : state == WORKLOAD_FINISHED ? ROLE_MUTED
                                             : ROLE_WARNING,
                "%s", workload_state_name(state));
-    table_text(table, ROLE_TEXT, "%s", amounts_text(arena, &total, true));
-    table_text(table, ROLE_TEXT, "%lld", (long long)priority)->number = priority;
+    table_deferred(table, requests_json, total);
+    table_show(table, ROLE_TEXT, "%s", amounts_text(arena, total, true));
+    table_signed(table, doc_integer(doc, "spec.priority", 0));
     table_age(table, workload->created, doctor->now);
     table_note(table, &findings, arena_printf(arena, "%s ", target_text(arena, workload->id)));
+    table_text(table, ROLE_TEXT, "%s", workload->id.namespace);
+    table_optional(table, ROLE_TEXT, doc_text(condition_named(doc, "QuotaReserved"), "message"));
+    return findings;
 }
 
 bool list_workloads(const struct call *call, struct report *report, struct error *err)
@@ -121,18 +120,16 @@ bool show_workload(const struct call *call, struct report *report, struct error 
     struct arena *arena = call->arena;
     const struct object *workload =
         find_named(call, KIND_WORKLOAD, values_text(&call->values, "workload"), err);
-    struct findings findings = { .arena = arena };
+    struct table row = { arena, workload_columns };
     struct page *page = &report->page;
     const struct ticket *ticket;
-    resource_list total;
+    struct findings findings;
 
     if (!workload)
         return false;
     ticket = ticket_new(arena, call->cluster, workload->doc);
-    total = ticket_total(arena, ticket);
-    examine_queueing(doctor_new(arena, call->cluster), workload, &findings);
-    report->json =
-        arena_json(arena, workload_json(arena, call->cluster, workload, &total, &findings));
+    findings = add_workload_row(&row, doctor_new(arena, call->cluster), workload);
+    report_row(report, &row);
     describe_findings(report, &findings);
     page_field(page, "State", "%s, priority %lld", doc_text(report->json, "state"),
                (long long)ticket->priority);

@@ -185,7 +185,7 @@ static void show_yaml(struct console *console, struct panel *panel, int unused)
     const json_t *doc =
         !row               ? NULL
         : row->target.kind ? source_whole(console->source, &scratch, row->target, &console->message)
-                           : row->json;
+                           : arena_json(&scratch, row_json(as_browser(panel)->grid.table, row));
 
     (void)unused;
     if (doc)

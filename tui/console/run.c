@@ -56,7 +56,7 @@ bool prepare_call(struct console *console, struct arena *arena, const string_lis
         return false;
     if (console->read_only)
         values_add(arena, &call->options, form_field(option_form, "read-only"), "true", err);
-    call->interactive = call->rows_are_drawn = true;
+    call->interactive = true;
     recall_subject(console, call);
     /* The namespace that is being looked at narrows lists; it does not decide where settings go. */
     if (call_changes(call) && !values_text(&call->options, "namespace") &&

@@ -41,19 +41,36 @@ void report_findings(struct report *report, const struct findings *findings, con
     page_findings(&report->page, findings);
 }
 
+static json_t *note_json(const struct cell *cell)
+{
+    return findings_json(cell->value);
+}
+
+void table_findings(struct table *table, const struct findings *findings)
+{
+    struct findings *kept = arena_new(table->arena, struct findings);
+
+    *kept = *findings;
+    table_deferred(table, note_json, kept);
+}
+
 void table_note(struct table *table, const struct findings *findings, const char *subject)
 {
     struct row *row = &table->rows.items[table->rows.count - 1];
     const struct finding *first = findings->list.items;
 
-    if (findings->list.count == 0) {
-        table_text(table, ROLE_TEXT, "%s", "");
+    table_findings(table, findings);
+    if (findings->list.count == 0)
         return;
-    }
     row->fault = first->severity != SEVERITY_NOTE;
     row->fix = first->fix;
-    table_text(table, severity_role(first->severity), "%s %s", severity_mark(first->severity),
+    table_show(table, severity_role(first->severity), "%s %s", severity_mark(first->severity),
                first->summary + (starts_with(first->summary, subject) ? strlen(subject) : 0));
+}
+
+void report_row(struct report *report, const struct table *table)
+{
+    report->json = arena_json(report->arena, row_json(table, table->rows.items));
 }
 
 void report_manifest(struct report *report, const json_t *doc)
@@ -65,8 +82,6 @@ void report_manifest(struct report *report, const json_t *doc)
 
 json_t *report_json(const struct report *report)
 {
-    json_t *items;
-
     if (json_array_size(report->manifests) == 1)
         return json_array_get(report->manifests, 0);
     if (report->manifests)
@@ -74,9 +89,7 @@ json_t *report_json(const struct report *report)
                                                    "items", report->manifests));
     if (report->json)
         return report->json;
-    items = json_array();
-    vec_each(row, &report->table.rows)
-        json_array_append(items, row->json);
-    return arena_json(report->arena,
-                      json_pack("{so sO}", "items", items, "unknown", report->unknown));
+
+    return arena_json(report->arena, json_pack("{so sO}", "items", rows_json(&report->table),
+                                               "unknown", report->unknown));
 }

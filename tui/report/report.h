@@ -33,8 +33,13 @@ struct table *report_table(struct report *report, const struct column *columns, 
 void report_unknown(struct report *report, const struct cluster *cluster, kind_set kinds);
 /* Makes it a report of findings: {findings}, and negative if one is an error. */
 void report_findings(struct report *report, const struct findings *findings, const char *all_well);
-/* Adds the first finding as a cell, less a leading `subject`, and gives the row its fix. */
+/* A cell with the findings, which must live in the table's arena, for its JSON. */
+void table_findings(struct table *table, const struct findings *findings);
+/* The same, and it shows the first, less a leading `subject`, and gives the row its fix. */
 void table_note(struct table *table, const struct findings *findings, const char *subject);
+/* Makes the table's one row the report's JSON, so that `show` and `list` describe an object alike.
+ */
+void report_row(struct report *report, const struct table *table);
 void report_manifest(struct report *report, const json_t *doc);
 /* The one object that -o json prints. */
 json_t *report_json(const struct report *report);

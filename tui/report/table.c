@@ -1,38 +1,187 @@
 #include "tui/report/table.h"
 
 #include "core/base/buf.h"
+#include "core/base/doc.h"
 
-struct row *table_row(struct table *table, struct target target, json_t *json)
+#include <assert.h>
+
+struct row *table_row(struct table *table, struct target target)
 {
     struct row *row = vec_add(table->arena, &table->rows);
 
-    /* Growing a cell at a time would leave more behind than it keeps. */
-    if (table->rows.count > 1)
-        vec_reserve(table->arena, &row->cells, row[-1].cells.count);
-    row->json = arena_json(table->arena, json);
+    assert(table->filled == table->width);
+    while (table->columns[table->width].title || table->columns[table->width].key)
+        table->width++;
+    table->filled = 0;
+    row->cells.items = arena_alloc(table->arena, table->width, sizeof(struct cell));
     row->target = target_copy(table->arena, target.name ? target : (struct target){ NULL, "", "" });
     if (*row->target.name)
         vec_push(table->arena, &row->operands, target_path(table->arena, target));
     return row;
 }
 
+static struct cell *add_cell(struct table *table, struct cell cell)
+{
+    struct row *row = &table->rows.items[table->rows.count - 1];
+
+    assert(table->filled < table->width);
+    row->cells.count += table->columns[table->filled].title != NULL;
+    row->cells.items[table->filled] = cell;
+    return &row->cells.items[table->filled++];
+}
+
+static json_t *text_json(const struct cell *cell)
+{
+    return doc_string(cell->text);
+}
+
 struct cell *table_text(struct table *table, enum role role, const char *format, ...)
 {
-    struct cell *cell = vec_add(table->arena, &table->rows.items[table->rows.count - 1].cells);
     va_list arguments;
+    const char *text;
 
     va_start(arguments, format);
-    *cell = (struct cell){ arena_vprintf(table->arena, format, arguments), .role = role };
+    text = arena_vprintf(table->arena, format, arguments);
     va_end(arguments);
-    return cell;
+    return add_cell(table, (struct cell){ text, .to_json = text_json, .role = role });
+}
+
+void table_show(struct table *table, enum role role, const char *format, ...)
+{
+    struct cell *cell = &table->rows.items[table->rows.count - 1].cells.items[table->filled - 1];
+    va_list arguments;
+
+    assert(cell->to_json != text_json);
+    va_start(arguments, format);
+    cell->text = arena_vprintf(table->arena, format, arguments);
+    cell->role = role;
+    va_end(arguments);
+}
+
+static json_t *optional_json(const struct cell *cell)
+{
+    return doc_string(text_or(cell->value, NULL));
+}
+
+void table_optional(struct table *table, enum role role, const char *text)
+{
+    text = arena_strdup(table->arena, text_or(text, ""));
+    add_cell(table, (struct cell){ text, .value = text, optional_json, role });
+}
+
+static json_t *number_json(const struct cell *cell)
+{
+    return json_integer(cell->number);
+}
+
+static json_t *null_json(const struct cell *cell)
+{
+    (void)cell;
+    return json_null();
+}
+
+void table_signed(struct table *table, int64_t number)
+{
+    add_cell(table, (struct cell){ arena_printf(table->arena, "%lld", (long long)number),
+                                   .number = number, number_json });
 }
 
 void table_number(struct table *table, int64_t number)
 {
     if (number < 0)
-        table_text(table, ROLE_MUTED, "?")->number = -1;
+        add_cell(table, (struct cell){ "?", .number = -1, null_json, ROLE_MUTED });
     else
-        table_text(table, ROLE_TEXT, "%lld", (long long)number)->number = number;
+        table_signed(table, number);
+}
+
+static json_t *flag_json(const struct cell *cell)
+{
+    return json_boolean(cell->number);
+}
+
+void table_flag(struct table *table, bool flag)
+{
+    add_cell(table, (struct cell){ flag ? "yes" : "no", .number = flag, flag_json,
+                                   flag ? ROLE_GOOD : ROLE_MUTED });
+}
+
+static json_t *list_json(const struct cell *cell)
+{
+    return doc_string_array(cell->value);
+}
+
+void table_list(struct table *table, enum role role, const string_list *list, const char *separator)
+{
+    string_list *copy = arena_new(table->arena, string_list);
+
+    *copy = strings_copy(table->arena, list);
+    add_cell(table, (struct cell){ strings_join(table->arena, list, separator), .value = copy,
+                                   list_json, role });
+}
+
+static json_t *counts_json(const struct cell *cell)
+{
+    const resource_list *counts = cell->value;
+    json_t *json = json_object();
+
+    for (size_t i = 0; counts && i < counts->count; i++)
+        json_object_set_new(json, counts->items[i].name, json_integer(counts->items[i].amount));
+    return json;
+}
+
+void table_counts(struct table *table, const resource_list *counts)
+{
+    struct cell *cell = add_cell(table, (struct cell){ "-", .to_json = counts_json });
+    resource_list *copy;
+
+    if (counts->count == 0)
+        return;
+    cell->value = copy = arena_new(table->arena, resource_list);
+    *copy = resources_copy(table->arena, counts);
+    cell->text = resources_text(table->arena, counts);
+}
+
+void table_deferred(struct table *table, json_t *(*to_json)(const struct cell *cell),
+                    const void *value)
+{
+    add_cell(table, (struct cell){ "", .value = value, to_json });
+}
+
+static json_t *stored_json(const struct cell *cell)
+{
+    return json_incref(doc_for_walking(cell->value));
+}
+
+void table_json(struct table *table, json_t *json)
+{
+    table_deferred(table, stored_json, arena_json(table->arena, json));
+}
+
+static json_t *target_cell_json(const struct cell *cell)
+{
+    return target_json(*(const struct target *)cell->value);
+}
+
+void table_target(struct table *table, struct target target)
+{
+    struct target *copy = arena_new(table->arena, struct target);
+
+    *copy = target_copy(table->arena, target);
+    table_deferred(table, target_cell_json, copy);
+}
+
+static json_t *time_json(const struct cell *cell)
+{
+    struct arena scratch = { 0 };
+    json_t *json = doc_string(cell->number ? moment_format(&scratch, cell->number) : NULL);
+
+    arena_release(&scratch);
+    return json;
+}
+
+void table_time(struct table *table, moment when)
+{
+    add_cell(table, (struct cell){ "", .number = when, time_json });
 }
 
 void table_age(struct table *table, moment then, moment now)
@@ -59,11 +208,39 @@ const char *meter_text(struct arena *arena, int64_t used, int64_t total, size_t 
 void table_meter(struct table *table, int64_t used, int64_t total, size_t width)
 {
     if (used < 0)
-        table_text(table, ROLE_MUTED, "?/%lld", (long long)total)->number = -1;
+        add_cell(table, (struct cell){ arena_printf(table->arena, "?/%lld", (long long)total),
+                                       .number = -1, null_json, ROLE_MUTED });
     else
-        table_text(table, ROLE_METER, "%s %lld/%lld", meter_text(table->arena, used, total, width),
-                   (long long)used, (long long)total)
-            ->number = used;
+        add_cell(table, (struct cell){ arena_printf(table->arena, "%s %lld/%lld",
+                                                    meter_text(table->arena, used, total, width),
+                                                    (long long)used, (long long)total),
+                                       .number = used, number_json, ROLE_METER });
+}
+
+json_t *row_json(const struct table *table, const struct row *row)
+{
+    json_t *json = json_object();
+
+    assert(table->filled == table->width);
+    for (size_t i = 0; i < table->width; i++) {
+        const struct cell *cell = &row->cells.items[i];
+        const char *key = table->columns[i].key;
+
+        if (key && *key)
+            doc_set(json, key, cell->to_json(cell));
+        else if (key)
+            json_object_update_new(json, cell->to_json(cell));
+    }
+    return json;
+}
+
+json_t *rows_json(const struct table *table)
+{
+    json_t *rows = json_array();
+
+    vec_each(row, &table->rows)
+        json_array_append_new(rows, row_json(table, row));
+    return rows;
 }
 
 json_t *known_or_null(int64_t number)

@@ -1,7 +1,11 @@
-/* Rows of typed cells. The console sorts and filters them, and batch mode prints them. */
+/*
+ * Rows of typed cells. A row is described once: the console sorts and filters it, and batch mode
+ * prints it as text, as CSV or as JSON.
+ */
 #pragma once
 
 #include "core/model/object.h"
+#include "core/model/resources.h"
 #include "tui/report/role.h"
 
 enum column_flag {
@@ -12,23 +16,32 @@ enum column_flag {
     COLUMN_NUMBER = COLUMN_NUMERIC | COLUMN_RIGHT,
 };
 
-/* Tables of these end with a NULL title. */
+/* Those that are shown come first, then those without a title, and last one that is all zero. */
 struct column {
-    const char *title;
+    const char *title; /* NULL if it is only in JSON */
+    const char
+        *key; /* its path in the row's JSON; "" merges an object in; NULL if it is only shown */
     unsigned flags;
 };
 
 struct cell {
     const char *text;
-    int64_t number;
+    union {
+        int64_t number;
+        const void *value;
+    };
+    /* Returns a new reference. Most tables are only drawn, so JSON is made when it is asked for. */
+    json_t *(*to_json)(const struct cell *cell);
     enum role role;
 };
 
 struct row {
-    VEC(struct cell) cells;
+    struct {
+        struct cell *items; /* one for each column */
+        size_t count;       /* of those that are shown */
+    } cells;
     struct target target; /* the object that it shows; the cursor follows this and `operands` */
     string_list operands; /* the words that name it to a command; at first the target's path */
-    json_t *json;         /* its item in -o json; owned by the arena */
     bool fault;           /* something is wrong with it */
     const char *fix;      /* a command line that mends it, or NULL */
     const char *open;     /* a command line whose report Enter opens, or NULL */
@@ -38,20 +51,48 @@ struct table {
     struct arena *arena;
     const struct column *columns; /* NULL if there is no table */
     VEC(struct row) rows;
-    const char *empty; /* what to say when it has no rows */
+    const char *empty;    /* what to say when it has no rows */
+    size_t width, filled; /* columns in all, and cells of the newest row */
 };
 
-/* Starts a row, which lasts until the next. A target without a name is none. Takes over `json`. */
-struct row *table_row(struct table *table, struct target target, json_t *json);
+/* Starts a row, which lasts until the next. A target without a name is none. */
+struct row *table_row(struct table *table, struct target target);
 
-/* Each adds a cell to the newest row. */
+/*
+ * Each fills the next cell of the newest row, and copies what it is given. A row gets one cell for
+ * each column: any other number is a bug, and ends the program.
+ */
 struct cell *table_text(struct table *table, enum role role, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* A negative number is unknown, and shows as "?". */
+/* NULL and "" are null in JSON. */
+void table_optional(struct table *table, enum role role, const char *text);
+/* A negative number is unknown: "?", and null. */
 void table_number(struct table *table, int64_t number);
+void table_signed(struct table *table, int64_t number);
+/* "yes" or "no". */
+void table_flag(struct table *table, bool flag);
+void table_list(struct table *table, enum role role, const string_list *list,
+                const char *separator);
+/* "2 nvidia.com/gpu" or "-"; in JSON, each name with its number. */
+void table_counts(struct table *table, const resource_list *counts);
+/* It has no text until table_show gives it one. Takes over `json`; NULL leaves the key out. */
+void table_json(struct table *table, json_t *json);
+/* The same with JSON that is made on demand from `value`, which must live in the table's arena. */
+void table_deferred(struct table *table, json_t *(*to_json)(const struct cell *cell),
+                    const void *value);
+/* The same for {kind, namespace, name}. */
+void table_target(struct table *table, struct target target);
+/* The same for a moment, which is null if it is unknown. */
+void table_time(struct table *table, moment when);
 void table_age(struct table *table, moment then, moment now);
-/* "████░░░░ 4/8", sorted by what is used; a negative `used` is unknown. */
+/* "████░░░░ 4/8", with the value of `used`; a negative one is unknown. */
 void table_meter(struct table *table, int64_t used, int64_t total, size_t width);
+/* Gives the newest cell, unless table_text made it, another look. Its value stays. */
+void table_show(struct table *table, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* These return a new reference: an object, and an array of them. */
+json_t *row_json(const struct table *table, const struct row *row);
+json_t *rows_json(const struct table *table);
 
 /* The bar alone. Only a full one is full, and only an empty one empty. */
 const char *meter_text(struct arena *arena, int64_t used, int64_t total, size_t width);
