@@ -1,15 +1,7 @@
 #include "core/change/impact.h"
 
-#include "core/doctor/profile_health.h"
-#include "core/doctor/queue_health.h"
-#include "core/doctor/settings_health.h"
-
-/* What can be wrong with a cluster at rest. */
-static void (*const examinations[])(const struct cluster *, struct findings *) = {
-    examine_profiles,
-    examine_settings,
-    examine_queues,
-};
+#include "core/base/map.h"
+#include "core/doctor/audit.h"
 
 static void (*const rules[])(struct plan *) = {
     assess_profile_steps,
@@ -18,22 +10,42 @@ static void (*const rules[])(struct plan *) = {
     assess_queue_steps,
 };
 
-static struct findings examine(struct arena *arena, const struct cluster *cluster)
+static const char *finding_key(struct arena *arena, const struct finding *finding)
 {
-    struct findings findings = { .arena = arena };
+    struct target target = finding->target;
 
-    for (size_t i = 0; i < COUNT_OF(examinations); i++)
-        examinations[i](cluster, &findings);
-    return findings;
+    return arena_printf(arena, "%d %s %s", (int)finding->cause,
+                        target.kind ? target.kind->group : "", target_text(arena, target));
 }
 
-static bool was_found(const struct findings *before, const struct finding *finding)
+/* Adds what an audit finds after the plan, unless it was at least as bad before. */
+static void add_new_findings(struct plan *plan)
 {
-    vec_each(old, &before->list)
-        if (old->cause == finding->cause && old->severity >= finding->severity &&
-            target_equal(old->target, finding->target))
-            return true;
-    return false;
+    struct arena scratch = { 0 };
+    struct findings before = { .arena = &scratch }, after = before;
+    MAP(enum severity) worst = { 0 };
+    kind_set changed = 0;
+
+    vec_each(step, &plan->steps)
+        if (step->target.kind)
+            changed |= KIND_BIT(kind_id_of(step->target.kind));
+    audit_cluster(plan->before, changed, &before);
+    audit_cluster(plan->after, changed, &after);
+    vec_each(finding, &before.list) {
+        enum severity *severity = map_put(&scratch, &worst, finding_key(&scratch, finding));
+
+        *severity = finding->severity > *severity ? finding->severity : *severity;
+    }
+    vec_each(finding, &after.list) {
+        const enum severity *was = map_get(&worst, finding_key(&scratch, finding));
+
+        if (was && *was >= finding->severity)
+            continue;
+        /* A fix is a command for the stored object, which this state is not yet. */
+        finding->fix = NULL;
+        vec_push(plan->arena, &plan->findings.list, finding_copy(plan->arena, finding));
+    }
+    arena_release(&scratch);
 }
 
 bool impact_can_simulate(struct plan *plan, struct target target)
@@ -89,22 +101,12 @@ static bool is_waived(const struct plan *plan, const struct finding *finding)
 
 void plan_assess(struct plan *plan)
 {
-    struct findings before, after;
-
     if (plan->steps.count == 0) {
         plan->findings.list.count = 0;
         return;
     }
 
-    before = examine(plan->arena, plan->before);
-    after = examine(plan->arena, plan->after);
-    vec_each(finding, &after.list) {
-        if (was_found(&before, finding))
-            continue;
-        /* A fix is a command for the stored object, which this state is not yet. */
-        finding->fix = NULL;
-        vec_push(plan->arena, &plan->findings.list, *finding);
-    }
+    add_new_findings(plan);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         rules[i](plan);
     findings_sort(&plan->findings);

@@ -1,7 +1,8 @@
 /* What is wrong with a cluster's settings, whether or not anything is stuck on it yet. */
-#include "core/doctor/patient.h"
+#include "core/doctor/audit.h"
 
 #include "core/base/quantity.h"
+#include "core/doctor/patient.h"
 #include "core/doctor/profile_health.h"
 #include "core/doctor/queue_health.h"
 #include "core/doctor/settings_health.h"
@@ -35,19 +36,22 @@ static void audit_unprofiled(const struct cluster *cluster, struct findings *fin
 
 static void audit_silent_nodes(const struct cluster *cluster, struct findings *findings)
 {
+    struct string_set with_slices = { 0 };
+    const struct sim *sim = NULL;
+
+    cluster_each(slice, cluster, KIND_RESOURCE_SLICE)
+        set_add(findings->arena, &with_slices, doc_text(slice->doc, "spec.nodeName"));
     cluster_each(object, cluster, KIND_NODE) {
         const char *withheld = accelerator_withheld(as_node(object));
-        bool has_slices = false;
 
-        cluster_each(slice, cluster, KIND_RESOURCE_SLICE)
-            has_slices |= withheld && streq(doc_text(slice->doc, "spec.nodeName"), object->id.name);
-        if (!withheld || has_slices || as_node(object)->not_ready)
+        if (!withheld || set_has(&with_slices, object->id.name) || as_node(object)->not_ready)
             continue;
+        sim = sim ? sim : sim_new(findings->arena, cluster);
         finding_add(findings,
                     plugin_switched_off_by(as_node(object)) ? SEVERITY_WARNING : SEVERITY_ERROR,
                     CAUSE_DEVICE_PLUGIN_MISSING, object->id,
                     "%s has the hardware for %s, but advertises none", object->id.name, withheld);
-        cite_device_plugin(cluster, as_node(object), findings);
+        cite_device_plugin(sim, as_node(object), findings);
     }
 }
 
@@ -104,7 +108,8 @@ static bool audit_squatting(const struct sim_node *host, const char *identifier,
 
 static void audit_squatters(const struct cluster *cluster, struct findings *findings)
 {
-    const struct sim *sim = sim_new(findings->arena, cluster);
+    struct arena scratch = { 0 };
+    const struct sim *sim = sim_new(&scratch, cluster);
 
     vec_each(host, &sim->nodes) {
         resource_list offered = accelerators_among(findings->arena, &host->node->allocatable);
@@ -115,6 +120,7 @@ static void audit_squatters(const struct cluster *cluster, struct findings *find
                  audit_squatting(host, device->name, "cpu", findings)))
                 break;
     }
+    arena_release(&scratch);
 }
 
 static void audit_project_annotations(const struct object *object, struct findings *findings)
@@ -140,27 +146,27 @@ static void audit_project_annotations(const struct object *object, struct findin
 }
 
 static void audit_profile_link(const struct cluster *cluster, const struct object *object,
-                               const string_list *profiles, struct findings *findings)
+                               const struct string_set *profiles, struct findings *findings)
 {
     const char *name = linked_profile_name(object->doc);
 
-    if (!*name || strings_contain(profiles, name) || !cluster_knows(cluster, KINDS_PROFILE) ||
-        (cluster->recorded && profiles->count == 0))
+    if (!*name || set_has(profiles, name) || !cluster_knows(cluster, KINDS_PROFILE) ||
+        (cluster->recorded && profiles->keys.count == 0))
         return;
     finding_add(findings, SEVERITY_WARNING, CAUSE_BROKEN_ANNOTATION, object->id,
                 "%s names the profile %s, which does not exist%s",
                 target_text(findings->arena, object->id), name,
-                did_you_mean(findings->arena, profiles, name));
+                did_you_mean(findings->arena, &profiles->keys, name));
     finding_remedy(findings, "Pick a profile again in its settings");
 }
 
 static void audit_annotations(const struct cluster *cluster, struct findings *findings)
 {
     profile_list profiles = cluster_profiles(findings->arena, cluster);
-    string_list names = { 0 };
+    struct string_set names = { 0 };
 
     vec_each(profile, &profiles)
-        vec_push(findings->arena, &names, profile->object->id.name);
+        set_add(findings->arena, &names, profile->object->id.name);
     cluster_each(object, cluster, KIND_NAMESPACE)
         audit_project_annotations(object, findings);
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
@@ -169,12 +175,14 @@ static void audit_annotations(const struct cluster *cluster, struct findings *fi
                 audit_profile_link(cluster, object, &names, findings);
 }
 
+#define KINDS_WITH_TEMPLATE                                                                        \
+    (KINDS_WITH_PODS & ~(KIND_BIT(KIND_POD) | KIND_BIT(KIND_REPLICA_SET) | KIND_BIT(KIND_WORKLOAD)))
+
 /* A custom resource is stored whatever its template holds; only its pods are refused. */
 static void audit_templates(const struct cluster *cluster, struct findings *findings)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-        if (id == KIND_POD || id == KIND_REPLICA_SET || id == KIND_WORKLOAD ||
-            !(KINDS_WITH_PODS & KIND_BIT(id)))
+        if (!(KINDS_WITH_TEMPLATE & KIND_BIT(id)))
             continue;
         cluster_each(object, cluster, id) {
             struct arena scratch = { 0 };
@@ -198,14 +206,29 @@ static void audit_webhooks(const struct cluster *cluster, struct findings *findi
     examine_webhooks(cluster, NULL, findings);
 }
 
-void audit_cluster(const struct cluster *cluster, struct findings *findings)
-{
-    static void (*const rules[])(const struct cluster *, struct findings *) = {
-        audit_webhooks,  examine_profiles,  audit_silent_nodes,      examine_quota_keys,
-        audit_templates, audit_unprofiled,  audit_squatters,         examine_settings,
-        examine_queues,  audit_annotations, audit_unhealthy_devices,
-    };
+#define NODES KIND_BIT(KIND_NODE)
+#define PROFILES (KINDS_PROFILE | KINDS_DASHBOARD)
 
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        rules[i](cluster, findings);
+const struct cluster_rule cluster_rules[] = {
+    { audit_webhooks,
+      KINDS_WEBHOOK | KINDS_OLD_WEBHOOK | KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT) },
+    { examine_profiles, PROFILES | NODES },
+    { audit_silent_nodes, KINDS_CAPACITY | KIND_BIT(KIND_RESOURCE_SLICE) },
+    { examine_quota_keys, KIND_BIT(KIND_RESOURCE_QUOTA) | NODES },
+    { audit_templates, KINDS_WITH_TEMPLATE | KINDS_POD_SET },
+    { audit_unprofiled, PROFILES | NODES },
+    { audit_squatters, KINDS_CAPACITY },
+    { examine_settings, KINDS_IMAGE | KINDS_RUNTIME | PROFILES | NODES },
+    { examine_queues, (KINDS_QUOTA & ~KIND_BIT(KIND_WORKLOAD)) | KIND_BIT(KIND_ADMISSION_CHECK) |
+                          KIND_BIT(KIND_NAMESPACE) | PROFILES },
+    { audit_annotations, KIND_BIT(KIND_NAMESPACE) | KINDS_CONSUMER | PROFILES },
+    { audit_unhealthy_devices, NODES },
+    { 0 },
+};
+
+void audit_cluster(const struct cluster *cluster, kind_set kinds, struct findings *findings)
+{
+    for (const struct cluster_rule *rule = cluster_rules; rule->check; rule++)
+        if (rule->reads & kinds)
+            rule->check(cluster, findings);
 }

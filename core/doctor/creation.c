@@ -89,11 +89,6 @@ static void find_shortage(struct shortage *shortage)
     }
 }
 
-static bool is_complaint(const struct event *event)
-{
-    return event->warning && (strstr(event->reason, "Create") || strstr(event->message, "webhook"));
-}
-
 static const char *complaint_of(struct patient *patient, const struct object *object)
 {
     const json_t *condition = condition_holding(object->doc, "ReplicaFailure");
@@ -110,37 +105,21 @@ static const char *complaint_of(struct patient *patient, const struct object *ob
     return NULL;
 }
 
-/* A dump may hold the events of a ReplicaSet or StatefulSet, and not the controller itself. */
-static const char *complaint_of_unseen(const struct patient *patient)
-{
-    const char *namespace = patient->object->id.namespace;
-    struct object_span events = cluster_within(patient->cluster, KIND_EVENT, namespace);
-    const struct event *latest = NULL;
-
-    vec_each(object, &events) {
-        const struct event *event = as_event(*object);
-        const struct object *owner;
-
-        if (!starts_with(event->about.name, patient->object->id.name) || !is_complaint(event) ||
-            (latest && event->last <= latest->last))
-            continue;
-        owner = owner_resolve(patient->cluster, namespace, &event->about);
-        if (owner && is_owned_by(patient->cluster, owner, patient->object))
-            latest = event;
-    }
-    return latest ? latest->message : NULL;
-}
-
 /* It is the lowest controller that is refused, such as a Notebook's StatefulSet. */
 static const char *find_complaint(struct patient *patient)
 {
     object_list controllers = owned_objects(patient->arena, patient->doctor->owners,
                                             patient->object, KINDS_WITH_PODS & ~KIND_BIT(KIND_POD));
     const char *complaint = complaint_of(patient, patient->object);
+    const struct event *event;
 
     vec_each(controller, &controllers)
         complaint = complaint ? complaint : complaint_of(patient, *controller);
-    return complaint ? complaint : complaint_of_unseen(patient);
+    if (complaint)
+        return complaint;
+    /* A dump may hold the events of a ReplicaSet or StatefulSet, and not the controller itself. */
+    event = latest_complaint_below(patient->doctor, patient->object);
+    return event ? event->message : NULL;
 }
 
 /* Each rule is true if it has added the finding. */
@@ -178,8 +157,9 @@ static bool rule_quota(struct shortage *shortage)
     if (!(line = quota_exceeded(&lines)))
         return false;
     explain_quota(patient->cluster,
-                  &(struct applicant){ NULL, patient->object->id, patient->title }, line,
-                  patient->findings);
+                  &(struct applicant){ NULL, patient->object->id, patient->title,
+                                       .brief = patient->doctor->surveying },
+                  line, patient->findings);
     if (shortage->complaint)
         finding_evidence(patient->findings, "Its controller was told: %s", shortage->complaint);
     return true;
@@ -205,7 +185,7 @@ static bool rule_controller(struct shortage *shortage)
     const struct object *object = patient->object;
     const struct controller *controller = controller_of(object->id.kind);
     const char *fault =
-        controller ? controller_fault(patient->arena, patient->cluster, controller->name) : NULL;
+        controller ? doctor_controller_fault(patient->doctor, controller->name) : NULL;
     bool untouched = patient->pods.count == 0 && doc_is_empty(doc_at(object->doc, "status")) &&
                      object->created && patient->doctor->now - object->created > PATIENCE_MS;
 
@@ -225,13 +205,14 @@ static bool rule_controller(struct shortage *shortage)
 static bool rule_would_not_fit(struct shortage *shortage)
 {
     struct patient *patient = shortage->patient;
-    const struct sim *sim = doctor_sim(patient->doctor);
 
+    if (patient->pods.count > 0)
+        return false;
     vec_each(member, &shortage->members) {
         struct applicant applicant =
             applicant_of(patient, member->pod, patient->object->id, patient->title);
 
-        if (sim && patient->pods.count == 0 && explain_unplaced(sim, &applicant, patient->findings))
+        if (doctor_explain_unplaced(patient->doctor, &applicant, patient->findings))
             return true;
     }
     return false;

@@ -1,17 +1,9 @@
-/* What diagnoses share: the simulation, and the indexes of events and families. */
+/* What diagnoses share: each fact about the whole cluster is worked out once. */
 #include "core/doctor/patient.h"
 
 #include "core/model/owners.h"
 #include "core/sim/kueue.h"
-
-/* A survey is repeated as the cluster changes; past both it goes by the scheduler's words. */
-enum { SURVEY_SIMULATIONS = 100, SURVEY_NODE_VISITS = 20000 };
-
-static bool has_simulated_enough(struct doctor *doctor)
-{
-    return ++doctor->simulations > SURVEY_SIMULATIONS &&
-           doctor->simulations * cluster_count(doctor->cluster, KIND_NODE) > SURVEY_NODE_VISITS;
-}
+#include "core/sim/shape.h"
 
 struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster)
 {
@@ -24,8 +16,7 @@ struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster)
 
 const struct sim *doctor_sim(struct doctor *doctor)
 {
-    if (!cluster_knows(doctor->cluster, KIND_BIT(KIND_NODE)) ||
-        (doctor->surveying && has_simulated_enough(doctor)))
+    if (!cluster_knows(doctor->cluster, KIND_BIT(KIND_NODE)))
         return NULL;
     if (!doctor->sim)
         doctor->sim = sim_new(doctor->arena, doctor->cluster);
@@ -39,62 +30,109 @@ struct kueue *doctor_kueue(struct doctor *doctor)
     return doctor->kueue;
 }
 
-static int compare_subject(const struct event *event, const char *namespace, const char *name)
+const char *doctor_controller_fault(struct doctor *doctor, const char *name)
 {
-    int order = strcmp(event->object.id.namespace, namespace);
+    const char **fault = map_get(&doctor->controller_faults, name);
 
-    return order ? order : strcmp(event->about.name, name);
+    if (!fault) {
+        fault =
+            map_put(doctor->arena, &doctor->controller_faults, arena_strdup(doctor->arena, name));
+        *fault = controller_fault(doctor->arena, doctor->cluster, name);
+    }
+    return *fault;
 }
 
-static int by_subject(const void *left, const void *right)
+const struct string_set *doctor_schedulers(struct doctor *doctor)
 {
-    const struct event *const *a = left, *const *b = right;
-
-    return compare_subject(*a, (*b)->object.id.namespace, (*b)->about.name);
+    if (doctor->schedulers)
+        return doctor->schedulers;
+    doctor->schedulers = arena_new(doctor->arena, struct string_set);
+    cluster_each(object, doctor->cluster, KIND_POD)
+        if (*as_pod(object)->node_name)
+            set_add(doctor->arena, doctor->schedulers, as_pod(object)->scheduler);
+    return doctor->schedulers;
 }
 
-event_list doctor_events(struct doctor *doctor, const struct object *object)
+static void index_profiles(struct doctor *doctor)
 {
-    event_list *all = &doctor->events, found = { 0 };
-    size_t low = 0, high = cluster_count(doctor->cluster, KIND_EVENT);
+    profile_list profiles = cluster_profiles(doctor->arena, doctor->cluster);
 
-    if (all->count < high) {
-        cluster_each(event, doctor->cluster, KIND_EVENT)
-            vec_push(doctor->arena, all, as_event(event));
-        vec_sort(all, by_subject);
-    }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
+    vec_each(profile, &profiles) {
+        const struct profile **first =
+            map_put(doctor->arena, &doctor->profiles, profile->object->id.name);
 
-        if (compare_subject(all->items[middle], object->id.namespace, object->id.name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
+        *first = *first ? *first : profile;
+        *map_put(doctor->arena, &doctor->profiles,
+                 arena_printf(doctor->arena, "%s/%s", profile->object->id.namespace,
+                              profile->object->id.name)) = profile;
     }
-    for (; low < all->count &&
-           compare_subject(all->items[low], object->id.namespace, object->id.name) == 0;
-         low++) {
-        const struct owner *about = &all->items[low]->about;
-
-        /* A StatefulSet's pod has the name of the one before it, whose events linger. */
-        if (streq(about->kind, object->id.kind->name) &&
-            (!*about->uid || !*object->uid || streq(about->uid, object->uid)))
-            vec_push(doctor->arena, &found, all->items[low]);
-    }
-    events_sort(&found);
-    return found;
 }
 
-const struct event *latest_event(struct doctor *doctor, const struct object *object,
-                                 const char *reason, const char *text)
+const struct profile *doctor_profile(struct doctor *doctor, const char *namespace, const char *name)
 {
-    event_list events = doctor_events(doctor, object);
+    const struct profile **found;
 
-    for (size_t i = events.count; i-- > 0;)
-        if ((!*reason || streq(events.items[i]->reason, reason)) &&
-            strstr(events.items[i]->message, text))
-            return events.items[i];
-    return NULL;
+    if (doctor->profiles.count == 0)
+        index_profiles(doctor);
+    found = map_get(&doctor->profiles, arena_printf(doctor->arena, "%s/%s", namespace, name));
+    found = found ? found : map_get(&doctor->profiles, name);
+    return found ? *found : NULL;
+}
+
+/* Equal for the applicants that get the same brief explanation. */
+static const char *explanation_key(struct arena *arena, struct doctor *doctor,
+                                   const struct applicant *applicant)
+{
+    const struct pod *pod = applicant->pod;
+    const char *shape = pod_room_shape(arena, doctor->sim, pod),
+               *namespace = pod->object.id.namespace;
+    bool *lacks_room = map_get(&doctor->lacks_room, shape);
+
+    if (!lacks_room) {
+        lacks_room =
+            map_put(doctor->arena, &doctor->lacks_room, arena_strdup(doctor->arena, shape));
+        *lacks_room = sim_lacks_room(doctor->sim, pod);
+    }
+    return arena_printf(arena, "%p %s %s", (const void *)applicant->profile,
+                        *namespace_node_selector(doctor->cluster, namespace, "") ? namespace : "",
+                        *lacks_room ? shape : pod_shape(arena, doctor->sim, pod));
+}
+
+/* The findings about the applicant's shape, which have no subject. Empty if it fits. */
+static const struct findings *explain_shape(struct doctor *doctor, struct applicant applicant)
+{
+    struct arena scratch = { 0 };
+    const char *key = explanation_key(&scratch, doctor, &applicant);
+    struct findings *findings = map_get(&doctor->explanations, key);
+
+    if (!findings) {
+        findings = map_put(doctor->arena, &doctor->explanations, arena_strdup(doctor->arena, key));
+        findings->arena = doctor->arena;
+        applicant.subject = "";
+        explain_unplaced(doctor->sim, &applicant, findings);
+    }
+    arena_release(&scratch);
+    return findings;
+}
+
+bool doctor_explain_unplaced(struct doctor *doctor, const struct applicant *applicant,
+                             struct findings *findings)
+{
+    const struct findings *shared;
+
+    if (!doctor_sim(doctor))
+        return false;
+    if (!applicant->brief)
+        return explain_unplaced(doctor->sim, applicant, findings);
+    shared = explain_shape(doctor, *applicant);
+    vec_each(finding, &shared->list) {
+        struct finding own = *finding;
+
+        own.target = applicant->target;
+        own.summary = arena_printf(findings->arena, "%s%s", applicant->subject, finding->summary);
+        vec_push(findings->arena, &findings->list, finding_copy(findings->arena, &own));
+    }
+    return shared->list.count > 0;
 }
 
 void note_unseen(const struct cluster *cluster, kind_set kinds, struct target target,

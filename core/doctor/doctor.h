@@ -1,6 +1,7 @@
-/* Why a workload or a project is stuck, and what is wrong with a cluster at rest. */
+/* Why a workload or a project is stuck. */
 #pragma once
 
+#include "core/base/map.h"
 #include "core/doctor/finding.h"
 #include "core/model/dashboard.h"
 #include "core/model/event.h"
@@ -28,13 +29,17 @@ struct doctor {
     const struct cluster *cluster;
     moment now;
     struct owner_index *owners;
-    bool surveying;     /* only each first sentence will be read */
-    size_t simulations; /* so far */
+    bool surveying; /* only each first sentence will be read */
 
     /* Each is made when it is first needed. */
     struct sim *sim;
     struct kueue *kueue;
-    event_list events; /* by namespace and subject */
+    MAP(struct namespace_events *) events;
+    MAP(const char *) controller_faults;
+    MAP(const struct profile *) profiles; /* by name, and by namespace/name */
+    struct string_set *schedulers;
+    MAP(bool) lacks_room; /* by pod_room_shape */
+    MAP(struct findings) explanations;
 };
 
 /* Lives in `arena`, and borrows from `cluster`, which must not change meanwhile. */
@@ -64,7 +69,14 @@ struct ailment {
 
 typedef VEC(struct ailment) ailment_list;
 
-/* Every workload with an error or a warning, by cause and then by name. `namespace` may be NULL. */
-ailment_list survey_workloads(struct doctor *doctor, const char *namespace);
+/* A search for every workload with an error or a warning. Set the first two and zero the rest. */
+struct stuck_search {
+    struct doctor *doctor;
+    const char *namespace; /* NULL for all */
+    ailment_list found;    /* in the doctor's arena; by cause and then by name, once it has ended */
+    enum kind_id kind;
+    size_t position;
+};
 
-void audit_cluster(const struct cluster *cluster, struct findings *findings);
+/* Looks at one more object; false once there are none left. */
+bool stuck_search_next(struct stuck_search *search);

@@ -71,6 +71,18 @@ void finding_fix(struct findings *findings, const char *const *words)
     newest(findings)->fix = words_join(findings->arena, &list);
 }
 
+struct finding finding_copy(struct arena *arena, const struct finding *finding)
+{
+    struct finding copy = *finding;
+
+    copy.target = target_copy(arena, finding->target);
+    copy.summary = arena_strdup(arena, finding->summary);
+    copy.evidence = strings_copy(arena, &finding->evidence);
+    copy.remedy = strings_copy(arena, &finding->remedy);
+    copy.fix = finding->fix ? arena_strdup(arena, finding->fix) : NULL;
+    return copy;
+}
+
 void findings_sort(struct findings *findings)
 {
     struct findings sorted = { .arena = findings->arena };

@@ -115,6 +115,8 @@ void finding_remedy(struct findings *findings, const char *format, ...) PRINTF_L
 /* `words` is NULL-ended, and is quoted here. */
 void finding_fix(struct findings *findings, const char *const *words);
 
+/* A copy that borrows nothing. */
+struct finding finding_copy(struct arena *arena, const struct finding *finding);
 /* Errors first, then warnings, and otherwise as they were added. */
 void findings_sort(struct findings *findings);
 /* The first error that is not waived, or NULL. */

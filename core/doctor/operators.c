@@ -98,9 +98,9 @@ void examine_controllers(const struct cluster *cluster, struct target target,
     }
 }
 
-void cite_device_plugin(const struct cluster *cluster, const struct node *node,
-                        struct findings *findings)
+void cite_device_plugin(const struct sim *sim, const struct node *node, struct findings *findings)
 {
+    const struct sim_node *host = sim_find_node(sim, node_name(node));
     const char *label = plugin_switched_off_by(node);
     bool found = false;
 
@@ -109,12 +109,12 @@ void cite_device_plugin(const struct cluster *cluster, const struct node *node,
         finding_remedy(findings, "Remove that label, if the node is meant to offer its GPUs");
         return;
     }
-    cluster_each(object, cluster, KIND_POD) {
-        const struct pod *pod = as_pod(object);
+    vec_each(entry, &host->pods) {
+        const struct pod *pod = *entry;
+        const struct object *object = &pod->object;
         bool is_plugin = strstr(object->id.name, "device-plugin") != NULL;
 
-        if (!streq(pod->node_name, node_name(node)) ||
-            !(is_plugin || (pod_is_fixture(pod) && strstr(object->id.name, "driver"))))
+        if (!is_plugin && !(pod_is_fixture(pod) && strstr(object->id.name, "driver")))
             continue;
         found |= is_plugin;
         vec_each(container, &pod->trouble->containers)
@@ -124,7 +124,7 @@ void cite_device_plugin(const struct cluster *cluster, const struct node *node,
                              (long long)container->restarts, *container->last_words ? ": " : "",
                              container->last_words);
     }
-    if (!found && cluster_knows(cluster, KIND_BIT(KIND_POD)))
+    if (!found && cluster_knows(sim->cluster, KIND_BIT(KIND_POD)))
         finding_evidence(findings, "No device plugin pod runs on %s", node_name(node));
     finding_remedy(findings,
                    "Read the logs of the device plugin and the driver on %s, and restart them",

@@ -22,12 +22,34 @@ struct patient {
     struct findings *findings;
 };
 
-/* NULL if the nodes are unknown, or if a survey has used up its share of simulations. */
+/* doctor.c */
+/* NULL if the nodes are unknown. */
 const struct sim *doctor_sim(struct doctor *doctor);
 
+/* explain_unplaced, which is false too if the nodes are unknown. A brief one is made once for each
+ * shape. */
+bool doctor_explain_unplaced(struct doctor *doctor, const struct applicant *applicant,
+                             struct findings *findings);
+/* See controller_fault. */
+const char *doctor_controller_fault(struct doctor *doctor, const char *name);
+/* The names of the schedulers that have placed a pod. */
+const struct string_set *doctor_schedulers(struct doctor *doctor);
+/* The profile of that name, the one in `namespace` if there are several; or NULL. */
+const struct profile *doctor_profile(struct doctor *doctor, const char *namespace,
+                                     const char *name);
+
+/* events.c: each returns NULL if there is no such event. */
 /* The object's newest event that has this reason and holds this text, or NULL. "" matches all. */
 const struct event *latest_event(struct doctor *doctor, const struct object *object,
                                  const char *reason, const char *text);
+/* Whether it says that a controller could not create something. */
+bool is_complaint(const struct event *event);
+/* The newest such event of any controller below the object, even one that is not in the cluster. */
+const struct event *latest_complaint_below(struct doctor *doctor, const struct object *object);
+/* The job's newest pull that never ended. Its pod is gone, so the name must tell whose it was. */
+const struct event *unfinished_pull_of_job(struct doctor *doctor, const char *namespace,
+                                           const char *job);
+
 /* The pod as an applicant, with the profile that it or its workload was made from. */
 struct applicant applicant_of(struct patient *patient, const struct pod *pod, struct target target,
                               const char *subject);

@@ -1,6 +1,7 @@
 /* Rules for a pod that has no node yet. */
 #include "core/doctor/patient.h"
 
+#include "core/doctor/messages.h"
 #include "core/doctor/queue_health.h"
 
 static const char *schedulers_word(struct patient *patient, const struct pod *pod)
@@ -31,7 +32,7 @@ static bool explain_kueues_gate(struct patient *patient, const struct pod *pod, 
                        subject, patient->findings);
         return true;
     }
-    if (!(fault = controller_fault(patient->arena, cluster, kueue->name)))
+    if (!(fault = doctor_controller_fault(patient->doctor, kueue->name)))
         return false;
     finding_add(patient->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, pod->object.id,
                 "%s waits for Kueue to lift its gate, but Kueue is down: %s", subject, fault);
@@ -68,12 +69,13 @@ static bool is_new(const struct patient *patient, const struct pod *pod)
 
 static void report_no_scheduler(struct patient *patient, const struct pod *pod, const char *subject)
 {
-    const char *fault = controller_fault(patient->arena, patient->cluster, pod->scheduler);
+    const char *fault = doctor_controller_fault(patient->doctor, pod->scheduler);
+    const struct string_set *schedulers = doctor_schedulers(patient->doctor);
     string_list working = { 0 };
 
-    cluster_each(object, patient->cluster, KIND_POD)
-        if (*as_pod(object)->node_name && !streq(as_pod(object)->scheduler, pod->scheduler))
-            strings_add_once(patient->arena, &working, as_pod(object)->scheduler);
+    vec_each(name, &schedulers->keys)
+        if (!streq(*name, pod->scheduler))
+            vec_push(patient->arena, &working, *name);
     finding_add(patient->findings, SEVERITY_ERROR, CAUSE_SCHEDULER_MISSING, pod->object.id,
                 "%s waits for the scheduler %s, which has never looked at it%s", subject,
                 pod->scheduler, did_you_mean(patient->arena, &working, pod->scheduler));
@@ -84,19 +86,11 @@ static void report_no_scheduler(struct patient *patient, const struct pod *pod, 
                                           : "Start that scheduler, or remove spec.schedulerName");
 }
 
-static bool has_placed_pods(const struct cluster *cluster, const char *scheduler)
-{
-    cluster_each(object, cluster, KIND_POD)
-        if (*as_pod(object)->node_name && streq(as_pod(object)->scheduler, scheduler))
-            return true;
-    return false;
-}
-
 bool rule_scheduler(struct patient *patient, const struct pod *pod, const char *subject)
 {
     if (!pod_awaits_node(pod) || streq(pod->scheduler, DEFAULT_SCHEDULER) ||
         *schedulers_word(patient, pod) ||
-        (is_new(patient, pod) && has_placed_pods(patient->cluster, pod->scheduler)))
+        (is_new(patient, pod) && set_has(doctor_schedulers(patient->doctor), pod->scheduler)))
         return false;
     report_no_scheduler(patient, pod, subject);
     return true;
@@ -116,55 +110,34 @@ static const char *missed_taint(struct arena *arena, const struct pod *pod, cons
     return NULL;
 }
 
-struct sign {
-    const char *words;
-    enum cause cause;
-    const char *meaning;
-};
-
-/* Goes by the furthest filter that any node reached, in the words of any release. */
-static struct sign sign_in(struct arena *arena, const struct pod *pod, const char *message)
+static struct message_pattern sign_in(struct arena *arena, const struct pod *pod,
+                                      const char *message)
 {
-    static const struct sign signs[] = {
-        { "ersistentvolumeclaim", CAUSE_VOLUME_UNBOUND, "one of its volume claims is missing" },
-        { "PersistentVolume", CAUSE_VOLUME_UNBOUND, "one of its volumes is unbound or elsewhere" },
-        { "volume", CAUSE_VOLUME_UNBOUND, "one of its volumes is unbound or elsewhere" },
-        { "allocate all claims", CAUSE_GPUS_EXHAUSTED, "its resource claims cannot be allocated" },
-        { "affinity rules", CAUSE_PLACEMENT_RULE, "pod affinity rules keep it off the nodes" },
-        { "topology spread", CAUSE_PLACEMENT_RULE, "its spread constraints cannot be met" },
-        { "free ports", CAUSE_PLACEMENT_RULE, "its host port is taken" },
-        { "Insufficient cpu", CAUSE_CPU_MEMORY_EXHAUSTED, "the nodes are short of cpu" },
-        { "Insufficient memory", CAUSE_CPU_MEMORY_EXHAUSTED, "the nodes are short of memory" },
-        { "Too many pods", CAUSE_CPU_MEMORY_EXHAUSTED, "the nodes run all the pods that they may" },
-        { "were unschedulable", CAUSE_NODE_CORDONED, "nodes are cordoned" },
-        { "{node.kubernetes.io/", CAUSE_NODE_NOT_READY, "nodes are not ready" },
-        { "selector", CAUSE_SELECTOR_MISMATCH, "no node that it tolerates matches its selector" },
-        { "taint", CAUSE_UNTOLERATED_TAINT, "it does not tolerate the nodes' taints" },
-        { "", CAUSE_UNPLACEABLE, "the scheduler finds no node" },
-    };
+
     const char *taint = missed_taint(arena, pod, message);
-    const struct sign *sign = signs;
+    const struct message_pattern *sign = message_match(REPORTER_SCHEDULER, message);
 
     if (taint)
-        return (struct sign){ "", CAUSE_UNTOLERATED_TAINT,
-                              arena_printf(arena, "it does not tolerate the taint %s", taint) };
-    while (!strstr(message, sign->words))
-        sign++;
+        return (struct message_pattern){ REPORTER_SCHEDULER, "", CAUSE_UNTOLERATED_TAINT,
+                                         arena_printf(arena, "it does not tolerate the taint %s",
+                                                      taint) };
+
     if (sign->cause == CAUSE_VOLUME_UNBOUND || sign->cause == CAUSE_PLACEMENT_RULE)
         return *sign;
     vec_each(request, &pod->requests)
         if (is_extended(request->name) &&
             strstr(message, arena_printf(arena, "Insufficient %s", request->name)))
-            return (struct sign){ "", CAUSE_GPUS_EXHAUSTED,
-                                  arena_printf(arena, "no node that it may use has %lld %s free",
-                                               (long long)request->amount, request->name) };
+            return (struct message_pattern){ REPORTER_SCHEDULER, "", CAUSE_GPUS_EXHAUSTED,
+                                             arena_printf(
+                                                 arena, "no node that it may use has %lld %s free",
+                                                 (long long)request->amount, request->name) };
     return *sign;
 }
 
 static void read_message(struct patient *patient, const struct pod *pod, const char *subject,
                          const char *message)
 {
-    struct sign sign = sign_in(patient->arena, pod, message);
+    struct message_pattern sign = sign_in(patient->arena, pod, message);
 
     finding_add(patient->findings, SEVERITY_ERROR, sign.cause, pod->object.id,
                 "%s is not scheduled: going by the scheduler's message, %s", subject, sign.meaning);
@@ -220,9 +193,8 @@ static void cite_witnesses(struct patient *patient, struct finding *finding, con
                  arena_printf(patient->arena, "The scheduler says: %s", message));
 }
 
-/* For a pod whose wait the simulation does not explain, or where there is no `sim`. */
-static void report_unexplained(struct patient *patient, const struct sim *sim,
-                               const struct pod *pod, const char *subject)
+/* For a pod whose wait the simulation does not explain, or where the nodes are unknown. */
+static void report_unexplained(struct patient *patient, const struct pod *pod, const char *subject)
 {
     const char *message = schedulers_word(patient, pod);
     const struct object *claim = unbound_claim(patient, pod);
@@ -231,7 +203,7 @@ static void report_unexplained(struct patient *patient, const struct sim *sim,
         read_message(patient, pod, subject, message);
     else if (claim)
         report_provisioning(patient, pod, subject, claim);
-    else if (sim && pod->object.created && !is_new(patient, pod))
+    else if (doctor_sim(patient->doctor) && pod->object.created && !is_new(patient, pod))
         report_no_scheduler(patient, pod, subject);
     else
         finding_add(patient->findings, SEVERITY_NOTE, CAUSE_STARTING, pod->object.id,
@@ -243,18 +215,16 @@ bool rule_placement(struct patient *patient, const struct pod *pod, const char *
     struct findings *findings = patient->findings;
     size_t first = findings->list.count;
     struct applicant applicant;
-    const struct sim *sim;
 
     if (!pod_awaits_node(pod))
         return false;
-    sim = doctor_sim(patient->doctor);
     applicant = applicant_of(patient, pod, pod->object.id, subject);
     if (*pod->trouble->nominated)
         finding_add(findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
                     "%s has preempted others on %s, and waits for them to leave", subject,
                     pod->trouble->nominated);
-    else if (!sim || !explain_unplaced(sim, &applicant, findings))
-        report_unexplained(patient, sim, pod, subject);
+    else if (!doctor_explain_unplaced(patient->doctor, &applicant, findings))
+        report_unexplained(patient, pod, subject);
     cite_witnesses(patient, &findings->list.items[first], pod);
     return true;
 }

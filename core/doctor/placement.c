@@ -1,5 +1,6 @@
 /* Putting a pod that fits nowhere before the rules of scene.h. */
 #include "core/doctor/scene.h"
+#include "core/sim/shape.h"
 
 /* What no amount of waiting would mend comes first, then faults, and then mere crowding. */
 static bool (*const rules[])(struct scene *) = {
@@ -48,21 +49,26 @@ bool explain_unplaced(const struct sim *sim, const struct applicant *applicant,
     struct scene scene = {
         &scratch, sim, applicant, applicant->pod, findings, findings->list.count
     };
-    struct fit fit = sim_fit(&scratch, sim, scene.pod);
-    bool done = fit.feasible > 0;
+    struct fit fit;
+    bool done = false;
+
+    if (sim_has_node_for(sim, scene.pod))
+        return false;
+    fit = sim_fit(&scratch, sim, scene.pod);
 
     vec_each(request, &scene.pod->requests)
         if (request->amount > 0 && is_extended(request->name))
             vec_push(&scratch, &scene.devices, *request);
-    for (size_t i = 0; !done && i < fit.verdicts.count; i++)
-        vec_push(&scratch, &scene.prospects, prospect_of(scene.pod, &fit.verdicts.items[i]));
+    vec_reserve(&scratch, &scene.prospects, fit.verdicts.count);
+    vec_each(verdict, &fit.verdicts)
+        vec_push(&scratch, &scene.prospects, prospect_of(scene.pod, verdict));
     for (size_t i = 0; !done && fit.verdicts.count > 0 && i < COUNT_OF(rules); i++)
         done = rules[i](&scene);
-    if (fit.feasible == 0 && findings->list.count == scene.first) {
+    if (findings->list.count == scene.first) {
         scene_report(&scene, CAUSE_UNPLACEABLE, "fits on none of the %zu nodes",
                      fit.verdicts.count);
         scene_cite(&scene, is_any);
     }
     arena_release(&scratch);
-    return fit.feasible == 0;
+    return true;
 }

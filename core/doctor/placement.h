@@ -11,7 +11,7 @@ struct applicant {
     struct target target;          /* what the findings are about */
     const char *subject;           /* starts their sentences: "Pod vision/trainer-0" */
     const struct profile *profile; /* that it was made from, or NULL */
-    bool brief;                    /* leave out the remedies that take a search of the cluster */
+    bool brief; /* leave out the evidence and remedies that take a search of the cluster */
 };
 
 /*
@@ -23,6 +23,8 @@ bool explain_unplaced(const struct sim *sim, const struct applicant *applicant,
 /* Adds the error for a quota line that refuses the applicant. */
 void explain_quota(const struct cluster *cluster, const struct applicant *applicant,
                    const struct quota_line *line, struct findings *findings);
+/* The node selector that a namespace gives its pods, if that holds `part`; else "". */
+const char *namespace_node_selector(const struct cluster *cluster, const char *namespace,
+                                    const char *part);
 /* Adds to the newest finding how the device plugin's pods on that node are doing. */
-void cite_device_plugin(const struct cluster *cluster, const struct node *node,
-                        struct findings *findings);
+void cite_device_plugin(const struct sim *sim, const struct node *node, struct findings *findings);

@@ -1,11 +1,9 @@
 /* Rules for a pod that the nodes themselves turn away. */
 #include "core/doctor/scene.h"
 
+#include "core/base/map.h"
 #include "core/doctor/profile_health.h"
 #include "core/model/vendor.h"
-
-/* Of one label, for a sentence that lists a few and counts the rest. */
-enum { MOST_VALUES = 50 };
 
 static bool offers(const struct prospect *prospect)
 {
@@ -153,7 +151,7 @@ static bool report_withheld(struct scene *scene, const struct prospect *prospect
                  "needs %s, but %s advertises none although it has the hardware: its device "
                  "plugin is not working",
                  device->name, node_name(node));
-    cite_device_plugin(scene->sim->cluster, node, scene->findings);
+    cite_device_plugin(scene->sim, node, scene->findings);
     return true;
 }
 
@@ -250,34 +248,49 @@ static const char *labels_found(const struct scene *scene, const struct node *fi
 {
     struct arena *arena = scene->arena;
     const char *key = failed_key(scene->pod, first);
-    string_list values = { 0 }, keys = { 0 };
+    struct string_set values = { 0 };
+    string_list keys = { 0 };
 
     vec_each(prospect, &scene->prospects) {
         const char *value = labels_get(&prospect->node->object.labels, key);
 
-        if (prospect->offers && value && values.count < MOST_VALUES)
-            strings_add_once(arena, &values, value);
+        if (prospect->offers && value)
+            set_add(arena, &values, value);
     }
-    if (values.count > 0)
-        return arena_printf(arena, "they have %s=%s", key, strings_phrase(arena, &values, 4));
+    if (values.keys.count > 0)
+        return arena_printf(arena, "they have %s=%s", key, strings_phrase(arena, &values.keys, 4));
     vec_each(label, &first->object.labels)
         vec_push(arena, &keys, label->key);
     return arena_printf(arena, "none has the label %s%s", key, did_you_mean(arena, &keys, key));
 }
 
-/* Admission adds it to the pod, so its owner may never have written it. */
-static void cite_project_selector(struct scene *scene, const char *key)
+const char *namespace_node_selector(const struct cluster *cluster, const char *namespace,
+                                    const char *part)
 {
     static const char *const paths[] = { ANNOTATION("scheduler.alpha.kubernetes.io/node-selector"),
                                          ANNOTATION("openshift.io/node-selector") };
-    const struct object *project =
-        cluster_find(scene->sim->cluster, KIND_NAMESPACE, "", scene->pod->object.id.namespace);
+    const struct object *object = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
 
-    for (size_t i = 0; project && *key && i < COUNT_OF(paths); i++)
-        if (strstr(doc_text(project->doc, paths[i]), arena_printf(scene->arena, "%s=", key)))
-            finding_evidence(scene->findings,
-                             "The node-selector annotation of namespace %s adds %s to every pod",
-                             project->id.name, doc_text(project->doc, paths[i]));
+    for (size_t i = 0; object && i < COUNT_OF(paths); i++) {
+        const char *selector = doc_text(object->doc, paths[i]);
+
+        if (*selector && strstr(selector, part))
+            return selector;
+    }
+    return "";
+}
+
+/* Admission adds it to the pod, so its owner may never have written it. */
+static void cite_project_selector(struct scene *scene, const char *key)
+{
+    const char *namespace = scene->pod->object.id.namespace;
+    const char *selector = namespace_node_selector(scene->sim->cluster, namespace,
+                                                   arena_printf(scene->arena, "%s=", key));
+
+    if (*key && *selector)
+        finding_evidence(scene->findings,
+                         "The node-selector annotation of namespace %s adds %s to every pod",
+                         namespace, selector);
 }
 
 bool rule_selector(struct scene *scene)

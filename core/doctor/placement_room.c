@@ -161,10 +161,19 @@ static bool is_in_pool(const struct prospect *prospect)
     return prospect->offers && prospect->selected && prospect->open;
 }
 
+static const char *holders_in_pool(const struct scene *scene, const char *device, bool by_team)
+{
+    ledger holders = { 0 };
+
+    vec_each(prospect, &scene->prospects)
+        if (is_in_pool(prospect))
+            add_holders(scene, &holders, prospect->host, device, by_team);
+    return ledger_text(scene->arena, &holders, device);
+}
+
 static void report_devices(struct scene *scene, const struct resource *device, int64_t largest)
 {
-    struct arena *arena = scene->arena;
-    ledger teams = { 0 }, workloads = { 0 };
+
     int64_t all = 0, free = 0;
     size_t nodes = 0, itemised = scene->applicant->brief ? 0 : MOST_NODES_ITEMISED;
 
@@ -173,9 +182,7 @@ static void report_devices(struct scene *scene, const struct resource *device, i
             continue;
         all = quantity_add(all, resources_get(&prospect->node->allocatable, device->name));
         free = quantity_add(free, sim_free(prospect->host, device->name));
-        add_holders(scene, &teams, prospect->host, device->name, true);
-        if (nodes++ < itemised)
-            add_holders(scene, &workloads, prospect->host, device->name, false);
+        nodes++;
     }
     if (free >= device->amount)
         scene_report(
@@ -187,11 +194,11 @@ static void report_devices(struct scene *scene, const struct resource *device, i
             scene, CAUSE_GPUS_EXHAUSTED,
             "needs %lld %s, but %lld of the %lld that it may use %s free; the rest are held by %s",
             (long long)device->amount, device->name, (long long)free, (long long)all,
-            free == 1 ? "is" : "are", ledger_text(arena, &teams, device->name));
+            free == 1 ? "is" : "are", holders_in_pool(scene, device->name, true));
     scene_cite(scene, is_in_pool);
     if (nodes <= itemised)
         finding_evidence(scene->findings, "Held by %s",
-                         ledger_text(arena, &workloads, device->name));
+                         holders_in_pool(scene, device->name, false));
 }
 
 bool rule_devices(struct scene *scene)

@@ -1,4 +1,5 @@
 /* Rules for a pod that has a node. Each is true if it has added a finding about the pod. */
+#include "core/doctor/messages.h"
 #include "core/doctor/patient.h"
 
 enum {
@@ -22,31 +23,6 @@ static bool rule_node(struct patient *patient, const struct pod *pod, const char
                    "Repair %s, or delete the pod so that its replacement starts elsewhere",
                    pod->node_name);
     return true;
-}
-
-static const char *pull_remedy(const char *message)
-{
-    static const struct {
-        const char *words, *remedy;
-    } signs[] = {
-        { "unauthorized", "Give the pod's service account a pull secret for that registry" },
-        { "denied", "Check the image's name, and the pull secret for that registry" },
-        { "authentication", "Give the pod's service account a pull secret for that registry" },
-        { "manifest unknown",
-          "That tag is gone from the registry: choose one that exists, or push it again" },
-        { "not found", "Correct the image's name or tag" },
-        { "forbidden", "Give the pod's service account a pull secret for that registry" },
-        { "signature", "Sign the image, or change the nodes' signature policy" },
-        { "no space left", "Free disk space on the node, or use a smaller image" },
-        { "x509", "Make the nodes trust the registry's certificate" },
-        { "toomanyrequests", "The registry is limiting requests: log in to it, or use a mirror" },
-        { "", "Check the image's name, and that the node can reach the registry" },
-    };
-    size_t i = 0;
-
-    while (!strstr(message, signs[i].words))
-        i++;
-    return signs[i].remedy;
 }
 
 /* Runtimes wrap the registry's answer in several layers, each ending with a colon. */
@@ -83,7 +59,8 @@ static bool rule_pull(struct patient *patient, const struct pod *pod, const char
                     innermost(message));
         finding_evidence(patient->findings, "Container %s is in %s: %s", container->name,
                          container->waiting, message);
-        finding_remedy(patient->findings, "%s", pull_remedy(lowered(patient->arena, message)));
+        finding_remedy(patient->findings, "%s",
+                       message_match(REPORTER_REGISTRY, lowered(patient->arena, message))->meaning);
         return true;
     }
     return false;
@@ -301,8 +278,8 @@ static bool rule_ended_from_outside(struct patient *patient, const struct pod *p
     finding_add(patient->findings, SEVERITY_ERROR, cause, pod->object.id, "%s has failed on %s: %s",
                 subject, text_or(pod->node_name, "no node"),
                 text_or(trouble->message, text_or(trouble->reason, "no reason is given")));
-    if (cause == CAUSE_DEVICE_PLUGIN_MISSING && node)
-        cite_device_plugin(patient->cluster, as_node(node), patient->findings);
+    if (cause == CAUSE_DEVICE_PLUGIN_MISSING && node && doctor_sim(patient->doctor))
+        cite_device_plugin(doctor_sim(patient->doctor), as_node(node), patient->findings);
     else
         finding_remedy(patient->findings, "Mend what the message names, and start it again");
     return true;

@@ -27,13 +27,15 @@ static void examine_refusals(struct doctor *doctor, struct target project, const
 void diagnose_project(struct doctor *doctor, const char *namespace, struct findings *findings)
 {
     struct target project = namespace_target(namespace);
-    ailment_list ailments = survey_workloads(doctor, namespace);
+    struct stuck_search stuck = { doctor, namespace };
     size_t first = findings->list.count;
 
     examine_webhooks(doctor->cluster, namespace, findings);
     if (findings->list.count == first)
         examine_refusals(doctor, project, "failed calling webhook", findings);
-    vec_each(ailment, &ailments)
+    while (stuck_search_next(&stuck))
+        continue;
+    vec_each(ailment, &stuck.found)
         vec_push(findings->arena, &findings->list, ailment->finding);
     if (!findings_blocker(findings))
         examine_refusals(doctor, project, FORBIDDEN_WORDS, findings);

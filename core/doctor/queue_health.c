@@ -1,6 +1,7 @@
 /* The health of queues and projects. */
 #include "core/doctor/queue_health.h"
 
+#include "core/base/map.h"
 #include "core/model/dashboard.h"
 #include "core/model/profile.h"
 
@@ -33,14 +34,13 @@ void advise_activation(const struct quota_tree *tree, const struct quota_node *q
 /* The ClusterQueue that the project's other queues use, or the only one there is; else NULL. */
 static const char *obvious_cluster_queue(const struct cluster *cluster, const char *namespace)
 {
+    struct object_span queues = cluster_within(cluster, KIND_LOCAL_QUEUE, namespace);
     const char *found = NULL;
 
-    cluster_each(queue, cluster, KIND_LOCAL_QUEUE) {
-        if (!streq(queue->id.namespace, namespace))
-            continue;
-        if (found && !streq(found, doc_text(queue->doc, "spec.clusterQueue")))
+    vec_each(queue, &queues) {
+        if (found && !streq(found, doc_text((*queue)->doc, "spec.clusterQueue")))
             return NULL;
-        found = doc_text(queue->doc, "spec.clusterQueue");
+        found = doc_text((*queue)->doc, "spec.clusterQueue");
     }
     if (!found && cluster_count(cluster, KIND_CLUSTER_QUEUE) == 1)
         return cluster_items(cluster, KIND_CLUSTER_QUEUE)[0]->id.name;
@@ -192,15 +192,17 @@ void examine_project_queues(const struct cluster *cluster, const char *namespace
 static void examine_profile_queues(const struct cluster *cluster, struct findings *findings)
 {
     profile_list profiles = cluster_profiles(findings->arena, cluster);
-    string_list names = cluster_names(findings->arena, cluster, KIND_LOCAL_QUEUE);
+    struct string_set names = { 0 };
 
+    cluster_each(queue, cluster, KIND_LOCAL_QUEUE)
+        set_add(findings->arena, &names, queue->id.name);
     vec_each(profile, &profiles) {
-        if (!profile->enabled || !*profile->queue || strings_contain(&names, profile->queue))
+        if (!profile->enabled || !*profile->queue || set_has(&names, profile->queue))
             continue;
         finding_add(findings, SEVERITY_WARNING, CAUSE_QUEUE_MISSING, profile->object->id,
                     "Profile \"%s\" names the LocalQueue %s, which no project has%s",
                     profile->display_name, profile->queue,
-                    did_you_mean(findings->arena, &names, profile->queue));
+                    did_you_mean(findings->arena, &names.keys, profile->queue));
         finding_remedy(findings, "Correct the name, or create that queue in each project");
     }
 }
@@ -208,16 +210,17 @@ static void examine_profile_queues(const struct cluster *cluster, struct finding
 void examine_queues(const struct cluster *cluster, struct findings *findings)
 {
     const struct quota_tree *tree = quota_tree_new(findings->arena, cluster, true);
-    string_list projects = cluster_names(findings->arena, cluster, KIND_NAMESPACE);
+    struct string_set projects = { 0 };
 
+    cluster_each(namespace, cluster, KIND_NAMESPACE)
+        set_add(findings->arena, &projects, namespace->id.name);
     vec_each(queue, &tree->queues)
         examine_cluster_queue(tree, *queue, findings);
     cluster_each(queue, cluster, KIND_LOCAL_QUEUE) {
         examine_queue(tree, queue, findings);
-        if (!cluster_find(cluster, KIND_NAMESPACE, "", queue->id.namespace))
-            strings_add_once(findings->arena, &projects, queue->id.namespace);
+        set_add(findings->arena, &projects, queue->id.namespace);
     }
-    vec_each(project, &projects)
+    vec_each(project, &projects.keys)
         examine_default(cluster, *project, false, findings);
     if (cluster_knows(cluster, KIND_BIT(KIND_LOCAL_QUEUE)))
         examine_profile_queues(cluster, findings);

@@ -1,6 +1,7 @@
 /* Why Kueue holds back one Workload or job. */
 #include "core/doctor/queue_health.h"
 
+#include "core/doctor/messages.h"
 #include "core/doctor/patient.h"
 #include "core/model/owners.h"
 
@@ -27,8 +28,8 @@ static void cite_condition(const struct inquiry *inquiry, const char *type)
 
 static void cite_controller(const struct inquiry *inquiry)
 {
-    const char *fault = controller_fault(inquiry->findings->arena, inquiry->doctor->cluster,
-                                         controller_of(kind_get(KIND_WORKLOAD))->name);
+    const char *fault =
+        doctor_controller_fault(inquiry->doctor, controller_of(kind_get(KIND_WORKLOAD))->name);
 
     if (fault)
         finding_evidence(inquiry->findings, "%s", fault);
@@ -36,7 +37,7 @@ static void cite_controller(const struct inquiry *inquiry)
 
 static bool rule_checks(const struct inquiry *inquiry)
 {
-    bool reserved = workload_state(inquiry->workload->doc) == WORKLOAD_RESERVED;
+    bool reserved = as_workload(inquiry->workload)->state == WORKLOAD_RESERVED;
 
     doc_each(check, doc_at(inquiry->workload->doc, "status.admissionChecks")) {
         const char *state = doc_text(check, "state");
@@ -56,41 +57,18 @@ static bool rule_checks(const struct inquiry *inquiry)
     return reserved;
 }
 
-static bool is_named_after(const char *pod, const char *job)
-{
-    return *job && starts_with(pod, job) && (!pod[strlen(job)] || pod[strlen(job)] == '-');
-}
-
-/* The job's newest pull that never ended. Its pod is gone, so the name must tell whose it was. */
-static const struct event *unfinished_pull(const struct cluster *cluster,
-                                           const struct object *workload)
-{
-    struct object_span events = cluster_within(cluster, KIND_EVENT, workload->id.namespace);
-    const struct event *latest = NULL;
-
-    vec_each(object, &events) {
-        const struct event *event = as_event(*object);
-
-        if (starts_with(event->reason, "Pull") &&
-            is_named_after(event->about.name, workload->owner.name) &&
-            (!latest || event->last > latest->last ||
-             (event->last == latest->last && streq(event->reason, "Pulled"))))
-            latest = event;
-    }
-    return latest && streq(latest->reason, "Pulling") ? latest : NULL;
-}
-
 static bool rule_too_slow(const struct inquiry *inquiry)
 {
     const json_t *doc = inquiry->workload->doc;
     const char *reason = doc_text(condition_holding(doc, "Evicted"), "reason");
-    bool inactive = workload_state(doc) == WORKLOAD_INACTIVE;
+    bool inactive = as_workload(inquiry->workload)->state == WORKLOAD_INACTIVE;
     const struct event *pull;
 
     if ((!streq(reason, "PodsReadyTimeout") && !strstr(reason, "RequeuingLimit")) ||
         starts_with(doc_text(condition_named(doc, "QuotaReserved"), "message"), "couldn't assign"))
         return false;
-    pull = unfinished_pull(inquiry->doctor->cluster, inquiry->workload);
+    pull = unfinished_pull_of_job(inquiry->doctor, inquiry->workload->id.namespace,
+                                  inquiry->workload->owner.name);
     finding_add(inquiry->findings, pull || inactive ? SEVERITY_ERROR : SEVERITY_WARNING,
                 pull ? CAUSE_SLOW_IMAGE_PULL : CAUSE_QUEUE_INACTIVE, inquiry->object->id,
                 "%s was %s by Kueue, since its pods were not ready in time%s%s", inquiry->subject,
@@ -108,7 +86,7 @@ static bool rule_deactivated(const struct inquiry *inquiry)
 {
     const char *reason = doc_text(condition_holding(inquiry->workload->doc, "Evicted"), "reason");
 
-    if (workload_state(inquiry->workload->doc) != WORKLOAD_INACTIVE)
+    if (as_workload(inquiry->workload)->state != WORKLOAD_INACTIVE)
         return false;
     finding_add(
         inquiry->findings, SEVERITY_ERROR,
@@ -149,32 +127,6 @@ static bool rule_simulated(const struct inquiry *inquiry)
     return true;
 }
 
-static enum cause cause_in(const char *message)
-{
-    static const struct {
-        const char *words;
-        enum cause cause;
-    } signs[] = {
-        { "unavailable in ClusterQueue", CAUSE_QUEUE_RESOURCE_UNCOVERED },
-        { "insufficient", CAUSE_QUEUE_QUOTA },
-        { "borrowing limit", CAUSE_QUEUE_QUOTA },
-        { " in flavor ", CAUSE_QUEUE_FLAVOR_MISMATCH },
-        { "node affinity", CAUSE_QUEUE_FLAVOR_MISMATCH },
-        { "doesn't exist", CAUSE_QUEUE_MISSING },
-        { "or missing", CAUSE_QUEUE_MISSING },
-        { "is inactive", CAUSE_QUEUE_INACTIVE },
-        { "is stopped", CAUSE_QUEUE_INACTIVE },
-        { "ClusterQueue selector", CAUSE_QUEUE_INACTIVE },
-        { "validation failed", CAUSE_INVALID_OBJECT },
-        { "LimitRange", CAUSE_INVALID_OBJECT },
-    };
-
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strstr(message, signs[i].words))
-            return signs[i].cause;
-    return CAUSE_QUEUE_QUOTA;
-}
-
 /* Where the simulation cannot see or finds room, Kueue's own words are all that we have. */
 static bool rule_recorded(const struct inquiry *inquiry)
 {
@@ -186,8 +138,8 @@ static bool rule_recorded(const struct inquiry *inquiry)
     if (!*message && seen)
         return false;
     finding_add(
-        inquiry->findings, SEVERITY_ERROR, cause_in(message), inquiry->object->id,
-        "%s waits in LocalQueue %s: %s", inquiry->subject,
+        inquiry->findings, SEVERITY_ERROR, message_match(REPORTER_KUEUE, message)->cause,
+        inquiry->object->id, "%s waits in LocalQueue %s: %s", inquiry->subject,
         doc_text(inquiry->workload->doc, "spec.queueName"),
         text_or(
             message,
@@ -237,7 +189,7 @@ static void examine(const struct inquiry *inquiry)
     static bool (*const rules[])(const struct inquiry *) = { rule_checks,      rule_too_slow,
                                                              rule_deactivated, rule_simulated,
                                                              rule_recorded,    rule_unnoticed };
-    enum workload_state state = workload_state(inquiry->workload->doc);
+    enum workload_state state = as_workload(inquiry->workload)->state;
 
     if (state == WORKLOAD_ADMITTED)
         examine_admitted(inquiry);

@@ -11,7 +11,9 @@ void explain_quota(const struct cluster *cluster, const struct applicant *applic
 {
     struct arena *arena = findings->arena;
     const char *key = line->key, *quota = line->quota->id.name;
-    struct object_span pods = cluster_within(cluster, KIND_POD, line->quota->id.namespace);
+    struct object_span pods = applicant->brief
+                                  ? (struct object_span){ 0 }
+                                  : cluster_within(cluster, KIND_POD, line->quota->id.namespace);
     ledger holders = { 0 };
 
     if (line->unstated) {

@@ -8,15 +8,11 @@ struct applicant applicant_of(struct patient *patient, const struct pod *pod, st
                               const char *subject)
 {
     const char *name = text_or(pod->profile, linked_profile_name(patient->root->doc));
-    profile_list profiles =
-        *name ? cluster_profiles(patient->arena, patient->cluster) : (profile_list){ 0 };
-    struct applicant applicant = { pod, target, subject, .brief = patient->doctor->surveying };
 
-    vec_each(profile, &profiles)
-        if (streq(profile->object->id.name, name) &&
-            (!applicant.profile || streq(profile->object->id.namespace, target.namespace)))
-            applicant.profile = profile;
-    return applicant;
+    return (struct applicant){ pod, target, subject,
+                               *name ? doctor_profile(patient->doctor, target.namespace, name)
+                                     : NULL,
+                               patient->doctor->surveying };
 }
 
 static bool has_failed(const json_t *doc)
@@ -117,34 +113,46 @@ static int by_cause(const void *left, const void *right)
     const struct ailment *a = left, *b = right;
     int order = (int)b->finding.severity - (int)a->finding.severity;
 
-    order = order ? order : strcmp(cause_name(a->finding.cause), cause_name(b->finding.cause));
+    if (!order && a->finding.cause != b->finding.cause)
+        order = strcmp(cause_name(a->finding.cause), cause_name(b->finding.cause));
     order = order ? order : strcmp(a->workload->id.namespace, b->workload->id.namespace);
     return order ? order : strcmp(a->workload->id.name, b->workload->id.name);
 }
 
-ailment_list survey_workloads(struct doctor *doctor, const char *namespace)
+static void add_if_stuck(struct stuck_search *search, const struct object *object)
 {
-    ailment_list ailments = { 0 };
+    struct doctor *doctor = search->doctor;
+    struct arena scratch = { 0 };
+    struct findings findings = { .arena = &scratch };
 
+    if (object_is(object, KIND_POD) && is_plainly_well(as_pod(object), doctor->now))
+        return;
+    if (owner_of(doctor->cluster, object))
+        return;
     doctor->surveying = true;
-    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-        if (!(KINDS_WITH_PODS & KIND_BIT(id)))
-            continue;
-        cluster_each(object, doctor->cluster, id) {
-            struct findings findings = { .arena = doctor->arena };
+    diagnose_workload(doctor, object, &findings);
+    doctor->surveying = false;
+    findings_sort(&findings);
+    if (findings.list.count > 0 && findings.list.items->severity > SEVERITY_NOTE)
+        vec_push(doctor->arena, &search->found,
+                 ((struct ailment){ object, finding_copy(doctor->arena, findings.list.items) }));
+    arena_release(&scratch);
+}
 
-            if ((namespace && !streq(namespace, object->id.namespace)) ||
-                (id == KIND_POD && is_plainly_well(as_pod(object), doctor->now)) ||
-                owner_of(doctor->cluster, object))
-                continue;
-            diagnose_workload(doctor, object, &findings);
-            findings_sort(&findings);
-            if (findings.list.count > 0 && findings.list.items->severity > SEVERITY_NOTE)
-                vec_push(doctor->arena, &ailments,
-                         ((struct ailment){ object, findings.list.items[0] }));
+bool stuck_search_next(struct stuck_search *search)
+{
+    const struct cluster *cluster = search->doctor->cluster;
+
+    for (; search->kind < KIND_COUNT; search->kind++, search->position = 0) {
+        struct object_span objects = search->namespace
+                                         ? cluster_within(cluster, search->kind, search->namespace)
+                                         : cluster_span(cluster, search->kind);
+
+        if ((KINDS_WITH_PODS & KIND_BIT(search->kind)) && search->position < objects.count) {
+            add_if_stuck(search, objects.items[search->position++]);
+            return true;
         }
     }
-    doctor->surveying = false;
-    vec_sort(&ailments, by_cause);
-    return ailments;
+    vec_sort(&search->found, by_cause);
+    return false;
 }

@@ -59,13 +59,14 @@ bool quota_applies(const struct object *quota, const struct pod *pod)
 static int64_t quota_used(const struct cluster *cluster, const struct object *quota,
                           const char *key)
 {
+    struct object_span pods = cluster_within(cluster, KIND_POD, quota->id.namespace);
     int64_t used = 0;
 
     if (amount_from_json(key, json_object_get(doc_at(quota->doc, "status.used"), key), &used))
         return used;
-    cluster_each(object, cluster, KIND_POD)
-        if (!pod_is_finished(as_pod(object)) && quota_applies(quota, as_pod(object)))
-            used = quantity_add(used, quota_share(key, as_pod(object)));
+    vec_each(pod, &pods)
+        if (!pod_is_finished(as_pod(*pod)) && quota_applies(quota, as_pod(*pod)))
+            used = quantity_add(used, quota_share(key, as_pod(*pod)));
     return used;
 }
 

@@ -29,10 +29,11 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
     };
     struct table *table = report_table(report, columns, "Nothing is stuck.");
     moment now = cluster_now(call->cluster);
-    ailment_list ailments =
-        survey_workloads(doctor_new(call->arena, call->cluster), call->namespace);
+    struct stuck_search stuck = { doctor_new(call->arena, call->cluster), call->namespace };
 
-    vec_each(ailment, &ailments) {
+    while (stuck_search_next(&stuck))
+        continue;
+    vec_each(ailment, &stuck.found) {
         struct target id = ailment->workload->id;
         struct row *row = table_row(table, id);
 

@@ -1,6 +1,7 @@
 /* `why` and `audit`. */
 #include "tui/commands/doctor.h"
 
+#include "core/doctor/audit.h"
 #include "core/doctor/placement.h"
 #include "core/doctor/profile_health.h"
 #include "core/model/image.h"
@@ -89,7 +90,7 @@ static bool audit(const struct call *call, struct report *report, struct error *
     if (call->source->type != SOURCE_LIVE && !call_load(call, KINDS_OLD_WEBHOOK, err))
         return false;
     call_probe_admission(call);
-    audit_cluster(call->cluster, &all);
+    audit_cluster(call->cluster, KINDS_ALL, &all);
     vec_each(finding, &all.list)
         if (call_covers(call, finding->target.namespace))
             vec_push(call->arena, &findings.list, *finding);
