@@ -1,7 +1,10 @@
 #include "core/sim/inventory.h"
 
+#include "core/base/map.h"
 #include "core/base/quantity.h"
 #include "core/model/vendor.h"
+
+typedef MAP(stock_list) stocks_by_node;
 
 bool node_in_service(const struct node *node)
 {
@@ -22,18 +25,16 @@ static bool takes_device(const json_t *result)
     return !doc_flag(result, "adminAccess", false);
 }
 
-static json_t *claimed_devices(struct arena *arena, const struct cluster *cluster)
+static struct string_set claimed_devices(struct arena *arena, const struct cluster *cluster)
 {
-    json_t *claimed = arena_json(arena, json_object());
+    struct string_set claimed = { 0 };
 
     cluster_each(claim, cluster, KIND_RESOURCE_CLAIM)
         doc_each(result, doc_at(claim->doc, "status.allocation.devices.results"))
             if (takes_device(result))
-                json_object_set_new(claimed,
-                                    device_key(arena, doc_text(result, "driver"),
-                                               doc_text(result, "pool"),
-                                               doc_text(result, "device")),
-                                    json_true());
+                set_add(arena, &claimed,
+                        device_key(arena, doc_text(result, "driver"), doc_text(result, "pool"),
+                                   doc_text(result, "device")));
     return claimed;
 }
 
@@ -43,58 +44,87 @@ static const char *pool_key(struct arena *arena, const struct object *slice)
                       doc_text(slice->doc, "spec.pool.name"), "");
 }
 
-static json_t *newest_generations(struct arena *arena, const struct cluster *cluster)
+/* A driver that republishes a pool leaves the slices of its older generations for a while. */
+static object_list current_slices(struct arena *arena, const struct cluster *cluster)
 {
-    json_t *newest = arena_json(arena, json_object());
+    MAP(int64_t) newest = { 0 };
+    object_list current = { 0 };
 
     cluster_each(slice, cluster, KIND_RESOURCE_SLICE) {
-        int64_t generation = doc_integer(slice->doc, "spec.pool.generation", 0);
-        const char *key = pool_key(arena, slice);
+        int64_t *generation = map_put(arena, &newest, pool_key(arena, slice));
 
-        if (generation > json_integer_value(json_object_get(newest, key)))
-            json_object_set_new(newest, key, json_integer(generation));
+        *generation = max_int64(*generation, doc_integer(slice->doc, "spec.pool.generation", 0));
     }
-    return newest;
+    cluster_each(slice, cluster, KIND_RESOURCE_SLICE)
+        if (doc_integer(slice->doc, "spec.pool.generation", 0) >=
+            *map_put(arena, &newest, pool_key(arena, slice)))
+            vec_push(arena, &current, slice);
+    return current;
 }
 
-static struct stock *driver_stock(struct arena *arena, stock_list *stocks,
-                                  const struct sim_node *node, const char *driver)
+static struct stock *find_stock(const stock_list *stocks, const char *identifier)
 {
     vec_each(stock, stocks)
-        if (streq(stock->identifier, driver))
+        if (streq(stock->identifier, identifier))
             return stock;
-    *vec_add(arena, stocks) = (struct stock){ node, driver, "", .dynamic = true };
-    return &stocks->items[stocks->count - 1];
+    return NULL;
 }
 
-static void add_dynamic(struct arena *arena, const struct sim *sim, stock_list *by_node)
+static void add_dynamic(struct arena *arena, const struct cluster *cluster,
+                        struct object_span nodes, const stocks_by_node *by_node)
 {
-    json_t *claimed = claimed_devices(arena, sim->cluster);
-    json_t *newest = newest_generations(arena, sim->cluster);
+    struct string_set claimed = claimed_devices(arena, cluster);
+    object_list slices = current_slices(arena, cluster);
 
-    cluster_each(slice, sim->cluster, KIND_RESOURCE_SLICE) {
-        const json_t *spec = doc_at(slice->doc, "spec");
+    vec_each(slice, &slices) {
+        const json_t *spec = doc_at((*slice)->doc, "spec");
         const char *driver = doc_text(spec, "driver");
 
-        if (!drives_accelerators(driver) ||
-            doc_integer(spec, "pool.generation", 0) <
-                json_integer_value(json_object_get(newest, pool_key(arena, slice))))
+        if (!drives_accelerators(driver))
             continue;
         doc_each(device, doc_at(spec, "devices")) {
-            const struct sim_node *node = sim_find_node(
-                sim, text_or(doc_text(device, "nodeName"), doc_text(spec, "nodeName")));
+            stock_list *stocks =
+                map_get(by_node, text_or(doc_text(device, "nodeName"), doc_text(spec, "nodeName")));
             struct stock *stock;
 
-            if (!node)
+            if (!stocks)
                 continue;
-            stock = driver_stock(arena, &by_node[node - sim->nodes.items], node, driver);
+            if (!(stock = find_stock(stocks, driver))) {
+                stock = vec_add(arena, stocks);
+                *stock = (struct stock){ as_node(nodes.items[stocks - by_node->items]), driver, "",
+                                         .dynamic = true };
+            }
             stock->product =
                 text_or(stock->product, doc_text(device, "attributes.productName.string"));
             stock->allocatable++;
-            stock->used +=
-                json_object_get(claimed, device_key(arena, driver, doc_text(spec, "pool.name"),
-                                                    doc_text(device, "name"))) != NULL;
+            stock->used += set_has(&claimed, device_key(arena, driver, doc_text(spec, "pool.name"),
+                                                        doc_text(device, "name")));
         }
+    }
+}
+
+static void add_extended(struct arena *arena, const struct node *node, stock_list *stocks)
+{
+    resource_list offered = accelerators_among(arena, &node->allocatable);
+    const char *withheld = stocks->count ? NULL : accelerator_withheld(node);
+
+    if (withheld)
+        resources_set(arena, &offered, withheld, 0);
+    vec_each(resource, &offered)
+        *vec_add(arena, stocks) =
+            (struct stock){ node, resource->name, accelerator_product(node, resource->name),
+                            resource->amount };
+}
+
+static void add_requests(const struct pod *pod, const stocks_by_node *by_node)
+{
+    vec_each(request, &pod->requests) {
+        const stock_list *stocks =
+            is_extended(request->name) ? map_get(by_node, pod->node_name) : NULL;
+        struct stock *stock = stocks ? find_stock(stocks, request->name) : NULL;
+
+        if (stock)
+            stock->used = quantity_add(stock->used, request->amount);
     }
 }
 
@@ -111,28 +141,25 @@ static void settle_stock(const struct cluster *cluster, struct stock *stock)
         stock->free = max_int64(stock->allocatable - stock->used, 0);
 }
 
-stock_list *inventory_by_node(struct arena *arena, const struct sim *sim)
+stock_list *inventory_by_node(struct arena *arena, const struct cluster *cluster,
+                              struct object_span nodes)
 {
-    stock_list *by_node = arena_alloc(arena, sim->nodes.count, sizeof(*by_node));
+    stocks_by_node by_node = { 0 };
 
-    add_dynamic(arena, sim, by_node);
-    vec_each(host, &sim->nodes) {
-        stock_list *stocks = &by_node[host - sim->nodes.items];
-        resource_list offered = accelerators_among(arena, &host->node->allocatable);
-        const char *withheld = stocks->count ? NULL : accelerator_withheld(host->node);
-
-        if (withheld)
-            resources_set(arena, &offered, withheld, 0);
-        vec_each(resource, &offered)
-            *vec_add(arena, stocks) =
-                (struct stock){ host, resource->name,
-                                accelerator_product(host->node, resource->name), resource->amount,
-                                sim_used(host, resource->name) };
+    vec_each(node, &nodes)
+        *map_put(arena, &by_node, (*node)->id.name) = (stock_list){ 0 };
+    add_dynamic(arena, cluster, nodes, &by_node);
+    vec_each(stocks, &by_node)
+        add_extended(arena, as_node(nodes.items[stocks - by_node.items]), stocks);
+    cluster_each(pod, cluster, KIND_POD)
+        if (pod_holds_resources(as_pod(pod)))
+            add_requests(as_pod(pod), &by_node);
+    vec_each(stocks, &by_node) {
         vec_each(stock, stocks)
-            settle_stock(sim->cluster, stock);
+            settle_stock(cluster, stock);
         vec_sort(stocks, compare_stocks);
     }
-    return by_node;
+    return by_node.items;
 }
 
 static int compare_amounts(const void *left, const void *right)
@@ -159,44 +186,38 @@ static int64_t median_share(struct arena *arena, const struct sim *sim, const ch
     return shares.count ? shares.items[(shares.count - 1) / 2] : fallback;
 }
 
-static struct supply *supply_for(struct arena *arena, const struct sim *sim, supply_list *supplies,
-                                 const char *identifier)
+static struct supply *supply_for(struct arena *arena, supply_list *supplies, const char *identifier)
 {
-    /* What goes with a device if no pod holds one. */
-    static const struct cpu_memory usual = { 1000, (int64_t)4 << 30 };
-
     vec_each(supply, supplies)
         if (streq(supply->identifier, identifier))
             return supply;
-    *vec_add(arena, supplies) = (struct supply){
-        identifier,
-        .appetite = { median_share(arena, sim, identifier, "cpu", usual.cpu),
-                      median_share(arena, sim, identifier, "memory", usual.memory) },
-    };
+    *vec_add(arena, supplies) = (struct supply){ identifier };
     return &supplies->items[supplies->count - 1];
 }
 
-static void add_stock(struct supply *supply, const struct stock *stock)
+static void add_to_totals(struct supply *supply, const struct stock *stock)
 {
-    int64_t by_cpu = sim_free(stock->node, "cpu") / supply->appetite.cpu;
-    int64_t by_memory = sim_free(stock->node, "memory") / supply->appetite.memory;
-    int64_t usable = sim_free(stock->node, "pods") > 0 ? min_int64(by_cpu, by_memory) : 0;
-
     supply->nodes++;
     supply->allocatable = quantity_add(supply->allocatable, stock->allocatable);
+    supply->used = stock->used < 0 ? -1 : quantity_add(supply->used, stock->used);
+    supply->free = stock->used < 0 ? -1 : quantity_add(supply->free, stock->free);
+}
+
+static void add_usability(struct supply *supply, const struct stock *stock,
+                          const struct sim_node *host)
+{
+    int64_t by_cpu = sim_free(host, "cpu") / supply->appetite.cpu;
+    int64_t by_memory = sim_free(host, "memory") / supply->appetite.memory;
+    int64_t usable = sim_free(host, "pods") > 0 ? min_int64(by_cpu, by_memory) : 0;
+
     if (stock->used < 0) {
-        supply->used = supply->free = supply->out_of_service = supply->largest_block =
-            supply->stranded = supply->pending = -1;
-        return;
-    }
-    supply->used = quantity_add(supply->used, stock->used);
-    supply->free = quantity_add(supply->free, stock->free);
-    if (!node_in_service(stock->node->node)) {
+        supply->out_of_service = supply->largest_block = supply->stranded = supply->pending = -1;
+    } else if (!node_in_service(stock->node)) {
         supply->out_of_service = quantity_add(supply->out_of_service, stock->free);
-        return;
+    } else {
+        supply->largest_block = max_int64(supply->largest_block, stock->free);
+        supply->stranded = quantity_add(supply->stranded, max_int64(stock->free - usable, 0));
     }
-    supply->largest_block = max_int64(supply->largest_block, stock->free);
-    supply->stranded = quantity_add(supply->stranded, max_int64(stock->free - usable, 0));
 }
 
 static int compare_supplies(const void *a, const void *b)
@@ -204,32 +225,59 @@ static int compare_supplies(const void *a, const void *b)
     return strcmp(((const struct supply *)a)->identifier, ((const struct supply *)b)->identifier);
 }
 
-supply_list inventory_supplies(struct arena *arena, const struct sim *sim)
+static supply_list sum_stocks(struct arena *arena, const stock_list *by_node, size_t nodes)
 {
-    const stock_list *by_node = inventory_by_node(arena, sim);
-    holding_list holdings = inventory_holdings(arena, sim->cluster);
     supply_list supplies = { 0 };
 
-    for (size_t i = 0; i < sim->nodes.count; i++)
+    for (size_t i = 0; i < nodes; i++)
         vec_each(stock, &by_node[i])
-            add_stock(supply_for(arena, sim, &supplies, stock->identifier), stock);
-    vec_each(holding, &holdings) {
-        struct supply *supply =
-            holding->pending ? supply_for(arena, sim, &supplies, holding->identifier) : NULL;
-
-        if (supply && supply->pending >= 0)
-            supply->pending = quantity_add(supply->pending, holding->pending);
-    }
+            add_to_totals(supply_for(arena, &supplies, stock->identifier), stock);
     vec_sort(&supplies, compare_supplies);
     return supplies;
 }
 
+supply_list inventory_totals(struct arena *arena, const struct cluster *cluster)
+{
+    struct object_span nodes = cluster_span(cluster, KIND_NODE);
+
+    return sum_stocks(arena, inventory_by_node(arena, cluster, nodes), nodes.count);
+}
+
+supply_list inventory_supplies(struct arena *arena, const struct sim *sim)
+{
+    /* What goes with a device if no pod holds one. */
+    static const struct cpu_memory usual = { 1000, (int64_t)4 << 30 };
+    struct object_span nodes = cluster_span(sim->cluster, KIND_NODE);
+    const stock_list *by_node = inventory_by_node(arena, sim->cluster, nodes);
+    holding_list holdings = inventory_holdings(arena, sim->cluster);
+    supply_list supplies = sum_stocks(arena, by_node, nodes.count);
+
+    vec_each(holding, &holdings) {
+        struct supply *supply =
+            holding->pending ? supply_for(arena, &supplies, holding->identifier) : NULL;
+
+        if (supply)
+            supply->pending = quantity_add(supply->pending, holding->pending);
+    }
+    vec_each(supply, &supplies)
+        supply->appetite =
+            (struct cpu_memory){ median_share(arena, sim, supply->identifier, "cpu", usual.cpu),
+                                 median_share(arena, sim, supply->identifier, "memory",
+                                              usual.memory) };
+    for (size_t i = 0; i < nodes.count; i++)
+        vec_each(stock, &by_node[i])
+            add_usability(supply_for(arena, &supplies, stock->identifier), stock,
+                          &sim->nodes.items[i]);
+    vec_sort(&supplies, compare_supplies);
+    return supplies;
+}
+
+/* Objects come by namespace, so only the end of the list needs searching. */
 static struct holding *holding_for(struct arena *arena, holding_list *holdings,
                                    const char *namespace, const char *identifier)
 {
-    for (size_t i = holdings->count; i-- > 0;)
-        if (streq(holdings->items[i].namespace, namespace) &&
-            streq(holdings->items[i].identifier, identifier))
+    for (size_t i = holdings->count; i-- > 0 && streq(holdings->items[i].namespace, namespace);)
+        if (streq(holdings->items[i].identifier, identifier))
             return &holdings->items[i];
     *vec_add(arena, holdings) = (struct holding){ namespace, identifier };
     return &holdings->items[holdings->count - 1];

@@ -7,7 +7,7 @@
 
 /* One kind of accelerator on one node. */
 struct stock {
-    const struct sim_node *node;
+    const struct node *node;
     const char *identifier; /* a resource's name, or a DRA driver's */
     const char *product;
     int64_t allocatable;
@@ -17,8 +17,9 @@ struct stock {
 
 typedef VEC(struct stock) stock_list;
 
-/* One list for each of the simulation's nodes, in their order, each sorted by identifier. */
-stock_list *inventory_by_node(struct arena *arena, const struct sim *sim);
+/* One list for each of `nodes`, in their order, each sorted by identifier. */
+stock_list *inventory_by_node(struct arena *arena, const struct cluster *cluster,
+                              struct object_span nodes);
 
 /* One kind of accelerator over all nodes. What depends on pods is -1 if those are unknown. */
 struct supply {
@@ -33,6 +34,10 @@ struct supply {
 
 typedef VEC(struct supply) supply_list;
 
+/* By identifier. Only `nodes`, `allocatable`, `used` and `free` are set, which needs no simulation.
+ */
+supply_list inventory_totals(struct arena *arena, const struct cluster *cluster);
+/* The same with all fields, and with the accelerators that pods wait for and no node offers. */
 supply_list inventory_supplies(struct arena *arena, const struct sim *sim);
 /* What one namespace holds of one accelerator, and what it waits for. */
 struct holding {

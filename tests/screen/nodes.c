@@ -1,4 +1,5 @@
 /* The Nodes, Simulate and Troubleshoot views. */
+#include "tests/support/fixtures.h"
 #include "tests/support/terminal.h"
 
 static void a_taint_shows_who_it_evicts_before_anything_is_written(void **state)
@@ -31,6 +32,21 @@ static void the_simulate_view_tries_other_sizes(void **state)
     await_screen(terminal, "simulate");
     press(terminal, "s8<Enter>");
     await_text(terminal, "It does not fit");
+}
+
+static void the_header_counts_dynamic_devices_as_top_does(void **state)
+{
+    const char *cluster =
+        yaml_file(node_yaml("a", 0, "", ""),
+                  object_yaml("resource.k8s.io/v1", "ResourceSlice", "s",
+                              "spec: {driver: gpu.nvidia.com, nodeName: a, pool: {name: a}, "
+                              "devices: [{name: g0}, {name: g1}, {name: g2}]}"),
+                  object_yaml("resource.k8s.io/v1", "ResourceClaim", "c",
+                              "status: {allocation: {devices: {results: [{driver: gpu.nvidia.com, "
+                              "pool: a, device: g0}]}}}"));
+
+    assert_contains(expect(0, gpuadm("--from %s top", cluster)).out, " 1/3");
+    await_text(console("--from %s", cluster), "gpu.nvidia.com ███░░░░░░░ 1/3");
 }
 
 static void troubleshoot_opens_a_tree(void **state)
@@ -86,6 +102,7 @@ int main(void)
         TEST(escape_stops_a_commit_and_reverses_it),
         TEST(a_drain_is_simulated_from_the_nodes_view),
         TEST(the_simulate_view_tries_other_sizes),
+        TEST(the_header_counts_dynamic_devices_as_top_does),
         TEST(troubleshoot_opens_a_tree),
         TEST(logs_and_fixes_are_one_key_away),
     };

@@ -47,7 +47,7 @@ static json_t *accelerators_json(const struct cell *cell)
 
 static const char *memory_text(struct arena *arena, const struct stock *stock)
 {
-    int64_t bytes = accelerator_memory(arena, stock->node->node, stock->identifier);
+    int64_t bytes = accelerator_memory(arena, stock->node, stock->identifier);
 
     return bytes < 0 ? "" : quantity_round_bytes(arena, bytes);
 }
@@ -117,7 +117,8 @@ bool list_nodes(const struct call *call, struct report *report, struct error *er
 {
     struct table *table = report_table(report, columns, "There are no nodes.");
     const struct sim *sim = sim_new(call->arena, call->cluster);
-    stock_list *by_node = inventory_by_node(call->arena, sim);
+    stock_list *by_node =
+        inventory_by_node(call->arena, call->cluster, cluster_span(call->cluster, KIND_NODE));
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
 
     vec_each(host, &sim->nodes)
@@ -197,7 +198,7 @@ bool show_node(const struct call *call, struct report *report, struct error *err
         return false;
     sim = sim_of_node(call->arena, call->cluster, object);
     host = sim->nodes.items;
-    stocks = inventory_by_node(call->arena, sim);
+    stocks = inventory_by_node(call->arena, call->cluster, (struct object_span){ &object, 1 });
     taints = taint_texts(call->arena, &host->node->taints);
     add_row(&row, host, stocks, known);
     report_row(report, &row);

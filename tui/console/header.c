@@ -1,44 +1,37 @@
 #include "tui/console/header.h"
 
 #include "core/base/utf8.h"
-#include "core/model/pod.h"
-#include "core/model/vendor.h"
+#include "core/sim/inventory.h"
 #include "tui/console/panels.h"
 
 enum { METER_WIDTH = 10 };
 
-static int compare_amounts(const void *left, const void *right)
+static int by_allocatable(const void *left, const void *right)
 {
-    const struct resource *a = left, *b = right;
+    const struct supply *a = left, *b = right;
+    int order = compare_int64(b->allocatable, a->allocatable);
 
-    return a->amount != b->amount ? (a->amount < b->amount) - (a->amount > b->amount)
-                                  : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->identifier, b->identifier);
 }
 
 /* One line for each accelerator, the most plentiful first. */
 static void measure_accelerators(const struct cluster *cluster, struct page *meters)
 {
-    resource_list offered = { 0 }, used = { 0 };
+    supply_list totals = inventory_totals(meters->arena, cluster);
 
-    cluster_each(node, cluster, KIND_NODE)
-        resources_add(meters->arena, &offered, &as_node(node)->allocatable, 1);
-    cluster_each(pod, cluster, KIND_POD)
-        if (pod_holds_resources(as_pod(pod)))
-            resources_add(meters->arena, &used, &as_pod(pod)->requests, 1);
-    vec_sort(&offered, compare_amounts);
-    vec_each(total, &offered) {
-        int64_t taken = resources_get(&used, total->name);
-
-        if (total->amount == 0 || !is_accelerator(total->name))
+    vec_sort(&totals, by_allocatable);
+    vec_each(total, &totals) {
+        if (total->allocatable == 0)
             continue;
-        page_line(meters, ROLE_MUTED, "   %s ", total->name);
-        if (!cluster_knows(cluster, KIND_BIT(KIND_POD))) {
-            page_put(meters, ROLE_TEXT, "?/%lld", (long long)total->amount);
+        page_line(meters, ROLE_MUTED, "   %s ", total->identifier);
+        if (total->used < 0) {
+            page_put(meters, ROLE_TEXT, "?/%lld", (long long)total->allocatable);
             continue;
         }
         page_put(meters, ROLE_METER, "%s",
-                 meter_text(meters->arena, taken, total->amount, METER_WIDTH));
-        page_put(meters, ROLE_TEXT, " %lld/%lld", (long long)taken, (long long)total->amount);
+                 meter_text(meters->arena, total->used, total->allocatable, METER_WIDTH));
+        page_put(meters, ROLE_TEXT, " %lld/%lld", (long long)total->used,
+                 (long long)total->allocatable);
     }
 }
 
@@ -63,7 +56,7 @@ int header_refresh(struct console *console)
     int wait_ms = IDLE_MS;
 
     if (pace_due(&console->meter_pace, console, &wait_ms)) {
-        source_follow(console->source, KIND_BIT(KIND_NODE) | KIND_BIT(KIND_POD));
+        source_follow(console->source, KINDS_CAPACITY | KINDS_DEVICES);
         arena_release(&console->meter_arena);
         console->meters = (struct page){ &console->meter_arena };
         measure_accelerators(&console->source->cluster, &console->meters);
