@@ -79,16 +79,28 @@ void events_sort(event_list *events)
     vec_sort(events, by_time);
 }
 
+bool cluster_is_frozen(const struct cluster *cluster)
+{
+    if (!cluster->recorded)
+        return false;
+    cluster_each(object, cluster, KIND_NODE)
+        if (as_node(object)->heard)
+            return true;
+    return false;
+}
+
 moment cluster_now(const struct cluster *cluster)
 {
     moment newest = 0;
 
+    if (!cluster_is_frozen(cluster))
+        return clock_now();
     cluster_each(object, cluster, KIND_NODE)
         newest = max_int64(newest, as_node(object)->heard);
-    if (!cluster->recorded || !newest)
-        return clock_now();
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        cluster_each(object, cluster, id)
-            newest = max_int64(newest, id == KIND_EVENT ? as_event(object)->last : object->created);
+        if (KINDS_CLOCK & KIND_BIT(id))
+            cluster_each(object, cluster, id)
+                newest =
+                    max_int64(newest, id == KIND_EVENT ? as_event(object)->last : object->created);
     return newest;
 }

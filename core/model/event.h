@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/cluster.h"
+#include "core/model/pod_set.h"
 
 /* Absent texts are "". */
 struct event {
@@ -27,5 +28,10 @@ typedef VEC(const struct event *) event_list;
 
 /* Oldest first, by when each was last seen. */
 void events_sort(event_list *events);
-/* The clock; or for a dump whose nodes have heartbeats, the newest moment that it tells of. */
+/* What tells the time in a dump. */
+#define KINDS_CLOCK (KIND_BIT(KIND_NODE) | KIND_BIT(KIND_EVENT) | KINDS_WITH_PODS)
+
+/* Whether it is a dump whose nodes have heartbeats, so that its time has stood still since. */
+bool cluster_is_frozen(const struct cluster *cluster);
+/* The clock; or for a frozen cluster, the newest moment that its KINDS_CLOCK tell of. */
 moment cluster_now(const struct cluster *cluster);

@@ -8,8 +8,6 @@
 #include <poll.h>
 #include <stdlib.h>
 
-#define KINDS_AGED (KIND_BIT(KIND_POD) | KIND_BIT(KIND_EVENT) | KIND_BIT(KIND_WORKLOAD))
-
 struct source *source_open(const struct source_options *options, struct error *err)
 {
     int chosen =
@@ -84,9 +82,7 @@ void source_close(struct source *source)
 
 bool source_load(struct source *source, kind_set kinds, struct error *err)
 {
-    /* Ages in a recording count back from its nodes' heartbeats: see cluster_now. */
-    if (source->type != SOURCE_LIVE && (kinds & KINDS_AGED))
-        kinds |= KIND_BIT(KIND_NODE);
+
     for (enum kind_id id = 0; id < KIND_COUNT && source->freshness != FRESHNESS_STALE; id++)
         if (source->cluster.shelves[id].coverage != COVERAGE_UNLOADED)
             kinds &= ~KIND_BIT(id);

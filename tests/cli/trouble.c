@@ -163,12 +163,43 @@ static void trouble_list_and_why_agree(void **state)
     assert_true(causes.count >= 10);
 }
 
+#define A_MONTH_AGO(time) "'2026-02-08T" time ":00Z'"
+#define OLD_METADATA "name: old, namespace: lab, creationTimestamp: " A_MONTH_AGO("08:00")
+
+static void every_list_tells_ages_by_the_time_of_the_dump(void **state)
+{
+    static const char *const lines[] = { "trouble list",       "workload list",
+                                         "pod list",           "event list",
+                                         "image list -o wide", "profile list -o wide" };
+    const char *dump = yaml_file(
+        node_yaml("a", 1, "",
+                  "conditions: [{type: Ready, status: 'True', lastHeartbeatTime: " A_MONTH_AGO(
+                      "08:55") "}]"),
+        "{apiVersion: batch/v1, kind: Job, metadata: {name: newest, "
+        "creationTimestamp: " A_MONTH_AGO("09:00") "}}",
+        "{apiVersion: v1, kind: Pod, metadata: {" OLD_METADATA "}, status: {phase: Succeeded}}",
+        "{apiVersion: v1, kind: Event, metadata: {" OLD_METADATA "}}",
+        "{apiVersion: kueue.x-k8s.io/v1beta1, kind: Workload, metadata: {" OLD_METADATA "}}",
+        "{apiVersion: image.openshift.io/v1, kind: ImageStream, metadata: {" OLD_METADATA
+        ", labels: {opendatahub.io/notebook-image: 'true'}}}",
+        "{apiVersion: dashboard.opendatahub.io/v1, kind: AcceleratorProfile, metadata: {name: old, "
+        "annotations: {opendatahub.io/modified-date: " A_MONTH_AGO("08:00") "}}}");
+
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        const char *words =
+            squeezed(test_arena(), expect(0, gpuadm("--from %s %s", dump, lines[i])).out);
+
+        assert_contains(text_of("%s ", words), " 1h ");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(no_stuck_pod_of_a_large_cluster_is_left_out),
         TEST(no_stuck_pod_of_a_large_cluster_gets_a_guessed_cause),
         TEST(trouble_list_and_why_agree),
+        TEST(every_list_tells_ages_by_the_time_of_the_dump),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

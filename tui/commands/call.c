@@ -2,7 +2,9 @@
 #include "tui/commands/command.h"
 
 #include "core/base/words.h"
+#include "core/doctor/doctor.h"
 #include "core/model/dashboard.h"
+#include "core/model/event.h"
 #include "core/model/names.h"
 #include "core/probe/probe.h"
 #include "forms/flags.h"
@@ -45,6 +47,22 @@ bool call_load(const struct call *call, kind_set kinds, struct error *err)
         ok = source_load(call->source, kinds, err);
     update_snapshot(call);
     return ok;
+}
+
+moment call_now(const struct call *call)
+{
+    struct error ignored; /* a fault in what the command does not need should not stop it */
+
+    if (call->cluster->recorded && call_load(call, KIND_BIT(KIND_NODE), &ignored) &&
+        cluster_is_frozen(call->cluster))
+        call_load(call, KINDS_CLOCK, &ignored);
+    return cluster_now(call->cluster);
+}
+
+struct doctor *call_doctor(const struct call *call)
+{
+    call_now(call);
+    return doctor_new(call->arena, call->cluster);
 }
 
 void call_probe_admission(const struct call *call)

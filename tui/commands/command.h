@@ -118,6 +118,10 @@ void call_explain(const struct call *call, struct error *err);
 bool call_load(const struct call *call, kind_set kinds, struct error *err);
 /* Learns whether admission adds tolerations for devices, if a profile depends on that. */
 void call_probe_admission(const struct call *call);
+/* cluster_now, after loading what that reads of a dump. */
+moment call_now(const struct call *call);
+/* A doctor whose clock is that one, for a command that does not load all KINDS_DOCTOR. */
+struct doctor *call_doctor(const struct call *call);
 /* A field's value, or else its `initial`, which it must have. */
 const char *call_text(const struct call *call, const char *field);
 int64_t call_number(const struct call *call, const char *field);

@@ -38,7 +38,7 @@ static bool list_events(const struct call *call, struct report *report, struct e
     struct table *table = report_table(report, event_columns, "There are no events.");
     bool only_warnings = values_switch(&call->values, "warnings", false);
     event_list events = { 0 };
-    moment now = cluster_now(call->cluster);
+    moment now = call_now(call);
 
     if (!cluster_require_any(call->cluster, KIND_BIT(KIND_EVENT), err) ||
         !choose_events(call, &events, err))

@@ -3,7 +3,7 @@
 #include "forms/offering_forms.h"
 #include "tui/commands/offering.h"
 
-static void add_cells(struct table *table, const struct offering *image)
+static void add_cells(struct table *table, const struct offering *image, moment now)
 {
     string_list tags = { 0 };
 
@@ -11,7 +11,7 @@ static void add_cells(struct table *table, const struct offering *image)
         vec_push(table->arena, &tags, doc_text(tag, "name"));
     table_text(table, ROLE_TEXT, "%s", strings_join(table->arena, &tags, ","));
     table_optional(table, ROLE_MUTED, doc_text(image->object->doc, IMAGE_CREATOR));
-    table_age(table, image->object->created, clock_now());
+    table_age(table, image->object->created, now);
     table_text(table, ROLE_MUTED, "%.60s",
                squeezed(table->arena, image_description(image->object->doc)));
 }

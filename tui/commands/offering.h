@@ -29,7 +29,7 @@ bool fill_recommendation(const struct call *call, json_t *doc, const char *path,
 struct offering_display {
     const struct column *columns; /* see below */
     const char *empty;
-    void (*add_cells)(struct table *table, const struct offering *offering);
+    void (*add_cells)(struct table *table, const struct offering *offering, moment now);
     void (*add_json_cells)(struct table *table, const struct offering *offering);
     void (*describe)(struct page *page, const struct offering *offering);
 };

@@ -36,7 +36,7 @@ static const char *origin_text(const struct offering *offering)
 }
 
 static struct standing add_row(const struct call *call, struct table *table,
-                               const struct offering *offering)
+                               const struct offering *offering, moment now)
 {
     struct arena *arena = call->arena;
     struct standing standing = standing_of(call, offering);
@@ -51,7 +51,7 @@ static struct standing add_row(const struct call *call, struct table *table,
     table_show(table, offering->enabled ? ROLE_GOOD : ROLE_MUTED, "%s", state_text(offering));
     table_list(table, ROLE_TEXT, &offering->recommended, ",");
     table_number(table, standing.users_known ? (int64_t)standing.users.count : -1);
-    display_of(offering->type)->add_cells(table, offering);
+    display_of(offering->type)->add_cells(table, offering, now);
     table_note(table, &standing.findings,
                arena_printf(arena, "%s \"%s\" ", offering->type->title, offering->display_name));
     table_text(table, ROLE_TEXT, "%s", offering->object->id.kind->name);
@@ -65,13 +65,14 @@ bool list_offerings(const struct call *call, struct report *report, struct error
 {
     const struct offering_type *type = offering_type_of(call);
     struct table *table = report_table(report, display_of(type)->columns, display_of(type)->empty);
+    moment now = call_now(call);
     offering_list all = type->list(call->arena, call->cluster);
 
     if (!load_links(call, err))
         return false;
     vec_each(offering, &all)
         if (call_covers(call, offering->object->id.namespace))
-            add_row(call, table, offering);
+            add_row(call, table, offering, now);
     report_unknown(report, call->cluster,
                    type->kinds(call->cluster) | KINDS_CONSUMER |
                        (type == &runtime_type ? KIND_BIT(KIND_DASHBOARD_CONFIG) : 0));
@@ -87,7 +88,7 @@ bool show_offering(const struct call *call, struct report *report, struct error 
 
     if (!offering || !load_links(call, err))
         return false;
-    standing = add_row(call, &row, offering);
+    standing = add_row(call, &row, offering, 0);
     report_row(report, &row);
     describe_findings(report, &standing.findings);
     page_field(page, "Name", "%s", offering->display_name);

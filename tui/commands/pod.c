@@ -54,7 +54,7 @@ static bool list_pods(const struct call *call, struct report *report, struct err
     struct table *table = report_table(report, columns, "There are no pods.");
     const char *node = values_text(&call->values, "node");
     bool accelerated = values_switch(&call->values, "accelerated", false);
-    moment now = cluster_now(call->cluster);
+    moment now = call_now(call);
 
     vec_reserve(table->arena, &table->rows, cluster_count(call->cluster, KIND_POD));
     cluster_each(object, call->cluster, KIND_POD) {
@@ -140,7 +140,7 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
     page_gap(&report->page);
     show_fields(&report->page, found, doc);
     describe_conditions(&report->page, "Conditions", doc);
-    describe_events(&report->page, &events, cluster_now(call->cluster));
+    describe_events(&report->page, &events, call_now(call));
     return true;
 }
 

@@ -102,7 +102,7 @@ static void add_placement_cell(struct table *table, const struct profile *profil
 }
 
 static void add_row(const struct call *call, struct table *table, const struct profile *profile,
-                    const struct standing *standing)
+                    const struct standing *standing, moment now)
 {
     struct row *row = table_row(table, profile->object->id);
 
@@ -118,7 +118,7 @@ static void add_row(const struct call *call, struct table *table, const struct p
     add_placement_cell(table, profile, standing->eligible);
     add_placement_cell(table, profile, standing->capacity);
     table_number(table, standing->in_use);
-    table_age(table, moment_parse(doc_text(profile->object->doc, MODIFIED_DATE)), clock_now());
+    table_age(table, moment_parse(doc_text(profile->object->doc, MODIFIED_DATE)), now);
     table_text(table, ROLE_MUTED, "%s", profile->codec->api);
     table_note(table, &standing->findings,
                arena_printf(call->arena, "Profile \"%s\" %s", profile->display_name,
@@ -135,6 +135,7 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
 {
     struct table *table = report_table(report, profile_columns,
                                        "There are no profiles. `profile detect` proposes some.");
+    moment now = call_now(call);
     const struct sim *sim = sim_if_known(call);
     profile_list profiles = { 0 };
 
@@ -143,7 +144,7 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
     vec_each(profile, &profiles) {
         struct standing standing = standing_of(call, sim, profile);
 
-        add_row(call, table, profile, &standing);
+        add_row(call, table, profile, &standing, now);
     }
     report_unknown(report, call->cluster, KINDS_PROFILE | KINDS_CAPACITY | KINDS_CONSUMER);
     return true;
@@ -221,7 +222,7 @@ bool show_profile(const struct call *call, struct report *report, struct error *
         !load_links(call, err))
         return false;
     standing = standing_of(call, sim, &profile);
-    add_row(call, &row, &profile, &standing);
+    add_row(call, &row, &profile, &standing, 0);
     report_row(report, &row);
     describe_findings(report, &standing.findings);
     describe_nodes(&report->page, sim, &profile, &standing);

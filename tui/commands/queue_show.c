@@ -323,7 +323,7 @@ static void describe_line(struct report *report, struct doctor *doctor,
 bool show_queue(const struct call *call, struct report *report, struct error *err)
 {
     const struct object *object = find_queue(call, KINDS_QUEUE, err);
-    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    struct doctor *doctor = call_doctor(call);
     struct page *page = &report->page;
     struct table row = { call->arena, queue_columns };
     struct standing standing;

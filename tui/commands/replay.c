@@ -38,7 +38,7 @@ static bool read_trace(const struct call *call, struct trace *trace, struct erro
     if (invents)
         trace_invent_jobs(trace, (uint64_t)call_number(call, "seed"));
     else if (!pods)
-        trace_take_pods(trace, call->cluster, cluster_now(call->cluster));
+        trace_take_pods(trace, call->cluster, call_now(call));
     trace_finish(trace);
     return (trace->gpus > 0 && trace->jobs.count > 0) ||
            fail(err, ERROR_INVALID, "there are no %s to replay",

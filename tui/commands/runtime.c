@@ -13,11 +13,12 @@ static const char *words_text(struct arena *arena, const json_t *doc, const char
     return strings_join(arena, &words, ",");
 }
 
-static void add_cells(struct table *table, const struct offering *runtime)
+static void add_cells(struct table *table, const struct offering *runtime, moment now)
 {
     const json_t *doc = runtime->object->doc;
     string_list platforms = annotation_words(table->arena, doc, RUNTIME_PLATFORMS);
 
+    (void)now;
     table_list(table, ROLE_TEXT, &platforms, ",");
     table_optional(table, ROLE_TEXT, doc_text(doc, RUNTIME_PROTOCOL));
     table_optional(table, ROLE_MUTED, runtime_annotation(doc, RUNTIME_VERSION));

@@ -88,7 +88,7 @@ struct findings add_workload_row(struct table *table, struct doctor *doctor,
 bool list_workloads(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, workload_columns, "There are no Workloads.");
-    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    struct doctor *doctor = call_doctor(call);
     const char *only = values_text(&call->values, "queue");
 
     cluster_each(workload, call->cluster, KIND_WORKLOAD)
@@ -128,7 +128,7 @@ bool show_workload(const struct call *call, struct report *report, struct error 
     if (!workload)
         return false;
     ticket = ticket_new(arena, call->cluster, workload->doc);
-    findings = add_workload_row(&row, doctor_new(arena, call->cluster), workload);
+    findings = add_workload_row(&row, call_doctor(call), workload);
     report_row(report, &row);
     describe_findings(report, &findings);
     page_field(page, "State", "%s, priority %lld", doc_text(report->json, "state"),
