@@ -79,3 +79,22 @@ size_t map_claim(struct arena *arena, struct string_set *set, size_t *count, con
     *count = set->keys.count;
     return position;
 }
+
+void key_add_number(struct buf *key, int64_t number)
+{
+    char digits[2 * sizeof(number) + 1];
+    size_t length = 0;
+
+    for (uint64_t rest = (uint64_t)number; rest > 0; rest /= 16)
+        digits[length++] = (char)('a' + rest % 16);
+    digits[length++] = ',';
+    buf_add(key, digits, length);
+}
+
+void key_add_text(struct buf *key, const char *text)
+{
+    size_t length = strlen(text);
+
+    key_add_number(key, (int64_t)length);
+    buf_add(key, text, length);
+}

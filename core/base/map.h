@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/base/buf.h"
 #include "core/base/strings.h"
 
 #define NOT_IN_SET SIZE_MAX
@@ -49,6 +50,10 @@ static inline bool set_has(const struct string_set *set, const char *key)
 
 /* The key of the item at this address. */
 #define map_key(map, item) ((map)->set.keys.items[(item) - (map)->items])
+
+/* For a key of several parts. No part can run into the next, and both are quicker than printf. */
+void key_add_number(struct buf *key, int64_t number);
+void key_add_text(struct buf *key, const char *text);
 
 /* The functions behind the map_ macros. */
 void *map_item(void *items, size_t size, size_t position);

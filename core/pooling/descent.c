@@ -3,25 +3,17 @@
 
 #include <math.h>
 
-/* The usual shapes cover this share of the jobs; the memo is for this many shapes. */
-enum { USUAL_PERCENT = 95, MOST_MEMOS = 512 };
+/* The usual shapes cover this share of the jobs. */
+enum { USUAL_PERCENT = 95 };
 
 struct usual {
     const struct trace_job *job;
     int64_t count;
 };
 
-/* A cost stays true until the node changes. */
-struct memo {
-    uint64_t changes;
-    int64_t cost;
-    size_t gpu;
-};
-
 struct descent {
     VEC(struct usual) usual;
     size_t covered; /* the jobs of those shapes */
-    struct memo *memos;
 };
 
 static int compare_counts(const void *left, const void *right)
@@ -38,7 +30,8 @@ struct descent *descent_new(const struct farm *farm)
     struct descent *descent = arena_new(farm->arena, struct descent);
     size_t kept = 0;
 
-    vec_each(job, &trace->jobs) {
+    vec_each(shape, &trace->shapes) {
+        const struct trace_job *job = shape->first;
         struct usual *same = NULL;
 
         vec_each(usual, &descent->usual)
@@ -46,15 +39,12 @@ struct descent *descent_new(const struct farm *farm)
                 usual->job->share == job->share)
                 same = usual;
         same = same ? same : vec_add(farm->arena, &descent->usual);
-        *same = (struct usual){ same->job ? same->job : job, same->count + 1 };
+        *same = (struct usual){ same->job ? same->job : job, same->count + (int64_t)shape->jobs };
     }
     vec_sort(&descent->usual, compare_counts);
     while (descent->covered * 100 < trace->jobs.count * USUAL_PERCENT)
         descent->covered += (size_t)descent->usual.items[kept++].count;
     descent->usual.count = kept;
-    descent->memos =
-        arena_alloc(farm->arena, min_size(trace->shapes.count, MOST_MEMOS) * farm->nodes.count,
-                    sizeof(struct memo));
     return descent;
 }
 
@@ -84,40 +74,27 @@ static int64_t fragmentation(const struct farm *farm, const struct farm_node *no
     return sum;
 }
 
-static struct memo work_out(const struct farm *farm, const struct farm_node *node,
-                            const struct trace_job *job)
+int64_t descent_cost(const struct farm *farm, const struct farm_node *node,
+                     const struct trace_job *job, size_t *gpu)
 {
     bool shares = job->gpus > 0 && job->share < WHOLE_GPU;
-    struct memo memo = { node->changes, shares ? INT64_MAX : fragmentation(farm, node, job, NO_GPU),
-                         NO_GPU };
+    int64_t least = shares ? INT64_MAX : fragmentation(farm, node, job, NO_GPU);
     double growth;
 
+    *gpu = NO_GPU;
     for (size_t i = node->first; shares && i < node->first + node->gpus; i++) {
         int64_t left = farm->gpus.items[i].left;
         bool is_new =
             left >= job->share && (i == node->first || left != farm->gpus.items[i - 1].left);
         int64_t after = is_new ? fragmentation(farm, node, job, i) : INT64_MAX;
 
-        if (after < memo.cost)
-            memo = (struct memo){ node->changes, after, i };
+        if (after < least) {
+            least = after;
+            *gpu = i;
+        }
     }
     /* As published, a score from 0 to 100. Its many ties pack jobs onto the earliest node. */
-    growth = (double)(memo.cost - fragmentation(farm, node, NULL, NO_GPU)) /
-             (double)farm->descent->covered;
-    memo.cost = -(int64_t)(100 / (1 + exp(growth / WHOLE_GPU)));
-    return memo;
-}
-
-int64_t descent_cost(const struct farm *farm, const struct farm_node *node,
-                     const struct trace_job *job, size_t *gpu)
-{
-    size_t index = (size_t)(node - farm->nodes.items);
-    struct memo spare = { 0 }, *memo = &spare;
-
-    if (job->shape < MOST_MEMOS)
-        memo = &farm->descent->memos[job->shape * farm->nodes.count + index];
-    if (memo->changes != node->changes)
-        *memo = work_out(farm, node, job);
-    *gpu = memo->gpu;
-    return memo->cost;
+    growth =
+        (double)(least - fragmentation(farm, node, NULL, NO_GPU)) / (double)farm->descent->covered;
+    return -(int64_t)(100 / (1 + exp(growth / WHOLE_GPU)));
 }

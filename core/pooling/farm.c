@@ -8,11 +8,27 @@ enum { GPU_WEIGHT = 16 };
 const char *const policy_names[] = { "first-fit", "best-fit",     "spread", "fgd",
                                      "pooled",    "consolidated", NULL };
 
-static void recount(const struct farm *farm, struct farm_node *node)
+static void note_change(struct farm *farm, struct farm_node *node)
 {
+    node->changed = ++farm->changes;
+    if (farm->last_changed == node)
+        return;
+    if (node->earlier)
+        node->earlier->later = node->later;
+    if (node->later)
+        node->later->earlier = node->earlier;
+    node->earlier = farm->last_changed;
+    node->later = NULL;
+    if (node->earlier)
+        node->earlier->later = node;
+    farm->last_changed = node;
+}
+
+static void recount(struct farm *farm, struct farm_node *node)
+{
+    farm->whole -= node->whole;
     node->gpu = node->largest = 0;
     node->whole = 0;
-    node->changes++;
     for (size_t i = node->first; i < node->first + node->gpus; i++) {
         int64_t left = farm->gpus.items[i].left;
 
@@ -20,6 +36,8 @@ static void recount(const struct farm *farm, struct farm_node *node)
         node->whole += left == WHOLE_GPU;
         node->largest = max_int64(node->largest, left);
     }
+    farm->whole += node->whole;
+    note_change(farm, node);
 }
 
 struct farm *farm_new(struct arena *arena, const struct trace *trace, enum policy policy,
@@ -75,123 +93,123 @@ static int64_t spread_cost(const struct farm_node *node, const struct trace_job 
     return llabs(cpu - memory) / 2 - (cpu + memory) / 2;
 }
 
-static int64_t cost_on(const struct farm *farm, const struct farm_node *node,
-                       const struct trace_job *job, size_t *gpu)
+static int64_t policy_cost(const struct farm *farm, const struct farm_node *node,
+                           const struct trace_job *job)
 {
-    *gpu = NO_GPU;
+    size_t gpu;
+
     switch (farm->policy) {
     case POLICY_FIRST_FIT:
         return 0;
     case POLICY_SPREAD:
         return spread_cost(node, job);
     case POLICY_FGD:
-        return descent_cost(farm, node, job, gpu);
+        return descent_cost(farm, node, job, &gpu);
     default:
         return node->cpu + GPU_WEIGHT * node->gpu;
     }
 }
 
-/* Ties go to the earliest node. */
-static struct farm_node *choose_node(const struct farm *farm, const struct trace_job *job,
-                                     size_t *chosen_gpu)
+/* The first of the fullest that hold the job's share, which the node must have. */
+static size_t fullest_gpu(const struct farm *farm, const struct farm_node *node,
+                          const struct trace_job *job)
 {
-    struct farm_node *best = NULL;
-    int64_t least = INT64_MAX;
+    const struct farm_gpu *gpus = farm->gpus.items;
+    size_t best = NO_GPU;
 
-    vec_each(node, &farm->nodes) {
-        size_t gpu = NO_GPU;
-        int64_t cost = fits_locally(node, job) ? cost_on(farm, node, job, &gpu) : INT64_MAX;
-
-        if (cost < least) {
-            least = cost;
-            best = node;
-            *chosen_gpu = gpu;
-        }
-    }
+    for (size_t i = node->first; i < node->first + node->gpus; i++)
+        if (gpus[i].left >= job->share && (best == NO_GPU || gpus[i].left < gpus[best].left))
+            best = i;
     return best;
 }
 
-/* Picks among the GPUs from `first` to `end`: the fullest that holds a share, or the first whole
- * ones. */
-static bool choose_gpus(const struct farm *farm, const struct trace_job *job, size_t first,
-                        size_t end, size_t *chosen)
+int64_t farm_cost(const struct farm *farm, const struct farm_node *node,
+                  const struct trace_job *job, enum criterion criterion)
 {
-    bool shares = job->gpus > 0 && job->share < WHOLE_GPU;
-    size_t found = 0;
+    if (criterion == FOR_WHOLE_JOB)
+        return fits_locally(node, job) ? policy_cost(farm, node, job) : NO_FIT;
+    if (criterion == FOR_CPU_AND_MEMORY)
+        return can_host(node, job) ? node->cpu : NO_FIT;
+    if (node->gpus == 0 || node->largest < job->share || !accepts_model(job, node))
+        return NO_FIT;
+    return farm->gpus.items[fullest_gpu(farm, node, job)].left;
+}
 
-    for (size_t i = first; i < end && (shares || found < job->gpus); i++) {
-        const struct farm_gpu *gpu = &farm->gpus.items[i];
+static void account_host(struct farm *farm, const struct lease *lease, int sign)
+{
+    lease->host->cpu -= sign * lease->job->cpu;
+    lease->host->memory -= sign * lease->job->memory;
+    note_change(farm, lease->host);
+}
 
-        if (gpu->left < job->share || !accepts_model(job, gpu->node))
-            continue;
-        if (found < job->gpus)
-            chosen[found++] = i;
-        else if (gpu->left < farm->gpus.items[*chosen].left)
-            *chosen = i;
+static void account_gpu(struct farm *farm, size_t index, int64_t share)
+{
+    farm->gpus.items[index].left -= share;
+    farm->allocated += share;
+    recount(farm, farm->gpus.items[index].node);
+}
+
+static void take_local_gpus(struct farm *farm, struct lease *lease)
+{
+    const struct trace_job *job = lease->job;
+    size_t chosen = NO_GPU;
+
+    if (farm->policy == POLICY_FGD)
+        descent_cost(farm, lease->host, job, &chosen);
+    for (size_t i = 0; i < job->gpus; i++) {
+        lease->gpus[i] = chosen == NO_GPU ? fullest_gpu(farm, lease->host, job) : chosen;
+        account_gpu(farm, lease->gpus[i], job->share);
     }
-    return found == job->gpus;
 }
 
-static struct farm_node *choose_host(const struct farm *farm, const struct trace_job *job)
-{
-    struct farm_node *best = NULL;
-
-    vec_each(node, &farm->nodes)
-        if (can_host(node, job) && (!best || node->cpu < best->cpu))
-            best = node;
-    return best;
-}
-
-static void account(struct farm *farm, const struct lease *lease, int sign)
+/* From any nodes; or none, if there are too few. */
+static bool take_pooled_gpus(struct farm *farm, struct lease *lease)
 {
     const struct trace_job *job = lease->job;
 
-    lease->host->cpu -= sign * job->cpu;
-    lease->host->memory -= sign * job->memory;
-    lease->host->changes++;
+    if (job->share == WHOLE_GPU && job->gpus > farm->whole)
+        return false;
     for (size_t i = 0; i < job->gpus; i++) {
-        struct farm_gpu *gpu = &farm->gpus.items[lease->gpus[i]];
+        const struct farm_node *node = cheapest_node(farm, job, FOR_ONE_GPU);
 
-        gpu->left -= sign * job->share;
-        farm->allocated += sign * job->share;
-        recount(farm, gpu->node);
+        if (!node) {
+            while (i-- > 0)
+                account_gpu(farm, lease->gpus[i], -job->share);
+            return false;
+        }
+        lease->gpus[i] = fullest_gpu(farm, node, job);
+        account_gpu(farm, lease->gpus[i], job->share);
     }
+    return true;
 }
 
 bool farm_place(struct farm *farm, const struct trace_job *job, struct lease *lease)
 {
-    size_t gpu = NO_GPU;
-    struct farm_node *host =
-        farm->policy == POLICY_CONSOLIDATED ? NULL : choose_node(farm, job, &gpu);
-
     lease->job = job;
     lease->gpus =
         lease->gpus ? lease->gpus : arena_alloc(farm->arena, job->gpus, sizeof(*lease->gpus));
-    if (host && gpu != NO_GPU)
-        *lease->gpus = gpu;
-    else if (host)
-        choose_gpus(farm, job, host->first, host->first + host->gpus, lease->gpus);
-    else if (farm->policy < POLICY_POOLED || !(host = choose_host(farm, job)) ||
-             !choose_gpus(farm, job, 0, farm->gpus.count, lease->gpus))
-        return false;
-    lease->host = host;
+    lease->host =
+        farm->policy == POLICY_CONSOLIDATED ? NULL : cheapest_node(farm, job, FOR_WHOLE_JOB);
+    if (lease->host) {
+        take_local_gpus(farm, lease);
+    } else {
+        struct farm_node *host =
+            farm->policy >= POLICY_POOLED ? cheapest_node(farm, job, FOR_CPU_AND_MEMORY) : NULL;
+
+        if (!host || !take_pooled_gpus(farm, lease))
+            return false;
+        lease->host = host;
+    }
     for (size_t i = 0; i < job->gpus; i++)
-        lease->remote |=
-            farm->policy == POLICY_CONSOLIDATED || farm->gpus.items[lease->gpus[i]].node != host;
-    account(farm, lease, 1);
+        lease->remote |= farm->policy == POLICY_CONSOLIDATED ||
+                         farm->gpus.items[lease->gpus[i]].node != lease->host;
+    account_host(farm, lease, 1);
     return true;
 }
 
 void farm_release(struct farm *farm, const struct lease *lease)
 {
-    account(farm, lease, -1);
-}
-
-size_t farm_whole_gpus(const struct farm *farm)
-{
-    size_t whole = 0;
-
-    vec_each(node, &farm->nodes)
-        whole += node->whole;
-    return whole;
+    account_host(farm, lease, -1);
+    for (size_t i = 0; i < lease->job->gpus; i++)
+        account_gpu(farm, lease->gpus[i], -lease->job->share);
 }

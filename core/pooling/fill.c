@@ -35,7 +35,7 @@ struct outcome fill_cluster(const struct trace *trace, enum policy policy, int64
         offer(farm, job, &outcome);
     }
     outcome.allocated = (double)farm->allocated;
-    outcome.whole_gpus = (double)farm_whole_gpus(farm);
+    outcome.whole_gpus = (double)farm->whole;
     outcome.fractions = ((double)trace->gpus - outcome.whole_gpus) * WHOLE_GPU - outcome.allocated;
     arena_release(&arena);
     return outcome;

@@ -20,26 +20,68 @@ struct stay {
     const struct trace_job *job;
     double arrival, start, end;
     struct lease lease;
+    struct stay *next; /* of its shape, while both wait */
 };
 
-typedef VEC(struct stay *) stay_list;
+struct heap_entry {
+    double key;
+    struct stay *stay;
+};
+
+/* The least key is first. */
+typedef VEC(struct heap_entry) heap;
 
 struct sample {
     double time, allocated, waiting;
 };
 
-struct run {
-    struct arena arena;
-    const struct scenario *scenario;
+struct node_power {
+    const struct watts *watts; /* NULL if they are unknown */
+    double drawn;
+};
+
+struct replay {
+    struct arena *arena;
+    struct scenario scenario;
     struct farm *farm;
-    VEC(struct stay) stays;
-    stay_list waiting, running;
-    bool *refused;              /* by shape, since a job last left */
-    const struct watts **watts; /* by node */
-    double now, joules, waited;
+    VEC(struct stay) stays; /* in order of arrival */
+    size_t arrived, waiting;
+    /* Only the first that waits of each shape is tried, and not again until a job has left. */
+    heap untried, refused;
+    struct stay **last_waiting; /* by shape */
+    heap running;
+    bool starting;            /* a job that takes no time ends only after all have been tried */
+    struct node_power *power; /* by node */
+    uint64_t metered;         /* the count of the farm's changes when `watts` was last summed */
+    double began, now, watts, joules, waited;
     VEC(struct sample) samples;
     struct outcome outcome;
 };
+
+static void heap_push(struct arena *arena, heap *entries, struct heap_entry entry)
+{
+    size_t at = entries->count;
+
+    (void)vec_add(arena, entries);
+    for (; at > 0 && entry.key < entries->items[(at - 1) / 2].key; at = (at - 1) / 2)
+        entries->items[at] = entries->items[(at - 1) / 2];
+    entries->items[at] = entry;
+}
+
+static struct heap_entry heap_pop(heap *entries)
+{
+    struct heap_entry *items = entries->items, first = items[0], last = items[--entries->count];
+    size_t at = 0;
+
+    for (size_t child = 1; child < entries->count; at = child, child = 2 * at + 1) {
+        child += child + 1 < entries->count && items[child + 1].key < items[child].key;
+        if (items[child].key >= last.key)
+            break;
+        items[at] = items[child];
+    }
+    items[at] = last;
+    return first;
+}
 
 static bool names_model(const char *name, const char *model)
 {
@@ -61,14 +103,6 @@ static const struct watts *watts_of(const struct scenario *scenario, const char 
     return NULL;
 }
 
-static int compare_arrivals(const void *left, const void *right)
-{
-    const struct stay *a = left, *b = right;
-    int order = compare_int64(a->job->arrival, b->job->arrival);
-
-    return order ? order : compare_int64(a->job - b->job, 0);
-}
-
 static int compare_waits(const void *left, const void *right)
 {
     return (*(const double *)left > *(const double *)right) -
@@ -76,102 +110,132 @@ static int compare_waits(const void *left, const void *right)
 }
 
 /* A job that the idle cluster could not hold would wait for ever, and is dropped at once. */
-static void admit_jobs(struct run *run, const struct trace *trace)
+static void admit_jobs(struct replay *run, const struct trace *trace)
 {
-    bool *possible = arena_alloc(&run->arena, trace->shapes.count, sizeof(bool));
+    bool *possible = arena_alloc(run->arena, trace->shapes.count, sizeof(bool));
 
     vec_each(shape, &trace->shapes) {
         struct lease lease = { 0 };
 
-        if ((possible[shape->shape] = farm_place(run->farm, shape, &lease)))
+        if ((possible[shape->first->shape] = farm_place(run->farm, shape->first, &lease)))
             farm_release(run->farm, &lease);
     }
-    vec_each(job, &trace->jobs) {
+    vec_reserve(run->arena, &run->stays, trace->jobs.count);
+    vec_each(entry, &trace->arrivals) {
+        const struct trace_job *job = *entry;
+
         if (job->duration < 0)
             run->outcome.skipped++;
         else if (!possible[job->shape])
             run->outcome.dropped++;
         else
-            *vec_add(&run->arena, &run->stays) =
-                (struct stay){ job, (double)job->arrival / (double)run->scenario->compress };
+            *vec_add(run->arena, &run->stays) =
+                (struct stay){ job, (double)job->arrival / (double)run->scenario.compress };
     }
-    vec_sort(&run->stays, compare_arrivals);
 }
 
 /* A GPU with any share allocated counts as drawing its peak. */
-static void pass_time(struct run *run, double until)
+static void meter_power(struct replay *run)
 {
     const struct farm *farm = run->farm;
-    double span = until - run->now, whole = 0;
 
-    for (size_t i = 0; i < farm->nodes.count && span > 0; i++) {
-        const struct farm_node *node = &farm->nodes.items[i];
+    for (const struct farm_node *node = farm->last_changed; node && node->changed > run->metered;
+         node = node->earlier) {
+        struct node_power *power = &run->power[node - farm->nodes.items];
 
-        whole += (double)node->whole;
-        if (run->watts[i])
-            run->joules += span * (run->watts[i]->idle * (double)node->whole +
-                                   run->watts[i]->peak * (double)(node->gpus - node->whole));
+        if (!power->watts)
+            continue;
+        run->watts -= power->drawn;
+        power->drawn = power->watts->idle * (double)node->whole +
+                       power->watts->peak * (double)(node->gpus - node->whole);
+        run->watts += power->drawn;
     }
+    run->metered = farm->changes;
+}
+
+static void pass_time(struct replay *run, double until)
+{
+    const struct farm *farm = run->farm;
+    double span = until - run->now, whole = (double)farm->whole;
+
+    meter_power(run);
+    run->joules += span * run->watts;
     run->outcome.allocated += span * (double)farm->allocated;
-    if (run->waiting.count > 0) {
+    if (run->waiting > 0) {
         run->waited += span;
         run->outcome.whole_gpus += span * whole;
         run->outcome.fractions +=
             span * (((double)farm->gpus.count - whole) * WHOLE_GPU - (double)farm->allocated);
     }
-    *vec_add(&run->arena, &run->samples) =
-        (struct sample){ until, (double)farm->allocated, (double)run->waiting.count };
+    if (!run->scenario.means_only)
+        *vec_add(run->arena, &run->samples) =
+            (struct sample){ until, (double)farm->allocated, (double)run->waiting };
     run->now = until;
 }
 
-static void end_jobs(struct run *run)
+static void line_up(struct replay *run, struct stay *stay)
 {
-    for (size_t i = run->running.count; i-- > 0;) {
-        if (run->running.items[i]->end > run->now)
-            continue;
-        farm_release(run->farm, &run->running.items[i]->lease);
-        run->running.items[i] = run->running.items[--run->running.count];
-        memset(run->refused, 0, run->farm->trace->shapes.count * sizeof(bool));
-    }
+    heap_push(run->arena, &run->untried,
+              (struct heap_entry){ (double)(stay - run->stays.items), stay });
 }
 
-static void start_jobs(struct run *run)
+static void arrive(struct replay *run, struct stay *stay)
 {
-    size_t kept = 0;
+    struct stay **last = &run->last_waiting[stay->job->shape];
 
-    vec_each(place, &run->waiting) {
-        struct stay *stay = *place;
-        bool *refused = &run->refused[stay->job->shape];
-
-        if ((*refused = *refused || !farm_place(run->farm, stay->job, &stay->lease))) {
-            run->waiting.items[kept++] = stay;
-            continue;
-        }
-        stay->start = run->now;
-        stay->end = run->now + (double)stay->job->duration *
-                                   (1 + (stay->lease.remote ? run->scenario->slowdown / 100 : 0));
-        run->outcome.placed++;
-        run->outcome.remote += stay->lease.remote;
-        vec_push(&run->arena, &run->running, stay);
-    }
-    run->waiting.count = kept;
+    if (*last)
+        (*last)->next = stay;
+    else
+        line_up(run, stay);
+    *last = stay;
+    run->waiting++;
 }
 
-static void summarise(struct run *run, double began)
+static void try_to_start(struct replay *run, struct heap_entry entry)
+{
+    struct stay *stay = entry.stay;
+
+    if (!farm_place(run->farm, stay->job, &stay->lease)) {
+        vec_push(run->arena, &run->refused, entry);
+        return;
+    }
+    stay->start = run->now;
+    stay->end = run->now + (double)stay->job->duration *
+                               (1 + (stay->lease.remote ? run->scenario.slowdown / 100 : 0));
+    run->outcome.placed++;
+    run->outcome.remote += stay->lease.remote;
+    run->waiting--;
+    heap_push(run->arena, &run->running, (struct heap_entry){ stay->end, stay });
+    if (stay->next)
+        line_up(run, stay->next);
+    else
+        run->last_waiting[stay->job->shape] = NULL;
+}
+
+static void end(struct replay *run, const struct stay *stay)
+{
+    farm_release(run->farm, &stay->lease);
+    vec_each(entry, &run->refused)
+        heap_push(run->arena, &run->untried, *entry);
+    run->refused.count = 0;
+}
+
+static void summarise(struct replay *run)
 {
     static const size_t percentiles[] = { 50, 95, 99, 100 };
     struct outcome *outcome = &run->outcome;
     VEC(double) waits = { 0 };
 
     vec_each(stay, &run->stays) {
-        vec_push(&run->arena, &waits, stay->start - stay->arrival);
+        if (!run->scenario.means_only)
+            vec_push(run->arena, &waits, stay->start - stay->arrival);
         outcome->mean_wait += (stay->start - stay->arrival) / (double)run->stays.count;
         outcome->mean_lifetime += (stay->end - stay->arrival) / (double)run->stays.count;
     }
     vec_sort(&waits, compare_waits);
     for (size_t i = 0; waits.count > 0 && i < COUNT_OF(percentiles); i++)
         outcome->waits[i] = waits.items[(percentiles[i] * waits.count + 99) / 100 - 1];
-    outcome->makespan = run->now - began;
+    outcome->makespan = run->now - run->began;
     outcome->allocated /= fmax(outcome->makespan, 1e-9);
     outcome->whole_gpus /= fmax(run->waited, 1e-9);
     outcome->fractions /= fmax(run->waited, 1e-9);
@@ -179,39 +243,65 @@ static void summarise(struct run *run, double began)
     for (size_t point = 0, at = 0; point < CURVE_POINTS && run->samples.count > 0; point++) {
         while (at + 1 < run->samples.count &&
                run->samples.items[at].time <
-                   began + outcome->makespan * ((double)point + 0.5) / CURVE_POINTS)
+                   run->began + outcome->makespan * ((double)point + 0.5) / CURVE_POINTS)
             at++;
         outcome->allocation_curve[point] = run->samples.items[at].allocated;
         outcome->queue_curve[point] = run->samples.items[at].waiting;
     }
 }
 
-struct outcome replay_trace(const struct trace *trace, const struct scenario *scenario)
+struct replay *replay_new(struct arena *arena, const struct trace *trace,
+                          const struct scenario *scenario)
 {
-    struct run run = { .scenario = scenario };
-    double began;
+    struct replay *run = arena_new(arena, struct replay);
 
-    run.farm = farm_new(&run.arena, trace, scenario->policy, scenario->gpus);
-    run.refused = arena_alloc(&run.arena, trace->shapes.count, sizeof(bool));
-    run.watts = arena_alloc(&run.arena, trace->nodes.count, sizeof(*run.watts));
+    *run = (struct replay){ arena, *scenario,
+                            farm_new(arena, trace, scenario->policy, scenario->gpus) };
+    run->last_waiting = arena_alloc(arena, trace->shapes.count, sizeof(struct stay *));
+    run->power = arena_alloc(arena, trace->nodes.count, sizeof(*run->power));
     for (size_t i = 0; i < trace->nodes.count; i++)
         if (trace->nodes.items[i].gpus > 0 &&
-            !(run.watts[i] = watts_of(scenario, trace->nodes.items[i].model)))
-            run.outcome.kilowatt_hours = -1;
-    admit_jobs(&run, trace);
-    run.now = began = run.stays.count ? run.stays.items->arrival : 0;
-    for (size_t next = 0; next < run.stays.count || run.running.count > 0;) {
-        double event = next < run.stays.count ? run.stays.items[next].arrival : INFINITY;
+            !(run->power[i].watts = watts_of(scenario, trace->nodes.items[i].model)))
+            run->outcome.kilowatt_hours = -1;
+    admit_jobs(run, trace);
+    run->now = run->began = run->stays.count ? run->stays.items->arrival : 0;
+    return run;
+}
 
-        vec_each(stay, &run.running)
-            event = (*stay)->end < event ? (*stay)->end : event;
-        pass_time(&run, event);
-        end_jobs(&run);
-        for (; next < run.stays.count && run.stays.items[next].arrival <= run.now; next++)
-            vec_push(&run.arena, &run.waiting, &run.stays.items[next]);
-        start_jobs(&run);
+/* At each moment jobs end, then arrive, and then start. */
+const struct outcome *replay_advance(struct replay *run)
+{
+    double arrival =
+        run->arrived < run->stays.count ? run->stays.items[run->arrived].arrival : INFINITY;
+    double first_end = run->running.count > 0 ? run->running.items->key : INFINITY;
+
+    if (!run->starting && first_end <= run->now) {
+        end(run, heap_pop(&run->running).stay);
+    } else if (arrival <= run->now) {
+        arrive(run, &run->stays.items[run->arrived++]);
+    } else if (run->untried.count > 0) {
+        run->starting = true;
+        try_to_start(run, heap_pop(&run->untried));
+    } else if (run->arrived < run->stays.count || run->running.count > 0) {
+        run->starting = false;
+        pass_time(run, fmin(arrival, first_end));
+    } else {
+        summarise(run);
+        return &run->outcome;
     }
-    summarise(&run, began);
-    arena_release(&run.arena);
-    return run.outcome;
+    return NULL;
+}
+
+struct outcome replay_trace(const struct trace *trace, const struct scenario *scenario)
+{
+    struct arena arena = { 0 };
+    struct replay *run = replay_new(&arena, trace, scenario);
+    const struct outcome *ended;
+    struct outcome outcome;
+
+    while (!(ended = replay_advance(run)))
+        continue;
+    outcome = *ended;
+    arena_release(&arena);
+    return outcome;
 }

@@ -18,6 +18,7 @@ struct scenario {
     double slowdown;  /* per cent, for a job with a remote GPU */
     int64_t compress; /* arrivals come this many times faster */
     watts_list watts; /* consulted before the built-in table */
+    bool means_only;  /* leave out the percentiles and the curves */
 };
 
 struct outcome {
@@ -31,7 +32,15 @@ struct outcome {
     double allocation_curve[CURVE_POINTS], queue_curve[CURVE_POINTS];
 };
 
-/* Waiting jobs are tried in order of arrival, and one that does not fit holds up no other. */
+/*
+ * Waiting jobs are tried in order of arrival, and one that does not fit holds up no other. A replay
+ * lives in `arena`, and borrows the trace.
+ */
+struct replay *replay_new(struct arena *arena, const struct trace *trace,
+                          const struct scenario *scenario);
+/* Lets one job arrive, start or end. Returns NULL until all have ended. */
+const struct outcome *replay_advance(struct replay *run);
+/* All of that at once. */
 struct outcome replay_trace(const struct trace *trace, const struct scenario *scenario);
 /*
  * Jobs arrive and never leave; one that does not fit is dropped. They are shuffled and topped up by

@@ -13,15 +13,13 @@ static bool pays(const struct outcome *outcome, const struct outcome *baseline)
     return outcome->mean_lifetime < baseline->mean_lifetime;
 }
 
-static void run_first(struct study *study, struct contender *contender,
-                      const struct scenario *scenario)
+static void take_first(const struct study *study, struct contender *contender,
+                       const struct outcome *outcome)
 {
     bool compares = !study->fills && study->contenders.count > 1;
 
     contender->has_run = true;
-    contender->outcome =
-        study->fills ? fill_cluster(study->trace, contender->policy, study->percent, study->seed)
-                     : replay_trace(study->trace, scenario);
+    contender->outcome = *outcome;
     contender->gpus = contender->slowdown = (struct search){ -1, 0 };
     if (compares && waits_no_longer(&contender->outcome, &study->contenders.items->outcome))
         contender->gpus = (struct search){ (int64_t)study->trace->gpus, -1 };
@@ -47,37 +45,59 @@ static void narrow(struct search *search, bool middle_does)
         search->bad = middle_of(*search);
 }
 
-/* False if the contender needs no further run. */
-static bool advance(struct study *study, struct contender *contender)
+static struct scenario next_scenario(const struct study *study, const struct contender *contender)
 {
-    const struct outcome *baseline = &study->contenders.items->outcome;
     struct scenario scenario = study->scenario;
-    struct outcome outcome;
 
     scenario.policy = contender->policy;
-    if (!contender->has_run) {
-        run_first(study, contender, &scenario);
-    } else if (is_open(contender->gpus)) {
+    scenario.means_only = contender->has_run;
+    if (is_open(contender->gpus))
         scenario.gpus = (size_t)middle_of(contender->gpus);
-        outcome = replay_trace(study->trace, &scenario);
-        narrow(&contender->gpus, waits_no_longer(&outcome, baseline));
-    } else if (is_open(contender->slowdown)) {
+    else if (is_open(contender->slowdown))
         scenario.slowdown = (double)middle_of(contender->slowdown);
-        outcome = replay_trace(study->trace, &scenario);
-        narrow(&contender->slowdown, pays(&outcome, baseline));
-    } else {
-        return false;
-    }
-    return true;
+    return scenario;
+}
+
+static void take_outcome(struct study *study, const struct outcome *outcome)
+{
+    struct contender *contender = &study->contenders.items[study->current];
+    const struct outcome *baseline = &study->contenders.items->outcome;
+
+    if (!contender->has_run)
+        take_first(study, contender, outcome);
+    else if (is_open(contender->gpus))
+        narrow(&contender->gpus, waits_no_longer(outcome, baseline));
+    else
+        narrow(&contender->slowdown, pays(outcome, baseline));
+    study->runs++;
+    study->current += !is_open(contender->gpus) && !is_open(contender->slowdown);
+}
+
+void study_release(struct study *study)
+{
+    arena_release(&study->replay_arena);
+    study->replay = NULL;
 }
 
 bool study_advance(struct study *study)
 {
-    vec_each(contender, &study->contenders) {
-        if (advance(study, contender)) {
-            study->runs++;
-            return true;
-        }
+    const struct outcome *outcome;
+
+    if (study->current == study->contenders.count)
+        return false;
+    if (study->fills) {
+        struct outcome filled =
+            fill_cluster(study->trace, study->contenders.items[study->current].policy,
+                         study->percent, study->seed);
+
+        take_outcome(study, &filled);
+    } else if (!study->replay) {
+        struct scenario scenario = next_scenario(study, &study->contenders.items[study->current]);
+
+        study->replay = replay_new(&study->replay_arena, study->trace, &scenario);
+    } else if ((outcome = replay_advance(study->replay))) {
+        take_outcome(study, outcome);
+        study_release(study);
     }
-    return false;
+    return true;
 }

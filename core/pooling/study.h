@@ -1,5 +1,4 @@
-/* Several policies side by side, worked out one run at a time so that it can be watched and given
- * up. */
+/* Several policies side by side, worked out in small steps so that it can be given up. */
 #pragma once
 
 #include "core/pooling/replay.h"
@@ -21,7 +20,7 @@ struct contender {
     struct search slowdown;
 };
 
-/* Set all but `runs`, and of each contender its policy. It borrows the trace. */
+/* Set all up to `contenders`, and of each of those its policy. It borrows the trace. */
 struct study {
     const struct trace *trace;
     struct scenario scenario;
@@ -29,8 +28,12 @@ struct study {
     int64_t percent;
     uint64_t seed;
     VEC(struct contender) contenders; /* the first is the baseline */
-    size_t runs;
+    size_t runs, current;  /* that have ended; and the contender that is being worked on */
+    struct replay *replay; /* under way, or NULL */
+    struct arena replay_arena;
 };
 
-/* Does one run; false if there was none left to do. */
+/* Does a little of the work; false if there was none left to do. */
 bool study_advance(struct study *study);
+/* Frees what a study holds if it is given up. */
+void study_release(struct study *study);

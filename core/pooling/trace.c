@@ -32,6 +32,7 @@ void trace_take_nodes(struct trace *trace, const struct cluster *cluster)
 
 void trace_take_pods(struct trace *trace, const struct cluster *cluster, moment now)
 {
+    vec_reserve(trace->arena, &trace->jobs, trace->jobs.count + cluster_count(cluster, KIND_POD));
     cluster_each(object, cluster, KIND_POD) {
         const resource_list *wants = &as_pod(object)->requests;
         size_t gpus = (size_t)amount(wants, GPU, 1, TRACE_MOST_GPUS);
@@ -83,23 +84,43 @@ void trace_invent_jobs(struct trace *trace, uint64_t seed)
     }
 }
 
+static int by_arrival(const void *left, const void *right)
+{
+    const struct trace_job *const *a = left, *const *b = right;
+    int order = compare_int64((*a)->arrival, (*b)->arrival);
+
+    return order ? order : compare_int64(*a - *b, 0);
+}
+
+static void add_to_shape(struct trace *trace, struct trace_job *job, struct buf *key)
+{
+    const int64_t numbers[] = { job->cpu, job->memory, (int64_t)job->gpus, job->share };
+    struct trace_shape *shape;
+
+    buf_truncate(key, 0);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        key_add_number(key, numbers[i]);
+    key_add_text(key, job->models);
+    shape = map_get(&trace->shapes, buf_text(key));
+    if (!shape) {
+        shape = map_put(trace->arena, &trace->shapes, arena_strdup(trace->arena, buf_text(key)));
+        shape->first = job;
+    }
+    shape->jobs++;
+    job->shape = (size_t)(shape - trace->shapes.items);
+}
+
 void trace_finish(struct trace *trace)
 {
-    json_t *known = json_object();
+    struct buf key = { 0 };
 
     vec_each(node, &trace->nodes)
         trace->gpus += node->gpus;
+    vec_reserve(trace->arena, &trace->arrivals, trace->jobs.count);
     vec_each(job, &trace->jobs) {
-        const char *key =
-            arena_printf(trace->arena, "%lld %lld %zu %lld %s", (long long)job->cpu,
-                         (long long)job->memory, job->gpus, (long long)job->share, job->models);
-        const json_t *shape = json_object_get(known, key);
-
-        job->shape = shape ? (size_t)json_integer_value(shape) : trace->shapes.count;
-        if (!shape) {
-            json_object_set_new_nocheck(known, key, json_integer((json_int_t)job->shape));
-            vec_push(trace->arena, &trace->shapes, *job);
-        }
+        add_to_shape(trace, job, &key);
+        vec_push(trace->arena, &trace->arrivals, job);
     }
-    json_decref(known);
+    vec_sort(&trace->arrivals, by_arrival);
+    buf_release(&key);
 }

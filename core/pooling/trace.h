@@ -2,6 +2,7 @@
  * seconds. */
 #pragma once
 
+#include "core/base/map.h"
 #include "core/model/cluster.h"
 
 enum { WHOLE_GPU = 1000 };
@@ -22,7 +23,13 @@ struct trace_job {
     int64_t share;             /* of each of its GPUs */
     const char *models;        /* those that it accepts, joined by "|"; "" for any */
     int64_t arrival, duration; /* the last is -1 if it is unknown */
-    size_t shape;              /* set by trace_finish: the same for jobs that ask for the same */
+    size_t shape;              /* set by trace_finish: its position among the shapes */
+};
+
+/* The jobs that ask for the same. */
+struct trace_shape {
+    const struct trace_job *first;
+    size_t jobs;
 };
 
 /* Set `arena`, fill it, and call trace_finish. */
@@ -30,7 +37,8 @@ struct trace {
     struct arena *arena;
     VEC(struct trace_node) nodes;
     VEC(struct trace_job) jobs;
-    VEC(struct trace_job) shapes;
+    MAP(struct trace_shape) shapes;
+    VEC(const struct trace_job *) arrivals; /* the jobs in that order */
     size_t gpus;
 };
 

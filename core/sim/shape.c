@@ -1,53 +1,39 @@
 #include "core/sim/shape.h"
 
-#include "core/base/buf.h"
+#include "core/base/map.h"
 #include "core/sim/attempt.h"
 
-/* A number ends with a comma, and a text or a list starts with its length, so none runs into the
- * next. */
-static void put_number(struct buf *key, int64_t number)
-{
-    for (uint64_t rest = (uint64_t)number; rest > 0; rest /= 16)
-        buf_putc(key, (char)('a' + rest % 16));
-    buf_putc(key, ',');
-}
-
+/* A list starts with its length. */
 static void put_count(struct buf *key, size_t count)
 {
-    put_number(key, (int64_t)count);
-}
-
-static void put_text(struct buf *key, const char *text)
-{
-    put_count(key, strlen(text));
-    buf_puts(key, text);
+    key_add_number(key, (int64_t)count);
 }
 
 static void put_texts(struct buf *key, const string_list *texts)
 {
     put_count(key, texts->count);
     vec_each(text, texts)
-        put_text(key, *text);
+        key_add_text(key, *text);
 }
 
 static void put_labels(struct buf *key, const label_map *labels)
 {
     put_count(key, labels->count);
     vec_each(label, labels) {
-        put_text(key, label->key);
-        put_text(key, label->value);
+        key_add_text(key, label->key);
+        key_add_text(key, label->value);
     }
 }
 
 static void put_selector(struct buf *key, const struct selector *selector)
 {
-    put_number(key, selector->nothing);
+    key_add_number(key, selector->nothing);
     put_count(key, selector->requirements.count);
     vec_each(requirement, &selector->requirements) {
-        put_text(key, requirement->key);
+        key_add_text(key, requirement->key);
         put_texts(key, &requirement->values);
-        put_number(key, requirement->match);
-        put_number(key, requirement->on_name);
+        key_add_number(key, requirement->match);
+        key_add_number(key, requirement->on_name);
     }
 }
 
@@ -58,7 +44,7 @@ static void put_terms(struct buf *key, const pod_term_list *terms)
         put_selector(key, &term->pods);
         put_selector(key, &term->namespace_selector);
         put_texts(key, &term->namespaces);
-        put_text(key, term->topology_key);
+        key_add_text(key, term->topology_key);
     }
 }
 
@@ -69,8 +55,8 @@ static void put_unusable_claim(struct buf *key, const struct sim *sim, const str
     struct attempt attempt = { .arena = &scratch, .sim = sim, .pod = pod };
 
     volumes_survey(&attempt);
-    put_text(key, attempt.unusable ? pod->object.id.namespace : "");
-    put_text(key, attempt.unusable ? attempt.unusable->claim : "");
+    key_add_text(key, attempt.unusable ? pod->object.id.namespace : "");
+    key_add_text(key, attempt.unusable ? attempt.unusable->claim : "");
     arena_release(&scratch);
 }
 
@@ -78,17 +64,17 @@ static void put_room(struct buf *key, const struct sim *sim, const struct pod *p
 {
     put_count(key, pod->requests.count);
     vec_each(request, &pod->requests) {
-        put_text(key, request->name);
-        put_number(key, request->amount);
+        key_add_text(key, request->name);
+        key_add_number(key, request->amount);
     }
     put_count(key, pod->tolerations.count);
     vec_each(toleration, &pod->tolerations) {
-        put_text(key, toleration->key);
-        put_text(key, toleration->value);
-        put_number(key, toleration->match);
-        put_number(key, toleration->effect);
-        put_number(key, toleration->expires);
-        put_number(key, toleration->seconds);
+        key_add_text(key, toleration->key);
+        key_add_text(key, toleration->value);
+        key_add_number(key, toleration->match);
+        key_add_number(key, toleration->effect);
+        key_add_number(key, toleration->expires);
+        key_add_number(key, toleration->seconds);
     }
     put_labels(key, &pod->node_selector);
     put_count(key, pod->rules->node_affinity.count);
@@ -96,15 +82,15 @@ static void put_room(struct buf *key, const struct sim *sim, const struct pod *p
         put_selector(key, term);
     put_count(key, pod->rules->ports.count);
     vec_each(port, &pod->rules->ports) {
-        put_text(key, port->address);
-        put_text(key, port->protocol);
-        put_number(key, port->number);
+        key_add_text(key, port->address);
+        key_add_text(key, port->protocol);
+        key_add_number(key, port->number);
     }
     put_unusable_claim(key, sim, pod);
     /* Room is kept for nominated pods from those that rank no higher, but not from themselves. */
-    put_number(key, pod->priority);
-    put_text(key, *pod->trouble->nominated ? pod->object.id.namespace : "");
-    put_text(key, *pod->trouble->nominated ? pod->object.id.name : "");
+    key_add_number(key, pod->priority);
+    key_add_text(key, *pod->trouble->nominated ? pod->object.id.namespace : "");
+    key_add_text(key, *pod->trouble->nominated ? pod->object.id.name : "");
 }
 
 const char *pod_room_shape(struct arena *arena, const struct sim *sim, const struct pod *pod)
@@ -121,7 +107,7 @@ const char *pod_shape(struct arena *arena, const struct sim *sim, const struct p
     struct buf key = { 0 };
 
     put_room(&key, sim, pod);
-    put_text(&key, pod->object.id.namespace);
+    key_add_text(&key, pod->object.id.namespace);
     put_labels(&key, &pod->object.labels);
     put_texts(&key, &rules->volume_claims);
     put_terms(&key, &rules->affinity);
@@ -129,12 +115,12 @@ const char *pod_shape(struct arena *arena, const struct sim *sim, const struct p
     put_count(&key, rules->spreads.count);
     vec_each(spread, &rules->spreads) {
         put_selector(&key, &spread->pods);
-        put_text(&key, spread->topology_key);
-        put_number(&key, spread->max_skew);
-        put_number(&key, spread->min_domains);
-        put_number(&key, spread->required);
-        put_number(&key, spread->honours_affinity);
-        put_number(&key, spread->honours_taints);
+        key_add_text(&key, spread->topology_key);
+        key_add_number(&key, spread->max_skew);
+        key_add_number(&key, spread->min_domains);
+        key_add_number(&key, spread->required);
+        key_add_number(&key, spread->honours_affinity);
+        key_add_number(&key, spread->honours_taints);
     }
     return buf_finish(&key, arena);
 }

@@ -59,6 +59,24 @@ static void a_spreadsheets_csv_reads_like_the_clean_one(void **state)
     assert_contains(expect(2, replay(NODES, NODES, "")).err, "no header with the column num_gpu");
 }
 
+static void assert_cheapest_nodes(struct farm *farm, const struct trace_job *job)
+{
+    for (enum criterion criterion = 0; criterion < CRITERION_COUNT; criterion++) {
+        const struct farm_node *best = NULL;
+        int64_t least = NO_FIT;
+
+        vec_each(node, &farm->nodes) {
+            int64_t cost = farm_cost(farm, node, job, criterion);
+
+            if (cost < least) {
+                least = cost;
+                best = node;
+            }
+        }
+        assert_ptr_equal(cheapest_node(farm, job, criterion), best);
+    }
+}
+
 static void nothing_is_over_allocated_and_every_job_is_accounted_for(void **state)
 {
     for (enum policy policy = 0; policy < POLICY_COUNT; policy++) {
@@ -80,6 +98,7 @@ static void nothing_is_over_allocated_and_every_job_is_accounted_for(void **stat
                 farm_release(farm, lease);
             *lease = (struct lease){ 0 };
             farm_place(farm, &trace.jobs.items[random_below(trace.jobs.count)], lease);
+            assert_cheapest_nodes(farm, &trace.jobs.items[random_below(trace.jobs.count)]);
             vec_each(gpu, &farm->gpus)
                 assert_true(gpu->left >= 0 && gpu->left <= WHOLE_GPU && gpu->node->cpu >= 0 &&
                             gpu->node->memory >= 0);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SLICE_MS = 60 };
+enum { SLICE_MS = 4 };
 
 static bool read_sheet(struct trace *trace, const char *path,
                        bool (*read)(struct trace *, const char *, const char *, struct error *),
@@ -259,6 +259,11 @@ static bool go_on(struct report *report, int wait_ms)
     return true;
 }
 
+static void release_study(void *study)
+{
+    study_release(study);
+}
+
 static bool replay(const struct call *call, struct report *report, struct error *err)
 {
     struct trace *trace = arena_new(call->arena, struct trace);
@@ -273,6 +278,7 @@ static bool replay(const struct call *call, struct report *report, struct error 
         return false;
     study->scenario.gpus = trace->gpus;
     if (call->interactive) {
+        arena_defer(call->arena, release_study, study);
         report->more = go_on;
         report->more_context = study;
         return true;
