@@ -3,10 +3,15 @@
 
 #include "core/model/owners.h"
 
+struct missing_pods {
+    const struct pod *pod;
+    int64_t count;
+};
+
 /* The pods that are lacking, as admission would leave them. */
 struct shortage {
     struct patient *patient;
-    VEC(struct gang_member) members;
+    VEC(struct missing_pods) members;
     const char *refusal;   /* what admission would say, as far as it is simulated */
     const char *complaint; /* what the controller was told */
 };
@@ -85,7 +90,7 @@ static void find_shortage(struct shortage *shortage)
         shortage->refusal =
             text_or(shortage->refusal, admission_apply(patient->arena, patient->cluster, set->pod));
         *vec_add(patient->arena, &shortage->members) =
-            (struct gang_member){ pod_from_doc(patient->arena, set->pod), count };
+            (struct missing_pods){ pod_from_doc(patient->arena, set->pod), count };
     }
 }
 

@@ -206,8 +206,7 @@ static void examine_unlabelled(const struct inquiry *inquiry)
     const struct cluster *cluster = inquiry->doctor->cluster;
 
     if (!project_requires_queue(cluster, job->id.namespace) ||
-        !kind_among(job->id.kind,
-                    KINDS_SUSPENDED | KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE)) ||
+        !kind_among(job->id.kind, KINDS_NEEDING_QUEUE) ||
         cluster_find(cluster, KIND_LOCAL_QUEUE, job->id.namespace, "default"))
         return;
     finding_add(inquiry->findings,

@@ -9,6 +9,11 @@
     (KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE) |         \
      KIND_BIT(KIND_RESOURCE_FLAVOR) | KIND_BIT(KIND_COHORT))
 
+/* What a managed namespace refuses without a queue. */
+#define KINDS_NEEDING_QUEUE                                                                        \
+    (KIND_BIT(KIND_JOB) | KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB) |                    \
+     KIND_BIT(KIND_PYTORCH_JOB) | KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE))
+
 #define LABEL_JOB_UID "kueue.x-k8s.io/job-uid"
 #define QUEUE_LABEL LABEL("kueue.x-k8s.io/queue-name")
 #define PRIORITY_LABEL LABEL("kueue.x-k8s.io/priority-class")

@@ -1,6 +1,7 @@
 /* The simulator's inside: what is worked out once for a pod, and then used for every node. */
 #pragma once
 
+#include "core/base/map.h"
 #include "core/sim/sim.h"
 
 #define NO_NODE SIZE_MAX
@@ -28,11 +29,23 @@ struct image_spread {
     int64_t weight; /* its size, times the share of the nodes that hold it */
 };
 
+/* One entry of the log that sim_rollback plays backwards. */
+struct sim_change {
+    enum { CHANGE_BIND, CHANGE_UNBIND, CHANGE_CLOSE } type;
+    struct sim_node *node;
+    const struct pod *pod;
+    size_t position; /* that the pod had among the nominees (bind) or the node's pods (unbind) */
+    const struct node *open; /* CHANGE_CLOSE: the node as it was, and how many pods it took */
+    int64_t most_pods;
+};
+
 struct sim_index {
-    struct sim_node **by_name; /* open addressing, at most half full */
-    size_t name_mask, last_tenancy;
-    VEC(struct tenancy) tenancies; /* sorted */
-    resident_list opinionated;     /* the pods that have affinity terms of their own */
+    struct string_set node_names; /* in the order of the nodes */
+    MAP(struct tenancy) tenancies;
+    size_t last_tenancy;
+    bool marked;
+    VEC(struct sim_change) changes; /* since the first mark */
+    resident_list opinionated;      /* the pods that have affinity terms of their own */
     VEC(const taint_list *) taint_sets;
     VEC(struct topology *) topologies;
     VEC(struct image_spread) images;

@@ -126,7 +126,8 @@ void quota_tree_hold(struct quota_tree *tree, struct holder holder, size_t posit
         queue->lowest_priority = holder.priority;
     vec_push(tree->arena, &queue->holders, kept);
     vec_push(tree->arena, &tree->holders, kept);
-    tree->by_workload[position] = kept;
+    if (position != NOT_STORED)
+        tree->by_workload[position] = kept;
     changeable_root(queue)->usage_by_job = NULL;
 }
 

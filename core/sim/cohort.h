@@ -12,6 +12,7 @@ struct quota_pair {
 };
 
 #define NO_PAIR SIZE_MAX
+#define NOT_STORED SIZE_MAX
 
 enum { NO_LIMIT = -1 };
 
@@ -85,7 +86,8 @@ resource_list quota_usage_by_job(struct quota_tree *tree, struct quota_node *que
 
 void shares_add(struct arena *arena, share_list *shares, size_t pair, int64_t amount);
 int64_t shares_get(const share_list *shares, size_t pair);
-/* Counts a copy of `holder` from now on. `position` is its Workload's in the cluster. */
+/* Counts a copy of `holder` from now on. `position` is its Workload's in the cluster, or
+ * NOT_STORED. */
 void quota_tree_hold(struct quota_tree *tree, struct holder holder, size_t position);
 void holder_release(struct holder *holder);
 void holder_restore(struct holder *holder);

@@ -14,7 +14,7 @@ typedef VEC(struct budget) budget_list;
 
 budget_list cluster_budgets(struct arena *arena, const struct cluster *cluster);
 /* Counts the pod's eviction against its budgets. */
-void budgets_take(budget_list *budgets, const struct pod *pod);
+void budgets_take(const struct cluster *cluster, budget_list *budgets, const struct pod *pod);
 
 struct preemption {
     const struct sim_node *node; /* NULL if evicting would not help */
@@ -24,6 +24,15 @@ struct preemption {
 
 /* Whom the scheduler would evict to make room for `pod`, which fits nowhere now. */
 struct preemption sim_preempt(struct arena *arena, const struct sim *sim, const struct pod *pod);
+
+typedef VEC(struct preemption) preemption_list;
+
+/*
+ * Binds `count` copies of the pod, evicting for those that need it, and appends the preemptions.
+ * False, with the simulation left part of the way, if that does not start them all.
+ */
+bool sim_preempt_copies(struct arena *arena, struct sim *sim, const struct pod *pod, int64_t count,
+                        preemption_list *preemptions);
 /* The fewest pods, of any priority, that make room for `pod` by leaving one node. */
 struct preemption sim_make_room(struct arena *arena, const struct sim *sim, const struct pod *pod);
 

@@ -1,4 +1,4 @@
-/* Filtering and scoring together: one pod, many copies, and gangs. */
+/* Filtering and scoring together: one pod, and many copies of it. */
 #include "core/sim/attempt.h"
 
 #include "core/base/quantity.h"
@@ -134,38 +134,21 @@ int64_t sim_capacity(const struct sim *sim, const struct pod *pod)
     return total;
 }
 
-static bool place_member(struct arena *arena, struct sim *sim, struct gang_member *member)
+bool sim_place_copies(struct arena *arena, struct sim *sim, const struct pod *pod, int64_t count,
+                      host_list *nodes)
 {
     struct arena scratch = { 0 };
-    struct series series = { attempt_new(&scratch, sim, member->pod) };
-    size_t node;
+    struct series series = { attempt_new(&scratch, sim, pod) };
+    size_t first = nodes->count, node;
+    int64_t placed = 0;
 
-    member->nodes.count = 0;
-    while ((int64_t)member->nodes.count < member->count && member->nodes.count < SIM_MOST_COPIES &&
-           (node = series_next(&series)) != NO_NODE)
-        vec_push(arena, &member->nodes, &sim->nodes.items[node]);
+    for (; placed < min_int64(count, SIM_MOST_COPIES) && (node = series_next(&series)) != NO_NODE;
+         placed++)
+        vec_push(arena, nodes, &sim->nodes.items[node]);
     arena_release(&scratch);
-    vec_each(host, &member->nodes)
-        sim_bind(sim, *host, member->pod);
-    return (int64_t)member->nodes.count == member->count;
-}
-
-bool sim_place_gang(struct arena *arena, struct sim *sim, struct gang_member *members, size_t count)
-{
-    bool whole = true;
-
-    for (size_t i = 0; i < count; i++)
-        whole &= place_member(arena, sim, &members[i]);
-    if (!whole)
-        sim_lift_gang(sim, members, count);
-    return whole;
-}
-
-void sim_lift_gang(struct sim *sim, const struct gang_member *members, size_t count)
-{
-    while (count-- > 0)
-        for (size_t i = members[count].nodes.count; i-- > 0;)
-            sim_unbind(sim, members[count].nodes.items[i], members[count].pod);
+    for (size_t i = first; i < nodes->count; i++)
+        sim_bind(sim, nodes->items[i], pod);
+    return placed == count;
 }
 
 static bool selects_namespaces(const pod_term_list *terms)

@@ -1,6 +1,7 @@
 /* The state of a simulation: what each node holds, and the indexes over it. */
 #include "core/sim/attempt.h"
 
+#include "core/base/buf.h"
 #include "core/base/quantity.h"
 
 size_t sim_slot(const string_list *slots, const char *resource)
@@ -11,34 +12,22 @@ size_t sim_slot(const string_list *slots, const char *resource)
     return NO_SLOT;
 }
 
-static bool same_taints(const taint_list *a, const taint_list *b)
-{
-    if (a->count != b->count)
-        return false;
-    for (size_t i = 0; i < a->count; i++)
-        if (a->items[i].effect != b->items[i].effect || !streq(a->items[i].key, b->items[i].key) ||
-            !streq(a->items[i].value, b->items[i].value))
-            return false;
-    return true;
-}
-
 /* Thousands of nodes have only a handful of sets of taints among them. */
 static void group_by_taints(struct sim *sim)
 {
-    enum { MOST_TRIED = 32 };
+    struct arena scratch = { 0 };
+    struct string_set seen = { 0 };
 
     vec_each(host, &sim->nodes) {
-        const taint_list *taints = &host->node->taints;
-        size_t tried = min_size(sim->index->taint_sets.count, MOST_TRIED);
+        struct buf key = { 0 };
 
-        while (host->taint_set < tried &&
-               !same_taints(sim->index->taint_sets.items[host->taint_set], taints))
-            host->taint_set++;
-        if (host->taint_set == tried) {
-            host->taint_set = sim->index->taint_sets.count;
-            vec_push(sim->arena, &sim->index->taint_sets, taints);
-        }
+        vec_each(taint, &host->node->taints)
+            buf_printf(&key, "%s\n%s\n%d\n", taint->key, taint->value, (int)taint->effect);
+        host->taint_set = set_intern(&scratch, &seen, buf_finish(&key, &scratch));
+        if (host->taint_set == sim->index->taint_sets.count)
+            vec_push(sim->arena, &sim->index->taint_sets, &host->node->taints);
     }
+    arena_release(&scratch);
 }
 
 static void add_nodes(struct sim *sim, struct object_span nodes)
@@ -56,34 +45,12 @@ static void add_nodes(struct sim *sim, struct object_span nodes)
     vec_each(object, &nodes) {
         *vec_add(arena, &sim->nodes) =
             (struct sim_node){ as_node(*object), &sim->slots, amounts, amounts + sim->slots.count };
+        set_add(arena, &sim->index->node_names, (*object)->id.name);
         vec_each(resource, &as_node(*object)->allocatable)
             if (resource->amount > 0)
                 amounts[sim_slot(&sim->slots, resource->name)] = resource->amount;
         amounts += 2 * sim->slots.count;
     }
-}
-
-/* Where the node is, or would go. */
-static struct sim_node **slot_of_name(const struct sim_index *index, const char *name)
-{
-    size_t at = text_hash(TEXT_HASH_START, name) & index->name_mask;
-
-    while (index->by_name[at] && !streq(node_name(index->by_name[at]->node), name))
-        at = (at + 1) & index->name_mask;
-    return &index->by_name[at];
-}
-
-/* Every pod looks up its node, and a binary search for each took half of all the time. */
-static void index_names(struct sim *sim)
-{
-    size_t size = 1;
-
-    while (size <= 2 * sim->nodes.count)
-        size *= 2;
-    sim->index->by_name = arena_alloc(sim->arena, size, sizeof(*sim->index->by_name));
-    sim->index->name_mask = size - 1;
-    vec_each(host, &sim->nodes)
-        *slot_of_name(sim->index, node_name(host->node)) = host;
 }
 
 static struct sim *sim_of_nodes(struct arena *arena, const struct cluster *cluster,
@@ -93,7 +60,7 @@ static struct sim *sim_of_nodes(struct arena *arena, const struct cluster *clust
 
     *sim = (struct sim){ arena, cluster, .index = arena_new(arena, struct sim_index) };
     add_nodes(sim, nodes);
-    index_names(sim);
+
     group_by_taints(sim);
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
@@ -120,7 +87,9 @@ struct sim *sim_of_node(struct arena *arena, const struct cluster *cluster,
 
 struct sim_node *sim_find_node(const struct sim *sim, const char *name)
 {
-    return *slot_of_name(sim->index, name);
+    size_t position = set_position(&sim->index->node_names, name);
+
+    return position == NOT_IN_SET ? NULL : &sim->nodes.items[position];
 }
 
 int64_t sim_used(const struct sim_node *node, const char *resource)
@@ -143,15 +112,31 @@ static void adjust(int64_t *sum, int64_t amount, int sign)
     *sum = sign > 0 ? quantity_add(*sum, amount) : max_int64(*sum - amount, 0);
 }
 
+/* `pods->count` if it is not there. */
+static size_t last_position(const pod_list *pods, const struct pod *pod)
+{
+    for (size_t i = pods->count; i-- > 0;)
+        if (pods->items[i] == pod)
+            return i;
+    return pods->count;
+}
+
 static void forget(pod_list *pods, const struct pod *pod)
 {
-    for (size_t i = pods->count; i-- > 0;) {
-        if (pods->items[i] == pod) {
-            memmove(pods->items + i, pods->items + i + 1,
-                    (--pods->count - i) * sizeof(*pods->items));
-            return;
-        }
-    }
+    size_t at = last_position(pods, pod);
+
+    if (at < pods->count)
+        memmove(pods->items + at, pods->items + at + 1,
+                (--pods->count - at) * sizeof(*pods->items));
+}
+
+static void move_last_to(pod_list *pods, size_t position)
+{
+    const struct pod *pod = pods->items[pods->count - 1];
+
+    memmove(pods->items + position + 1, pods->items + position,
+            (pods->count - 1 - position) * sizeof(*pods->items));
+    pods->items[position] = pod;
 }
 
 void node_account(struct arena *arena, struct sim_node *node, const struct pod *pod, int sign)
@@ -174,30 +159,20 @@ void node_account(struct arena *arena, struct sim_node *node, const struct pod *
 static struct tenancy *tenancy_of(const struct sim *sim, const char *namespace)
 {
     struct sim_index *index = sim->index;
-    size_t low = 0, high = index->tenancies.count;
-    struct tenancy *slot;
+    struct tenancy *tenancy;
 
     /* Pods come sorted by namespace. */
-    if (index->last_tenancy < high &&
+    if (index->tenancies.count > 0 &&
         streq(index->tenancies.items[index->last_tenancy].namespace, namespace))
         return &index->tenancies.items[index->last_tenancy];
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        int order = strcmp(index->tenancies.items[middle].namespace, namespace);
-
-        if (order == 0)
-            return &index->tenancies.items[index->last_tenancy = middle];
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
+    if (!(tenancy = map_get(&index->tenancies, namespace))) {
+        namespace = arena_strdup(sim->arena, namespace);
+        tenancy = map_put(sim->arena, &index->tenancies, namespace);
+        *tenancy =
+            (struct tenancy){ namespace, namespace_labels(sim->arena, sim->cluster, namespace) };
     }
-    vec_add(sim->arena, &index->tenancies);
-    slot = &index->tenancies.items[low];
-    memmove(slot + 1, slot, (index->tenancies.count - 1 - low) * sizeof(*slot));
-    *slot = (struct tenancy){ arena_strdup(sim->arena, namespace),
-                              namespace_labels(sim->arena, sim->cluster, namespace) };
-    return slot;
+    index->last_tenancy = (size_t)(tenancy - index->tenancies.items);
+    return tenancy;
 }
 
 label_map sim_namespace_labels(const struct sim *sim, const char *namespace)
@@ -211,19 +186,15 @@ static bool is_opinionated(const struct pod *pod)
            pod->rules->preferences.count;
 }
 
-void sim_bind(struct sim *sim, struct sim_node *node, const struct pod *pod)
+static void add_pod(struct sim *sim, struct sim_node *node, const struct pod *pod)
 {
     struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
     struct tenancy *tenancy = tenancy_of(sim, pod->object.id.namespace);
-    struct sim_node *nominated =
-        *pod->trouble->nominated ? sim_find_node(sim, pod->trouble->nominated) : NULL;
 
     node_account(sim->arena, node, pod, 1);
     vec_push(sim->arena, &tenancy->residents, resident);
     if (is_opinionated(pod))
         vec_push(sim->arena, &sim->index->opinionated, resident);
-    if (nominated)
-        forget(&nominated->nominees, pod);
 }
 
 static void move_out(resident_list *residents, struct resident resident)
@@ -236,7 +207,7 @@ static void move_out(resident_list *residents, struct resident resident)
     }
 }
 
-void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod)
+static void remove_pod(struct sim *sim, struct sim_node *node, const struct pod *pod)
 {
     struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
 
@@ -246,23 +217,117 @@ void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod)
         move_out(&sim->index->opinionated, resident);
 }
 
+static void log_change(struct sim *sim, struct sim_change change)
+{
+    if (sim->index->marked)
+        vec_push(sim->arena, &sim->index->changes, change);
+}
+
+/* The nominees that the pod is among; NULL if it is nominated nowhere. */
+static pod_list *nominees_with(const struct sim *sim, const struct pod *pod)
+{
+    struct sim_node *node =
+        *pod->trouble->nominated ? sim_find_node(sim, pod->trouble->nominated) : NULL;
+
+    return node ? &node->nominees : NULL;
+}
+
+void sim_bind(struct sim *sim, struct sim_node *node, const struct pod *pod)
+{
+    pod_list *nominees = nominees_with(sim, pod);
+    struct sim_change change = { CHANGE_BIND, node, pod, SIZE_MAX };
+
+    if (nominees && last_position(nominees, pod) < nominees->count) {
+        change.position = last_position(nominees, pod);
+        forget(nominees, pod);
+    }
+    add_pod(sim, node, pod);
+    log_change(sim, change);
+}
+
+void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod)
+{
+    size_t position = last_position(&node->pods, pod);
+
+    if (position == node->pods.count)
+        return;
+    remove_pod(sim, node, pod);
+    log_change(sim, (struct sim_change){ CHANGE_UNBIND, node, pod, position });
+}
+
+void sim_evict(struct sim *sim, const struct pod *pod)
+{
+    struct sim_node *node = sim_find_node(sim, pod->node_name);
+
+    if (node)
+        sim_unbind(sim, node, pod);
+}
+
+void sim_close_node(struct sim *sim, struct sim_node *node)
+{
+    struct node *closed = arena_new(sim->arena, struct node);
+
+    log_change(sim, (struct sim_change){ CHANGE_CLOSE, node, .open = node->node,
+                                         .most_pods = node->allocatable[SLOT_PODS] });
+    *closed = *node->node;
+    closed->cordoned = true;
+
+    node->node = closed;
+    node->allocatable[SLOT_PODS] = 0;
+}
+
+struct sim_mark sim_mark(struct sim *sim)
+{
+    sim->index->marked = true;
+    return (struct sim_mark){ sim->index->changes.count };
+}
+
+static void reverse(struct sim *sim, const struct sim_change *change)
+{
+    struct sim_node *node = change->node;
+
+    switch (change->type) {
+    case CHANGE_BIND:
+        remove_pod(sim, node, change->pod);
+        if (change->position != SIZE_MAX) {
+            pod_list *nominees = nominees_with(sim, change->pod);
+
+            vec_push(sim->arena, nominees, change->pod);
+            move_last_to(nominees, change->position);
+        }
+        break;
+    case CHANGE_UNBIND:
+        add_pod(sim, node, change->pod);
+        move_last_to(&node->pods, change->position);
+        break;
+    case CHANGE_CLOSE:
+        node->node = change->open;
+        node->allocatable[SLOT_PODS] = change->most_pods;
+        break;
+    }
+}
+
+void sim_rollback(struct sim *sim, struct sim_mark mark)
+{
+    struct sim_index *index = sim->index;
+
+    while (index->changes.count > mark.changes)
+        reverse(sim, &index->changes.items[--index->changes.count]);
+}
+
 static struct topology *topology_new(const struct sim *sim, const char *key)
 {
     struct topology *topology = arena_new(sim->arena, struct topology);
-    json_t *domains = json_object();
+    struct string_set domains = { 0 };
 
     topology->key = arena_strdup(sim->arena, key);
     topology->domain_of = arena_alloc(sim->arena, sim->nodes.count, sizeof(size_t));
     for (size_t i = 0; i < sim->nodes.count; i++) {
         const char *value = labels_get(&sim->nodes.items[i].node->object.labels, key);
 
-        if (value && !json_object_get(domains, value))
-            json_object_set_new_nocheck(domains, value,
-                                        json_integer((json_int_t)topology->domains++));
-        topology->domain_of[i] =
-            value ? (size_t)json_integer_value(json_object_get(domains, value)) : NO_DOMAIN;
+        topology->domain_of[i] = value ? set_intern(sim->arena, &domains, value) : NO_DOMAIN;
     }
-    json_decref(domains);
+    topology->domains = domains.keys.count;
     return topology;
 }
 

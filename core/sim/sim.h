@@ -108,6 +108,22 @@ int64_t sim_free(const struct sim_node *node, const char *resource);
 void sim_bind(struct sim *sim, struct sim_node *node, const struct pod *pod);
 void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod);
 
+/* Takes a pod of the cluster off its node, if it is still there. */
+void sim_evict(struct sim *sim, const struct pod *pod);
+/* Cordons the node, and keeps off even the pods that tolerate a cordon. */
+void sim_close_node(struct sim *sim, struct sim_node *node);
+
+/*
+ * A state to come back to, as often as is wanted. Rolling back costs as much as the changes since
+ * then did, and voids the marks that were taken later.
+ */
+struct sim_mark {
+    size_t changes;
+};
+
+struct sim_mark sim_mark(struct sim *sim);
+void sim_rollback(struct sim *sim, struct sim_mark mark);
+
 /* Where one more `pod` could go now. */
 struct fit sim_fit(struct arena *arena, const struct sim *sim, const struct pod *pod);
 /* How many copies of `pod` would start now. */
@@ -115,21 +131,11 @@ int64_t sim_capacity(const struct sim *sim, const struct pod *pod);
 /* Binds `pod` to the best node, the first by name among equals. NULL if none fits. */
 struct sim_node *sim_place(struct sim *sim, const struct pod *pod);
 
-/* Copies of one pod among those that must start together. */
-struct gang_member {
-    const struct pod *pod;
-    int64_t count;
-    VEC(struct sim_node *) nodes; /* set by sim_place_gang: where each copy went */
-};
+typedef VEC(struct sim_node *) host_list;
 
-/*
- * Places every copy in turn, or none: then it returns false, and `nodes`, which lives in `arena`,
- * says how far each member got.
- */
-bool sim_place_gang(struct arena *arena, struct sim *sim, struct gang_member *members,
-                    size_t count);
-/* Takes a gang that was placed off its nodes again. */
-void sim_lift_gang(struct sim *sim, const struct gang_member *members, size_t count);
+/* Binds up to `count` copies in turn, and appends their nodes. False if not all found one. */
+bool sim_place_copies(struct arena *arena, struct sim *sim, const struct pod *pod, int64_t count,
+                      host_list *nodes);
 
 /*
  * Whether `pod` could ever run on the node: with the node idle, and its cordon and condition

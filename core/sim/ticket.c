@@ -96,8 +96,13 @@ static void read_priority(struct arena *arena, const struct cluster *cluster, co
 struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, const json_t *doc,
                           const struct object *workload)
 {
+    return ticket_with_sets(arena, cluster, doc, workload, pod_sets_of(arena, cluster, doc));
+}
+
+struct ticket *ticket_with_sets(struct arena *arena, const struct cluster *cluster,
+                                const json_t *doc, const struct object *workload, pod_set_list sets)
+{
     struct ticket *ticket = arena_new(arena, struct ticket);
-    pod_set_list sets = pod_sets_of(arena, cluster, doc);
     bool is_workload = streq(doc_text(doc, "kind"), "Workload");
     bool has_class = false;
     moment created = moment_parse(doc_text(doc, "metadata.creationTimestamp"));
@@ -116,10 +121,11 @@ struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, co
         ticket->since = is_workload && created ? created : INT64_MAX;
     vec_each(set, &sets) {
         bool names_class = doc_at(set->pod, "spec.priorityClassName") != NULL;
+        struct pod_set as_charged = *set;
         const struct pod *charged;
 
-        set->count = set->charged;
-        charged = add_demand(arena, cluster, ticket, doc, set);
+        as_charged.count = set->charged;
+        charged = add_demand(arena, cluster, ticket, doc, &as_charged);
         /* A job has the priority of its first pod set that names a class. */
         if (!is_workload && !has_class && (names_class || set == sets.items))
             ticket->priority = charged->priority;

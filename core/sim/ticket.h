@@ -34,6 +34,10 @@ struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, co
 /* The same without a search for its stored Workload, which is `workload` or, for NULL, none. */
 struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, const json_t *doc,
                           const struct object *workload);
+/* The same with these pod sets in place of its own. */
+struct ticket *ticket_with_sets(struct arena *arena, const struct cluster *cluster,
+                                const json_t *doc, const struct object *workload,
+                                pod_set_list sets);
 /* What all of its pods are charged together. */
 resource_list ticket_total(struct arena *arena, const struct ticket *ticket);
 

@@ -108,8 +108,11 @@ static void an_admitted_profile_may_still_find_no_node(void **state)
         doc_at(expect_json(0, gpuadm("--demo simulate fit --profile q -n language -o json")),
                "feasible"),
         "[h100-1]");
-    assert_contains(expect(3, gpuadm("--demo simulate fit --profile q -n language --count 8")).out,
-                    "would hold it back");
+    answer =
+        expect_json(3, gpuadm("--demo simulate fit --profile q -n language --count 8 -o json"));
+    assert_json(doc_at(answer, "findings[0].cause"), "queue-quota");
+    /* Its flavor will bring the toleration. */
+    assert_lacks(doc_dump(test_arena(), answer), "untolerated-taint");
     assert_contains(expect(0, gpuadm("--demo profile edit q --queue trainig --dry-run")).out,
                     "did you mean \"training\"");
     expect(0, gpuadm("--demo queue set-quota clusterqueue/llm nvidia.com/gpu=64"));

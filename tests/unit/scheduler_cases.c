@@ -1,6 +1,8 @@
 /* The simulator against answers recorded from kube-scheduler 1.34.3, and its invariants. */
 #include "tests/support/test.h"
 
+#include "core/base/buf.h"
+#include "core/sim/disruption.h"
 #include "core/sim/sim.h"
 
 typedef void probe_check(const json_t *objects, json_t *probe);
@@ -96,10 +98,13 @@ static void check_filling(const json_t *objects, json_t *probe)
     struct sim *sim = sim_of(test_arena(), objects);
     const struct pod *pod = pod_from_doc(test_arena(), doc_at(probe, "pod"));
     int64_t capacity = sim_capacity(sim, pod), placed = 0;
-    struct gang_member too_many = { pod, capacity + 1 };
+    struct sim_mark mark = sim_mark(sim);
+    host_list hosts = { 0 };
     const struct sim_node *node;
 
-    assert_false(sim_place_gang(test_arena(), sim, &too_many, 1));
+    assert_false(sim_place_copies(test_arena(), sim, pod, capacity + 1, &hosts));
+    assert_int_equal(hosts.count, capacity);
+    sim_rollback(sim, mark);
     for (; (node = sim_place(sim, pod)); placed++) {
         assert_true(sim_used(node, "pods") <= resources_get(&node->node->allocatable, "pods"));
         vec_each(request, &pod->requests)
@@ -134,6 +139,109 @@ static void the_order_of_the_objects_does_not_matter(void **state)
     for_each_probe(check_shuffled);
 }
 
+/* Each node's pods in order, and what the probe finds there. */
+static const char *state_of(const struct sim *sim, const struct pod *probe)
+{
+    struct fit fit = sim_fit(test_arena(), sim, probe);
+    struct buf text = { 0 };
+
+    vec_each(verdict, &fit.verdicts) {
+        buf_printf(&text, "\n%d %lld", (int)verdict->filter, (long long)verdict->score);
+        vec_each(pod, &verdict->node->pods)
+            buf_printf(&text, " %s", (*pod)->object.id.name);
+    }
+    return buf_finish(&text, test_arena());
+}
+
+static void change_at_random(struct sim *sim, const struct pod *pod)
+{
+    for (size_t left = 1 + random_below(6); left > 0; left--) {
+        struct sim_node *node = &sim->nodes.items[random_below(sim->nodes.count)];
+
+        if (random_below(8) == 0)
+            sim_close_node(sim, node);
+        else if (node->pods.count > 0 && random_below(2))
+            sim_unbind(sim, node, node->pods.items[random_below(node->pods.count)]);
+        else
+            sim_bind(sim, node, pod);
+    }
+}
+
+static void check_rollback(const json_t *objects, json_t *probe)
+{
+    struct sim *sim = sim_of(test_arena(), objects);
+    const struct pod *pod = pod_from_doc(test_arena(), doc_at(probe, "pod"));
+    struct sim_mark marks[2];
+    const char *states[COUNT_OF(marks)];
+
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        states[i] = state_of(sim, pod);
+        marks[i] = sim_mark(sim);
+        change_at_random(sim, pod);
+    }
+    for (size_t i = COUNT_OF(marks); i-- > 0;) {
+        sim_rollback(sim, marks[i]);
+        assert_string_equal(state_of(sim, pod), states[i]);
+    }
+}
+
+static void a_rollback_restores_the_marked_state(void **state)
+{
+    for_each_probe(check_rollback);
+}
+
+/* The slow way: each copy that finds no node is weighed against the whole cluster. */
+static bool preempt_one_by_one(struct sim *sim, const struct pod *pod, int64_t count,
+                               preemption_list *preemptions)
+{
+    while (count > 0) {
+        struct preemption preemption;
+
+        if (sim_place(sim, pod)) {
+            count--;
+            continue;
+        }
+        if (!(preemption = sim_preempt(test_arena(), sim, pod)).node)
+            return false;
+        vec_each(victim, &preemption.victims)
+            sim_evict(sim, *victim);
+        vec_push(test_arena(), preemptions, preemption);
+    }
+    return true;
+}
+
+static size_t preemptions_compared;
+
+static void check_preemptions(const json_t *objects, json_t *probe)
+{
+    struct sim *sim = sim_of(test_arena(), objects);
+    struct sim_mark mark = sim_mark(sim);
+    json_t *doc = doc_copy(test_arena(), doc_at(probe, "pod"));
+    preemption_list quick = { 0 }, slow = { 0 };
+    const struct pod *pod;
+    int64_t count;
+    bool whole;
+
+    doc_set(doc, "spec.priority", json_integer(1000));
+    count = sim_capacity(sim, pod = pod_from_doc(test_arena(), doc)) + 3;
+    if (count > 60)
+        return;
+    whole = sim_preempt_copies(test_arena(), sim, pod, count, &quick);
+    sim_rollback(sim, mark);
+    assert_int_equal(whole, preempt_one_by_one(sim, pod, count, &slow));
+    assert_int_equal(quick.count, slow.count);
+    for (size_t i = 0; i < quick.count; i++, preemptions_compared++) {
+        assert_ptr_equal(quick.items[i].node, slow.items[i].node);
+        assert_int_equal(quick.items[i].victims.count, slow.items[i].victims.count);
+    }
+}
+
+static void preempting_for_many_copies_is_preempting_for_each(void **state)
+{
+    for_each_probe(check_preemptions);
+    assert_true(preemptions_compared > 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +249,8 @@ int main(void)
         TEST(a_further_toleration_never_closes_a_node),
         TEST(copies_fill_the_capacity_and_overfill_no_node),
         TEST(the_order_of_the_objects_does_not_matter),
+        TEST(a_rollback_restores_the_marked_state),
+        TEST(preempting_for_many_copies_is_preempting_for_each),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

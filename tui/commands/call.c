@@ -199,6 +199,11 @@ void call_explain(const struct call *call, struct error *err)
                      field ? field_title(call->arena, field) : err->field);
 }
 
+bool call_given(const struct call *call, const char *field)
+{
+    return values_text(&call->values, field) != NULL;
+}
+
 const char *call_text(const struct call *call, const char *field)
 {
     return text_or(values_text(&call->values, field),

@@ -122,6 +122,7 @@ void call_probe_admission(const struct call *call);
 moment call_now(const struct call *call);
 /* A doctor whose clock is that one, for a command that does not load all KINDS_DOCTOR. */
 struct doctor *call_doctor(const struct call *call);
+bool call_given(const struct call *call, const char *field);
 /* A field's value, or else its `initial`, which it must have. */
 const char *call_text(const struct call *call, const char *field);
 int64_t call_number(const struct call *call, const char *field);

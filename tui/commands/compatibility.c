@@ -1,82 +1,75 @@
 /* `compatibility`: profiles against images and runtimes. */
+#include "core/whatif/compatibility.h"
 #include "core/doctor/profile_health.h"
 #include "core/doctor/settings_health.h"
-#include "core/sim/reach.h"
 #include "forms/offering_forms.h"
 #include "forms/suggest.h"
 #include "tui/commands/describe.h"
 #include "tui/commands/offering.h"
+#include "tui/commands/simulate.h"
 
-enum outlook { OUTLOOK_STARTS, OUTLOOK_BLOCKED, OUTLOOK_NOT_OFFERED, OUTLOOK_UNKNOWN };
-
-static const struct {
+static const struct look {
     const char *mark;
     enum role role;
-} looks[] = { { "✓", ROLE_GOOD }, { "✗", ROLE_ERROR }, { "-", ROLE_MUTED }, { "?", ROLE_WARNING } };
-
-struct pairing {
-    const struct profile *profile;
-    enum outlook outlook;
-    const char *why;
+} looks[] = {
+    [PAIRING_ITEM_DISABLED] = { "-", ROLE_MUTED },
+    [PAIRING_PROFILE_HIDDEN] = { "-", ROLE_MUTED },
+    [PAIRING_OTHER_NAMESPACES] = { "-", ROLE_MUTED },
+    [PAIRING_PROFILE_DISABLED] = { "-", ROLE_MUTED },
+    [PAIRING_ITEM_BLOCKED] = { "✗", ROLE_ERROR },
+    [PAIRING_NODES_UNKNOWN] = { "?", ROLE_WARNING },
+    [PAIRING_QUEUE_UNKNOWN] = { "?", ROLE_WARNING },
+    [PAIRING_NO_ROOM] = { "✗", ROLE_ERROR },
+    [PAIRING_STARTS] = { "✓", ROLE_GOOD },
 };
 
-typedef VEC(struct pairing) pairing_list;
+/* A profile as one column of the matrix. */
+struct profile_column {
+    struct pairing alone;
+    const char *lack; /* why there is no room for it, if there is none */
+};
 
-/* What the profile alone decides. */
-static struct pairing judge_profile(const struct call *call, const struct sim *sim,
-                                    const struct profile *profile)
+typedef VEC(struct profile_column) profile_columns;
+
+static struct profile_column column_of(const struct call *call, struct simulation *simulation,
+                                       const struct profile *profile)
 {
+    struct profile_column column = { pairing_of_profile(simulation, profile, call->namespace),
+                                     "there is no room now" };
     struct findings findings = { .arena = call->arena };
-    int64_t room;
 
-    if (!profile->enabled)
-        return (struct pairing){ profile, OUTLOOK_NOT_OFFERED, "the profile is disabled" };
-    if (!sim)
-        return (struct pairing){ profile, OUTLOOK_UNKNOWN, "nodes or pods could not be read" };
-    if (*profile->queue)
-        return (struct pairing){ profile, OUTLOOK_UNKNOWN,
-                                 "each project's queue decides: see `simulate admit --profile`" };
-    if ((room = sim_capacity(sim, profile_reach(call->arena, call->cluster, profile).pod)) > 0)
-        return (
-            struct pairing){ profile, OUTLOOK_STARTS,
-                             arena_printf(call->arena, "there is room for %lld", (long long)room) };
-    examine_profile(call->cluster, profile, &findings);
-    return (struct pairing){ profile, OUTLOOK_BLOCKED,
-                             findings.list.count ? findings.list.items->summary
-                                                 : "no node has room now" };
+    if (column.alone.state == PAIRING_NO_ROOM)
+        examine_profile(call->cluster, profile, &findings);
+    if (findings.list.count > 0)
+        column.lack = findings.list.items->summary;
+    return column;
 }
 
-static struct pairing judge_pair(const struct call *call, struct pairing pairing,
-                                 const struct offering *offering)
+static const char *pairing_why(struct arena *arena, const struct pairing *pairing,
+                               const struct profile_column *column, const struct offering *offering)
 {
-    const struct profile *profile = pairing.profile;
-    const char *home = offering->object->id.namespace, *other = profile->object->id.namespace;
-    const char *noun = offering->type->noun;
-
-    if (!offering->enabled)
-        return (struct pairing){ profile, OUTLOOK_NOT_OFFERED,
-                                 arena_printf(call->arena, "the %s is disabled", noun) };
-    if (!profile_is_visible(profile, offering->type->feature))
-        return (struct pairing){ profile, OUTLOOK_NOT_OFFERED,
-                                 arena_printf(call->arena, "the profile is not visible for %s",
-                                              offering->type->feature) };
-    if (!dashboard_offers_in(call->cluster, home, other) &&
-        !dashboard_offers_in(call->cluster, other, home))
-        return (struct pairing){ profile, OUTLOOK_NOT_OFFERED,
-                                 "they belong to different projects" };
-    if (offering->obstacle && profile->enabled)
-        return (struct pairing){ profile, OUTLOOK_BLOCKED,
-                                 arena_printf(call->arena, "the %s cannot be picked: %s", noun,
-                                              offering->obstacle) };
-    return pairing;
-}
-
-static bool is_tagged(const struct profile *profile, const struct offering *offering)
-{
-    vec_each(identifier, &offering->recommended)
-        if (resources_find(&profile->requests, *identifier))
-            return true;
-    return false;
+    switch (pairing->state) {
+    case PAIRING_ITEM_DISABLED:
+        return arena_printf(arena, "the %s is disabled", offering->type->noun);
+    case PAIRING_PROFILE_HIDDEN:
+        return arena_printf(arena, "the profile is not visible for %s", offering->type->feature);
+    case PAIRING_OTHER_NAMESPACES:
+        return "they belong to different projects";
+    case PAIRING_PROFILE_DISABLED:
+        return "the profile is disabled";
+    case PAIRING_ITEM_BLOCKED:
+        return arena_printf(arena, "the %s cannot be picked: %s", offering->type->noun,
+                            offering->obstacle);
+    case PAIRING_NODES_UNKNOWN:
+        return "nodes or pods could not be read";
+    case PAIRING_QUEUE_UNKNOWN:
+        return "each project's queue decides: see `simulate admit --profile`";
+    case PAIRING_NO_ROOM:
+        return column->lack;
+    case PAIRING_STARTS:
+        break;
+    }
+    return arena_printf(arena, "there is room for %lld", (long long)pairing->room);
 }
 
 static const struct column pair_columns[] = {
@@ -84,33 +77,40 @@ static const struct column pair_columns[] = {
     { NULL, "namespace" }, { NULL, "why" },     { 0 },
 };
 
-static void add_pair_row(struct table *table, const struct pairing *pairing,
-                         const struct offering *offering)
+static struct pairing add_pair_row(const struct call *call, struct table *table,
+                                   const struct profile_column *column,
+                                   const struct offering *offering)
 {
-    struct target id = pairing->profile->object->id;
-    bool tagged = is_tagged(pairing->profile, offering);
+    struct pairing pairing = pairing_with(call->cluster, column->alone, offering);
+    const char *why = pairing_why(call->arena, &pairing, column, offering);
+    bool unknown = pairing.state == PAIRING_NODES_UNKNOWN || pairing.state == PAIRING_QUEUE_UNKNOWN;
+    struct target id = pairing.profile->object->id;
 
     table_row(table, id);
     table_optional(table, ROLE_TEXT, id.name);
-    table_show(table, ROLE_TEXT, "%s", pairing->profile->display_name);
-    table_flag(table, tagged);
-    table_show(table, ROLE_ACCENT, "%s", tagged ? "compatible" : "");
-    table_json(table, pairing->outlook == OUTLOOK_UNKNOWN
-                          ? json_null()
-                          : json_boolean(pairing->outlook == OUTLOOK_STARTS));
-    table_show(table, looks[pairing->outlook].role, "%s %s", looks[pairing->outlook].mark,
-               pairing->why);
+    table_show(table, ROLE_TEXT, "%s", pairing.profile->display_name);
+    table_flag(table, pairing.recommended);
+    table_show(table, ROLE_ACCENT, "%s", pairing.recommended ? "compatible" : "");
+    table_json(table, unknown ? json_null() : json_boolean(pairing.state == PAIRING_STARTS));
+    table_show(table, looks[pairing.state].role, "%s %s", looks[pairing.state].mark, why);
     table_optional(table, ROLE_TEXT, id.namespace);
-    table_text(table, ROLE_TEXT, "%s", pairing->why);
+    table_text(table, ROLE_TEXT, "%s", why);
+    return pairing;
 }
 
-static void add_row(const struct call *call, struct table *table, const pairing_list *profiles,
+static json_t *pairs_json(const struct cell *cell)
+{
+    return rows_json(cell->value);
+}
+
+static void add_row(const struct call *call, struct table *table, const profile_columns *profiles,
                     const struct offering *offering)
 {
     struct findings findings = { .arena = call->arena };
-    struct table pairs = { call->arena, pair_columns };
+    struct table *pairs = arena_new(call->arena, struct table);
     struct row *row;
 
+    *pairs = (struct table){ call->arena, pair_columns };
     examine_offering(call->cluster, offering, &findings);
     row = table_row(table, offering->object->id);
     row->operands =
@@ -121,20 +121,19 @@ static void add_row(const struct call *call, struct table *table, const pairing_
     table_text(table, ROLE_TEXT, "%s/%s%s", offering->type->noun, offering->name,
                row->fault ? " !" : "");
     vec_each(profile, profiles) {
-        struct pairing pairing = judge_pair(call, *profile, offering);
+        struct pairing pairing = add_pair_row(call, pairs, profile, offering);
 
-        add_pair_row(&pairs, &pairing, offering);
-        table_text(table, looks[pairing.outlook].role, "%s%s", looks[pairing.outlook].mark,
-                   is_tagged(pairing.profile, offering) ? " tag" : "");
+        table_text(table, looks[pairing.state].role, "%s%s", looks[pairing.state].mark,
+                   pairing.recommended ? " tag" : "");
     }
     table_text(table, ROLE_TEXT, "%s", offering->type->noun);
     table_text(table, ROLE_TEXT, "%s", offering->name);
     table_optional(table, ROLE_TEXT, offering->object->id.namespace);
-    table_json(table, rows_json(&pairs));
+    table_deferred(table, pairs_json, pairs);
     table_findings(table, &findings);
 }
 
-static bool show_matrix(const struct call *call, const pairing_list *profiles,
+static bool show_matrix(const struct call *call, const profile_columns *profiles,
                         struct report *report, struct error *err)
 {
     static const struct offering_type *const types[] = { &image_type, &runtime_type };
@@ -147,7 +146,7 @@ static bool show_matrix(const struct call *call, const pairing_list *profiles,
     columns[0].title = "NAME";
     for (size_t i = 0; i < profiles->count; i++)
         columns[i + 1].title =
-            arena_strdup(call->arena, profiles->items[i].profile->object->id.name);
+            arena_strdup(call->arena, profiles->items[i].alone.profile->object->id.name);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         columns[profiles->count + 1 + i].key = keys[i];
     report_table(report, columns, "There are no images or runtimes.");
@@ -168,8 +167,8 @@ static bool show_matrix(const struct call *call, const pairing_list *profiles,
     return cluster_require_any(call->cluster, kinds, err);
 }
 
-static bool show_one(const struct call *call, const pairing_list *profiles, struct report *report,
-                     struct error *err)
+static bool show_one(const struct call *call, const profile_columns *profiles,
+                     struct report *report, struct error *err)
 {
 
     const struct offering *offering = find_offering(
@@ -180,11 +179,8 @@ static bool show_one(const struct call *call, const pairing_list *profiles, stru
 
     if (!offering)
         return false;
-    vec_each(profile, profiles) {
-        struct pairing pairing = judge_pair(call, *profile, offering);
-
-        add_pair_row(table, &pairing, offering);
-    }
+    vec_each(profile, profiles)
+        add_pair_row(call, table, profile, offering);
     examine_offering(call->cluster, offering, &findings);
     describe_findings(report, &findings);
     return true;
@@ -192,16 +188,16 @@ static bool show_one(const struct call *call, const pairing_list *profiles, stru
 
 static bool show_compatibility(const struct call *call, struct report *report, struct error *err)
 {
-    const struct sim *sim = sim_if_known(call);
+    struct simulation *simulation = call_simulation(call);
     profile_list all = cluster_profiles(call->arena, call->cluster);
     const struct profile_codec *shown = profile_codec_shown(call->cluster);
-    pairing_list profiles = { 0 };
+    profile_columns profiles = { 0 };
 
     vec_each(profile, &all)
         if (profile->codec == shown &&
             (!call->namespace ||
              dashboard_offers_in(call->cluster, profile->object->id.namespace, call->namespace)))
-            vec_push(call->arena, &profiles, judge_profile(call, sim, profile));
+            vec_push(call->arena, &profiles, column_of(call, simulation, profile));
     return values_text(&call->values, "name") ? show_one(call, &profiles, report, err)
                                               : show_matrix(call, &profiles, report, err);
 }
@@ -214,6 +210,7 @@ static string_list suggest_offerings(const struct call *call)
 
 const struct command compatibility_commands[] = {
     { "compatibility", "Show which profiles suit which images and runtimes, and can start now",
-      compatibility_form, KINDS_SETTINGS_IMPACT, show_compatibility, .suggest = suggest_offerings },
+      compatibility_form, KINDS_SETTINGS_IMPACT | KINDS_SUBMISSION, show_compatibility,
+      .suggest = suggest_offerings },
     { 0 },
 };

@@ -14,11 +14,10 @@ bool load_links(const struct call *call, struct error *err)
     return call->interactive || call_load(call, KINDS_DASHBOARD, err);
 }
 
-const struct sim *sim_if_known(const struct call *call)
+struct simulation *call_simulation(const struct call *call)
 {
     call_probe_admission(call);
-    return cluster_knows(call->cluster, KINDS_CAPACITY) ? sim_new(call->arena, call->cluster)
-                                                        : NULL;
+    return simulation_new(call->arena, call->cluster);
 }
 
 void describe_findings(struct report *report, const struct findings *findings)

@@ -4,7 +4,7 @@
 #include "core/model/consumer.h"
 #include "core/model/dashboard.h"
 #include "core/model/event.h"
-#include "core/sim/sim.h"
+#include "core/whatif/submit.h"
 #include "tui/commands/command.h"
 
 /* What tells which workloads use a profile, image or runtime; load_links adds the rest. */
@@ -12,8 +12,8 @@
 
 /* Namespaces are many, so they are read only if they alone can say what a link points to. */
 bool load_links(const struct call *call, struct error *err);
-/* NULL if nodes or pods could not be read. It lives in the call's arena. */
-const struct sim *sim_if_known(const struct call *call);
+/* For questions about profiles. It lives in the call's arena. */
+struct simulation *call_simulation(const struct call *call);
 
 /* Adds the findings to the page, and offers the first one's fix. */
 void describe_findings(struct report *report, const struct findings *findings);

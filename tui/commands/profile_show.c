@@ -8,6 +8,7 @@
 #include "core/model/allowance.h"
 #include "core/model/vendor.h"
 #include "core/sim/reach.h"
+#include "core/whatif/fit.h"
 #include "tui/commands/describe.h"
 
 enum { MOST_NODES_SHOWN = 200 };
@@ -20,7 +21,7 @@ struct standing {
     struct findings findings;
 };
 
-static struct standing standing_of(const struct call *call, const struct sim *sim,
+static struct standing standing_of(const struct call *call, struct simulation *simulation,
                                    const struct profile *profile)
 {
     struct standing standing = {
@@ -32,7 +33,7 @@ static struct standing standing_of(const struct call *call, const struct sim *si
     standing.eligible = cluster_knows(call->cluster, KIND_BIT(KIND_NODE))
                             ? (int64_t)standing.reach.eligible.count
                             : -1;
-    standing.capacity = sim ? sim_capacity(sim, standing.reach.pod) : -1;
+    standing.capacity = *profile->queue ? -1 : whatif_room(simulation, profile, NULL, 0);
     /* Where its workloads go is up to each project's queue. */
     if (*profile->queue)
         standing = (struct standing){ .eligible = -1,
@@ -136,13 +137,13 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
     struct table *table = report_table(report, profile_columns,
                                        "There are no profiles. `profile detect` proposes some.");
     moment now = call_now(call);
-    const struct sim *sim = sim_if_known(call);
+    struct simulation *simulation = call_simulation(call);
     profile_list profiles = { 0 };
 
     if (!chosen_profiles(call, &profiles, err) || !load_links(call, err))
         return false;
     vec_each(profile, &profiles) {
-        struct standing standing = standing_of(call, sim, profile);
+        struct standing standing = standing_of(call, simulation, profile);
 
         add_row(call, table, profile, &standing, now);
     }
@@ -213,7 +214,7 @@ static void describe_fields(struct page *page, const struct profile *profile,
 
 bool show_profile(const struct call *call, struct report *report, struct error *err)
 {
-    const struct sim *sim = sim_if_known(call);
+    struct simulation *simulation = call_simulation(call);
     struct table row = { call->arena, profile_columns };
     struct profile profile;
     struct standing standing;
@@ -221,11 +222,11 @@ bool show_profile(const struct call *call, struct report *report, struct error *
     if (!find_profile(call, values_text(&call->values, "profile"), &profile, err) ||
         !load_links(call, err))
         return false;
-    standing = standing_of(call, sim, &profile);
+    standing = standing_of(call, simulation, &profile);
     add_row(call, &row, &profile, &standing, 0);
     report_row(report, &row);
     describe_findings(report, &standing.findings);
-    describe_nodes(&report->page, sim, &profile, &standing);
+    describe_nodes(&report->page, simulation->sim, &profile, &standing);
     describe_fields(&report->page, &profile, &standing);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_CONSUMER);
     return true;

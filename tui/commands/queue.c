@@ -303,7 +303,6 @@ const struct command queue_commands[] = {
       list_workloads },
     { "workload show", "Show a Workload with its pod sets and conditions", workload_form,
       KINDS_KUEUE, show_workload },
-    { "simulate admit", "Say whether Kueue would admit a workload, and whether it then fits",
-      admit_form, KINDS_KUEUE | KINDS_SIM | KINDS_ADMISSION, simulate_admit },
+
     { 0 },
 };

@@ -22,4 +22,3 @@ bool list_queues(const struct call *call, struct report *report, struct error *e
 bool show_queue(const struct call *call, struct report *report, struct error *err);
 bool list_workloads(const struct call *call, struct report *report, struct error *err);
 bool show_workload(const struct call *call, struct report *report, struct error *err);
-bool simulate_admit(const struct call *call, struct report *report, struct error *err);

@@ -2,14 +2,14 @@
 #include "tui/commands/simulate.h"
 
 #include "core/model/dashboard.h"
-#include "core/sim/admission.h"
-#include "core/sim/reach.h"
+#include "core/whatif/fit.h"
 #include "forms/node_forms.h"
+#include "forms/queue_forms.h"
 #include "forms/simulate_forms.h"
 #include "tui/commands/describe.h"
 
-static void add_room_row(const struct call *call, struct table *table, const struct sim *sim,
-                         const struct profile *profile)
+static void add_room_row(const struct call *call, struct table *table,
+                         struct simulation *simulation, const struct profile *profile)
 {
     struct row *row = table_row(table, profile->object->id);
 
@@ -24,9 +24,7 @@ static void add_room_row(const struct call *call, struct table *table, const str
             table_show(table, ROLE_MUTED, "-");
             continue;
         }
-        room = sim ? sim_capacity(sim, admitted_pod(call->arena, call->cluster,
-                                                    profile_pod(call->arena, profile, count)))
-                   : -1;
+        room = whatif_room(simulation, profile, call->namespace, count);
 
         table_number(table, room);
         row->fault |= count == 1 && room == 0;
@@ -49,23 +47,26 @@ static bool simulate_room(const struct call *call, struct report *report, struct
         { 0 },
     };
     struct table *table = report_table(report, columns, "There are no enabled profiles.");
-    const struct sim *sim = sim_if_known(call);
+    struct simulation *simulation = call_simulation(call);
     profile_list profiles = cluster_profiles(call->arena, call->cluster);
 
     (void)err;
     vec_each(profile, &profiles)
         if (profile->enabled && call_covers(call, profile->object->id.namespace))
-            add_room_row(call, table, sim, profile);
+            add_room_row(call, table, simulation, profile);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_PROFILE);
     return true;
 }
 
 const struct command simulate_commands[] = {
     { "simulate fit", "Say whether and where a workload would start now", fit_form,
-      KINDS_SIM | KINDS_ADMISSION | KINDS_PROFILE | KINDS_DASHBOARD, simulate_fit },
+      KINDS_SIM | KINDS_ADMISSION | KINDS_PROFILE | KINDS_DASHBOARD | KIND_BIT(KIND_LOCAL_QUEUE),
+      simulate_fit },
+    { "simulate admit", "Say whether Kueue would admit a workload, and whether it then fits",
+      admit_form, KINDS_SUBMISSION, simulate_admit },
     { "simulate room",
       "Count the workloads of 1, 2, 4 and 8 accelerators that each profile has room for", NULL,
-      KINDS_SIM | KINDS_PROFILE, simulate_room },
+      KINDS_SUBMISSION | KINDS_PROFILE, simulate_room },
     { "simulate drain", "Say where the pods of these nodes would go", nodes_form, KINDS_SIM,
       simulate_drain },
     { "simulate add-nodes", "Say which waiting pods more nodes would start", add_nodes_form,

@@ -1,12 +1,9 @@
-/* What `simulate fit` places: a profile, an object of the cluster, or the workloads in files. */
+/* From the fields of `simulate fit` and `simulate admit` to the workload that they ask about. */
 #include "tui/commands/simulate.h"
 
-#include "core/model/owners.h"
-#include "core/model/queue.h"
+#include "core/model/dashboard.h"
 #include "core/model/size.h"
 #include "core/probe/probe.h"
-#include "core/sim/admission.h"
-#include "core/sim/reach.h"
 #include "core/source/manifest.h"
 #include "tui/commands/operand.h"
 #include "tui/commands/profile.h"
@@ -40,109 +37,60 @@ static bool apply_size(const struct call *call, json_t *resources, struct error 
 static bool read_profile(const struct call *call, struct candidate *candidate, struct error *err)
 {
     struct profile *profile = arena_new(call->arena, struct profile);
-    const char *name = values_text(&call->values, "profile");
-    struct problems problems = { .arena = call->arena };
-    json_t *pod;
 
-    if (!find_profile_for_project(call, name, profile, err))
+    if (!call_load(call, KINDS_PROFILE | KINDS_DASHBOARD, err) ||
+        !find_profile_for_project(call, values_text(&call->values, "profile"), profile, err))
         return false;
-    pod = profile_pod(call->arena, profile, values_number(&call->values, "count", 0));
-    if (call->namespace)
-        doc_set(pod, "metadata.namespace", doc_string(call->namespace));
     call_probe_admission(call);
-    tolerations_check(&problems, pod, "spec.tolerations");
-    vec_each(problem, &problems.list)
-        candidate->refusal = arena_printf(call->arena, "%s: %s", problem->path, problem->message);
-    candidate->profile = profile;
-    candidate->target = profile->object->id;
-    candidate->title =
-        arena_printf(call->arena, "A workload of profile \"%s\"", profile->display_name);
-    vec_push(call->arena, &candidate->sets, ((struct pod_set){ "main", 1, "spec", pod }));
-    return apply_size(call, doc_at(pod, "spec.containers[0].resources"), err) &&
-           (!*profile->queue || pass_through_queue(call, candidate, err));
-}
-
-/* What bears on a workload, and cannot be told from its pods. */
-static void note_beyond_pods(const struct call *call, const json_t *doc,
-                             struct candidate *candidate)
-{
-    if (*doc_text(doc, QUEUE_LABEL))
-        strings_add_once(call->arena, &candidate->not_modelled, NOT_MODELLED_QUEUE);
-    doc_each(claim, doc_at(doc, "spec.volumeClaimTemplates"))
-        strings_add_once(
-            call->arena, &candidate->not_modelled,
-            arena_printf(call->arena,
-                         "the claims from the template %s, taken as bindable on any node",
-                         doc_text(claim, "metadata.name")));
+    *candidate = candidate_of_profile(call->arena, profile, call->namespace,
+                                      values_number(&call->values, "count", 0));
+    return apply_size(
+        call, doc_at(candidate_only_set(candidate)->pod, "spec.containers[0].resources"), err);
 }
 
 static bool read_object(const struct call *call, struct candidate *candidate, struct error *err)
 {
-    const struct object *object =
-        call_load(call, KINDS_WITH_PODS | KINDS_POD_SET, err)
-            ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
-            : NULL;
-    json_t *doc = object ? source_whole(call->source, call->arena, object->id, err) : NULL;
+    const struct object *object;
+    json_t *doc;
 
-    if (!doc)
+    if (!call_load(call, KINDS_WITH_PODS | KINDS_POD_SET, err))
         return false;
-    doc = doc_copy(call->arena, doc);
+    object = find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err);
+    if (!object ||
+        !(doc = doc_copy(call->arena, source_whole(call->source, call->arena, object->id, err))))
+        return false;
     doc_set(doc, "metadata.namespace", doc_string(object->id.namespace));
-    if (object->id.kind == kind_get(KIND_POD))
+    if (object_is(object, KIND_POD))
         doc_set(doc, "spec.nodeName", NULL);
-    candidate->target = object->id;
-    candidate->title = target_text(call->arena, object->id);
-    candidate->sets = pod_sets_of(call->arena, call->cluster, doc);
-    candidate->replaced =
-        owned_pods(call->arena, owner_index_new(call->arena, call->cluster), object);
-    note_beyond_pods(call, doc, candidate);
-    return candidate->sets.count > 0 ||
-           fail(err, ERROR_INVALID, "%s has no pod template", candidate->title);
+    candidate->replaces = object;
+    if (!candidate_add_job(call->arena, call->cluster, candidate, doc))
+        return fail(err, ERROR_INVALID, "%s has no pod template",
+                    target_text(call->arena, object->id));
+    return true;
 }
 
-bool check_pod_set(const struct call *call, const struct manifest *manifest,
-                   const struct pod_set *set, struct error *err)
-{
-    struct problems problems = { .arena = call->arena };
-    const char *field;
-
-    pod_check(set->pod, &problems);
-    if (problems.list.count == 0)
-        return true;
-    field =
-        arena_printf(call->arena, "%s%s", set->path, problems.list.items->path + strlen("spec"));
-    return fail_field(err, field, "%s: %s: %s", manifest_place(call->arena, manifest, field), field,
-                      problems.list.items->message);
-}
-
-/* A claim that comes with the workload has no volume yet, and so no place. */
-static void drop_new_claims(const struct call *call, struct candidate *candidate, const char *claim)
-{
-    vec_each(set, &candidate->sets)
-        doc_each(volume, doc_at(set->pod, "spec.volumes"))
-            if (streq(doc_text(volume, "persistentVolumeClaim.claimName"), claim))
-                doc_set(volume, "persistentVolumeClaim", NULL);
-    vec_push(call->arena, &candidate->not_modelled,
-             arena_printf(call->arena, "the new claim %s, taken as bindable on any node", claim));
-}
-
+/* Fails, with the file and line, for pods that an API server would refuse. */
 static bool add_manifest(const struct call *call, const struct cluster *cluster,
                          const struct manifest *manifest, struct candidate *candidate,
                          struct error *err)
 {
-    pod_set_list sets = pod_sets_of(call->arena, cluster, manifest->doc);
+    const struct candidate_job *job =
+        candidate_add_job(call->arena, cluster, candidate, manifest->doc);
 
-    if (sets.count == 0)
+    if (!job)
         return fail(err, ERROR_INVALID, "%s: this %s has no pod template",
                     manifest_place(call->arena, manifest, ""), manifest->kind->name);
-    candidate->title = candidate->title ? "The set of workloads"
-                                        : target_text(call->arena, target_of_doc(manifest->doc));
-    candidate->target = target_of_doc(manifest->doc);
-    note_beyond_pods(call, manifest->doc, candidate);
-    vec_each(set, &sets) {
-        if (!check_pod_set(call, manifest, set, err))
-            return false;
-        vec_push(call->arena, &candidate->sets, *set);
+    vec_each(set, &job->sets) {
+        struct problems problems = { .arena = call->arena };
+        const char *field;
+
+        pod_check(set->pod, &problems);
+        if (problems.list.count == 0)
+            continue;
+        field = arena_printf(call->arena, "%s%s", set->path,
+                             problems.list.items->path + strlen("spec"));
+        return fail_field(err, field, "%s: %s: %s", manifest_place(call->arena, manifest, field),
+                          field, problems.list.items->message);
     }
     return true;
 }
@@ -162,28 +110,49 @@ static bool read_files(const struct call *call, struct candidate *candidate, str
             return false;
     cluster = cluster_fork(call->arena, call->cluster);
     vec_each(manifest, &manifests) {
-        if (!*doc_text(manifest->doc, "metadata.namespace"))
+        /* A job's queue may still tell its namespace. */
+        bool has_queue = *job_queue(manifest->doc) && !call->namespace;
+
+        if (!*doc_text(manifest->doc, "metadata.namespace") && !has_queue &&
+            !call_given(call, "queue"))
             doc_set(manifest->doc, "metadata.namespace",
                     doc_string(text_or(call->namespace, "default")));
-        if (manifest->kind && (KINDS_POD_SET & KIND_BIT(kind_id_of(manifest->kind))))
+        if (kind_among(manifest->kind, KINDS_POD_SET))
             cluster_put(cluster, object_new(manifest->kind, manifest->doc, true));
     }
     vec_each(manifest, &manifests)
-        if (manifest->kind && (KINDS_WITH_PODS & KIND_BIT(kind_id_of(manifest->kind))) &&
+        if (kind_among(manifest->kind, KINDS_WITH_PODS) &&
             !add_manifest(call, cluster, manifest, candidate, err))
             return false;
     vec_each(manifest, &manifests)
         if (manifest->kind == kind_get(KIND_VOLUME_CLAIM) &&
             !cluster_get(cluster, target_of_doc(manifest->doc)))
-            drop_new_claims(call, candidate, doc_text(manifest->doc, "metadata.name"));
-    return candidate->sets.count > 0 ||
-           fail(err, ERROR_INVALID,
-                "%s holds no Pod, Deployment, StatefulSet, Job, Notebook, InferenceService, "
-                "RayCluster, RayJob, PyTorchJob or Workload",
-                paths.items[0]);
+            candidate_add_claim(call->arena, candidate, doc_text(manifest->doc, "metadata.name"));
+    if (candidate->jobs.count == 0)
+        return fail(err, ERROR_INVALID,
+                    "%s holds no Pod, Deployment, StatefulSet, Job, Notebook, InferenceService, "
+                    "RayCluster, RayJob, PyTorchJob or Workload",
+                    paths.items[0]);
+    return true;
 }
 
-static bool add_tolerations(const struct call *call, json_t *pod, struct error *err)
+static bool read_workload(const struct call *call, struct candidate *candidate, struct error *err)
+{
+    static const char *const profile_only[] = { "count", "size", "cpu", "memory" };
+    bool profile = call_given(call, "profile"), object = call_given(call, "object");
+
+    if (profile + object + call_given(call, "filename") != 1)
+        return fail(err, ERROR_USAGE, "name the workload with one of --profile, KIND/NAME and -f");
+    if (profile)
+        return read_profile(call, candidate, err);
+    for (size_t i = 0; i < COUNT_OF(profile_only); i++)
+        if (call_given(call, profile_only[i]))
+            return fail(err, ERROR_USAGE, "--%s goes with --profile; a workload states its own",
+                        profile_only[i]);
+    return object ? read_object(call, candidate, err) : read_files(call, candidate, err);
+}
+
+static bool add_tolerations(const struct call *call, struct candidate *candidate, struct error *err)
 {
     string_list texts = values_all(call->arena, &call->values, "toleration");
     json_t *added = arena_json(call->arena, json_pack("{s[]}", "tolerations"));
@@ -196,61 +165,55 @@ static bool add_tolerations(const struct call *call, json_t *pod, struct error *
     tolerations_check(&problems, added, "tolerations");
     if (problems.list.count > 0)
         return fail_field(err, "--toleration", "%s", problems.list.items->message);
-    json_array_extend(doc_at(added, "tolerations"), doc_at(pod, "spec.tolerations"));
-    doc_set(pod, "spec.tolerations", json_incref(doc_at(added, "tolerations")));
+    candidate_tolerate(candidate, doc_at(added, "tolerations"));
     return true;
 }
 
-/* A pod that names its node skips the scheduler, but that node must still have room for it. */
-static void pin(json_t *pod)
+bool read_candidate(const struct call *call, enum queueing queueing, struct candidate *candidate,
+                    struct error *err)
 {
-    if (*doc_text(pod, "spec.nodeName"))
-        doc_set(pod, "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution",
-                json_pack("{s[{s[{ss ss s[o]}]}]}", "nodeSelectorTerms", "matchFields", "key",
-                          "metadata.name", "operator", "In", "values",
-                          doc_string(doc_text(pod, "spec.nodeName"))));
-    doc_set(pod, "spec.nodeName", NULL);
-}
+    const char *queue = values_text(&call->values, "queue");
 
-/* The server's own word is best. If it will not say, that may be about us, and is no verdict. */
-static void admit(const struct call *call, struct candidate *candidate, json_t *pod)
-{
-    const char *namespace = doc_keep(call->arena, pod, "metadata.namespace");
-    struct error why = { 0 };
-
-    if (*namespace && probe_pod(call->source, call->arena, pod, &why))
-        return;
-    if (why.code) {
-        probe_device_admission_in(call->source, namespace);
-        call_probe_admission(call);
-        strings_add_once(call->arena, &candidate->not_modelled,
-                         arena_printf(call->arena,
-                                      "this cluster's own admission, which refused a dry run: %s",
-                                      why.message));
-    }
-    candidate->refusal =
-        text_or(candidate->refusal, admission_apply(call->arena, call->cluster, pod));
-}
-
-bool read_candidate(const struct call *call, struct candidate *candidate, struct error *err)
-{
-    static const char *const profile_only[] = { "count", "size", "cpu", "memory" };
-    bool profile = values_text(&call->values, "profile"),
-         object = values_text(&call->values, "object");
-
-    if (profile + object + (values_text(&call->values, "filename") != NULL) != 1)
-        return fail(err, ERROR_USAGE, "say what to place: one of --profile, KIND/NAME and -f");
-    for (size_t i = 0; !profile && i < COUNT_OF(profile_only); i++)
-        if (values_text(&call->values, profile_only[i]))
-            return fail(err, ERROR_USAGE, "--%s goes with --profile; a workload states its own",
-                        profile_only[i]);
-    if (!(profile ? read_profile : object ? read_object : read_files)(call, candidate, err))
+    *candidate = (struct candidate){ 0 };
+    if (!read_workload(call, candidate, err) || !add_tolerations(call, candidate, err))
         return false;
-    vec_each(set, &candidate->sets) {
-        if (!add_tolerations(call, set->pod, err))
-            return false;
-        pin(set->pod);
-        admit(call, candidate, set->pod);
+    candidate->replicas = values_number(&call->values, "replicas", 0);
+    if (queue || queueing == QUEUEING_ALWAYS)
+        candidate->queueing = QUEUEING_ALWAYS;
+    if (call_given(call, "priority")) {
+        int64_t *priority = arena_new(call->arena, int64_t);
+
+        *priority = values_number(&call->values, "priority", 0);
+        candidate->priority = priority;
     }
-    return true;
+    if (!candidate_address(call->arena, call->cluster, candidate, queue, call->namespace, err)) {
+        if (candidate->queueing == QUEUEING_ALWAYS)
+            return false;
+        candidate->queueing = QUEUEING_UNKNOWN;
+    }
+    if (candidate_is_queued(call->cluster, candidate) && !call_load(call, KINDS_KUEUE, err))
+        return false;
+    return candidate->queueing != QUEUEING_ALWAYS ||
+           cluster_require(call->cluster, KINDS_QUOTA, err);
+}
+
+static bool dry_run(const void *context, json_t *pod, struct error *why)
+{
+    const struct call *call = context;
+
+    if (probe_pod(call->source, call->arena, pod, why))
+        return true;
+    if (why->code) {
+        probe_device_admission_in(call->source, doc_text(pod, "metadata.namespace"));
+        call_probe_admission(call);
+    }
+    return false;
+}
+
+struct simulation *simulation_with_dry_runs(const struct call *call)
+{
+    struct simulation *simulation = simulation_new(call->arena, call->cluster);
+
+    simulation->hook = (struct admission_hook){ dry_run, call };
+    return simulation;
 }

@@ -1,112 +1,68 @@
-/* `simulate fit --pooled`: one job now, if it could use any node's GPUs as rCUDA lets it. */
-#include "core/sim/sim.h"
-#include "tui/commands/describe.h"
+/* `simulate fit --pooled`. */
 #include "tui/commands/simulate.h"
 
-#define GPU "nvidia.com/gpu"
+#include "core/doctor/whatif.h"
+#include "core/whatif/pooled.h"
+#include "tui/commands/describe.h"
 
-static const struct pod *without_gpus(struct arena *arena, const json_t *doc)
+static void describe_devices(struct report *report, const struct pooled_fit *fit)
 {
-    static const char *const lists[] = { "spec.containers", "spec.initContainers" };
-    json_t *copy = doc_copy(arena, doc);
-
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        doc_each(container, doc_at(copy, lists[i])) {
-            doc_set(container, "resources.requests[" GPU "]", NULL);
-            doc_set(container, "resources.limits[" GPU "]", NULL);
-        }
-    }
-    return pod_from_doc(arena, copy);
-}
-
-/* Nodes that the job may not run on do not lend to it either. */
-static int64_t lendable(const struct sim_node *node, const struct pod *pod)
-{
-    return node_admits_pod(node->node, pod) && pod_selects_node(pod, node->node)
-               ? sim_free(node, GPU)
-               : 0;
-}
-
-/* Kubernetes does not say which of a node's GPUs are taken, so the lowest are assumed to be. */
-static void borrow(struct report *report, const struct sim_node *node, const struct sim_node *host,
-                   int64_t count)
-{
-    json_t *devices = doc_at(report->json, "devices");
-    int64_t used = sim_used(node, GPU);
-
-    for (int64_t index = used; index < used + count; index++) {
+    doc_set(report->json, "environment.RCUDA_DEVICE_COUNT",
+            json_sprintf("%lld", (long long)fit->wanted));
+    page_line(&report->page, ROLE_GOOD, "✓ It fits on %s, with pooled GPUs",
+              node_name(fit->host->node));
+    page_line(&report->page, ROLE_ACCENT, "RCUDA_DEVICE_COUNT=%lld", (long long)fit->wanted);
+    vec_each(device, &fit->devices) {
+        bool local = device->node == fit->host;
+        const char *node = node_name(device->node->node);
         const char *name =
-            arena_printf(report->arena, "RCUDA_DEVICE_%zu", json_array_size(devices));
-        const char *value =
-            arena_printf(report->arena, "%s:%lld",
-                         node == host ? "127.0.0.1" : node_name(node->node), (long long)index);
+            arena_printf(report->arena, "RCUDA_DEVICE_%td", device - fit->devices.items);
+        const char *value = arena_printf(report->arena, "%s:%lld", local ? "127.0.0.1" : node,
+                                         (long long)device->index);
 
         json_object_set_new(doc_at(report->json, "environment"), name, doc_string(value));
-        json_array_append_new(
-            devices, json_pack("{so sI sb sb}", "node", doc_string(node_name(node->node)), "index",
-                               (json_int_t)index, "local", node == host, "indexAssumed", used > 0));
+        json_array_append_new(doc_at(report->json, "devices"),
+                              json_pack("{so sI sb sb}", "node", doc_string(node), "index",
+                                        (json_int_t)device->index, "local", local, "indexAssumed",
+                                        device->index_assumed));
         page_line(&report->page, ROLE_ACCENT, "%s=%s", name, value);
-        page_put(&report->page, ROLE_MUTED, "  # %s%s", node == host ? "local" : "remote",
-                 used > 0 ? "; the index is assumed" : "");
+        page_put(&report->page, ROLE_MUTED, "  # %s%s", local ? "local" : "remote",
+                 device->index_assumed ? "; the index is assumed" : "");
     }
 }
 
-static void assign(struct report *report, const struct sim *sim, const struct sim_node *host,
-                   const struct pod *pod, int64_t wanted)
+static const char *obstacle(struct simulation *simulation, const struct pooled_fit *fit)
 {
-    bool *asked = arena_alloc(report->arena, sim->nodes.count, sizeof(bool));
+    struct findings findings = { .arena = simulation->arena };
 
-    doc_set(report->json, "environment.RCUDA_DEVICE_COUNT",
-            json_sprintf("%lld", (long long)wanted));
-    page_line(&report->page, ROLE_GOOD, "✓ It fits on %s, with pooled GPUs", node_name(host->node));
-    page_line(&report->page, ROLE_ACCENT, "RCUDA_DEVICE_COUNT=%lld", (long long)wanted);
-    /* The host first, and then the nodes with the most, so that few servers take part. */
-    for (const struct sim_node *node = host; node && wanted > 0;) {
-        int64_t count = lendable(node, pod) < wanted ? lendable(node, pod) : wanted;
-
-        borrow(report, node, host, count);
-        wanted -= count;
-        asked[node - sim->nodes.items] = true;
-        node = NULL;
-        vec_each(other, &sim->nodes)
-            if (!asked[other - sim->nodes.items] &&
-                (!node || lendable(other, pod) > lendable(node, pod)))
-                node = other;
-    }
+    explain_pending_submission(fit->submission, &findings);
+    explain_submitted_pods(simulation, fit->submission, &findings);
+    if (!submission_is_admitted(fit->submission))
+        return findings.list.items->summary;
+    if (!fit->host)
+        return "no node has room for the rest of it";
+    return arena_printf(simulation->arena, "%lld GPUs are free in all, and it needs %lld",
+                        (long long)fit->free, (long long)fit->wanted);
 }
 
-bool simulate_pooled_fit(const struct call *call, const struct candidate *candidate,
-                         const struct sim *sim, struct report *report, struct error *err)
+bool simulate_pooled_fit(struct simulation *simulation, const struct candidate *candidate,
+                         struct report *report, struct error *err)
 {
-    const struct pod *pod = pod_from_doc(call->arena, candidate->sets.items->pod);
-    struct fit fit =
-        sim_fit(call->arena, sim, without_gpus(call->arena, candidate->sets.items->pod));
-    int64_t wanted = resources_get(&pod->requests, GPU), free = 0;
-    const struct sim_node *host = NULL;
+    struct pooled_fit fit;
 
-    if (candidate->sets.count != 1 ||
-        values_number(&call->values, "replicas", candidate->sets.items->count) != 1 || wanted == 0)
-        return fail_field(err, "--pooled", "answers for a single pod that asks for " GPU);
-    vec_each(verdict, &fit.verdicts) {
-        free += lendable(verdict->node, pod);
-        if (verdict->filter == FILTER_PASSED &&
-            (!host || lendable(verdict->node, pod) > lendable(host, pod)))
-            host = verdict->node;
-    }
-    report->negative = !host || free < wanted || candidate->refusal;
+    if (!whatif_pooled_fit(simulation, candidate, &fit))
+        return fail_field(err, "--pooled",
+                          "answers for a single pod that asks for " POOLED_RESOURCE);
+    report->negative = !fit.fits;
     report->json = arena_json(
-        call->arena, json_pack("{sb so sI s[] s{}}", "fits", !report->negative, "host",
-                               doc_string(host && !report->negative ? node_name(host->node) : NULL),
-                               "freeGpus", (json_int_t)free, "devices", "environment"));
-    if (host && !report->negative)
-        assign(report, sim, host, pod, wanted);
+        report->arena, json_pack("{sb so sI s[] s{}}", "fits", fit.fits, "host",
+                                 doc_string(fit.fits ? node_name(fit.host->node) : NULL),
+                                 "freeGpus", (json_int_t)fit.free, "devices", "environment"));
+    if (fit.fits)
+        describe_devices(report, &fit);
     else
         page_line(&report->page, ROLE_ERROR, "✗ It does not fit, even pooled: %s",
-                  text_or(candidate->refusal,
-                          !host ? "no node has room for the rest of it"
-                                : arena_printf(call->arena,
-                                               "%lld GPUs are free in all, and it needs %lld",
-                                               (long long)free, (long long)wanted)));
-    describe_not_modelled(report, &candidate->not_modelled);
+                  obstacle(simulation, &fit));
+    describe_not_modelled(report, &fit.submission->not_modelled);
     return true;
 }

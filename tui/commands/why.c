@@ -2,37 +2,15 @@
 #include "tui/commands/doctor.h"
 
 #include "core/doctor/audit.h"
-#include "core/doctor/placement.h"
-#include "core/doctor/profile_health.h"
+#include "core/doctor/whatif.h"
 #include "core/model/image.h"
 #include "core/model/names.h"
 #include "core/model/rbac.h"
 #include "core/model/runtime.h"
 #include "core/probe/probe.h"
 #include "core/sim/inventory.h"
-#include "core/sim/reach.h"
 #include "forms/doctor_forms.h"
 #include "tui/commands/operand.h"
-
-static void why_profile(const struct call *call, const struct object *object,
-                        struct findings *findings)
-{
-    struct profile profile = profile_decode(call->arena, object);
-    struct applicant applicant = {
-        profile_reach(call->arena, call->cluster, &profile).pod, object->id,
-        arena_printf(call->arena, "A workload of profile \"%s\"", profile.display_name), &profile
-    };
-    struct findings now = { .arena = call->arena };
-
-    examine_profile(call->cluster, &profile, findings);
-    if (!profile.enabled)
-        finding_add(findings, SEVERITY_NOTE, CAUSE_PAUSED, object->id,
-                    "Profile \"%s\" is disabled, so nobody can pick it", profile.display_name);
-    else if (!findings_blocker(findings) && cluster_knows(call->cluster, KINDS_CAPACITY))
-        explain_unplaced(sim_new(call->arena, call->cluster), &applicant, &now);
-    vec_each(finding, &now.list)
-        vec_push(call->arena, &findings->list, *finding);
-}
 
 /* Someone who may read one project cannot list namespaces, so the name is taken on trust. */
 static bool why_project(const struct call *call, const char *operand, struct findings *findings,
@@ -70,7 +48,9 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
     } else if (!(object = find_typed(call, operand, KINDS_WHY, err))) {
         return false;
     } else if (profile_codec_of(object->id.kind)) {
-        why_profile(call, object, &findings);
+        struct profile profile = profile_decode(call->arena, object);
+
+        diagnose_profile(call->arena, call->cluster, &profile, call->namespace, &findings);
     } else {
         diagnose_workload(doctor_new(call->arena, call->cluster), object, &findings);
     }

@@ -1,0 +1,153 @@
+#include "core/whatif/candidate.h"
+
+#include "core/model/lookup.h"
+#include "core/model/queue.h"
+#include "core/sim/reach.h"
+
+struct candidate candidate_of_profile(struct arena *arena, const struct profile *profile,
+                                      const char *namespace, int64_t count)
+{
+    struct candidate candidate = { .target = profile->object->id, .profile = profile };
+    struct candidate_job *job = vec_add(arena, &candidate.jobs);
+    json_t *pod = profile_pod(arena, profile, count);
+    struct problems problems = { .arena = arena };
+
+    job->doc = arena_json(arena, json_pack("{ss ss}", "apiVersion", "batch/v1", "kind", "Job"));
+    doc_set(job->doc, QUEUE_LABEL, doc_string(profile->queue));
+    doc_set(job->doc, PRIORITY_LABEL, doc_string(profile->priority_class));
+    if (namespace) {
+        doc_set(job->doc, "metadata.namespace", doc_string(namespace));
+        doc_set(pod, "metadata.namespace", doc_string(namespace));
+    }
+    vec_push(arena, &job->sets, ((struct pod_set){ "main", 1, "spec", pod, 1 }));
+    if (*profile->queue)
+        candidate.queueing = QUEUEING_ALWAYS;
+    tolerations_check(&problems, pod, "spec.tolerations");
+    vec_each(problem, &problems.list)
+        candidate.refusal = arena_printf(arena, "%s: %s", problem->path, problem->message);
+    return candidate;
+}
+
+const struct candidate_job *candidate_add_job(struct arena *arena, const struct cluster *cluster,
+                                              struct candidate *candidate, json_t *doc)
+{
+    struct candidate_job job = { doc, pod_sets_of(arena, cluster, doc) };
+
+    if (job.sets.count == 0)
+        return NULL;
+
+    doc_each(claim, doc_at(doc, "spec.volumeClaimTemplates"))
+        strings_add_once(
+            arena, &candidate->not_modelled,
+            arena_printf(arena, "the claims from the template %s, taken as bindable on any node",
+                         doc_text(claim, "metadata.name")));
+    vec_push(arena, &candidate->jobs, job);
+    return &candidate->jobs.items[candidate->jobs.count - 1];
+}
+
+void candidate_add_claim(struct arena *arena, struct candidate *candidate, const char *claim)
+{
+    vec_each(job, &candidate->jobs)
+        vec_each(set, &job->sets)
+            doc_each(volume, doc_at(set->pod, "spec.volumes"))
+                if (streq(doc_text(volume, "persistentVolumeClaim.claimName"), claim))
+                    doc_set(volume, "persistentVolumeClaim", NULL);
+    vec_push(arena, &candidate->not_modelled,
+             arena_printf(arena, "the new claim %s, taken as bindable on any node", claim));
+}
+
+void candidate_tolerate(struct candidate *candidate, json_t *tolerations)
+{
+    vec_each(job, &candidate->jobs) {
+        vec_each(set, &job->sets) {
+            json_t *all = json_deep_copy(tolerations);
+
+            json_array_extend(all, doc_at(set->pod, "spec.tolerations"));
+            doc_set(set->pod, "spec.tolerations", all);
+        }
+    }
+}
+
+static const char *queue_path(const json_t *doc)
+{
+    return streq(doc_text(doc, "kind"), "Workload") ? "spec.queueName" : QUEUE_LABEL;
+}
+
+const char *job_queue(const json_t *doc)
+{
+    return doc_text(doc, queue_path(doc));
+}
+
+static void set_namespace(struct candidate_job *job, const char *namespace)
+{
+    doc_set(job->doc, "metadata.namespace", doc_string(namespace));
+    vec_each(set, &job->sets)
+        doc_set(set->pod, "metadata.namespace", doc_string(namespace));
+}
+
+static bool address_job(struct arena *arena, const struct cluster *cluster,
+                        struct candidate_job *job, const char *queue, const char *namespace,
+                        struct error *err)
+{
+    struct lookup lookup = { KIND_BIT(KIND_LOCAL_QUEUE), "localqueue", namespace };
+    const struct object *local;
+
+    queue = text_or(queue, doc_keep(arena, job->doc, queue_path(job->doc)));
+    namespace = text_or(doc_keep(arena, job->doc, "metadata.namespace"), namespace);
+    set_namespace(job, text_or(namespace, "default"));
+    doc_set(job->doc, queue_path(job->doc), doc_string(queue));
+    if (!strchr(queue, '/') && (namespace || !*queue))
+        return true;
+    if (!(local = lookup_object(cluster, &lookup, queue, err)))
+        return !strchr(queue, '/') && err->code == ERROR_NOT_FOUND;
+    set_namespace(job, local->id.namespace);
+    doc_set(job->doc, queue_path(job->doc), doc_string(local->id.name));
+    return true;
+}
+
+bool candidate_address(struct arena *arena, const struct cluster *cluster,
+                       struct candidate *candidate, const char *queue, const char *namespace,
+                       struct error *err)
+{
+    bool ok = true;
+
+    /* A profile is offered in every namespace, so without one it is bound by the rules of none. */
+    if (candidate->profile && !namespace && candidate->queueing != QUEUEING_ALWAYS)
+        return true;
+    vec_each(job, &candidate->jobs)
+        ok &= address_job(arena, cluster, job, queue, namespace, err);
+    if (!candidate->profile)
+        candidate->target =
+            target_copy(arena, target_of_doc(candidate->jobs.items[candidate->jobs.count - 1].doc));
+    return ok;
+}
+
+bool job_is_queued(const struct cluster *cluster, const struct candidate *candidate,
+                   const struct candidate_job *job)
+{
+    const char *namespace = doc_text(job->doc, "metadata.namespace");
+
+    if (candidate->queueing == QUEUEING_ALWAYS || *job_queue(job->doc))
+        return true;
+    /* Kueue leaves what has an owner to that owner. */
+    if (doc_at(job->doc, "metadata.ownerReferences[0]"))
+        return false;
+    return cluster_find(cluster, KIND_LOCAL_QUEUE, namespace, "default") ||
+           ((candidate->profile || kind_among(kind_of_doc(job->doc), KINDS_NEEDING_QUEUE)) &&
+            project_requires_queue(cluster, namespace));
+}
+
+bool candidate_is_queued(const struct cluster *cluster, const struct candidate *candidate)
+{
+    vec_each(job, &candidate->jobs)
+        if (job_is_queued(cluster, candidate, job))
+            return true;
+    return false;
+}
+
+const struct pod_set *candidate_only_set(const struct candidate *candidate)
+{
+    const struct candidate_job *job = candidate->jobs.items;
+
+    return candidate->jobs.count == 1 && job->sets.count == 1 ? job->sets.items : NULL;
+}

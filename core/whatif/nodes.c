@@ -1,0 +1,95 @@
+#include "core/whatif/nodes.h"
+
+static void note_limits(struct simulation *simulation, const move_list *moves, string_list *notes)
+{
+    vec_each(move, moves)
+        sim_note_limits(simulation->arena, simulation->cluster, move->pod, notes);
+}
+
+static void check_budgets(struct simulation *simulation, struct drain_result *result)
+{
+    budget_list budgets = cluster_budgets(simulation->arena, simulation->cluster);
+
+    vec_each(move, &result->moves)
+        budgets_take(simulation->cluster, &budgets, move->pod);
+    vec_each(budget, &budgets)
+        if (budget->taken > budget->allowed)
+            vec_push(simulation->arena, &result->overdrawn, *budget);
+    if (!cluster_knows(simulation->cluster, KIND_BIT(KIND_DISRUPTION_BUDGET)))
+        vec_push(simulation->arena, &result->not_modelled,
+                 "PodDisruptionBudgets, which could not be read");
+}
+
+struct drain_result whatif_drain(struct simulation *simulation, const string_list *names)
+{
+    struct drain_result result = { 0 };
+    pod_list leaving = { 0 };
+
+    vec_each(name, names) {
+        struct sim_node *host = sim_find_node(simulation->sim, *name);
+
+        sim_close_node(simulation->sim, host);
+        vec_each(pod, &host->pods)
+            if (!(*pod)->object.terminating)
+                vec_push(simulation->arena, pod_is_fixture(*pod) ? &result.staying : &leaving,
+                         *pod);
+    }
+    result.moves = sim_displace(simulation->arena, simulation->sim, &leaving);
+    vec_each(move, &result.moves)
+        result.counts[move->fate]++;
+    result.safe = result.counts[FATE_MOVES] == result.moves.count;
+    note_limits(simulation, &result.moves, &result.not_modelled);
+    check_budgets(simulation, &result);
+    return result;
+}
+
+static struct sim *sim_with_clones(const struct simulation *simulation, const struct node *model,
+                                   size_t count, string_list *names)
+{
+    struct arena *arena = simulation->arena;
+    struct cluster *grown = cluster_fork(arena, simulation->cluster);
+    const pod_list *pods = &sim_find_node(simulation->sim, node_name(model))->pods;
+    struct sim *sim;
+
+    for (size_t number = 1; names->count < count; number++) {
+        const char *name = arena_printf(arena, "%s-new-%zu", node_name(model), number);
+
+        if (!sim_find_node(simulation->sim, name)) {
+            cluster_put(grown, node_clone(model, name));
+            vec_push(arena, names, name);
+        }
+    }
+    sim = sim_new(arena, grown);
+    vec_each(name, names)
+        vec_each(pod, pods)
+            if (streq((*pod)->object.owner.kind, "DaemonSet"))
+                sim_bind(sim, sim_find_node(sim, *name), *pod);
+    return sim;
+}
+
+struct added_nodes whatif_add_nodes(struct simulation *simulation, const struct node *model,
+                                    size_t count)
+{
+    struct arena *arena = simulation->arena;
+    struct simulation_mark mark = simulation_mark(simulation);
+    move_list without = sim_settle(arena, simulation->sim);
+    struct added_nodes result = { .fit_already = arena_alloc(arena, without.count, sizeof(bool)) };
+    struct string_set used = { 0 };
+
+    simulation_rollback(simulation, mark);
+    result.sim = sim_with_clones(simulation, model, count, &result.added);
+    result.moves = sim_settle(arena, result.sim);
+    for (size_t i = 0; i < result.moves.count; i++) {
+        const struct sim_node *to = result.moves.items[i].to;
+
+        result.fit_already[i] = without.items[i].to != NULL;
+        result.started += to && !result.fit_already[i];
+        if (to && !sim_find_node(simulation->sim, node_name(to->node)))
+            set_add(arena, &used, node_name(to->node));
+    }
+    result.used = used.keys;
+    note_limits(simulation, &result.moves, &result.not_modelled);
+    vec_push(arena, &result.not_modelled,
+             "work that has no pods yet, such as what waits in a Kueue queue");
+    return result;
+}

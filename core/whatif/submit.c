@@ -1,0 +1,377 @@
+#include "core/whatif/submit.h"
+
+#include "core/base/quantity.h"
+#include "core/sim/admission.h"
+
+struct admitted_pod {
+    const struct pod *pod;
+    const char *refusal, *not_modelled;
+};
+
+/* Kueue once it has admitted all that it can of what waits ahead of a candidate. */
+struct queue_state {
+    struct kueue *kueue;
+    pod_list preempted;
+    VEC(struct started_pod {
+        struct sim_node *node;
+        const struct pod *pod;
+    }) started;
+};
+
+struct simulation *simulation_new(struct arena *arena, const struct cluster *cluster)
+{
+    struct simulation *simulation = arena_new(arena, struct simulation);
+
+    *simulation = (struct simulation){ arena, cluster, .owners = owner_index_new(arena, cluster) };
+    if (cluster_knows(cluster, KINDS_CAPACITY))
+        simulation->sim = sim_new(arena, cluster);
+    return simulation;
+}
+
+struct simulation_mark simulation_mark(struct simulation *simulation)
+{
+    struct simulation_mark mark = { .quota_changes = simulation->quota_changes.count };
+
+    if (simulation->sim)
+        mark.nodes = sim_mark(simulation->sim);
+    return mark;
+}
+
+void simulation_rollback(struct simulation *simulation, struct simulation_mark mark)
+{
+    if (simulation->sim)
+        sim_rollback(simulation->sim, mark.nodes);
+    while (simulation->quota_changes.count > mark.quota_changes) {
+        struct holder *holder = simulation->quota_changes.items[--simulation->quota_changes.count];
+
+        (holder->released ? holder_restore : holder_release)(holder);
+    }
+}
+
+static void release_quota(struct simulation *simulation, struct holder *holder)
+{
+    if (!holder || holder->released)
+        return;
+    holder_release(holder);
+    vec_push(simulation->arena, &simulation->quota_changes, holder);
+}
+
+/* So that the candidate's next job finds it taken. */
+static void reserve_quota(struct simulation *simulation, struct quota_tree *tree,
+                          const struct ruling *ruling, const json_t *job)
+{
+    struct cluster *keeper = cluster_fork(simulation->arena, &(struct cluster){ 0 });
+    json_t *doc = arena_json(
+        simulation->arena, json_pack("{so?}", "metadata", json_deep_copy(doc_at(job, "metadata"))));
+    struct object *workload = object_new(kind_get(KIND_WORKLOAD), doc, true);
+
+    cluster_put(keeper, workload);
+    quota_tree_hold(tree,
+                    (struct holder){ workload, ruling->queue, ruling->assignment.usage,
+                                     ruling->ticket->priority, INT64_MAX },
+                    NOT_STORED);
+    vec_push(simulation->arena, &simulation->quota_changes,
+             tree->holders.items[tree->holders.count - 1]);
+}
+
+/* Takes the pods of an object off their nodes, and adds them to `gone`. */
+static void remove_pods(struct simulation *simulation, const struct object *object, pod_list *gone)
+{
+    pod_list pods = object_is(object, KIND_WORKLOAD)
+                        ? workload_pods(simulation->arena, simulation->owners, object)
+                        : owned_pods(simulation->arena, simulation->owners, object);
+
+    vec_each(pod, &pods) {
+        if (simulation->sim)
+            sim_evict(simulation->sim, *pod);
+        if (!pod_is_finished(*pod))
+            vec_push(simulation->arena, gone, *pod);
+    }
+}
+
+/* A pod that names its node skips the scheduler, but that node must still have room for it. */
+static void pin_to_named_node(json_t *pod)
+{
+    if (*doc_text(pod, "spec.nodeName"))
+        doc_set(pod, "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution",
+                json_pack("{s[{s[{ss ss s[o]}]}]}", "nodeSelectorTerms", "matchFields", "key",
+                          "metadata.name", "operator", "In", "values",
+                          doc_string(doc_text(pod, "spec.nodeName"))));
+    doc_set(pod, "spec.nodeName", NULL);
+}
+
+/* The server's own word is best. If it will not say, that may be about us, and is no verdict. */
+static struct admitted_pod admit_pod(struct simulation *simulation, const json_t *written)
+{
+    struct arena *arena = simulation->arena;
+    const struct admission_hook *hook = &simulation->hook;
+    struct admitted_pod *admitted = map_put(arena, &simulation->admitted, doc_dump(arena, written));
+    struct error why = { 0 };
+    json_t *pod;
+
+    if (admitted->pod)
+        return *admitted;
+    pin_to_named_node(pod = doc_copy(arena, written));
+    if (!hook->dry_run || !*doc_text(pod, "metadata.namespace") ||
+        !hook->dry_run(hook->context, pod, &why))
+        admitted->refusal = admission_apply(arena, simulation->cluster, pod);
+    if (why.code)
+        admitted->not_modelled = arena_printf(
+            arena, "this cluster's own admission, which refused a dry run: %s", why.message);
+    admitted->pod = pod_from_doc(arena, pod);
+    return *admitted;
+}
+
+static void start_pod_set(struct simulation *simulation, struct queue_state *state,
+                          const struct set_assignment *set)
+{
+    struct arena *arena = simulation->arena;
+    json_t *doc = assigned_pod(arena, simulation->cluster, set);
+    host_list nodes = { 0 };
+    const struct pod *pod;
+
+    if (!simulation->sim || admission_apply(arena, simulation->cluster, doc))
+        return;
+    sim_place_copies(arena, simulation->sim, pod = pod_from_doc(arena, doc), set->count, &nodes);
+    vec_each(node, &nodes)
+        vec_push(arena, &state->started, ((struct started_pod){ *node, pod }));
+}
+
+/* What Kueue admits before the ticket also gets its pods, and so its nodes, first. */
+static void start_ahead(struct simulation *simulation, struct queue_state *state,
+                        const struct ticket *ticket)
+{
+    ruling_list ahead;
+
+    state->kueue = kueue_new(simulation->arena, simulation->cluster);
+    ahead = kueue_run(state->kueue, ticket);
+    vec_each(ruling, &ahead) {
+        vec_each(victim, &ruling->victims)
+            remove_pods(simulation, victim->holder->workload, &state->preempted);
+        vec_each(set, &ruling->assignment.sets)
+            start_pod_set(simulation, state, set);
+    }
+}
+
+static void start_ahead_again(struct sim *sim, const struct queue_state *state)
+{
+    vec_each(pod, &state->preempted)
+        sim_evict(sim, *pod);
+    vec_each(started, &state->started)
+        sim_bind(sim, started->node, started->pod);
+}
+
+static void enter_queue(struct simulation *simulation, struct submission *submission,
+                        const struct ticket *ticket, pod_list *gone)
+{
+    struct arena *arena = simulation->arena;
+    const struct object *replaces = submission->candidate->replaces;
+    struct queue_state *state =
+        map_put(arena, &simulation->queues,
+                arena_printf(arena, "%lld %lld %s", (long long)ticket->priority,
+                             (long long)ticket->since, ticket->uid));
+    object_list own =
+        replaces ? owned_objects(arena, simulation->owners, replaces, KIND_BIT(KIND_WORKLOAD))
+                 : (object_list){ 0 };
+
+    if (!state->kueue)
+        start_ahead(simulation, state, ticket);
+    else if (simulation->sim)
+        start_ahead_again(simulation->sim, state);
+    submission->kueue = state->kueue;
+    vec_each(pod, &state->preempted)
+        vec_push(arena, gone, *pod);
+    vec_each(workload, &own)
+        release_quota(simulation, quota_tree_holder(state->kueue->tree, *workload));
+}
+
+/* A number of replicas that was asked for is not one that Kueue may lower. */
+static void scale_ticket(struct ticket *ticket, const struct candidate *candidate, int64_t replicas)
+{
+    vec_each(demand, &ticket->demands)
+        demand->least = demand->set.count =
+            quantity_times(candidate_only_set(candidate) ? 1 : demand->set.count, replicas);
+}
+
+/*
+ * The ruling that gives the job its flavors: for one that waits, the ruling once the queue is
+ * empty. NULL if there is none. `replicas` is 0 for the counts as they are written.
+ */
+static const struct ruling *pass_kueue(struct simulation *simulation, struct submission *submission,
+                                       const struct candidate_job *job, int64_t replicas,
+                                       pod_list *gone)
+{
+    const struct candidate *candidate = submission->candidate;
+    const struct object *stored = streq(doc_text(job->doc, "kind"), "Workload")
+                                      ? cluster_get(simulation->cluster, target_of_doc(job->doc))
+                                      : workload_of_job(simulation->owners, job->doc);
+    struct ticket *ticket =
+        ticket_with_sets(simulation->arena, simulation->cluster, job->doc, stored, job->sets);
+    struct ruling *ruling = vec_add(simulation->arena, &submission->rulings);
+
+    if (candidate->priority)
+        ticket->priority = *candidate->priority;
+    if (replicas > 0)
+        scale_ticket(ticket, candidate, replicas);
+    if (!submission->kueue)
+        enter_queue(simulation, submission, ticket, gone);
+    *ruling = kueue_judge(submission->kueue, ticket);
+    kueue_note_limits(submission->kueue, ruling, &submission->not_modelled);
+    if (ruling->hindrance != HINDRANCE_NONE) {
+        struct ruling *later = arena_new(simulation->arena, struct ruling);
+
+        submission->pending = ruling;
+        *later = kueue_judge_idle(submission->kueue, ticket);
+        submission->flavors_unknown = later->hindrance != HINDRANCE_NONE;
+        return submission->flavors_unknown ? NULL : later;
+    }
+    vec_each(victim, &ruling->victims) {
+        release_quota(simulation, victim->holder);
+        remove_pods(simulation, victim->holder->workload, gone);
+    }
+    if (candidate->jobs.count > 1)
+        reserve_quota(simulation, submission->kueue->tree, ruling, job->doc);
+    return ruling;
+}
+
+static void note(struct simulation *simulation, struct submission *submission, const char *text)
+{
+    if (text)
+        strings_add_once(simulation->arena, &submission->not_modelled, text);
+}
+
+/* Why Kueue cannot be asked about the candidate; NULL if it can. */
+static const char *queue_unknown(const struct cluster *cluster, const struct candidate *candidate)
+{
+    if (candidate->queueing == QUEUEING_UNKNOWN)
+        return "Kueue's quota, since several namespaces have that queue: choose one with -n";
+    if (!cluster_knows(cluster, KINDS_QUOTA))
+        return "Kueue's quota, which could not be read";
+    if (candidate->queueing != QUEUEING_ALWAYS && cluster_count(cluster, KIND_CLUSTER_QUEUE) == 0 &&
+        cluster_count(cluster, KIND_LOCAL_QUEUE) == 0)
+        return "Kueue's quota, since no queue is known";
+    return NULL;
+}
+
+/* `assigned` is NULL for a set that Kueue has not admitted. */
+static void add_set(struct simulation *simulation, struct submission *submission,
+                    const struct pod_set *set, const struct set_assignment *assigned)
+{
+    struct arena *arena = simulation->arena;
+    struct admitted_pod admitted = admit_pod(
+        simulation, assigned ? assigned_pod(arena, simulation->cluster, assigned) : set->pod);
+    struct submitted_set added = { set->name, admitted.pod, set->count };
+    bool partial =
+        assigned && !submission->pending && assigned->count < assigned->demand->set.count;
+
+    if (candidate_only_set(submission->candidate)) {
+        added.each = 1;
+        submission->replicas = partial ? assigned->count : submission->replicas;
+    } else if (partial) {
+        added.each = assigned->count;
+    }
+    added.count = quantity_times(added.each, submission->replicas);
+    vec_push(arena, &submission->sets, added);
+    submission->refusal = text_or(submission->refusal, admitted.refusal);
+    quota_charge(arena, simulation->cluster, &submission->quota, added.pod, added.each);
+    sim_note_limits(arena, simulation->cluster, added.pod, &submission->not_modelled);
+    note(simulation, submission, admitted.not_modelled);
+    if (!submission->kueue && !queue_unknown(simulation->cluster, submission->candidate) &&
+        labels_get(&added.pod->object.labels, "kueue.x-k8s.io/queue-name"))
+        note(simulation, submission, "Kueue's quota, since only its pods name a queue");
+}
+
+static void add_job(struct simulation *simulation, struct submission *submission,
+                    const struct candidate_job *job, int64_t replicas, pod_list *gone)
+{
+    const struct ruling *ruling = NULL;
+
+    if (job_is_queued(simulation->cluster, submission->candidate, job) && !submission->pending) {
+        const char *unknown = queue_unknown(simulation->cluster, submission->candidate);
+
+        note(simulation, submission, unknown);
+        ruling = unknown ? NULL : pass_kueue(simulation, submission, job, replicas, gone);
+    } else if (submission->pending) {
+        submission->flavors_unknown = true;
+    } else if (*doc_text(job->doc, "metadata.namespace") &&
+               !cluster_knows(simulation->cluster, KIND_BIT(KIND_LOCAL_QUEUE))) {
+        note(simulation, submission, "a default queue, since the LocalQueues could not be read");
+    }
+    for (size_t i = 0; i < job->sets.count; i++)
+        add_set(simulation, submission, &job->sets.items[i],
+                ruling ? &ruling->assignment.sets.items[i] : NULL);
+}
+
+struct submission *submit(struct simulation *simulation, const struct candidate *candidate,
+                          int64_t replicas)
+{
+    struct arena *arena = simulation->arena;
+    struct submission *submission = arena_new(arena, struct submission);
+    const struct pod_set *only = candidate_only_set(candidate);
+    pod_list gone = { 0 };
+
+    replicas = replicas ? replicas : candidate->replicas;
+    /* What is scaled to nothing is asked about in order to start it. */
+    if (replicas == 0 && only && only->count == 0)
+        replicas = 1;
+    *submission =
+        (struct submission){ candidate, .refusal = candidate->refusal,
+                             .not_modelled = strings_copy(arena, &candidate->not_modelled) };
+    submission->replicas = replicas ? replicas : only ? only->count : 1;
+    if (candidate->replaces)
+        remove_pods(simulation, candidate->replaces, &gone);
+    submission->replaced_pods = gone.count;
+    vec_each(job, &candidate->jobs)
+        add_job(simulation, submission, job, replicas, &gone);
+    vec_each(pod, &gone)
+        quota_refund(&submission->quota, *pod);
+    if (!cluster_knows(simulation->cluster, KINDS_ADMISSION))
+        note(simulation, submission, "quotas, limit ranges or classes that could not be read");
+    return submission;
+}
+
+bool submission_place_replica(struct simulation *simulation, struct submission *submission)
+{
+    bool whole = true;
+
+    vec_each(set, &submission->sets)
+        whole &=
+            sim_place_copies(simulation->arena, simulation->sim, set->pod, set->each, &set->nodes);
+    return whole;
+}
+
+void submission_place(struct simulation *simulation, struct submission *submission)
+{
+    struct submitted_set *first = submission->sets.items;
+
+    submission->placed = true;
+    if (submission->sets.count == 1)
+        submission->placed = sim_place_copies(simulation->arena, simulation->sim, first->pod,
+                                              first->count, &first->nodes);
+    else
+        for (int64_t i = 0; submission->placed && i < submission->replicas; i++)
+            submission->placed = submission_place_replica(simulation, submission);
+}
+
+int64_t submission_allowance(const struct submission *submission)
+{
+    int64_t most = submission->refusal ? 0 : INT64_MAX;
+
+    vec_each(line, &submission->quota) {
+        if (line->unstated || line->used > line->hard)
+            return 0;
+        if (line->wanted > 0)
+            most = min_int64(most, (line->hard - line->used) / line->wanted);
+    }
+    return most;
+}
+
+bool submission_is_admitted(const struct submission *submission)
+{
+    return !submission->pending && submission_allowance(submission) >= submission->replicas;
+}
+
+bool submission_starts(const struct submission *submission)
+{
+    return submission_is_admitted(submission) && submission->placed;
+}

@@ -1,0 +1,88 @@
+/*
+ * The way of a workload from its submission to its nodes: Kueue, then the API server's admission
+ * and ResourceQuotas, then the scheduler. Every what-if about starting a workload goes through
+ * here.
+ */
+#pragma once
+
+#include "core/base/map.h"
+#include "core/model/owners.h"
+#include "core/sim/kueue.h"
+#include "core/sim/resource_quota.h"
+#include "core/sim/sim.h"
+#include "core/whatif/candidate.h"
+
+/* Gives a Pod the spec that a real server would store. If not, `why` says why, or has ERROR_NONE.
+ */
+struct admission_hook {
+    bool (*dry_run)(const void *context, json_t *pod, struct error *why);
+    const void *context;
+};
+
+/* A cluster's simulators. One serves many questions, and all their answers live in its arena. */
+struct simulation {
+    struct arena *arena;
+    const struct cluster *cluster;
+    struct sim *sim;            /* NULL if the nodes or the pods are unknown */
+    struct admission_hook hook; /* optional */
+
+    struct owner_index *owners;
+    MAP(struct admitted_pod) admitted;  /* by the text of the pod as it was written */
+    MAP(struct queue_state) queues;     /* by the place in the queue that they were run up to */
+    VEC(struct holder *) quota_changes; /* each was released or restored */
+};
+
+struct simulation_mark {
+    struct sim_mark nodes;
+    size_t quota_changes;
+};
+
+/* It borrows from `cluster`, which must not change meanwhile. */
+struct simulation *simulation_new(struct arena *arena, const struct cluster *cluster);
+/* As sim_mark and sim_rollback, for Kueue's quota too. */
+struct simulation_mark simulation_mark(struct simulation *simulation);
+void simulation_rollback(struct simulation *simulation, struct simulation_mark mark);
+
+/* One of a candidate's pod sets. */
+struct submitted_set {
+    const char *name;
+    const struct pod *pod; /* with its flavors and its defaults */
+    int64_t each, count;   /* in one replica, and in all */
+    host_list nodes;       /* where each pod went */
+};
+
+struct submission {
+    const struct candidate *candidate;
+    int64_t replicas; /* fewer than were asked for, if Kueue admits only some */
+
+    struct kueue *kueue;          /* NULL if no job went there */
+    ruling_list rulings;          /* for each job that did, up to the first that waits */
+    const struct ruling *pending; /* that one, or NULL */
+    bool flavors_unknown; /* so its pods lack the labels and tolerations that they would start with
+                           */
+
+    VEC(struct submitted_set) sets;
+    const char *refusal; /* why admission refuses its pods, or NULL */
+    quota_list quota;    /* charged with one replica */
+    size_t replaced_pods;
+
+    bool placed; /* every pod has a node */
+    string_list not_modelled;
+};
+
+/*
+ * Takes the candidate as far as the scheduler, with what it replaces or preempts in Kueue gone and
+ * what Kueue admits before it started. `replicas` is 0 for the candidate's own number.
+ */
+struct submission *submit(struct simulation *simulation, const struct candidate *candidate,
+                          int64_t replicas);
+/* Binds its pods one replica after another, as far as they fit. The nodes must be known. */
+void submission_place(struct simulation *simulation, struct submission *submission);
+/* Binds the pods of one more replica; false if one finds no node. */
+bool submission_place_replica(struct simulation *simulation, struct submission *submission);
+/* How many replicas admission and the ResourceQuotas let through. */
+int64_t submission_allowance(const struct submission *submission);
+/* Whether Kueue, admission and the ResourceQuotas let all of it through. */
+bool submission_is_admitted(const struct submission *submission);
+/* That, and every pod has a node. */
+bool submission_starts(const struct submission *submission);
