@@ -80,7 +80,8 @@ bool values_complete(struct arena *arena, const value_list *values, const struct
 {
     for (; form && form->name; form++) {
         if ((form->flags & FIELD_REQUIRED) && !values_text(values, form->name)) {
-            error_set(err, ERROR_USAGE, arena_printf(arena, "--%s", form->name), "is required");
+            error_set(err, ERROR_USAGE, arena_printf(arena, "--%s", form->name),
+                      "a value is required");
             return false;
         }
     }

@@ -140,6 +140,13 @@ void doc_set(json_t *doc, const char *path, json_t *value)
     set_child(doc, segment, value);
 }
 
+json_t *doc_array(json_t *doc, const char *path)
+{
+    if (!json_is_array(doc_at(doc, path)))
+        doc_set(doc, path, json_array());
+    return doc_at(doc, path);
+}
+
 json_t *doc_copy(struct arena *arena, const json_t *doc)
 {
     return arena_json(arena, json_deep_copy(doc));

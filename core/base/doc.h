@@ -32,6 +32,8 @@ string_list doc_keys(struct arena *arena, const json_t *object);
 
 /* Takes over `value`, and makes the objects on the way. NULL removes the field. */
 void doc_set(json_t *doc, const char *path, json_t *value);
+/* The array at `path`, which is made if anything else is there. */
+json_t *doc_array(json_t *doc, const char *path);
 /* A deep copy that `arena` owns. */
 json_t *doc_copy(struct arena *arena, const json_t *doc);
 /* Absent, null, "", [] or {}. */

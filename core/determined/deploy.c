@@ -48,9 +48,10 @@ static bool pass_secrets(struct plan *plan, const struct deployment *deployment,
     password =
         password ? password : text_or(doc_text(deployment->saved, "initial_user_password"), NULL);
     if (!password && !deployment->saved && !local_state)
-        return fail_field(err, "--password-file",
-                          "is required for a new cluster: a file with the first password of its "
-                          "users admin and determined");
+        return fail_field(
+            err, "--password-file",
+            "a value is required for a new cluster: a file with the first password of its "
+            "users admin and determined");
     request->input = password ? arena_printf(plan->arena, "%s\n%s\n", password, password) : NULL;
     request->shown = strings_copy(plan->arena, &request->argv);
     if (!streq(database, "postgres")) {

@@ -29,7 +29,7 @@ static void audit_unprofiled(const struct cluster *cluster, struct findings *fin
             finding_add(findings, SEVERITY_WARNING, CAUSE_NO_PROFILE, object->id,
                         "%s offers %s, but no profile does, so nobody can pick it", object->id.name,
                         resource->name);
-            finding_fix(findings, (const char *[]){ "profile", "detect", "--create", NULL });
+            finding_fix(findings, FIX_DETECT_PROFILES, NULL);
         }
     }
 }
@@ -100,9 +100,7 @@ static bool audit_squatting(const struct sim_node *host, const char *identifier,
         findings,
         "Move them, and keep such pods off the node with a taint that the profiles tolerate");
     if (host->node->taints.count == 0)
-        finding_fix(findings,
-                    (const char *[]){ "node", "taint", node_name(host->node),
-                                      arena_printf(arena, "%s:NoSchedule", identifier), NULL });
+        finding_fix(findings, FIX_TAINT, node_name(host->node), identifier);
     return true;
 }
 

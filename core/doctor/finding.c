@@ -1,7 +1,5 @@
 #include "core/doctor/finding.h"
 
-#include "core/base/words.h"
-
 const char *severity_name(enum severity severity)
 {
     static const char *const names[] = { "note", "warning", "error" };
@@ -64,11 +62,9 @@ void finding_remedy(struct findings *findings, const char *format, ...)
     va_end(arguments);
 }
 
-void finding_fix(struct findings *findings, const char *const *words)
+void finding_fix_with(struct findings *findings, enum fix fix, string_list arguments)
 {
-    string_list list = strings_of(findings->arena, words);
-
-    newest(findings)->fix = words_join(findings->arena, &list);
+    newest(findings)->fix = fix_line(findings->arena, fix, &arguments);
 }
 
 struct finding finding_copy(struct arena *arena, const struct finding *finding)

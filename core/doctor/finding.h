@@ -1,6 +1,7 @@
 /* Something that is wrong or worth knowing, in words, with its evidence and remedy. */
 #pragma once
 
+#include "core/doctor/fix.h"
 #include "core/model/object.h"
 
 /* How many nodes a finding cites. */
@@ -112,8 +113,11 @@ struct finding *finding_add(struct findings *findings, enum severity severity, e
 /* These add to the newest finding. */
 void finding_evidence(struct findings *findings, const char *format, ...) PRINTF_LIKE(2, 3);
 void finding_remedy(struct findings *findings, const char *format, ...) PRINTF_LIKE(2, 3);
-/* `words` is NULL-ended, and is quoted here. */
-void finding_fix(struct findings *findings, const char *const *words);
+void finding_fix_with(struct findings *findings, enum fix fix, string_list arguments);
+/* The arguments are strings; a fix that has none takes NULL. */
+#define finding_fix(findings, fix, ...)                                                            \
+    finding_fix_with(findings, fix,                                                                \
+                     strings_of((findings)->arena, (const char *[]){ __VA_ARGS__, NULL }))
 
 /* A copy that borrows nothing. */
 struct finding finding_copy(struct arena *arena, const struct finding *finding);

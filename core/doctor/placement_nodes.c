@@ -202,10 +202,8 @@ static void report_unknown_device(struct scene *scene, const char *identifier)
                    identifier);
     if (profile && closest && is_near_miss(identifier, closest) &&
         strings_contain(&profile->accelerators, identifier))
-        finding_fix(scene->findings,
-                    (const char *[]){ "profile", "edit",
-                                      target_path(scene->arena, profile->object->id),
-                                      "--identifier", closest, NULL });
+        finding_fix(scene->findings, FIX_SET_IDENTIFIER,
+                    target_path(scene->arena, profile->object->id), closest);
 }
 
 bool rule_unoffered(struct scene *scene)
@@ -502,7 +500,6 @@ bool rule_cordon(struct scene *scene)
                  streq(names, node_name(first->node)) ? "is" : "are");
     finding_remedy(scene->findings, "Uncordon %s once its maintenance is over",
                    node_name(first->node));
-    finding_fix(scene->findings,
-                (const char *[]){ "node", "uncordon", node_name(first->node), NULL });
+    finding_fix(scene->findings, FIX_UNCORDON, node_name(first->node));
     return false;
 }

@@ -35,9 +35,7 @@ static void examine_identifier(const struct cluster *cluster, const struct profi
                     "Profile \"%s\" asks for %s, which no node offers; it probably means %s",
                     profile->display_name, identifier, meant);
         finding_remedy(findings, "Correct the identifier");
-        finding_fix(findings,
-                    (const char *[]){ "profile", "edit", target_path(arena, profile->object->id),
-                                      "--identifier", meant, NULL });
+        finding_fix(findings, FIX_SET_IDENTIFIER, target_path(arena, profile->object->id), meant);
         return;
     }
     finding_add(findings, SEVERITY_WARNING, CAUSE_UNKNOWN_IDENTIFIER, profile->object->id,
@@ -64,12 +62,10 @@ void advise_toleration(const struct profile *profile, const struct taint *taint,
         const char *position = arena_printf(arena, "%td", near - profile->tolerations.items + 1);
 
         finding_remedy(findings, "Correct the toleration's key to %s", taint->key);
-        finding_fix(findings, (const char *[]){ "toleration", "edit", name, position, "--key",
-                                                taint->key, NULL });
+        finding_fix(findings, FIX_SET_TOLERATION_KEY, name, position, taint->key);
     } else {
         finding_remedy(findings, "Tolerate %s", text);
-        finding_fix(findings,
-                    (const char *[]){ "toleration", "add", name, "--toleration", text, NULL });
+        finding_fix(findings, FIX_ADD_TOLERATION, name, text);
     }
 }
 

@@ -20,10 +20,7 @@ void advise_activation(const struct quota_tree *tree, const struct quota_node *q
                        near);
     } else if (queue->missing_flavor) {
         finding_remedy(findings, "Create the flavor, with the labels and tolerations of its nodes");
-        finding_fix(findings, (const char *[]){ "queue", "create",
-                                                arena_printf(findings->arena, "resourceflavor/%s",
-                                                             queue->missing_flavor),
-                                                NULL });
+        finding_fix(findings, FIX_CREATE_FLAVOR, queue->missing_flavor);
     } else {
         finding_remedy(findings, queue_is_stopped(queue->object->doc)
                                      ? "Set its stopPolicy to None"
@@ -58,20 +55,15 @@ void advise_local_queue(const struct cluster *cluster, const char *namespace, co
         finding_remedy(findings,
                        "Make %s the default, or set local_queue in the cluster's configuration",
                        strings_join(arena, &names, " or "));
-        finding_fix(findings,
-                    (const char *[]){
-                        "queue", "set-default",
-                        arena_printf(arena, "localqueue/%s/%s", namespace, names.items[0]), NULL });
+        finding_fix(findings, FIX_SET_DEFAULT_QUEUE, namespace, names.items[0]);
         return;
     }
     finding_remedy(findings, "Create the LocalQueue %s, with `queue create`",
                    text_or(name, "default"));
-    if (above)
-        finding_fix(findings,
-                    (const char *[]){ "queue", "create",
-                                      arena_printf(arena, "localqueue/%s/%s", namespace,
-                                                   text_or(name, "default")),
-                                      "--cluster-queue", above, *name ? NULL : "--default", NULL });
+    if (above && *name)
+        finding_fix(findings, FIX_CREATE_LOCAL_QUEUE, namespace, name, above);
+    else if (above)
+        finding_fix(findings, FIX_CREATE_DEFAULT_QUEUE, namespace, above);
 }
 
 static void examine_cluster_queue(const struct quota_tree *tree, const struct quota_node *queue,

@@ -78,13 +78,8 @@ static void advise_quota(const struct hearing *hearing, const struct lack *lack,
                    lack->type == LACK_UNUSED ? "Wait for others to finish, ask for less"
                                              : "Ask for less",
                    amount_format(hearing->arena, lack->resource, quota), lack->resource);
-    finding_fix(
-        hearing->findings,
-        (const char *[]){ "queue", "set-quota",
-                          arena_printf(hearing->arena, "clusterqueue/%s", queue->name),
-                          arena_printf(hearing->arena, "%s:%s=%s", flavor, lack->resource,
-                                       amount_format(hearing->arena, lack->resource, quota)),
-                          NULL });
+    finding_fix(hearing->findings, FIX_SET_QUOTA, queue->name, flavor, lack->resource,
+                amount_format(hearing->arena, lack->resource, quota));
 }
 
 static const char *holders_text(const struct hearing *hearing, const struct lack *lack)

@@ -12,15 +12,14 @@ static void fix_recommendation(const struct offering *offering, const string_lis
                                struct findings *findings)
 {
     struct arena *arena = findings->arena;
-    string_list words = strings_of(arena, (const char *[]){ offering->type->noun, "recommend",
-                                                            offering_path(arena, offering), NULL });
+    string_list words = strings_of(
+        arena, (const char *[]){ offering->type->noun, offering_path(arena, offering), NULL });
 
     vec_each(identifier, identifiers)
         vec_push(arena, &words, *identifier);
     if (identifiers->count == 0)
         vec_push(arena, &words, "");
-    vec_push(arena, &words, NULL);
-    finding_fix(findings, words.items);
+    finding_fix_with(findings, FIX_RECOMMEND, words);
 }
 
 static void report_broken(const char *who, const struct object *object, const char *path,
@@ -58,8 +57,7 @@ static void examine_image(const struct offering *image, struct findings *finding
             continue;
         }
         finding_remedy(findings, "Make it %s", doc_text(mended, *path));
-        finding_fix(findings,
-                    (const char *[]){ "image", "repair", offering_path(arena, image), NULL });
+        finding_fix(findings, FIX_REPAIR_IMAGE, offering_path(arena, image));
     }
 }
 
@@ -143,14 +141,12 @@ static void examine_profiles_for(const profile_list *profiles, const struct offe
                 subject(findings->arena, offering), identifier);
     if (profile) {
         finding_remedy(findings, "Enable the profile \"%s\"", profile->display_name);
-        finding_fix(findings,
-                    (const char *[]){ "profile", "enable",
-                                      target_path(findings->arena, profile->object->id), NULL });
+        finding_fix(findings, FIX_ENABLE_PROFILE,
+                    target_path(findings->arena, profile->object->id));
     } else {
         finding_remedy(findings, "Create a profile for it: until then nobody sees the tag");
-        finding_fix(findings, (const char *[]){
-                                  "profile", "create", "--identifier", identifier, "--display-name",
-                                  accelerator_title(findings->arena, identifier), NULL });
+        finding_fix(findings, FIX_CREATE_PROFILE, identifier,
+                    accelerator_title(findings->arena, identifier));
     }
 }
 

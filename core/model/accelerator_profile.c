@@ -29,7 +29,7 @@ static void check(const json_t *doc, struct problems *problems)
             streq(doc_text(item, "operator"), "Exists"))
             problem_add(problems,
                         arena_printf(problems->arena, "spec.tolerations[%zu].key", item_index),
-                        "is required by this API; write key: \"\" to match every taint");
+                        "a value is required by this API; write key: \"\" to match every taint");
 }
 
 static void complete(json_t *doc)

@@ -38,7 +38,7 @@ bool check_required(struct problems *problems, const json_t *doc, const char *pa
 
     if (value && !json_is_null(value) && !blank)
         return check_optional(problems, doc, path, type);
-    problem_add(problems, path, "is required");
+    problem_add(problems, path, "a value is required");
     return false;
 }
 

@@ -117,8 +117,9 @@ static void check_words(struct problems *problems, const json_t *item, const cha
         problem_add(problems, problem_path(problems, path, "operator"),
                     "\"%s\" is not an operator; use Equal or Exists", doc_text(item, "operator"));
     if (!*toleration.key && toleration.match == OPERATOR_EQUAL)
-        problem_add(problems, problem_path(problems, path, "key"),
-                    "is required, unless the operator is Exists, which then matches every taint");
+        problem_add(
+            problems, problem_path(problems, path, "key"),
+            "a value is required, unless the operator is Exists, which then matches every taint");
     if (*toleration.value && toleration.match == OPERATOR_EXISTS)
         problem_add(problems, problem_path(problems, path, "value"),
                     "must be empty with the operator Exists; use Equal to match \"%s\"",

@@ -4,6 +4,7 @@
 #include "core/sim/sim.h"
 
 #define KINDS_DEVICES (KIND_BIT(KIND_RESOURCE_SLICE) | KIND_BIT(KIND_RESOURCE_CLAIM))
+#define KINDS_INVENTORY (KINDS_CAPACITY | KINDS_DEVICES)
 
 /* One kind of accelerator on one node. */
 struct stock {

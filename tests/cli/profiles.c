@@ -34,7 +34,7 @@ static void the_list_has_the_public_keys(void **state)
 static void bad_input_names_its_flag_and_writes_nothing(void **state)
 {
     static const char *const cases[][2] = {
-        { "profile create --identifier a.b/c", "--display-name is required" },
+        { "profile create --identifier a.b/c", "--display-name: a value is required" },
         { "profile create --display-name ' ' --identifier a.b/c", "--display-name" },
         { "profile create --display-name x --identifier gpu", "--identifier" },
         { "profile create --display-name x --identifier a.b/c --name A.b", "--name" },
@@ -45,7 +45,7 @@ static void bad_input_names_its_flag_and_writes_nothing(void **state)
         { "toleration add a100 --key a --operator Maybe", "--operator" },
         { "toleration add a100 --key a --seconds 5", "--seconds" },
         { "toleration add a100 --key a --effect NoExecute --seconds -1", "--seconds" },
-        { "toleration add a100 --operator Exists", "--key is required" },
+        { "toleration add a100 --operator Exists", "--key: a value is required" },
         { "profile delete '' --confirm ''", "is empty" },
         { "profile disable a100 --allow nothing", "no cause" },
         { "profile disable a100 --read-only", "--dry-run" },

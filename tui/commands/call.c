@@ -195,8 +195,7 @@ void call_explain(const struct call *call, struct error *err)
         form_field_for(call->command ? call->command->form : NULL, err->field);
 
     if (*err->field && !strstr(err->message, err->field))
-        error_prefix(err, starts_with(err->message, "is required") ? "%s " : "%s: ",
-                     field ? field_title(call->arena, field) : err->field);
+        error_prefix(err, "%s: ", field ? field_title(call->arena, field) : err->field);
 }
 
 bool call_given(const struct call *call, const char *field)
@@ -220,8 +219,8 @@ int64_t call_number(const struct call *call, const char *field)
 
 bool call_enables(const struct call *call, bool enabled)
 {
-    return ends_with(call->command->name, " toggle") ? !enabled
-                                                     : ends_with(call->command->name, " enable");
+    return call->command->switching == SWITCH_TOGGLE ? !enabled
+                                                     : call->command->switching == SWITCH_ON;
 }
 
 bool call_covers(const struct call *call, const char *namespace)
@@ -234,8 +233,9 @@ const char *call_home(const struct call *call, struct error *err)
     const char *namespace = call->namespace ? call->namespace : dashboard_namespace(call->cluster);
 
     if (!namespace)
-        error_set(err, ERROR_USAGE, "--namespace",
-                  "is required, since it is unclear which namespace the dashboard lives in");
+        error_set(
+            err, ERROR_USAGE, "--namespace",
+            "a value is required, since it is unclear which namespace the dashboard lives in");
     return namespace;
 }
 

@@ -36,6 +36,8 @@ enum command_flag {
     COMMAND_ONE_PROJECT = 64, /* asked about one namespace, it needs nothing of the others */
 };
 
+enum switching { SWITCH_OFF, SWITCH_ON, SWITCH_TOGGLE };
+
 /* Tables of these end with a NULL name. */
 struct command {
     const char *name; /* "profile create", or "undo" */
@@ -51,12 +53,15 @@ struct command {
     string_list (*suggest)(const struct call *call);
     unsigned flags;
     kind_set names_need; /* if set, all that a list needs under -o name */
+    /* Arguments, for commands that share their functions. */
+    const struct offering_type *catalog;
+    enum switching switching;
 };
 
 extern const struct command profile_commands[], toleration_commands[], image_commands[],
     runtime_commands[], compatibility_commands[], queue_commands[], simulate_commands[],
-    node_commands[], why_commands[], trouble_commands[], pod_commands[], event_commands[],
-    manifest_commands[], history_commands[], replay_commands[], lsf_commands[],
+    node_commands[], top_commands[], why_commands[], trouble_commands[], pod_commands[],
+    event_commands[], manifest_commands[], history_commands[], replay_commands[], lsf_commands[],
     determined_commands[], snapshot_commands[], demo_commands[], completion_commands[],
     help_commands[];
 /* Completion scripts call it. It is in no list. */
@@ -87,6 +92,9 @@ struct parser {
 
 /* The same for a line that is still being typed: faults are passed over. */
 struct parser call_parse_start(struct arena *arena, const string_list *words, struct call *call);
+/* Appends as many of the operands as the line takes: one if it ends in a flag that needs a value.
+ */
+void append_operands(struct arena *arena, string_list *words, const string_list *operands);
 /* The command's field or the option that a flag means, or NULL. */
 const struct field *call_flag(const struct call *call, const char *word);
 
@@ -126,7 +134,7 @@ bool call_given(const struct call *call, const char *field);
 /* A field's value, or else its `initial`, which it must have. */
 const char *call_text(const struct call *call, const char *field);
 int64_t call_number(const struct call *call, const char *field);
-/* Whether something that is `enabled` now should be so after the verb enable, disable or toggle. */
+/* Whether something that is `enabled` now should be so after the command's `switching`. */
 bool call_enables(const struct call *call, bool enabled);
 /* Whether -n admits an object of this namespace. */
 bool call_covers(const struct call *call, const char *namespace);

@@ -92,7 +92,7 @@ static bool set_display_name(const struct call *call, json_t *doc, const char *n
     struct target self = target_of_doc(doc);
 
     if (!*name)
-        return fail_field(err, "--display-name", "is required");
+        return fail_field(err, "--display-name", "a value is required");
     if (streq(name, doc_text(doc, IMAGE_NAME)))
         return true;
     vec_each(other, &images) {
@@ -160,7 +160,7 @@ static const struct offering *editable_image(const struct call *call, struct err
 {
     const struct offering *image = named_offering(call, err);
 
-    return image && require_custom(call, image, "edited", err) ? image : NULL;
+    return image && require_editable(call, image, err) ? image : NULL;
 }
 
 static bool edit_image(const struct call *call, struct plan *plan, struct error *err)
@@ -220,7 +220,7 @@ static bool switch_images(const struct call *call, struct plan *plan, struct err
 static bool delete_image(const struct call *call, struct plan *plan, const struct offering *image,
                          struct error *err)
 {
-    return require_custom(call, image, "deleted", err) && plan_delete(plan, image->object->id, err);
+    return require_deletable(call, image, err) && plan_delete(plan, image->object->id, err);
 }
 
 static bool delete_images(const struct call *call, struct plan *plan, struct error *err)
@@ -241,25 +241,28 @@ static bool repair_image(const struct call *call, struct plan *plan, struct erro
 
 const struct command image_commands[] = {
     { "image list", "List notebook images, with their recommendations and users", NULL,
-      KINDS_OFFERING_STANDING | KINDS_IMAGE, list_offerings, .names_need = KINDS_IMAGE },
+      KINDS_OFFERING_STANDING | KINDS_IMAGE, list_offerings, .names_need = KINDS_IMAGE,
+      .catalog = &image_type },
     { "image show", "Show an image with its tags, software and packages", image_form,
-      KINDS_OFFERING_STANDING | KINDS_IMAGE, show_offering },
+      KINDS_OFFERING_STANDING | KINDS_IMAGE, show_offering, .catalog = &image_type },
     { "image export", "Print images as clean manifests", image_export_form, KINDS_IMAGE,
-      export_offerings },
+      export_offerings, .catalog = &image_type },
     { "image import", "Offer a container image for workbenches", image_import_form, NEEDS,
-      .change = import_image },
+      .change = import_image, .catalog = &image_type },
     { "image edit", "Change the given fields of a custom image", image_edit_form, NEEDS,
-      .change = edit_image, .prefill = prefill_image },
+      .change = edit_image, .prefill = prefill_image, .catalog = &image_type },
     { "image recommend", "Set the accelerators that are tagged as compatible", image_recommend_form,
-      NEEDS, .change = set_recommendation, .prefill = prefill_recommendation },
+      NEEDS, .change = set_recommendation, .prefill = prefill_recommendation,
+      .catalog = &image_type },
     { "image repair", "Mend annotations that are not valid JSON", image_form, NEEDS,
-      .change = repair_image },
+      .change = repair_image, .catalog = &image_type },
     { "image enable", "Offer images to data scientists", images_form, NEEDS,
-      .change = switch_images },
-    { "image disable", "Stop offering images", images_form, NEEDS, .change = switch_images },
+      .change = switch_images, .catalog = &image_type, .switching = SWITCH_ON },
+    { "image disable", "Stop offering images", images_form, NEEDS, .change = switch_images,
+      .catalog = &image_type, .switching = SWITCH_OFF },
     { "image toggle", "Enable the disabled and disable the enabled", images_form, NEEDS,
-      .change = switch_images },
+      .change = switch_images, .catalog = &image_type, .switching = SWITCH_TOGGLE },
     { "image delete", "Delete custom images; each needs its name as --confirm", images_form, NEEDS,
-      .change = delete_images },
+      .change = delete_images, .catalog = &image_type },
     { 0 },
 };

@@ -21,7 +21,7 @@ static bool read_options(const struct call *call, struct lsf_options *options, s
     if (names.count > 0 && options->hosts.count == 0)
         return fail_field(err, "--hosts", "names no host");
     return text_or(options->envdir, NULL) ||
-           fail_field(err, "--envdir", "is required, since $LSF_ENVDIR is not set");
+           fail_field(err, "--envdir", "a value is required, since $LSF_ENVDIR is not set");
 }
 
 static bool check(const struct call *call, struct report *report, struct error *err)

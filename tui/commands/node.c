@@ -137,8 +137,6 @@ static string_list suggest_own_taints(const struct call *call)
     return keys;
 }
 
-#define KINDS_INVENTORY (KINDS_CAPACITY | KINDS_DEVICES)
-
 const struct command node_commands[] = {
     { "node list", "List nodes, with their accelerators in use and free", NULL, KINDS_INVENTORY,
       list_nodes, .names_need = KIND_BIT(KIND_NODE) },
@@ -150,6 +148,6 @@ const struct command node_commands[] = {
       .change = add_taint },
     { "node untaint", "Remove a taint", untaint_form, KINDS_IMPACT, .change = remove_taint,
       .suggest = suggest_own_taints },
-    { "top", "Sum up accelerators by identifier and by team", NULL, KINDS_INVENTORY, show_top },
+
     { 0 },
 };

@@ -3,11 +3,6 @@
 #include "core/model/lookup.h"
 #include "core/model/names.h"
 
-const struct offering_type *offering_type_of(const struct call *call)
-{
-    return starts_with(call->command->name, image_type.noun) ? &image_type : &runtime_type;
-}
-
 const struct offering *find_offering(const struct call *call, const struct offering_type *type,
                                      const char *operand, struct error *err)
 {
@@ -21,31 +16,42 @@ const struct offering *find_offering(const struct call *call, const struct offer
 
 const struct offering *named_offering(const struct call *call, struct error *err)
 {
-    return find_offering(call, offering_type_of(call),
-                         values_text(&call->values, offering_type_of(call)->noun), err);
+    return find_offering(call, call->command->catalog,
+                         values_text(&call->values, call->command->catalog->noun), err);
 }
 
-bool require_custom(const struct call *call, const struct offering *offering, const char *deed,
-                    struct error *err)
+static bool refuse_preinstalled(const struct call *call, const struct offering *offering,
+                                const char *participle, const char *instead, struct error *err)
 {
-    const char *instead =
-        offering->type == &runtime_type && streq(deed, "edited") ? "duplicate" : "disable";
+    const char *noun = offering->type->noun;
 
-    return !offering->preinstalled ||
-           fail(err, ERROR_INVALID,
+    return fail(err, ERROR_INVALID,
                 "the %s \"%s\" is pre-installed and cannot be %s; you can %s it: gpuadm %s %s %s",
-                offering->type->noun, offering->display_name, deed, instead, offering->type->noun,
-                instead, offering_path(call->arena, offering));
+                noun, offering->display_name, participle, instead, noun, instead,
+                offering_path(call->arena, offering));
+}
+
+bool require_editable(const struct call *call, const struct offering *offering, struct error *err)
+{
+    return !offering->preinstalled ||
+           refuse_preinstalled(call, offering, "edited",
+                               offering->type == &runtime_type ? "duplicate" : "disable", err);
+}
+
+bool require_deletable(const struct call *call, const struct offering *offering, struct error *err)
+{
+    return !offering->preinstalled ||
+           refuse_preinstalled(call, offering, "deleted", "disable", err);
 }
 
 bool each_offering(const struct call *call, struct plan *plan, offering_change *change,
                    struct error *err)
 {
-    string_list operands = values_all(call->arena, &call->values, offering_type_of(call)->noun);
+    string_list operands = values_all(call->arena, &call->values, call->command->catalog->noun);
 
     vec_each(operand, &operands) {
         const struct offering *offering =
-            find_offering(call, offering_type_of(call), *operand, err);
+            find_offering(call, call->command->catalog, *operand, err);
 
         if (!offering || !change(call, plan, offering, err))
             return false;
@@ -79,7 +85,7 @@ static const struct offering *recommendable(const struct call *call, struct erro
 
     return offering && (annotation_is_broken(call->arena, offering->object->doc,
                                              offering->recommended_path) ||
-                        require_custom(call, offering, "edited", err))
+                        require_editable(call, offering, err))
                ? offering
                : NULL;
 }

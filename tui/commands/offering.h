@@ -1,4 +1,5 @@
-/* What the `image` and `runtime` commands share. The command's noun says which type is meant. */
+/* What the `image` and `runtime` commands share. The command's `catalog` says which type is meant.
+ */
 #pragma once
 
 #include "core/change/impact.h"
@@ -7,15 +8,14 @@
 /* What a list or a detail page reads, besides the type's own kinds. */
 #define KINDS_OFFERING_STANDING (KIND_BIT(KIND_NODE) | KINDS_PROFILE | KINDS_LINKS)
 
-const struct offering_type *offering_type_of(const struct call *call);
 /* Resolves [NAMESPACE/]NAME; NULL on failure. */
 const struct offering *find_offering(const struct call *call, const struct offering_type *type,
                                      const char *operand, struct error *err);
 /* The same for the command's operand. */
 const struct offering *named_offering(const struct call *call, struct error *err);
-/* Fails for one that is pre-installed, with what can be done instead. */
-bool require_custom(const struct call *call, const struct offering *offering, const char *deed,
-                    struct error *err);
+/* These fail for one that is pre-installed, with what can be done instead. */
+bool require_editable(const struct call *call, const struct offering *offering, struct error *err);
+bool require_deletable(const struct call *call, const struct offering *offering, struct error *err);
 
 typedef bool offering_change(const struct call *call, struct plan *plan,
                              const struct offering *offering, struct error *err);

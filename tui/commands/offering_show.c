@@ -63,7 +63,7 @@ static struct standing add_row(const struct call *call, struct table *table,
 
 bool list_offerings(const struct call *call, struct report *report, struct error *err)
 {
-    const struct offering_type *type = offering_type_of(call);
+    const struct offering_type *type = call->command->catalog;
     struct table *table = report_table(report, display_of(type)->columns, display_of(type)->empty);
     moment now = call_now(call);
     offering_list all = type->list(call->arena, call->cluster);
@@ -83,7 +83,7 @@ bool show_offering(const struct call *call, struct report *report, struct error 
 {
     const struct offering *offering = named_offering(call, err);
     struct page *page = &report->page;
-    struct table row = { call->arena, display_of(offering_type_of(call))->columns };
+    struct table row = { call->arena, display_of(call->command->catalog)->columns };
     struct standing standing;
 
     if (!offering || !load_links(call, err))
@@ -104,7 +104,7 @@ bool show_offering(const struct call *call, struct report *report, struct error 
 
 bool export_offerings(const struct call *call, struct report *report, struct error *err)
 {
-    const struct offering_type *type = offering_type_of(call);
+    const struct offering_type *type = call->command->catalog;
     string_list operands = values_all(call->arena, &call->values, type->noun);
     offering_list all = type->list(call->arena, call->cluster);
 

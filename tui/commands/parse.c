@@ -130,3 +130,19 @@ bool call_parse(struct arena *arena, const string_list *words, struct call *call
     return fail(err, ERROR_USAGE, "%sneeds a verb: %s", parser.prefix,
                 strings_join(arena, &verbs, ", "));
 }
+
+void append_operands(struct arena *arena, string_list *words, const string_list *operands)
+{
+    struct call call;
+    bool awaits_value = call_parse_start(arena, words, &call).awaited != NULL;
+    const struct field *form = call.command ? call.command->form : NULL, *field = NULL;
+
+    vec_each(operand, operands) {
+        if (!awaits_value && !(field = operand_next(form, &call.values)))
+            return;
+        vec_push(arena, words, arena_strdup(arena, *operand));
+        if (awaits_value)
+            return;
+        vec_push(arena, &call.values, ((struct value){ field, *operand }));
+    }
+}

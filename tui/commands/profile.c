@@ -2,6 +2,7 @@
 #include "tui/commands/profile.h"
 
 #include "core/change/impact.h"
+#include "core/change/migrate.h"
 #include "forms/profile_forms.h"
 #include "tui/commands/describe.h"
 #include "tui/commands/ordering.h"
@@ -76,6 +77,32 @@ static bool move_profile(const struct call *call, struct plan *plan, struct erro
     return move_in_dashboard_list(call, plan, PROFILE_ORDER, &names, profile.object->id.name, err);
 }
 
+static bool migrate_profiles(const struct call *call, struct plan *plan, struct error *err)
+{
+    bool all = values_switch(&call->values, "all", false), named = call_given(call, "profile");
+    struct migration_request request = {
+        .sizes = values_switch(&call->values, "sizes", false),
+        .link_notebooks = values_switch(&call->values, "notebooks", false),
+    };
+    profile_list profiles = { 0 };
+
+    if (!named && !all && !request.sizes)
+        return fail(err, ERROR_USAGE, "name the profiles to migrate, or give --all");
+    if ((named || all) && !chosen_profiles(call, &profiles, err))
+        return false;
+    vec_each(profile, &profiles) {
+        struct target id = profile->object->id;
+        /* A name that has been migrated now finds the result. */
+        bool migrated =
+            cluster_find(call->cluster, KIND_LEGACY_HARDWARE_PROFILE, id.namespace, id.name);
+
+        if (profile->codec != &hardware_profile_codec || (named && !migrated))
+            vec_push(call->arena, &request.profiles, *profile);
+    }
+    request.custom_size = request.sizes && all;
+    return plan_migration(plan, &request, err);
+}
+
 #define KINDS_STANDING (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS)
 
 const struct command profile_commands[] = {
@@ -92,11 +119,11 @@ const struct command profile_commands[] = {
     { "profile duplicate", "Create a profile from another", profile_duplicate_form, KINDS_IMPACT,
       .change = duplicate_profile, .prefill = prefill_profile_copy },
     { "profile enable", "Offer profiles to data scientists", profiles_form, KINDS_IMPACT,
-      .change = switch_profiles },
+      .change = switch_profiles, .switching = SWITCH_ON },
     { "profile disable", "Stop offering profiles", profiles_form, KINDS_SETTINGS_IMPACT,
-      .change = switch_profiles },
+      .change = switch_profiles, .switching = SWITCH_OFF },
     { "profile toggle", "Enable the disabled and disable the enabled", profiles_form,
-      KINDS_SETTINGS_IMPACT, .change = switch_profiles },
+      KINDS_SETTINGS_IMPACT, .change = switch_profiles, .switching = SWITCH_TOGGLE },
     { "profile delete", "Delete profiles; each needs its name as --confirm", profiles_form,
       KINDS_SETTINGS_IMPACT, .change = delete_profiles },
     { "profile move", "Give a hardware profile another place in the dashboard's list",

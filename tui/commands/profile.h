@@ -34,7 +34,7 @@ bool prefill_profile_copy(struct call *call, struct error *err);
 bool create_profile(const struct call *call, struct plan *plan, struct error *err);
 bool edit_profile(const struct call *call, struct plan *plan, struct error *err);
 bool duplicate_profile(const struct call *call, struct plan *plan, struct error *err);
-bool migrate_profiles(const struct call *call, struct plan *plan, struct error *err);
+
 bool list_profiles(const struct call *call, struct report *report, struct error *err);
 bool show_profile(const struct call *call, struct report *report, struct error *err);
 bool export_profiles(const struct call *call, struct report *report, struct error *err);

@@ -103,7 +103,7 @@ static bool fill_profile(const struct call *call, json_t *doc, struct error *err
     const char *identifier = values_text(&call->values, "identifier");
 
     if (display_name && !*trimmed(call->arena, display_name))
-        return fail_field(err, "--display-name", "is required");
+        return fail_field(err, "--display-name", "a value is required");
     if (display_name)
         doc_set(doc, codec->display_name_path, doc_string(trimmed(call->arena, display_name)));
     if (description && !streq(description, doc_text(doc, codec->description_path)))
@@ -174,7 +174,7 @@ bool create_profile(const struct call *call, struct plan *plan, struct error *er
         !(identifier = identifier_for_image(call, false, err)))
         return false;
     if (!display_name && !identifier)
-        return fail_field(err, "--display-name", "is required");
+        return fail_field(err, "--display-name", "a value is required");
     doc = blank_profile(call,
                         display_name ? display_name : accelerator_title(call->arena, identifier),
                         values_text(&call->values, "name"), err);

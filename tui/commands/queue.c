@@ -2,6 +2,7 @@
 #include "tui/commands/queue.h"
 
 #include "core/model/lookup.h"
+#include "core/model/queue_edit.h"
 #include "core/sim/sim.h"
 #include "forms/queue_forms.h"
 #include "tui/commands/operand.h"
@@ -22,89 +23,6 @@ const struct object *find_queue(const struct call *call, kind_set kinds, struct 
                          operand, err);
 }
 
-static json_t *group_with_flavor(const json_t *doc, const char *flavor)
-{
-    doc_each(group, doc_at(doc, "spec.resourceGroups"))
-        if (doc_find(doc_at(group, "flavors"), "name", flavor))
-            return group;
-    return NULL;
-}
-
-static json_t *array_at(json_t *doc, const char *path)
-{
-    if (!json_is_array(doc_at(doc, path)))
-        doc_set(doc, path, json_array());
-    return doc_at(doc, path);
-}
-
-/* Every flavor of a group lists each of its resources, so the new entries start at zero. */
-static json_t *make_entry(json_t *doc, const char *flavor, const char *resource)
-{
-    json_t *covering = queue_group_for(doc, resource);
-    json_t *group = covering ? covering : group_with_flavor(doc, flavor);
-
-    if (!group)
-        json_array_append_new(array_at(doc, "spec.resourceGroups"), group = json_object());
-    if (!covering)
-        json_array_append_new(array_at(group, "coveredResources"), doc_string(resource));
-    if (!doc_find(doc_at(group, "flavors"), "name", flavor))
-        json_array_append_new(array_at(group, "flavors"),
-                              json_pack("{so}", "name", doc_string(flavor)));
-    doc_each(member, doc_at(group, "flavors"))
-        doc_each(covered, doc_at(group, "coveredResources"))
-            if (!doc_find(doc_at(member, "resources"), "name",
-                          text_or(json_string_value(covered), "")))
-                json_array_append_new(array_at(member, "resources"),
-                                      json_pack("{sO ss}", "name", covered, "nominalQuota", "0"));
-    return doc_find(doc_at(doc_find(doc_at(group, "flavors"), "name", flavor), "resources"), "name",
-                    resource);
-}
-
-/* The flavors that a quota without one could mean. */
-static string_list likely_flavors(const struct call *call, const json_t *doc, const char *resource)
-{
-    const json_t *covering = queue_group_for(doc, resource);
-    string_list names = { 0 };
-
-    doc_each(group, doc_at(doc, "spec.resourceGroups"))
-        doc_each(flavor, doc_at(group, "flavors"))
-            if (!covering || group == covering)
-                vec_push(call->arena, &names, doc_keep(call->arena, flavor, "name"));
-    if (names.count == 0)
-        cluster_each(flavor, call->cluster, KIND_RESOURCE_FLAVOR)
-            vec_push(call->arena, &names, flavor->id.name);
-    return names;
-}
-
-/* Reads [FLAVOR:]RESOURCE=AMOUNT into the field `key` of that entry. */
-static bool set_amount(const struct call *call, json_t *doc, const char *key, const char *text,
-                       struct error *err)
-{
-    struct arena *arena = call->arena;
-    const char *equals = strchr(text, '='),
-               *colon = equals ? memchr(text, ':', (size_t)(equals - text)) : NULL;
-    const char *start = colon ? colon + 1 : text;
-    const char *resource = equals ? arena_strndup(arena, start, (size_t)(equals - start)) : "";
-    string_list flavors = likely_flavors(call, doc, resource);
-    int64_t old, new;
-    json_t *entry;
-
-    if (!*resource)
-        return fail(err, ERROR_INVALID, "\"%s\" is not [FLAVOR:]RESOURCE=AMOUNT", text);
-    if (!colon && flavors.count != 1)
-        return fail(err, ERROR_USAGE, "say which flavor is meant, as FLAVOR:%s; %s", text,
-                    flavors.count
-                        ? arena_printf(arena, "there are %s", strings_phrase(arena, &flavors, 8))
-                        : "`queue create resourceflavor/NAME` makes the first");
-    entry = make_entry(
-        doc, colon ? arena_strndup(arena, text, (size_t)(colon - text)) : flavors.items[0],
-        resource);
-    if (!amount_from_json(resource, doc_at(entry, key), &old) ||
-        !amount_parse(resource, equals + 1, &new) || old != new)
-        doc_set(entry, key, streq(equals + 1, "none") ? NULL : doc_string(equals + 1));
-    return true;
-}
-
 static const struct label amount_fields[] = { { "quota", "nominalQuota" },
                                               { "borrowing-limit", "borrowingLimit" },
                                               { "lending-limit", "lendingLimit" } };
@@ -115,7 +33,8 @@ static bool fill_quotas(const struct call *call, json_t *doc, struct error *err)
         string_list texts = values_all(call->arena, &call->values, amount_fields[i].key);
 
         vec_each(text, &texts) {
-            if (**text && !set_amount(call, doc, amount_fields[i].value, *text, err)) {
+            if (**text && !queue_set_amount(call->arena, call->cluster, doc, amount_fields[i].value,
+                                            *text, err)) {
                 error_set(err, err->code, arena_printf(call->arena, "--%s", amount_fields[i].key),
                           "%s", err->message);
                 return false;
@@ -226,7 +145,7 @@ static bool fill_flavor(const struct call *call, json_t *doc, struct error *err)
 
         if (!toleration)
             return fail_field(err, "--toleration", "%s", err->message);
-        json_array_append(array_at(doc, "spec.tolerations"), toleration);
+        json_array_append(doc_array(doc, "spec.tolerations"), toleration);
     }
     return call_fill_map(call, "node-label", doc, "spec.nodeLabels", err);
 }

@@ -152,8 +152,7 @@ static bool delete_runtime(const struct call *call, struct plan *plan,
     const char *name = arena_strdup(call->arena, runtime->name);
     string_list left;
 
-    if (!require_custom(call, runtime, "deleted", err) ||
-        !plan_delete(plan, runtime->object->id, err))
+    if (!require_deletable(call, runtime, err) || !plan_delete(plan, runtime->object->id, err))
         return false;
     /* The list goes by name, so it may still mean a runtime of another namespace. */
     left = runtime_names(call);
@@ -182,29 +181,29 @@ static bool move_runtime(const struct call *call, struct plan *plan, struct erro
 const struct command runtime_commands[] = {
     { "runtime list", "List serving runtimes, with their recommendations and users", NULL,
       KINDS_OFFERING_STANDING | KINDS_RUNTIME, list_offerings,
-      .names_need = KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS },
+      .names_need = KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS, .catalog = &runtime_type },
     { "runtime show", "Show a runtime and what uses it", runtime_form,
-      KINDS_OFFERING_STANDING | KINDS_RUNTIME, show_offering },
+      KINDS_OFFERING_STANDING | KINDS_RUNTIME, show_offering, .catalog = &runtime_type },
     { "runtime export", "Print runtimes as clean manifests", runtime_export_form,
-      KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS, export_offerings },
+      KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS, export_offerings, .catalog = &runtime_type },
     { "runtime add", "Offer a ServingRuntime for model serving", runtime_add_form, NEEDS,
-      .change = add_runtime, .prefill = prefill_new_runtime },
+      .change = add_runtime, .prefill = prefill_new_runtime, .catalog = &runtime_type },
     { "runtime edit", "Change a custom runtime", runtime_edit_form, NEEDS, .change = edit_runtime,
-      .prefill = prefill_runtime },
+      .prefill = prefill_runtime, .catalog = &runtime_type },
     { "runtime duplicate", "Create a custom runtime from another", runtime_duplicate_form, NEEDS,
-      .change = duplicate_runtime, .prefill = prefill_runtime_copy },
+      .change = duplicate_runtime, .prefill = prefill_runtime_copy, .catalog = &runtime_type },
     { "runtime recommend", "Set the accelerators that are tagged as compatible",
       runtime_recommend_form, NEEDS, .change = set_recommendation,
-      .prefill = prefill_recommendation },
+      .prefill = prefill_recommendation, .catalog = &runtime_type },
     { "runtime move", "Give a runtime another place in the dashboard's list", runtime_move_form,
-      NEEDS, .change = move_runtime },
+      NEEDS, .change = move_runtime, .catalog = &runtime_type },
     { "runtime enable", "Offer runtimes to data scientists", runtime_enable_form, NEEDS,
-      .change = switch_runtimes },
-    { "runtime disable", "Stop offering runtimes", runtimes_form, NEEDS,
-      .change = switch_runtimes },
+      .change = switch_runtimes, .catalog = &runtime_type, .switching = SWITCH_ON },
+    { "runtime disable", "Stop offering runtimes", runtimes_form, NEEDS, .change = switch_runtimes,
+      .catalog = &runtime_type, .switching = SWITCH_OFF },
     { "runtime toggle", "Enable the disabled and disable the enabled", runtimes_form, NEEDS,
-      .change = switch_runtimes },
+      .change = switch_runtimes, .catalog = &runtime_type, .switching = SWITCH_TOGGLE },
     { "runtime delete", "Delete custom runtimes; each needs its name as --confirm", runtimes_form,
-      NEEDS, .change = delete_runtimes },
+      NEEDS, .change = delete_runtimes, .catalog = &runtime_type },
     { 0 },
 };

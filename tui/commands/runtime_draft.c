@@ -23,7 +23,7 @@ static bool locate(struct arena *arena, const struct draft *draft, struct error 
 
     if (!draft->given.text || !*field || starts_with(field, "--"))
         return false;
-    error_prefix(err, starts_with(err->message, "is required") ? "%s " : "%s: ", field);
+    error_prefix(err, "%s: ", field);
     if (draft->given.label)
         error_set(err, err->code, field, "%s: %s", manifest_place(arena, &draft->given, path),
                   err->message);
@@ -236,7 +236,7 @@ bool edit_runtime(const struct call *call, struct plan *plan, struct error *err)
 {
     static const char *const identity[] = { "apiVersion", "kind", "metadata.name" };
     const struct offering *runtime = named_offering(call, err);
-    json_t *doc = runtime && require_custom(call, runtime, "edited", err)
+    json_t *doc = runtime && require_editable(call, runtime, err)
                       ? plan_edit(plan, runtime->object->id, err)
                       : NULL;
     const json_t *old = editable_part(call->arena, doc);
@@ -296,7 +296,7 @@ bool prefill_runtime(struct call *call, struct error *err)
 {
     const struct offering *runtime = named_offering(call, err);
 
-    if (!runtime || !require_custom(call, runtime, "edited", err))
+    if (!runtime || !require_editable(call, runtime, err))
         return false;
     offer(call, runtime->object->doc, editable_part(call->arena, runtime->object->doc));
     return true;

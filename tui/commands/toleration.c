@@ -256,7 +256,7 @@ static bool add_toleration(const struct call *call, struct plan *plan, struct er
         return false;
     /* Tolerating every taint takes a deliberate --key "". */
     if (!values_text(&call->values, "key") && !values_text(&call->values, "toleration"))
-        return fail_field(err, "--key", "is required");
+        return fail_field(err, "--key", "a value is required");
     vec_each(present, &profile.tolerations)
         if (toleration_equal(present, &wanted))
             return true;

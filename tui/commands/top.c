@@ -1,7 +1,7 @@
 /* `top`. */
-#include "tui/commands/node.h"
 
 #include "core/sim/inventory.h"
+#include "tui/commands/command.h"
 
 static void add_supply(struct table *table, const struct supply *supply)
 {
@@ -46,7 +46,7 @@ static json_t *add_teams(const struct call *call, struct page *page)
     return rows_json(&table);
 }
 
-bool show_top(const struct call *call, struct report *report, struct error *err)
+static bool show_top(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
         { "IDENTIFIER", "identifier" },
@@ -81,3 +81,9 @@ bool show_top(const struct call *call, struct report *report, struct error *err)
     doc_set(report->json, "teams", teams);
     return cluster_require_any(call->cluster, KIND_BIT(KIND_NODE), err);
 }
+
+const struct command top_commands[] = {
+    { "top", "Sum up accelerators by identifier and by namespace", NULL, KINDS_INVENTORY,
+      show_top },
+    { 0 },
+};

@@ -24,16 +24,11 @@ const char *browser_fix(const struct browser *browser)
 
 void words_for_row(struct arena *arena, const char *line, const struct row *row, string_list *words)
 {
-    struct call call;
     struct error ignored;
-    size_t bare;
 
     words_next(arena, &line, words, &ignored);
-    bare = words->count;
-    for (size_t i = 0; row && i < row->operands.count; i++)
-        vec_push(arena, words, arena_strdup(arena, row->operands.items[i]));
-    while (words->count > bare + 1 && !call_parse(arena, words, &call, &ignored))
-        words->count--;
+    if (row)
+        append_operands(arena, words, &row->operands);
 }
 
 /* NULL with ERROR_NONE while what it needs is still loading. */

@@ -1,7 +1,9 @@
-/* `profile migrate`: older profiles as hardware profiles of the infrastructure group. */
-#include "tui/commands/profile.h"
+#include "core/change/migrate.h"
 
-#include "core/change/impact.h"
+#include "core/base/map.h"
+#include "core/base/numbers.h"
+#include "core/model/consumer.h"
+#include "core/model/dashboard.h"
 #include "core/model/migration.h"
 #include "core/model/queue.h"
 #include "core/sim/reach.h"
@@ -21,10 +23,13 @@ static void compare_nodes(struct plan *plan, const struct profile *old, struct t
     struct profile new = profile_decode(arena, cluster_get(plan->after, target));
     string_list before = profile_reach(arena, plan->after, old).eligible;
     string_list after = profile_reach(arena, plan->after, &new).eligible, lost = { 0 };
+    struct string_set kept = { 0 };
     bool same;
 
+    vec_each(node, &after)
+        set_add(arena, &kept, *node);
     vec_each(node, &before)
-        if (!strings_contain(&after, *node))
+        if (!set_has(&kept, *node))
             vec_push(arena, &lost, *node);
     same = lost.count == 0 && before.count == after.count;
     if (same)
@@ -80,7 +85,7 @@ static bool link_notebooks(struct plan *plan, json_t *successors, struct error *
     return true;
 }
 
-/* Like the operator, it leaves alone what is already there. `old` is NULL for a size. */
+/* `old` is NULL for a size. */
 static bool create_all(struct migration *migration, json_t *successors, const struct profile *old,
                        struct error *err)
 {
@@ -154,36 +159,21 @@ static bool migrate(struct migration *migration, const struct profile *old, stru
     return true;
 }
 
-bool migrate_profiles(const struct call *call, struct plan *plan, struct error *err)
+bool plan_migration(struct plan *plan, const struct migration_request *request, struct error *err)
 {
-    const struct object *config = dashboard_config(call->cluster);
-    bool all = values_switch(&call->values, "all", false),
-         sizes = values_switch(&call->values, "sizes", false);
-    bool named = values_text(&call->values, "profile") != NULL;
-    struct migration migration = { plan, config ? config->doc : NULL,
-                                   values_switch(&call->values, "notebooks", false),
-                                   arena_json(call->arena, json_array()) };
-    profile_list profiles = { 0 };
+    struct arena *arena = plan->arena;
+    const struct object *config = dashboard_config(plan->after);
+    struct migration migration = { plan, config ? config->doc : NULL, request->link_notebooks,
+                                   arena_json(arena, json_array()) };
 
-    if (!named && !all && !sizes)
-        return fail(err, ERROR_USAGE, "name the profiles to migrate, or give --all");
-    if ((named || all) && !chosen_profiles(call, &profiles, err))
-        return false;
-    vec_each(profile, &profiles) {
-        const struct object *legacy =
-            cluster_find(call->cluster, KIND_LEGACY_HARDWARE_PROFILE, profile->object->id.namespace,
-                         profile->object->id.name);
-
-        /* A name that has been migrated now finds the result. */
-        if (profile->codec == &hardware_profile_codec && (!named || legacy))
-            continue;
+    vec_each(profile, &request->profiles)
         if (!migrate(&migration, profile, err))
             return false;
-    }
-    if (sizes && !create_all(&migration, size_successors(call->arena, migration.config), NULL, err))
+    if (request->sizes &&
+        !create_all(&migration, size_successors(arena, migration.config), NULL, err))
         return false;
-    if (sizes && all &&
-        !create_all(&migration, custom_size_successors(call->arena, migration.config), NULL, err))
+    if (request->custom_size &&
+        !create_all(&migration, custom_size_successors(arena, migration.config), NULL, err))
         return false;
-    return !migration.links_notebooks || link_notebooks(plan, migration.successors, err);
+    return !request->link_notebooks || link_notebooks(plan, migration.successors, err);
 }

@@ -1,0 +1,15 @@
+/* Profiles for the accelerators that have none. */
+#pragma once
+
+#include "core/model/cluster.h"
+
+struct proposal {
+    const char *identifier, *display_name;
+    json_t *tolerations;
+    string_list nodes; /* that offer it */
+};
+
+typedef VEC(struct proposal) proposal_list;
+
+/* They live in `arena`, and borrow from the cluster. Reads the nodes and KINDS_PROFILE. */
+proposal_list detect_profiles(struct arena *arena, const struct cluster *cluster);
