@@ -122,7 +122,7 @@ static void every_fix_makes_a_plan(void **state)
         [FIX_UNCORDON] = "a100-3",
         [FIX_CREATE_FLAVOR] = "b200",
         [FIX_CREATE_LOCAL_QUEUE] = "vision more llm",
-        [FIX_CREATE_DEFAULT_QUEUE] = "speech llm",
+        [FIX_CREATE_DEFAULT_QUEUE] = "genomics llm",
         [FIX_SET_DEFAULT_QUEUE] = "vision more",
         [FIX_SET_QUOTA] = "llm h100 nvidia.com/gpu 16",
     };
