@@ -61,14 +61,14 @@ all: build/gpuadm ## Build build/gpuadm
 
 demo: ## Install what is missing, build, and open the console on the built-in cluster
 	@.ci/packages install build
-	@$(SUBMAKE) all
+	+@$(SUBMAKE) all
 	build/gpuadm --demo
 
 # Through the environment, any path arrives whole.
 export PREFIX DESTDIR
 
 install: ## Build, and install under DESTDIR and PREFIX, which is /usr/local
-	@$(SUBMAKE) all
+	+@$(SUBMAKE) all
 	@.ci/install add
 
 uninstall: ## Remove what install put there
@@ -79,12 +79,12 @@ dist: ## Pack the sources as build/gpuadm-VERSION.tar.gz
 
 deb: ## Pack the program as build/gpuadm_VERSION_ARCHITECTURE.deb
 	@.ci/packages install build deb
-	@$(SUBMAKE) all
+	+@$(SUBMAKE) all
 	@.ci/deb $(VERSION)
 
 test: ## Install what is missing and run the tests, under ASan and UBSan
 	@.ci/packages install build test
-	@$(SUBMAKE) test-programs
+	+@$(SUBMAKE) test-programs
 	@tests/tools/run $(CHOSEN:%.c=build/checked/%)
 
 test-programs: build/checked/gpuadm $(WRITER) $(CHOSEN:%.c=build/checked/%)
@@ -97,7 +97,7 @@ coverage: ## Report which lines of core/ and forms/ the tests run
 
 bench: ## Measure speed and memory; ONLY=fit runs the benchmarks whose name holds that text
 	@.ci/packages install build test bench
-	@$(SUBMAKE) all $(patsubst tests/%.c,build/%,$(wildcard tests/bench/*.c))
+	+@$(SUBMAKE) all $(patsubst tests/%.c,build/%,$(wildcard tests/bench/*.c))
 	@tests/bench/run $(ONLY)
 
 lint: ## Check layout, includes, scripts, warnings and clang-tidy's findings
@@ -105,23 +105,23 @@ lint: ## Check layout, includes, scripts, warnings and clang-tidy's findings
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SCRIPTS)
 	.ci/check-includes
-	@$(SUBMAKE) -k lint-all
+	+@$(SUBMAKE) -k lint-all
 
 lint-all: $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 
 fuzz: ## Run libFuzzer on each parser, for FUZZ_SECONDS each
 	@.ci/packages install build fuzz
-	@$(SUBMAKE) all $(FUZZERS)
+	+@$(SUBMAKE) all $(FUZZERS)
 	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS)
 
 docs: ## Write the man page, the reference and the list of keys from the program's tables
 	@.ci/packages install build test
-	@$(SUBMAKE) $(WRITER)
+	+@$(SUBMAKE) $(WRITER)
 	$(WRITER) docs
 
 screenshots: ## Draw screenshots/ from the real program
 	@.ci/packages install build test
-	@$(SUBMAKE) build/checked/gpuadm $(ARTIST)
+	+@$(SUBMAKE) build/checked/gpuadm $(ARTIST)
 	$(ARTIST)
 
 format: ## Lay out all C files

@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define DRAFT_PREFIX ".gpuadm-"
+
 enum { LARGEST_FILE = 2047 * 1024 * 1024 };
 
 bool file_failure(struct error *err, const char *verb, const char *path)
@@ -142,27 +144,92 @@ bool file_replace(const char *path, const char *bytes, size_t length, mode_t mod
     return file_replace_as(path, bytes, length, &(struct file_access){ .mode = mode }, err);
 }
 
+static bool fill(int file, const char *bytes, size_t length, const struct file_access *access)
+{
+    if (access->sets_owner && fchown(file, access->owner, access->group) != 0)
+        return false;
+    return fchmod(file, access->mode) == 0 && write_all(file, bytes, length) && fsync(file) == 0;
+}
+
+/* A link cannot replace a file, so then the draft has a name for the span of one call. */
+static bool give_name(struct arena *arena, int file, const char *path)
+{
+    const char *self = arena_printf(arena, "/proc/self/fd/%d", file);
+    const char *draft = path_beside(arena, path, arena_printf(arena, DRAFT_PREFIX "%d", getpid()));
+
+    if (linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
+        return true;
+    if (errno != EEXIST || linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    if (rename(draft, path) == 0)
+        return true;
+    unlink(draft);
+    return false;
+}
+
+/* The draft has no name while it is written, so a kill leaves nothing. Some systems refuse. */
+static bool replace_by_unnamed(struct arena *arena, const char *path, const char *bytes,
+                               size_t length, const struct file_access *access)
+{
+    int file = open(path_beside(arena, path, "."), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    bool ok;
+
+    if (file < 0)
+        return false;
+    ok = fill(file, bytes, length, access) && give_name(arena, file, path);
+    close(file);
+    return ok;
+}
+
+/* Leaves the cause of a failure in errno. */
+static bool replace_by_named(struct arena *arena, const char *path, const char *bytes,
+                             size_t length, const struct file_access *access)
+{
+    char *draft = arena_strdup(arena, path_beside(arena, path, DRAFT_PREFIX "XXXXXX"));
+    int file = mkostemp(draft, O_CLOEXEC), problem;
+    bool ok;
+
+    if (file < 0)
+        return false;
+    ok = fill(file, bytes, length, access) && rename(draft, path) == 0;
+    problem = errno;
+    if (!ok)
+        unlink(draft);
+    close(file);
+    errno = problem;
+    return ok;
+}
+
 bool file_replace_as(const char *path, const char *bytes, size_t length,
                      const struct file_access *access, struct error *err)
 {
     struct arena scratch = { 0 };
-    char *draft = arena_strdup(&scratch, path_beside(&scratch, path, ".gpuadm-XXXXXX"));
-    int file = mkostemp(draft, O_CLOEXEC);
-    bool ok = file >= 0 &&
-              (!access->sets_owner || fchown(file, access->owner, access->group) == 0) &&
-              fchmod(file, access->mode) == 0 && write_all(file, bytes, length) &&
-              fsync(file) == 0 && rename(draft, path) == 0;
+    bool ok = replace_by_unnamed(&scratch, path, bytes, length, access) ||
+              replace_by_named(&scratch, path, bytes, length, access);
 
     if (ok)
         sync_folder(path_beside(&scratch, path, "."));
     else
         file_failure(err, "write", path);
-    if (file >= 0) {
-        if (!ok)
-            unlink(draft);
-        close(file);
-    }
     arena_release(&scratch);
+    return ok;
+}
+
+bool file_append(const char *path, size_t kept, const char *bytes, size_t length, struct error *err)
+{
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    bool ok;
+
+    if (file < 0)
+        return file_failure(err, "write", path);
+    ok = lseek(file, (off_t)kept, SEEK_SET) >= 0 && write_all(file, bytes, length) &&
+         fdatasync(file) == 0;
+    if (!ok) {
+        file_failure(err, "write", path);
+        if (ftruncate(file, (off_t)kept) != 0)
+            error_append(err, "; a part of it remains");
+    }
+    close(file);
     return ok;
 }
 
@@ -172,7 +239,10 @@ int file_lock(const char *path, bool wait, struct error *err)
 
     if (file >= 0 && flock(file, LOCK_EX | (wait ? 0 : LOCK_NB)) == 0)
         return file;
-    file_failure(err, "lock", path);
+    if (file >= 0 && errno == EWOULDBLOCK)
+        error_set(err, ERROR_CONFLICT, "", "another process has locked %s", path);
+    else
+        file_failure(err, "lock", path);
     if (file >= 0)
         close(file);
     return -1;
@@ -217,6 +287,18 @@ bool folder_list(struct arena *arena, const char *path, string_list *names, stru
     closedir(folder);
     strings_sort(names);
     return true;
+}
+
+void folder_remove_drafts(const char *path)
+{
+    DIR *folder = opendir(path);
+
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (starts_with(entry->d_name, DRAFT_PREFIX))
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
 }
 
 const char *path_beside(struct arena *arena, const char *anchor, const char *path)

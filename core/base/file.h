@@ -33,7 +33,16 @@ struct file_access {
 /* file_replace with an owner, which only root can choose freely. */
 bool file_replace_as(const char *path, const char *bytes, size_t length,
                      const struct file_access *access, struct error *err);
-/* Takes an exclusive lock, which lasts until the descriptor is closed. Returns it, or -1. */
+/*
+ * Writes the bytes after the first `kept` of the file, and waits until they are on the disk. On
+ * failure the file is cut back to `kept`.
+ */
+bool file_append(const char *path, size_t kept, const char *bytes, size_t length,
+                 struct error *err);
+/*
+ * Takes an exclusive lock, which lasts until the descriptor is closed. Returns it, or -1: with
+ * ERROR_CONFLICT if it is held and `wait` is false.
+ */
 int file_lock(const char *path, bool wait, struct error *err);
 /* Sets `err` from errno, as "cannot VERB PATH: cause", and returns false. */
 bool file_failure(struct error *err, const char *verb, const char *path);
@@ -42,6 +51,8 @@ bool file_failure(struct error *err, const char *verb, const char *path);
 bool folder_make(const char *path, struct error *err);
 /* The names in a folder, sorted, without hidden ones. */
 bool folder_list(struct arena *arena, const char *path, string_list *names, struct error *err);
+/* Removes what killed calls of file_replace have left. Nobody else may be writing there. */
+void folder_remove_drafts(const char *path);
 bool is_folder(const char *path);
 /* False for "-", which is standard input. */
 bool is_regular_file(const char *path);

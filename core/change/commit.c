@@ -1,250 +1,315 @@
 #include "core/change/commit.h"
 
-#include "core/base/patch.h"
-#include "core/change/conflict.h"
-#include "core/change/journal.h"
-#include "core/change/local.h"
-#include "core/change/runtime_trial.h"
-#include "core/model/profile.h"
+#include "core/change/impact.h"
 
-#include <unistd.h>
+enum {
+    POLL_MS = 50,       /* for what wakes no poller: a lock, or a request that is to be repeated */
+    OLD_DATA_MS = 5000, /* what was read longer ago is read again before the first write */
+};
 
-enum { MOST_ATTEMPTS = 5 };
-
-static enum write_verb verb_of(const struct step *step)
-{
-    if (!step->before)
-        return WRITE_CREATE;
-    return step->after ? WRITE_PATCH : WRITE_DELETE;
-}
-
-static json_t *send(struct plan *plan, const struct step *step, bool dry_run, struct error *err)
-{
-    struct write write = {
-        .verb = verb_of(step),
-        .target = step->target,
-        .api_version = doc_text(step->before ? step->before : step->after, "apiVersion"),
-        .body = verb_of(step) == WRITE_PATCH ? patch_between(plan->arena, step->before, step->after)
-                                             : step->after,
-        .uid = doc_text(step->before, "metadata.uid"),
-        .resource_version = doc_text(step->before, "metadata.resourceVersion"),
-        .dry_run = dry_run,
-    };
-
-    return source_write(plan->source, plan->arena, &write, err);
-}
-
-/* Moves the step onto the object as it is now, if the fields that it changes are untouched. */
-static bool catch_up(struct plan *plan, struct step *step, struct error *err)
-{
-    json_t *current = source_fetch(plan->source, plan->arena, step->target, err), *after = NULL;
-
-    if (!current)
-        return false;
-    if (!streq(doc_text(current, "metadata.uid"), doc_text(step->before, "metadata.uid")))
-        return fail(err, ERROR_CONFLICT,
-                    "conflict: %s has been deleted and made again in the meantime",
-                    target_text(plan->arena, step->target));
-    if (step->after &&
-        !(after = change_rebased(plan->arena, step->before, step->after, current, err)))
-        return false;
-    if (!step->after && !change_still_holds(plan->arena, step->before, current, err))
-        return false;
-    step->before = current;
-    step->after = after;
-    return true;
-}
-
-static json_t *perform(struct plan *plan, struct step *step, bool dry_run, struct error *err)
-{
-    json_t *stored = step->target.kind ? send(plan, step, dry_run, err)
-                                       : local_perform(plan->arena, step, dry_run, err);
-
-    for (int attempt = 1; !stored && err->code == ERROR_CONFLICT && step->before &&
-                          step->target.kind && attempt < MOST_ATTEMPTS;
-         attempt++) {
-        if (!catch_up(plan, step, err))
-            return NULL;
-        stored = send(plan, step, dry_run, err);
-    }
-    if (!stored && err->code != ERROR_CONNECTION && err->code != ERROR_UNAUTHORIZED)
-        error_prefix(err, "cannot %s %s: ", step_action(step),
-                     target_text(plan->arena, step->target));
-    if (!stored && strstr(err->message, "denied") && profile_retirement(step->target.kind))
-        error_append(err, "\n%s", profile_retirement(step->target.kind));
-    return stored;
-}
-
-static void put_deletes_last(struct plan *plan)
+static void order_steps(struct plan *plan)
 {
     step_list ordered = { 0 };
 
-    for (int deletes = 0; deletes < 2; deletes++)
+    for (int last = 0; last < 2; last++)
         vec_each(step, &plan->steps)
-            if ((step->after == NULL) == deletes)
+            if (step->type->goes_last == last)
                 vec_push(plan->arena, &ordered, *step);
     plan->steps = ordered;
 }
 
-static bool makes_namespace_of(const struct plan *plan, const struct step *step)
+struct commit *commit_start(struct plan *plan, bool dry_run)
 {
-    return !cluster_find(plan->before, KIND_NAMESPACE, "", step->target.namespace) &&
-           cluster_find(plan->after, KIND_NAMESPACE, "", step->target.namespace);
+    struct commit *commit = arena_new(plan->arena, struct commit);
+
+    commit->plan = plan;
+    commit->dry_run = dry_run;
+    commit->phase = dry_run ? COMMIT_DRY_RUN : COMMIT_LOCKING;
+    if (plan->steps.count == 0)
+        commit->phase = COMMIT_DONE;
+    order_steps(plan);
+    return commit;
 }
 
-bool plan_rehearse(struct plan *plan, struct error *err)
+static void enter(struct commit *commit, enum commit_phase phase)
 {
-    put_deletes_last(plan);
-    vec_each(step, &plan->steps)
-        if (!makes_namespace_of(plan, step) &&
-            !(rehearse_inner_runtime(plan, step, err) && perform(plan, step, true, err)))
-            return false;
+    commit->phase = phase;
+    commit->done = 0;
+    if (commit_has_ended(commit))
+        journal_unlock(&commit->journal);
+}
+
+/* Ends the commit for the reason in its `error`, after reversing what it has written. */
+static void fail_commit(struct commit *commit)
+{
+    commit->entry.state = ENTRY_RUNNING;
+    commit->entry.failure = arena_strdup(commit->plan->arena, commit->error.message);
+    enter(commit, commit->id ? COMMIT_REVERSING : COMMIT_FAILED);
+}
+
+static void interrupt(struct commit *commit)
+{
+    error_set(&commit->error, ERROR_INTERRUPTED, "", "the commit was interrupted");
+    fail_commit(commit);
+}
+
+static struct step *step_to_reverse(const struct commit *commit)
+{
+    return &commit->plan->steps.items[commit->plan->steps.count - 1 - commit->done];
+}
+
+static void end_task(struct commit *commit)
+{
+    struct step_task *task = &commit->task;
+
+    if (commit->phase == COMMIT_WRITING)
+        task->step->status = task->outcome;
+    if (commit->phase == COMMIT_REVERSING && task->outcome == STEP_DONE)
+        step_to_reverse(commit)->status = STEP_REVERTED;
+    task->step = NULL;
+    if (task->outcome == STEP_DONE || commit->phase == COMMIT_REVERSING) {
+        commit->done++;
+        return;
+    }
+    commit->error = task->error;
+    fail_commit(commit);
+}
+
+static int continue_task(struct commit *commit)
+{
+    struct step_task *task = &commit->task;
+
+    if (task->request && !request_answered(task->request))
+        return POLL_MS;
+    task->next(task);
+    if (task->next)
+        return task->request ? 0 : POLL_MS;
+    end_task(commit);
+    return 0;
+}
+
+static int start_task(struct commit *commit, struct step *step)
+{
+    bool dry_run = commit->phase == COMMIT_DRY_RUN;
+
+    commit->task =
+        (struct step_task){ commit->plan, step, dry_run,
+                            .next = dry_run ? step->type->dry_run : step->type->perform };
+    return continue_task(commit);
+}
+
+static int take_lock(struct commit *commit)
+{
+    if (journal_lock(commit->plan->arena, &commit->journal, &commit->error)) {
+        enter(commit, COMMIT_DRY_RUN);
+    } else if (commit->error.code == ERROR_CONFLICT) {
+        commit->waited_for_lock = true;
+        return POLL_MS;
+    } else {
+        fail_commit(commit);
+    }
+    return 0;
+}
+
+static bool update_impact(struct commit *commit, struct error *err)
+{
+    struct source *source = commit->plan->source;
+    bool old = commit->waited_for_lock || clock_ticks() - source->loaded_at > OLD_DATA_MS;
+
+    if (source->freshness == FRESHNESS_STALE)
+        return fail(err, ERROR_CONNECTION,
+                    "the cluster cannot be read now, so the impact may be out of date");
+    if (old && !source_reload(source, err))
+        return false;
+    if (plan_is_outdated(commit->plan))
+        plan_reassess(commit->plan);
     return true;
 }
 
-/* After a write that got no clear answer, looks at the object to see whether it happened. */
-static enum step_status look_at_outcome(struct plan *plan, struct step *step)
+static bool create_entry(struct commit *commit, struct error *err)
 {
-    struct error err;
-    json_t *current = source_fetch(plan->source, plan->arena, step->target, &err);
-    const json_t *rebased;
+    const struct plan *plan = commit->plan;
+    struct entry *entry = &commit->entry;
 
-    if (!current)
-        return err.code == ERROR_NOT_FOUND && !step->after ? STEP_DONE : STEP_UNKNOWN;
-    rebased =
-        step->after ? change_rebased(plan->arena, step->before, step->after, current, &err) : NULL;
-    /* A write that has not landed yet may still do so, unless it can be seen that it did. */
-    if (!json_equal(rebased, current))
-        return STEP_UNKNOWN;
-    step->after = current;
-    return STEP_DONE;
-}
-
-static bool write_step(struct plan *plan, struct step *step, struct error *err)
-{
-    json_t *stored = perform(plan, step, false, err);
-
-    if (stored) {
-        step->after = step->after ? stored : NULL;
-        step->status = STEP_DONE;
-    } else if (err->code == ERROR_NO_REPLY || err->code == ERROR_SERVER) {
-        step->status = look_at_outcome(plan, step);
-        /* A server that has answered is no longer at work on the request. */
-        if (step->status == STEP_UNKNOWN && err->code == ERROR_SERVER &&
-            perform(plan, &(struct step){ step->target, step->before, step->after }, true,
-                    &(struct error){ 0 }))
-            step->status = STEP_FAILED;
-    } else {
-        step->status = err->code == ERROR_INCOMPLETE ? STEP_UNKNOWN : STEP_FAILED;
-    }
-    return step->status == STEP_DONE;
-}
-
-static void reverse_step(struct plan *plan, struct step *step)
-{
-    struct step reverse = { .target = step->target, .before = step->after };
-    struct error err;
-
-    if (step->run)
-        return;
-    if (!step->target.kind)
-        reverse.after = step->before;
-    else if (verb_of(step) == WRITE_DELETE)
-        reverse.after = manifest_clean(plan->arena, step->before);
-    else if (verb_of(step) == WRITE_PATCH &&
-             !(reverse.after =
-                   change_rebased(plan->arena, step->after, step->before, step->after, &err)))
-        return; /* a step without an `after` would delete the object */
-    if (write_step(plan, &reverse, &err))
-        step->status = STEP_REVERTED;
-}
-
-static bool proceed(const struct commit_hook *hook, const struct plan *plan, size_t done,
-                    struct error *err)
-{
-    return hook->proceed(hook->context, done < plan->steps.count ? &plan->steps.items[done] : NULL,
-                         done, plan->steps.count) ||
-           fail(err, ERROR_INTERRUPTED, "the commit was interrupted");
-}
-
-static bool write_steps(struct plan *plan, struct entry *entry, const struct commit_hook *hook,
-                        struct error *err)
-{
-    for (size_t i = 0; i < plan->steps.count; i++) {
-        struct step *step = &plan->steps.items[i];
-
-        if (!proceed(hook, plan, i, err))
-            return false;
-        /* One save records the step before as done, and this one as under way. */
-        step->status = STEP_UNKNOWN;
-        if (!journal_save(entry, err)) {
-            step->status = STEP_PLANNED;
-            return false;
-        }
-        if (!write_step(plan, step, err))
-            return false;
-    }
-    entry->state = ENTRY_DONE;
-    /* A command that has run to its end cannot be cancelled any more. */
-    return (proceed(hook, plan, plan->steps.count, err) || plan_runs_command(plan)) &&
-           journal_save(entry, err);
-}
-
-static void roll_back(struct plan *plan, struct entry *entry, struct error *err)
-{
-    bool remains = false, reverted = false;
-    struct error ignored;
-
-    entry->state = ENTRY_RUNNING;
-    entry->failure = arena_strdup(plan->arena, err->message);
-    for (size_t i = plan->steps.count; i-- > 0;) {
-        struct step *step = &plan->steps.items[i];
-
-        if (step->status == STEP_DONE) {
-            journal_save(entry, &ignored);
-            reverse_step(plan, step);
-        }
-        remains |= step->status == STEP_DONE || step->status == STEP_UNKNOWN;
-        reverted |= step->status == STEP_REVERTED;
-    }
-    remains |= reverted && entry->irreversible.count > 0;
-    entry->state = remains ? ENTRY_INCOMPLETE : ENTRY_FAILED;
-    journal_save(entry, &ignored);
-    if (remains)
-        error_set(err, ERROR_INCOMPLETE, "",
-                  "%s; some of the change remains or may remain: see `gpuadm history %s`",
-                  err->message, entry->id);
-    else if (reverted)
-        error_set(err, err->code == ERROR_INVALID ? ERROR_SERVER : err->code, "",
-                  "%s; what had been written was reversed", err->message);
-}
-
-bool plan_commit(struct plan *plan, const struct commit_hook *hook, const char **id,
-                 struct error *err)
-{
-    struct entry entry = {
+    *entry = (struct entry){
         .time = plan->now,
         .source = steps_are_local(&plan->steps) ? "local" : plan->source->identity,
         .user = plan->source->user,
         .command = plan->command,
         .undoes = text_or(plan->undoes, ""),
         .failure = "",
+        .steps = plan->steps,
     };
-    int lock;
-    bool ok;
-
-    *id = NULL;
-    if (plan->steps.count == 0)
-        return true;
-    if (!plan_rehearse(plan, err) || (lock = journal_begin(plan->arena, &entry, err)) < 0)
-        return false;
-    entry.steps = plan->steps;
     vec_each(finding, &plan->findings.list)
         if (finding->cause == CAUSE_WOULD_EVICT)
-            vec_push(plan->arena, &entry.irreversible, finding->summary);
-    if (!(ok = write_steps(plan, &entry, hook, err)))
-        roll_back(plan, &entry, err);
-    *id = entry.id;
-    close(lock);
-    return ok;
+            vec_push(plan->arena, &entry->irreversible, finding->summary);
+    if (!journal_create(plan->arena, &commit->journal, entry, err))
+        return false;
+    commit->id = entry->id;
+    return true;
+}
+
+static void start_writing(struct commit *commit)
+{
+    if (!update_impact(commit, &commit->error)) {
+        fail_commit(commit);
+        return;
+    }
+    if (findings_blocker(&commit->plan->findings))
+        enter(commit, COMMIT_BLOCKED);
+    else if (create_entry(commit, &commit->error))
+        enter(commit, COMMIT_WRITING);
+    else
+        fail_commit(commit);
+}
+
+static int dry_run_next(struct commit *commit)
+{
+    step_list *steps = &commit->plan->steps;
+
+    if (commit->done < steps->count)
+        return start_task(commit, &steps->items[commit->done]);
+    if (commit->dry_run)
+        enter(commit, COMMIT_DONE);
+    else
+        start_writing(commit);
+    return 0;
+}
+
+static void finish_writing(struct commit *commit)
+{
+    /* A command that has run to its end cannot be stopped any more. */
+    if (commit->stopping && !steps_run_command(&commit->plan->steps)) {
+        interrupt(commit);
+        return;
+    }
+    commit->entry.state = ENTRY_DONE;
+    if (journal_append(&commit->journal, &commit->entry, &commit->error))
+        enter(commit, COMMIT_DONE);
+    else
+        fail_commit(commit);
+}
+
+static int write_next(struct commit *commit)
+{
+    step_list *steps = &commit->plan->steps;
+    struct step *step = steps->items + commit->done;
+
+    if (commit->done == steps->count) {
+        finish_writing(commit);
+        return 0;
+    }
+    if (commit->stopping) {
+        interrupt(commit);
+        return 0;
+    }
+    /* One append records the step before as done, and this one as under way. */
+    step->status = STEP_UNKNOWN;
+    if (journal_append(&commit->journal, &commit->entry, &commit->error))
+        return start_task(commit, step);
+    step->status = STEP_PLANNED;
+    fail_commit(commit);
+    return 0;
+}
+
+static void finish_reversing(struct commit *commit)
+{
+    struct error *err = &commit->error, ignored;
+    bool remains = false, reverted = false;
+
+    vec_each(step, &commit->plan->steps) {
+        remains |= step->status == STEP_DONE || step->status == STEP_UNKNOWN;
+        reverted |= step->status == STEP_REVERTED;
+    }
+    remains |= reverted && commit->entry.irreversible.count > 0;
+    commit->entry.state = remains ? ENTRY_INCOMPLETE : ENTRY_FAILED;
+    journal_append(&commit->journal, &commit->entry, &ignored);
+    /* The outcome comes first, so that a long cause is what gets cut off. */
+    if (remains)
+        error_set(err, ERROR_INCOMPLETE, "",
+                  "some of the change remains or may remain (see `gpuadm history %s`): %s",
+                  commit->id, err->message);
+    else if (reverted)
+        error_set(err, err->code == ERROR_INVALID ? ERROR_SERVER : err->code, "",
+                  "the commit failed, and what it had written was reversed: %s", err->message);
+    enter(commit, COMMIT_FAILED);
+}
+
+static int reverse_next(struct commit *commit)
+{
+    struct step *step, *reverse = &commit->reverse;
+    struct error ignored;
+
+    if (commit->done == commit->plan->steps.count) {
+        finish_reversing(commit);
+        return 0;
+    }
+    step = step_to_reverse(commit);
+    reverse->type = NULL;
+    if (step->status == STEP_DONE && step->type->reverse &&
+        step->type->reverse(commit->plan->arena, step, step->after, reverse, &ignored)) {
+        /* A full disk must not keep the cluster from being put back. */
+        journal_append(&commit->journal, &commit->entry, &ignored);
+        if (reverse->type)
+            return start_task(commit, reverse);
+        step->status = STEP_REVERTED;
+    }
+    commit->done++;
+    return 0;
+}
+
+int commit_advance(struct commit *commit)
+{
+    if (commit->task.step)
+        return continue_task(commit);
+    switch (commit->phase) {
+    case COMMIT_LOCKING:
+        return take_lock(commit);
+    case COMMIT_DRY_RUN:
+        return dry_run_next(commit);
+    case COMMIT_WRITING:
+        return write_next(commit);
+    case COMMIT_REVERSING:
+        return reverse_next(commit);
+    default:
+        return 0;
+    }
+}
+
+bool commit_needs_terminal(const struct commit *commit)
+{
+    const step_list *steps = &commit->plan->steps;
+
+    if (commit->phase != COMMIT_WRITING || commit->stopping || commit->done == steps->count)
+        return false;
+    return steps->items[commit->done].type->takes_terminal;
+}
+
+static void cancel_task(struct commit *commit, enum step_status outcome)
+{
+    struct step_task *task = &commit->task;
+
+    if (task->request)
+        request_cancel(task->request);
+    error_set(&task->error, ERROR_INTERRUPTED, "", "the commit was interrupted");
+    task_end(task, outcome);
+    end_task(commit);
+}
+
+void commit_stop(struct commit *commit)
+{
+    bool has_task = commit->task.step != NULL;
+
+    commit->stopping = true;
+    if (commit->phase < COMMIT_WRITING && !has_task)
+        interrupt(commit);
+    else if (has_task && (commit->task.dry_run || !commit->task.request))
+        cancel_task(commit, STEP_FAILED);
+}
+
+void commit_abandon_step(struct commit *commit)
+{
+    commit_stop(commit);
+    if (commit->task.step)
+        cancel_task(commit, STEP_UNKNOWN);
 }

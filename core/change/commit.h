@@ -1,20 +1,59 @@
-/* The only way to write: dry-run every step, journal and write each, and reverse on failure. */
+/*
+ * The only way to write: lock the journal, dry-run every step, check the impact once more, journal
+ * and perform each step, and reverse them on failure. It never waits, so a loop can drive it.
+ */
 #pragma once
 
-#include "core/change/plan.h"
+#include "core/change/journal.h"
 
-struct commit_hook {
-    /* Called before each write, and with a NULL step after the last. False cancels the commit. */
-    bool (*proceed)(void *context, const struct step *step, size_t done, size_t total);
-    void *context;
+enum commit_phase {
+    COMMIT_LOCKING,
+    COMMIT_DRY_RUN,
+    COMMIT_WRITING,
+    COMMIT_REVERSING,
+    /* It ends in one of these. */
+    COMMIT_DONE,
+    COMMIT_BLOCKED, /* the cluster has changed, and the plan now has errors; nothing was written */
+    COMMIT_FAILED,  /* `error` says why; unless that is ERROR_INCOMPLETE, nothing remains */
 };
 
-/* Orders the steps, deletes last, and has the server try each without writing. */
-bool plan_rehearse(struct plan *plan, struct error *err);
+struct commit {
+    struct plan *plan;
+    enum commit_phase phase;
+    size_t done;    /* the steps that this phase has finished */
+    const char *id; /* of the journal entry; NULL until there is one */
+    struct error error;
+    bool stopping;
+    bool waited_for_lock;
+
+    bool dry_run;
+    struct journal_writer journal;
+    struct entry entry;
+    struct step_task task; /* without a step between two tasks */
+    struct step reverse;
+};
 
 /*
- * Commits a plan that plan_assess has passed, and sets each step's status. `*id` is the journal
- * entry, or NULL if none was made. Unless it fails with ERROR_INCOMPLETE, a failure leaves nothing.
+ * Starts on a plan that plan_assess has passed, and lives in its arena. A dry run ends after the
+ * steps' dry runs. The commit orders the steps and sets their statuses, and may call plan_reassess.
  */
-bool plan_commit(struct plan *plan, const struct commit_hook *hook, const char **id,
-                 struct error *err);
+struct commit *commit_start(struct plan *plan, bool dry_run) __attribute__((returns_nonnull));
+/* Does the next piece of work. Returns how long to wait on the source's poller before the next. */
+int commit_advance(struct commit *commit);
+
+static inline bool commit_has_ended(const struct commit *commit)
+{
+    return commit->phase >= COMMIT_DONE;
+}
+
+static inline bool commit_remains_in_part(const struct commit *commit)
+{
+    return commit->phase == COMMIT_FAILED && commit->error.code == ERROR_INCOMPLETE;
+}
+
+/* Whether the next commit_advance runs a program that writes to the terminal. */
+bool commit_needs_terminal(const struct commit *commit);
+/* Lets a write that is under way finish, and then reverses what was written. */
+void commit_stop(struct commit *commit);
+/* The same, without waiting for the answer to that write. Its outcome is then unknown. */
+void commit_abandon_step(struct commit *commit);

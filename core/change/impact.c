@@ -105,6 +105,8 @@ void plan_assess(struct plan *plan)
         plan->findings.list.count = 0;
         return;
     }
+    vec_each(finding, &plan->findings.list)
+        vec_push(plan->arena, &plan->command_findings.list, *finding);
 
     add_new_findings(plan);
     for (size_t i = 0; i < COUNT_OF(rules); i++)

@@ -22,6 +22,14 @@
  * clusters. Call it once.
  */
 void plan_assess(struct plan *plan);
+/* Whether the cluster or a step has changed since the plan was assessed. */
+bool plan_is_outdated(const struct plan *plan);
+/*
+ * Assesses the same steps on the source's cluster as it is now, and frees the old findings. An
+ * error that was there before stays waived or not; a new one is waived only by `waivers`. Returns
+ * how many new errors stop the plan.
+ */
+size_t plan_reassess(struct plan *plan);
 
 /* For the rules: true if nodes and pods are known; if not, reports `target` as not simulated. */
 bool impact_can_simulate(struct plan *plan, struct target target);

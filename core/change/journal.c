@@ -1,105 +1,25 @@
 #include "core/change/journal.h"
 
 #include "core/base/file.h"
-#include "core/change/local.h"
 
 #include <unistd.h>
 
-enum { JOURNAL_FORMAT = 1, LONGEST_ID = 15 };
+enum { LONGEST_ID = 15 };
 
-const char *entry_state_name(enum entry_state state)
+static const char *journal_path(struct arena *arena, const char *name)
 {
-    static const char *const names[] = { "running", "done", "failed", "incomplete", "damaged" };
-
-    return names[state];
+    return arena_printf(arena, "%s/journal/%s", state_folder(arena), name);
 }
 
-static const char *journal_path(struct arena *arena, const char *name, const char *extension)
+/* Every format has this name, so that no version of gpuadm gives an id twice. */
+static const char *entry_path(struct arena *arena, const char *id)
 {
-    return arena_printf(arena, "%s/journal/%s%s", state_folder(arena), name, extension);
-}
-
-static json_t *encode_step(const struct step *step)
-{
-    return json_pack("{ss sO? sO?}", "status", step_status_name(step->status), "before",
-                     step->before, "after", step->after);
-}
-
-static bool decode_step(const json_t *doc, struct step *step)
-{
-    json_t *before = doc_at(doc, "before"), *after = doc_at(doc, "after");
-
-    *step = (struct step){ .before = json_is_object(before) ? before : NULL,
-                           .after = json_is_object(after) ? after : NULL };
-    step->target = target_of_state(step->before ? step->before : step->after);
-    while (step->status < STEP_UNKNOWN &&
-           !streq(doc_text(doc, "status"), step_status_name(step->status)))
-        step->status++;
-    return step->target.kind ||
-           (*step->target.name && !doc_at(step->before ? before : after, "apiVersion"));
-}
-
-bool journal_save(const struct entry *entry, struct error *err)
-{
-    struct arena scratch = { 0 };
-    json_t *doc = arena_json(
-        &scratch, json_pack("{si ss ss so so so ss so so s[]}", "format", JOURNAL_FORMAT, "time",
-                            moment_format(&scratch, entry->time), "state",
-                            entry_state_name(entry->state), "source", doc_string(entry->source),
-                            "user", doc_string(entry->user), "command", doc_string(entry->command),
-                            "undoes", entry->undoes, "failure", doc_string(entry->failure),
-                            "irreversible", doc_string_array(&entry->irreversible), "steps"));
-    const char *text;
-    bool ok;
-
-    vec_each(step, &entry->steps)
-        json_array_append_new(doc_at(doc, "steps"), encode_step(step));
-    text = arena_printf(&scratch, "%s\n", doc_dump(&scratch, doc));
-    ok = file_replace(journal_path(&scratch, entry->id, ".json"), text, strlen(text), 0600, err);
-    arena_release(&scratch);
-    return ok;
-}
-
-static struct entry read_entry(struct arena *arena, const char *id)
-{
-    const char *path = journal_path(arena, id, ".json");
-    struct buf text = { 0 };
-    struct error err;
-    bool found = file_read(path, &text, &err);
-    const json_t *doc = doc_parse(arena, buf_finish(&text, arena));
-    int64_t format = doc_integer(doc, "format", 0);
-    struct entry entry = {
-        .id = id,
-        .time = moment_parse(doc_text(doc, "time")),
-        .source = doc_text(doc, "source"),
-        .user = doc_text(doc, "user"),
-        .command = doc_text(doc, "command"),
-        .undoes = doc_text(doc, "undoes"),
-        .failure = doc_text(doc, "failure"),
-        .irreversible = doc_strings(arena, doc, "irreversible"),
-        .undone_by = "",
-    };
-    bool whole = format == JOURNAL_FORMAT;
-
-    while (entry.state < ENTRY_DAMAGED &&
-           !streq(doc_text(doc, "state"), entry_state_name(entry.state)))
-        entry.state++;
-    doc_each(step, doc_at(doc, "steps"))
-        whole = whole && decode_step(step, vec_add(arena, &entry.steps));
-    if (!whole || entry.state == ENTRY_DAMAGED) {
-        entry.state = ENTRY_DAMAGED;
-        entry.steps.count = 0;
-        entry.failure =
-            found ? arena_printf(arena, "%s is %s", path,
-                                 format > JOURNAL_FORMAT ? "from a newer gpuadm" : "damaged")
-                  : arena_strdup(arena, err.message);
-    }
-    return entry;
+    return journal_path(arena, arena_printf(arena, "%s.json", id));
 }
 
 static bool list_ids(struct arena *arena, string_list *ids, struct error *err)
 {
-    const char *folder = journal_path(arena, "", "");
+    const char *folder = journal_path(arena, "");
     string_list names = { 0 };
 
     if (is_folder(folder) && !folder_list(arena, folder, &names, err))
@@ -113,18 +33,27 @@ static bool list_ids(struct arena *arena, string_list *ids, struct error *err)
     return true;
 }
 
-/* Only the newest entry can be under way, and only while a process holds the lock. */
-static struct entry read_settled(struct arena *arena, const char *id, bool newest)
+bool journal_open(struct arena *arena, struct journal_reader *reader, struct error *err)
 {
-    struct entry entry = read_entry(arena, id);
+    *reader = (struct journal_reader){ arena };
+    if (!list_ids(arena, &reader->ids, err))
+        return false;
+    reader->unread = reader->ids.count;
+    return true;
+}
+
+/* Only the newest entry can be under way, and only while a process holds the lock. */
+static struct entry read_summary(struct arena *arena, const char *path, bool newest)
+{
+    struct entry entry = entry_read(arena, path, ENTRY_SUMMARY);
     struct error busy;
 
     if (entry.state == ENTRY_RUNNING && newest) {
-        int lock = file_lock(journal_path(arena, "lock", ""), false, &busy);
+        int lock = file_lock(journal_path(arena, "lock"), false, &busy);
 
         if (lock < 0)
             return entry;
-        entry = read_entry(arena, id);
+        entry = entry_read(arena, path, ENTRY_SUMMARY);
         close(lock);
     }
     if (entry.state == ENTRY_RUNNING) {
@@ -135,52 +64,121 @@ static struct entry read_settled(struct arena *arena, const char *id, bool newes
     return entry;
 }
 
-bool journal_read(struct arena *arena, entry_list *entries, struct error *err)
+const struct entry *journal_next(struct journal_reader *reader)
+{
+    struct arena scratch = { 0 };
+    bool newest = reader->unread == reader->ids.count;
+    const char *id, **undone_by;
+    struct entry *entry;
+
+    if (reader->unread == 0)
+        return NULL;
+    id = reader->ids.items[--reader->unread];
+    entry = arena_new(reader->arena, struct entry);
+    *entry = read_summary(reader->arena, entry_path(&scratch, id), newest);
+    entry->id = id;
+    /* An undo that was itself undone no longer counts. */
+    if ((undone_by = map_get(&reader->undone_by, id)))
+        entry->undone_by = *undone_by;
+    else if (*entry->undoes && entry->state == ENTRY_DONE)
+        *map_put(reader->arena, &reader->undone_by, entry->undoes) = id;
+    arena_release(&scratch);
+    return entry;
+}
+
+const struct entry *journal_find(struct arena *arena, const char *id, struct error *err)
+{
+    struct journal_reader reader;
+
+    if (!journal_open(arena, &reader, err))
+        return NULL;
+    for (const struct entry *entry; (entry = journal_next(&reader));)
+        if (streq(entry->id, id))
+            return entry;
+    error_set(err, ERROR_NOT_FOUND, "", "the history has no entry \"%s\"", id);
+    return NULL;
+}
+
+const struct entry *journal_read_steps(struct arena *arena, const struct entry *summary)
+{
+    struct entry whole = entry_read(arena, entry_path(arena, summary->id), ENTRY_WITH_STEPS);
+    struct entry *entry = arena_new(arena, struct entry);
+
+    *entry = *summary;
+    entry->steps = whole.steps;
+    /* A summary does not look inside the objects. */
+    if (whole.state == ENTRY_DAMAGED) {
+        entry->state = whole.state;
+        entry->failure = whole.failure;
+    }
+    return entry;
+}
+
+void journal_unlock(struct journal_writer *writer)
+{
+    if (writer->locked)
+        close(writer->lock);
+    writer->locked = false;
+}
+
+static void unlock(void *writer)
+{
+    journal_unlock(writer);
+}
+
+bool journal_lock(struct arena *arena, struct journal_writer *writer, struct error *err)
+{
+    struct arena scratch = { 0 };
+    const char *folder = journal_path(&scratch, "");
+
+    writer->lock =
+        folder_make(folder, err) ? file_lock(journal_path(&scratch, "lock"), false, err) : -1;
+    writer->locked = writer->lock >= 0;
+    if (writer->locked) {
+        arena_defer(arena, unlock, writer);
+        folder_remove_drafts(folder);
+    }
+    arena_release(&scratch);
+    return writer->locked;
+}
+
+static void note_saved(struct journal_writer *writer, const struct entry *entry, size_t length)
+{
+    writer->length += length;
+    memcpy(writer->saved, entry->steps.items, entry->steps.count * sizeof(*writer->saved));
+}
+
+bool journal_create(struct arena *arena, struct journal_writer *writer, struct entry *entry,
+                    struct error *err)
 {
     string_list ids = { 0 };
+    struct buf text = { 0 };
+    int64_t newest = 0;
+    bool ok;
 
     if (!list_ids(arena, &ids, err))
         return false;
-    for (size_t i = 0; i < ids.count; i++)
-        vec_push(arena, entries, read_settled(arena, ids.items[i], i + 1 == ids.count));
-    /* Newest first, since an undo that was itself undone no longer counts. */
-    for (size_t i = entries->count; i-- > 0;) {
-        const struct entry *undo = &entries->items[i];
-
-        if (!*undo->undoes || undo->state != ENTRY_DONE || *undo->undone_by)
-            continue;
-        for (size_t j = 0; j < i; j++)
-            if (streq(entries->items[j].id, undo->undoes))
-                entries->items[j].undone_by = undo->id;
-    }
-    return true;
-}
-
-bool journal_unfinished(struct arena *arena, struct entry *entry)
-{
-    string_list ids = { 0 };
-    struct error ignored;
-
-    if (!list_ids(arena, &ids, &ignored) || ids.count == 0)
-        return false;
-    *entry = read_settled(arena, ids.items[ids.count - 1], true);
-    return entry->killed;
-}
-
-int journal_begin(struct arena *arena, struct entry *entry, struct error *err)
-{
-    int lock = folder_make(journal_path(arena, "", ""), err)
-                   ? file_lock(journal_path(arena, "lock", ""), true, err)
-                   : -1;
-    string_list ids = { 0 };
-    int64_t newest = 0;
-
-    if (lock >= 0 && !list_ids(arena, &ids, err)) {
-        close(lock);
-        return -1;
-    }
     if (ids.count > 0)
         parse_integer(ids.items[ids.count - 1], &newest);
     entry->id = arena_printf(arena, "%lld", (long long)newest + 1);
-    return lock;
+    writer->path = entry_path(arena, entry->id);
+    writer->saved = arena_alloc(arena, entry->steps.count, sizeof(*writer->saved));
+    entry_encode_plan(&text, entry);
+    ok = file_replace(writer->path, text.data, text.length, 0600, err);
+    note_saved(writer, entry, text.length);
+    buf_release(&text);
+    return ok;
+}
+
+bool journal_append(struct journal_writer *writer, const struct entry *entry, struct error *err)
+{
+    struct buf text = { 0 };
+    bool ok;
+
+    entry_encode_progress(&text, entry, writer->saved);
+    ok = file_append(writer->path, writer->length, buf_text(&text), text.length, err);
+    if (ok)
+        note_saved(writer, entry, text.length);
+    buf_release(&text);
+    return ok;
 }

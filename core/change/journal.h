@@ -1,39 +1,42 @@
-/* The record of every commit: one file for each, replaced whole, so that none is ever torn. */
+/* The record of every commit: a folder with one file for each entry, and a lock. */
 #pragma once
 
-#include "core/change/plan.h"
+#include "core/base/map.h"
+#include "core/change/entry.h"
 
-enum entry_state {
-    ENTRY_RUNNING, /* being committed, or its process was killed */
-    ENTRY_DONE,
-    ENTRY_FAILED,     /* nothing of it remains */
-    ENTRY_INCOMPLETE, /* some of it remains, or may */
-    ENTRY_DAMAGED,    /* its file cannot be read; `failure` says why */
+/* Reads summaries from the newest entry back, so that a caller can stop early. */
+struct journal_reader {
+    struct arena *arena; /* owns the summaries */
+    string_list ids;
+    size_t unread;
+    MAP(const char *) undone_by;
 };
 
-struct entry {
-    const char *id; /* a decimal number */
-    moment time;
-    enum entry_state state;
-    const char *source, *user, *command;
-    const char *undoes, *failure; /* "" if none */
-    string_list irreversible;     /* what an undo cannot bring back */
-    step_list steps;
-    /* Worked out on reading: */
-    const char *undone_by; /* "" if it stands */
-    bool killed;
+bool journal_open(struct arena *arena, struct journal_reader *reader, struct error *err);
+/* NULL after the oldest. A running entry without a process is incomplete. */
+const struct entry *journal_next(struct journal_reader *reader);
+/* The summary of one entry; NULL, with ERROR_NOT_FOUND, if there is none. */
+const struct entry *journal_find(struct arena *arena, const char *id, struct error *err);
+/* The entry of a summary with its steps. It borrows from the summary, and `arena` owns the rest. */
+const struct entry *journal_read_steps(struct arena *arena, const struct entry *summary);
+
+/* Zeroed, it holds nothing. */
+struct journal_writer {
+    bool locked;
+    int lock;
+    const char *path;
+    size_t length;      /* of the whole lines in the file */
+    struct step *saved; /* the steps as the file has them */
 };
 
-typedef VEC(struct entry) entry_list;
-
-const char *entry_state_name(enum entry_state state);
-
-/* All entries, oldest first, owned by `arena`. A running entry without a process is incomplete. */
-bool journal_read(struct arena *arena, entry_list *entries, struct error *err);
-/* Whether the newest entry's process was killed in the middle. Reads that one entry alone. */
-bool journal_unfinished(struct arena *arena, struct entry *entry);
-
-/* Waits for other commits, and gives `entry` the next id. Returns the lock to close, or -1. */
-int journal_begin(struct arena *arena, struct entry *entry, struct error *err);
-/* Writes the entry's present state to disk. The caller holds the lock. */
-bool journal_save(const struct entry *entry, struct error *err);
+/*
+ * Fails with ERROR_CONFLICT while another commit holds the lock. `writer` must last as long as
+ * `arena`, whose release unlocks it at the latest.
+ */
+bool journal_lock(struct arena *arena, struct journal_writer *writer, struct error *err);
+void journal_unlock(struct journal_writer *writer);
+/* These need the lock, and return once the disk has it. Gives `entry` the next id, and its file. */
+bool journal_create(struct arena *arena, struct journal_writer *writer, struct entry *entry,
+                    struct error *err);
+/* Adds what has changed in the entry since. After a failure, the next call tries that again. */
+bool journal_append(struct journal_writer *writer, const struct entry *entry, struct error *err);

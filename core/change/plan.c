@@ -1,9 +1,11 @@
 #include "core/change/plan.h"
 
-#include "core/base/diff.h"
-#include "core/base/yaml_write.h"
-#include "core/change/local.h"
 #include "core/model/problems.h"
+
+static void release_arena(void *arena)
+{
+    arena_release(arena);
+}
 
 struct plan *plan_new(struct arena *arena, struct source *source)
 {
@@ -16,8 +18,11 @@ struct plan *plan_new(struct arena *arena, struct source *source)
         .after = cluster_fork(arena, &source->cluster),
         .now = clock_now(),
         .command = "",
+        .generation = source->cluster.generation,
+        .impact_arena = arena_new(arena, struct arena),
         .findings.arena = arena,
     };
+    arena_defer(arena, release_arena, plan->impact_arena);
     return plan;
 }
 
@@ -33,6 +38,7 @@ struct step *plan_step(const struct plan *plan, struct target target)
 static json_t *current_state(struct plan *plan, struct target target, struct error *err)
 {
     const struct object *object = cluster_get(plan->after, target);
+    bool was_current;
     json_t *doc;
 
     if (!object) {
@@ -42,10 +48,13 @@ static json_t *current_state(struct plan *plan, struct target target, struct err
     if (object->doc)
         return arena_json(plan->arena, json_incref(object->doc));
     /* Kept whole from now on, so that a dialog does not fetch it again at every key. */
-    if ((doc = source_whole(plan->source, plan->arena, target, err))) {
-        cluster_put(&plan->source->cluster, object_new(target.kind, doc, true));
-        cluster_put(plan->after, object_new(target.kind, doc, true));
-    }
+    if (!(doc = source_whole(plan->source, plan->arena, target, err)))
+        return NULL;
+    was_current = plan->generation == plan->source->cluster.generation;
+    cluster_put(&plan->source->cluster, object_new(target.kind, doc, true));
+    cluster_put(plan->after, object_new(target.kind, doc, true));
+    if (was_current)
+        plan->generation = plan->source->cluster.generation;
     return doc;
 }
 
@@ -66,27 +75,44 @@ static bool same_but_for_date(struct arena *arena, const json_t *a, const json_t
     return a == b || json_equal(copies[0], copies[1]);
 }
 
-void plan_restore(struct plan *plan, struct target target, json_t *before, json_t *after)
+/* The type of one step that does what these two would. */
+static const struct step_type *merged_type(const struct step_type *first,
+                                           const struct step_type *second)
 {
+    if (first->creates)
+        return first;
+    return second->creates ? &step_update : second;
+}
+
+void plan_add(struct plan *plan, struct step added)
+{
+    struct target target = target_copy(plan->arena, added.target);
     struct step *step = plan_step(plan, target);
 
-    target = target_copy(plan->arena, target);
-    if (!step) {
-        step = vec_add(plan->arena, &plan->steps);
-        *step = (struct step){ .target = target, .before = before };
+    if (step) {
+        step->type = merged_type(step->type, added.type);
+        step->after = added.after;
+    } else {
+        *(step = vec_add(plan->arena, &plan->steps)) = added;
+        step->target = target;
     }
-    step->after = after;
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         step->waivers.causes[cause] |= plan->line_waivers.causes[cause];
-    if (same_but_for_date(plan->arena, step->before, after)) {
-        after = step->before;
+    if (same_but_for_date(plan->arena, step->before, added.after)) {
+        added.after = step->before;
         memmove(step, step + 1,
                 (size_t)(plan->steps.items + --plan->steps.count - step) * sizeof(*step));
     }
-    if (after && target.kind)
-        cluster_put(plan->after, object_new(target.kind, after, true));
-    else if (target.kind)
-        cluster_remove(plan->after, target);
+    if (!added.type->local)
+        cluster_put_state(plan->after, target, added.after);
+}
+
+void cluster_put_state(struct cluster *cluster, struct target target, json_t *state)
+{
+    if (state)
+        cluster_put(cluster, object_new(target.kind, state, true));
+    else
+        cluster_remove(cluster, target);
 }
 
 static struct problems problems_of(struct arena *arena, const struct kind *kind, const json_t *doc)
@@ -148,7 +174,7 @@ bool plan_put(struct plan *plan, json_t *doc, struct error *err)
         target.kind->complete(doc);
     if (target.kind->dated)
         doc_set(doc, MODIFIED_DATE, json_string(moment_format(plan->arena, plan->now)));
-    plan_restore(plan, target, before, doc);
+    plan_add(plan, (struct step){ exists ? &step_update : &step_create, target, before, doc });
     return true;
 }
 
@@ -171,23 +197,13 @@ bool plan_delete(struct plan *plan, struct target target, struct error *err)
     json_t *before = current_state(plan, target, err);
 
     if (before)
-        plan_restore(plan, target, before, NULL);
+        plan_add(plan, (struct step){ &step_delete, target, before });
     return before != NULL;
 }
 
-bool step_needs_confirmation(const struct step *step)
+static bool awaits_confirmation(struct arena *arena, const struct step *step)
 {
-    return !step->after || (step->run && step->run->confirmation);
-}
-
-const char *step_confirmation(struct arena *arena, const struct step *step)
-{
-    const struct kind *kind = step->target.kind;
-
-    if (!kind)
-        return step->run ? step->run->confirmation : step->target.name;
-    return text_or(kind->display_name ? squeezed(arena, kind->display_name(step->before)) : NULL,
-                   step->target.name);
+    return !step->confirmed && step_confirmation(arena, step);
 }
 
 static bool is_confirmed_by(struct arena *arena, const struct step *step, const char *typed)
@@ -195,7 +211,7 @@ static bool is_confirmed_by(struct arena *arena, const struct step *step, const 
     const struct kind *kind = step->target.kind;
 
     return streq(typed, step_confirmation(arena, step)) ||
-           (!step->run && streq(typed, step->target.name)) ||
+           (kind && streq(typed, step->target.name)) ||
            (kind && kind->alias && streq(typed, kind->alias(step->before)));
 }
 
@@ -203,8 +219,7 @@ bool plan_confirm(struct plan *plan, const char *typed)
 {
     typed = trimmed(plan->arena, typed);
     vec_each(step, &plan->steps)
-        if (step_needs_confirmation(step) && !step->confirmed &&
-            is_confirmed_by(plan->arena, step, typed))
+        if (awaits_confirmation(plan->arena, step) && is_confirmed_by(plan->arena, step, typed))
             return step->confirmed = true;
     return false;
 }
@@ -212,44 +227,7 @@ bool plan_confirm(struct plan *plan, const char *typed)
 const struct step *plan_unconfirmed(const struct plan *plan)
 {
     vec_each(step, &plan->steps)
-        if (step_needs_confirmation(step) && !step->confirmed)
+        if (awaits_confirmation(plan->arena, step))
             return step;
     return NULL;
-}
-
-const char *step_action(const struct step *step)
-{
-    if (step_is_run(step))
-        return "run";
-    if (!step->before)
-        return "create";
-    return step->after ? "update" : "delete";
-}
-
-const char *step_status_name(enum step_status status)
-{
-    static const char *const names[] = { "planned", "done", "failed", "reverted", "unknown" };
-
-    return names[status];
-}
-
-const char *step_diff(struct arena *arena, const struct step *step)
-{
-    if (!step->target.kind)
-        return diff_lines(arena, local_state_text(arena, step->before),
-                          local_state_text(arena, step->after));
-    return diff_lines(arena, yaml_text(arena, manifest_clean(arena, step->before)),
-                      yaml_text(arena, manifest_clean(arena, step->after)));
-}
-
-json_t *steps_json(struct arena *arena, const step_list *steps)
-{
-    json_t *array = json_array();
-
-    vec_each(step, steps)
-        json_array_append_new(array, json_pack("{ss so so ss}", "action", step_action(step),
-                                               "target", target_json(step->target), "diff",
-                                               doc_string(step_diff(arena, step)), "status",
-                                               step_status_name(step->status)));
-    return array;
 }

@@ -1,27 +1,7 @@
 /* A change that has not happened yet: its steps, the cluster that results, and what that breaks. */
 #pragma once
 
-#include "core/doctor/finding.h"
-#include "core/source/source.h"
-
-enum step_status { STEP_PLANNED, STEP_DONE, STEP_FAILED, STEP_REVERTED, STEP_UNKNOWN };
-
-/* The errors that the user has chosen to accept. */
-struct waivers {
-    bool causes[CAUSE_COUNT];
-};
-
-/* A create has no `before`, a delete no `after`. */
-struct step {
-    struct target target;
-    json_t *before, *after;
-    enum step_status status;
-    bool confirmed; /* a delete whose name was typed */
-    struct waivers waivers;
-    const struct run_request *run; /* see local.h; it is not journalled */
-};
-
-typedef VEC(struct step) step_list;
+#include "core/change/step.h"
 
 struct plan {
     struct arena *arena;
@@ -33,7 +13,12 @@ struct plan {
     const char *command; /* the batch line or lines that make this plan */
     const char *undoes;  /* the id of the entry that it reverses, or NULL */
 
-    struct findings findings; /* complete after plan_assess */
+    uint64_t generation; /* of the source's cluster, when `before` was forked from it */
+    bool rebased;        /* since then, a step has been moved onto a newer state of its target */
+    struct arena *impact_arena; /* holds what plan_reassess last made */
+
+    struct findings command_findings; /* those that were there before plan_assess */
+    struct findings findings;         /* complete after plan_assess */
     string_list not_modelled;
     struct waivers waivers;      /* for the whole plan */
     struct waivers line_waivers; /* given to each step as it is added or changed */
@@ -55,21 +40,12 @@ bool plan_put(struct plan *plan, json_t *doc, struct error *err);
 /* The same, but fails with ERROR_EXISTS if the object is there. */
 bool plan_create(struct plan *plan, json_t *doc, struct error *err);
 bool plan_delete(struct plan *plan, struct target target, struct error *err);
-/* Records a state without rules or dates, for undo. `after` is NULL to delete. */
-void plan_restore(struct plan *plan, struct target target, json_t *before, json_t *after);
+/* Adds a step without rules or dates. With an earlier one for its target, it makes one or none. */
+void plan_add(struct plan *plan, struct step added);
+/* Gives an object a step's `before` or `after`; NULL removes it. */
+void cluster_put_state(struct cluster *cluster, struct target target, json_t *state);
 
-/* Confirms one unconfirmed delete that has this name or display name. False if there is none. */
+/* Confirms one step that waits for this name or display name. False if there is none. */
 bool plan_confirm(struct plan *plan, const char *typed);
-/* The first delete that is not confirmed, or NULL. */
+/* The first step that still waits for its confirmation, or NULL. */
 const struct step *plan_unconfirmed(const struct plan *plan);
-
-/* "create", "update", "delete" or "run". */
-const char *step_action(const struct step *step);
-const char *step_status_name(enum step_status status);
-/* A delete, or a command that destroys. */
-bool step_needs_confirmation(const struct step *step);
-/* What to type to confirm a delete. */
-const char *step_confirmation(struct arena *arena, const struct step *step);
-const char *step_diff(struct arena *arena, const struct step *step);
-/* The public form of the steps; a new reference. */
-json_t *steps_json(struct arena *arena, const step_list *steps);

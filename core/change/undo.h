@@ -4,7 +4,7 @@
 #include "core/change/journal.h"
 
 /*
- * The entry with this id or, for NULL, the newest change to `source` that still stands, so that
+ * The entry with this id or, for NULL, the latest change to `source` that is not undone, so that
  * repeated undos walk back. Owned by `arena`; NULL if there is none or it cannot be undone.
  */
 const struct entry *undo_choose(struct arena *arena, const struct source *source, const char *id,

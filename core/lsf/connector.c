@@ -45,8 +45,10 @@ static void examine_files(struct plan *plan, const struct lsf_tree *tree)
 {
     const char *kubeconfig = conf_get(tree->conf, "", "LSB_KUBE_CONFIG");
     struct error ignored;
-    const json_t *sudoers =
-        tree->sudoers ? file_state(plan->arena, tree->sudoers->path, &ignored) : NULL;
+    json_t *sudoers = NULL;
+
+    if (tree->sudoers)
+        file_state(plan->arena, tree->sudoers->path, &sudoers, &ignored);
 
     vec_each(conf, &tree->files) {
         const char *live = *conf == tree->cluster || *conf == tree->resources || (*conf)->changed

@@ -3,6 +3,7 @@
 #include "core/base/yaml_read.h"
 #include "core/model/profile.h"
 #include "core/model/vendor.h"
+#include "core/source/request.h"
 
 json_t *probe_create(struct source *source, struct arena *arena, json_t *doc, struct error *err)
 {

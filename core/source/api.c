@@ -98,58 +98,107 @@ const char *api_served_version(const json_t *discovery, const struct kind *kind)
     return *kind->group ? NULL : kind->versions[0];
 }
 
-/* The finished call; NULL if the wait was ended. */
-static struct http_call *call_once(struct source *source, struct http *http,
-                                   const struct http_request *request, int64_t delay_ms,
-                                   struct error *err)
-{
-    int64_t start = clock_ticks() + delay_ms, report_at = 0;
-    struct http_call *call = NULL;
+struct api_request {
+    struct source *source;
+    struct http *http;
+    struct http_request request;
+    struct http_call *call; /* NULL between two attempts */
+    int attempts;
+    int64_t due; /* of the next attempt, in clock_ticks */
+    bool ended;
+};
 
-    while (source_may_go_on(source, &report_at, err)) {
-        if (!call && clock_ticks() >= start)
-            call = http_start(http, request);
-        if (!call || !call->done)
-            http_pump(http, -1, PROGRESS_MS);
-        if (call && call->done)
-            return call;
+void api_cancel(struct api_request *request)
+{
+    http_end(request->call);
+    request->call = NULL;
+}
+
+static void release(void *request)
+{
+    api_cancel(request);
+}
+
+struct api_request *api_start(struct source *source, struct http *http, struct arena *arena,
+                              const struct http_request *request)
+{
+    struct api_request *started = arena_new(arena, struct api_request);
+
+    *started = (struct api_request){ source, http, *request };
+    arena_defer(arena, release, started);
+    return started;
+}
+
+bool api_advance(struct api_request *request)
+{
+    while (!request->ended && clock_ticks() >= request->due) {
+        int64_t delay;
+
+        if (!request->call)
+            request->call = http_start(request->http, &request->request);
+        if (!request->call->done)
+            break;
+        delay = ++request->attempts < MOST_ATTEMPTS ? http_retry_delay(request->call) : -1;
+        request->ended = delay < 0;
+        if (!request->ended) {
+            api_cancel(request);
+            request->due = clock_ticks() + delay;
+        }
     }
-    http_end(call);
-    return NULL;
+    return request->ended;
+}
+
+bool api_await(struct api_request *request, struct error *err)
+{
+    int64_t report_at = 0;
+
+    while (!api_advance(request)) {
+        if (!source_may_go_on(request->source, &report_at, err)) {
+            api_cancel(request);
+            return false;
+        }
+        poller_wait(request->http->poller, NULL, 0, PROGRESS_MS);
+    }
+    return true;
+}
+
+static const char *reply_text(struct api_request *request, struct arena *arena, struct error *err)
+{
+    struct source *source = request->source;
+    struct http_call *call = request->call;
+    const char *text = http_outcome(call, err) ? buf_finish(&call->body, arena) : NULL;
+
+    vec_each(warning, &call->warnings)
+        if (!strings_contain(&source->warnings, *warning))
+            vec_push(&source->arena, &source->warnings, arena_strdup(&source->arena, *warning));
+    api_cancel(request);
+    return text;
+}
+
+json_t *api_reply(struct api_request *request, struct arena *arena, struct error *err)
+{
+    const char *text = reply_text(request, arena, err);
+    size_t line;
+
+    if (!text)
+        return NULL;
+    return arena_json(
+        arena,
+        object_or_failure(request->source, json_parse_text(text, strlen(text), &line, err), err));
 }
 
 const char *api_call_text(struct source *source, struct http *http, struct arena *arena,
                           const struct http_request *request, struct error *err)
 {
-    struct http_call *call = call_once(source, http, request, 0, err);
-    const char *text;
+    struct api_request *started = api_start(source, http, arena, request);
 
-    for (int attempt = 1; call && attempt < MOST_ATTEMPTS; attempt++) {
-        int64_t delay = http_retry_delay(call);
-
-        if (delay < 0)
-            break;
-        http_end(call);
-        call = call_once(source, http, request, delay, err);
-    }
-    if (!call)
-        return NULL;
-    vec_each(warning, &call->warnings)
-        if (!strings_contain(&source->warnings, *warning))
-            vec_push(&source->arena, &source->warnings, arena_strdup(&source->arena, *warning));
-    text = http_outcome(call, err) ? buf_finish(&call->body, arena) : NULL;
-    http_end(call);
-    return text;
+    return api_await(started, err) ? reply_text(started, arena, err) : NULL;
 }
 
 json_t *api_call(struct source *source, struct http *http, struct arena *arena,
                  const struct http_request *request, struct error *err)
 {
-    const char *text = api_call_text(source, http, arena, request, err);
-    size_t line;
+    struct api_request *started = api_start(source, http, arena, request);
 
-    return text ? arena_json(arena,
-                             object_or_failure(
-                                 source, json_parse_text(text, strlen(text), &line, err), err))
-                : NULL;
+    return api_await(started, err) ? api_reply(started, arena, err) : NULL;
 }

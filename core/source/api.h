@@ -1,4 +1,4 @@
-/* The Kubernetes API's paths, its discovery, and requests that wait for their reply. */
+/* The Kubernetes API's paths, its discovery, and its requests. */
 #pragma once
 
 #include "core/source/http.h"
@@ -16,10 +16,24 @@ json_t *api_discovery_parse(const struct source *source, const char *text, struc
 /* The best version of the kind that the discovery reply lists; NULL if it is not installed. */
 const char *api_served_version(const json_t *discovery, const struct kind *kind);
 
+/* A request that is sent again if the server asks for that. Releasing its arena cancels it. */
+struct api_request;
+
+/* The strings of `request` must last as long as `arena`. */
+struct api_request *api_start(struct source *source, struct http *http, struct arena *arena,
+                              const struct http_request *request) __attribute__((returns_nonnull));
+/* Moves it on, and never waits. True once its last reply has come, or it has failed. */
+bool api_advance(struct api_request *request);
+/* Waits until then. Fails, and cancels it, if the source's progress hook ends the wait. */
+bool api_await(struct api_request *request, struct error *err);
+void api_cancel(struct api_request *request);
 /*
- * Sends a request, again if the server asks for that, and returns the reply's text, owned by
- * `arena`; NULL on failure. The server's warnings are added to those of `source`.
+ * Ends it, and returns the reply, which must be a JSON object; `arena` owns that. NULL on failure.
+ * The server's warnings are added to those of the source.
  */
+json_t *api_reply(struct api_request *request, struct arena *arena, struct error *err);
+
+/* All of that in one call, for a reply that may be any text. */
 const char *api_call_text(struct source *source, struct http *http, struct arena *arena,
                           const struct http_request *request, struct error *err);
 /* The same for a reply that must be a JSON object. */

@@ -130,6 +130,7 @@ static json_t *hold_state(struct arena *arena, struct error *err)
         (*lock = file_lock(state_path(arena, "demo.lock"), true, err)) < 0)
         return NULL;
     arena_defer(arena, unlock, lock);
+    folder_remove_drafts(state_folder(arena));
     return read_state(arena, true, err);
 }
 

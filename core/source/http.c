@@ -9,26 +9,16 @@ enum {
     USUAL_TIMEOUT_MS = 30 * 1000,
     PROD_AFTER_MS = 250,
     PING_AFTER_MS = 15 * 1000,
-    LONGEST_RETRY_S = 60,
+
     LARGEST_REPLY = 256 * 1024 * 1024
 };
 
-bool http_init(struct http *http, const struct source_options *options, struct error *err)
+static CURLSH *new_connection_pool(void)
 {
-    *http = (struct http){
-        .multi = curl_multi_init(),
-        .credentials.options = options,
-        .last_pumped = clock_ticks(),
-        .timeout_ms = options->timeout_ms ? options->timeout_ms : USUAL_TIMEOUT_MS,
-    };
-    return credentials_load(&http->credentials, err);
-}
+    CURLSH *pool = curl_share_init();
 
-void http_release(struct http *http)
-{
-    http_end(http->prod);
-    curl_multi_cleanup(http->multi);
-    credentials_release(&http->credentials);
+    curl_share_setopt(pool, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+    return pool;
 }
 
 const char *url_escape(struct arena *arena, const char *text)
@@ -67,13 +57,11 @@ static size_t receive_header(char *bytes, size_t size, size_t count, void *conte
     struct http_call *call = context;
     char *line = trimmed(&call->arena, arena_strndup(&call->arena, bytes, size * count));
     const char *quote = strchr(header_value(&call->arena, line, "Warning:"), '"');
-    int64_t seconds;
 
     hear(call);
     if (!*line)
         curl_easy_getinfo(call->curl, CURLINFO_RESPONSE_CODE, &call->status);
-    if (parse_integer(header_value(&call->arena, line, "Retry-After:"), &seconds) && seconds >= 0)
-        call->retry_after_ms = 1000 * (seconds < LONGEST_RETRY_S ? seconds : LONGEST_RETRY_S);
+
     if (quote)
         vec_push(&call->arena, &call->warnings,
                  text_or(json_string_value(doc_parse(&call->arena, quote)), quote));
@@ -89,7 +77,7 @@ struct http_call *http_start(struct http *http, const struct http_request *reque
         .http = http,
         .next = http->calls,
         .curl = curl_easy_init(),
-        .retry_after_ms = -1,
+
         .login = http->logins,
         .repeatable = !request->once,
         .streams = request->patience_ms != 0,
@@ -109,7 +97,8 @@ struct http_call *http_start(struct http *http, const struct http_request *reque
     curl_easy_setopt(call->curl, CURLOPT_HEADERFUNCTION, receive_header);
     curl_easy_setopt(call->curl, CURLOPT_HEADERDATA, call);
     call->last_heard = clock_ticks();
-    curl_multi_add_handle(http->multi, call->curl);
+    curl_easy_setopt(call->curl, CURLOPT_SHARE, http->connections);
+    curl_multi_add_handle(http->poller->multi, call->curl);
     return call;
 }
 
@@ -123,7 +112,7 @@ void http_end(struct http_call *call)
             break;
         }
     }
-    curl_multi_remove_handle(call->http->multi, call->curl);
+    curl_multi_remove_handle(call->http->poller->multi, call->curl);
     curl_easy_cleanup(call->curl);
     curl_slist_free_all(call->headers);
     curl_slist_free_all(call->route);
@@ -169,11 +158,12 @@ static void finish(struct http_call *call, CURLcode outcome)
                              (double)(sent ? call->patience_ms : call->http->timeout_ms) / 1000);
     if (result != CURLE_OK && sent)
         error_set(&call->failure, ERROR_NO_REPLY, "",
-                  "no whole reply came from the API server at %s: %s", server, cause);
+                  "incomplete response from the API server at %s: %s", server, cause);
     else if (result != CURLE_OK)
         error_set(&call->failure, ERROR_CONNECTION, "", "cannot reach the API server at %s: %s%s",
                   server, cause, advice_for(result));
-    curl_multi_remove_handle(call->http->multi, call->curl);
+    curl_multi_remove_handle(call->http->poller->multi, call->curl);
+    curl_easy_setopt(call->curl, CURLOPT_SHARE, NULL);
     call->repeatable &= result != CURLE_OPERATION_TIMEDOUT;
     call->done = true;
 }
@@ -185,7 +175,7 @@ static void excuse_absence(struct http *http)
     int64_t now = clock_ticks();
 
     for (struct http_call *call = http->calls; call; call = call->next)
-        call->last_heard = min_int64(now, call->last_heard + now - http->last_pumped);
+        call->last_heard = min_int64(now, call->last_heard + now - http->last_polled);
 }
 
 /* libcurl would go on using a dead connection until TCP gave it up, a quarter of an hour later. */
@@ -202,8 +192,8 @@ static void abandon_connections(struct http *http)
     }
     if (writing)
         return;
-    curl_multi_cleanup(http->multi);
-    http->multi = curl_multi_init();
+    curl_share_cleanup(http->connections);
+    http->connections = new_connection_pool();
 }
 
 static void end_silent_calls(struct http *http)
@@ -259,31 +249,59 @@ static void prod_silent_calls(struct http *http)
     }
 }
 
-void http_pump(struct http *http, int file, int timeout_ms)
+static struct http *as_http(struct poller_client *client)
 {
-    struct curl_waitfd extra = { .fd = file, .events = CURL_WAIT_POLLIN };
-    int count;
+    return (struct http *)client;
+}
+
+static int prepare(struct poller_client *client, int timeout_ms)
+{
+    struct http *http = as_http(client);
 
     excuse_absence(http);
     for (const struct http_call *call = http->calls; call; call = call->next) {
-        int64_t left = call->last_heard +
-                       (call->awaits_end && !http->prod ? PROD_AFTER_MS : call->patience_ms) -
-                       clock_ticks();
+        int64_t patience = call->awaits_end && !http->prod ? PROD_AFTER_MS : call->patience_ms;
+        int64_t left = call->last_heard + patience - clock_ticks();
 
         if (!call->done && left < timeout_ms)
             timeout_ms = left < 0 ? 0 : (int)left + 1;
     }
-    curl_multi_poll(http->multi, &extra, file >= 0, timeout_ms, NULL);
-    curl_multi_perform(http->multi, &count);
-    for (const CURLMsg *message; (message = curl_multi_info_read(http->multi, &count));) {
-        struct http_call *call = http->calls;
+    return timeout_ms;
+}
 
-        while (call && call->curl != message->easy_handle)
-            call = call->next;
-        if (call)
-            finish(call, message->data.result);
-    }
+static void transfer_ended(struct poller_client *client, CURL *transfer, CURLcode result)
+{
+    for (struct http_call *call = as_http(client)->calls; call; call = call->next)
+        if (call->curl == transfer)
+            finish(call, result);
+}
+
+static void check(struct poller_client *client)
+{
+    struct http *http = as_http(client);
+
     end_silent_calls(http);
     prod_silent_calls(http);
-    http->last_pumped = clock_ticks();
+    http->last_polled = clock_ticks();
+}
+
+void http_init(struct http *http, struct poller *poller, const struct source_options *options)
+{
+    *http = (struct http){
+        .client = { prepare, transfer_ended, check },
+        .poller = poller,
+        .credentials.options = options,
+        .last_polled = clock_ticks(),
+        .timeout_ms = options->timeout_ms ? options->timeout_ms : USUAL_TIMEOUT_MS,
+    };
+    poller_join(poller, &http->client);
+    http->connections = new_connection_pool();
+}
+
+void http_release(struct http *http)
+{
+    http_end(http->prod);
+    curl_share_cleanup(http->connections);
+    poller_leave(http->poller, &http->client);
+    credentials_release(&http->credentials);
 }

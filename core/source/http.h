@@ -1,17 +1,18 @@
-/* Requests to one API server, any number at a time, over libcurl's multi interface. */
+/* Requests to one server, any number at a time. They move on within poller_wait. */
 #pragma once
 
 #include "core/base/buf.h"
 #include "core/source/credentials.h"
-
-#include <curl/curl.h>
+#include "core/source/poller.h"
 
 struct http {
-    CURLM *multi;
+    struct poller_client client;
+    struct poller *poller;
+    CURLSH *connections; /* its own, so that it can drop them and leave other clients theirs */
     struct credentials credentials;
     unsigned logins; /* how often the credentials have been renewed */
     int64_t timeout_ms;
-    int64_t last_heard, last_prodded, last_pumped; /* by clock_ticks */
+    int64_t last_heard, last_prodded, last_polled; /* by clock_ticks */
     struct http_call *calls, *prod;
 };
 
@@ -29,7 +30,7 @@ struct http_call {
     struct buf body; /* grows as bytes arrive; the owner may take them out */
     bool done;
     struct error failure; /* once done: why no whole reply came, or ERROR_NONE */
-    int64_t retry_after_ms;
+
     string_list warnings;
 
     struct http *http;
@@ -44,8 +45,12 @@ struct http_call {
     char detail[CURL_ERROR_SIZE];
 };
 
-/* `options` must outlive `http`. Release it even if this fails. */
-bool http_init(struct http *http, const struct source_options *options, struct error *err);
+/*
+ * Joins the poller, which must outlive it, as `options` must. Fill `credentials` before the first
+ * call. Once the server has been silent on all calls for too long, those that only read fail
+ * together.
+ */
+void http_init(struct http *http, struct poller *poller, const struct source_options *options);
 void http_release(struct http *http);
 
 /* A call that cannot start is done at once, with its `failure`. Free it with http_end. */
@@ -53,11 +58,6 @@ struct http_call *http_start(struct http *http, const struct http_request *reque
     __attribute__((returns_nonnull));
 /* Cancels the call if it is under way. Accepts NULL. */
 void http_end(struct http_call *call);
-/*
- * Waits for the network, for `file` (unless -1), a signal or the timeout, and moves all calls on.
- * Once the server has been silent on all of them for too long, those that only read fail together.
- */
-void http_pump(struct http *http, int file, int timeout_ms);
 
 /* Why a finished call did not succeed, as one plain sentence; true if it did succeed. */
 bool http_outcome(const struct http_call *call, struct error *err);

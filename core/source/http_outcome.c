@@ -56,6 +56,16 @@ bool http_outcome(const struct http_call *call, struct error *err)
     return false;
 }
 
+/* What the server's Retry-After asks for, as seconds or as a date; 0 if it asks for nothing. */
+static int64_t asked_delay_ms(const struct http_call *call)
+{
+    enum { LONGEST_RETRY_S = 60 };
+    curl_off_t seconds = 0;
+
+    curl_easy_getinfo(call->curl, CURLINFO_RETRY_AFTER, &seconds);
+    return 1000 * min_int64(max_int64(seconds, 0), LONGEST_RETRY_S);
+}
+
 int64_t http_retry_delay(struct http_call *call)
 {
     struct http *http = call->http;
@@ -66,11 +76,11 @@ int64_t http_retry_delay(struct http_call *call)
     if (call->status == 401)
         return call->login != http->logins ? 0 : -1;
     if (call->status == 429)
-        return call->retry_after_ms >= 0 ? call->retry_after_ms : 1000;
+        return max_int64(asked_delay_ms(call), 1000);
     if (!call->repeatable)
         return -1;
     /* Servers close connections to spread their load, and after a 401. */
     if (call->failure.code == ERROR_NO_REPLY)
         return 0;
-    return call->status >= 500 ? call->retry_after_ms : -1;
+    return call->status >= 500 && asked_delay_ms(call) > 0 ? asked_delay_ms(call) : -1;
 }

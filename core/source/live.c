@@ -8,6 +8,7 @@ enum { REDISCOVER_MS = 60 * 1000, RETRY_DISCOVERY_MS = 3000, SLICE_MS = 4 };
 
 struct live {
     struct source source;
+    struct poller own_poller; /* unless the options name one */
     struct http http;
     struct feed feeds[KIND_COUNT];
     string_list fallbacks;
@@ -135,7 +136,7 @@ static bool await_lists(struct live *live, kind_set kinds, struct error *err)
         if (listing && !source_may_go_on(&live->source, &report_at, err))
             return false;
         if (listing && !busy)
-            http_pump(&live->http, -1, next_due(live, PROGRESS_MS));
+            poller_wait(live->http.poller, NULL, 0, next_due(live, PROGRESS_MS));
     }
     return true;
 }
@@ -244,17 +245,20 @@ static void follow(struct source *source, kind_set kinds)
     assess_freshness(as_live(source));
 }
 
-static void wait_for_news(struct source *source, int file, int timeout_ms)
+static bool advance(struct source *source, int *wait_ms)
 {
     struct live *live = as_live(source);
     uint64_t generation = source->cluster.generation;
+    enum freshness freshness = source->freshness;
+    bool backlog;
 
     step_discovery(live);
-    /* The network is left alone while there is a backlog, which bounds our memory. */
-    if (!step_feeds(live))
-        http_pump(&live->http, file,
-                  generation == source->cluster.generation ? next_due(live, timeout_ms) : 0);
+    backlog = step_feeds(live);
     assess_freshness(live);
+    if (generation != source->cluster.generation || freshness != source->freshness)
+        *wait_ms = 0;
+    *wait_ms = next_due(live, *wait_ms);
+    return backlog;
 }
 
 static json_t *fetch(struct source *source, struct arena *arena, struct target target,
@@ -288,8 +292,14 @@ static void close_live(struct source *source)
 
 struct source *live_open(const struct source_options *options, struct error *err)
 {
-    static const struct source_ops ops = { load,   fetch,         live_write, live_visit,
-                                           follow, wait_for_news, close_live };
+    static const struct source_ops ops = {
+        .load = load,
+        .fetch = fetch,
+        .visit = live_visit,
+        .follow = follow,
+        .advance = advance,
+        .close = close_live,
+    };
     struct live *live = xcalloc(1, sizeof(*live));
     struct source *source = &live->source;
     struct arena *arena = &source->arena;
@@ -297,7 +307,10 @@ struct source *live_open(const struct source_options *options, struct error *err
     const char *user;
 
     *source = (struct source){ &ops, SOURCE_LIVE, .options = *options };
-    if (!http_init(&live->http, &source->options, err)) {
+    if (!options->poller)
+        source->options.poller = &live->own_poller;
+    http_init(&live->http, source->options.poller, &source->options);
+    if (!credentials_load(&live->http.credentials, err)) {
         source_close(source);
         return NULL;
     }

@@ -10,7 +10,8 @@ const struct kubeconfig *live_kubeconfig(const struct source *source);
 /* For what is not an object of a known kind, such as logs and access reviews: see api.h. */
 struct http *live_http(struct source *source);
 
-/* Two of its source_ops. */
-json_t *live_write(struct source *source, struct arena *arena, const struct write *write,
-                   struct error *err);
+/* The request that makes a write, in `arena`. Fails if the target cannot be addressed. */
+bool live_write_request(struct arena *arena, const struct write *write,
+                        struct http_request *request, struct error *err);
+/* One of its source_ops. */
 bool live_visit(struct source *source, const struct manifest_reader *reader, struct error *err);

@@ -18,8 +18,8 @@ static json_t *delete_options(struct arena *arena, const struct write *write)
     return options;
 }
 
-json_t *live_write(struct source *source, struct arena *arena, const struct write *write,
-                   struct error *err)
+bool live_write_request(struct arena *arena, const struct write *write,
+                        struct http_request *request, struct error *err)
 {
     static const char *const methods[] = {
         [WRITE_CREATE] = "POST", [WRITE_PATCH] = "PATCH", [WRITE_DELETE] = "DELETE"
@@ -27,23 +27,23 @@ json_t *live_write(struct source *source, struct arena *arena, const struct writ
     const char *path = api_object_path(arena, write->target, write->api_version, err);
     json_t *body =
         write->verb == WRITE_DELETE ? delete_options(arena, write) : doc_copy(arena, write->body);
-    struct http_request request = { .method = methods[write->verb], .once = !write->dry_run };
 
     if (!path)
-        return NULL;
+        return false;
+    *request = (struct http_request){ .method = methods[write->verb], .once = !write->dry_run };
     if (write->verb == WRITE_CREATE)
         path = api_collection_path(arena, write->target.kind, write->api_version,
                                    write->target.namespace);
     if (write->verb == WRITE_PATCH) {
-        request.content_type = "application/merge-patch+json";
+        request->content_type = "application/merge-patch+json";
         if (*write->resource_version)
             doc_set(body, "metadata.resourceVersion", doc_string(write->resource_version));
     }
-    request.body = doc_dump(arena, body);
-    request.path =
+    request->body = doc_dump(arena, body);
+    request->path =
         write->verb == WRITE_DELETE
             ? path
             : arena_printf(arena, "%s?fieldManager=gpuadm&fieldValidation=%s%s", path,
                            write->lenient ? "Warn" : "Strict", write->dry_run ? "&dryRun=All" : "");
-    return api_call(source, live_http(source), arena, &request, err);
+    return true;
 }

@@ -37,7 +37,7 @@ static bool open_live(struct source *source, struct arena *arena, const struct l
     for (int64_t report_at = 0; !log->call->done && log->call->status != 200;) {
         if (!source_may_go_on(source, &report_at, err))
             return false;
-        http_pump(log->call->http, -1, PROGRESS_MS);
+        poller_wait(log->call->http->poller, NULL, 0, PROGRESS_MS);
     }
     return !log->call->done || http_outcome(log->call, err);
 }
@@ -139,7 +139,7 @@ bool log_read(struct log *log, struct arena *arena, int wait_ms, string_list *li
     bool open;
 
     if (log->call && !log->call->done)
-        http_pump(log->call->http, -1, wait_ms);
+        poller_wait(log->call->http->poller, NULL, 0, wait_ms);
     open = log->call && !log->call->done;
     while (taken < text->length) {
         size_t span = min_size(text->length - taken, LONGEST_LINE);

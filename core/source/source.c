@@ -5,7 +5,6 @@
 #include "core/source/files.h"
 #include "core/source/live.h"
 
-#include <poll.h>
 #include <stdlib.h>
 
 struct source *source_open(const struct source_options *options, struct error *err)
@@ -80,13 +79,33 @@ void source_close(struct source *source)
     free(source);
 }
 
+static bool load(struct source *source, kind_set kinds, struct error *err)
+{
+    if (!kinds)
+        return true;
+    if (!source->ops->load(source, kinds, err))
+        return false;
+    source->loaded_at = clock_ticks();
+    return true;
+}
+
 bool source_load(struct source *source, kind_set kinds, struct error *err)
 {
 
     for (enum kind_id id = 0; id < KIND_COUNT && source->freshness != FRESHNESS_STALE; id++)
         if (source->cluster.shelves[id].coverage != COVERAGE_UNLOADED)
             kinds &= ~KIND_BIT(id);
-    return !kinds || source->ops->load(source, kinds, err);
+    return load(source, kinds, err);
+}
+
+bool source_reload(struct source *source, struct error *err)
+{
+    kind_set kinds = 0;
+
+    for (enum kind_id id = 0; id < KIND_COUNT && !source->watched; id++)
+        if (cluster_has_read(&source->cluster, id))
+            kinds |= KIND_BIT(id);
+    return load(source, kinds, err);
 }
 
 struct counting {
@@ -141,33 +160,17 @@ json_t *source_whole(struct source *source, struct arena *arena, struct target t
     return source_fetch(source, arena, target, err);
 }
 
-json_t *source_write(struct source *source, struct arena *arena, const struct write *write,
-                     struct error *err)
-{
-    json_t *stored = source->ops->write(source, arena, write, err);
-
-    if (!stored || write->dry_run)
-        return stored;
-    if (write->verb == WRITE_DELETE)
-        cluster_remove(&source->cluster, write->target);
-    else
-        cluster_put(&source->cluster, object_new(write->target.kind, stored, false));
-    return stored;
-}
-
 void source_follow(struct source *source, kind_set kinds)
 {
-    if (source->ops->follow)
+    source->watched = source->ops->follow != NULL;
+    if (source->watched)
         source->ops->follow(source, kinds);
     else
         source->freshness =
             source_load(source, kinds, &source->trouble) ? FRESHNESS_CURRENT : FRESHNESS_STALE;
 }
 
-void source_wait(struct source *source, int file, int timeout_ms)
+bool source_advance(struct source *source, int *wait_ms)
 {
-    if (source->ops->wait)
-        source->ops->wait(source, file, timeout_ms);
-    else
-        poll(&(struct pollfd){ .fd = file, .events = POLLIN }, 1, timeout_ms);
+    return source->ops->advance && source->ops->advance(source, wait_ms);
 }

@@ -14,6 +14,7 @@ struct source_options {
     bool leaves_no_trace; /* only reads, so the demo is not copied to the state folder */
     int64_t timeout_ms;   /* how long the server may stay silent; 0 for the default */
 
+    struct poller *poller; /* to wait together with others; if NULL, a server gets its own */
     /* Called, if set, now and then during a long load or wait; false ends a wait for a server. */
     bool (*progress)(void *context, size_t objects);
     /* Called, if set, before (true) and after (false) a program that needs the terminal. */
@@ -47,6 +48,8 @@ struct source {
     string_list warnings; /* from the server; whoever shows them empties the list */
 
     enum freshness freshness;
+    bool watched;         /* source_follow has started watches */
+    int64_t loaded_at;    /* the end of the latest load, in clock_ticks */
     size_t objects_read;  /* by the lists under way */
     struct error trouble; /* why it is stale */
 };
@@ -56,12 +59,13 @@ struct source_ops {
     bool (*load)(struct source *source, kind_set kinds, struct error *err);
     json_t *(*fetch)(struct source *source, struct arena *arena, struct target target,
                      struct error *err);
+    /* For a source that answers at once: see request.h. */
     json_t *(*write)(struct source *source, struct arena *arena, const struct write *write,
                      struct error *err);
     bool (*visit)(struct source *source, const struct manifest_reader *reader, struct error *err);
-    void (*follow)(struct source *source, kind_set kinds);         /* optional */
-    void (*wait)(struct source *source, int file, int timeout_ms); /* optional */
-    void (*close)(struct source *source);                          /* optional */
+    void (*follow)(struct source *source, kind_set kinds); /* optional */
+    bool (*advance)(struct source *source, int *wait_ms);  /* optional */
+    void (*close)(struct source *source);                  /* optional */
 };
 
 enum { PROGRESS_MS = 200 };
@@ -89,6 +93,8 @@ void source_close(struct source *source);
  * forbidden or not installed is no failure: its shelf says so.
  */
 bool source_load(struct source *source, kind_set kinds, struct error *err);
+/* Reads again all the kinds that were read, unless watches keep them up to date. */
+bool source_reload(struct source *source, struct error *err);
 /* Loads the reader's kinds, and hands it each of their objects whole.  */
 bool source_visit(struct source *source, const struct manifest_reader *reader, struct error *err);
 /* The whole object as it is now, owned by `arena`. NULL, with ERROR_NOT_FOUND if it is gone. */
@@ -97,14 +103,11 @@ json_t *source_fetch(struct source *source, struct arena *arena, struct target t
 /* The same, but content with what `cluster` holds if that is whole. */
 json_t *source_whole(struct source *source, struct arena *arena, struct target target,
                      struct error *err);
-/*
- * Returns the object as it was or would be stored (anything, for a delete), or NULL. A real write
- * also updates `cluster`. Only core/change calls this.
- */
-json_t *source_write(struct source *source, struct arena *arena, const struct write *write,
-                     struct error *err);
 
-/* Keeps these kinds up to date from now on, a slice at a time, within source_wait. */
+/* Keeps these kinds up to date from now on, a slice at a time, within source_advance. */
 void source_follow(struct source *source, kind_set kinds);
-/* Works until `file` is readable, a signal comes, something changes or the time is up. */
-void source_wait(struct source *source, int file, int timeout_ms);
+/*
+ * Applies a slice of what the poller has received, and lowers `*wait_ms` to when more is due. True
+ * if a backlog remains: the caller then leaves the poller alone, which bounds our memory.
+ */
+bool source_advance(struct source *source, int *wait_ms);

@@ -43,7 +43,7 @@ static void commands_flags_and_choices(void **state)
     assert_offers("completion ''", "bash zsh fish :4");
     assert_offers("nonsense --nonsense=", ":4");
     assert_offers("__", ":4");
-    assert_contains(gpuadm("__complete -- und").out, "undo\tReverse an entry");
+    assert_contains(gpuadm("__complete -- und").out, "undo\tUndo a change");
     assert_lacks(expect(0, gpuadm("help")).out, "__complete");
 }
 

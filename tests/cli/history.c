@@ -1,5 +1,7 @@
 #include "tests/support/test.h"
 
+#define JOURNAL "state/gpuadm/journal/"
+
 static json_t *spec_of(const char *profile)
 {
     return doc_at(expect_json(0, gpuadm("--demo profile export %s -o json", profile)), "spec");
@@ -57,7 +59,7 @@ static void undo_refuses_the_entry_of_another_source(void **state)
 static void a_torn_entry_is_reported_and_blocks_nothing(void **state)
 {
     expect(0, gpuadm("--demo profile edit a100 --description one"));
-    sandbox_file("state/gpuadm/journal/2.json", "{\"format\":1,\"time\":\"2026-03-");
+    sandbox_file(JOURNAL "2.json", "{\"format\":1,\"time\":\"2026-03-");
     assert_json(doc_at(expect_json(0, gpuadm("history -o json")), "items[0].status"), "damaged");
     assert_contains(expect(1, gpuadm("--demo undo")).err, "2.json is damaged");
     assert_json(doc_at(expect_json(0, gpuadm("--demo undo 1 -o json")), "id"), "'3'");
@@ -70,6 +72,39 @@ static void nothing_is_written_if_the_journal_cannot_be(void **state)
     assert_json(doc_at(spec_of("a100"), "description"), "Whole cards for training");
 }
 
+static void an_entry_holds_its_plan_once_and_then_its_progress(void **state)
+{
+    string_list lines;
+
+    expect(0, gpuadm_with_input("profile edit a100 --description one\n"
+                                "profile edit h100 --description two\n",
+                                "--demo --batch"));
+    lines = strings_split(test_arena(),
+                          trimmed(test_arena(), contents_of(sandbox_path(JOURNAL "1.json"))), '\n');
+    assert_int_equal(lines.count, 8);
+    assert_json(doc_at(parsed(lines.items[0]), "format"), "2");
+    assert_json(doc_at(parsed(lines.items[2]), "type"), "update");
+    assert_json(parsed(lines.items[3]), "{step: 0, status: unknown}");
+    assert_json(doc_at(parsed(lines.items[4]), "status"), "done");
+    assert_json(parsed(lines.items[5]), "{step: 1, status: unknown}");
+    assert_json(parsed(lines.items[7]), "{state: done, failure: ''}");
+}
+
+static void an_entry_of_a_newer_format_is_not_guessed_at(void **state)
+{
+    sandbox_file(JOURNAL "1.json", "{\"format\":3}\n");
+    assert_contains(expect(1, gpuadm("--demo undo")).err, "from a newer gpuadm");
+}
+
+static void a_commit_clears_away_temporary_files(void **state)
+{
+    sandbox_file(JOURNAL ".gpuadm-killed", "{");
+    expect(0, gpuadm("--demo profile edit a100 --description one"));
+    expect(0, gpuadm("--demo undo"));
+    assert_string_equal(
+        expect(0, run_program(NULL, "find %s -name .gpuadm-*", sandbox_path("state"))).out, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -80,6 +115,9 @@ int main(void)
         TEST(undo_refuses_the_entry_of_another_source),
         TEST(a_torn_entry_is_reported_and_blocks_nothing),
         TEST(nothing_is_written_if_the_journal_cannot_be),
+        TEST(an_entry_holds_its_plan_once_and_then_its_progress),
+        TEST(an_entry_of_a_newer_format_is_not_guessed_at),
+        TEST(a_commit_clears_away_temporary_files),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -219,7 +219,7 @@ static void long_work_shows_progress_only_on_a_terminal(void **state)
     start_afresh();
     expect(0, gpuadm_with_input(TWO_CREATES, "--batch"));
     program = FAULTS({ "PATCH " PROFILES, MISHAP_REPLY, BUSY, .times = 1 });
-    assert_contains(on_a_terminal(program, "profile disable one two"), "writing 2 of 2");
+    assert_contains(on_a_terminal(program, "profile disable one two"), "writing 1 of 2");
 }
 
 static void output_that_has_nowhere_to_go_is_no_success(void **state)

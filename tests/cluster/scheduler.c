@@ -2,6 +2,7 @@
 #include "tests/support/control_plane.h"
 
 #include "core/sim/disruption.h"
+#include "core/source/request.h"
 #include "core/source/source.h"
 
 #include <stdlib.h>

@@ -59,20 +59,21 @@ static void read_kubeconfig(struct arena *arena, const char *path)
 static void read_journal(struct arena *arena)
 {
     struct source source = { .type = SOURCE_FILES, .label = "", .identity = "", .user = "" };
-    entry_list entries = { 0 };
     struct error err;
+    const struct entry *entry = journal_find(arena, "1", &err);
 
-    require(journal_read(arena, &entries, &err) && entries.count == 1);
-    require(arena_json(arena, steps_json(arena, &entries.items->steps)));
-    vec_each(step, &entries.items->steps)
-        if (!step->target.kind)
+    require(entry);
+    entry = journal_read_steps(arena, entry);
+    require(arena_json(arena, steps_json(&entry->steps)));
+    vec_each(step, &entry->steps)
+        if (step->type->local)
             return;
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         cluster_cover(&source.cluster, id, COVERAGE_COMPLETE, NULL);
-    vec_each(step, &entries.items->steps)
+    vec_each(step, &entry->steps)
         if (step->after)
             cluster_put(&source.cluster, object_new(step->target.kind, step->after, true));
-    plan_undo(plan_new(arena, &source), entries.items, &err);
+    plan_undo(plan_new(arena, &source), entry, &err);
     cluster_release(&source.cluster);
 }
 

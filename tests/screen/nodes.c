@@ -2,6 +2,10 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/terminal.h"
 
+#include "core/base/file.h"
+
+#include <unistd.h>
+
 static void a_taint_shows_who_it_evicts_before_anything_is_written(void **state)
 {
     struct terminal *terminal = console("--demo");
@@ -46,7 +50,8 @@ static void the_header_counts_dynamic_devices_as_top_does(void **state)
                               "pool: a, device: g0}]}}}"));
 
     assert_contains(expect(0, gpuadm("--from %s top", cluster)).out, " 1/3");
-    await_text(console("--from %s", cluster), "gpu.nvidia.com ███░░░░░░░ 1/3");
+    await_text(terminal_start(100, 24, GPUADM " --from %s", cluster),
+               "gpu.nvidia.com ███░░░░░░░ 1/3");
 }
 
 static void troubleshoot_opens_a_tree(void **state)
@@ -83,14 +88,19 @@ static void keys_typed_during_a_commit_come_after_it(void **state)
     await_text(terminal, "/ö");
 }
 
-static void escape_stops_a_commit_and_reverses_it(void **state)
+static void escape_stops_a_commit_that_waits(void **state)
 {
+    struct error err;
+    int lock = file_lock(sandbox_file("state/gpuadm/journal/lock", ""), false, &err);
     struct terminal *terminal = console("--demo");
 
     press(terminal, "6  c");
     await_text(terminal, "Ready to commit 2 changes");
-    press(terminal, "<Enter><Esc>");
-    await_text(terminal, "The commit failed");
+    press(terminal, "<Enter>");
+    await_text(terminal, "Waiting for another commit");
+    press(terminal, "<Esc>");
+    await_text(terminal, "the commit was interrupted");
+    close(lock);
     assert_lacks(expect(0, gpuadm("--demo node show a100-1")).out, "cordoned");
 }
 
@@ -99,7 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_taint_shows_who_it_evicts_before_anything_is_written),
         TEST(keys_typed_during_a_commit_come_after_it),
-        TEST(escape_stops_a_commit_and_reverses_it),
+        TEST(escape_stops_a_commit_that_waits),
         TEST(a_drain_is_simulated_from_the_nodes_view),
         TEST(the_simulate_view_tries_other_sizes),
         TEST(the_header_counts_dynamic_devices_as_top_does),

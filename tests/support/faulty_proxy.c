@@ -19,6 +19,7 @@ enum { MOST_FAULTS = 8, CUT_AFTER = 500 };
 /* Shared with the processes that serve connections. */
 static struct tally {
     atomic_int matches[MOST_FAULTS], outages;
+    atomic_bool released;
 } * tally;
 
 struct proxy {
@@ -113,6 +114,8 @@ static void spoil(const struct proxy *proxy, int client)
     fault = fault_for(proxy, buf_text(&request));
     buf_splice(&request, strcspn(buf_text(&request), "\n") + 1, 0, "Connection: close\r\n",
                strlen("Connection: close\r\n"));
+    while (fault && fault->mishap == MISHAP_HOLD && !tally->released)
+        poll(NULL, 0, 10);
     if (fault && fault->mishap == MISHAP_REPLY) {
         buf_printf(&answer, "HTTP/1.0 %s", fault->reply);
     } else if (!fault || fault->mishap != MISHAP_STALL) {
@@ -209,6 +212,11 @@ const char *behind_faults(const struct fault *faults, size_t count)
 int fault_matches(size_t index)
 {
     return tally->matches[index];
+}
+
+void release_held_requests(void)
+{
+    tally->released = true;
 }
 
 const char *behind_relay(void)

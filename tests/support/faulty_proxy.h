@@ -8,6 +8,7 @@ enum mishap {
     MISHAP_CUT,         /* passes on only the start of the server's answer */
     MISHAP_STALL,       /* neither asks nor answers */
     MISHAP_LOSE_ANSWER, /* asks the server, and never answers */
+    MISHAP_HOLD,        /* asks the server only after release_held_requests */
     MISHAP_SIGNAL,      /* asks the server, signals the program, and then answers */
 };
 
@@ -26,6 +27,7 @@ const char *behind_faults(const struct fault *faults, size_t count);
                   COUNT_OF(((const struct fault[]){ __VA_ARGS__ })))
 /* How many requests have matched that fault of the newest proxy. */
 int fault_matches(size_t index);
+void release_held_requests(void);
 
 /* The same for a proxy that passes TLS on as it is. */
 const char *behind_relay(void);

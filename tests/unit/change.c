@@ -1,6 +1,7 @@
 /* Commits against a stand-in source whose writes can be made to fail, and what diffs hide. */
 #include "tests/support/test.h"
 
+#include "core/base/file.h"
 #include "core/base/patch.h"
 #include "core/change/commit.h"
 #include "core/change/local.h"
@@ -57,14 +58,23 @@ static json_t *queue(const char *name, const char *above)
                           name, above));
 }
 
+static void release_cluster(void *cluster)
+{
+    cluster_release(cluster);
+}
+
 static struct store *store_new(void)
 {
     static const struct source_ops ops = { .fetch = store_fetch, .write = store_write };
     struct store *store = arena_new(test_arena(), struct store);
 
-    store->source = (struct source){
-        .ops = &ops, .type = SOURCE_DEMO, .label = "store", .identity = "store", .user = ""
-    };
+    store->source = (struct source){ .ops = &ops,
+                                     .type = SOURCE_DEMO,
+                                     .label = "store",
+                                     .identity = "store",
+                                     .user = "",
+                                     .watched = true };
+    arena_defer(test_arena(), release_cluster, &store->source.cluster);
     store->objects = arena_json(test_arena(), json_pack("{sO sO}", "edited", queue("edited", "old"),
                                                         "deleted", queue("deleted", "old")));
     return store;
@@ -74,33 +84,30 @@ static struct store *store_new(void)
 static struct plan *plan_on(struct store *store)
 {
     string_list names = doc_keys(test_arena(), store->objects);
-    struct plan *plan;
 
+    cluster_release(&store->source.cluster);
     cluster_cover(&store->source.cluster, KIND_LOCAL_QUEUE, COVERAGE_COMPLETE, NULL);
     vec_each(name, &names)
         cluster_put(&store->source.cluster,
                     object_new(kind_get(KIND_LOCAL_QUEUE),
                                doc_copy(test_arena(), json_object_get(store->objects, *name)),
                                true));
-    plan = plan_new(test_arena(), &store->source);
-    cluster_release(&store->source.cluster);
-    return plan;
+
+    return plan_new(test_arena(), &store->source);
 }
 
-/* `context` points at how many steps may be written. */
-static bool proceed(void *context, const struct step *step, size_t done, size_t total)
-{
-    return done < *(size_t *)context;
-}
-
+/* Stops it once that many steps are written. */
 static enum error_code commit(struct plan *plan, size_t cancelled_at)
 {
-    struct error err;
-    const char *id;
-    bool ok = plan_commit(plan, &(struct commit_hook){ proceed, &cancelled_at }, &id, &err);
+    struct commit *commit = commit_start(plan, false);
 
-    cluster_release(&plan->source->cluster);
-    return ok ? ERROR_NONE : err.code;
+    while (!commit_has_ended(commit)) {
+        if (commit->phase == COMMIT_WRITING && commit->done == cancelled_at)
+            commit_stop(commit);
+        commit_advance(commit);
+    }
+    assert_int_not_equal(commit->phase, COMMIT_BLOCKED);
+    return commit->phase == COMMIT_DONE ? ERROR_NONE : commit->error.code;
 }
 
 /* A delete, an update and a create. */
@@ -241,11 +248,9 @@ static struct plan *plan_two_files(void)
 
 static void files_are_put_back_when_a_commit_stops(void **state)
 {
-    struct error err;
-
     assert_int_equal(commit(plan_two_files(), 2), ERROR_INTERRUPTED);
     assert_string_equal(contents_of(sandbox_path("kept")), "old\n");
-    assert_true(json_is_null(file_state(test_arena(), sandbox_path("made"), &err)));
+    assert_false(is_regular_file(sandbox_path("made")));
 }
 
 static void a_file_that_appears_after_planning_stops_every_write(void **state)
@@ -269,6 +274,68 @@ static void what_is_not_a_text_file_is_not_edited(void **state)
     assert_contains(err.message, "not a regular file");
 }
 
+static void end_at_once(struct step_task *task)
+{
+    task_end(task, STEP_DONE);
+}
+
+static void take_three_turns(struct step_task *task)
+{
+    if (++task->attempts < 3)
+        task_continue(task, NULL, take_three_turns);
+    else
+        task_end(task, STEP_DONE);
+}
+
+/* An update, a step that is slow and has no reverse, and a create. */
+static struct plan *plan_around_slow_step(struct store *store)
+{
+    static const struct step_type slow = { "slow",
+                                           "wait",
+                                           .creates = true,
+                                           .local = true,
+                                           .dry_run = end_at_once,
+                                           .perform = take_three_turns };
+    struct plan *plan = plan_on(store);
+    struct error err;
+
+    assert_true(plan_put(plan, queue("edited", "new"), &err));
+    plan_add(plan, (struct step){ &slow, file_target("slow"), .after = parsed("{path: slow}") });
+    assert_true(plan_create(plan, queue("created", "new"), &err));
+    return plan;
+}
+
+static void a_step_may_take_turns_and_be_stopped_between_them(void **state)
+{
+    struct store *stopped = store_new();
+    struct commit *whole = commit_start(plan_around_slow_step(store_new()), false);
+    struct commit *cut = commit_start(plan_around_slow_step(stopped), false);
+    size_t waits = 0;
+
+    while (!commit_has_ended(whole))
+        waits += commit_advance(whole) > 0;
+    assert_int_equal(whole->phase, COMMIT_DONE);
+    assert_int_equal(waits, 2);
+
+    while (!commit_has_ended(cut))
+        if (commit_advance(cut) > 0)
+            commit_stop(cut);
+    assert_int_equal(cut->error.code, ERROR_INTERRUPTED);
+    assert_int_equal(stopped->writes, 2);
+    assert_true(is_untouched(stopped));
+}
+
+static void a_step_without_a_reverse_remains_while_the_others_go(void **state)
+{
+    struct store *store = store_new();
+    struct plan *plan = plan_around_slow_step(store);
+
+    store->first_refused = store->last_refused = 2;
+    assert_int_equal(commit(plan, SIZE_MAX), ERROR_INCOMPLETE);
+    assert_int_equal(plan->steps.items[1].status, STEP_DONE);
+    assert_true(is_untouched(store));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -276,6 +343,8 @@ int main(void)
         TEST(what_could_not_be_reversed_is_undone_later),
         TEST(undo_overwrites_nothing_that_was_done_since),
         TEST(deleting_and_making_again_is_one_update),
+        TEST(a_step_may_take_turns_and_be_stopped_between_them),
+        TEST(a_step_without_a_reverse_remains_while_the_others_go),
         TEST(a_secret_is_masked_wherever_it_stands),
         TEST(a_namesake_of_a_deleted_object_is_not_touched),
         TEST(files_are_put_back_when_a_commit_stops),

@@ -1,9 +1,8 @@
-/* The end of a change in batch mode: show the plan, then stop, emit, rehearse or commit it. */
+/* The end of a change in batch mode: show the plan, then stop, emit, dry-run or commit it. */
 #include "tui/batch/batch.h"
 
 #include "core/base/words.h"
-#include "core/change/local.h"
-#include "tui/batch/progress.h"
+#include "tui/batch/drive.h"
 #include "tui/commands/session.h"
 #include "tui/report/plan_page.h"
 
@@ -24,10 +23,9 @@ static void print_plan(const struct plan *plan, const struct output *output)
 
 static json_t *outcome_json(const struct plan *plan, const char *id, const struct error *err)
 {
-    json_t *json =
-        json_pack("{ss? sb so so so}", "id", id, "committed", id && !err, "changes",
-                  steps_json(plan->arena, &plan->steps), "findings", findings_json(&plan->findings),
-                  "notModelled", doc_string_array(&plan->not_modelled));
+    json_t *json = json_pack("{ss? sb so so so}", "id", id, "committed", id && !err, "changes",
+                             steps_json(&plan->steps), "findings", findings_json(&plan->findings),
+                             "notModelled", doc_string_array(&plan->not_modelled));
 
     if (err)
         doc_set(json, "error", error_json(err));
@@ -56,10 +54,10 @@ static enum exit_status emit(const struct plan *plan, const struct output *outpu
     print_page(output, stderr, &report->page);
     report->manifests = arena_json(plan->arena, json_array());
     vec_each(step, &plan->steps) {
-        if (!step->target.kind)
+        if (step->type->local)
             print_message("%s is no object, so it has no manifest; --dry-run shows its step",
                           step->target.name);
-        else if (step->after)
+        else if (!step->type->deletes)
             report_manifest(report, step->after);
         else
             print_message("%s is deleted, so it has no manifest: remove its file",
@@ -73,7 +71,7 @@ static void announce(const struct plan *plan, const char *id)
 {
     if (plan->steps.count == 0)
         print_message("nothing to change");
-    else if (id && plan_runs_command(plan))
+    else if (id && steps_run_command(&plan->steps))
         print_message("done, and journalled as entry %s", id);
     else if (id)
         print_message("committed as entry %s; `gpuadm%s undo %s` reverses it", id,
@@ -93,28 +91,43 @@ static enum exit_status demand_name(const struct plan *plan, const struct step *
     return batch_fail(output, &err);
 }
 
+static void print_new_impact(const struct plan *plan, const struct output *output)
+{
+    struct page page = { plan->arena };
+
+    print_message("the cluster has changed since the impact was worked out");
+    if (output_is_data(output) || output->format == FORMAT_NAME)
+        return;
+    page_impact(&page, plan);
+    print_page(output, stdout, &page);
+    fflush(stdout);
+}
+
 static enum exit_status carry_out(struct plan *plan, bool dry_run, const struct output *output)
 {
-    bool stopped = findings_blocker(&plan->findings) != NULL;
-    struct progress progress = { 0 };
-    struct commit_hook hook = { progress_of_commit, &progress };
-    const char *id = NULL;
-    struct error err;
-    bool ok;
+    struct commit *commit;
 
     if (!output_is_data(output))
         print_plan(plan, output);
-    ok = stopped || (dry_run ? plan_rehearse(plan, &err) : session_commit(plan, &hook, &id, &err));
-    progress_erase(&progress);
-    if (output_is_data(output))
-        print_data(output, outcome_json(plan, id, ok ? NULL : &err));
-    if (stopped)
+    if (findings_blocker(&plan->findings)) {
+        if (output_is_data(output))
+            print_data(output, outcome_json(plan, NULL, NULL));
         return explain_stop(plan);
-    if (!ok) {
-        print_message("%s", err.message);
-        return exit_status_of(&err);
     }
-    announce(plan, id);
+    commit = commit_start(plan, dry_run);
+    drive_commit(commit);
+    if (output_is_data(output))
+        print_data(output, outcome_json(plan, commit->id,
+                                        commit->phase == COMMIT_FAILED ? &commit->error : NULL));
+    if (commit->phase == COMMIT_BLOCKED) {
+        print_new_impact(plan, output);
+        return explain_stop(plan);
+    }
+    if (commit->phase == COMMIT_FAILED) {
+        print_message("%s", commit->error.message);
+        return exit_status_of(&commit->error);
+    }
+    announce(plan, commit->id);
     return EXIT_DONE;
 }
 

@@ -14,19 +14,21 @@ bool progress_of_reading(void *context, size_t objects)
     return true;
 }
 
-bool progress_of_commit(void *context, const struct step *step, size_t done, size_t total)
+void progress_of_commit(struct progress *progress, const struct commit *commit)
 {
-    struct progress *progress = context;
-
-    /* A command writes to the terminal itself. */
-    if (!step || step->run) {
+    if (commit->phase != COMMIT_WRITING || commit_needs_terminal(commit)) {
         progress_erase(progress);
-    } else if (clock_ticks() >= progress->due && isatty(STDERR_FILENO)) {
-        if ((progress->shown = done > 0))
-            fprintf(stderr, "\rgpuadm: writing %zu of %zu", done + 1, total);
-        progress->due = clock_ticks() + PROGRESS_MS;
+        return;
     }
-    return true;
+    if (clock_ticks() < progress->due || !isatty(STDERR_FILENO))
+        return;
+    /* A quick commit shows nothing. */
+    if (progress->due && commit->done < commit->plan->steps.count) {
+        fprintf(stderr, "\rgpuadm: writing %zu of %zu", commit->done + 1,
+                commit->plan->steps.count);
+        progress->shown = true;
+    }
+    progress->due = clock_ticks() + PROGRESS_MS;
 }
 
 void progress_erase(struct progress *progress)

@@ -9,8 +9,9 @@ struct progress {
     bool shown;
 };
 
-/* The hook of a source, and of a commit. Each takes a struct progress, and never cancels. */
+/* The hook of a source. It takes a struct progress, and never cancels. */
 bool progress_of_reading(void *progress, size_t objects);
-bool progress_of_commit(void *progress, const struct step *step, size_t done, size_t total);
+/* Call it before each commit_advance. */
+void progress_of_commit(struct progress *progress, const struct commit *commit);
 /* Call it before anything else is printed. */
 void progress_erase(struct progress *progress);

@@ -32,9 +32,8 @@ static const char *time_text(struct arena *arena, moment when)
 
 static json_t *changes_json(const struct cell *cell)
 {
-    const struct entry *entry = cell->value;
     struct arena scratch = { 0 };
-    json_t *json = steps_json(&scratch, &entry->steps);
+    json_t *json = steps_json(&journal_read_steps(&scratch, cell->value)->steps);
 
     arena_release(&scratch);
     return json;
@@ -87,19 +86,21 @@ static void show_entry(struct report *report, const struct entry *entry)
 static bool history(const struct call *call, struct report *report, struct error *err)
 {
     const char *id = values_text(&call->values, "id");
-    entry_list entries = { 0 };
+    struct journal_reader reader;
+    const struct entry *entry;
 
-    if (!journal_read(call->arena, &entries, err))
-        return false;
-    if (!id)
-        report_table(report, columns, "Nothing has been committed yet.");
-    for (size_t i = entries.count; i-- > 0;) {
-        if (!id)
-            add_row(&report->table, &entries.items[i]);
-        else if (streq(entries.items[i].id, id))
-            show_entry(report, &entries.items[i]);
+    if (id) {
+        if (!(entry = journal_find(report->arena, id, err)))
+            return false;
+        show_entry(report, journal_read_steps(report->arena, entry));
+        return true;
     }
-    return !id || report->json || fail(err, ERROR_NOT_FOUND, "the history has no entry \"%s\"", id);
+    if (!journal_open(report->arena, &reader, err))
+        return false;
+    report_table(report, columns, "Nothing has been committed yet.");
+    while ((entry = journal_next(&reader)))
+        add_row(&report->table, entry);
+    return true;
 }
 
 static bool undo(const struct call *call, struct plan *plan, struct error *err)
@@ -118,21 +119,22 @@ static bool undo(const struct call *call, struct plan *plan, struct error *err)
 
 static string_list suggest_entries(const struct call *call)
 {
-    entry_list entries = { 0 };
+    struct journal_reader reader;
     string_list ids = { 0 };
     struct error ignored;
 
-    journal_read(call->arena, &entries, &ignored);
-    for (size_t i = entries.count; i-- > 0;)
-        if (!call->command->change || !*entries.items[i].undone_by)
-            vec_push(call->arena, &ids, entries.items[i].id);
+    if (!journal_open(call->arena, &reader, &ignored))
+        return ids;
+    for (const struct entry *entry; (entry = journal_next(&reader));)
+        if (!call->command->change || !*entry->undone_by)
+            vec_push(call->arena, &ids, entry->id);
     return ids;
 }
 
 const struct command history_commands[] = {
     { "history", "List what has been committed, newest first, or show one entry", entry_form, 0,
       history, .suggest = suggest_entries, .flags = COMMAND_OFFLINE },
-    { "undo", "Reverse an entry; by default the newest of this source that stands", entry_form,
+    { "undo", "Undo a change (default: the latest on this cluster)", entry_form,
       KINDS_SETTINGS_IMPACT | KINDS_KUEUE, .change = undo, .suggest = suggest_entries,
       .flags = COMMAND_ALONE | COMMAND_CLUSTER_OPTIONAL },
     { 0 },

@@ -26,7 +26,8 @@ static bool switch_profile(const struct call *call, struct plan *plan,
     if (profile->codec != &hardware_profile_codec)
         return plan_put(plan, doc, err);
     /* The dashboard's toggle leaves the date of these alone. */
-    plan_restore(plan, profile->object->id, doc_copy(plan->arena, profile->object->doc), doc);
+    plan_add(plan, (struct step){ &step_update, profile->object->id,
+                                  doc_copy(plan->arena, profile->object->doc), doc });
     return true;
 }
 

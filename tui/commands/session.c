@@ -4,10 +4,7 @@
 #include "core/change/journal.h"
 #include "core/probe/probe.h"
 
-#include <signal.h>
 #include <stdlib.h>
-
-static const int stop_signals[] = { SIGHUP, SIGINT, SIGTERM };
 
 /* As kubectl reads it: seconds, or numbers with units such as 1m30s. Zero is no limit. */
 static bool parse_timeout(struct arena *arena, const char *text, int64_t *milliseconds)
@@ -47,53 +44,21 @@ const char *session_write_ban(const struct call *call)
 
 const char *session_unfinished(struct arena *arena)
 {
-    struct entry entry;
+    struct arena scratch = { 0 };
+    struct journal_reader reader;
+    struct error ignored;
+    const struct entry *entry =
+        journal_open(&scratch, &reader, &ignored) ? journal_next(&reader) : NULL;
+    const char *sentence = NULL;
 
-    if (!journal_unfinished(arena, &entry))
-        return NULL;
-    return arena_printf(arena,
-                        "entry %s is unfinished: %s. See `gpuadm history %s`; `gpuadm undo %s` "
-                        "reverses what was written",
-                        entry.id, entry.failure, entry.id, entry.id);
-}
-
-static bool proceed_unless_signalled(void *context, const struct step *step, size_t done,
-                                     size_t total)
-{
-    const struct commit_hook *inner = *(const struct commit_hook **)context;
-    sigset_t pending;
-
-    sigpending(&pending);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-        if (sigismember(&pending, stop_signals[i]))
-            return false;
-    return inner->proceed(inner->context, step, done, total);
-}
-
-bool session_commit(struct plan *plan, const struct commit_hook *hook, const char **id,
-                    struct error *err)
-{
-    struct source_options *options = &plan->source->options;
-    bool (*progress)(void *, size_t) = options->progress;
-    sigset_t held;
-    bool ok;
-
-    /* They stay blocked, so that the outcome is still reported; the console unblocks them itself.
-     */
-    sigemptyset(&held);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
-        struct sigaction action;
-
-        /* Under nohup a hang-up is not meant to stop anything. */
-        if (sigaction(stop_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&held, stop_signals[i]);
-    }
-    sigprocmask(SIG_BLOCK, &held, NULL);
-    /* Only `hook` may stop a commit, since it does so between steps. */
-    options->progress = NULL;
-    ok = plan_commit(plan, &(struct commit_hook){ proceed_unless_signalled, &hook }, id, err);
-    options->progress = progress;
-    return ok;
+    if (entry && entry->killed)
+        sentence =
+            arena_printf(arena,
+                         "entry %s is unfinished: %s. See `gpuadm history %s`; `gpuadm undo %s` "
+                         "reverses what was written",
+                         entry->id, entry->failure, entry->id, entry->id);
+    arena_release(&scratch);
+    return sentence;
 }
 
 void session_assess(struct plan *plan)

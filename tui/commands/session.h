@@ -1,7 +1,6 @@
-/* What batch mode and the console share around a command: its source, and a commit's signals. */
+/* What batch mode and the console share around a command: its source, and its plan. */
 #pragma once
 
-#include "core/change/commit.h"
 #include "tui/commands/command.h"
 
 /* Reads the options that choose a source. The result borrows from the call. */
@@ -13,10 +12,3 @@ const char *session_write_ban(const struct call *call);
 void session_assess(struct plan *plan);
 /* A sentence about a commit that was killed half way, or NULL. */
 const char *session_unfinished(struct arena *arena);
-
-/*
- * plan_commit, with SIGHUP, SIGINT and SIGTERM held back: one that comes lets the step under way
- * finish and then counts as a failure.
- */
-bool session_commit(struct plan *plan, const struct commit_hook *hook, const char **id,
-                    struct error *err);

@@ -1,5 +1,6 @@
 #include "tui/console/console.h"
 
+#include "core/source/poller.h"
 #include "tui/commands/session.h"
 #include "tui/console/frame.h"
 #include "tui/console/header.h"
@@ -53,7 +54,11 @@ static void close_top(struct console *console)
 
 void panel_pop(struct console *console, struct panel *panel, int unused)
 {
+    const struct panel_type *type = console->top->type;
+
     (void)panel, (void)unused;
+    if (type->may_close && !type->may_close(console, console->top))
+        return;
     if (console->top->below)
         close_top(console);
 }
@@ -106,6 +111,7 @@ static struct source *open_source(struct console *console, const char *context, 
     options.context = context ? context : options.context;
     options.namespace =
         console->namespace ? arena_strdup(&console->history_arena, console->namespace) : NULL;
+    options.poller = console->poller;
     options.progress = show_waiting;
     options.context_of_hooks = console;
     options.lend_terminal = lend_terminal;
@@ -127,7 +133,7 @@ bool console_switch_context(struct console *console, const char *context, struct
     return true;
 }
 
-void console_draw(struct console *console)
+static void console_draw(struct console *console)
 {
     hotspots_clear(&console->hotspots);
     frame_draw(console, screen_begin());
@@ -178,17 +184,21 @@ static void loop(struct console *console)
             wait_ms = min_int(wait_ms, (int)(next_frame - clock_ticks()));
         }
         /* curses may hold further keys that poll cannot see. */
-        if (!pressed)
-            source_wait(console->source, STDIN_FILENO, max_int(wait_ms, 0));
+        if (!pressed && !source_advance(console->source, &wait_ms))
+            poller_wait(console->poller, &(int){ STDIN_FILENO }, 1, max_int(wait_ms, 0));
     }
     buf_release(&key.text);
 }
 
-static void release(struct console *console)
+static void close_panels(struct console *console)
 {
     while (console->top)
         close_top(console);
     free_closed(console);
+}
+
+static void release(struct console *console)
+{
     source_close(console->retired);
     source_close(console->source);
     arena_release(&console->meter_arena);
@@ -199,7 +209,9 @@ static void release(struct console *console)
 
 bool console_run(const struct call *launch, const struct settings *settings, struct error *err)
 {
-    struct console console = { launch, settings->keymap,
+    struct console console = { launch,
+                               settings->keymap,
+                               .poller = arena_new(launch->arena, struct poller),
                                .subjects = arena_json(launch->arena, json_object()),
                                .write_ban = session_write_ban(launch),
                                .read_only = values_switch(&launch->options, "read-only", false) };
@@ -224,6 +236,7 @@ bool console_run(const struct call *launch, const struct settings *settings, str
         if (unfinished)
             error_set(&console.message, ERROR_INCOMPLETE, "", "%s", unfinished);
         loop(&console);
+        close_panels(&console);
         screen_close();
     }
     release(&console);

@@ -27,8 +27,10 @@ struct panel_type {
     /* Optional: catches up with the cluster. Returns the milliseconds until it has more to do. */
     int (*refresh)(struct console *console, struct panel *panel);
     void (*release)(struct panel *panel); /* optional: frees what the arena does not hold */
-    bool floats;                          /* the panel below shows around it */
-    bool modal;                           /* the console's own keys do not reach through it */
+    /* Optional: asked before panel_pop closes it; false keeps it open. */
+    bool (*may_close)(struct console *console, struct panel *panel);
+    bool floats; /* the panel below shows around it */
+    bool modal;  /* the console's own keys do not reach through it */
 };
 
 struct panel {
@@ -40,6 +42,7 @@ struct panel {
 struct console {
     const struct call *launch; /* holds the program's options */
     struct keymap keymap;
+    struct poller *poller; /* the loop waits here, for the terminal and every server */
     struct source *source, *retired;
     char *namespace;       /* NULL for all */
     const char *write_ban; /* the option that forbids commits, or NULL */
@@ -70,8 +73,7 @@ enum { IDLE_MS = 1000, WHEEL_ROWS = 3 };
 bool console_run(const struct call *launch, const struct settings *settings, struct error *err);
 /* Replaces the source with that of another kubeconfig context. */
 bool console_switch_context(struct console *console, const char *context, struct error *err);
-/* Draws a frame now, in the middle of a long job. */
-void console_draw(struct console *console);
+
 void console_say(struct console *console, const char *format, ...) PRINTF_LIKE(2, 3);
 void console_complain(struct console *console, const struct error *err);
 /* Starts following the kinds; true once none of them is still on its way. */

@@ -19,7 +19,7 @@ static struct {
     struct termios original;
 } screen;
 
-static volatile sig_atomic_t told_to_end, told_to_stop;
+static volatile sig_atomic_t told_to_end, interrupted, told_to_stop;
 
 static void send_text(const char *text)
 {
@@ -32,6 +32,8 @@ static void note_signal(int number)
 {
     if (number == SIGTSTP)
         told_to_stop = true;
+    else if (number == SIGINT || number == SIGQUIT)
+        interrupted = true;
     else
         told_to_end = true;
 }
@@ -128,7 +130,7 @@ void screen_lend(bool lent)
         endwin();
     } else {
         /* A ctrl-c that was meant for the other program is not meant for us. */
-        told_to_end = false;
+        interrupted = false;
         reset_prog_mode();
         screen_invalidate();
     }
@@ -155,15 +157,7 @@ bool screen_attend(void)
         told_to_stop = false;
         screen_suspend();
     }
-    return !told_to_end && poll(&input, 1, 0) <= 0;
-}
-
-void screen_unblock_signals(void)
-{
-    sigset_t none;
-
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    return !told_to_end && !interrupted && poll(&input, 1, 0) <= 0;
 }
 
 struct rect screen_area(void)

@@ -20,8 +20,6 @@ void screen_lend(bool lent);
 void screen_suspend(void);
 /* Acts on a stop signal. False once we have been told to end or the terminal has gone. */
 bool screen_attend(void);
-/* Lets through the signals that a commit held back. */
-void screen_unblock_signals(void);
 
 struct rect screen_area(void);
 /* A frame is drawn from blank between these two; only what differs from the last is sent. */

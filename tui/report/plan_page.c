@@ -5,10 +5,10 @@ void page_steps(struct page *page, const step_list *steps)
     vec_each(step, steps) {
         page_gap(page);
         page_line(page,
-                  !step->before ? ROLE_ADDED
-                  : step->after ? ROLE_WARNING
-                                : ROLE_REMOVED,
-                  "%s ", step_action(step));
+                  step->type->creates   ? ROLE_ADDED
+                  : step->type->deletes ? ROLE_REMOVED
+                                        : ROLE_WARNING,
+                  "%s ", step->type->action);
         page_put(page, ROLE_HEADING, "%s", target_text(page->arena, step->target));
         if (step->status != STEP_PLANNED)
             page_put(page, step->status == STEP_DONE ? ROLE_MUTED : ROLE_ERROR, " (%s)",

@@ -1,0 +1,91 @@
+/* One step of a plan, and the table of what each type of step does. */
+#pragma once
+
+#include "core/doctor/finding.h"
+#include "core/source/request.h"
+
+enum step_status { STEP_PLANNED, STEP_DONE, STEP_FAILED, STEP_REVERTED, STEP_UNKNOWN };
+
+/* The errors that the user has chosen to accept. */
+struct waivers {
+    bool causes[CAUSE_COUNT];
+};
+
+struct step {
+    const struct step_type *type;
+    struct target target;
+    json_t *before, *after; /* the target's states; its type says which of them it has */
+    enum step_status status;
+    bool confirmed; /* its confirmation was typed */
+    struct waivers waivers;
+    const struct run_request *run; /* see local.h; it is not journalled */
+};
+typedef VEC(struct step) step_list;
+
+struct step_task;
+/* Does a part of a task, and never waits: it ends with task_continue or task_end. */
+typedef void task_function(struct step_task *task);
+
+/* One dry run or real run of a step, which may take many turns of the loop. */
+struct step_task {
+    struct plan *plan;
+    struct step *step;
+    bool dry_run;
+    unsigned attempts;              /* for the type's own use */
+    struct source_request *request; /* what `next` waits for */
+    task_function *next;            /* NULL once it has ended */
+    enum step_status outcome;
+    struct error error; /* unless the outcome is STEP_DONE */
+};
+
+struct step_type {
+    const char *name;    /* in the journal, so it must never change */
+    const char *action;  /* on screen and in JSON */
+    bool creates;        /* it has no `before` */
+    bool deletes;        /* it has no `after` */
+    bool local;          /* its target is on this machine, and has no kind */
+    bool goes_last;      /* after all steps that do not */
+    bool takes_terminal; /* it runs another program, so nothing of its entry can be undone */
+
+    /* What a diff shows of a state, which may be NULL. */
+    const char *(*describe)(struct arena *arena, const json_t *state);
+    /* Optional: what must be typed before the commit, or NULL. */
+    const char *(*confirmation)(struct arena *arena, const struct step *step);
+    /* Checks that it could be performed, and changes nothing. */
+    task_function *dry_run;
+    /* Leaves in the step's `after` what was really stored. */
+    task_function *perform;
+    /*
+     * NULL if it cannot be taken back. Sets `reverse` to the step that does that to the state
+     * `now`, which is NULL if the target is gone. Leaves it alone if there is nothing to take back,
+     * and fails if that would overwrite a later change.
+     */
+    bool (*reverse)(struct arena *arena, const struct step *step, json_t *now, struct step *reverse,
+                    struct error *err);
+};
+
+extern const struct step_type step_create, step_update, step_delete, step_create_file,
+    step_update_file, step_delete_file, step_run;
+
+/* NULL if there is none of that name. */
+const struct step_type *step_type_find(const char *name);
+
+/*
+ * Has `next` called once `request` is answered. Without a request it is called a moment later,
+ * unless the commit is stopped first.
+ */
+void task_continue(struct step_task *task, struct source_request *request, task_function *next);
+/* Puts "cannot ACTION TARGET: " before the task's `error`. */
+void task_name_step(struct step_task *task);
+/* Set the task's `error` first, unless the outcome is STEP_DONE. */
+void task_end(struct step_task *task, enum step_status outcome);
+
+const char *step_status_name(enum step_status status);
+/* What must be typed before the commit, or NULL. */
+const char *step_confirmation(struct arena *arena, const struct step *step);
+const char *step_diff(struct arena *arena, const struct step *step);
+/* Whether the steps touch no cluster, which makes their entry belong to every source. */
+bool steps_are_local(const step_list *steps);
+bool steps_run_command(const step_list *steps);
+/* The public form of the steps; a new reference. */
+json_t *steps_json(const step_list *steps);

@@ -1,0 +1,273 @@
+/* The steps that create, update and delete an object of the cluster. */
+#include "core/base/patch.h"
+#include "core/base/yaml_write.h"
+#include "core/change/conflict.h"
+#include "core/change/plan.h"
+#include "core/change/runtime_trial.h"
+#include "core/model/dashboard.h"
+#include "core/model/profile.h"
+
+enum { MOST_ATTEMPTS = 5 };
+
+static const char *describe(struct arena *arena, const json_t *state)
+{
+    return yaml_text(arena, manifest_clean(arena, state));
+}
+
+static const char *display_name(struct arena *arena, const struct step *step)
+{
+    const struct kind *kind = step->target.kind;
+
+    if (!kind->display_name)
+        return step->target.name;
+    return text_or(squeezed(arena, kind->display_name(step->before)), step->target.name);
+}
+
+static const char *api_version(const struct step *step)
+{
+    return doc_text(step->type->creates ? step->after : step->before, "apiVersion");
+}
+
+static struct source_request *send_write(struct plan *plan, const struct step *step, bool dry_run)
+{
+    struct write write = {
+        .verb = WRITE_PATCH,
+        .target = step->target,
+        .api_version = api_version(step),
+        .body = step->after,
+        .uid = doc_text(step->before, "metadata.uid"),
+        .resource_version = doc_text(step->before, "metadata.resourceVersion"),
+        .dry_run = dry_run,
+    };
+
+    if (step->type->creates)
+        write.verb = WRITE_CREATE;
+    else if (step->type->deletes)
+        write.verb = WRITE_DELETE;
+    else
+        write.body = patch_between(plan->arena, step->before, step->after);
+    return request_write(plan->source, plan->arena, &write);
+}
+
+static struct source_request *send_fetch(struct plan *plan, const struct step *step)
+{
+    return request_fetch(plan->source, plan->arena, step->target, api_version(step));
+}
+
+/* Moves the step onto the object as it is now, if the fields that it changes are untouched. */
+static bool rebase(struct arena *arena, struct step *step, json_t *current, struct error *err)
+{
+    if (!streq(doc_text(current, "metadata.uid"), doc_text(step->before, "metadata.uid")))
+        return fail(err, ERROR_CONFLICT,
+                    "conflict: %s has been deleted and made again in the meantime",
+                    target_text(arena, step->target));
+    if (step->type->deletes) {
+        if (!change_still_holds(arena, step->before, current, err))
+            return false;
+    } else {
+        json_t *after = change_rebased(arena, step->before, step->after, current, err);
+
+        if (!after)
+            return false;
+        step->after = after;
+    }
+    step->before = current;
+    return true;
+}
+
+static void on_second_dry_run(struct step_task *task)
+{
+    task_end(task, task->request->reply ? STEP_FAILED : STEP_UNKNOWN);
+}
+
+static bool has_taken_effect(struct arena *arena, const struct step *step,
+                             const struct source_request *fetch)
+{
+    struct error ignored;
+
+    if (step->type->deletes)
+        return !fetch->reply && fetch->error.code == ERROR_NOT_FOUND;
+    return fetch->reply &&
+           json_equal(change_rebased(arena, step->before, step->after, fetch->reply, &ignored),
+                      fetch->reply);
+}
+
+/* After a write that got no clear answer, the object shows whether it happened. */
+static void on_outcome(struct step_task *task)
+{
+    struct arena *arena = task->plan->arena;
+    json_t *current = task->request->reply;
+    struct step again = *task->step;
+    struct error ignored;
+
+    if (has_taken_effect(arena, task->step, task->request)) {
+        task->step->after = current;
+        task_end(task, STEP_DONE);
+        return;
+    }
+    /* It may still happen, unless the server has answered and so is no longer at work on it. */
+    if (task->error.code != ERROR_SERVER) {
+        task_end(task, STEP_UNKNOWN);
+        return;
+    }
+    if (current && !again.type->creates)
+        rebase(arena, &again, current, &ignored);
+    task_continue(task, send_write(task->plan, &again, true), on_second_dry_run);
+}
+
+/* Admission names no field when it refuses a whole kind. */
+static void explain_refusal(struct step_task *task)
+{
+    const struct step *step = task->step;
+    const char *retirement = profile_retirement(step->target.kind);
+    struct error *err = &task->error;
+    bool refused =
+        err->code == ERROR_INVALID ||
+        (err->code == ERROR_FORBIDDEN && dashboard_is_third_generation(task->plan->before));
+
+    if (err->code == ERROR_CONNECTION || err->code == ERROR_UNAUTHORIZED)
+        return;
+    task_name_step(task);
+    if (retirement && refused && !*err->field && !step->type->deletes)
+        error_append(err, "\n%s", retirement);
+}
+
+static task_function perform;
+
+static void on_current_state(struct step_task *task)
+{
+    json_t *current = task->request->reply;
+
+    task->error = task->request->error;
+    if (!current || !rebase(task->plan->arena, task->step, current, &task->error)) {
+        task_end(task, STEP_FAILED);
+        return;
+    }
+    task->plan->rebased = true;
+    perform(task);
+}
+
+static void on_reply(struct step_task *task)
+{
+    struct step *step = task->step;
+    enum error_code code = task->request->error.code;
+
+    if (task->request->reply) {
+        if (!task->dry_run && !step->type->deletes)
+            step->after = task->request->reply;
+        task_end(task, STEP_DONE);
+        return;
+    }
+    if (code == ERROR_CONFLICT && !step->type->creates && ++task->attempts < MOST_ATTEMPTS) {
+        task_continue(task, send_fetch(task->plan, step), on_current_state);
+        return;
+    }
+    task->error = task->request->error;
+    explain_refusal(task);
+    if (!task->dry_run && (code == ERROR_NO_REPLY || code == ERROR_SERVER))
+        task_continue(task, send_fetch(task->plan, step), on_outcome);
+    else
+        task_end(task, STEP_FAILED);
+}
+
+static void perform(struct step_task *task)
+{
+    task_continue(task, send_write(task->plan, task->step, task->dry_run), on_reply);
+}
+
+static void on_runtime_trial(struct step_task *task)
+{
+    if (runtime_trial_passed(task->request, &task->error))
+        perform(task);
+    else
+        task_end(task, STEP_FAILED);
+}
+
+static bool makes_namespace_of(const struct plan *plan, const struct step *step)
+{
+    return !cluster_find(plan->before, KIND_NAMESPACE, "", step->target.namespace) &&
+           cluster_find(plan->after, KIND_NAMESPACE, "", step->target.namespace);
+}
+
+static void dry_run_step(struct step_task *task)
+{
+    struct source_request *trial;
+
+    /* The server refuses a dry run in a namespace that is not there yet. */
+    if (makes_namespace_of(task->plan, task->step))
+        task_end(task, STEP_DONE);
+    else if ((trial = runtime_trial_start(task->plan, task->step)))
+        task_continue(task, trial, on_runtime_trial);
+    else
+        perform(task);
+}
+
+static bool reverse_create(struct arena *arena, const struct step *step, json_t *now,
+                           struct step *reverse, struct error *err)
+{
+    if (!now)
+        return true;
+    if (!change_still_holds(arena, step->after, now, err))
+        return false;
+    *reverse = (struct step){ &step_delete, step->target, .before = now };
+    return true;
+}
+
+static bool reverse_update(struct arena *arena, const struct step *step, json_t *now,
+                           struct step *reverse, struct error *err)
+{
+    json_t *restored;
+
+    if (!now)
+        return fail(err, ERROR_CONFLICT, "conflict: %s has been deleted since",
+                    target_text(arena, step->target));
+    if (!(restored = change_rebased(arena, step->after, step->before, now, err)))
+        return false;
+    *reverse = (struct step){ &step_update, step->target, now, restored };
+    return true;
+}
+
+static bool reverse_delete(struct arena *arena, const struct step *step, json_t *now,
+                           struct step *reverse, struct error *err)
+{
+    /* Then the delete never happened. */
+    if (now && step->status == STEP_UNKNOWN)
+        return true;
+    if (now)
+        return fail(err, ERROR_EXISTS, "conflict: %s exists again",
+                    target_text(arena, step->target));
+    *reverse =
+        (struct step){ &step_create, step->target, .after = manifest_clean(arena, step->before) };
+    return true;
+}
+
+const struct step_type step_create = {
+    .name = "create",
+    .action = "create",
+    .creates = true,
+    .describe = describe,
+    .dry_run = dry_run_step,
+    .perform = perform,
+    .reverse = reverse_create,
+};
+
+const struct step_type step_update = {
+    .name = "update",
+    .action = "update",
+    .describe = describe,
+    .dry_run = dry_run_step,
+    .perform = perform,
+    .reverse = reverse_update,
+};
+
+const struct step_type step_delete = {
+    .name = "delete",
+    .action = "delete",
+    .deletes = true,
+    .goes_last = true,
+    .describe = describe,
+    .confirmation = display_name,
+    .dry_run = dry_run_step,
+    .perform = perform,
+    .reverse = reverse_delete,
+};
