@@ -1,5 +1,7 @@
 #include "forms/suggest.h"
 
+#include "core/base/map.h"
+
 string_list suggest_names(struct arena *arena, const struct cluster *cluster, kind_set kinds)
 {
     string_list all = { 0 }, names = { 0 };
@@ -47,9 +49,9 @@ static string_list offering_names(struct arena *arena, const struct cluster *clu
     string_list names = { 0 };
 
     vec_each(offering, &offerings)
-        strings_add_once(arena, &names, offering->name);
+        vec_push(arena, &names, offering->name);
     strings_sort(&names);
-    return names;
+    return strings_distinct(arena, &names);
 }
 
 string_list suggest_images(struct arena *arena, const struct cluster *cluster)
@@ -90,13 +92,13 @@ static string_list from_taints(struct arena *arena, const struct cluster *cluste
     cluster_each(object, cluster, KIND_NODE)
         vec_each(taint, &as_node(object)->taints)
             if (!taint_is_transient(taint) && *part(arena, taint))
-                strings_add_once(arena, has_accelerator(as_node(object)) ? &first : &rest,
-                                 part(arena, taint));
+                vec_push(arena, has_accelerator(as_node(object)) ? &first : &rest,
+                         part(arena, taint));
     strings_sort(&first);
     strings_sort(&rest);
     vec_each(text, &rest)
-        strings_add_once(arena, &first, *text);
-    return first;
+        vec_push(arena, &first, *text);
+    return strings_distinct(arena, &first);
 }
 
 static const char *key_of(struct arena *arena, const struct taint *taint)

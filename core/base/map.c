@@ -67,6 +67,32 @@ bool set_add(struct arena *arena, struct string_set *set, const char *key)
     return set_intern(arena, set, key) == count;
 }
 
+static struct string_set set_of(struct arena *arena, const string_list *list)
+{
+    struct string_set set = { 0 };
+
+    vec_each(text, list)
+        set_add(arena, &set, *text);
+    return set;
+}
+
+string_list strings_distinct(struct arena *arena, const string_list *list)
+{
+    return set_of(arena, list).keys;
+}
+
+string_list strings_without(struct arena *arena, const string_list *list,
+                            const string_list *unwanted)
+{
+    struct string_set set = set_of(arena, unwanted);
+    string_list rest = { 0 };
+
+    vec_each(text, list)
+        if (!set_has(&set, *text))
+            vec_push(arena, &rest, *text);
+    return rest;
+}
+
 void *map_item(void *items, size_t size, size_t position)
 {
     return position == NOT_IN_SET ? NULL : (char *)items + position * size;

@@ -22,6 +22,11 @@ size_t set_intern(struct arena *arena, struct string_set *set, const char *key);
 /* False if the key was there already. */
 bool set_add(struct arena *arena, struct string_set *set, const char *key);
 
+/* These keep the order of the list, and borrow its strings. */
+string_list strings_distinct(struct arena *arena, const string_list *list);
+string_list strings_without(struct arena *arena, const string_list *list,
+                            const string_list *unwanted);
+
 static inline bool set_has(const struct string_set *set, const char *key)
 {
     return set_position(set, key) != NOT_IN_SET;

@@ -1,20 +1,10 @@
 /* What a change to a profile does to its capacity and to the workloads that were made from it. */
 #include "core/change/impact.h"
 
+#include "core/base/map.h"
 #include "core/doctor/verdict.h"
 #include "core/sim/admission.h"
 #include "core/sim/reach.h"
-
-static string_list missing_from(struct arena *arena, const string_list *all,
-                                const string_list *kept)
-{
-    string_list missing = { 0 };
-
-    vec_each(name, all)
-        if (!strings_contain(kept, *name))
-            vec_push(arena, &missing, *name);
-    return missing;
-}
 
 void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
                             const struct sim *after_sim, const struct profile *old,
@@ -27,8 +17,8 @@ void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
 
     if (old)
         before = profile_reach(arena, plan->before, old);
-    lost = missing_from(arena, &before.eligible, &after.eligible);
-    gained = missing_from(arena, &after.eligible, &before.eligible);
+    lost = strings_without(arena, &before.eligible, &after.eligible);
+    gained = strings_without(arena, &after.eligible, &before.eligible);
     if (old)
         finding_add(&plan->findings, lost.count ? SEVERITY_WARNING : SEVERITY_NOTE,
                     CAUSE_CAPACITY_CHANGE, new->object->id,

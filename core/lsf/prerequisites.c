@@ -1,6 +1,7 @@
 /* What the connector needs of the Kubernetes cluster. */
 #include "core/lsf/connector.h"
 
+#include "core/base/map.h"
 #include "core/model/pod.h"
 #include "core/model/vendor.h"
 
@@ -57,10 +58,11 @@ static void examine_node(struct findings *findings, const struct lsf_host *host,
 }
 
 /* Returns the nodes that LSF would schedule on. */
-static string_list examine_hosts(struct plan *plan, const struct lsf_tree *tree)
+static struct string_set examine_hosts(struct plan *plan, const struct lsf_tree *tree)
 {
     lsf_host_list hosts = lsf_hosts(tree);
-    string_list known = { 0 }, managed = { 0 }, strangers = { 0 };
+    struct string_set known = { 0 }, managed = { 0 };
+    string_list strangers = { 0 };
 
     vec_each(host, &hosts) {
         const struct object *node = lsf_node_of(plan->after, host);
@@ -72,12 +74,12 @@ static string_list examine_hosts(struct plan *plan, const struct lsf_tree *tree)
         if (!node)
             continue;
         examine_node(&plan->findings, host, node);
-        vec_push(plan->arena, &known, node->id.name);
+        set_add(plan->arena, &known, node->id.name);
         if (host->is_kubernetes)
-            vec_push(plan->arena, &managed, node->id.name);
+            set_add(plan->arena, &managed, node->id.name);
     }
     cluster_each(node, plan->after, KIND_NODE)
-        if (!strings_contain(&known, node->id.name))
+        if (!set_has(&known, node->id.name))
             vec_push(plan->arena, &strangers, node->id.name);
     if (strangers.count > 0)
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_HOSTS, conf_target(tree->cluster),
@@ -87,17 +89,18 @@ static string_list examine_hosts(struct plan *plan, const struct lsf_tree *tree)
 }
 
 static void examine_schedulers(struct plan *plan, const struct lsf_tree *tree,
-                               const string_list *managed)
+                               const struct string_set *managed)
 {
-    string_list rivals = { 0 }, plugins = { 0 };
+    string_list rivals = { 0 };
+    struct string_set plugins = { 0 };
 
     cluster_each(object, plan->after, KIND_POD) {
         const struct pod *pod = as_pod(object);
 
-        if (!pod_holds_resources(pod) || !strings_contain(managed, pod->node_name))
+        if (!pod_holds_resources(pod) || !set_has(managed, pod->node_name))
             continue;
         if (strstr(object->id.name, "nvidia-device-plugin"))
-            strings_add_once(plan->arena, &plugins, pod->node_name);
+            set_add(plan->arena, &plugins, pod->node_name);
         if (resources_get(&pod->requests, "nvidia.com/gpu") > 0 &&
             !starts_with(pod->scheduler, "lsf"))
             vec_push(plan->arena, &rivals, target_path(plan->arena, object->id));
@@ -109,11 +112,11 @@ static void examine_schedulers(struct plan *plan, const struct lsf_tree *tree,
                     strings_phrase(plan->arena, &rivals, 4));
         finding_remedy(&plan->findings, "Give every GPU pod schedulerName: lsf");
     }
-    if (plugins.count > 0)
+    if (plugins.keys.count > 0)
         finding_add(
             &plan->findings, SEVERITY_WARNING, CAUSE_LSF_SCHEDULERS, conf_target(tree->cluster),
             "NVIDIA's device plugin runs on %s, where the kubelet may pick other GPUs than LSF did",
-            strings_phrase(plan->arena, &plugins, 4));
+            strings_phrase(plan->arena, &plugins.keys, 4));
 }
 
 void lsf_examine_cluster(struct plan *plan, const struct lsf_tree *tree, const char *version,
@@ -132,7 +135,7 @@ void lsf_examine_cluster(struct plan *plan, const struct lsf_tree *tree, const c
                                        why.message));
     }
     if (cluster_knows(plan->after, KIND_BIT(KIND_NODE))) {
-        string_list managed = examine_hosts(plan, tree);
+        struct string_set managed = examine_hosts(plan, tree);
 
         examine_schedulers(plan, tree, &managed);
     }

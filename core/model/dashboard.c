@@ -1,5 +1,7 @@
 #include "core/model/dashboard.h"
 
+#include "core/base/map.h"
+
 #include <stdlib.h>
 
 const char *const dashboard_usual_namespaces[] = { "redhat-ods-applications", "opendatahub", NULL };
@@ -79,11 +81,9 @@ bool dashboard_is_third_generation(const struct cluster *cluster)
 string_list dashboard_list(struct arena *arena, const struct cluster *cluster, const char *path)
 {
     const struct object *config = dashboard_config(cluster);
-    string_list stored = doc_strings(arena, config ? config->doc : NULL, path), names = { 0 };
+    string_list stored = doc_strings(arena, config ? config->doc : NULL, path);
 
-    vec_each(name, &stored)
-        strings_add_once(arena, &names, *name);
-    return names;
+    return strings_distinct(arena, &stored);
 }
 
 bool dashboard_offers_in(const struct cluster *cluster, const char *home, const char *project)

@@ -1,5 +1,6 @@
 #include "core/model/profile.h"
 
+#include "core/base/map.h"
 #include "core/model/dashboard.h"
 
 static const struct profile_codec *const codecs[] = { &accelerator_profile_codec,
@@ -91,14 +92,21 @@ static void add_in_order(struct arena *arena, const struct cluster *cluster, pro
 {
     string_list names = dashboard_list(arena, cluster, PROFILE_ORDER),
                 rest = cluster_names(arena, cluster, KIND_HARDWARE_PROFILE);
+    MAP(object_list) by_name = { 0 };
 
     strings_sort(&rest);
-    vec_each(name, &rest)
-        strings_add_once(arena, &names, *name);
     vec_each(name, &names)
-        cluster_each(object, cluster, KIND_HARDWARE_PROFILE)
-            if (streq(object->id.name, *name))
-                vec_push(arena, profiles, profile_decode(arena, object));
+        (void)map_put(arena, &by_name, *name);
+    vec_each(name, &rest)
+        (void)map_put(arena, &by_name, *name);
+    cluster_each(object, cluster, KIND_HARDWARE_PROFILE) {
+        object_list *namesakes = map_put(arena, &by_name, object->id.name);
+
+        vec_push(arena, namesakes, object);
+    }
+    vec_each(namesakes, &by_name)
+        vec_each(object, namesakes)
+            vec_push(arena, profiles, profile_decode(arena, *object));
 }
 
 bool cluster_knows_profiles(const struct cluster *cluster)

@@ -2,6 +2,7 @@
 
 #include "core/base/doc.h"
 #include "core/base/file.h"
+#include "core/base/map.h"
 
 #define LOG_START "==== START logs for container "
 #define LOG_END "==== END logs for container "
@@ -26,7 +27,8 @@ static bool is_system_namespace(const char *name)
 
 static const char *must_gather_omission(struct arena *arena, const string_list *paths)
 {
-    string_list gathered = { 0 }, missing = { 0 }, listed = { 0 };
+    struct string_set gathered = { 0 }, listed = { 0 };
+    string_list missing = { 0 };
     bool has_cluster_scope = false, has_users = false;
 
     vec_each(path, paths) {
@@ -37,10 +39,10 @@ static const char *must_gather_omission(struct arena *arena, const string_list *
         has_cluster_scope |= cluster_scope;
         has_users |= namespace && !cluster_scope && !is_system_namespace(namespace);
         if (namespace)
-            strings_add_once(arena, cluster_scope ? &listed : &gathered, namespace);
+            set_add(arena, cluster_scope ? &listed : &gathered, namespace);
     }
-    vec_each(namespace, &listed)
-        if (!is_system_namespace(*namespace) && !strings_contain(&gathered, *namespace))
+    vec_each(namespace, &listed.keys)
+        if (!is_system_namespace(*namespace) && !set_has(&gathered, *namespace))
             vec_push(arena, &missing, *namespace);
     if (missing.count > 0)
         return arena_printf(arena, "the must-gather leaves out %s",

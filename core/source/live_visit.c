@@ -1,6 +1,7 @@
 /* Reading whole objects from a server, a page at a time, without keeping them. */
 #include "core/source/live.h"
 
+#include "core/base/map.h"
 #include "core/source/api.h"
 
 static bool note_token(void *token, const json_t *list, struct error *err)
@@ -44,12 +45,12 @@ bool live_visit(struct source *source, const struct manifest_reader *reader, str
 
     for (enum kind_id id = 0; ok && id < KIND_COUNT; id++) {
         bool partial = source->cluster.shelves[id].coverage == COVERAGE_PARTIAL;
-        string_list scopes = { 0 };
+        struct string_set scopes = { 0 };
 
         cluster_each(object, &source->cluster, id)
             if (reader->kinds & KIND_BIT(id))
-                strings_add_once(&scratch, &scopes, partial ? object->id.namespace : "");
-        vec_each(scope, &scopes)
+                set_add(&scratch, &scopes, partial ? object->id.namespace : "");
+        vec_each(scope, &scopes.keys)
             ok = ok &&
                  visit_collection(source, *reader,
                                   api_collection_path(

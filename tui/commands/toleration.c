@@ -1,4 +1,5 @@
 /* The `toleration` commands. */
+#include "core/base/map.h"
 #include "core/change/impact.h"
 #include "forms/toleration_forms.h"
 #include "tui/commands/profile.h"
@@ -20,7 +21,7 @@ static struct opening opening_of(struct arena *arena, const struct cluster *clus
 
         vec_each(taint, &as_node(object)->taints) {
             if (toleration_matches(&toleration, taint)) {
-                strings_add_once(arena, &opening.taints, taint_text(arena, taint));
+                vec_push(arena, &opening.taints, taint_text(arena, taint));
                 opens = true;
             } else if (!opening.near && tolerations_near(&alone, taint)) {
                 opening.near = taint;
@@ -29,6 +30,7 @@ static struct opening opening_of(struct arena *arena, const struct cluster *clus
         if (opens)
             vec_push(arena, &opening.nodes, object->id.name);
     }
+    opening.taints = strings_distinct(arena, &opening.taints);
     opening.near = opening.nodes.count ? NULL : opening.near;
     return opening;
 }
