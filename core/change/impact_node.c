@@ -128,13 +128,15 @@ static void report_profiles(struct change *change)
     profile_list profiles = cluster_profiles(plan->arena, plan->after);
 
     vec_each(profile, &profiles) {
-        struct reach before = profile_reach(plan->arena, plan->before, profile);
-        struct reach after = profile_reach(plan->arena, plan->after, profile);
+        struct arena scratch = { 0 };
+        struct reach before = profile_reach(&scratch, plan->before, profile);
+        struct reach after = profile_reach(&scratch, plan->after, profile);
 
         if (profile->enabled && !plan_step(plan, profile->object->id) &&
-            !streq(strings_join(plan->arena, &before.eligible, " "),
-                   strings_join(plan->arena, &after.eligible, " ")))
+            !streq(strings_join(&scratch, &before.eligible, " "),
+                   strings_join(&scratch, &after.eligible, " ")))
             impact_report_capacity(plan, change->before, change->after, profile, profile);
+        arena_release(&scratch);
     }
 }
 

@@ -5,12 +5,13 @@
 #include "core/doctor/verdict.h"
 #include "core/sim/admission.h"
 #include "core/sim/reach.h"
+#include "core/sim/shape.h"
 
 void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
                             const struct sim *after_sim, const struct profile *old,
                             const struct profile *new)
 {
-    struct arena *arena = plan->arena;
+    struct arena scratch = { 0 }, *arena = &scratch;
     struct reach after = profile_reach(arena, plan->after, new), before = { 0 };
     long long room = sim_capacity(after_sim, after.pod);
     string_list lost, gained;
@@ -34,15 +35,16 @@ void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
         finding_evidence(&plan->findings, "Loses %s", strings_phrase(arena, &lost, 8));
     if (gained.count)
         finding_evidence(&plan->findings, "Gains %s", strings_phrase(arena, &gained, 8));
+    arena_release(&scratch);
 }
 
 /* NULL if some node could run the pod when idle; else why the closest one could not. */
-static const char *obstacle(struct arena *arena, const struct cluster *cluster, json_t *doc,
-                            const struct profile *profile)
+static const char *find_obstacle(struct arena *arena, const struct cluster *cluster,
+                                 const struct pod *pod, const struct profile *profile)
 {
-    const struct pod *pod = admitted_pod(arena, cluster, doc);
-    const char *why = "the cluster has no nodes";
-    bool why_is_relevant = false;
+    struct verdict closest = { 0 };
+    const struct node *closest_node = NULL;
+    bool is_relevant = false;
 
     cluster_each(object, cluster, KIND_NODE) {
         const struct node *node = as_node(object);
@@ -50,23 +52,47 @@ static const char *obstacle(struct arena *arena, const struct cluster *cluster, 
 
         if (verdict.filter == FILTER_PASSED)
             return NULL;
-        if (why_is_relevant)
+        if (is_relevant)
             continue;
-        why = arena_printf(arena, "%s %s", node_name(node), verdict_why(arena, node, &verdict));
-        why_is_relevant =
+        closest = verdict;
+        closest_node = node;
+        is_relevant =
             profile->accelerators.count == 0 || node_offers(node, profile->accelerators.items[0]);
     }
-    return why;
+    if (!closest_node)
+        return "the cluster has no nodes";
+    return arena_printf(arena, "%s %s", node_name(closest_node),
+                        verdict_why(arena, closest_node, &closest));
+}
+
+/* A profile and its cluster, before or after the change. */
+struct side {
+    const struct profile *profile;
+    const struct sim *sim;
+    MAP(const char *) obstacles; /* by the shape of a pod */
+};
+
+static const char *obstacle(struct arena *arena, struct side *side, json_t *doc)
+{
+    const struct pod *pod = admitted_pod(arena, side->sim->cluster, doc);
+    const char *shape = pod_room_shape(arena, side->sim, pod);
+    const char **known = map_get(&side->obstacles, shape);
+
+    if (!known) {
+        known = map_put(arena, &side->obstacles, shape);
+        *known = find_obstacle(arena, side->sim->cluster, pod, side->profile);
+    }
+    return *known;
 }
 
 static void check_next_start(struct plan *plan, const struct consumer *consumer,
-                             const struct profile *old, const struct profile *new)
+                             struct side *before, struct side *after)
 {
     struct arena *arena = plan->arena;
-    const char *why =
-        obstacle(arena, plan->after, consumer_pod_after(arena, consumer, old, new), new);
+    const char *why = obstacle(
+        arena, after, consumer_pod_after(arena, consumer, before->profile, after->profile));
 
-    if (!why || obstacle(arena, plan->before, consumer->pod, old))
+    if (!why || obstacle(arena, before, consumer->pod))
         return;
     finding_add(&plan->findings, consumer->stopped ? SEVERITY_WARNING : SEVERITY_ERROR,
                 CAUSE_UNPLACEABLE, consumer->object->id,
@@ -89,6 +115,7 @@ static void report_consumers(struct plan *plan, const struct profile *old, enum 
 static void assess_update(struct plan *plan, const struct profile *old, const struct profile *new)
 {
     bool rescheduled = !old || profile_schedules_differently(old, new);
+    struct side before = { old }, after = { new };
     consumer_list consumers;
 
     if (old && old->enabled && !new->enabled)
@@ -104,8 +131,9 @@ static void assess_update(struct plan *plan, const struct profile *old, const st
     }
     if (!impact_can_simulate(plan, new->object->id))
         return;
-    impact_report_capacity(plan, sim_new(plan->arena, plan->before),
-                           sim_new(plan->arena, plan->after), rescheduled ? old : NULL, new);
+    before.sim = sim_new(plan->arena, plan->before);
+    after.sim = sim_new(plan->arena, plan->after);
+    impact_report_capacity(plan, before.sim, after.sim, rescheduled ? old : NULL, new);
     if (!old || !rescheduled)
         return;
     report_consumers(
@@ -113,7 +141,7 @@ static void assess_update(struct plan *plan, const struct profile *old, const st
         "Profile values are copied into workloads, so the change reaches them at their next start");
     consumers = profile_consumers(plan->arena, plan->after, old);
     vec_each(consumer, &consumers)
-        check_next_start(plan, consumer, old, new);
+        check_next_start(plan, consumer, &before, &after);
 }
 
 void assess_profile_steps(struct plan *plan)

@@ -4,7 +4,8 @@
 static void report_users(struct plan *plan, const struct offering *old, enum severity severity,
                          const char *consequence)
 {
-    consumer_list users = old->type->users(plan->arena, plan->after, old);
+    consumer_list users =
+        old->type->users(plan->arena, consumer_index_new(plan->arena, plan->after), old);
 
     impact_in_use(plan, old->object->id,
                   arena_printf(plan->arena, "%s \"%s\"", old->type->title, old->display_name),

@@ -171,6 +171,7 @@ static void examine_slips(const struct profile *profile, const struct reach *rea
 void examine_profile(const struct cluster *cluster, const struct profile *profile,
                      struct findings *findings)
 {
+    struct arena scratch = { 0 };
     struct reach reach;
 
     examine_fields(profile, findings);
@@ -181,11 +182,12 @@ void examine_profile(const struct cluster *cluster, const struct profile *profil
     /* Its tolerations and selector come from the flavor that its queue assigns. */
     if (*profile->queue)
         return;
-    reach = profile_reach(findings->arena, cluster, profile);
+    reach = profile_reach(&scratch, cluster, profile);
     if (reach.offering.count > 0 && reach.possible == 0)
         explain_no_node(profile, &reach, findings);
     else
         examine_slips(profile, &reach, findings);
+    arena_release(&scratch);
 }
 
 void examine_profiles(const struct cluster *cluster, struct findings *findings)

@@ -98,12 +98,12 @@ static bool rule_deactivated(const struct inquiry *inquiry)
     return true;
 }
 
-static bool rule_simulated(const struct inquiry *inquiry)
+static bool explain_simulated(const struct inquiry *inquiry, struct arena *scratch)
 {
     const struct cluster *cluster = inquiry->doctor->cluster;
-    struct ruling ruling = kueue_judge(
-        doctor_kueue(inquiry->doctor),
-        ticket_for(inquiry->findings->arena, cluster, inquiry->workload->doc, inquiry->workload));
+    struct ruling ruling =
+        kueue_judge(doctor_kueue(inquiry->doctor),
+                    ticket_for(scratch, cluster, inquiry->workload->doc, inquiry->workload));
     const char *recorded =
         doc_text(condition_named(inquiry->workload->doc, "QuotaReserved"), "message");
     bool own_project = ruling.hindrance == HINDRANCE_LOCAL_QUEUE_STOPPED ||
@@ -125,6 +125,16 @@ static bool rule_simulated(const struct inquiry *inquiry)
     if (condition_holding(inquiry->workload->doc, "Evicted"))
         cite_condition(inquiry, "Evicted");
     return true;
+}
+
+/* A ticket holds several copies of the pod, which is too much to keep for each row of a list. */
+static bool rule_simulated(const struct inquiry *inquiry)
+{
+    struct arena scratch = { 0 };
+    bool explained = explain_simulated(inquiry, &scratch);
+
+    arena_release(&scratch);
+    return explained;
 }
 
 /* Where the simulation cannot see or finds room, Kueue's own words are all that we have. */

@@ -150,8 +150,8 @@ static void examine_profiles_for(const profile_list *profiles, const struct offe
     }
 }
 
-static void examine_with(const struct cluster *cluster, const profile_list *profiles,
-                         const struct offering *offering, struct findings *findings)
+void examine_offering(const struct cluster *cluster, const profile_list *profiles,
+                      const struct offering *offering, struct findings *findings)
 {
     if (offering->type == &image_type)
         examine_image(offering, findings);
@@ -165,14 +165,6 @@ static void examine_with(const struct cluster *cluster, const profile_list *prof
         if (cluster_knows_profiles(cluster))
             examine_profiles_for(profiles, offering, *identifier, findings);
     }
-}
-
-void examine_offering(const struct cluster *cluster, const struct offering *offering,
-                      struct findings *findings)
-{
-    profile_list profiles = cluster_profiles(findings->arena, cluster);
-
-    examine_with(cluster, &profiles, offering, findings);
 }
 
 void examine_hardware_profile(const struct profile *profile, struct findings *findings)
@@ -206,9 +198,9 @@ void examine_settings(const struct cluster *cluster, struct findings *findings)
     vec_each(profile, &profiles)
         examine_hardware_profile(profile, findings);
     vec_each(image, &images)
-        examine_with(cluster, &profiles, image, findings);
+        examine_offering(cluster, &profiles, image, findings);
     vec_each(runtime, &runtimes)
-        examine_with(cluster, &profiles, runtime, findings);
+        examine_offering(cluster, &profiles, runtime, findings);
 }
 
 void examine_drift(const struct profile *profile, const consumer_list *consumers,

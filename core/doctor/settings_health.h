@@ -6,8 +6,8 @@
 #include "core/model/runtime.h"
 
 /* Broken annotations, a failed import, and recommendations without a profile or a node. */
-void examine_offering(const struct cluster *cluster, const struct offering *offering,
-                      struct findings *findings);
+void examine_offering(const struct cluster *cluster, const profile_list *profiles,
+                      const struct offering *offering, struct findings *findings);
 /* A hardware profile that pickers drop, or whose visibility cannot be read. */
 void examine_hardware_profile(const struct profile *profile, struct findings *findings);
 /* All of the above. Reads KINDS_IMAGE, KINDS_RUNTIME, KINDS_PROFILE, KINDS_DASHBOARD and nodes. */

@@ -5,6 +5,8 @@
 #include "core/model/pod_set.h"
 #include "core/model/queue.h"
 
+#define VIRTUAL_LINK ANNOTATION("opendatahub.io/legacy-hardware-profile-name")
+
 /* Without a namespace the dashboard means its own, and the webhook the workload's. */
 static bool names_hardware_profile(const struct cluster *cluster, const struct object *object,
                                    struct target id)
@@ -19,18 +21,23 @@ static bool names_hardware_profile(const struct cluster *cluster, const struct o
 }
 
 /* Late 2.x dashboards show the accelerator profile X as X-HASH-notebooks and X-HASH-serving. */
-static bool names_virtual_profile(const struct object *object, const char *name)
+static size_t virtual_profile_name_length(const char *link)
 {
     enum { HASH_LENGTH = 5 };
-    const char *link =
-        doc_text(object->doc, ANNOTATION("opendatahub.io/legacy-hardware-profile-name"));
+    const char *suffix = strrchr(link, '-'), *hash;
 
-    if (!starts_with(link, name))
-        return false;
-    link += strlen(name);
-    if (*link++ != '-' || strcspn(link, "-") != HASH_LENGTH)
-        return false;
-    return streq(link + HASH_LENGTH, "-notebooks") || streq(link + HASH_LENGTH, "-serving");
+    if (!suffix || suffix - link <= HASH_LENGTH + 1 ||
+        (!streq(suffix, "-notebooks") && !streq(suffix, "-serving")))
+        return 0;
+    hash = suffix - HASH_LENGTH;
+    return hash[-1] == '-' && strcspn(hash, "-") == HASH_LENGTH ? (size_t)(hash - 1 - link) : 0;
+}
+
+static bool names_virtual_profile(const struct object *object, const char *name)
+{
+    const char *link = doc_text(object->doc, VIRTUAL_LINK);
+
+    return *name && starts_with(link, name) && virtual_profile_name_length(link) == strlen(name);
 }
 
 static bool names_profile(const struct cluster *cluster, const struct object *object,
@@ -98,9 +105,13 @@ static void add_runtime_consumers(struct arena *arena, const struct cluster *clu
                                   consumer_list *consumers)
 {
     bool is_server = doc_flag(runtime->doc, "spec.multiModel", false), has_models = false;
+    struct object_span models =
+        cluster_within(cluster, KIND_INFERENCE_SERVICE, runtime->id.namespace);
 
-    cluster_each(model, cluster, KIND_INFERENCE_SERVICE) {
-        if (is_server || !streq(model->id.namespace, runtime->id.namespace) ||
+    vec_each(entry, &models) {
+        const struct object *model = *entry;
+
+        if (is_server ||
             !streq(doc_text(model->doc, "spec.predictor.model.runtime"), runtime->id.name))
             continue;
         has_models = true;
@@ -114,21 +125,82 @@ static void add_runtime_consumers(struct arena *arena, const struct cluster *clu
                      pod_with_spec(arena, runtime, doc_at(runtime->doc, "spec")) }));
 }
 
+static void file_under(struct arena *arena, objects_by_name *map, const char *name,
+                       const struct object *object)
+{
+    object_list *objects;
+
+    if (!*name)
+        return;
+    objects = map_put(arena, map, name);
+    if (objects->count == 0 || objects->items[objects->count - 1] != object)
+        vec_push(arena, objects, object);
+}
+
+/* One that was made without the dashboard has only a reference that holds /NAME:TAG. */
+static void index_image(struct arena *arena, objects_by_name *map, const struct object *notebook)
+{
+    const char *chosen = doc_text(notebook->doc, IMAGE_LINK);
+    string_list names = *chosen
+                            ? strings_of(arena, (const char *[]){ chosen, NULL })
+                            : strings_split(arena, doc_text(notebook->doc, NOTEBOOK_IMAGE), '/');
+
+    vec_each(name, &names)
+        file_under(arena, map, arena_strndup(arena, *name, strcspn(*name, ":")), notebook);
+}
+
+const struct consumer_index *consumer_index_new(struct arena *arena, const struct cluster *cluster)
+{
+    static const enum kind_id kinds[] = { KIND_NOTEBOOK, KIND_INFERENCE_SERVICE,
+                                          KIND_SERVING_RUNTIME };
+    struct consumer_index *index = arena_new(arena, struct consumer_index);
+
+    index->cluster = cluster;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        cluster_each(object, cluster, kinds[i]) {
+            const char *link = doc_text(object->doc, VIRTUAL_LINK);
+
+            file_under(arena, &index->by_profile, doc_text(object->doc, HARDWARE_LINK), object);
+            file_under(arena, &index->by_profile, doc_text(object->doc, ACCELERATOR_LINK), object);
+            file_under(arena, &index->by_profile,
+                       arena_strndup(arena, link, virtual_profile_name_length(link)), object);
+        }
+    }
+    cluster_each(notebook, cluster, KIND_NOTEBOOK)
+        index_image(arena, &index->by_image, notebook);
+    return index;
+}
+
+object_list objects_named(const objects_by_name *map, const char *name)
+{
+    const object_list *objects = map_get(map, name);
+
+    return objects ? *objects : (object_list){ 0 };
+}
+
+consumer_list indexed_profile_consumers(struct arena *arena, const struct consumer_index *index,
+                                        const struct profile *profile)
+{
+    object_list candidates = objects_named(&index->by_profile, profile->object->id.name);
+    consumer_list consumers = { 0 };
+
+    vec_each(object, &candidates) {
+        if (!names_profile(index->cluster, *object, profile))
+            continue;
+        if (object_is(*object, KIND_NOTEBOOK))
+            vec_push(arena, &consumers, notebook_consumer(arena, *object));
+        else if (object_is(*object, KIND_INFERENCE_SERVICE))
+            vec_push(arena, &consumers, model_consumer(arena, *object));
+        else
+            add_runtime_consumers(arena, index->cluster, profile, *object, &consumers);
+    }
+    return consumers;
+}
+
 consumer_list profile_consumers(struct arena *arena, const struct cluster *cluster,
                                 const struct profile *profile)
 {
-    consumer_list consumers = { 0 };
-
-    cluster_each(object, cluster, KIND_NOTEBOOK)
-        if (names_profile(cluster, object, profile))
-            vec_push(arena, &consumers, notebook_consumer(arena, object));
-    cluster_each(object, cluster, KIND_INFERENCE_SERVICE)
-        if (names_profile(cluster, object, profile))
-            vec_push(arena, &consumers, model_consumer(arena, object));
-    cluster_each(object, cluster, KIND_SERVING_RUNTIME)
-        if (names_profile(cluster, object, profile))
-            add_runtime_consumers(arena, cluster, profile, object, &consumers);
-    return consumers;
+    return indexed_profile_consumers(arena, consumer_index_new(arena, cluster), profile);
 }
 
 static json_t *swapped_tolerations(struct arena *arena, const json_t *pod,

@@ -1,6 +1,7 @@
 /* The workbenches and model servers that were made from a profile. */
 #pragma once
 
+#include "core/base/map.h"
 #include "core/model/profile.h"
 
 #define KINDS_CONSUMER                                                                             \
@@ -11,6 +12,9 @@
 #define ACCELERATOR_LINK_NAMESPACE ANNOTATION("opendatahub.io/accelerator-profile-namespace")
 #define HARDWARE_LINK ANNOTATION("opendatahub.io/hardware-profile-name")
 #define HARDWARE_LINK_NAMESPACE ANNOTATION("opendatahub.io/hardware-profile-namespace")
+/* How a workbench names its image, as NAME:TAG. */
+#define IMAGE_LINK ANNOTATION("notebooks.opendatahub.io/last-image-selection")
+#define NOTEBOOK_IMAGE "spec.template.spec.containers[0].image"
 
 struct consumer {
     const struct object *object; /* a Notebook, InferenceService or ServingRuntime */
@@ -27,7 +31,23 @@ struct consumer model_consumer(struct arena *arena, const struct object *object)
 /* "Notebook vision/detector (stopped)" */
 const char *consumer_text(struct arena *arena, const struct consumer *consumer);
 
+typedef MAP(object_list) objects_by_name;
+
+/* The objects that may mean a profile or an image of each name, in whatever namespace. */
+struct consumer_index {
+    const struct cluster *cluster;
+    objects_by_name by_profile, by_image;
+};
+
+/* Lives in `arena`, and borrows from `cluster`. */
+const struct consumer_index *consumer_index_new(struct arena *arena, const struct cluster *cluster);
+/* Empty if there are none. */
+object_list objects_named(const objects_by_name *map, const char *name);
+
 /* Those that name the profile, stopped ones too. Also reads KINDS_DASHBOARD. */
+consumer_list indexed_profile_consumers(struct arena *arena, const struct consumer_index *index,
+                                        const struct profile *profile);
+/* The same, for a caller that asks about one profile only. */
 consumer_list profile_consumers(struct arena *arena, const struct cluster *cluster,
                                 const struct profile *profile);
 

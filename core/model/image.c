@@ -110,12 +110,12 @@ static bool names_image(struct arena *arena, const struct cluster *cluster,
                         const struct object *notebook, struct target image)
 {
     const json_t *doc = notebook->doc;
-    const char *chosen = doc_text(doc, ANNOTATION("notebooks.opendatahub.io/last-image-selection"));
+    const char *chosen = doc_text(doc, IMAGE_LINK);
     const char *namespace = doc_text(doc, ANNOTATION("opendatahub.io/workbench-image-namespace"));
 
     /* One that was made without the dashboard names only the image in the cluster's registry. */
     if (!*chosen)
-        return strstr(doc_text(doc, "spec.template.spec.containers[0].image"),
+        return strstr(doc_text(doc, NOTEBOOK_IMAGE),
                       arena_printf(arena, "/%s:", target_path(arena, image))) != NULL;
     if (!streq(arena_strndup(arena, chosen, strcspn(chosen, ":")), image.name))
         return false;
@@ -124,14 +124,15 @@ static bool names_image(struct arena *arena, const struct cluster *cluster,
                : dashboard_offers_in(cluster, image.namespace, notebook->id.namespace);
 }
 
-static consumer_list users(struct arena *arena, const struct cluster *cluster,
+static consumer_list users(struct arena *arena, const struct consumer_index *index,
                            const struct offering *image)
 {
+    object_list candidates = objects_named(&index->by_image, image->name);
     consumer_list found = { 0 };
 
-    cluster_each(object, cluster, KIND_NOTEBOOK)
-        if (names_image(arena, cluster, object, image->object->id))
-            vec_push(arena, &found, notebook_consumer(arena, object));
+    vec_each(object, &candidates)
+        if (names_image(arena, index->cluster, *object, image->object->id))
+            vec_push(arena, &found, notebook_consumer(arena, *object));
     return found;
 }
 

@@ -29,7 +29,7 @@ struct offering_type {
     /* All of them, in the dashboard's order. */
     offering_list (*list)(struct arena *arena, const struct cluster *cluster);
     /* Stopped ones too. Reads KINDS_CONSUMER. */
-    consumer_list (*users)(struct arena *arena, const struct cluster *cluster,
+    consumer_list (*users)(struct arena *arena, const struct consumer_index *index,
                            const struct offering *offering);
 };
 

@@ -133,14 +133,20 @@ static bool serves(const struct cluster *cluster, const struct object *runtime,
 static void add_models(struct arena *arena, const struct cluster *cluster,
                        const struct object *runtime, consumer_list *found)
 {
-    cluster_each(model, cluster, KIND_INFERENCE_SERVICE)
-        if (serves(cluster, runtime, model))
-            vec_push(arena, found, model_consumer(arena, model));
+    struct object_span models =
+        *runtime->id.namespace
+            ? cluster_within(cluster, KIND_INFERENCE_SERVICE, runtime->id.namespace)
+            : cluster_span(cluster, KIND_INFERENCE_SERVICE);
+
+    vec_each(model, &models)
+        if (serves(cluster, runtime, *model))
+            vec_push(arena, found, model_consumer(arena, *model));
 }
 
-static consumer_list users(struct arena *arena, const struct cluster *cluster,
+static consumer_list users(struct arena *arena, const struct consumer_index *index,
                            const struct offering *runtime)
 {
+    const struct cluster *cluster = index->cluster;
     consumer_list found = { 0 };
 
     if (!runtime_is_template(runtime->object->doc)) {

@@ -103,15 +103,15 @@ static json_t *pairs_json(const struct cell *cell)
     return rows_json(cell->value);
 }
 
-static void add_row(const struct call *call, struct table *table, const profile_columns *profiles,
-                    const struct offering *offering)
+static void add_row(const struct call *call, struct table *table, const profile_list *all,
+                    const profile_columns *profiles, const struct offering *offering)
 {
     struct findings findings = { .arena = call->arena };
     struct table *pairs = arena_new(call->arena, struct table);
     struct row *row;
 
     *pairs = (struct table){ call->arena, pair_columns };
-    examine_offering(call->cluster, offering, &findings);
+    examine_offering(call->cluster, all, offering, &findings);
     row = table_row(table, offering->object->id);
     row->operands =
         strings_of(call->arena, (const char *[]){ offering->type->noun,
@@ -133,8 +133,8 @@ static void add_row(const struct call *call, struct table *table, const profile_
     table_findings(table, &findings);
 }
 
-static bool show_matrix(const struct call *call, const profile_columns *profiles,
-                        struct report *report, struct error *err)
+static bool show_matrix(const struct call *call, const profile_list *all,
+                        const profile_columns *profiles, struct report *report, struct error *err)
 {
     static const struct offering_type *const types[] = { &image_type, &runtime_type };
     static const char *const keys[] = { "type", "name", "namespace", "profiles", "findings" };
@@ -159,7 +159,7 @@ static bool show_matrix(const struct call *call, const profile_columns *profiles
         vec_each(offering, &offerings)
             if (!call->namespace ||
                 dashboard_offers_in(call->cluster, offering->object->id.namespace, call->namespace))
-                add_row(call, &report->table, profiles, offering);
+                add_row(call, &report->table, all, profiles, offering);
     }
     page_line(&report->page, ROLE_MUTED,
               "✓ starts now  ✗ cannot  - not offered  tag: shown as compatible  ! see detail");
@@ -167,8 +167,8 @@ static bool show_matrix(const struct call *call, const profile_columns *profiles
     return cluster_require_any(call->cluster, kinds, err);
 }
 
-static bool show_one(const struct call *call, const profile_columns *profiles,
-                     struct report *report, struct error *err)
+static bool show_one(const struct call *call, const profile_list *all,
+                     const profile_columns *profiles, struct report *report, struct error *err)
 {
 
     const struct offering *offering = find_offering(
@@ -181,7 +181,7 @@ static bool show_one(const struct call *call, const profile_columns *profiles,
         return false;
     vec_each(profile, profiles)
         add_pair_row(call, table, profile, offering);
-    examine_offering(call->cluster, offering, &findings);
+    examine_offering(call->cluster, all, offering, &findings);
     describe_findings(report, &findings);
     return true;
 }
@@ -198,8 +198,8 @@ static bool show_compatibility(const struct call *call, struct report *report, s
             (!call->namespace ||
              dashboard_offers_in(call->cluster, profile->object->id.namespace, call->namespace)))
             vec_push(call->arena, &profiles, column_of(call, simulation, profile));
-    return values_text(&call->values, "name") ? show_one(call, &profiles, report, err)
-                                              : show_matrix(call, &profiles, report, err);
+    return values_text(&call->values, "name") ? show_one(call, &all, &profiles, report, err)
+                                              : show_matrix(call, &all, &profiles, report, err);
 }
 
 static string_list suggest_offerings(const struct call *call)

@@ -14,13 +14,26 @@ struct standing {
     struct findings findings;
 };
 
-static struct standing standing_of(const struct call *call, const struct offering *offering)
+/* What all rows look things up in. */
+struct links {
+    const struct consumer_index *consumers;
+    profile_list profiles;
+};
+
+static struct links links_of(const struct call *call)
 {
-    struct standing standing = { offering->type->users(call->arena, call->cluster, offering),
+    return (struct links){ consumer_index_new(call->arena, call->cluster),
+                           cluster_profiles(call->arena, call->cluster) };
+}
+
+static struct standing standing_of(const struct call *call, const struct links *links,
+                                   const struct offering *offering)
+{
+    struct standing standing = { offering->type->users(call->arena, links->consumers, offering),
                                  cluster_knows(call->cluster, KINDS_CONSUMER),
                                  { .arena = call->arena } };
 
-    examine_offering(call->cluster, offering, &standing.findings);
+    examine_offering(call->cluster, &links->profiles, offering, &standing.findings);
     findings_sort(&standing.findings);
     return standing;
 }
@@ -35,11 +48,11 @@ static const char *origin_text(const struct offering *offering)
     return offering->preinstalled ? "pre-installed" : "custom";
 }
 
-static struct standing add_row(const struct call *call, struct table *table,
-                               const struct offering *offering, moment now)
+static struct standing add_row(const struct call *call, const struct links *links,
+                               struct table *table, const struct offering *offering, moment now)
 {
     struct arena *arena = call->arena;
-    struct standing standing = standing_of(call, offering);
+    struct standing standing = standing_of(call, links, offering);
 
     table_row(table, offering->object->id)->operands.items[0] = offering_path(arena, offering);
     table_text(table, ROLE_TEXT, "%s", offering->name);
@@ -67,12 +80,14 @@ bool list_offerings(const struct call *call, struct report *report, struct error
     struct table *table = report_table(report, display_of(type)->columns, display_of(type)->empty);
     moment now = call_now(call);
     offering_list all = type->list(call->arena, call->cluster);
+    struct links links;
 
     if (!load_links(call, err))
         return false;
+    links = links_of(call);
     vec_each(offering, &all)
         if (call_covers(call, offering->object->id.namespace))
-            add_row(call, table, offering, now);
+            add_row(call, &links, table, offering, now);
     report_unknown(report, call->cluster,
                    type->kinds(call->cluster) | KINDS_CONSUMER |
                        (type == &runtime_type ? KIND_BIT(KIND_DASHBOARD_CONFIG) : 0));
@@ -85,10 +100,12 @@ bool show_offering(const struct call *call, struct report *report, struct error 
     struct page *page = &report->page;
     struct table row = { call->arena, display_of(call->command->catalog)->columns };
     struct standing standing;
+    struct links links;
 
     if (!offering || !load_links(call, err))
         return false;
-    standing = add_row(call, &row, offering, 0);
+    links = links_of(call);
+    standing = add_row(call, &links, &row, offering, 0);
     report_row(report, &row);
     describe_findings(report, &standing.findings);
     page_field(page, "Name", "%s", offering->display_name);

@@ -22,11 +22,12 @@ struct standing {
 };
 
 static struct standing standing_of(const struct call *call, struct simulation *simulation,
+                                   const struct consumer_index *consumers,
                                    const struct profile *profile)
 {
     struct standing standing = {
         .reach = profile_reach(call->arena, call->cluster, profile),
-        .consumers = profile_consumers(call->arena, call->cluster, profile),
+        .consumers = indexed_profile_consumers(call->arena, consumers, profile),
         .findings.arena = call->arena,
     };
 
@@ -139,11 +140,13 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
     moment now = call_now(call);
     struct simulation *simulation = call_simulation(call);
     profile_list profiles = { 0 };
+    const struct consumer_index *consumers;
 
     if (!chosen_profiles(call, &profiles, err) || !load_links(call, err))
         return false;
+    consumers = consumer_index_new(call->arena, call->cluster);
     vec_each(profile, &profiles) {
-        struct standing standing = standing_of(call, simulation, profile);
+        struct standing standing = standing_of(call, simulation, consumers, profile);
 
         add_row(call, table, profile, &standing, now);
     }
@@ -222,7 +225,8 @@ bool show_profile(const struct call *call, struct report *report, struct error *
     if (!find_profile(call, values_text(&call->values, "profile"), &profile, err) ||
         !load_links(call, err))
         return false;
-    standing = standing_of(call, simulation, &profile);
+    standing =
+        standing_of(call, simulation, consumer_index_new(call->arena, call->cluster), &profile);
     add_row(call, &row, &profile, &standing, 0);
     report_row(report, &row);
     describe_findings(report, &standing.findings);

@@ -56,14 +56,15 @@ static json_t *requests_json(const struct cell *cell)
 struct findings add_workload_row(struct table *table, struct doctor *doctor,
                                  const struct object *workload)
 {
-    struct arena *arena = table->arena;
+    struct arena *arena = table->arena, scratch = { 0 };
     const json_t *doc = workload->doc;
     resource_list *total = arena_new(arena, resource_list);
     enum workload_state state = workload_state(doc);
     struct findings findings = { .arena = arena };
 
-    *total = ticket_total(arena, ticket_new(arena, doctor->cluster, doc));
+    *total = ticket_total(&scratch, ticket_new(&scratch, doctor->cluster, doc));
     *total = resources_copy(arena, total);
+    arena_release(&scratch);
     examine_queueing(doctor, workload, &findings);
     table_row(table, workload->id);
     table_optional(table, ROLE_TEXT, workload->id.name);
