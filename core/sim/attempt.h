@@ -20,6 +20,7 @@ struct tenancy {
     const char *namespace;
     label_map labels;
     resident_list residents;
+    resident_list with_local_affinity; /* those with terms, all about this namespace only */
 };
 
 /* Where one image already is. */
@@ -44,8 +45,8 @@ struct sim_index {
     MAP(struct tenancy) tenancies;
     size_t last_tenancy;
     bool marked;
-    VEC(struct sim_change) changes; /* since the first mark */
-    resident_list opinionated;      /* the pods that have affinity terms of their own */
+    VEC(struct sim_change) changes;      /* since the first mark */
+    resident_list with_foreign_affinity; /* pods with terms that reach into other namespaces */
     VEC(const taint_list *) taint_sets;
     VEC(struct topology *) topologies;
     VEC(struct image_spread) images;

@@ -207,6 +207,7 @@ void neighbours_survey(struct attempt *attempt)
 {
     const struct pod_rules *rules = attempt->pod->rules;
     const struct sim_index *index = attempt->sim->index;
+    const struct tenancy *home = map_get(&index->tenancies, attempt->pod->object.id.namespace);
 
     prepare_spreads(attempt);
     vec_each(term, &rules->affinity)
@@ -218,7 +219,10 @@ void neighbours_survey(struct attempt *attempt)
         if (looks_into(attempt, tenancy))
             vec_each(resident, &tenancy->residents)
                 apply_own_terms(attempt, *resident, &tenancy->labels, 1);
-    vec_each(resident, &index->opinionated)
+    if (home)
+        vec_each(resident, &home->with_local_affinity)
+            apply_their_terms(attempt, *resident, 1);
+    vec_each(resident, &index->with_foreign_affinity)
         apply_their_terms(attempt, *resident, 1);
 }
 

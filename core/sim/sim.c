@@ -180,21 +180,35 @@ label_map sim_namespace_labels(const struct sim *sim, const char *namespace)
     return tenancy_of(sim, namespace)->labels;
 }
 
-static bool is_opinionated(const struct pod *pod)
+/* The list that a pod belongs in for its affinity terms; NULL if it has none. */
+static resident_list *affinity_list(const struct sim *sim, struct tenancy *home,
+                                    const struct pod *pod)
 {
-    return pod->rules->affinity.count || pod->rules->anti_affinity.count ||
-           pod->rules->preferences.count;
+    const pod_term_list *lists[] = { &pod->rules->affinity, &pod->rules->anti_affinity,
+                                     &pod->rules->preferences };
+    resident_list *list = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        vec_each(term, lists[i]) {
+            if (!term->namespace_selector.nothing || term->namespaces.count != 1 ||
+                !streq(term->namespaces.items[0], home->namespace))
+                return &sim->index->with_foreign_affinity;
+            list = &home->with_local_affinity;
+        }
+    }
+    return list;
 }
 
 static void add_pod(struct sim *sim, struct sim_node *node, const struct pod *pod)
 {
     struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
     struct tenancy *tenancy = tenancy_of(sim, pod->object.id.namespace);
+    resident_list *with_affinity = affinity_list(sim, tenancy, pod);
 
     node_account(sim->arena, node, pod, 1);
     vec_push(sim->arena, &tenancy->residents, resident);
-    if (is_opinionated(pod))
-        vec_push(sim->arena, &sim->index->opinionated, resident);
+    if (with_affinity)
+        vec_push(sim->arena, with_affinity, resident);
 }
 
 static void move_out(resident_list *residents, struct resident resident)
@@ -210,11 +224,13 @@ static void move_out(resident_list *residents, struct resident resident)
 static void remove_pod(struct sim *sim, struct sim_node *node, const struct pod *pod)
 {
     struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
+    struct tenancy *tenancy = tenancy_of(sim, pod->object.id.namespace);
+    resident_list *with_affinity = affinity_list(sim, tenancy, pod);
 
     node_account(sim->arena, node, pod, -1);
-    move_out(&tenancy_of(sim, pod->object.id.namespace)->residents, resident);
-    if (is_opinionated(pod))
-        move_out(&sim->index->opinionated, resident);
+    move_out(&tenancy->residents, resident);
+    if (with_affinity)
+        move_out(with_affinity, resident);
 }
 
 static void log_change(struct sim *sim, struct sim_change change)
