@@ -41,7 +41,7 @@ WRITER    := build/checked/tests/manual/write
 FUZZERS   := $(patsubst %.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 180
 C_FILES   := $(sort $(shell find core forms tui tests -name '*.[ch]'))
-SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .ci tests tui) tui/commands/shells/bash.bash
+SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .build .ci tests tui) tui/commands/shells/bash.bash
 
 # cmocka hands every test a state that ours do not need.
 build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
@@ -60,7 +60,7 @@ checked = $(patsubst %.c,build/checked/%.o,$(1))
 all: build/gpuadm ## Build build/gpuadm
 
 demo: ## Install what is missing, build, and open the console on the built-in cluster
-	@.ci/packages install build
+	@.build/packages install build
 	+@$(SUBMAKE) all
 	build/gpuadm --demo
 
@@ -69,21 +69,21 @@ export PREFIX DESTDIR
 
 install: ## Build, and install under DESTDIR and PREFIX, which is /usr/local
 	+@$(SUBMAKE) all
-	@.ci/install add
+	@.build/install add
 
 uninstall: ## Remove what install put there
-	@.ci/install remove
+	@.build/install remove
 
 dist: ## Pack the sources as build/gpuadm-VERSION.tar.gz
-	@.ci/dist gpuadm-$(VERSION)
+	@.build/dist gpuadm-$(VERSION)
 
 deb: ## Pack the program as build/gpuadm_VERSION_ARCHITECTURE.deb
-	@.ci/packages install build deb
+	@.build/packages install build deb
 	+@$(SUBMAKE) all
-	@.ci/deb $(VERSION)
+	@.build/deb $(VERSION)
 
 test: ## Install what is missing and run the tests, under ASan and UBSan
-	@.ci/packages install build test
+	@.build/packages install build test
 	+@$(SUBMAKE) test-programs
 	@tests/tools/run $(CHOSEN:%.c=build/checked/%)
 
@@ -96,12 +96,12 @@ coverage: ## Report which lines of core/ and forms/ the tests run
 	@.ci/coverage
 
 bench: ## Measure speed and memory; ONLY=fit runs the benchmarks whose name holds that text
-	@.ci/packages install build test bench
+	@.build/packages install build test bench
 	+@$(SUBMAKE) all $(patsubst tests/%.c,build/%,$(wildcard tests/bench/*.c))
 	@tests/bench/run $(ONLY)
 
 lint: ## Check layout, includes, scripts, warnings and clang-tidy's findings
-	@.ci/packages install build test lint
+	@.build/packages install build test lint
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SCRIPTS)
 	.ci/check-includes
@@ -110,17 +110,17 @@ lint: ## Check layout, includes, scripts, warnings and clang-tidy's findings
 lint-all: $(patsubst %.c,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 
 fuzz: ## Run libFuzzer on each parser, for FUZZ_SECONDS each
-	@.ci/packages install build fuzz
+	@.build/packages install build fuzz
 	+@$(SUBMAKE) all $(FUZZERS)
 	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS)
 
 docs: ## Write the man page, the reference and the list of keys from the program's tables
-	@.ci/packages install build test
+	@.build/packages install build test
 	+@$(SUBMAKE) $(WRITER)
 	$(WRITER) docs
 
 screenshots: ## Draw screenshots/ from the real program
-	@.ci/packages install build test
+	@.build/packages install build test
 	+@$(SUBMAKE) build/checked/gpuadm $(ARTIST)
 	$(ARTIST)
 
@@ -134,7 +134,7 @@ help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(firstword $(MAKEFILE_LIST)) | expand -t 16
 
 have-packages:
-	@CC='$(firstword $(CC))' .ci/packages check build
+	@CC='$(firstword $(CC))' .build/packages check build
 
 build/gpuadm: $(call release,tui/main.c $(LIBRARY))
 	@echo '  LD    $@'
@@ -183,8 +183,8 @@ build/lint/%.ok: %.c .clang-tidy | have-packages
 build/generated/demo_files.c: core/source/demo $(sort $(wildcard core/source/demo/*.yaml))
 build/generated/theme_files.c: themes/ $(sort $(wildcard themes/*.yaml))
 build/generated/shell_files.c: $(addprefix tui/commands/shells/,bash.bash zsh.zsh fish.fish)
-$(GENERATED): .ci/embed
+$(GENERATED): .build/embed
 	@mkdir -p $(@D)
-	@.ci/embed $(basename $(@F)) $(filter %.yaml %sh,$^) >$@
+	@.build/embed $(basename $(@F)) $(filter %.yaml %sh,$^) >$@
 
 -include $(shell find $(addprefix build/,release checked fuzz lint) -name '*.d' 2>/dev/null)
