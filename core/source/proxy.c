@@ -3,6 +3,7 @@
 #include "core/base/strings.h"
 
 #include <arpa/inet.h>
+#include <curl/curl.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -15,16 +16,32 @@ struct address {
     int bits; /* 0 if the text was no address */
 };
 
-/* HOST:PORT of a URL, which need have no scheme. */
-static const char *authority_of(struct arena *arena, const char *url)
+/* "" if the URL, which need have no scheme, lacks that part or is malformed. */
+static const char *url_part(struct arena *arena, const char *url, CURLUPart which)
 {
-    const char *start = strstr(url, "://") ? strstr(url, "://") + strlen("://") : url;
+    CURLU *parts = curl_url();
+    char *part = NULL;
+    const char *copy;
 
-    if (strrchr(start, '@'))
-        start = strrchr(start, '@') + 1;
-    return arena_strndup(arena, start, strcspn(start, "/"));
+    if (curl_url_set(parts, CURLUPART_URL, url, CURLU_GUESS_SCHEME | CURLU_NON_SUPPORT_SCHEME) ==
+        CURLUE_OK)
+        curl_url_get(parts, which, &part, 0);
+    copy = arena_strdup(arena, text_or(part, ""));
+    curl_free(part);
+    curl_url_cleanup(parts);
+    return copy;
 }
 
+/* HOST[:PORT], as libcurl will read it when it connects. */
+static const char *authority_of(struct arena *arena, const char *url)
+{
+    const char *host = url_part(arena, url, CURLUPART_HOST);
+    const char *port = url_part(arena, url, CURLUPART_PORT);
+
+    return *port ? arena_printf(arena, "%s:%s", host, port) : host;
+}
+
+/* An entry of NO_PROXY is no URL: its host may be a wildcard, or IPv6 without brackets. */
 static struct endpoint endpoint_parse(struct arena *arena, const char *text)
 {
     char *host = lowered(arena, text), *colon = strrchr(host, ':'), *bracket = strchr(host, ']');
@@ -123,5 +140,8 @@ const char *proxy_for(struct arena *arena, const char *server, const char *confi
 
 const char *proxy_label(struct arena *arena, const char *proxy)
 {
-    return authority_of(arena, proxy);
+    /* libcurl would take part of a password with an unescaped "/" for the host. */
+    const char *at = strrchr(proxy, '@');
+
+    return text_or(authority_of(arena, at ? at + 1 : proxy), "(not a valid URL)");
 }

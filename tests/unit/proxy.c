@@ -48,6 +48,8 @@ static void exemptions_match_as_they_do_for_kubectl(void **state)
         { "127.8.0.1", "", true },
         { "[::1]:6443/prefix", "", true },
         { "localhost.example", "", false },
+        { "api.example/tenants/me@localhost", "", false },
+        { "me:secret@api.example:6443?x", "api.example:6443", true },
         { "api.lab.example:6443", "other, LAB.example ", true },
         { "lab.example", "lab.example", true },
         { "biglab.example", "lab.example", false },
