@@ -70,6 +70,7 @@ struct kind {
     const char *name, *group, *plural;
     const char *versions[3]; /* that we can read, the preferred one first */
     bool cluster_wide;
+    bool setting; /* of the dashboard, so one without a namespace is not put in "default" */
 
     /* A decoded kind is a struct of `size` bytes that starts with its struct object. */
     const struct sieve *sieve;

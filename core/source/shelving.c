@@ -2,10 +2,7 @@
 
 const char *implied_namespace(const struct kind *kind)
 {
-    enum kind_id id = kind_id_of(kind);
-    bool is_setting = id >= KIND_DASHBOARD_CONFIG && id <= KIND_CLUSTER_SERVING_RUNTIME;
-
-    return kind->cluster_wide || is_setting ? "" : "default";
+    return kind->cluster_wide || kind->setting ? "" : "default";
 }
 
 bool shelving_take(void *context, const struct kind *kind, json_t *doc, size_t line,

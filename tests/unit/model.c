@@ -8,6 +8,7 @@
 #include "core/model/pod_set.h"
 #include "core/model/rbac.h"
 #include "core/model/vendor.h"
+#include "core/source/shelving.h"
 
 #define RBAC "rbac.authorization.k8s.io/v1"
 
@@ -272,6 +273,16 @@ static void a_loop_of_owners_lists_each_once(void **state)
                      3);
 }
 
+static void only_settings_and_cluster_wide_kinds_imply_no_namespace(void **state)
+{
+    const struct kind moved = { "Moved", "", "moved", { "v1" }, .setting = true };
+
+    assert_string_equal(implied_namespace(&moved), "");
+    assert_string_equal(implied_namespace(kind_get(KIND_SERVING_RUNTIME)), "");
+    assert_string_equal(implied_namespace(kind_get(KIND_NODE)), "");
+    assert_string_equal(implied_namespace(kind_get(KIND_NOTEBOOK)), "default");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +299,7 @@ int main(void)
         TEST(a_span_holds_exactly_the_objects_of_its_namespace),
         TEST(a_hardware_profiles_accelerator_is_renamed_with_its_counts_or_removed),
         TEST(a_broken_rule_names_its_field),
+        TEST(only_settings_and_cluster_wide_kinds_imply_no_namespace),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
