@@ -3,9 +3,10 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The default limit lets ^(a+)+$ run for a fifth of a second on a single line. */
-enum { MATCH_LIMIT = 20000 };
+enum { BASE_STEPS = 20000, STEPS_PER_BYTE = 100 };
 
 struct pattern {
     pcre2_code *code;
@@ -33,7 +34,6 @@ struct pattern *pattern_new(const char *source, struct error *err)
     pattern = xcalloc(1, sizeof(*pattern));
     *pattern = (struct pattern){ code, pcre2_match_data_create(1, NULL),
                                  pcre2_match_context_create(NULL) };
-    pcre2_set_match_limit(pattern->limits, MATCH_LIMIT);
     return pattern;
 }
 
@@ -47,8 +47,21 @@ void pattern_free(struct pattern *pattern)
     free(pattern);
 }
 
+enum pattern_result pattern_search(struct pattern *pattern, const char *text)
+{
+    size_t length = strlen(text);
+    uint64_t steps = BASE_STEPS + STEPS_PER_BYTE * (uint64_t)length;
+    int result;
+
+    pcre2_set_match_limit(pattern->limits, steps < UINT32_MAX ? (uint32_t)steps : UINT32_MAX);
+    result =
+        pcre2_match(pattern->code, (PCRE2_SPTR)text, length, 0, 0, pattern->match, pattern->limits);
+    if (result >= 0)
+        return PATTERN_MATCH;
+    return result == PCRE2_ERROR_NOMATCH ? PATTERN_NO_MATCH : PATTERN_GAVE_UP;
+}
+
 bool pattern_matches(struct pattern *pattern, const char *text)
 {
-    return pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, pattern->match,
-                       pattern->limits) >= 0;
+    return pattern_search(pattern, text) == PATTERN_MATCH;
 }

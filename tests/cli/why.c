@@ -366,6 +366,22 @@ static void a_selector_that_the_project_adds_is_traced_to_it(void **state)
                     "namespace lab adds zone=q");
 }
 
+static void a_log_search_loses_no_line(void **state)
+{
+    const char *dump = sandbox_path("dump"), *costly = text_of("%040d!", 0);
+    struct run run;
+
+    sandbox_file("dump/pod.yaml", running_yaml("p", "a", "", ""));
+    sandbox_file("dump/lab/p/logs.txt",
+                 text_of("error: cuda\nerror: cuda %030000d end\nerror: disk\n%s\n", 0, costly));
+    run = expect(0, gpuadm("--from %s pod logs p --search error.*cuda", dump));
+    assert_string_equal(run.out, text_of("error: cuda\nerror: cuda %030000d end\n", 0));
+    assert_string_equal(run.err, "");
+    run = expect(0, gpuadm("--from %s pod logs p --search ^(0+)+$", dump));
+    assert_string_equal(run.out, text_of("%s\n", costly));
+    assert_contains(run.err, "may not match");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -385,6 +401,7 @@ int main(void)
         TEST(a_small_cluster_has_all_of_its_pending_pods_simulated),
         TEST(another_scheduler_that_works_is_given_a_moment),
         TEST(a_selector_that_the_project_adds_is_traced_to_it),
+        TEST(a_log_search_loses_no_line),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -96,8 +96,8 @@ static void a_node_is_tainted_only_with_consent(void **state)
     assert_contains(expect(1, gpuadm("pod logs held")).err, "no preferred addresses");
 }
 
-/* Stands in for an API server with a kubelet behind it. */
-static void serve(int listener, const char *pod)
+/* Stands in for an API server with a kubelet behind it. The log's reply gets `header` too. */
+static void serve(int listener, const char *pod, const char *header)
 {
     for (;;) {
         int client = accept(listener, NULL, NULL);
@@ -108,7 +108,8 @@ static void serve(int listener, const char *pod)
             : strstr(request, "/pods/p ")                                         ? pod
                                           : text_of("{\"metadata\":{},\"items\":[%s]}", pod);
 
-        dprintf(client, "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n%s", body);
+        dprintf(client, "HTTP/1.1 200 OK\r\nConnection: close\r\n%s\r\n%s",
+                starts_with(body, "first") ? header : "", body);
         if (starts_with(body, "first")) {
             usleep(200 * 1000);
             dprintf(client, "ond \033[2J\nlast");
@@ -118,7 +119,7 @@ static void serve(int listener, const char *pod)
     }
 }
 
-static void a_followed_log_arrives_in_whole_clean_lines(void **state)
+static struct run follow_log(const char *header)
 {
     struct sockaddr_in address = { AF_INET,
                                    htons((uint16_t)free_ports()),
@@ -128,16 +129,29 @@ static void a_followed_log_arrives_in_whole_clean_lines(void **state)
         yaml_file(text_of("{current-context: c, contexts: [{name: c, context: {cluster: c}}],"
                           " clusters: [{name: c, cluster: {server: 'http://127.0.0.1:%d'}}]}",
                           ntohs(address.sin_port)));
-    const char *out;
 
     assert_int_equal(
         bind(listener, (struct sockaddr *)&address, sizeof(address)) | listen(listener, 4), 0);
     if (fork() == 0) {
         alarm(30);
-        serve(listener, doc_dump(test_arena(), parsed(running_yaml("p", "a", "", ""))));
+        serve(listener, doc_dump(test_arena(), parsed(running_yaml("p", "a", "", ""))), header);
     }
     close(listener);
-    out = expect(0, gpuadm("--kubeconfig %s pod logs p --follow", config)).out;
+    return gpuadm("--kubeconfig %s pod logs p --follow", config);
+}
+
+static void a_followed_log_that_breaks_off_is_a_failure(void **state)
+{
+    struct run run = expect(1, follow_log("Content-Length: 1000\r\n"));
+
+    assert_true(starts_with(run.out, "first\n") && ends_with(run.out, "\nlast\n"));
+    assert_contains(run.err, "API server");
+}
+
+static void a_followed_log_arrives_in_whole_clean_lines(void **state)
+{
+    const char *out = expect(0, follow_log("")).out;
+
     assert_contains(out, "first\nsecond ");
     assert_contains(out, "\nlast\n");
     assert_lacks(out, "\033");
@@ -153,6 +167,7 @@ int main(void)
         CLUSTER_TEST(a_webhook_without_a_service_is_found),
         CLUSTER_TEST(a_node_is_tainted_only_with_consent),
         TEST(a_followed_log_arrives_in_whole_clean_lines),
+        TEST(a_followed_log_that_breaks_off_is_a_failure),
     };
 
     return cmocka_run_group_tests(tests, start, control_plane_down);

@@ -102,6 +102,10 @@ static bool run_query(struct call *call, const struct output *output, enum exit_
         open = report->more(report, 1000);
         print_page(output, stdout, &report->page);
     }
+    if (report->failure.code) {
+        *err = report->failure;
+        return false;
+    }
     *status = report->negative ? EXIT_NO : EXIT_DONE;
     return true;
 }

@@ -52,7 +52,8 @@ static const char *choose_container(const struct call *call, const struct pod *p
 struct reader {
     struct log *log;
     struct pattern *pattern; /* NULL for all lines */
-    struct error failure;
+    struct source *source;
+    bool interactive;
 };
 
 static void free_pattern(void *pattern)
@@ -60,22 +61,35 @@ static void free_pattern(void *pattern)
     pattern_free(pattern);
 }
 
+/* A line that the pattern cannot decide may be the one that is sought. */
+static bool is_wanted(const struct reader *reader, const char *line)
+{
+    enum pattern_result result =
+        reader->pattern ? pattern_search(reader->pattern, line) : PATTERN_MATCH;
+
+    if (result == PATTERN_GAVE_UP)
+        strings_add_once(&reader->source->arena, &reader->source->warnings,
+                         "the --search pattern was too slow on some lines; they are shown, but "
+                         "may not match");
+    return result != PATTERN_NO_MATCH;
+}
+
 static bool read_more(struct report *report, int wait_ms)
 {
     struct reader *reader = report->more_context;
     struct arena scratch = { 0 };
     string_list lines = { 0 };
-    bool open = log_read(reader->log, &scratch, wait_ms, &lines, &reader->failure);
+    bool open = log_read(reader->log, &scratch, wait_ms, &lines, &report->failure);
 
     vec_each(line, &lines) {
-        if (reader->pattern && !pattern_matches(reader->pattern, *line))
+        if (!is_wanted(reader, *line))
             continue;
         page_line(&report->page, ROLE_TEXT, "%s", *line);
         if (!report->more)
             json_array_append_new(doc_at(report->json, "lines"), doc_string(*line));
     }
-    if (reader->failure.code)
-        page_line(&report->page, ROLE_ERROR, "✗ The log broke off: %s", reader->failure.message);
+    if (report->failure.code && reader->interactive)
+        page_line(&report->page, ROLE_ERROR, "✗ The log broke off: %s", report->failure.message);
     arena_release(&scratch);
     return open;
 }
@@ -107,10 +121,12 @@ bool show_logs(const struct call *call, struct report *report, struct error *err
     report->json =
         arena_json(report->arena, json_pack("{so so s[]}", "pod", target_json(request.pod),
                                             "container", doc_string(request.container), "lines"));
+    reader->source = call->source;
+    reader->interactive = call->interactive;
     report->more_context = reader;
     report->more = request.follow ? read_more : NULL;
     while (!request.follow && read_more(report, 100))
         continue;
-    *err = reader->failure;
+    *err = report->failure;
     return !err->code;
 }

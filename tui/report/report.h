@@ -21,6 +21,7 @@ struct report {
      */
     bool (*more)(struct report *report, int wait_ms);
     void *more_context;
+    struct error failure; /* set by `more` if it ended badly */
     const char *progress; /* set by `more` while it has work of its own to do */
 };
 
