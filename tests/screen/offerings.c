@@ -105,6 +105,22 @@ static void the_matrix_fits_a_small_screen(void **state)
     await_screen(terminal, "compatibility");
 }
 
+static void the_matrix_has_a_column_for_every_profile(void **state)
+{
+    struct buf script = { 0 };
+    struct terminal *terminal;
+
+    for (int i = 10; i < 80; i++)
+        buf_printf(&script, "profile duplicate a100 --name z%d\n", i);
+    expect(0, gpuadm_with_input(buf_finish(&script, test_arena()), "--demo --batch"));
+    terminal = terminal_start(700, 24, GPUADM " --demo");
+    press(terminal, ":compatibility<Enter>");
+    await_text(terminal, "z78    z79");
+    terminal_resize(terminal, 80, 24);
+    await_text(terminal, " more\n");
+    await_absence(terminal, "z78");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +131,7 @@ int main(void)
         TEST(a_recommendation_is_set_and_cleared),
         TEST(a_migrated_profile_is_edited_in_the_same_dialog),
         TEST(the_matrix_fits_a_small_screen),
+        TEST(the_matrix_has_a_column_for_every_profile),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -88,9 +88,9 @@ static void draw_grid(struct hotspots *spots, struct grid *grid, struct rect are
 {
     grid_draw(grid, area);
     on_wheel(spots, area, browser_move, WHEEL_ROWS);
-    for (int column = 0; column < MOST_COLUMNS; column++)
+    for (size_t column = 0; column < grid->column_count; column++)
         if (grid->titles[column].width > 0)
-            on_click(spots, grid->titles[column], browser_click_title, column);
+            on_click(spots, grid->titles[column], browser_click_title, (int)column);
     rect_take_top(&area, 1);
     for (size_t row = grid->top; row < grid->count && area.height > 0; row++)
         on_click(spots, rect_take_top(&area, 1), browser_click_row, (int)row);

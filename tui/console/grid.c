@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 
-enum { GAP = 2, GUTTER = 3, NARROWEST = 6, LAST_COLUMN_WISH = 24 };
+enum { GAP = 2, GUTTER = 3, NARROWEST = 6, LAST_COLUMN_WISH = 24, MORE_WIDTH = 11 };
 
 static size_t column_count(const struct column *columns)
 {
     size_t count = 0;
 
-    while (columns && count < MOST_COLUMNS && columns[count].title)
+    while (columns && columns[count].title)
         count++;
     return count;
 }
@@ -92,7 +92,7 @@ void grid_arrange(struct grid *grid)
     for (size_t i = 0; i < all; i++)
         if (passes(grid, &grid->table->rows.items[i]))
             grid->rows[grid->count++] = &grid->table->rows.items[i];
-    if (all > 0 && grid->sorted_by > 0 && grid->sorted_by <= column_count(grid->table->columns))
+    if (all > 0 && grid->sorted_by > 0 && grid->sorted_by <= grid->column_count)
         qsort_r(grid->rows, grid->count, sizeof(*grid->rows), compare_rows, grid);
     find_followed(grid);
     follow_cursor(grid);
@@ -101,7 +101,11 @@ void grid_arrange(struct grid *grid)
 void grid_show(struct grid *grid, const struct table *table)
 {
     grid->table = table && table->columns ? table : NULL;
-    for (size_t i = 0; grid->table && i < column_count(table->columns); i++) {
+    grid->column_count = column_count(table ? table->columns : NULL);
+    grid->natural_widths = xrealloc(grid->natural_widths, grid->column_count * sizeof(int));
+    free(grid->titles);
+    grid->titles = xcalloc(grid->column_count, sizeof(*grid->titles));
+    for (size_t i = 0; grid->table && i < grid->column_count; i++) {
         grid->natural_widths[i] = text_columns(table->columns[i].title);
         vec_each(row, &table->rows)
             grid->natural_widths[i] =
@@ -113,6 +117,8 @@ void grid_show(struct grid *grid, const struct table *table)
 void grid_release(struct grid *grid)
 {
     free(grid->rows);
+    free(grid->natural_widths);
+    free(grid->titles);
     free(grid->followed);
     json_decref(grid->marks);
 }
@@ -127,7 +133,7 @@ void grid_move(struct grid *grid, int rows)
 
 void grid_cycle_sort(struct grid *grid, int direction)
 {
-    size_t choices = column_count(grid->table ? grid->table->columns : NULL) + 1;
+    size_t choices = grid->column_count + 1;
 
     grid->sorted_by = (grid->sorted_by + (direction > 0 ? 1 : choices - 1)) % choices;
     grid_arrange(grid);
@@ -161,10 +167,11 @@ static int total_width(const int *widths, size_t count)
 }
 
 /* A column that is left out gets 0. The last is usually a sentence, and takes what is left. */
-static void layout_columns(const struct column *columns, const int *natural, int room, int *widths)
+static void layout_columns(const struct column *columns, const int *natural, size_t count, int room,
+                           int *widths)
 {
     static const unsigned dispensable[] = { COLUMN_WIDE, COLUMN_OPTIONAL };
-    size_t count = column_count(columns), last = count - 1;
+    size_t last = count - 1;
 
     memcpy(widths, natural, count * sizeof(*widths));
     for (size_t pass = 0; pass < COUNT_OF(dispensable); pass++) {
@@ -214,16 +221,16 @@ static void draw_row(const struct grid *grid, struct pen pen, const int *widths,
     pen_fill(&fill, background, " ", pen.end);
     pen_write(&pen, background, marked ? "•" : " ");
     pen_write(&pen, background, index == grid->cursor ? "▸ " : "  ");
-    for (size_t i = 0; i < column_count(grid->table->columns); i++)
+    for (size_t i = 0; i < grid->column_count; i++)
         if (widths[i] > 0)
             draw_cell(&pen, &grid->table->columns[i], widths[i], &row->cells.items[i], background);
 }
 
 static void draw_titles(struct grid *grid, struct pen pen, const int *widths)
 {
-    memset(grid->titles, 0, sizeof(grid->titles));
+    memset(grid->titles, 0, grid->column_count * sizeof(*grid->titles));
     pen.x += GUTTER;
-    for (size_t i = 0; i < column_count(grid->table->columns); i++) {
+    for (size_t i = 0; i < grid->column_count; i++) {
         const struct column *column = &grid->table->columns[i];
         bool sorted = grid->sorted_by == i + 1;
         struct pen arrow = pen;
@@ -240,9 +247,29 @@ static void draw_titles(struct grid *grid, struct pen pen, const int *widths)
     }
 }
 
+/* If some columns would start beyond the right edge, leaves them out and says how many. */
+static void cut_at_edge(struct pen pen, int *widths, size_t count)
+{
+    struct buf note = { 0 };
+    size_t shown = 0;
+    int x = pen.x + GUTTER;
+
+    if (x + total_width(widths, count) - widths[count - 1] < pen.end)
+        return;
+    for (; shown < count && x + widths[shown] <= pen.end - MORE_WIDTH; shown++)
+        x += widths[shown] ? widths[shown] + GAP : 0;
+    memset(widths + shown, 0, (count - shown) * sizeof(*widths));
+    buf_printf(&note, "+%zu more", count - shown);
+    pen.x = x;
+    pen_write(&pen, ROLE_WARNING, buf_text(&note));
+    buf_release(&note);
+}
+
 void grid_draw(struct grid *grid, struct rect area)
 {
-    int widths[MOST_COLUMNS] = { 0 };
+    /* No more could show, and the layout's cost is quadratic. */
+    size_t laid_out = min_size(grid->column_count, (size_t)max_int(area.width, 1));
+    int *widths;
     size_t height = (size_t)max_int(area.height - 1, 1);
 
     if (!grid->table)
@@ -251,8 +278,12 @@ void grid_draw(struct grid *grid, struct rect area)
     grid->top =
         min_size(min_size(grid->top, grid->cursor), grid->count - min_size(grid->count, height));
     grid->top = max_size(grid->top, grid->cursor + 1 - min_size(grid->cursor + 1, height));
-    layout_columns(grid->table->columns, grid->natural_widths, area.width - GUTTER - 1, widths);
+    widths = xcalloc(grid->column_count, sizeof(*widths));
+    layout_columns(grid->table->columns, grid->natural_widths, laid_out, area.width - GUTTER - 1,
+                   widths);
+    cut_at_edge(pen_in(area, 0), widths, grid->column_count);
     draw_titles(grid, pen_in(area, 0), widths);
     for (size_t i = grid->top; i < min_size(grid->count, grid->top + height); i++)
         draw_row(grid, pen_in(area, (int)(i - grid->top) + 1), widths, i);
+    free(widths);
 }

@@ -4,8 +4,6 @@
 #include "core/base/pattern.h"
 #include "tui/console/draw.h"
 
-enum { MOST_COLUMNS = 64 };
-
 /* Zeroed, it is empty. Call grid_arrange after changing the filter or the order. */
 struct grid {
     struct pattern *filter; /* borrowed; NULL shows all rows */
@@ -15,11 +13,12 @@ struct grid {
     const struct table *table; /* borrowed */
     const struct row **rows;   /* those that show, in order */
     size_t count, cursor, top;
-    int natural_widths[MOST_COLUMNS];
-    int height;                       /* when it was last drawn */
-    struct rect titles[MOST_COLUMNS]; /* where they were; no width if left out */
-    char *followed; /* the key of the cursor's row, which is looked for after each change */
-    json_t *marks;  /* the keys of the marked rows */
+    size_t column_count;
+    int *natural_widths;
+    int height;          /* when it was last drawn */
+    struct rect *titles; /* where they were; no width if left out */
+    char *followed;      /* the key of the cursor's row, which is looked for after each change */
+    json_t *marks;       /* the keys of the marked rows */
 };
 
 /* `table` may be NULL, and must last until the next call. */
