@@ -105,6 +105,17 @@ static void a_commit_clears_away_temporary_files(void **state)
         expect(0, run_program(NULL, "find %s -name .gpuadm-*", sandbox_path("state"))).out, "");
 }
 
+static void yaml_and_json_list_the_same_entries(void **state)
+{
+    const json_t *json;
+
+    expect(0, gpuadm("--demo profile edit a100 --description one"));
+    expect(0, gpuadm("--demo undo"));
+    json = expect_json(0, gpuadm("history -o json"));
+    assert_int_equal(json_array_size(doc_at(json, "items")), 2);
+    assert_json(json, expect(0, gpuadm("history -o yaml")).out);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +129,7 @@ int main(void)
         TEST(an_entry_holds_its_plan_once_and_then_its_progress),
         TEST(an_entry_of_a_newer_format_is_not_guessed_at),
         TEST(a_commit_clears_away_temporary_files),
+        TEST(yaml_and_json_list_the_same_entries),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,7 +61,7 @@ void print_page(const struct output *output, FILE *stream, const struct page *pa
 }
 
 /* jansson escapes only ASCII's controls, but a terminal obeys the others too. */
-static void print_json(const json_t *json)
+static void put_json(const json_t *json, int indent)
 {
     char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 
@@ -72,8 +72,9 @@ static void print_json(const json_t *json)
             printf("\\u%04x", character);
         else
             fwrite_unlocked(start, 1, (size_t)(at - start), stdout);
+        if (character == '\n')
+            printf("%*s", indent, "");
     }
-    putchar('\n');
     free(text);
 }
 
@@ -87,10 +88,50 @@ static void print_yaml(const json_t *json)
 
 void print_data(const struct output *output, const json_t *json)
 {
-    if (output->format == FORMAT_JSON)
-        print_json(json);
-    else
+    if (output->format == FORMAT_JSON) {
+        put_json(json, 0);
+        putchar('\n');
+    } else {
         print_yaml(json);
+    }
+}
+
+/* These print report_json a row at a time, since its tree would be many times the table's size. */
+static void print_rows_json(const struct report *report)
+{
+    fputs("{\n  \"items\": [", stdout);
+    vec_each(row, &report->table.rows) {
+        json_t *item = row_json(&report->table, row);
+
+        fputs(row == report->table.rows.items ? "\n    " : ",\n    ", stdout);
+        put_json(item, 4);
+        json_decref(item);
+    }
+    fputs("\n  ],\n  \"unknown\": ", stdout);
+    put_json(report->unknown, 2);
+    fputs("\n}\n", stdout);
+}
+
+static void print_rows_yaml(const struct report *report)
+{
+    fputs("items:\n", stdout);
+    vec_each(row, &report->table.rows) {
+        json_t *item = json_pack("[o]", row_json(&report->table, row));
+
+        print_yaml(item);
+        json_decref(item);
+    }
+    print_yaml(arena_json(report->arena, json_pack("{sO}", "unknown", report->unknown)));
+}
+
+static void print_report_data(const struct output *output, const struct report *report)
+{
+    if (report->manifests || report->json || report->table.rows.count == 0)
+        print_data(output, report_json(report));
+    else if (output->format == FORMAT_JSON)
+        print_rows_json(report);
+    else
+        print_rows_yaml(report);
 }
 
 static void print_csv_cell(const char *text, bool first)
@@ -163,7 +204,7 @@ void print_report(const struct output *output, const struct report *report)
             print_yaml(manifest);
         }
     } else if (output_is_data(output)) {
-        print_data(output, report_json(report));
+        print_report_data(output, report);
     } else if (output->format == FORMAT_CSV && report->table.columns) {
         print_csv(&report->table);
     } else if (output->format == FORMAT_NAME && report->table.columns) {
