@@ -25,7 +25,7 @@ HARD_LINK := -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed
 SANITIZE  := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werror
 # At its usual 225,000 steps a function, the analyzer takes six times as long.
 ANALYZER  := -Xclang -analyzer-config -Xclang max-nodes=30000
-LIBS      := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
+LIBS      := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 TEST_LIBS := $(shell pkg-config --libs cmocka vterm 2>/dev/null) -lutil -lpthread
 
 SOURCES   := $(sort $(shell find core forms tui -name '*.c'))

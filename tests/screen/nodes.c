@@ -4,6 +4,8 @@
 
 #include "core/base/file.h"
 
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void a_taint_shows_who_it_evicts_before_anything_is_written(void **state)
@@ -16,6 +18,30 @@ static void a_taint_shows_who_it_evicts_before_anything_is_written(void **state)
     press(terminal, "trepair:NoExecute<Enter>");
     await_text(terminal, "Stopped by");
     await_screen(terminal, "review-taint");
+}
+
+/* Nothing can be read from a pipe until the test writes to it. */
+static void keys_are_answered_while_a_query_waits(void **state)
+{
+    const char *pipe = sandbox_path("cluster.yaml");
+    struct terminal *terminal;
+    FILE *writer;
+
+    assert_int_equal(mkfifo(pipe, 0600), 0);
+    terminal = console("--from %s", pipe);
+    await_text(terminal, "Loading");
+    press(terminal, "?");
+    await_text(terminal, "Help");
+    press(terminal, "q:nodes");
+    await_text(terminal, ":nodes");
+    /* These need rows, so they must not be lost. */
+    press(terminal, "<Enter>jd");
+    assert_non_null(writer = fopen(pipe, "w"));
+    fputs("{apiVersion: v1, kind: Node, metadata: {name: first}}\n---\n"
+          "{apiVersion: v1, kind: Node, metadata: {name: second}}\n",
+          writer);
+    assert_int_equal(fclose(writer), 0);
+    await_text(terminal, "node show second");
 }
 
 static void a_drain_is_simulated_from_the_nodes_view(void **state)
@@ -110,6 +136,7 @@ int main(void)
         TEST(a_taint_shows_who_it_evicts_before_anything_is_written),
         TEST(keys_typed_during_a_commit_come_after_it),
         TEST(escape_stops_a_commit_that_waits),
+        TEST(keys_are_answered_while_a_query_waits),
         TEST(a_drain_is_simulated_from_the_nodes_view),
         TEST(the_simulate_view_tries_other_sizes),
         TEST(the_header_counts_dynamic_devices_as_top_does),

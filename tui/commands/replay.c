@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SLICE_MS = 4 };
+enum { SLICE_MS = 10 };
 
 static bool read_sheet(struct trace *trace, const char *path,
                        bool (*read)(struct trace *, const char *, const char *, struct error *),
@@ -281,6 +281,7 @@ static bool replay(const struct call *call, struct report *report, struct error 
         arena_defer(call->arena, release_study, study);
         report->more = go_on;
         report->more_context = study;
+        report->progress = "Starting; leaving cancels it";
         return true;
     }
     while (study_advance(study))

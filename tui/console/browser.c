@@ -4,7 +4,7 @@
 #include "core/base/yaml_write.h"
 #include "tui/console/panels.h"
 
-enum { SETTLE_MS = 120, TAIL_MS = 200, MOST_TAILED_LINES = 50000 };
+enum { TAIL_MS = 200, MOST_TAILED_LINES = 50000 };
 
 bool browser_has_table(const struct browser *browser)
 {
@@ -31,33 +31,6 @@ void words_for_row(struct arena *arena, const char *line, const struct row *row,
         append_operands(arena, words, &row->operands);
 }
 
-/* NULL with ERROR_NONE while what it needs is still loading. */
-static struct report *query(struct console *console, struct arena *arena, const string_list *words,
-                            bool glancing, struct error *err)
-{
-    struct report *report = report_new(arena);
-    struct call *call = arena_new(arena, struct call);
-    bool loaded;
-
-    if (!prepare_call(console, arena, words, call, err))
-        return NULL;
-    call->glancing = glancing;
-    loaded = console_has_loaded(console, call->command->needs);
-    /* A table can show what has come so far, with the rest unknown; a verdict cannot. */
-    if (call_query(call, report, err) && (loaded || report->table.rows.count > 0))
-        return report;
-    call_explain(call, err);
-    err->code = loaded ? err->code : ERROR_NONE;
-    return NULL;
-}
-
-static void list_unknowns(struct report *report)
-{
-    doc_each(unknown, report->unknown)
-        page_line(&report->page, ROLE_WARNING, "? %s is unknown: %s", doc_text(unknown, "kind"),
-                  doc_text(unknown, "reason"));
-}
-
 /* A table without rows makes way for a page that says so, and what can be done about it. */
 static void explain_emptiness(const struct console *console, const struct browser *browser,
                               struct report *report)
@@ -77,91 +50,169 @@ static void explain_emptiness(const struct console *console, const struct browse
     report->table.columns = NULL;
 }
 
-static void refresh_report(struct console *console, struct browser *browser)
+static void show_text(struct browser *browser)
 {
-    struct report *report;
+    if (browser->detail && grid_current(&browser->grid))
+        pager_show(&browser->pager, &browser->detail->page);
+    else
+        pager_show(&browser->pager, browser->report ? &browser->report->page : NULL);
+}
 
-    grid_show(&browser->grid, NULL);
-    pager_show(&browser->pager, NULL);
-    arena_release(&browser->report_arena);
+static void show_report(struct console *console, void *context)
+{
+    struct query *query = context;
+    struct browser *browser = query->owner;
+    struct report *report = query->answered ? query->report : NULL;
+
+    query_discard(console, browser->report_query);
+    browser->report_query = query;
+    browser->report = report;
+    browser->problem = query->error;
     browser->detailed = NULL;
-    browser->report = report =
-        query(console, &browser->report_arena, &browser->words, false, &browser->problem);
-    if (!report)
-        return;
-
-    doc_each(manifest, report->manifests)
-        page_yaml(&report->page, yaml_text(report->arena, manifest));
-    if (console->source->freshness != FRESHNESS_LOADING)
-        list_unknowns(report);
-    if (report->table.columns && report->table.rows.count == 0 && !report->more)
+    if (report && report->table.columns && report->table.rows.count == 0 && !report->more)
         explain_emptiness(console, browser, report);
-    grid_show(&browser->grid, &report->table);
-    pager_show(&browser->pager, browser->detail && grid_current(&browser->grid)
-                                    ? &browser->detail->page
-                                    : &report->page);
-    browser->pager.tails |= report->more && report->page.lines.count > 0;
+    grid_show(&browser->grid, report ? &report->table : NULL);
+    show_text(browser);
+    browser->pager.tails |= report && report->more && report->page.lines.count > 0;
+    pace_done(&browser->pace, console);
 }
 
-static void refresh_detail(struct console *console, struct browser *browser, const struct row *row)
+static void fetch_object(void *context)
 {
-    string_list words = { 0 };
-    struct error err;
+    struct query *query = context;
+    const struct browser *browser = query->owner;
+    const json_t *doc =
+        source_whole(query->call.source, &query->arena, browser->object, &query->error);
 
-    browser->detail_pace.started = clock_ticks();
-    pager_show(&browser->pager, NULL);
-    arena_release(&browser->detail_arena);
-    words_for_row(&browser->detail_arena, browser->view->detail, row, &words);
-    if (!(browser->detail = query(console, &browser->detail_arena, &words, true, &err))) {
-        browser->detail = report_new(&browser->detail_arena);
-        page_line(&browser->detail->page, ROLE_MUTED, "%s", err.code ? err.message : "Loading…");
-    }
-    if (browser->detail->table.rows.count > 0) {
-        page_gap(&browser->detail->page);
-        page_table(&browser->detail->page, &browser->detail->table, false);
-    }
-    if (console->source->freshness != FRESHNESS_LOADING)
-        list_unknowns(browser->detail);
-    browser->detailed = row;
-    pager_show(&browser->pager, &browser->detail->page);
-    pace_done(&browser->detail_pace, console);
+    if (doc)
+        page_yaml(&query->report->page, yaml_text(&query->arena, doc));
+    query->answered = doc != NULL;
 }
 
+static void start_report(struct console *console, struct browser *browser)
+{
+    struct query *query = query_new(console, browser);
+
+    if (!browser->object.kind)
+        query_prepare(console, query, &browser->words);
+    job_start(console,
+              (struct job){ browser->object.kind ? fetch_object : query_run, show_report, query });
+}
+
+static void show_detail(struct console *console, void *context)
+{
+    struct query *query = context;
+    struct browser *browser = query->owner;
+
+    if (!query->answered) {
+        query->report = report_new(&query->arena);
+        page_line(&query->report->page, ROLE_MUTED, "%s",
+                  query->error.code ? query->error.message : "Loading…");
+    }
+    query_discard(console, browser->detail_query);
+    browser->detail_query = query;
+    browser->detail = query->report;
+    browser->detailed = browser->detailing;
+    show_text(browser);
+}
+
+static void start_detail(struct console *console, struct browser *browser, const struct row *row)
+{
+    struct query *query = query_new(console, browser);
+    string_list words = { 0 };
+
+    words_for_row(&query->arena, browser->view->detail, row, &words);
+    query_prepare(console, query, &words);
+    query->call.glancing = true;
+    browser->detailing = row;
+    job_start(console, (struct job){ query_run, show_detail, query });
+}
+
+static void stop_growing(struct browser *browser)
+{
+    browser->report->more = NULL;
+    browser->words.count = 0;
+}
+
+static void work_on_draft(void *context)
+{
+    struct report *draft = &((struct browser *)context)->draft;
+
+    if (!draft->more(draft, 0))
+        draft->more = NULL;
+}
+
+static void show_draft(struct console *console, void *context)
+{
+    struct browser *browser = context;
+
+    (void)console;
+    *browser->report = browser->draft;
+    if (!browser->report->more)
+        stop_growing(browser);
+}
+
+static int grow_report(struct console *console, struct browser *browser)
+{
+    struct report *report = browser->report;
+
+    if (report->progress) {
+        browser->draft = *report;
+        job_start(console, (struct job){ work_on_draft, show_draft, browser });
+        return 0;
+    }
+    if (!report->more(report, 0) || report->page.lines.count > MOST_TAILED_LINES)
+        stop_growing(browser);
+    if (report->page.lines.count > MOST_TAILED_LINES)
+        page_line(&report->page, ROLE_MUTED, "(no longer following)");
+    return TAIL_MS;
+}
+
+/* Starts one job at most. */
 static int refresh(struct console *console, struct panel *panel)
 {
     struct browser *browser = as_browser(panel);
-    struct report *report = browser->report;
-    const struct row *row;
+    const struct row *row = grid_current(&browser->grid);
+    bool renewable = browser->words.count > 0 || !browser->report_query;
     int wait_ms = IDLE_MS;
 
-    if (report && report->more) {
-        if (!report->more(report, 0) || report->page.lines.count > MOST_TAILED_LINES) {
-            report->more = NULL;
-            browser->words.count = 0;
-            if (report->page.lines.count > MOST_TAILED_LINES)
-                page_line(&report->page, ROLE_MUTED, "(no longer following)");
-        }
-        return report->more && report->progress ? 0 : TAIL_MS;
+    if (browser->report && browser->report->more)
+        return grow_report(console, browser);
+    if (renewable && pace_due(&browser->pace, console, &wait_ms)) {
+        start_report(console, browser);
+        return 0;
     }
-    if (browser->words.count > 0 && pace_due(&browser->pace, console, &wait_ms)) {
-        refresh_report(console, browser);
-        pace_done(&browser->pace, console);
-        /* A costly detail waits for the next turn, so that keys get in between. */
-        if (pace_is_costly(&browser->detail_pace))
-            return 0;
-    }
-    row = grid_current(&browser->grid);
     if (!browser->view || !browser->view->detail || row == browser->detailed)
         return wait_ms;
-    if (row && pace_is_costly(&browser->detail_pace) &&
-        clock_ticks() < console->last_key + SETTLE_MS)
-        return SETTLE_MS / 4;
+    if (row) {
+        start_detail(console, browser, row);
+        return 0;
+    }
     browser->detailed = NULL;
-    if (row)
-        refresh_detail(console, browser, row);
-    else
-        pager_show(&browser->pager, browser->report ? &browser->report->page : NULL);
+    show_text(browser);
     return wait_ms;
+}
+
+void browser_await_report(struct console *console, struct browser *browser)
+{
+    if (!browser->report_query)
+        console_source(console);
+    if (browser->report_query)
+        return;
+    refresh(console, &browser->panel);
+    console_source(console);
+}
+
+void browser_await_detail(struct console *console, struct browser *browser)
+{
+    const struct row *row;
+
+    console_source(console);
+    row = grid_current(&browser->grid);
+    if (!browser->view || !browser->view->detail || !row || row == browser->detailed)
+        return;
+    start_detail(console, browser, row);
+    console_source(console);
 }
 
 static void release(struct panel *panel)
@@ -172,16 +223,18 @@ static void release(struct panel *panel)
     pager_show(&browser->pager, NULL);
     pattern_free(browser->pattern);
     buf_release(&browser->search.text);
-    arena_release(&browser->detail_arena);
-    arena_release(&browser->report_arena);
+    query_discard(browser->console, browser->detail_query);
+    query_discard(browser->console, browser->report_query);
 }
 
 static struct browser *push_browser(struct console *console, const char *title)
 {
-    static const struct panel_type type = { browser_draw,  &table_keys, browser_key,
-                                            browser_hints, refresh,     release };
+    static const struct panel_type type = { browser_draw,      &table_keys, browser_key,
+                                            browser_hints,     refresh,     release,
+                                            .concurrent = true };
     struct browser *browser = panel_push(console, &type, sizeof(*browser));
 
+    browser->console = console;
     browser->title = arena_strdup(&browser->panel.arena, title);
     return browser;
 }
@@ -202,12 +255,21 @@ void push_report(struct console *console, const string_list *words)
     browser->title = words_join(&browser->panel.arena, words);
 }
 
+void push_object(struct console *console, struct target target)
+{
+    struct browser *browser = push_browser(console, "");
+
+    browser->object = target_copy(&browser->panel.arena, target);
+    browser->title = target_text(&browser->panel.arena, target);
+}
+
 void push_page(struct console *console, const char *title,
                void (*fill)(struct page *page, const void *context), const void *context)
 {
     struct browser *browser = push_browser(console, title);
 
-    browser->report = report_new(&browser->report_arena);
+    browser->report_query = query_new(console, browser);
+    browser->report = browser->report_query->report;
     fill(&browser->report->page, context);
     pager_show(&browser->pager, &browser->report->page);
 }

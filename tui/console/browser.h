@@ -4,19 +4,23 @@
 #include "tui/console/console.h"
 #include "tui/console/grid.h"
 #include "tui/console/pager.h"
+#include "tui/console/query.h"
 
 struct browser {
     struct panel panel;
     const struct view_type *view; /* NULL for a report that was opened by itself */
     const char *title;
-    string_list words; /* the command that makes the report; empty for a fixed page */
+    struct console *console;
+    string_list words;    /* the command that makes the report; empty for a fixed page */
+    struct target object; /* if it has a kind, the page is its YAML */
 
-    struct arena report_arena, detail_arena;
-    struct report *report; /* NULL while loading, or after `problem` */
+    struct query *report_query, *detail_query; /* that ended last; NULL before the first */
+    struct report *report;                     /* NULL while loading, or after `problem` */
+    struct report draft;                       /* the copy that a job's `more` works on */
     struct error problem;
     struct report *detail;
-    const struct row *detailed; /* the row that `detail` is about */
-    struct pace pace, detail_pace;
+    const struct row *detailed, *detailing; /* the rows of `detail`, and of the one under way */
+    struct pace pace;
 
     struct grid grid;
     struct pager pager;
@@ -36,6 +40,10 @@ void browser_hints(const struct console *console, const struct panel *panel, str
 bool browser_key(struct console *console, struct panel *panel, const struct key *key);
 /* For the mouse. These take rows to go by, the index of a row, and that of a column. */
 key_handler browser_move, browser_scroll, browser_click_row, browser_click_title;
+
+/* For keys that were typed ahead: these wait for the first report, and for the row's detail. */
+void browser_await_report(struct console *console, struct browser *browser);
+void browser_await_detail(struct console *console, struct browser *browser);
 
 bool browser_has_table(const struct browser *browser);
 /* Lists the view's keys that need no row. */

@@ -58,8 +58,8 @@ static void draw_notice(const struct console *console, const struct browser *bro
         explain_problem(console, browser, &page);
     else
         page_text(&page, ROLE_MUTED,
-                  console->source->freshness == FRESHNESS_STALE ? "Nothing could be read."
-                                                                : "Loading…");
+                  console->jobs.status.freshness == FRESHNESS_STALE ? "Nothing could be read."
+                                                                    : "Loading…");
     draw_page(rect_inset(area, 1, 1), &page);
     arena_release(&scratch);
 }

@@ -182,20 +182,20 @@ static void show_yaml(struct console *console, struct panel *panel, int unused)
 {
     const struct row *row = grid_current(&as_browser(panel)->grid);
     struct arena scratch = { 0 };
-    const json_t *doc =
-        !row               ? NULL
-        : row->target.kind ? source_whole(console->source, &scratch, row->target, &console->message)
-                           : arena_json(&scratch, row_json(as_browser(panel)->grid.table, row));
 
     (void)unused;
-    if (doc)
-        push_page(console, target_text(&scratch, row->target), write_yaml, doc);
+    if (row && row->target.kind)
+        push_object(console, row->target);
+    else if (row)
+        push_page(console, target_text(&scratch, row->target), write_yaml,
+                  arena_json(&scratch, row_json(as_browser(panel)->grid.table, row)));
     arena_release(&scratch);
 }
 
 static void review_fix(struct console *console, struct panel *panel, int unused)
 {
     (void)unused;
+    browser_await_detail(console, as_browser(panel));
     if (browser_fix(as_browser(panel)))
         run_line(console, browser_fix(as_browser(panel)));
     else
@@ -204,10 +204,12 @@ static void review_fix(struct console *console, struct panel *panel, int unused)
 
 static void reload(struct console *console, struct panel *panel, int unused)
 {
+    struct source *source = console_source(console);
+
     (void)unused;
     /* A server is watched, but files and the demo can change unseen. */
-    if (console->source->type != SOURCE_LIVE)
-        cluster_release(&console->source->cluster);
+    if (source->type != SOURCE_LIVE)
+        cluster_release(&source->cluster);
     as_browser(panel)->pace = (struct pace){ 0 };
 }
 
@@ -258,11 +260,14 @@ static bool search_key(struct console *console, struct browser *browser, const s
 bool browser_key(struct console *console, struct panel *panel, const struct key *key)
 {
     struct browser *browser = as_browser(panel);
-    const struct binding *action;
+    const struct binding *general = keymap_find(&console->keymap, table_keys.name, key->code);
+    const struct binding *action =
+        browser->view ? keymap_find(&console->keymap, browser->view->name, key->code) : NULL;
 
     if (browser->searching)
         return search_key(console, browser, key);
-    action = browser->view ? keymap_find(&console->keymap, browser->view->name, key->code) : NULL;
+    if (action || (general && general->run != go_back))
+        browser_await_report(console, browser);
     if (action)
         action->run(console, panel, action->argument);
     return action != NULL;

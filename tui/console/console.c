@@ -5,11 +5,12 @@
 #include "tui/console/frame.h"
 #include "tui/console/header.h"
 #include "tui/console/panels.h"
+#include "tui/console/query.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FRAME_MS = 100, MANY_PODS = 2000 };
+enum { FRAME_MS = 100, GRACE_MS = 8 };
 
 void console_say(struct console *console, const char *format, ...)
 {
@@ -37,6 +38,8 @@ void *panel_push(struct console *console, const struct panel_type *type, size_t 
     struct arena arena = { 0 };
     struct panel *panel = arena_alloc(&arena, 1, size);
 
+    if (!type->concurrent)
+        console_source(console);
     *panel = (struct panel){ type, arena, console->top };
     hotspots_clear(&console->hotspots);
     return console->top = panel;
@@ -46,6 +49,8 @@ static void close_top(struct console *console)
 {
     struct panel *panel = console->top;
 
+    if (panel->below && !panel->below->type->concurrent)
+        console_source(console);
     console->top = panel->below;
     panel->below = console->closed;
     console->closed = panel;
@@ -81,27 +86,6 @@ void open_view(struct console *console, const struct view_type *view)
     push_view(console, view);
 }
 
-static void lend_terminal(void *context, bool lent)
-{
-    (void)context;
-    screen_lend(lent);
-}
-
-/* The panels may be half rebuilt, so this draws over the last frame instead of making one. */
-static bool show_waiting(void *console, size_t objects)
-{
-    bool live = ((const struct console *)console)->source->type == SOURCE_LIVE;
-    struct rect screen = screen_area(), row = rect_take_bottom(&screen, 1);
-    struct pen pen = pen_in(row, 0);
-    char count[64];
-
-    snprintf(count, sizeof(count), " Reading, %zu objects so far…", objects);
-    draw_blank(row);
-    pen_write(&pen, ROLE_WARNING, live ? " Waiting for the cluster… esc stops" : count);
-    screen_show();
-    return !live || (!keys_ask_to_stop() && screen_attend());
-}
-
 static struct source *open_source(struct console *console, const char *context, struct error *err)
 {
     struct source_options options;
@@ -112,9 +96,7 @@ static struct source *open_source(struct console *console, const char *context, 
     options.namespace =
         console->namespace ? arena_strdup(&console->history_arena, console->namespace) : NULL;
     options.poller = console->poller;
-    options.progress = show_waiting;
-    options.context_of_hooks = console;
-    options.lend_terminal = lend_terminal;
+    console_hook_source(console, &options);
     return source_open(&options, err);
 }
 
@@ -135,73 +117,100 @@ bool console_switch_context(struct console *console, const char *context, struct
 
 static void console_draw(struct console *console)
 {
+    console_note_status(console);
     hotspots_clear(&console->hotspots);
     frame_draw(console, screen_begin());
+    job_draw_progress(console);
     screen_show();
 }
 
-/* Returns how long nothing needs doing. */
+/* Goes as far as the first job that has to be started. Returns how long nothing needs doing. */
 static int catch_up(struct console *console)
 {
     int wait_ms = IDLE_MS;
     string_list *warnings = &console->source->warnings;
 
-    free_closed(console);
-    source_close(console->retired);
-    console->retired = NULL;
-    for (struct panel *panel = console->top; panel;
-         panel = panel->type->floats ? panel->below : NULL)
-        if (panel->type->refresh)
-            wait_ms = min_int(wait_ms, panel->type->refresh(console, panel));
     if (warnings->count > 0 && !*console->message.message) {
         console_say(console, "warning: %s", warnings->items[0]);
         warnings->count = 0;
     }
-    return min_int(wait_ms, header_refresh(console));
+    free_closed(console);
+    if (console->discarded)
+        job_start(console, (struct job){ free_discarded_queries, NULL, console });
+    if (job_is_running(console))
+        return wait_ms;
+    source_close(console->retired);
+    console->retired = NULL;
+    for (struct panel *panel = console->top; panel && !job_is_running(console);
+         panel = panel->type->floats ? panel->below : NULL)
+        if (panel->type->refresh)
+            wait_ms = min_int(wait_ms, panel->type->refresh(console, panel));
+    return job_is_running(console) ? wait_ms : min_int(wait_ms, header_refresh(console));
+}
+
+static void wait_for_news(struct console *console, int wait_ms)
+{
+    if (job_is_running(console))
+        poller_wait(NULL, (int[]){ STDIN_FILENO, console->jobs.worker.file }, 2, wait_ms);
+    else if (!source_advance(console->source, &wait_ms))
+        poller_wait(console->poller, &(int){ STDIN_FILENO }, 1, max_int(wait_ms, 0));
 }
 
 static void loop(struct console *console)
 {
     struct key key = { 0 };
     int64_t next_frame = 0;
+    bool answering = true; /* the jobs since the last key have followed one another without a gap */
 
     console_draw(console);
     while (!console->quitting && screen_attend()) {
-
-        bool pressed = key_read(&key);
-        int wait_ms;
+        bool pressed = key_read(&key), was_running = job_is_running(console), ended;
+        int wait_ms = IDLE_MS;
 
         if (pressed)
             console_handle(console, &key);
-        /* Filling a panel or a pane takes a while there, so a frame answers the key first. */
-        if (pressed && cluster_count(&console->source->cluster, KIND_POD) > MANY_PODS)
+        if (pressed && (was_running || console_has_many_pods(console)))
             console_draw(console);
-        wait_ms = catch_up(console);
-        if (pressed || clock_ticks() >= next_frame) {
+        /* The watches get a turn between jobs, however many are due. */
+        if ((ended = job_attend(console)))
+            wait_for_news(console, 0);
+        if (!job_is_running(console))
+            wait_ms = catch_up(console);
+        /* Most jobs end so soon that a frame without their result would only flicker. */
+        answering |= pressed;
+        if (answering && (pressed || ended || !job_is_running(console)))
+            next_frame =
+                min_int64(next_frame, job_is_running(console) ? clock_ticks() + GRACE_MS : 0);
+        answering &= job_is_running(console);
+        if (job_is_running(console))
+            wait_ms = IDLE_MS;
+        if (clock_ticks() >= next_frame) {
             console_draw(console);
             next_frame = clock_ticks() + FRAME_MS;
         } else {
-            wait_ms = min_int(wait_ms, (int)(next_frame - clock_ticks()));
+            wait_ms = (int)clamp_int64(next_frame - clock_ticks(), 0, max_int(wait_ms, 0));
         }
         /* curses may hold further keys that poll cannot see. */
-        if (!pressed && !source_advance(console->source, &wait_ms))
-            poller_wait(console->poller, &(int){ STDIN_FILENO }, 1, max_int(wait_ms, 0));
+        if (!pressed)
+            wait_for_news(console, wait_ms);
     }
     buf_release(&key.text);
 }
 
 static void close_panels(struct console *console)
 {
+    job_cancel(console);
     while (console->top)
         close_top(console);
     free_closed(console);
+    query_discard(console, console->meters);
+    free_discarded_queries(console);
 }
 
 static void release(struct console *console)
 {
     source_close(console->retired);
     source_close(console->source);
-    arena_release(&console->meter_arena);
     arena_release(&console->history_arena);
 
     free(console->namespace);

@@ -3,6 +3,7 @@
 
 #include "tui/commands/command.h"
 #include "tui/console/draw.h"
+#include "tui/console/job.h"
 #include "tui/console/line_edit.h"
 #include "tui/console/mouse.h"
 #include "tui/console/pace.h"
@@ -29,8 +30,9 @@ struct panel_type {
     void (*release)(struct panel *panel); /* optional: frees what the arena does not hold */
     /* Optional: asked before panel_pop closes it; false keeps it open. */
     bool (*may_close)(struct console *console, struct panel *panel);
-    bool floats; /* the panel below shows around it */
-    bool modal;  /* the console's own keys do not reach through it */
+    bool floats;     /* the panel below shows around it */
+    bool modal;      /* the console's own keys do not reach through it */
+    bool concurrent; /* its keys and frames may come while a job runs: see job.h */
 };
 
 struct panel {
@@ -42,8 +44,10 @@ struct panel {
 struct console {
     const struct call *launch; /* holds the program's options */
     struct keymap keymap;
-    struct poller *poller; /* the loop waits here, for the terminal and every server */
-    struct source *source, *retired;
+    struct poller *poller;           /* the loop waits here, for the terminal and every server */
+    struct source *source, *retired; /* job.h says when they may be used */
+    struct jobs jobs;
+    struct query *discarded;
     char *namespace;       /* NULL for all */
     const char *write_ban; /* the option that forbids commits, or NULL */
     bool read_only;        /* changes cannot even be reviewed */
@@ -57,9 +61,9 @@ struct console {
     json_t *subjects; /* the value of each view's subject, by its flag */
 
     struct error message; /* shown until the next key; ERROR_NONE for good news */
-    struct arena meter_arena, history_arena;
-    struct page meters;
-    size_t faults; /* in the view that counts them */
+    struct arena history_arena;
+    struct query *meters; /* its page has a line for each; NULL before the first */
+    size_t faults;        /* in the view that counts them */
     struct pace meter_pace, fault_pace;
     string_list history; /* of the prompt */
 };

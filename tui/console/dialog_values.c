@@ -40,6 +40,7 @@ static bool prefill(const struct dialog *dialog, struct arena *arena, struct cal
     for (const struct field *field = offer->command->form; field && field->name; field++)
         has_operands &= !(field->flags & FIELD_OPERAND) || !(field->flags & FIELD_REQUIRED) ||
                         values_text(&offer->values, field->name);
+    source_follow(offer->source, offer->command->needs);
     if (offer->command->prefill && has_operands && !call_prefill(offer, err))
         return false;
     if (given > 0)

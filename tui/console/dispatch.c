@@ -18,6 +18,8 @@ void console_handle(struct console *console, const struct key *key)
     if (key->code == PRESS_NOTHING)
         return;
     console->last_key = clock_ticks();
+    if ((key->code == PRESS_ESCAPE || key->code == CTRL_KEY('c')) && job_stop_waiting(console))
+        return;
     console_say(console, "%s", "");
     if (spot) {
         spot->run(console, console->top, spot->argument);

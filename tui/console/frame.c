@@ -121,8 +121,8 @@ static void draw_hints(struct console *console, struct arena *scratch, struct pe
 
 static void draw_message(const struct console *console, struct arena *scratch, struct rect *body)
 {
-    bool stale = !*console->message.message && console->source->freshness == FRESHNESS_STALE;
-    const struct error *message = stale ? &console->source->trouble : &console->message;
+    bool stale = !*console->message.message && console->jobs.status.freshness == FRESHNESS_STALE;
+    const struct error *message = stale ? &console->jobs.status.trouble : &console->message;
     struct page page = { scratch };
     struct rect area = rect_inset(*body, 1, 0);
 

@@ -42,27 +42,57 @@ static void follow_cursor(struct grid *grid)
     buf_release(&key);
 }
 
-static bool passes(const struct grid *grid, const struct row *row)
+/* `misses` has each column's last text that did not match: most cells repeat the one above. */
+static bool passes(const struct grid *grid, const struct row *row, string_list *misses)
 {
     bool matches = false;
 
     if (grid->faults_only && !row->fault)
         return false;
-    for (size_t i = 0; grid->filter && !matches && i < row->cells.count; i++)
-        matches = pattern_matches(grid->filter, row->cells.items[i].text);
+    for (size_t i = 0; grid->filter && !matches && i < row->cells.count; i++) {
+        const char *text = row->cells.items[i].text,
+                   *miss = i < misses->count ? misses->items[i] : NULL;
+
+        matches = (!miss || !streq(miss, text)) && pattern_matches(grid->filter, text);
+        if (!matches && i < misses->count)
+            misses->items[i] = text;
+    }
     return !grid->filter || matches != grid->inverted;
 }
 
-static int compare_rows(const void *left, const void *right, void *context)
+/* Side by side in memory, these sort faster than the rows that they come from. */
+struct sort_key {
+    int64_t number;
+    const char *text;
+    const struct row *row;
+};
+
+static int compare_keys(const void *left, const void *right, void *context)
 {
     const struct grid *grid = context;
-    const struct row *a = *(const struct row *const *)left, *b = *(const struct row *const *)right;
-    const struct cell *x = &a->cells.items[grid->sorted_by - 1],
-                      *y = &b->cells.items[grid->sorted_by - 1];
-    int order = (x->number > y->number) - (x->number < y->number);
+    const struct sort_key *a = left, *b = right;
+    int order = compare_int64(a->number, b->number);
 
-    order = order ? order : strverscmp(x->text, y->text);
-    return order ? (grid->descending ? -order : order) : (a > b) - (a < b);
+    if (order == 0 && a->text != b->text)
+        order = strverscmp(a->text, b->text);
+    return order ? (grid->descending ? -order : order) : (a->row > b->row) - (a->row < b->row);
+}
+
+static void sort_rows(struct grid *grid)
+{
+    struct sort_key *keys = xcalloc(grid->count, sizeof(*keys));
+
+    for (size_t i = 0; i < grid->count; i++) {
+        const struct cell *cell = &grid->rows[i]->cells.items[grid->sorted_by - 1];
+        bool repeats = i > 0 && streq(keys[i - 1].text, cell->text);
+
+        keys[i] = (struct sort_key){ cell->number, repeats ? keys[i - 1].text : cell->text,
+                                     grid->rows[i] };
+    }
+    qsort_r(keys, grid->count, sizeof(*keys), compare_keys, grid);
+    for (size_t i = 0; i < grid->count; i++)
+        grid->rows[i] = keys[i].row;
+    free(keys);
 }
 
 /* Several rows can share a key, and then the nearest is the one. */
@@ -83,19 +113,33 @@ static void find_followed(struct grid *grid)
     buf_release(&key);
 }
 
-void grid_arrange(struct grid *grid)
+/* `current` is the cursor's row if the table is still the same, and else NULL. */
+static void arrange(struct grid *grid, const struct row *current)
 {
-    size_t all = grid->table ? grid->table->rows.count : 0;
+    size_t all = grid->table ? grid->table->rows.count : 0, at = 0;
+    size_t cells = all ? grid->table->rows.items->cells.count : 0;
+    string_list misses = { xcalloc(cells, sizeof(*misses.items)), cells };
 
     grid->rows = xrealloc(grid->rows, all * sizeof(*grid->rows));
     grid->count = 0;
     for (size_t i = 0; i < all; i++)
-        if (passes(grid, &grid->table->rows.items[i]))
+        if (passes(grid, &grid->table->rows.items[i], &misses))
             grid->rows[grid->count++] = &grid->table->rows.items[i];
+    free(misses.items);
     if (all > 0 && grid->sorted_by > 0 && grid->sorted_by <= grid->column_count)
-        qsort_r(grid->rows, grid->count, sizeof(*grid->rows), compare_rows, grid);
-    find_followed(grid);
+        sort_rows(grid);
+    while (at < grid->count && grid->rows[at] != current)
+        at++;
+    if (at < grid->count)
+        grid->cursor = at;
+    else
+        find_followed(grid);
     follow_cursor(grid);
+}
+
+void grid_arrange(struct grid *grid)
+{
+    arrange(grid, grid_current(grid));
 }
 
 void grid_show(struct grid *grid, const struct table *table)
@@ -111,7 +155,7 @@ void grid_show(struct grid *grid, const struct table *table)
             grid->natural_widths[i] =
                 max_int(grid->natural_widths[i], text_columns(row->cells.items[i].text));
     }
-    grid_arrange(grid);
+    arrange(grid, NULL);
 }
 
 void grid_release(struct grid *grid)

@@ -3,6 +3,7 @@
 #include "core/base/utf8.h"
 #include "core/sim/inventory.h"
 #include "tui/console/panels.h"
+#include "tui/console/query.h"
 
 enum { METER_WIDTH = 10 };
 
@@ -35,46 +36,77 @@ static void measure_accelerators(const struct cluster *cluster, struct page *met
     }
 }
 
-static void count_faults(struct console *console, const struct view_type *view)
+static void run_meters(void *context)
 {
-    struct arena scratch = { 0 };
-    string_list words = strings_split(&scratch, view->list, ' ');
-    struct report *report = report_new(&scratch);
-    struct call call;
-    struct error ignored;
+    struct query *query = context;
+
+    source_follow(query->call.source, KINDS_CAPACITY | KINDS_DEVICES);
+    measure_accelerators(&query->call.source->cluster, &query->report->page);
+}
+
+static void show_meters(struct console *console, void *query)
+{
+    query_discard(console, console->meters);
+    console->meters = query;
+    pace_done(&console->meter_pace, console);
+}
+
+/* A count from a part of the cluster would mislead. */
+static void run_when_loaded(void *context)
+{
+    struct query *query = context;
+    const struct call *call = &query->call;
+
+    if (!call->command)
+        return;
+    source_follow(call->source, call->command->needs);
+    if (cluster_has_loaded(&call->source->cluster, call->command->needs))
+        query_run(query);
+}
+
+static void show_faults(struct console *console, void *context)
+{
+    struct query *query = context;
 
     console->faults = 0;
-    if (prepare_call(console, &scratch, &words, &call, &ignored) &&
-        console_has_loaded(console, call.command->needs) && call_query(&call, report, &ignored))
-        vec_each(row, &report->table.rows)
+    if (query->answered)
+        vec_each(row, &query->report->table.rows)
             console->faults += row->fault;
-    arena_release(&scratch);
+    query_discard(console, query);
+    pace_done(&console->fault_pace, console);
+}
+
+static void count_faults(struct console *console, const struct view_type *view)
+{
+    struct query *query = query_new(console, NULL);
+    string_list words = strings_split(&query->arena, view->list, ' ');
+
+    query_prepare(console, query, &words);
+    job_start(console, (struct job){ run_when_loaded, show_faults, query });
 }
 
 int header_refresh(struct console *console)
 {
+    const struct view_type *const *view = view_types;
     int wait_ms = IDLE_MS;
 
     if (pace_due(&console->meter_pace, console, &wait_ms)) {
-        source_follow(console->source, KINDS_CAPACITY | KINDS_DEVICES);
-        arena_release(&console->meter_arena);
-        console->meters = (struct page){ &console->meter_arena };
-        measure_accelerators(&console->source->cluster, &console->meters);
-        pace_done(&console->meter_pace, console);
+        job_start(console, (struct job){ run_meters, show_meters, query_new(console, NULL) });
+        return 0;
     }
-    if (console->source->freshness == FRESHNESS_CURRENT &&
-        pace_due(&console->fault_pace, console, &wait_ms)) {
-        for (const struct view_type *const *view = view_types; *view; view++)
-            if ((*view)->counts_faults)
-                count_faults(console, *view);
-        pace_done(&console->fault_pace, console);
-    }
+    while (*view && !(*view)->counts_faults)
+        view++;
+    /* Under a dialog, a long count would hold up typing. */
+    if (*view && (console->top->type->concurrent || !console_has_many_pods(console)) &&
+        console->source->freshness == FRESHNESS_CURRENT &&
+        pace_due(&console->fault_pace, console, &wait_ms))
+        count_faults(console, *view);
     return wait_ms;
 }
 
 static void describe_source(const struct console *console, struct page *page, int room)
 {
-    const struct source *source = console->source;
+    const struct source_status *source = &console->jobs.status;
     size_t shown = utf8_fit(source->label, (size_t)room);
 
     page_line(page, ROLE_BRAND, " gpuadm ");
@@ -97,17 +129,18 @@ static void describe_source(const struct console *console, struct page *page, in
 
 void header_draw(const struct console *console, struct arena *scratch, struct pen pen)
 {
-    struct page source = { scratch };
+    struct page source = { scratch }, none = { 0 };
+    const struct page *meters = console->meters ? &console->meters->report->page : &none;
     size_t shown = 0;
     int needed = 1;
 
     describe_source(console, &source, pen.end / 3);
     pen_line(&pen, source.lines.items);
-    for (; shown < console->meters.lines.count &&
-           pen.x + needed + line_columns(&console->meters.lines.items[shown]) <= pen.end;
+    for (; shown < meters->lines.count &&
+           pen.x + needed + line_columns(&meters->lines.items[shown]) <= pen.end;
          shown++)
-        needed += line_columns(&console->meters.lines.items[shown]);
+        needed += line_columns(&meters->lines.items[shown]);
     pen.x = pen.end - needed;
     for (size_t i = 0; i < shown; i++)
-        pen_line(&pen, &console->meters.lines.items[i]);
+        pen_line(&pen, &meters->lines.items[i]);
 }

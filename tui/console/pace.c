@@ -13,11 +13,6 @@ enum {
     LONGEST_DELAY_MS = 10 * 1000,
 };
 
-bool pace_is_costly(const struct pace *pace)
-{
-    return pace->cost > CHEAP_MS;
-}
-
 /* A key seldom comes alone, so a costly job waits for a lull; but not for ever. */
 static int64_t after_lull(const struct pace *pace, const struct console *console)
 {
@@ -37,7 +32,7 @@ bool pace_due(struct pace *pace, const struct console *console, int *wait_ms)
         return true;
     if (pace->generation == console->source->cluster.generation)
         return false;
-    if (pace_is_costly(pace))
+    if (pace->cost > CHEAP_MS)
         due = max_int64(due, after_lull(pace, console));
     if (pace->started < due)
         *wait_ms = min_int(*wait_ms, (int)(due - pace->started));

@@ -16,5 +16,3 @@ struct pace {
 /* Whether the job should run now. If it should later, lowers `*wait_ms` to then. */
 bool pace_due(struct pace *pace, const struct console *console, int *wait_ms);
 void pace_done(struct pace *pace, const struct console *console);
-/* Whether a key would notice the job. */
-bool pace_is_costly(const struct pace *pace);

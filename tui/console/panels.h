@@ -24,6 +24,8 @@ bool prepare_call(struct console *console, struct arena *arena, const string_lis
 void push_report(struct console *console, const string_list *words);
 void push_dialog(struct console *console, const string_list *words);
 void push_review(struct console *console, const string_list *words);
+/* Shows the whole object as YAML. */
+void push_object(struct console *console, struct target target);
 /* Shows the page that `fill` writes. */
 void push_page(struct console *console, const char *title,
                void (*fill)(struct page *page, const void *context), const void *context);

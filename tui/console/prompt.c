@@ -13,6 +13,7 @@ struct prompt {
     size_t recalled;    /* how far back in the history it is */
     const char *ghost;  /* what the first candidate would add to the line */
     const char *others; /* the candidates, if there are several */
+    bool provisional;   /* those two were found while a job had the cluster */
 };
 
 static struct prompt *as_prompt(struct panel *panel)
@@ -24,9 +25,12 @@ static void obey(struct console *console, struct arena *arena, string_list words
 {
     const struct directive *directive = directive_find(words.items[0]);
     const struct view_type *view = words.count == 1 ? view_find(words.items[0]) : NULL;
-    string_list choices =
-        directive && directive->offer ? directive->offer(arena, console) : (string_list){ 0 };
+    string_list choices = { 0 };
 
+    if (directive)
+        console_source(console);
+    if (directive && directive->offer)
+        choices = directive->offer(arena, console);
     if (view)
         open_view(console, view);
     else if (directive && words.count == 1 && choices.count > 0)
@@ -57,10 +61,14 @@ static string_list candidates(struct arena *arena, const struct console *console
 {
     string_list words = strings_split(arena, line, ' '), found, commands;
     const struct directive *directive = words.count == 2 ? directive_find(words.items[0]) : NULL;
+    static const struct cluster unknown;
 
+    if (directive && directive->offer && job_is_running(console))
+        return (string_list){ 0 };
     if (directive && directive->offer)
         return strings_starting_with(arena, directive->offer(arena, console), words.items[1]);
-    commands = complete_words(arena, &words, &console->source->cluster);
+    commands = complete_words(arena, &words,
+                              job_is_running(console) ? &unknown : &console->source->cluster);
     if (words.count > 1)
         return strings_starting_with(arena, commands, words.items[words.count - 1]);
     found = view_names(arena);
@@ -82,6 +90,7 @@ static void suggest(const struct console *console, struct prompt *prompt)
                             : (string_list){ 0 };
     struct arena *arena = &prompt->panel.arena;
 
+    prompt->provisional = job_is_running(console);
     found.count = min_size(found.count, MOST_SHOWN);
     prompt->others = found.count > 1 ? strings_join(arena, &found, "  ") : "";
     prompt->ghost =
@@ -96,6 +105,10 @@ static void complete(struct console *console, struct panel *panel, int unused)
     struct prompt *prompt = as_prompt(panel);
 
     (void)unused;
+    if (prompt->provisional) {
+        console_source(console);
+        suggest(console, prompt);
+    }
     if (*prompt->ghost)
         line_edit_insert(&prompt->line, arena_printf(&panel->arena, "%s%s", prompt->ghost,
                                                      ends_with(prompt->ghost, "/") ? "" : " "));
@@ -133,6 +146,13 @@ static void draw(struct console *console, struct panel *panel, struct rect area)
     line_edit_draw(&prompt->line, pen, ROLE_TEXT, true, prompt->ghost);
 }
 
+static int refresh(struct console *console, struct panel *panel)
+{
+    if (as_prompt(panel)->provisional)
+        suggest(console, as_prompt(panel));
+    return IDLE_MS;
+}
+
 static void release(struct panel *panel)
 {
     buf_release(&as_prompt(panel)->line.text);
@@ -152,9 +172,10 @@ const struct key_group prompt_keys = { "prompt", "While typing at the prompt", K
 
 void show_prompt(struct console *console, struct panel *panel, int unused)
 {
-    static const struct panel_type type = { draw,           &prompt_keys,
-                                            take_key,       .release = release,
-                                            .floats = true, .modal = true };
+    static const struct panel_type type = {
+        draw,           &prompt_keys,  take_key,          .refresh = refresh, .release = release,
+        .floats = true, .modal = true, .concurrent = true
+    };
 
     (void)panel, (void)unused;
     suggest(console, panel_push(console, &type, sizeof(struct prompt)));

@@ -69,6 +69,7 @@ static void act(struct console *console, struct call *call)
 {
     struct report *report = report_new(call->arena);
 
+    console_source(console);
     if (!call_query(call, report, &console->message))
         return;
     if (report->page.lines.count > 0)

@@ -22,7 +22,7 @@ struct report {
     bool (*more)(struct report *report, int wait_ms);
     void *more_context;
     struct error failure; /* set by `more` if it ended badly */
-    const char *progress; /* set by `more` while it has work of its own to do */
+    const char *progress; /* set while `more` has work of its own to do, on a copy of the report */
 };
 
 /* The report and all that is put into it live in `arena`. It borrows nothing from a cluster;

@@ -1,0 +1,76 @@
+#include "tui/console/query.h"
+
+#include "core/base/yaml_write.h"
+#include "tui/console/panels.h"
+
+struct query *query_new(struct console *console, void *owner)
+{
+    struct arena arena = { 0 };
+    struct query *query = arena_new(&arena, struct query);
+
+    *query = (struct query){ arena, .call.source = console->source, .owner = owner };
+    query->report = report_new(&query->arena);
+    return query;
+}
+
+void query_prepare(struct console *console, struct query *query, const string_list *words)
+{
+    string_list own = strings_copy(&query->arena, words);
+
+    if (!prepare_call(console, &query->arena, &own, &query->call, &query->error))
+        query->call.command = NULL;
+}
+
+static void list_unknowns(struct report *report)
+{
+    doc_each(unknown, report->unknown)
+        page_line(&report->page, ROLE_WARNING, "? %s is unknown: %s", doc_text(unknown, "kind"),
+                  doc_text(unknown, "reason"));
+}
+
+void query_run(void *context)
+{
+    struct query *query = context;
+    struct call *call = &query->call;
+    struct report *report = query->report;
+    bool loaded;
+
+    if (!call->command)
+        return;
+    source_follow(call->source, call->command->needs);
+    loaded = cluster_has_loaded(&call->source->cluster, call->command->needs);
+    /* A table can show what has come so far, with the rest unknown; a verdict cannot. */
+    query->answered =
+        call_query(call, report, &query->error) && (loaded || report->table.rows.count > 0);
+    if (!query->answered) {
+        call_explain(call, &query->error);
+        query->error.code = loaded ? query->error.code : ERROR_NONE;
+        return;
+    }
+    doc_each(manifest, report->manifests)
+        page_yaml(&report->page, yaml_text(report->arena, manifest));
+    if (call->glancing && report->table.rows.count > 0) {
+        page_gap(&report->page);
+        page_table(&report->page, &report->table, false);
+    }
+    if (call->source->freshness != FRESHNESS_LOADING)
+        list_unknowns(report);
+}
+
+void query_discard(struct console *console, struct query *query)
+{
+    if (!query)
+        return;
+    query->next_discarded = console->discarded;
+    console->discarded = query;
+}
+
+void free_discarded_queries(void *context)
+{
+    struct console *console = context;
+
+    for (struct query *query; (query = console->discarded);) {
+        console->discarded = query->next_discarded;
+        arena_release(&query->arena);
+    }
+}
