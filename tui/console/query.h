@@ -19,10 +19,10 @@ struct query {
 struct query *query_new(struct console *console, void *owner);
 /* Gives it a command. If the words are not one, query_run does nothing and `error` says why. */
 void query_prepare(struct console *console, struct query *query, const string_list *words);
-/* A worker_function. It starts following what the command needs. */
-void query_run(void *query);
+/* A worker_function for a query. It starts following what the command needs. */
+void query_run(void *context);
 
 /* `query` may be NULL. It stays valid until the next job starts. */
 void query_discard(struct console *console, struct query *query);
 /* A worker_function for the console, since a large report takes a while to free. */
-void free_discarded_queries(void *console);
+void free_discarded_queries(void *context);
