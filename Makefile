@@ -41,7 +41,7 @@ WRITER    := build/checked/tests/manual/write
 FUZZERS   := $(patsubst %.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 180
 C_FILES   := $(sort $(shell find core forms tui tests -name '*.[ch]'))
-SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .build .ci tests tui) tui/commands/shells/bash.bash
+SCRIPTS    = $(shell grep -rlE '^.!/.*(ba)?sh$$' .build .ci tests tui) tui/commands/completion/bash.bash
 
 # cmocka hands every test a state that ours do not need.
 build/checked/tests/%.o build/lint/tests/%.ok: WARNINGS += -Wno-unused-parameter
@@ -182,7 +182,7 @@ build/lint/%.ok: %.c .clang-tidy | have-packages
 # The folders are prerequisites too, so that removing a file is noticed.
 build/generated/demo_files.c: core/source/demo $(sort $(wildcard core/source/demo/*.yaml))
 build/generated/theme_files.c: themes/ $(sort $(wildcard themes/*.yaml))
-build/generated/shell_files.c: $(addprefix tui/commands/shells/,bash.bash zsh.zsh fish.fish)
+build/generated/shell_files.c: $(addprefix tui/commands/completion/,bash.bash zsh.zsh fish.fish)
 $(GENERATED): .build/embed
 	@mkdir -p $(@D)
 	@.build/embed $(basename $(@F)) $(filter %.yaml %sh,$^) >$@

@@ -1,6 +1,6 @@
 #include "forms/general_forms.h"
 
-#include "core/doctor/finding.h"
+#include "core/diagnose/finding.h"
 #include "forms/suggest.h"
 
 static const char *const formats[] = { "table", "wide", "json", "yaml", "name", "csv", NULL };

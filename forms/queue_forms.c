@@ -1,6 +1,6 @@
 #include "forms/queue_forms.h"
 
-#include "core/model/pod_set.h"
+#include "core/model/workloads/pod_set.h"
 #include "forms/suggest.h"
 
 static string_list suggest_queues(struct arena *arena, const struct cluster *cluster)

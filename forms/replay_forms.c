@@ -1,6 +1,6 @@
 #include "forms/replay_forms.h"
 
-#include "core/pooling/farm.h"
+#include "core/sim/pooling/pool.h"
 
 static string_list suggest_policies(struct arena *arena, const struct cluster *cluster)
 {

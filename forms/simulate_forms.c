@@ -1,6 +1,6 @@
 #include "forms/simulate_forms.h"
 
-#include "core/model/pod_set.h"
+#include "core/model/workloads/pod_set.h"
 #include "forms/general_forms.h"
 #include "forms/suggest.h"
 

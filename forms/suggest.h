@@ -1,12 +1,12 @@
 /* Pick lists: what a cluster really has. Each is sorted, and borrows from the cluster. */
 #pragma once
 
-#include "core/model/dashboard.h"
-#include "core/model/image.h"
-#include "core/model/profile.h"
-#include "core/model/runtime.h"
-#include "core/model/size.h"
-#include "core/model/vendor.h"
+#include "core/model/dashboard/dashboard.h"
+#include "core/model/dashboard/image.h"
+#include "core/model/dashboard/profile.h"
+#include "core/model/dashboard/runtime.h"
+#include "core/model/dashboard/size.h"
+#include "core/model/gpu/vendor.h"
 
 string_list suggest_names(struct arena *arena, const struct cluster *cluster, kind_set kinds);
 string_list suggest_namespaces(struct arena *arena, const struct cluster *cluster);

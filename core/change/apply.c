@@ -1,6 +1,6 @@
 #include "core/change/apply.h"
 
-#include "core/base/patch.h"
+#include "core/encoding/patch.h"
 
 static const char *editable_kinds(struct arena *arena)
 {

@@ -1,6 +1,6 @@
 #include "core/change/commit.h"
 
-#include "core/change/impact.h"
+#include "core/change/impact/impact.h"
 
 enum {
     POLL_MS = 50,       /* for what wakes no poller: a lock, or a request that is to be repeated */

@@ -1,6 +1,6 @@
 #include "core/change/conflict.h"
 
-#include "core/base/patch.h"
+#include "core/encoding/patch.h"
 
 static bool fail_on_conflicts(struct arena *arena, const json_t *doc, const string_list *fields,
                               struct error *err)

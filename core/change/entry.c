@@ -1,8 +1,8 @@
 #include "core/change/entry.h"
 
 #include "core/base/file.h"
-#include "core/base/json_sieve.h"
 #include "core/change/local.h"
+#include "core/encoding/json_scan.h"
 
 enum { ENTRY_FORMAT = 2 };
 

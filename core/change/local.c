@@ -1,7 +1,7 @@
 #include "core/change/local.h"
 
-#include "core/base/base64.h"
 #include "core/base/file.h"
+#include "core/encoding/base64.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,11 +2,11 @@
 
 #include "core/base/map.h"
 #include "core/base/numbers.h"
-#include "core/model/consumer.h"
-#include "core/model/dashboard.h"
-#include "core/model/migration.h"
-#include "core/model/queue.h"
-#include "core/sim/reach.h"
+#include "core/model/dashboard/dashboard.h"
+#include "core/model/dashboard/migration.h"
+#include "core/model/dashboard/profile_user.h"
+#include "core/model/kueue/queue.h"
+#include "core/sim/scheduler/reach.h"
 
 enum { MOST_USERS_SHOWN = 20 };
 

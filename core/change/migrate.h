@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/change/plan.h"
-#include "core/model/profile.h"
+#include "core/model/dashboard/profile.h"
 
 struct migration_request {
     profile_list profiles; /* of the plan's cluster */

@@ -1,6 +1,6 @@
 #include "core/change/runtime_trial.h"
 
-#include "core/model/runtime.h"
+#include "core/model/dashboard/runtime.h"
 
 struct source_request *runtime_trial_start(struct plan *plan, const struct step *step)
 {

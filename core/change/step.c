@@ -1,7 +1,7 @@
 #include "core/change/step.h"
 
-#include "core/base/diff.h"
 #include "core/change/plan.h"
+#include "core/encoding/diff.h"
 
 static const struct step_type *const step_types[] = {
     &step_create,      &step_update,      &step_delete, &step_create_file,

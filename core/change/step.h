@@ -1,8 +1,8 @@
 /* One step of a plan, and the table of what each type of step does. */
 #pragma once
 
-#include "core/doctor/finding.h"
-#include "core/source/request.h"
+#include "core/diagnose/finding.h"
+#include "core/source/live/request.h"
 
 enum step_status { STEP_PLANNED, STEP_DONE, STEP_FAILED, STEP_REVERTED, STEP_UNKNOWN };
 

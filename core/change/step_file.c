@@ -1,7 +1,7 @@
 /* The steps that create, update and delete a file. */
 #include "core/base/file.h"
+#include "core/change/impact/secrets.h"
 #include "core/change/local.h"
-#include "core/change/secrets.h"
 
 #include <unistd.h>
 

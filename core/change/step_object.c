@@ -1,11 +1,11 @@
 /* The steps that create, update and delete an object of the cluster. */
-#include "core/base/patch.h"
-#include "core/base/yaml_write.h"
 #include "core/change/conflict.h"
 #include "core/change/plan.h"
 #include "core/change/runtime_trial.h"
-#include "core/model/dashboard.h"
-#include "core/model/profile.h"
+#include "core/encoding/patch.h"
+#include "core/encoding/yaml_write.h"
+#include "core/model/dashboard/dashboard.h"
+#include "core/model/dashboard/profile.h"
 
 enum { MOST_ATTEMPTS = 5 };
 

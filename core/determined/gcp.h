@@ -1,7 +1,7 @@
 /* Which of GCP's machines take which GPUs and where, and which the master accepts. */
 #pragma once
 
-#include "core/doctor/finding.h"
+#include "core/diagnose/finding.h"
 
 struct machine {
     const char *type, *gpu;

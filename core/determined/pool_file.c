@@ -1,7 +1,7 @@
 #include "core/determined/pool_file.h"
 
 #include "core/base/utf8.h"
-#include "core/base/yaml_read.h"
+#include "core/encoding/yaml_read.h"
 
 #include <stdlib.h>
 

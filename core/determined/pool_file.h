@@ -2,8 +2,8 @@
  * lines. */
 #pragma once
 
-#include "core/base/doc.h"
 #include "core/base/error.h"
+#include "core/encoding/doc.h"
 
 struct pool_file {
     struct arena *arena;

@@ -1,8 +1,8 @@
 /* The flags of `det deploy gcp up` in Determined 0.38.0, and what its state keeps of them. */
 #pragma once
 
-#include "core/base/doc.h"
 #include "core/base/error.h"
+#include "core/encoding/doc.h"
 
 enum setting_type { SETTING_TEXT, SETTING_NUMBER, SETTING_TRUTH, SETTING_SWITCH, SETTING_PATH };
 

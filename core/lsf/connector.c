@@ -1,7 +1,7 @@
 #include "core/lsf/connector.h"
 
-#include "core/base/yaml_read.h"
 #include "core/change/local.h"
+#include "core/encoding/yaml_read.h"
 #include "core/lsf/edits.h"
 
 #define CRD_NAME "paralleljobs.ibm.com"

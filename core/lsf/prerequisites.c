@@ -2,8 +2,8 @@
 #include "core/lsf/connector.h"
 
 #include "core/base/map.h"
-#include "core/model/pod.h"
-#include "core/model/vendor.h"
+#include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod.h"
 
 #include <stdlib.h>
 

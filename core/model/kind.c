@@ -1,14 +1,14 @@
 #include "core/model/kind.h"
 
-#include "core/base/doc.h"
-#include "core/model/event.h"
-#include "core/model/image.h"
-#include "core/model/kueue_workload.h"
-#include "core/model/node.h"
-#include "core/model/pod.h"
-#include "core/model/profile.h"
-#include "core/model/queue.h"
-#include "core/model/runtime.h"
+#include "core/encoding/doc.h"
+#include "core/model/dashboard/image.h"
+#include "core/model/dashboard/profile.h"
+#include "core/model/dashboard/runtime.h"
+#include "core/model/kubernetes/event.h"
+#include "core/model/kubernetes/node.h"
+#include "core/model/kubernetes/pod.h"
+#include "core/model/kueue/queue.h"
+#include "core/model/kueue/workload.h"
 
 #include <ctype.h>
 

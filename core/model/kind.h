@@ -1,8 +1,8 @@
 /* Every kind of object that gpuadm reads: where it is served, and how it is decoded and checked. */
 #pragma once
 
-#include "core/base/items.h"
 #include "core/base/strings.h"
+#include "core/encoding/items.h"
 
 enum kind_id {
     KIND_NAMESPACE,

@@ -1,6 +1,6 @@
 #include "core/model/labels.h"
 
-#include "core/base/doc.h"
+#include "core/encoding/doc.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/clock.h"
-#include "core/base/doc.h"
+#include "core/encoding/doc.h"
 #include "core/model/kind.h"
 #include "core/model/labels.h"
 

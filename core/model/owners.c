@@ -1,8 +1,8 @@
 #include "core/model/owners.h"
 
 #include "core/base/map.h"
-#include "core/model/kueue_workload.h"
-#include "core/model/pod_set.h"
+#include "core/model/kueue/workload.h"
+#include "core/model/workloads/pod_set.h"
 
 #include <stdio.h>
 

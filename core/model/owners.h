@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/cluster.h"
-#include "core/model/pod.h"
+#include "core/model/kubernetes/pod.h"
 
 /* Upwards needs no index. All results are borrowed from the cluster. */
 

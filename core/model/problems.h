@@ -1,7 +1,7 @@
 /* What a kind's rules find wrong with a document, each with the path of its field. */
 #pragma once
 
-#include "core/base/doc.h"
+#include "core/encoding/doc.h"
 #include "core/model/names.h"
 
 struct problem {

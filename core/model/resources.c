@@ -1,7 +1,7 @@
 #include "core/model/resources.h"
 
-#include "core/base/doc.h"
 #include "core/base/quantity.h"
+#include "core/encoding/doc.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 #include "core/probe/probe.h"
 
-#include "core/base/yaml_read.h"
-#include "core/model/profile.h"
-#include "core/model/vendor.h"
-#include "core/source/request.h"
+#include "core/encoding/yaml_read.h"
+#include "core/model/dashboard/profile.h"
+#include "core/model/gpu/vendor.h"
+#include "core/source/live/request.h"
 
 json_t *probe_create(struct source *source, struct arena *arena, json_t *doc, struct error *err)
 {

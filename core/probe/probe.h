@@ -1,7 +1,7 @@
 /* Asking a live cluster's admission what it does to a pod. These are all dry runs. */
 #pragma once
 
-#include "core/doctor/finding.h"
+#include "core/diagnose/finding.h"
 #include "core/source/source.h"
 
 #define PROBE_NAME "gpuadm-dry-run"

@@ -1,10 +1,10 @@
 /* A refused creation leaves nothing behind to look at, so it is tried again as a dry run. */
 #include "core/probe/probe.h"
 
-#include "core/doctor/doctor.h"
-#include "core/model/rbac.h"
-#include "core/source/api.h"
-#include "core/source/live.h"
+#include "core/diagnose/diagnoser.h"
+#include "core/model/kubernetes/rbac.h"
+#include "core/source/live/api.h"
+#include "core/source/live/live.h"
 
 static enum access review(struct source *source, struct arena *arena, struct right right)
 {

@@ -1,9 +1,9 @@
 #include "core/source/logs.h"
 
 #include "core/base/file.h"
-#include "core/source/api.h"
-#include "core/source/dump.h"
-#include "core/source/live.h"
+#include "core/source/files/dump.h"
+#include "core/source/live/api.h"
+#include "core/source/live/live.h"
 
 /* A log is any bytes, and need never end a line. */
 enum { LONGEST_LINE = 64 * 1024 };

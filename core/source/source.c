@@ -1,9 +1,9 @@
 #include "core/source/source.h"
 
-#include "core/source/api.h"
-#include "core/source/demo.h"
-#include "core/source/files.h"
-#include "core/source/live.h"
+#include "core/source/demo/demo.h"
+#include "core/source/files/files.h"
+#include "core/source/live/api.h"
+#include "core/source/live/live.h"
 
 #include <stdlib.h>
 

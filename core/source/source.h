@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/cluster.h"
-#include "core/source/manifest.h"
+#include "core/source/files/manifest.h"
 
 struct source_options {
     const char *kubeconfig, *context; /* NULL for kubectl's defaults */

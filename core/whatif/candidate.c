@@ -1,8 +1,8 @@
 #include "core/whatif/candidate.h"
 
+#include "core/model/kueue/queue.h"
 #include "core/model/lookup.h"
-#include "core/model/queue.h"
-#include "core/sim/reach.h"
+#include "core/sim/scheduler/reach.h"
 
 struct candidate candidate_of_profile(struct arena *arena, const struct profile *profile,
                                       const char *namespace, int64_t count)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/model/cluster.h"
-#include "core/model/pod_set.h"
-#include "core/model/profile.h"
+#include "core/model/dashboard/profile.h"
+#include "core/model/workloads/pod_set.h"
 
 /* What Kueue admits as one. */
 struct candidate_job {

@@ -1,6 +1,6 @@
 #include "core/whatif/compatibility.h"
 
-#include "core/model/dashboard.h"
+#include "core/model/dashboard/dashboard.h"
 #include "core/whatif/fit.h"
 
 struct pairing pairing_of_profile(struct simulation *simulation, const struct profile *profile,

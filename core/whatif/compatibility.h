@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/model/offering.h"
+#include "core/model/dashboard/catalog.h"
 #include "core/whatif/submit.h"
 
 /* The first of these that holds. */

@@ -1,6 +1,6 @@
 #include "core/whatif/fit.h"
 
-#include "core/model/queue.h"
+#include "core/model/kueue/queue.h"
 
 /* Replicas of several pod sets are placed one by one, so they are counted only this far. */
 enum { MOST_REPLICAS_COUNTED = 1000 };

@@ -1,7 +1,7 @@
 /* Whether a workload would be admitted and would start now, and how many of it. */
 #pragma once
 
-#include "core/sim/disruption.h"
+#include "core/sim/scheduler/disruption.h"
 #include "core/whatif/submit.h"
 
 struct capacity {

@@ -1,7 +1,7 @@
 /* What becomes of pods when nodes are drained or added. The nodes and pods must be known. */
 #pragma once
 
-#include "core/sim/disruption.h"
+#include "core/sim/scheduler/disruption.h"
 #include "core/whatif/submit.h"
 
 struct drain_result {

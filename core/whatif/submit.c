@@ -1,7 +1,7 @@
 #include "core/whatif/submit.h"
 
 #include "core/base/quantity.h"
-#include "core/sim/admission.h"
+#include "core/sim/admission/admission.h"
 
 struct admitted_pod {
     const struct pod *pod;

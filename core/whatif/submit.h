@@ -7,9 +7,9 @@
 
 #include "core/base/map.h"
 #include "core/model/owners.h"
-#include "core/sim/kueue.h"
-#include "core/sim/resource_quota.h"
-#include "core/sim/sim.h"
+#include "core/sim/admission/resource_quota.h"
+#include "core/sim/kueue/kueue.h"
+#include "core/sim/scheduler/sim.h"
 #include "core/whatif/candidate.h"
 
 /* Gives a Pod the spec that a real server would store. If not, `why` says why, or has ERROR_NONE.

@@ -1,5 +1,5 @@
 /* simulator fit|place FILE: times the simulator on a cluster made by big-cluster. */
-#include "core/sim/sim.h"
+#include "core/sim/scheduler/sim.h"
 #include "core/source/source.h"
 
 #include <stdio.h>

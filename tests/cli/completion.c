@@ -3,7 +3,7 @@
 
 #include "core/base/file.h"
 #include "core/base/words.h"
-#include "tui/commands/complete.h"
+#include "tui/cli/complete.h"
 
 #include <netinet/in.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "core/model/consumer.h"
+#include "core/model/dashboard/profile_user.h"
 
 #define CREATE                                                                                     \
     "--demo profile create --api hardware --display-name Big --identifier nvidia.com/gpu "         \

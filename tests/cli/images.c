@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "core/model/image.h"
+#include "core/model/dashboard/image.h"
 
 static json_t *stored(const char *name)
 {

@@ -8,7 +8,7 @@
 
 #include "core/base/file.h"
 #include "core/base/words.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 #include <stdio.h>
 

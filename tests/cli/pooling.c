@@ -1,6 +1,6 @@
 #include "tests/support/terminal.h"
 
-#include "core/pooling/replay.h"
+#include "core/sim/pooling/replay.h"
 #include "tests/support/fixtures.h"
 
 #include <math.h>

@@ -8,7 +8,7 @@
 #include "core/base/file.h"
 #include "core/base/map.h"
 #include "forms/general_forms.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 #include "tui/console/settings.h"
 #include "tui/views/view.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "core/model/runtime.h"
+#include "core/model/dashboard/runtime.h"
 
 #define SAMPLE "tests/data/runtime.yaml"
 

@@ -2,7 +2,7 @@
 #include "tests/support/fixtures.h"
 
 #include "tests/support/queues.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 #define UNSCHEDULABLE                                                                              \
     "conditions: [{type: PodScheduled, status: 'False', message: 'Insufficient " GPU "'}]"

@@ -2,8 +2,8 @@
 #include "tests/support/faulty_proxy.h"
 #include "tests/support/terminal.h"
 
-#include "core/base/base64.h"
 #include "core/base/file.h"
+#include "core/encoding/base64.h"
 
 #include <pwd.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "tests/support/control_plane.h"
 #include "tests/support/fixtures.h"
 
-#include "core/sim/admission.h"
+#include "core/sim/admission/admission.h"
 
 #include <stdlib.h>
 

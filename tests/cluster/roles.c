@@ -6,7 +6,7 @@
 #include "tests/support/terminal.h"
 
 #include "core/base/file.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 #include <stdio.h>
 #include <stdlib.h>

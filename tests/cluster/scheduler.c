@@ -1,8 +1,8 @@
 /* The simulator beside a real kube-scheduler, on random clusters and on staged ones. */
 #include "tests/support/control_plane.h"
 
-#include "core/sim/disruption.h"
-#include "core/source/request.h"
+#include "core/sim/scheduler/disruption.h"
+#include "core/source/live/request.h"
 #include "core/source/source.h"
 
 #include <stdlib.h>

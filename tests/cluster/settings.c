@@ -2,7 +2,7 @@
 #include "tests/support/control_plane.h"
 
 #include "core/base/file.h"
-#include "core/model/runtime.h"
+#include "core/model/dashboard/runtime.h"
 
 #define HOME "redhat-ods-applications"
 #define SAMPLE "tests/data/runtime.yaml"

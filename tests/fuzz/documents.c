@@ -2,13 +2,13 @@
  */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/base/doc.h"
 #include "core/base/file.h"
-#include "core/base/json_plain.h"
-#include "core/base/json_sieve.h"
-#include "core/base/json_stream.h"
-#include "core/base/yaml_read.h"
-#include "core/base/yaml_write.h"
+#include "core/encoding/doc.h"
+#include "core/encoding/json_plain.h"
+#include "core/encoding/json_scan.h"
+#include "core/encoding/json_stream.h"
+#include "core/encoding/yaml_read.h"
+#include "core/encoding/yaml_write.h"
 
 static void sift(struct arena *arena, const char *text)
 {

@@ -1,14 +1,14 @@
 /* YAML and JSON, through every decoder and rule, and on into the commands that only read. */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/base/yaml_locate.h"
 #include "core/change/apply.h"
-#include "core/doctor/doctor.h"
-#include "core/sim/disruption.h"
-#include "core/sim/kueue.h"
-#include "core/source/dump.h"
-#include "core/source/shelving.h"
-#include "tui/commands/command.h"
+#include "core/diagnose/diagnoser.h"
+#include "core/encoding/yaml_locate.h"
+#include "core/sim/kueue/kueue.h"
+#include "core/sim/scheduler/disruption.h"
+#include "core/source/files/cluster_builder.h"
+#include "core/source/files/dump.h"
+#include "tui/cli/command.h"
 
 static bool check_and_shelve(void *shelving, const struct kind *kind, json_t *doc, size_t line,
                              struct error *err)

@@ -3,10 +3,10 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "core/base/file.h"
-#include "core/base/yaml_read.h"
 #include "core/change/undo.h"
 #include "core/determined/settings.h"
-#include "core/source/kubeconfig.h"
+#include "core/encoding/yaml_read.h"
+#include "core/source/live/kubeconfig.h"
 #include "tui/console/settings.h"
 
 #include <ftw.h>

@@ -1,7 +1,7 @@
 /* One CSV file as both the nodes and the jobs of a trace, replayed to its end. */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/pooling/replay.h"
+#include "core/sim/pooling/replay.h"
 
 /* Past this a replay only takes longer. */
 enum { MOST_GPUS = 64 };

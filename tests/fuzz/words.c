@@ -1,16 +1,16 @@
 /* Command lines, and the small languages inside their values. */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/base/base64.h"
 #include "core/base/pattern.h"
 #include "core/base/quantity.h"
 #include "core/base/utf8.h"
 #include "core/base/words.h"
-#include "core/model/allowance.h"
+#include "core/encoding/base64.h"
+#include "core/model/dashboard/resource_range.h"
+#include "core/model/kubernetes/toleration.h"
 #include "core/model/names.h"
-#include "core/model/toleration.h"
-#include "core/source/proxy.h"
-#include "tui/commands/session.h"
+#include "core/source/live/proxy.h"
+#include "tui/cli/session.h"
 
 #include <stdlib.h>
 

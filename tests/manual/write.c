@@ -1,7 +1,7 @@
 /* write FOLDER: `make docs`. The pages that are drawn from the program's own tables. */
 #include "core/base/file.h"
 #include "forms/general_forms.h"
-#include "tui/commands/help.h"
+#include "tui/cli/help.h"
 #include "tui/console/keymap.h"
 
 #include <stdio.h>

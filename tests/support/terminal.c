@@ -1,10 +1,10 @@
 #include "tests/support/terminal.h"
 
 #include "core/base/clock.h"
-#include "core/base/diff.h"
 #include "core/base/file.h"
 #include "core/base/utf8.h"
 #include "core/base/words.h"
+#include "core/encoding/diff.h"
 
 #include <fcntl.h>
 #include <poll.h>

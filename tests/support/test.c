@@ -3,7 +3,7 @@
 #include "core/base/file.h"
 #include "core/base/process.h"
 #include "core/base/words.h"
-#include "core/base/yaml_read.h"
+#include "core/encoding/yaml_read.h"
 
 #include <fcntl.h>
 #include <ftw.h>

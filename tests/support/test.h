@@ -10,8 +10,8 @@
 /* cmocka's fail() would clash with ours; tests use fail_test. */
 #undef fail
 
-#include "core/base/doc.h"
 #include "core/base/error.h"
+#include "core/encoding/doc.h"
 
 #define GPUADM "build/checked/gpuadm"
 

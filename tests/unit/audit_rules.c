@@ -1,9 +1,9 @@
 /* A plan runs only the rules that read what it changes, so each row must be true. */
 #include "tests/support/test.h"
 
-#include "core/doctor/audit.h"
-#include "core/doctor/doctor.h"
-#include "tui/commands/command.h"
+#include "core/diagnose/audit/audit.h"
+#include "core/diagnose/diagnoser.h"
+#include "tui/cli/command.h"
 
 static const char *findings_text(const struct cluster_rule *rule, const struct cluster *cluster)
 {

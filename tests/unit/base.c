@@ -1,16 +1,16 @@
 #include "tests/support/test.h"
 
-#include "core/base/base64.h"
 #include "core/base/clock.h"
-#include "core/base/csv.h"
-#include "core/base/diff.h"
-#include "core/base/json_stream.h"
-#include "core/base/patch.h"
 #include "core/base/pattern.h"
 #include "core/base/quantity.h"
 #include "core/base/utf8.h"
 #include "core/base/words.h"
-#include "core/base/yaml_write.h"
+#include "core/encoding/base64.h"
+#include "core/encoding/csv.h"
+#include "core/encoding/diff.h"
+#include "core/encoding/json_stream.h"
+#include "core/encoding/patch.h"
+#include "core/encoding/yaml_write.h"
 #include "core/model/names.h"
 
 static const char *random_text(void)

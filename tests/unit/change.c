@@ -2,11 +2,11 @@
 #include "tests/support/test.h"
 
 #include "core/base/file.h"
-#include "core/base/patch.h"
 #include "core/change/commit.h"
+#include "core/change/impact/secrets.h"
 #include "core/change/local.h"
-#include "core/change/secrets.h"
 #include "core/change/undo.h"
+#include "core/encoding/patch.h"
 
 /* Holds LocalQueues in `objects`, by name. */
 struct store {

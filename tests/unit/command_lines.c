@@ -5,9 +5,9 @@
 
 #include "core/base/map.h"
 #include "core/base/words.h"
-#include "core/doctor/fix.h"
+#include "core/diagnose/fix.h"
 #include "forms/general_forms.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 #include "tui/views/view.h"
 
 static string_list words_of(const char *line)

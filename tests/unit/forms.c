@@ -2,7 +2,7 @@
 #include "tests/support/test.h"
 
 #include "forms/suggest.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 static void close_source(void *source)
 {

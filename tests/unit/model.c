@@ -1,14 +1,14 @@
 /* Decoding and judging single objects. */
 #include "tests/support/fixtures.h"
 
-#include "core/model/consumer.h"
-#include "core/model/dashboard.h"
+#include "core/model/dashboard/dashboard.h"
+#include "core/model/dashboard/profile_user.h"
+#include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod.h"
+#include "core/model/kubernetes/rbac.h"
 #include "core/model/owners.h"
-#include "core/model/pod.h"
-#include "core/model/pod_set.h"
-#include "core/model/rbac.h"
-#include "core/model/vendor.h"
-#include "core/source/shelving.h"
+#include "core/model/workloads/pod_set.h"
+#include "core/source/files/cluster_builder.h"
 
 #define RBAC "rbac.authorization.k8s.io/v1"
 

@@ -1,8 +1,8 @@
 /* Two sources and a file in one wait. The servers are sockets that the test answers itself. */
 #include "tests/support/test.h"
 
+#include "core/source/live/request.h"
 #include "core/source/poller.h"
-#include "core/source/request.h"
 
 #include <arpa/inet.h>
 #include <poll.h>

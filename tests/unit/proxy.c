@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "core/source/proxy.h"
+#include "core/source/live/proxy.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The console shows a report while a watch replaces the objects behind it. ASan is the judge. */
 #include "tests/support/test.h"
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 static size_t text_in(const struct report *report)
 {

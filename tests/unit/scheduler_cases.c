@@ -2,8 +2,8 @@
 #include "tests/support/test.h"
 
 #include "core/base/buf.h"
-#include "core/sim/disruption.h"
-#include "core/sim/sim.h"
+#include "core/sim/scheduler/disruption.h"
+#include "core/sim/scheduler/sim.h"
 
 typedef void probe_check(const json_t *objects, json_t *probe);
 

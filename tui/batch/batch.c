@@ -2,8 +2,8 @@
 
 #include "tui/batch/progress.h"
 #include "tui/batch/script.h"
-#include "tui/commands/operand.h"
-#include "tui/commands/session.h"
+#include "tui/cli/operand.h"
+#include "tui/cli/session.h"
 
 #include <poll.h>
 #include <unistd.h>

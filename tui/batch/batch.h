@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tui/batch/output.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 enum exit_status {
     EXIT_DONE,

@@ -3,7 +3,7 @@
 
 #include "core/base/words.h"
 #include "tui/batch/drive.h"
-#include "tui/commands/session.h"
+#include "tui/cli/session.h"
 #include "tui/report/plan_page.h"
 
 static void print_plan(const struct plan *plan, const struct output *output)

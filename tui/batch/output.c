@@ -1,7 +1,7 @@
 #include "tui/batch/output.h"
 
 #include "core/base/utf8.h"
-#include "core/base/yaml_write.h"
+#include "core/encoding/yaml_write.h"
 
 #include <stdlib.h>
 #include <unistd.h>

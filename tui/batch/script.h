@@ -1,7 +1,7 @@
 /* A script: changing commands, one a line, that make one plan. Errors name the line. */
 #pragma once
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 struct script_line {
     size_t number;

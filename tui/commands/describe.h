@@ -1,11 +1,11 @@
 /* What the reports of several commands have in common. */
 #pragma once
 
-#include "core/model/consumer.h"
-#include "core/model/dashboard.h"
-#include "core/model/event.h"
+#include "core/model/dashboard/dashboard.h"
+#include "core/model/dashboard/profile_user.h"
+#include "core/model/kubernetes/event.h"
 #include "core/whatif/submit.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 /* What tells which workloads use a profile, image or runtime; load_links adds the rest. */
 #define KINDS_LINKS (KINDS_CONSUMER | KINDS_DASHBOARD_SETTINGS)

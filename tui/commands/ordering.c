@@ -1,6 +1,6 @@
 #include "tui/commands/ordering.h"
 
-#include "core/model/dashboard.h"
+#include "core/model/dashboard/dashboard.h"
 
 bool put_dashboard_list(struct plan *plan, const char *path, const string_list *names,
                         struct error *err)

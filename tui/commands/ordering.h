@@ -1,7 +1,7 @@
 /* The lists of names that the OdhDashboardConfig holds. */
 #pragma once
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 /* Replaces the list at `path`. */
 bool put_dashboard_list(struct plan *plan, const char *path, const string_list *names,

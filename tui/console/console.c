@@ -1,10 +1,10 @@
 #include "tui/console/console.h"
 
 #include "core/source/poller.h"
-#include "tui/commands/session.h"
+#include "tui/cli/session.h"
 #include "tui/console/frame.h"
 #include "tui/console/header.h"
-#include "tui/console/panels.h"
+#include "tui/console/panels/panels.h"
 #include "tui/console/query.h"
 
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 /* The console: a stack of panels inside a frame, driven by one loop. Handlers never draw. */
 #pragma once
 
-#include "tui/commands/command.h"
-#include "tui/console/draw.h"
+#include "tui/cli/command.h"
 #include "tui/console/job.h"
-#include "tui/console/line_edit.h"
-#include "tui/console/mouse.h"
-#include "tui/console/pace.h"
 #include "tui/console/settings.h"
+#include "tui/console/throttle.h"
+#include "tui/console/widgets/draw.h"
+#include "tui/console/widgets/line_edit.h"
+#include "tui/console/widgets/mouse.h"
 
 /* What the bottom row offers. Set `arena` and zero the rest. */
 struct hints {

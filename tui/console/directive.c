@@ -1,9 +1,9 @@
 #include "tui/console/directive.h"
 
 #include "core/model/names.h"
-#include "core/source/live.h"
+#include "core/source/live/live.h"
 #include "forms/suggest.h"
-#include "tui/console/panels.h"
+#include "tui/console/panels/panels.h"
 
 static bool set_namespace(struct console *console, const char *name, struct error *err)
 {

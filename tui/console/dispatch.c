@@ -1,5 +1,5 @@
 /* From a key to its handler, and the keys that no panel owns. */
-#include "tui/console/panels.h"
+#include "tui/console/panels/panels.h"
 
 static bool run_binding(struct console *console, const char *group, int key)
 {

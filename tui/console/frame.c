@@ -1,7 +1,7 @@
 #include "tui/console/frame.h"
 
 #include "tui/console/header.h"
-#include "tui/console/panels.h"
+#include "tui/console/panels/panels.h"
 
 enum { SMALLEST_WIDTH = 40, SMALLEST_HEIGHT = 10, MOST_MESSAGE_ROWS = 4 };
 

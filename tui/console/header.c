@@ -1,8 +1,8 @@
 #include "tui/console/header.h"
 
 #include "core/base/utf8.h"
-#include "core/sim/inventory.h"
-#include "tui/console/panels.h"
+#include "core/sim/devices/inventory.h"
+#include "tui/console/panels/panels.h"
 #include "tui/console/query.h"
 
 enum { METER_WIDTH = 10 };

@@ -1,6 +1,6 @@
 #include "tui/console/keymap.h"
 
-#include "tui/console/panels.h"
+#include "tui/console/panels/panels.h"
 
 static const struct key_group *const fixed_groups[] = {
     &table_keys,  &global_keys, &universal_keys, &dialog_keys,

@@ -1,7 +1,7 @@
 #include "tui/console/query.h"
 
-#include "core/base/yaml_write.h"
-#include "tui/console/panels.h"
+#include "core/encoding/yaml_write.h"
+#include "tui/console/panels/panels.h"
 
 struct query *query_new(struct console *console, void *owner)
 {

@@ -1,7 +1,7 @@
 /* A command for a job to run, with the memory that holds its answer. */
 #pragma once
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 struct console;
 

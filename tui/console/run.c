@@ -1,5 +1,5 @@
 /* From a command line to the panel that serves it. */
-#include "tui/console/panels.h"
+#include "tui/console/panels/panels.h"
 
 #include "core/base/words.h"
 #include "forms/general_forms.h"

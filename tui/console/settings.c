@@ -1,9 +1,9 @@
 #include "tui/console/settings.h"
 
-#include "core/base/doc.h"
 #include "core/base/file.h"
-#include "core/base/yaml_read.h"
-#include "core/base/yaml_scalar.h"
+#include "core/encoding/doc.h"
+#include "core/encoding/yaml_read.h"
+#include "core/encoding/yaml_scalar.h"
 
 #include <yaml.h>
 

@@ -1,7 +1,7 @@
 /* Lines of text with roles: a detail pane, a review, a batch command's output. */
 #pragma once
 
-#include "core/doctor/finding.h"
+#include "core/diagnose/finding.h"
 #include "tui/report/table.h"
 
 struct span {

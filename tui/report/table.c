@@ -1,7 +1,7 @@
 #include "tui/report/table.h"
 
 #include "core/base/buf.h"
-#include "core/base/doc.h"
+#include "core/encoding/doc.h"
 
 #include <assert.h>
 

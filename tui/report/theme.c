@@ -2,8 +2,8 @@
 
 #include "core/base/embedded.h"
 #include "core/base/file.h"
-#include "core/base/yaml_locate.h"
-#include "core/base/yaml_read.h"
+#include "core/encoding/yaml_locate.h"
+#include "core/encoding/yaml_read.h"
 #include "core/model/problems.h"
 
 #include <stdlib.h>

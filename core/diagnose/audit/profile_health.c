@@ -1,0 +1,199 @@
+#include "core/diagnose/audit/profile_health.h"
+
+#include "core/diagnose/scheduling/filter_text.h"
+#include "core/model/gpu/vendor.h"
+#include "core/sim/scheduler/reach.h"
+
+static void examine_fields(const struct profile *profile, struct findings *findings)
+{
+    struct problems problems = { .arena = findings->arena };
+
+    profile_check(profile->object->doc, &problems);
+    if (problems.list.count == 0)
+        return;
+    finding_add(findings, profile->enabled ? SEVERITY_ERROR : SEVERITY_WARNING,
+                CAUSE_INVALID_OBJECT, profile->object->id, "Profile \"%s\" is not valid: %s: %s",
+                profile->display_name, problems.list.items->path, problems.list.items->message);
+    for (size_t i = 1; i < problems.list.count; i++)
+        finding_evidence(findings, "%s: %s", problems.list.items[i].path,
+                         problems.list.items[i].message);
+    finding_remedy(findings,
+                   "Correct the field: the API stores it, but pods made from it can be refused");
+}
+
+static void examine_identifier(const struct cluster *cluster, const struct profile *profile,
+                               const char *identifier, struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+    const char *meant;
+    string_list offered;
+
+    if (cluster_offers(cluster, identifier))
+        return;
+    if ((meant = accelerator_meant(arena, cluster, identifier))) {
+        finding_add(findings, SEVERITY_ERROR, CAUSE_UNKNOWN_IDENTIFIER, profile->object->id,
+                    "Profile \"%s\" asks for %s, which no node offers; it probably means %s",
+                    profile->display_name, identifier, meant);
+        finding_remedy(findings, "Correct the identifier");
+        finding_fix(findings, FIX_SET_IDENTIFIER, target_path(arena, profile->object->id), meant);
+        return;
+    }
+    finding_add(findings, SEVERITY_WARNING, CAUSE_UNKNOWN_IDENTIFIER, profile->object->id,
+                "Profile \"%s\" asks for %s, which no node offers now", profile->display_name,
+                identifier);
+    offered = cluster_accelerators(arena, cluster);
+    if (offered.count > 0)
+        finding_evidence(findings, "The nodes offer %s", strings_phrase(arena, &offered, 8));
+    finding_remedy(
+        findings,
+        "Check the identifier and the device plugin, unless its nodes scale up from zero");
+}
+
+void advise_toleration(const struct profile *profile, const struct taint *taint,
+                       struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+    const struct toleration *near = tolerations_near(&profile->tolerations, taint);
+    struct toleration needed = toleration_for(taint);
+    const char *name = target_path(arena, profile->object->id);
+    const char *text = toleration_format(arena, &needed);
+
+    if (near && !streq(near->key, taint->key)) {
+        const char *position = arena_printf(arena, "%td", near - profile->tolerations.items + 1);
+
+        finding_remedy(findings, "Correct the toleration's key to %s", taint->key);
+        finding_fix(findings, FIX_SET_TOLERATION_KEY, name, position, taint->key);
+    } else {
+        finding_remedy(findings, "Tolerate %s", text);
+        finding_fix(findings, FIX_ADD_TOLERATION, name, text);
+    }
+}
+
+/* What the profile tolerates instead, if that looks like a slip. */
+static const char *slip_hint(struct arena *arena, const struct profile *profile,
+                             const struct taint *taint)
+{
+    const struct toleration *near = tolerations_near(&profile->tolerations, taint);
+
+    if (!near)
+        return "";
+    if (!streq(near->key, taint->key))
+        return arena_printf(arena, "; it tolerates \"%s\", probably a slip for the key %s",
+                            near->key, taint->key);
+    return arena_printf(arena, "; it tolerates only %s", toleration_format(arena, near));
+}
+
+static bool is_selected(const struct profile *profile, const struct reach_node *entry)
+{
+    return !labels_mismatch(&entry->node->object.labels, &profile->node_selector);
+}
+
+static bool is_near(const struct profile *profile, const struct reach_node *entry)
+{
+    return entry->idle.taint && tolerations_near(&profile->tolerations, entry->idle.taint);
+}
+
+/* The node that was meant is one that is selected, passes more filters, or is barred by a slip. */
+static bool is_closer(const struct profile *profile, const struct reach_node *a,
+                      const struct reach_node *b)
+{
+    if (is_selected(profile, a) != is_selected(profile, b))
+        return is_selected(profile, a);
+    if (a->idle.filter != b->idle.filter)
+        return a->idle.filter > b->idle.filter;
+    return is_near(profile, a) && !is_near(profile, b);
+}
+
+static const struct reach_node *closest_node(const struct profile *profile,
+                                             const struct reach *reach)
+{
+    const struct reach_node *closest = reach->offering.items;
+
+    vec_each(entry, &reach->offering)
+        if (is_closer(profile, entry, closest))
+            closest = entry;
+    return closest;
+}
+
+static void explain_no_node(const struct profile *profile, const struct reach *reach,
+                            struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+    const struct reach_node *closest = closest_node(profile, reach);
+    const struct taint *taint = closest->idle.taint;
+    const char *start =
+        arena_printf(arena, "Profile \"%s\" can run on no node", profile->display_name);
+
+    if (taint) {
+        finding_add(findings, SEVERITY_ERROR, CAUSE_UNTOLERATED_TAINT, profile->object->id,
+                    "%s: it does not tolerate %s on %s%s", start, taint_text(arena, taint),
+                    node_name(closest->node), slip_hint(arena, profile, taint));
+        advise_toleration(profile, taint, findings);
+    } else {
+        bool selector = closest->idle.filter == FILTER_SELECTOR;
+
+        finding_add(findings, SEVERITY_ERROR,
+                    selector ? CAUSE_SELECTOR_MISMATCH : CAUSE_REQUEST_EXCEEDS_NODE,
+                    profile->object->id, "%s: %s%s %s", start, selector ? "" : "even when idle, ",
+                    node_name(closest->node), verdict_why(arena, closest->node, &closest->idle));
+        finding_remedy(findings, selector ? "Correct the node selector, or label the nodes"
+                                          : "Lower the profile's defaults");
+    }
+    for (size_t i = 0;
+         reach->offering.count > 1 && i < min_size(reach->offering.count, MOST_EVIDENCE); i++) {
+        const struct reach_node *entry = &reach->offering.items[i];
+
+        finding_evidence(findings, "%s %s", node_name(entry->node),
+                         verdict_why(arena, entry->node, &entry->idle));
+    }
+}
+
+/* A slip that costs the profile some of its nodes, though not all. */
+static void examine_slips(const struct profile *profile, const struct reach *reach,
+                          struct findings *findings)
+{
+    vec_each(entry, &reach->offering) {
+        const struct taint *taint = entry->idle.taint;
+        const struct toleration *near =
+            taint ? tolerations_near(&profile->tolerations, taint) : NULL;
+
+        if (!near || streq(near->key, taint->key))
+            continue;
+        finding_add(findings, SEVERITY_WARNING, CAUSE_UNUSED_TOLERATION, profile->object->id,
+                    "Profile \"%s\" is kept off %s by %s%s", profile->display_name,
+                    node_name(entry->node), taint_text(findings->arena, taint),
+                    slip_hint(findings->arena, profile, taint));
+        advise_toleration(profile, taint, findings);
+        return;
+    }
+}
+
+void examine_profile(const struct cluster *cluster, const struct profile *profile,
+                     struct findings *findings)
+{
+    struct arena scratch = { 0 };
+    struct reach reach;
+
+    examine_fields(profile, findings);
+    if (!profile->enabled || !cluster_knows(cluster, KIND_BIT(KIND_NODE)))
+        return;
+    vec_each(identifier, &profile->accelerators)
+        examine_identifier(cluster, profile, *identifier, findings);
+    /* Its tolerations and selector come from the flavor that its queue assigns. */
+    if (*profile->queue)
+        return;
+    reach = profile_reach(&scratch, cluster, profile);
+    if (reach.offering.count > 0 && reach.possible == 0)
+        explain_no_node(profile, &reach, findings);
+    else
+        examine_slips(profile, &reach, findings);
+    arena_release(&scratch);
+}
+
+void examine_profiles(const struct cluster *cluster, struct findings *findings)
+{
+    profile_list profiles = cluster_profiles(findings->arena, cluster);
+
+    vec_each(profile, &profiles)
+        examine_profile(cluster, profile, findings);
+}

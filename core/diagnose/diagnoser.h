@@ -1,0 +1,82 @@
+/* Why a workload or a project is stuck. */
+#pragma once
+
+#include "core/base/map.h"
+#include "core/diagnose/finding.h"
+#include "core/model/dashboard/dashboard.h"
+#include "core/model/dashboard/profile.h"
+#include "core/model/kubernetes/event.h"
+#include "core/model/workloads/pod_set.h"
+#include "core/sim/admission/admission.h"
+#include "core/sim/kueue/workload_info.h"
+#include "core/sim/scheduler/sim.h"
+
+/* What a diagnosis reads. It makes do with whatever of that can be read. */
+#define KINDS_DOCTOR                                                                               \
+    (KINDS_SIM | KINDS_ADMISSION | KINDS_WITH_PODS | KINDS_POD_SET | KINDS_PROFILE |               \
+     KINDS_DASHBOARD | KINDS_KUEUE | KIND_BIT(KIND_EVENT))
+/* What a project's diagnosis and an audit read besides. */
+#define KINDS_WEBHOOK                                                                              \
+    (KIND_BIT(KIND_MUTATING_WEBHOOKS) | KIND_BIT(KIND_VALIDATING_WEBHOOKS) |                       \
+     KIND_BIT(KIND_SERVICE) | KIND_BIT(KIND_ENDPOINT_SLICE))
+
+/* And from files only, since an API server warns of each use of the old Endpoints API. */
+#define KINDS_OLD_WEBHOOK KIND_BIT(KIND_ENDPOINTS)
+
+/* What the diagnoses of one cluster share. */
+struct doctor {
+    struct arena *arena;
+    const struct cluster *cluster;
+    moment now;
+    struct owner_index *owners;
+    bool surveying; /* only each first sentence will be read */
+
+    /* Each is made when it is first needed. */
+    struct sim *sim;
+    struct kueue *kueue;
+    MAP(struct namespace_events *) events;
+    MAP(const char *) controller_faults;
+    MAP(const struct profile *) profiles; /* by name, and by namespace/name */
+    struct string_set *schedulers;
+    MAP(bool) lacks_room; /* by pod_room_shape */
+    MAP(struct findings) explanations;
+};
+
+/* Lives in `arena`, and borrows from `cluster`, which must not change meanwhile. */
+struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster);
+/* The queues as they stand, which the caller must leave so. */
+struct kueue *doctor_kueue(struct doctor *doctor);
+/* The events about the object, oldest first. */
+event_list doctor_events(struct doctor *doctor, const struct object *object);
+
+/* For an object of KINDS_WITH_PODS. Adds the root cause first, or nothing if it is well. */
+void diagnose_workload(struct doctor *doctor, const struct object *object,
+                       struct findings *findings);
+/* What refuses new work in the project, and what is stuck in it. */
+void diagnose_project(struct doctor *doctor, const char *namespace, struct findings *findings);
+/* Adds the finding for an API server's refusal to create something; false if it is of no known
+ * sort. */
+bool diagnose_refusal(const struct cluster *cluster, struct target target, const char *subject,
+                      const char *message, struct findings *findings);
+/* Adds a note that says which of the kinds could not be read in full, if any. */
+void note_unseen(const struct cluster *cluster, kind_set kinds, struct target target,
+                 struct findings *findings);
+
+struct ailment {
+    const struct object *workload; /* the top of its family */
+    struct finding finding;        /* the root cause */
+};
+
+typedef VEC(struct ailment) ailment_list;
+
+/* A search for every workload with an error or a warning. Set the first two and zero the rest. */
+struct stuck_search {
+    struct doctor *doctor;
+    const char *namespace; /* NULL for all */
+    ailment_list found;    /* in the doctor's arena; by cause and then by name, once it has ended */
+    enum kind_id kind;
+    size_t position;
+};
+
+/* Looks at one more object; false once there are none left. */
+bool stuck_search_next(struct stuck_search *search);

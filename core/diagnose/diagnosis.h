@@ -1,0 +1,99 @@
+/* What the rules of a diagnosis share. */
+#pragma once
+
+#include "core/diagnose/diagnoser.h"
+#include "core/diagnose/scheduling/placement.h"
+#include "core/model/owners.h"
+
+/* How long a controller or scheduler may take to notice a new object. */
+enum { PATIENCE_MS = 60 * 1000 };
+
+/* How an API server says that no role allows a request. */
+#define FORBIDDEN_WORDS "is forbidden: User \""
+
+struct patient {
+    struct doctor *doctor;
+    struct arena *arena;
+    const struct cluster *cluster;
+    const struct object *object; /* what was asked about */
+    const struct object *root;   /* the top of its family */
+    const char *title;
+    pod_list pods;
+    struct findings *findings;
+};
+
+/* doctor.c */
+/* NULL if the nodes are unknown. */
+const struct sim *doctor_sim(struct doctor *doctor);
+
+/* explain_unplaced, which is false too if the nodes are unknown. A brief one is made once for each
+ * shape. */
+bool doctor_explain_unplaced(struct doctor *doctor, const struct applicant *applicant,
+                             struct findings *findings);
+/* See controller_fault. */
+const char *doctor_controller_fault(struct doctor *doctor, const char *name);
+/* The names of the schedulers that have placed a pod. */
+const struct string_set *doctor_schedulers(struct doctor *doctor);
+/* The profile of that name, the one in `namespace` if there are several; or NULL. */
+const struct profile *doctor_profile(struct doctor *doctor, const char *namespace,
+                                     const char *name);
+
+/* events.c: each returns NULL if there is no such event. */
+/* The object's newest event that has this reason and holds this text, or NULL. "" matches all. */
+const struct event *latest_event(struct doctor *doctor, const struct object *object,
+                                 const char *reason, const char *text);
+/* Whether it says that a controller could not create something. */
+bool is_complaint(const struct event *event);
+/* The newest such event of any controller below the object, even one that is not in the cluster. */
+const struct event *latest_complaint_below(struct doctor *doctor, const struct object *object);
+/* The job's newest pull that never ended. Its pod is gone, so the name must tell whose it was. */
+const struct event *unfinished_pull_of_job(struct doctor *doctor, const char *namespace,
+                                           const char *job);
+
+/* The pod as an applicant, with the profile that it or its workload was made from. */
+struct applicant applicant_of(struct patient *patient, const struct pod *pod, struct target target,
+                              const char *subject);
+/* Whether it has run to its end, well or badly. */
+bool workload_has_ended(const json_t *doc);
+
+/* lsf_pending.c: a rule like those of pending.c. */
+bool rule_lsf_pod(struct patient *patient, const struct pod *pod, const char *subject);
+/* pod_health.c: adds what is wrong with the patient's pods, one finding for each cause. */
+void examine_pods(struct patient *patient);
+/* terminating.c: whether it is still there well past its grace period, and the rule for that. */
+bool pod_outstays(const struct pod *pod, moment now);
+bool rule_terminating(struct patient *patient, const struct pod *pod, const char *subject);
+/* pending.c: each is true if it has added a finding about the pod. */
+bool rule_gates(struct patient *patient, const struct pod *pod, const char *subject);
+bool rule_scheduler(struct patient *patient, const struct pod *pod, const char *subject);
+bool rule_placement(struct patient *patient, const struct pod *pod, const char *subject);
+/* creation.c: why pods that should exist do not. */
+void examine_creation(struct patient *patient);
+
+/* operators.c */
+struct controller {
+    kind_set kinds; /* that it looks after */
+    const char *title;
+    const char *name; /* part of the name of its pods and its Deployment */
+};
+
+/* NULL for a kind that Kubernetes itself looks after. */
+const struct controller *controller_of(const struct kind *kind);
+/* How the pods with that in their name are failing; NULL if one is well or none can be seen. */
+const char *controller_fault(struct arena *arena, const struct cluster *cluster, const char *name);
+void examine_controllers(const struct cluster *cluster, struct target target,
+                         struct findings *findings);
+bool pod_is_serving(const struct pod *pod);
+/* For one that is not: "pod a/b is in CrashLoopBackOff". */
+const char *pod_fault(struct arena *arena, const struct pod *pod);
+
+/* webhooks.c: those that would refuse workloads in the namespace, or with NULL in any. */
+void examine_webhooks(const struct cluster *cluster, const char *namespace,
+                      struct findings *findings);
+/* Whether the service that a refusal names has a ready endpoint now. */
+bool webhook_is_back(struct arena *arena, const struct cluster *cluster, const char *message);
+
+/* resource_quotas.c: those of a namespace that are used up; and keys that enforce nothing. */
+void examine_full_quotas(const struct cluster *cluster, const char *namespace,
+                         struct findings *findings);
+void examine_quota_keys(const struct cluster *cluster, struct findings *findings);

@@ -1,0 +1,77 @@
+#include "core/diagnose/messages.h"
+
+static const struct message_pattern patterns[] = {
+    /* The furthest filter that any node reached comes first, in the words of any release. */
+    { REPORTER_SCHEDULER, "ersistentvolumeclaim", CAUSE_VOLUME_UNBOUND,
+      "one of its volume claims is missing" },
+    { REPORTER_SCHEDULER, "PersistentVolume", CAUSE_VOLUME_UNBOUND,
+      "one of its volumes is unbound or elsewhere" },
+    { REPORTER_SCHEDULER, "volume", CAUSE_VOLUME_UNBOUND,
+      "one of its volumes is unbound or elsewhere" },
+    { REPORTER_SCHEDULER, "allocate all claims", CAUSE_GPUS_EXHAUSTED,
+      "its resource claims cannot be allocated" },
+    { REPORTER_SCHEDULER, "affinity rules", CAUSE_PLACEMENT_RULE,
+      "pod affinity rules keep it off the nodes" },
+    { REPORTER_SCHEDULER, "topology spread", CAUSE_PLACEMENT_RULE,
+      "its spread constraints cannot be met" },
+    { REPORTER_SCHEDULER, "free ports", CAUSE_PLACEMENT_RULE, "its host port is taken" },
+    { REPORTER_SCHEDULER, "Insufficient cpu", CAUSE_CPU_MEMORY_EXHAUSTED,
+      "the nodes are short of cpu" },
+    { REPORTER_SCHEDULER, "Insufficient memory", CAUSE_CPU_MEMORY_EXHAUSTED,
+      "the nodes are short of memory" },
+    { REPORTER_SCHEDULER, "Too many pods", CAUSE_CPU_MEMORY_EXHAUSTED,
+      "the nodes run all the pods that they may" },
+    { REPORTER_SCHEDULER, "were unschedulable", CAUSE_NODE_CORDONED, "nodes are cordoned" },
+    { REPORTER_SCHEDULER, "{node.kubernetes.io/", CAUSE_NODE_NOT_READY, "nodes are not ready" },
+    { REPORTER_SCHEDULER, "selector", CAUSE_SELECTOR_MISMATCH,
+      "no node that it tolerates matches its selector" },
+    { REPORTER_SCHEDULER, "taint", CAUSE_UNTOLERATED_TAINT,
+      "it does not tolerate the nodes' taints" },
+    { REPORTER_SCHEDULER, "", CAUSE_UNPLACEABLE, "the scheduler finds no node" },
+
+    { REPORTER_KUEUE, "unavailable in ClusterQueue", CAUSE_QUEUE_RESOURCE_UNCOVERED },
+    { REPORTER_KUEUE, "insufficient", CAUSE_QUEUE_QUOTA },
+    { REPORTER_KUEUE, "borrowing limit", CAUSE_QUEUE_QUOTA },
+    { REPORTER_KUEUE, " in flavor ", CAUSE_QUEUE_FLAVOR_MISMATCH },
+    { REPORTER_KUEUE, "node affinity", CAUSE_QUEUE_FLAVOR_MISMATCH },
+    { REPORTER_KUEUE, "doesn't exist", CAUSE_QUEUE_MISSING },
+    { REPORTER_KUEUE, "or missing", CAUSE_QUEUE_MISSING },
+    { REPORTER_KUEUE, "is inactive", CAUSE_QUEUE_INACTIVE },
+    { REPORTER_KUEUE, "is stopped", CAUSE_QUEUE_INACTIVE },
+    { REPORTER_KUEUE, "ClusterQueue selector", CAUSE_QUEUE_INACTIVE },
+    { REPORTER_KUEUE, "validation failed", CAUSE_INVALID_OBJECT },
+    { REPORTER_KUEUE, "LimitRange", CAUSE_INVALID_OBJECT },
+    { REPORTER_KUEUE, "", CAUSE_QUEUE_QUOTA },
+
+    /* In lower case. */
+    { REPORTER_REGISTRY, "unauthorized", CAUSE_IMAGE_PULL,
+      "Give the pod's service account a pull secret for that registry" },
+    { REPORTER_REGISTRY, "denied", CAUSE_IMAGE_PULL,
+      "Check the image's name, and the pull secret for that registry" },
+    { REPORTER_REGISTRY, "authentication", CAUSE_IMAGE_PULL,
+      "Give the pod's service account a pull secret for that registry" },
+    { REPORTER_REGISTRY, "manifest unknown", CAUSE_IMAGE_PULL,
+      "That tag is gone from the registry: choose one that exists, or push it again" },
+    { REPORTER_REGISTRY, "not found", CAUSE_IMAGE_PULL, "Correct the image's name or tag" },
+    { REPORTER_REGISTRY, "forbidden", CAUSE_IMAGE_PULL,
+      "Give the pod's service account a pull secret for that registry" },
+    { REPORTER_REGISTRY, "signature", CAUSE_IMAGE_PULL,
+      "Sign the image, or change the nodes' signature policy" },
+    { REPORTER_REGISTRY, "no space left", CAUSE_IMAGE_PULL,
+      "Free disk space on the node, or use a smaller image" },
+    { REPORTER_REGISTRY, "x509", CAUSE_IMAGE_PULL,
+      "Make the nodes trust the registry's certificate" },
+    { REPORTER_REGISTRY, "toomanyrequests", CAUSE_IMAGE_PULL,
+      "The registry is limiting requests: log in to it, or use a mirror" },
+    { REPORTER_REGISTRY, "", CAUSE_IMAGE_PULL,
+      "Check the image's name, and that the node can reach the registry" },
+};
+
+const struct message_pattern *message_match(enum reporter reporter, const char *message)
+{
+    const struct message_pattern *pattern = patterns;
+
+    while (pattern->reporter != reporter || !strstr(message, pattern->words))
+        pattern++;
+    return pattern;
+}

@@ -1,0 +1,28 @@
+/* Why Kueue does not admit something, and what is wrong with its queues. Reads KINDS_KUEUE. */
+#pragma once
+
+#include "core/diagnose/diagnoser.h"
+#include "core/diagnose/finding.h"
+#include "core/sim/kueue/kueue.h"
+
+/* For a Workload, or for a job or pod. Silent if Kueue lets it run. */
+void examine_queueing(struct doctor *doctor, const struct object *object,
+                      struct findings *findings);
+/* Why new workloads of a project would be refused or never admitted. */
+void examine_project_queues(const struct cluster *cluster, const char *namespace,
+                            struct findings *findings);
+/* Inactive queues, and projects without a default queue. */
+void examine_queues(const struct cluster *cluster, struct findings *findings);
+
+/* One ClusterQueue or LocalQueue. */
+void examine_queue(const struct quota_tree *tree, const struct object *queue,
+                   struct findings *findings);
+/* Adds the error for a ruling that has a hindrance. `subject` starts its sentence. */
+void explain_ruling(struct kueue *kueue, const struct ruling *ruling, struct target target,
+                    const char *subject, struct findings *findings);
+/* Adds to the newest finding how an inactive queue is mended. */
+void advise_activation(const struct quota_tree *tree, const struct quota_node *queue,
+                       struct findings *findings);
+/* Adds to the newest finding how a project gets a queue called `name`, or a default one for "". */
+void advise_local_queue(const struct cluster *cluster, const char *namespace, const char *name,
+                        struct findings *findings);

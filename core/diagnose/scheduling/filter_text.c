@@ -1,0 +1,80 @@
+#include "core/diagnose/scheduling/filter_text.h"
+
+static const char *shortfall_why(struct arena *arena, const struct node *node,
+                                 const struct shortfall *shortfall)
+{
+    const char *resource = shortfall->resource;
+    int64_t all = resources_get(&node->allocatable, resource);
+
+    if (all == 0)
+        return arena_printf(arena, "offers no %s", resource);
+    if (streq(resource, "pods"))
+        return arena_printf(arena, "already runs its limit of %lld pods", (long long)all);
+    return arena_printf(arena, "has %s of %s %s free, %s needed",
+                        amount_round(arena, resource, shortfall->free),
+                        amount_round(arena, resource, all), resource,
+                        amount_round(arena, resource, shortfall->wanted));
+}
+
+static const char *selector_why(struct arena *arena, const struct node *node,
+                                const struct verdict *verdict)
+{
+    const struct label *label = verdict->label;
+    const char *value = label ? labels_get(&node->object.labels, label->key) : NULL;
+
+    if (!label)
+        return arena_printf(arena, "does not match the node affinity %s",
+                            terms_text(arena, &verdict->pod->rules->node_affinity));
+    return arena_printf(arena, "lacks the label %s=%s%s", label->key, label->value,
+                        value ? arena_printf(arena, " (it has %s)", value) : "");
+}
+
+static const char *volume_why(struct arena *arena, const struct verdict *verdict)
+{
+    const struct volume_need *need = verdict->volume;
+
+    if (need->terms.count == 0)
+        return arena_printf(arena, "cannot mount claim %s: %s", need->claim, need->reason);
+    return arena_printf(arena, "cannot mount claim %s, whose volume needs %s", need->claim,
+                        terms_text(arena, &need->terms));
+}
+
+const char *verdict_why(struct arena *arena, const struct node *node, const struct verdict *verdict)
+{
+    const char *key = verdict->topology_key;
+    string_list parts = { 0 };
+
+    switch (verdict->filter) {
+    case FILTER_PASSED:
+        return "fits";
+    case FILTER_CORDON:
+        return "is cordoned";
+    case FILTER_TAINT:
+        return arena_printf(arena, "has taint %s, which is not tolerated",
+                            taint_text(arena, verdict->taint));
+    case FILTER_NAME:
+    case FILTER_SELECTOR:
+        return selector_why(arena, node, verdict);
+    case FILTER_PORT:
+        return arena_printf(arena, "has host port %lld in use", (long long)verdict->port->number);
+    case FILTER_CLAIM:
+    case FILTER_VOLUME:
+        return volume_why(arena, verdict);
+    case FILTER_SPREAD_LABEL:
+        return arena_printf(arena, "lacks the label %s, over which the pods must spread", key);
+    case FILTER_SPREAD:
+        return arena_printf(arena, "would spread the pods too unevenly over %s", key);
+    case FILTER_AFFINITY:
+        return arena_printf(arena, "shares no %s with a pod that this one must be near", key);
+    case FILTER_ANTI_AFFINITY:
+        return arena_printf(arena, "shares its %s with a pod that this one must avoid", key);
+    case FILTER_REPELLED:
+        return arena_printf(arena, "shares its %s with a pod whose anti-affinity bars this one",
+                            key);
+    case FILTER_RESOURCES:
+        break;
+    }
+    vec_each(shortfall, &verdict->shortfalls)
+        vec_push(arena, &parts, shortfall_why(arena, node, shortfall));
+    return strings_join(arena, &parts, "; ");
+}

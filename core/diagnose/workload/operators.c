@@ -1,0 +1,132 @@
+/* The controllers and device plugins that workloads depend on. */
+#include "core/diagnose/diagnosis.h"
+
+#include "core/model/gpu/vendor.h"
+
+static const struct controller controllers[] = {
+    { KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB), "the KubeRay operator",
+      "kuberay-operator" },
+    { KIND_BIT(KIND_PYTORCH_JOB), "the training operator", "training-operator" },
+    { KIND_BIT(KIND_NOTEBOOK), "the notebook controller", "notebook-controller" },
+    { KIND_BIT(KIND_INFERENCE_SERVICE), "the KServe controller", "kserve-controller" },
+    { KIND_BIT(KIND_WORKLOAD), "Kueue", "kueue-controller" },
+    { 0, "the CodeFlare operator", "codeflare-operator" },
+};
+
+const struct controller *controller_of(const struct kind *kind)
+{
+    for (size_t i = 0; i < COUNT_OF(controllers); i++)
+        if (kind_among(kind, controllers[i].kinds))
+            return &controllers[i];
+    return NULL;
+}
+
+bool pod_is_serving(const struct pod *pod)
+{
+    vec_each(container, &pod->trouble->containers)
+        if (*container->waiting)
+            return false;
+    return pod->phase == POD_RUNNING && !pod->trouble->not_ready && !pod->object.terminating;
+}
+
+const char *pod_fault(struct arena *arena, const struct pod *pod)
+{
+    const struct container_trouble *container = pod->trouble->containers.items;
+    const char *name = target_path(arena, pod->object.id);
+
+    if (!container || container->running)
+        return arena_printf(arena, "pod %s is %s", name,
+                            pod->phase == POD_RUNNING ? "not ready" : pod_phase_name(pod->phase));
+    if (*container->waiting && *container->ended)
+        return arena_printf(arena, "pod %s is in %s after %s", name, container->waiting,
+                            container->ended);
+    return arena_printf(arena, "pod %s is in %s", name,
+                        text_or(container->waiting, container->ended));
+}
+
+static bool is_called(const struct object *object, const char *name, bool at_start)
+{
+    return at_start ? starts_with(object->id.name, name) : strstr(object->id.name, name) != NULL;
+}
+
+/* "" if one of its pods is well, and NULL if nothing is known of it. */
+static const char *controller_state(struct arena *arena, const struct cluster *cluster,
+                                    const char *name, bool at_start)
+{
+    const char *fault = NULL;
+
+    cluster_each(object, cluster, KIND_POD) {
+        if (!is_called(object, name, at_start) || as_pod(object)->phase == POD_SUCCEEDED)
+            continue;
+        if (pod_is_serving(as_pod(object)))
+            return "";
+        fault = fault ? fault : pod_fault(arena, as_pod(object));
+    }
+    cluster_each(object, cluster, KIND_DEPLOYMENT) {
+        int64_t wanted;
+
+        if (fault || !is_called(object, name, at_start))
+            continue;
+        wanted = doc_integer(object->doc, "spec.replicas", 1);
+        if ((wanted == 0 || doc_at(object->doc, "status")) &&
+            doc_integer(object->doc, "status.readyReplicas", 0) == 0)
+            fault = arena_printf(arena, "Deployment %s %s", target_path(arena, object->id),
+                                 wanted ? "has no ready pod" : "is scaled to 0");
+    }
+    return fault;
+}
+
+/* A Helm release puts its own name first, but odh-notebook-controller is another controller. */
+const char *controller_fault(struct arena *arena, const struct cluster *cluster, const char *name)
+{
+    const char *state = controller_state(arena, cluster, name, true);
+
+    return text_or(state ? state : controller_state(arena, cluster, name, false), NULL);
+}
+
+void examine_controllers(const struct cluster *cluster, struct target target,
+                         struct findings *findings)
+{
+    for (size_t i = 0; i < COUNT_OF(controllers); i++) {
+        const char *fault = controller_fault(findings->arena, cluster, controllers[i].name);
+
+        if (!fault)
+            continue;
+        finding_add(findings, SEVERITY_WARNING, CAUSE_OPERATOR_DOWN, target,
+                    "New work may not start, since %s is down: %s", controllers[i].title, fault);
+        finding_remedy(findings, "Read the log of the %s pod, and restart it", controllers[i].name);
+    }
+}
+
+void cite_device_plugin(const struct sim *sim, const struct node *node, struct findings *findings)
+{
+    const struct sim_node *host = sim_find_node(sim, node_name(node));
+    const char *label = plugin_switched_off_by(node);
+    bool found = false;
+
+    if (label) {
+        finding_evidence(findings, "%s has the label %s=false", node_name(node), label);
+        finding_remedy(findings, "Remove that label, if the node is meant to offer its GPUs");
+        return;
+    }
+    vec_each(entry, &host->pods) {
+        const struct pod *pod = *entry;
+        const struct object *object = &pod->object;
+        bool is_plugin = strstr(object->id.name, "device-plugin") != NULL;
+
+        if (!is_plugin && !(pod_is_fixture(pod) && strstr(object->id.name, "driver")))
+            continue;
+        found |= is_plugin;
+        vec_each(container, &pod->trouble->containers)
+            finding_evidence(findings, "Pod %s: container %s is in %s after %lld restarts%s%s",
+                             target_path(findings->arena, object->id), container->name,
+                             text_or(container->waiting, container->ended),
+                             (long long)container->restarts, *container->last_words ? ": " : "",
+                             container->last_words);
+    }
+    if (!found && cluster_knows(sim->cluster, KIND_BIT(KIND_POD)))
+        finding_evidence(findings, "No device plugin pod runs on %s", node_name(node));
+    finding_remedy(findings,
+                   "Read the logs of the device plugin and the driver on %s, and restart them",
+                   node_name(node));
+}

@@ -1,0 +1,321 @@
+#include "core/model/dashboard/profile_user.h"
+
+#include "core/model/dashboard/dashboard.h"
+#include "core/model/dashboard/resource_range.h"
+#include "core/model/kueue/queue.h"
+#include "core/model/workloads/pod_set.h"
+
+#define VIRTUAL_LINK ANNOTATION("opendatahub.io/legacy-hardware-profile-name")
+
+/* Without a namespace the dashboard means its own, and the webhook the workload's. */
+static bool names_hardware_profile(const struct cluster *cluster, const struct object *object,
+                                   struct target id)
+{
+    const char *namespace = doc_text(object->doc, HARDWARE_LINK_NAMESPACE);
+
+    if (!streq(doc_text(object->doc, HARDWARE_LINK), id.name))
+        return false;
+    return *namespace && *id.namespace
+               ? streq(namespace, id.namespace)
+               : dashboard_offers_in(cluster, id.namespace, object->id.namespace);
+}
+
+/* Late 2.x dashboards show the accelerator profile X as X-HASH-notebooks and X-HASH-serving. */
+static size_t virtual_profile_name_length(const char *link)
+{
+    enum { HASH_LENGTH = 5 };
+    const char *suffix = strrchr(link, '-'), *hash;
+
+    if (!suffix || suffix - link <= HASH_LENGTH + 1 ||
+        (!streq(suffix, "-notebooks") && !streq(suffix, "-serving")))
+        return 0;
+    hash = suffix - HASH_LENGTH;
+    return hash[-1] == '-' && strcspn(hash, "-") == HASH_LENGTH ? (size_t)(hash - 1 - link) : 0;
+}
+
+static bool names_virtual_profile(const struct object *object, const char *name)
+{
+    const char *link = doc_text(object->doc, VIRTUAL_LINK);
+
+    return *name && starts_with(link, name) && virtual_profile_name_length(link) == strlen(name);
+}
+
+static bool names_profile(const struct cluster *cluster, const struct object *object,
+                          const struct profile *profile)
+{
+    struct target id = profile->object->id;
+    const char *home = doc_text(object->doc, ACCELERATOR_LINK_NAMESPACE);
+
+    /* A migrated profile takes over the workloads of its namesake. */
+    if (profile->codec == &legacy_hardware_profile_codec &&
+        cluster_find(cluster, KIND_HARDWARE_PROFILE, id.namespace, id.name))
+        return false;
+    if (profile_is_hardware(profile))
+        return names_hardware_profile(cluster, object, id);
+    if (names_virtual_profile(object, id.name))
+        home = text_or(home, doc_text(object->doc, HARDWARE_LINK_NAMESPACE));
+    else if (!streq(doc_text(object->doc, ACCELERATOR_LINK), id.name))
+        return false;
+    /* Without a namespace the link is to a global profile; if we cannot tell where those live, it
+     * may be this one. */
+    home = text_or(home, dashboard_namespace(cluster));
+    return !home || !*id.namespace || streq(home, id.namespace);
+}
+
+static json_t *pod_with_spec(struct arena *arena, const struct object *object, const json_t *spec)
+{
+    json_t *pod =
+        arena_json(arena, json_pack("{s{soso} so}", "metadata", "name", doc_string(object->id.name),
+                                    "namespace", doc_string(object->id.namespace), "spec",
+                                    json_is_object(spec) ? json_deep_copy(spec) : json_object()));
+
+    if (!json_is_object(doc_at(pod, "spec.containers[0]")))
+        doc_set(pod, "spec.containers", json_pack("[{}]"));
+    return pod;
+}
+
+struct consumer notebook_consumer(struct arena *arena, const struct object *object)
+{
+    json_t *pod = pod_with_spec(arena, object, doc_at(object->doc, "spec.template.spec"));
+    json_t *containers = doc_at(pod, "spec.containers");
+
+    doc_each(container, containers) {
+        if (streq(doc_text(container, "name"), object->id.name)) {
+            json_array_insert(containers, 0, container);
+            json_array_remove(containers, container_index + 1);
+            break;
+        }
+    }
+    return (struct consumer){ object, workload_is_paused(object->doc), pod };
+}
+
+struct consumer model_consumer(struct arena *arena, const struct object *object)
+{
+    json_t *pod = pod_with_spec(arena, object, doc_at(object->doc, "spec.predictor"));
+    const json_t *resources = doc_at(object->doc, "spec.predictor.model.resources");
+
+    if (resources)
+        doc_set(pod, "spec.containers[0].resources", json_deep_copy(resources));
+    return (struct consumer){ object, workload_is_paused(object->doc), pod };
+}
+
+/* A KServe runtime only carries the link for its models; a ModelMesh server is the workload. */
+static void add_runtime_consumers(struct arena *arena, const struct cluster *cluster,
+                                  const struct profile *profile, const struct object *runtime,
+                                  consumer_list *consumers)
+{
+    bool is_server = doc_flag(runtime->doc, "spec.multiModel", false), has_models = false;
+    struct object_span models =
+        cluster_within(cluster, KIND_INFERENCE_SERVICE, runtime->id.namespace);
+
+    vec_each(entry, &models) {
+        const struct object *model = *entry;
+
+        if (is_server ||
+            !streq(doc_text(model->doc, "spec.predictor.model.runtime"), runtime->id.name))
+            continue;
+        has_models = true;
+        if (!names_profile(cluster, model, profile))
+            vec_push(arena, consumers, model_consumer(arena, model));
+    }
+    if (!has_models)
+        vec_push(arena, consumers,
+                 ((struct consumer){
+                     runtime, !is_server || doc_integer(runtime->doc, "spec.replicas", 1) == 0,
+                     pod_with_spec(arena, runtime, doc_at(runtime->doc, "spec")) }));
+}
+
+static void file_under(struct arena *arena, objects_by_name *map, const char *name,
+                       const struct object *object)
+{
+    object_list *objects;
+
+    if (!*name)
+        return;
+    objects = map_put(arena, map, name);
+    if (objects->count == 0 || objects->items[objects->count - 1] != object)
+        vec_push(arena, objects, object);
+}
+
+/* One that was made without the dashboard has only a reference that holds /NAME:TAG. */
+static void index_image(struct arena *arena, objects_by_name *map, const struct object *notebook)
+{
+    const char *chosen = doc_text(notebook->doc, IMAGE_LINK);
+    string_list names = *chosen
+                            ? strings_of(arena, (const char *[]){ chosen, NULL })
+                            : strings_split(arena, doc_text(notebook->doc, NOTEBOOK_IMAGE), '/');
+
+    vec_each(name, &names)
+        file_under(arena, map, arena_strndup(arena, *name, strcspn(*name, ":")), notebook);
+}
+
+const struct consumer_index *consumer_index_new(struct arena *arena, const struct cluster *cluster)
+{
+    static const enum kind_id kinds[] = { KIND_NOTEBOOK, KIND_INFERENCE_SERVICE,
+                                          KIND_SERVING_RUNTIME };
+    struct consumer_index *index = arena_new(arena, struct consumer_index);
+
+    index->cluster = cluster;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        cluster_each(object, cluster, kinds[i]) {
+            const char *link = doc_text(object->doc, VIRTUAL_LINK);
+
+            file_under(arena, &index->by_profile, doc_text(object->doc, HARDWARE_LINK), object);
+            file_under(arena, &index->by_profile, doc_text(object->doc, ACCELERATOR_LINK), object);
+            file_under(arena, &index->by_profile,
+                       arena_strndup(arena, link, virtual_profile_name_length(link)), object);
+        }
+    }
+    cluster_each(notebook, cluster, KIND_NOTEBOOK)
+        index_image(arena, &index->by_image, notebook);
+    return index;
+}
+
+object_list objects_named(const objects_by_name *map, const char *name)
+{
+    const object_list *objects = map_get(map, name);
+
+    return objects ? *objects : (object_list){ 0 };
+}
+
+consumer_list indexed_profile_consumers(struct arena *arena, const struct consumer_index *index,
+                                        const struct profile *profile)
+{
+    object_list candidates = objects_named(&index->by_profile, profile->object->id.name);
+    consumer_list consumers = { 0 };
+
+    vec_each(object, &candidates) {
+        if (!names_profile(index->cluster, *object, profile))
+            continue;
+        if (object_is(*object, KIND_NOTEBOOK))
+            vec_push(arena, &consumers, notebook_consumer(arena, *object));
+        else if (object_is(*object, KIND_INFERENCE_SERVICE))
+            vec_push(arena, &consumers, model_consumer(arena, *object));
+        else
+            add_runtime_consumers(arena, index->cluster, profile, *object, &consumers);
+    }
+    return consumers;
+}
+
+consumer_list profile_consumers(struct arena *arena, const struct cluster *cluster,
+                                const struct profile *profile)
+{
+    return indexed_profile_consumers(arena, consumer_index_new(arena, cluster), profile);
+}
+
+static json_t *swapped_tolerations(struct arena *arena, const json_t *pod,
+                                   const struct profile *old, const struct profile *new)
+{
+    json_t *result = json_array();
+
+    doc_each(item, doc_at(pod, "spec.tolerations")) {
+        struct toleration toleration = toleration_decode(arena, item);
+
+        if (!tolerations_contain(&old->tolerations, &toleration))
+            json_array_append(result, item);
+    }
+    json_array_extend(result, profile_stored_tolerations(new));
+    return result;
+}
+
+/* The workload keeps the count that its owner chose, under the new identifier. */
+static void swap_accelerator(json_t *amounts, const struct profile *old, const struct profile *new)
+{
+    for (size_t i = 0; i < old->accelerators.count; i++) {
+        const char *identifier = old->accelerators.items[i];
+        json_t *count = json_object_get(amounts, identifier);
+
+        if (!count || strings_contain(&new->accelerators, identifier))
+            continue;
+        if (i < new->accelerators.count)
+            json_object_set(amounts, new->accelerators.items[i], count);
+        json_object_del(amounts, identifier);
+    }
+}
+
+json_t *consumer_pod_after(struct arena *arena, const struct consumer *consumer,
+                           const struct profile *old, const struct profile *new)
+{
+    json_t *pod = doc_copy(arena, consumer->pod);
+
+    doc_set(pod, "spec.tolerations", swapped_tolerations(arena, pod, old, new));
+    doc_each(container, doc_at(pod, "spec.containers")) {
+        swap_accelerator(doc_at(container, "resources.requests"), old, new);
+        swap_accelerator(doc_at(container, "resources.limits"), old, new);
+    }
+    vec_each(label, &old->node_selector)
+        json_object_del(doc_at(pod, "spec.nodeSelector"), label->key);
+    labels_store(arena, &new->node_selector, pod, "spec.nodeSelector");
+    return pod;
+}
+
+static const char *amount_drift(struct arena *arena, const json_t *pod, const json_t *entry)
+{
+    const char *name = doc_text(entry, "identifier");
+    const json_t *resources = doc_at(pod, "spec.containers[0].resources");
+    int64_t amount, least, most;
+
+    if (!amount_from_json(name, json_object_get(doc_at(resources, "requests"), name), &amount) &&
+        !amount_from_json(name, json_object_get(doc_at(resources, "limits"), name), &amount))
+        return allowance_is_accelerator(entry) ? arena_printf(arena, "does not request %s", name)
+                                               : NULL;
+    if ((amount_from_json(name, doc_at(entry, "minCount"), &least) && amount < least) ||
+        (amount_from_json(name, doc_at(entry, "maxCount"), &most) && amount > most))
+        return arena_printf(arena, "requests %s %s, outside %s", amount_format(arena, name, amount),
+                            name, allowance_text(arena, entry));
+    return NULL;
+}
+
+static void add_amount_drift(struct arena *arena, const json_t *pod, const struct profile *profile,
+                             string_list *drift)
+{
+    json_t *entries = doc_at(profile->object->doc, ALLOWANCES);
+
+    if (!profile_is_hardware(profile) && profile->accelerators.count > 0)
+        entries = arena_json(arena, json_pack("[{so ss}]", "identifier",
+                                              doc_string(profile->accelerators.items[0]),
+                                              "resourceType", "Accelerator"));
+    doc_each(entry, entries) {
+        const char *text = amount_drift(arena, pod, entry);
+
+        if (text)
+            vec_push(arena, drift, text);
+    }
+}
+
+string_list consumer_drift(struct arena *arena, const struct consumer *consumer,
+                           const struct profile *profile)
+{
+    const json_t *doc = consumer->object->doc;
+    toleration_list own = tolerations_decode(arena, doc_at(consumer->pod, "spec.tolerations"));
+    label_map selector = labels_decode(arena, doc_at(consumer->pod, "spec.nodeSelector"));
+    const struct label *label = labels_mismatch(&selector, &profile->node_selector);
+    const char *seen =
+        doc_text(doc, ANNOTATION("opendatahub.io/hardware-profile-resource-version"));
+    string_list drift = { 0 };
+
+    /* A KServe runtime without a model carries the link, but none of the values. */
+    if (object_is(consumer->object, KIND_SERVING_RUNTIME) &&
+        !doc_flag(doc, "spec.multiModel", false))
+        return drift;
+    add_amount_drift(arena, consumer->pod, profile, &drift);
+    doc_each(item, profile_stored_tolerations(profile))
+        if (!tolerations_contain(&own, &profile->tolerations.items[item_index]))
+            vec_push(arena, &drift,
+                     arena_printf(arena, "lacks the toleration %s", toleration_text(arena, item)));
+    if (label)
+        vec_push(arena, &drift,
+                 arena_printf(arena, "does not select %s=%s", label->key, label->value));
+    if (*profile->queue && !streq(profile->queue, doc_text(doc, QUEUE_LABEL)))
+        vec_push(arena, &drift, arena_printf(arena, "is not in the queue %s", profile->queue));
+    if (drift.count == 0 && *seen && *profile->object->resource_version &&
+        profile_is_hardware(profile) && !streq(seen, profile->object->resource_version))
+        vec_push(arena, &drift, "is flagged Updated by the dashboard, though its values still fit");
+    return drift;
+}
+
+const char *consumer_text(struct arena *arena, const struct consumer *consumer)
+{
+    return arena_printf(arena, "%s%s", target_text(arena, consumer->object->id),
+                        consumer->stopped ? " (stopped)" : "");
+}

@@ -1,0 +1,33 @@
+/* Which of a node's resources are accelerators, and what to call them. */
+#pragma once
+
+#include "core/model/cluster.h"
+#include "core/model/kubernetes/node.h"
+
+/* False for CPU, memory and storage, and for network and virtualisation devices. */
+bool is_accelerator(const char *resource);
+/* The same for the name of a DRA driver. */
+bool drives_accelerators(const char *driver);
+/* A name for people, such as "NVIDIA GPU"; the identifier itself if the vendor is not known. */
+const char *accelerator_title(struct arena *arena, const char *identifier);
+/* The model that the node's labels give for it, or "". */
+const char *accelerator_product(const struct node *node, const char *identifier);
+/* The accelerators that at least one node offers, sorted; borrowed from the cluster. */
+string_list cluster_accelerators(struct arena *arena, const struct cluster *cluster);
+bool cluster_offers(const struct cluster *cluster, const char *identifier);
+/* The one that a node offers and `identifier` narrowly misses, or NULL. */
+const char *accelerator_meant(struct arena *arena, const struct cluster *cluster,
+                              const char *identifier);
+/* Those among `resources` that are accelerators, and more than zero. */
+resource_list accelerators_among(struct arena *arena, const resource_list *resources);
+/* The memory of one device in bytes, by the node's labels; -1 if they do not say. */
+int64_t accelerator_memory(struct arena *arena, const struct node *node, const char *identifier);
+/* How a card is split, such as "MIG" or "time-slicing x4"; "" for whole cards. */
+const char *accelerator_sharing(struct arena *arena, const struct node *node,
+                                const char *identifier);
+/* The accelerator that the node's labels or capacity promise, if it offers none of that vendor. */
+const char *accelerator_withheld(const struct node *node);
+/* It has the devices for the request, but its plugin reports too few of them as healthy. */
+bool node_withholds(const struct node *node, const struct resource *request);
+/* The label that tells the vendor's operator to run no device plugin on the node, or NULL. */
+const char *plugin_switched_off_by(const struct node *node);

@@ -1,0 +1,78 @@
+#include "core/model/kubernetes/node.h"
+
+static const struct sieve condition[] = {
+    { "type" }, { "status" }, { "message" }, { "lastHeartbeatTime" }, { 0 }
+};
+static const struct sieve status[] = {
+    { "capacity" }, { "allocatable" }, { "conditions", condition }, { "images" }, { 0 }
+};
+static const struct sieve spec[] = { { "taints" }, { "unschedulable" }, { 0 } };
+
+const struct sieve node_sieve[] = {
+    { "apiVersion" }, { "kind" },           { "metadata", object_metadata_sieve },
+    { "spec", spec }, { "status", status }, { 0 },
+};
+
+uint64_t image_name_hash(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    uint64_t hash = text_hash(TEXT_HASH_START, name);
+
+    return strchr(slash ? slash : name, ':') ? hash : text_hash(hash, ":latest");
+}
+
+static void decode_images(struct node *node, json_t *images)
+{
+    size_t count = 0;
+
+    doc_each(image, images)
+        count += json_array_size(doc_at(image, "names"));
+    vec_reserve(&node->object.arena, &node->images, count);
+    doc_each(image, images)
+        doc_each(name, doc_at(image, "names"))
+            *vec_add(&node->object.arena, &node->images) =
+                (struct node_image){ image_name_hash(text_or(json_string_value(name), "")),
+                                     doc_integer(image, "sizeBytes", 0) };
+}
+
+void node_decode(struct object *object, const json_t *doc)
+{
+    struct node *node = (struct node *)object;
+    const json_t *allocatable = doc_at(doc, "status.allocatable");
+    const json_t *ready = condition_named(doc, "Ready");
+
+    node->capacity = resources_decode(&object->arena, doc_at(doc, "status.capacity"));
+    /* The API server fills in a missing allocatable in the same way. */
+    node->allocatable =
+        allocatable ? resources_decode(&object->arena, allocatable) : node->capacity;
+    node->taints = taints_decode(&object->arena, doc_at(doc, "spec.taints"));
+    node->cordoned = doc_flag(doc, "spec.unschedulable", false);
+    node->heard = moment_parse(doc_text(ready, "lastHeartbeatTime"));
+    node->not_ready = ready && !streq(doc_text(ready, "status"), "True");
+    node->trouble = node->not_ready ? doc_keep(&object->arena, ready, "message") : "";
+    decode_images(node, doc_at(doc, "status.images"));
+}
+
+bool node_offers(const struct node *node, const char *identifier)
+{
+    return resources_get(&node->allocatable, identifier) > 0;
+}
+
+struct object *node_clone(const struct node *model, const char *name)
+{
+    struct arena scratch = { 0 };
+    json_t *doc = arena_json(&scratch, json_pack("{s{so} s{s[]}}", "metadata", "name",
+                                                 doc_string(name), "spec", "taints"));
+    struct object *clone;
+
+    labels_store(&scratch, &model->object.labels, doc, "metadata.labels");
+    if (labels_get(&model->object.labels, LABEL_HOSTNAME))
+        doc_set(doc, LABEL(LABEL_HOSTNAME), doc_string(name));
+    vec_each(taint, &model->taints)
+        if (!taint_is_transient(taint))
+            json_array_append_new(doc_at(doc, "spec.taints"), taint_encode(taint));
+    doc_set(doc, "status.capacity", resources_encode(&scratch, &model->allocatable));
+    clone = object_new(kind_get(KIND_NODE), doc, false);
+    arena_release(&scratch);
+    return clone;
+}

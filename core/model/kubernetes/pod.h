@@ -1,0 +1,90 @@
+/* A pod, as far as it bears on scheduling and diagnosis. */
+#pragma once
+
+#include "core/model/kubernetes/pod_rules.h"
+#include "core/model/kubernetes/toleration.h"
+#include "core/model/resources.h"
+
+#define DEFAULT_SCHEDULER "default-scheduler"
+
+enum pod_phase { POD_PENDING, POD_RUNNING, POD_SUCCEEDED, POD_FAILED, POD_UNKNOWN };
+
+struct cpu_memory {
+    int64_t cpu, memory;
+};
+
+/* A container that waits, has failed, or failed before. Absent texts are "". */
+struct container_trouble {
+    const char *name, *image, *memory_limit;
+    const char *waiting, *message;  /* why it waits */
+    const char *ended, *last_words; /* how its latest run ended */
+    int64_t exit_code, restarts;
+    moment ended_at;
+    bool running;
+};
+
+/* What a pod's status says beyond its phase. Absent texts are "". */
+struct pod_trouble {
+    const char *reason, *message;
+    const char *unscheduled; /* the scheduler's message */
+    const char *nominated;   /* the node where it has preempted others */
+    const char *lsf_reason;  /* why LSF keeps it pending */
+    bool not_ready;
+    VEC(struct container_trouble) containers;
+};
+
+struct pod {
+    struct object object;
+    const char *node_name; /* "" until it is bound */
+    const char *scheduler;
+    const char *profile;          /* the name of the one that it was made from, or "" */
+    const char *priority_class;   /* or "" */
+    resource_list requests;       /* what the scheduler counts for the whole pod */
+    struct cpu_memory scored;     /* the same, with a default for each container that names none */
+    struct cpu_memory scored_new; /* and without pod-level requests, while it is being placed */
+    struct cpu_memory limits;
+    int64_t storage_limit; /* of ephemeral storage */
+    toleration_list tolerations;
+    label_map node_selector;
+    VEC(uint64_t) images;              /* see image_name_hash */
+    const struct pod_rules *rules;     /* never NULL */
+    const struct pod_trouble *trouble; /* never NULL */
+    moment started;
+    int32_t priority;
+    enum pod_phase phase;
+    bool never_preempts, has_deadline;
+};
+
+extern const struct sieve pod_sieve[];
+void pod_decode(struct object *object, const json_t *doc);
+
+static inline const struct pod *as_pod(const struct object *object)
+{
+    return (const struct pod *)object;
+}
+
+typedef VEC(const struct pod *) pod_list;
+
+/* A pod outside any cluster, from a Pod or a pod template. It lasts as long as `arena`. */
+const struct pod *pod_from_doc(struct arena *arena, json_t *doc);
+/* The profile that a workload's or a pod's annotations name, or "". */
+const char *linked_profile_name(const json_t *doc);
+/* The faults for which an API server would refuse the fields of a pod that we read. */
+void pod_check(const json_t *doc, struct problems *problems);
+const char *pod_phase_name(enum pod_phase phase);
+bool pod_is_finished(const struct pod *pod);
+/* Bound and not finished, so it holds its share of a node. */
+bool pod_holds_resources(const struct pod *pod);
+/* Not bound, not finished and not being deleted. */
+bool pod_awaits_node(const struct pod *pod);
+/* It requests neither CPU nor memory. */
+bool pod_is_best_effort(const struct pod *pod);
+/* A DaemonSet's or a static pod: it belongs to its node, and never moves. */
+bool pod_is_fixture(const struct pod *pod);
+
+typedef VEC(json_t *) container_list;
+
+/* The init containers of a pod spec, and then the others; borrowed from it. */
+container_list pod_containers(struct arena *arena, const json_t *spec);
+/* Their "resources.requests" or "resources.limits", added up as the scheduler adds requests. */
+resource_list pod_containers_total(struct arena *arena, const json_t *spec, const char *path);

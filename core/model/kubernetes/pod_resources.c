@@ -1,0 +1,105 @@
+/* What a pod asks of a node, added up over its containers. */
+#include "core/model/kubernetes/pod_resources.h"
+
+/* Adds up containers as Kubernetes does: one init container runs at a time, beside the sidecars. */
+struct total {
+    resource_list running, starting;
+};
+
+static void total_add(struct arena *arena, struct total *total, resource_list amounts, bool lasts)
+{
+    if (lasts) {
+        resources_add(arena, &total->running, &amounts, 1);
+    } else {
+        amounts = resources_copy(arena, &amounts);
+        resources_add(arena, &amounts, &total->running, 1);
+        resources_raise(arena, &total->starting, &amounts);
+    }
+}
+
+static resource_list total_finish(struct arena *arena, struct total *total, const json_t *spec,
+                                  const char *pod_level_path)
+{
+    resource_list pod_level =
+        resources_decode(arena, pod_level_path ? doc_at(spec, pod_level_path) : NULL);
+    resource_list overhead = resources_decode(arena, json_object_get(spec, "overhead"));
+
+    resources_raise(arena, &total->running, &total->starting);
+    vec_each(resource, &pod_level)
+        resources_set(arena, &total->running, resource->name, resource->amount);
+    resources_add(arena, &total->running, &overhead, 1);
+    return total->running;
+}
+
+static bool is_lasting(enum container_role role, const json_t *item)
+{
+    return role == CONTAINERS_MAIN || streq(doc_text(item, "restartPolicy"), "Always");
+}
+
+resource_list pod_containers_total(struct arena *arena, const json_t *spec, const char *path)
+{
+    struct total total = { 0 };
+
+    for (enum container_role role = 0; role < CONTAINER_ROLES; role++)
+        doc_each(item, containers_in(spec, role))
+            total_add(arena, &total, resources_decode(arena, doc_at(item, path)),
+                      is_lasting(role, item));
+    resources_raise(arena, &total.running, &total.starting);
+    return total.running;
+}
+
+/* While a container is being resized, it holds the larger of what it has and what it wants. */
+static void follow_resize(struct arena *arena, resource_list *requests, const json_t *status,
+                          const json_t *state)
+{
+    const json_t *pending = doc_find(doc_at(status, "conditions"), "type", "PodResizePending");
+    resource_list held = resources_decode(arena, doc_at(state, "resources.requests"));
+    resource_list allocated = resources_decode(arena, doc_at(state, "allocatedResources"));
+
+    if (streq(doc_text(pending, "reason"), "Infeasible"))
+        *requests = (resource_list){ 0 };
+    resources_raise(arena, requests, &held);
+    resources_raise(arena, requests, &allocated);
+}
+
+static struct cpu_memory cpu_memory_of(resource_list list)
+{
+    return (struct cpu_memory){ resources_get(&list, "cpu"), resources_get(&list, "memory") };
+}
+
+void pod_decode_resources(struct pod *pod, const json_t *spec, const json_t *status)
+{
+    /* What the scheduler scores a container with that requests none. */
+    struct resource assumed[] = { { "cpu", 100 }, { "memory", 200 << 20 } };
+    struct total requests = { 0 }, scored = { 0 }, limits = { 0 }, own_totals;
+    struct arena scratch = { 0 };
+    resource_list all;
+
+    for (enum container_role role = 0; role < CONTAINER_ROLES; role++) {
+        doc_each(item, containers_in(spec, role)) {
+            const json_t *state =
+                doc_find(statuses_in(status, role), "name", doc_text(item, "name"));
+            resource_list own = resources_decode(&scratch, doc_at(item, "resources.requests"));
+            resource_list most = resources_decode(&scratch, doc_at(item, "resources.limits"));
+            bool lasts = is_lasting(role, item);
+
+            /* A limit stands in for a missing request, as it does in a stored pod. */
+            resources_fill(&scratch, &own, &most);
+            if (lasts && json_object_get(state, "resources"))
+                follow_resize(&scratch, &own, status, state);
+            total_add(&scratch, &requests, own, lasts);
+            total_add(&scratch, &limits, most, lasts);
+            resources_fill(&scratch, &own, &(resource_list){ assumed, COUNT_OF(assumed) });
+            total_add(&scratch, &scored, own, lasts);
+        }
+    }
+    all = total_finish(&scratch, &requests, spec, "resources.requests");
+    pod->requests = resources_copy(&pod->object.arena, &all);
+    own_totals = (struct total){ resources_copy(&scratch, &scored.running), scored.starting };
+    pod->scored_new = cpu_memory_of(total_finish(&scratch, &own_totals, spec, NULL));
+    pod->scored = cpu_memory_of(total_finish(&scratch, &scored, spec, "resources.requests"));
+    all = total_finish(&scratch, &limits, spec, "resources.limits");
+    pod->limits = cpu_memory_of(all);
+    pod->storage_limit = resources_get(&all, "ephemeral-storage");
+    arena_release(&scratch);
+}

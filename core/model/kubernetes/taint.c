@@ -1,0 +1,90 @@
+#include "core/model/kubernetes/taint.h"
+
+#include "core/encoding/doc.h"
+#include "core/model/names.h"
+
+static const char *const effect_names[] = {
+    [EFFECT_ANY] = "",
+    [EFFECT_NO_SCHEDULE] = "NoSchedule",
+    [EFFECT_PREFER_NO_SCHEDULE] = "PreferNoSchedule",
+    [EFFECT_NO_EXECUTE] = "NoExecute",
+    [EFFECT_INVALID] = "?",
+};
+
+enum effect effect_parse(const char *word)
+{
+    enum effect effect = EFFECT_ANY;
+
+    while (effect < EFFECT_INVALID && !streq(word, effect_names[effect]))
+        effect++;
+    return effect;
+}
+
+const char *effect_name(enum effect effect)
+{
+    return effect_names[effect];
+}
+
+taint_list taints_decode(struct arena *arena, const json_t *array)
+{
+    taint_list taints = { 0 };
+
+    doc_each(item, doc_for_walking(array))
+        *vec_add(arena, &taints) = (struct taint){
+            .key = doc_keep(arena, item, "key"),
+            .value = doc_keep(arena, item, "value"),
+            .effect = effect_parse(doc_text(item, "effect")),
+        };
+    return taints;
+}
+
+json_t *taint_encode(const struct taint *taint)
+{
+    return json_pack("{so so* ss}", "key", doc_string(taint->key), "value",
+                     *taint->value ? doc_string(taint->value) : NULL, "effect",
+                     effect_name(taint->effect));
+}
+
+bool taint_parse(struct arena *arena, const char *text, struct taint *taint, struct error *err)
+{
+    const char *colon = strchr(text, ':'), *pair = arena_strndup(arena, text, strcspn(text, ":"));
+    const char *equals = strchr(pair, '='), *complaint;
+
+    *taint = (struct taint){ arena_strndup(arena, pair, strcspn(pair, "=")),
+                             equals ? equals + 1 : "", effect_parse(colon ? colon + 1 : "") };
+    if (taint->effect == EFFECT_INVALID)
+        return fail(err, ERROR_INVALID,
+                    "\"%s\" is not an effect; use NoSchedule, PreferNoSchedule or NoExecute",
+                    colon + 1);
+    complaint = text_or(name_complaint(arena, NAME_LABEL_KEY, taint->key),
+                        name_complaint(arena, NAME_LABEL_VALUE, taint->value));
+    return !complaint || fail(err, ERROR_INVALID, "%s", complaint);
+}
+
+const struct taint *taints_find(const taint_list *taints, const struct taint *wanted)
+{
+    vec_each(taint, taints)
+        if (taint->effect == wanted->effect && streq(taint->key, wanted->key))
+            return taint;
+    return NULL;
+}
+
+const char *taint_text(struct arena *arena, const struct taint *taint)
+{
+    return arena_printf(arena, "%s%s%s:%s", taint->key, *taint->value ? "=" : "", taint->value,
+                        effect_name(taint->effect));
+}
+
+bool taint_repels(const struct taint *taint)
+{
+    return taint->effect == EFFECT_NO_SCHEDULE || taint->effect == EFFECT_NO_EXECUTE;
+}
+
+bool taint_is_transient(const struct taint *taint)
+{
+    return starts_with(taint->key, "node.kubernetes.io/") ||
+           starts_with(taint->key, "node.cloudprovider.kubernetes.io/") ||
+           ends_with(taint->key, "ClusterAutoscaler") || ends_with(taint->key, "-not-ready") ||
+           streq(taint->key, "karpenter.sh/disrupted") ||
+           streq(taint->key, "karpenter.sh/unregistered");
+}

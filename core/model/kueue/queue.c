@@ -1,0 +1,94 @@
+#include "core/model/kueue/queue.h"
+
+enum workload_state workload_state(const json_t *doc)
+{
+    if (condition_holding(doc, "Finished"))
+        return WORKLOAD_FINISHED;
+    if (json_is_object(doc_at(doc, "status.admission")))
+        return condition_holding(doc, "Admitted") ? WORKLOAD_ADMITTED : WORKLOAD_RESERVED;
+    return doc_flag(doc, "spec.active", true) ? WORKLOAD_WAITING : WORKLOAD_INACTIVE;
+}
+
+const char *workload_state_name(enum workload_state state)
+{
+    static const char *const names[] = { "waiting", "reserved", "admitted", "inactive",
+                                         "finished" };
+
+    return names[state];
+}
+
+const char *workload_label(struct arena *arena, const struct object *workload)
+{
+    return arena_printf(arena, "%s/%s", workload->id.namespace,
+                        text_or(workload->owner.name, workload->id.name));
+}
+
+const char *queue_parent(const json_t *doc)
+{
+    return text_or(text_or(doc_text(doc, "spec.cohortName"), doc_text(doc, "spec.cohort")),
+                   text_or(doc_text(doc, "spec.parentName"), doc_text(doc, "spec.parent")));
+}
+
+const char *queue_cohort_path(const json_t *doc)
+{
+    return ends_with(doc_text(doc, "apiVersion"), "/v1beta1") ? "spec.cohort" : "spec.cohortName";
+}
+
+bool queue_is_stopped(const json_t *doc)
+{
+    return !streq(text_or(doc_text(doc, "spec.stopPolicy"), "None"), "None");
+}
+
+string_list queue_checks(struct arena *arena, const json_t *doc)
+{
+    string_list names = doc_strings(arena, doc, "spec.admissionChecks");
+
+    doc_each(rule, doc_at(doc, "spec.admissionChecksStrategy.admissionChecks"))
+        strings_add_once(arena, &names, doc_text(rule, "name"));
+    return names;
+}
+
+json_t *queue_group_for(const json_t *doc, const char *resource)
+{
+    doc_each(group, doc_at(doc, "spec.resourceGroups"))
+        doc_each(covered, doc_at(group, "coveredResources"))
+            if (streq(text_or(json_string_value(covered), ""), resource))
+                return group;
+    return NULL;
+}
+
+const json_t *flavor_spec(const struct cluster *cluster, const char *name)
+{
+    const struct object *flavor = cluster_find(cluster, KIND_RESOURCE_FLAVOR, "", name);
+
+    return flavor ? doc_at(flavor->doc, "spec") : NULL;
+}
+
+string_list project_queues(struct arena *arena, const struct cluster *cluster,
+                           const char *namespace)
+{
+    struct object_span queues = cluster_within(cluster, KIND_LOCAL_QUEUE, namespace);
+    string_list names = { 0 };
+
+    vec_each(queue, &queues)
+        vec_push(arena, &names, (*queue)->id.name);
+    return names;
+}
+
+const struct object *project_default_queue(const struct cluster *cluster, const char *namespace)
+{
+    struct object_span queues = cluster_within(cluster, KIND_LOCAL_QUEUE, namespace);
+
+    vec_each(queue, &queues)
+        if (strcasecmp(doc_text((*queue)->doc, DEFAULT_QUEUE), "true") == 0)
+            return *queue;
+    return NULL;
+}
+
+bool project_requires_queue(const struct cluster *cluster, const char *namespace)
+{
+    const struct object *project = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
+
+    return project && (streq(doc_text(project->doc, LABEL("kueue.openshift.io/managed")), "true") ||
+                       streq(doc_text(project->doc, LABEL("kueue-managed")), "true"));
+}

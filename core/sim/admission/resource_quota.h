@@ -1,0 +1,27 @@
+/* ResourceQuotas, as they bear on new pods. The lines live in the arena that is passed. */
+#pragma once
+
+#include "core/model/cluster.h"
+#include "core/model/kubernetes/pod.h"
+
+/* One line of a ResourceQuota, and what some pods would add to it. */
+struct quota_line {
+    const struct object *quota;
+    const char *key; /* such as requests.nvidia.com/gpu */
+    int64_t hard, used, wanted;
+    bool unstated; /* a container does not state the amount, which the quota insists on */
+};
+
+typedef VEC(struct quota_line) quota_list;
+
+/* Adds `count` copies of a pod from pod_from_doc to the lines that count it. */
+void quota_charge(struct arena *arena, const struct cluster *cluster, quota_list *lines,
+                  const struct pod *pod, int64_t count);
+/* Gives back what a pod of the cluster is charged. */
+void quota_refund(quota_list *lines, const struct pod *pod);
+/* The first line that would refuse the pods, or NULL. */
+const struct quota_line *quota_exceeded(const quota_list *lines);
+/* Whether the pod is in the quota's namespace and scopes. */
+bool quota_applies(const struct object *quota, const struct pod *pod);
+/* What a pod of the cluster counts for under a quota's key. */
+int64_t quota_share(const char *key, const struct pod *pod);

@@ -1,0 +1,214 @@
+/* The arithmetic of quota that is lent and borrowed. */
+#include "core/sim/kueue/cohort.h"
+
+#include "core/base/quantity.h"
+
+static int64_t at_least_zero(int64_t amount)
+{
+    return max_int64(amount, 0);
+}
+
+static int64_t kept_back(const struct quota *quota)
+{
+    return quota->lending_limit == NO_LIMIT ? 0
+                                            : at_least_zero(quota->total - quota->lending_limit);
+}
+
+int64_t quota_spare(const struct quota_node *node, size_t pair)
+{
+    return at_least_zero(kept_back(&node->quotas[pair]) - node->quotas[pair].used);
+}
+
+static int64_t capped(const struct quota *quota, int64_t amount, int64_t used)
+{
+    if (quota->borrowing_limit == NO_LIMIT)
+        return amount;
+    return min_int64(amount, quantity_add(quota->total, quota->borrowing_limit) - used);
+}
+
+/* Negative where more is in use than there is. */
+static int64_t balance(const struct quota_node *node, size_t pair)
+{
+    const struct quota *quota = &node->quotas[pair];
+
+    if (!node->parent)
+        return quota->total - quota->used;
+    return capped(quota, quantity_add(quota_spare(node, pair), balance(node->parent, pair)),
+                  quota->used);
+}
+
+int64_t quota_available(const struct quota_node *queue, size_t pair)
+{
+    return at_least_zero(balance(queue, pair));
+}
+
+int64_t quota_capacity(const struct quota_node *node, size_t pair)
+{
+    const struct quota *quota = &node->quotas[pair];
+
+    if (!node->parent)
+        return quota->total;
+    return capped(quota, quantity_add(kept_back(quota), quota_capacity(node->parent, pair)), 0);
+}
+
+bool quota_covers(const struct quota_node *node, size_t pair, int64_t amount)
+{
+    return quantity_add(node->quotas[pair].used, amount) <= node->quotas[pair].total;
+}
+
+const struct quota_node *quota_lender(const struct quota_node *queue, size_t pair, int64_t amount)
+{
+    const struct quota_node *node = queue;
+
+    for (; node->parent && !quota_covers(node, pair, amount); node = node->parent)
+        amount -= quota_spare(node, pair);
+    return node;
+}
+
+const struct quota_node *quota_root(const struct quota_node *node)
+{
+    return node->parent ? quota_root(node->parent) : node;
+}
+
+void quota_lend_upwards(const struct quota_tree *tree, const struct quota_node *node)
+{
+    for (size_t pair = 0; node->parent && pair < tree->pairs.count; pair++) {
+        struct quota *above = &node->parent->quotas[pair];
+
+        above->total =
+            quantity_add(above->total, node->quotas[pair].total - kept_back(&node->quotas[pair]));
+    }
+}
+
+static void add_usage(struct quota_node *node, size_t pair, int64_t amount)
+{
+    for (; node && amount != 0; node = node->parent) {
+        struct quota *quota = &node->quotas[pair];
+        int64_t passed_up = at_least_zero(quota->used - kept_back(quota));
+
+        quota->used = at_least_zero(quantity_add(quota->used, amount));
+        amount = at_least_zero(quota->used - kept_back(quota)) - passed_up;
+    }
+}
+
+static void set_released(struct holder *holder, bool released)
+{
+    if (holder->released != released)
+        vec_each(share, &holder->shares)
+            add_usage(holder->queue, share->pair, released ? -share->amount : share->amount);
+    holder->released = released;
+}
+
+void holder_release(struct holder *holder)
+{
+    set_released(holder, true);
+}
+
+void holder_restore(struct holder *holder)
+{
+    set_released(holder, false);
+}
+
+static struct quota_node *changeable_root(struct quota_node *node)
+{
+    return node->parent ? changeable_root(node->parent) : node;
+}
+
+void quota_tree_hold(struct quota_tree *tree, struct holder holder, size_t position)
+{
+    struct holder *kept = arena_new(tree->arena, struct holder);
+    struct quota_node *queue = holder.queue;
+
+    *kept = holder;
+    kept->released = true;
+    holder_restore(kept);
+    if (queue->holders.count == 0 || holder.priority < queue->lowest_priority)
+        queue->lowest_priority = holder.priority;
+    vec_push(tree->arena, &queue->holders, kept);
+    vec_push(tree->arena, &tree->holders, kept);
+    if (position != NOT_STORED)
+        tree->by_workload[position] = kept;
+    changeable_root(queue)->usage_by_job = NULL;
+}
+
+struct holder *quota_tree_holder(const struct quota_tree *tree, const struct object *workload)
+{
+    size_t at;
+
+    if (!workload || !tree->by_workload)
+        return NULL;
+    at = cluster_position(tree->cluster, KIND_WORKLOAD, workload->id.namespace, workload->id.name);
+    if (at == cluster_count(tree->cluster, KIND_WORKLOAD) ||
+        cluster_items(tree->cluster, KIND_WORKLOAD)[at] != workload)
+        return NULL;
+    return tree->by_workload[at];
+}
+
+static resource_list sum_by_job(struct arena *arena, const struct quota_node *root, size_t pair)
+{
+    MAP(struct resource) jobs = { 0 };
+    resource_list usage;
+
+    vec_each(queue, &root->queues) {
+        vec_each(holder, &(*queue)->holders) {
+            int64_t amount = (*holder)->released ? 0 : shares_get(&(*holder)->shares, pair);
+            struct resource *job;
+
+            if (amount <= 0)
+                continue;
+            job = map_put(arena, &jobs, workload_label(arena, (*holder)->workload));
+            *job = (struct resource){ map_key(&jobs, job), quantity_add(job->amount, amount) };
+        }
+    }
+    usage = (resource_list){ jobs.items, jobs.count, jobs.count };
+    resources_sort_by_amount(&usage);
+    return usage;
+}
+
+resource_list quota_usage_by_job(struct quota_tree *tree, struct quota_node *queue, size_t pair)
+{
+    struct quota_node *root = changeable_root(queue);
+
+    if (!root->usage_by_job)
+        root->usage_by_job = arena_alloc(tree->arena, tree->pairs.count, sizeof(resource_list));
+    if (root->usage_by_job[pair].count == 0)
+        root->usage_by_job[pair] = sum_by_job(tree->arena, root, pair);
+    return root->usage_by_job[pair];
+}
+
+void shares_add(struct arena *arena, share_list *shares, size_t pair, int64_t amount)
+{
+    vec_each(share, shares) {
+        if (share->pair == pair) {
+            share->amount = quantity_add(share->amount, amount);
+            return;
+        }
+    }
+    vec_push(arena, shares, ((struct share){ pair, amount }));
+}
+
+int64_t shares_get(const share_list *shares, size_t pair)
+{
+    vec_each(share, shares)
+        if (share->pair == pair)
+            return share->amount;
+    return 0;
+}
+
+size_t quota_tree_pair(const struct quota_tree *tree, const char *flavor, const char *resource)
+{
+    for (size_t i = 0; i < tree->pairs.count; i++)
+        if (streq(tree->pairs.items[i].flavor, flavor) &&
+            streq(tree->pairs.items[i].resource, resource))
+            return i;
+    return NO_PAIR;
+}
+
+struct quota_node *quota_tree_queue(const struct quota_tree *tree, const char *name)
+{
+    size_t at = cluster_position(tree->cluster, KIND_CLUSTER_QUEUE, "", name);
+
+    return at < tree->queues.count && streq(tree->queues.items[at]->name, name)
+               ? tree->queues.items[at]
+               : NULL;
+}

@@ -1,0 +1,105 @@
+/* Kueue's tree of quota: ClusterQueues are its leaves, and cohorts its inner nodes. */
+#pragma once
+
+#include "core/base/map.h"
+#include "core/model/kueue/queue.h"
+#include "core/model/kueue/workload.h"
+#include "core/model/resources.h"
+
+/* Quota is counted for each pair of a flavor and a resource; a pair is an index into this list. */
+struct quota_pair {
+    const char *flavor, *resource;
+};
+
+#define NO_PAIR SIZE_MAX
+#define NOT_STORED SIZE_MAX
+
+enum { NO_LIMIT = -1 };
+
+struct quota {
+    int64_t nominal;
+    int64_t borrowing_limit, lending_limit; /* or NO_LIMIT */
+    int64_t total;                          /* the nominal quota, and what the children lend */
+    int64_t used;                           /* of a cohort, what its children cannot cover alone */
+    bool defined;
+};
+
+struct quota_node {
+    const char *name;
+    const struct object *object; /* NULL for a cohort that is merely named */
+    struct quota_node *parent;
+    struct quota *quotas; /* by pair */
+    int height;           /* 0 for a queue */
+    bool in_cycle;        /* its cohorts are each other's parents, which Kueue does not accept */
+    const char *fault;    /* of a queue: why it is inactive, after its name; or NULL */
+    const char *missing_flavor;
+
+    /* Of a queue. */
+    size_t position; /* among the tree's queues */
+    VEC(struct holder *) holders;
+    int64_t lowest_priority; /* among those, if there are any */
+
+    /* Of a root. */
+    VEC(struct quota_node *) queues; /* all below it; or itself, if it is a queue */
+    resource_list *usage_by_job;     /* by pair, as far as quota_usage_by_job has been asked */
+    bool shares_fairly;
+};
+
+struct share {
+    size_t pair;
+    int64_t amount;
+};
+
+typedef VEC(struct share) share_list;
+
+/* A Workload that has quota reserved. */
+struct holder {
+    const struct object *workload;
+    struct quota_node *queue;
+    share_list shares;
+    int64_t priority;
+    moment reserved;
+    bool evicted;  /* it keeps its quota until its job has stopped */
+    bool released; /* the simulation has taken its quota back */
+};
+
+struct quota_tree {
+    struct arena *arena;
+    const struct cluster *cluster;
+    VEC(struct quota_pair) pairs;
+    VEC(struct quota_node *) queues; /* in the cluster's order */
+    MAP(struct quota_node *) cohorts;
+    VEC(struct holder *) holders;
+    struct holder **by_workload; /* by its position in the cluster; NULL in an idle tree */
+};
+
+/* Lives in `arena` and borrows from `cluster`. An `idle` tree leaves out all Workloads. */
+struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *cluster, bool idle);
+/* NULL, and NO_PAIR, if there is none. */
+struct quota_node *quota_tree_queue(const struct quota_tree *tree, const char *name);
+size_t quota_tree_pair(const struct quota_tree *tree, const char *flavor, const char *resource);
+struct holder *quota_tree_holder(const struct quota_tree *tree, const struct object *workload);
+const struct quota_node *quota_root(const struct quota_node *node);
+/* How much of a pair each job in the queue's cohort holds, the most first. It lives with the tree.
+ */
+resource_list quota_usage_by_job(struct quota_tree *tree, struct quota_node *queue, size_t pair);
+
+void shares_add(struct arena *arena, share_list *shares, size_t pair, int64_t amount);
+int64_t shares_get(const share_list *shares, size_t pair);
+/* Counts a copy of `holder` from now on. `position` is its Workload's in the cluster, or
+ * NOT_STORED. */
+void quota_tree_hold(struct quota_tree *tree, struct holder holder, size_t position);
+void holder_release(struct holder *holder);
+void holder_restore(struct holder *holder);
+
+/* Adds what the node lends to its parent's totals; for building the tree, from the bottom up. */
+void quota_lend_upwards(const struct quota_tree *tree, const struct quota_node *node);
+/* What a queue could take now, and if nothing else ran. */
+int64_t quota_available(const struct quota_node *queue, size_t pair);
+int64_t quota_capacity(const struct quota_node *node, size_t pair);
+/* What the node keeps back from its parent and has not used. */
+int64_t quota_spare(const struct quota_node *node, size_t pair);
+/* Whether `amount` more would stay within the node's own total. */
+bool quota_covers(const struct quota_node *node, size_t pair, int64_t amount);
+/* The lowest node that covers `amount` more for the queue, or else the root. */
+const struct quota_node *quota_lender(const struct quota_node *queue, size_t pair, int64_t amount);

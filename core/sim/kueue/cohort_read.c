@@ -1,0 +1,225 @@
+/* Building the tree of quota from a cluster's queues, cohorts and Workloads. */
+#include "core/sim/kueue/cohort.h"
+
+#include "core/base/quantity.h"
+
+static void add_pair(struct quota_tree *tree, const char *flavor, const char *resource)
+{
+    if (quota_tree_pair(tree, flavor, resource) == NO_PAIR)
+        vec_push(tree->arena, &tree->pairs, ((struct quota_pair){ flavor, resource }));
+}
+
+static void collect_pairs(struct quota_tree *tree, enum kind_id id)
+{
+    cluster_each(object, tree->cluster, id)
+        doc_each(group, doc_at(object->doc, "spec.resourceGroups"))
+            doc_each(flavor, doc_at(group, "flavors"))
+                doc_each(covered, doc_at(group, "coveredResources"))
+                    add_pair(tree, doc_text(flavor, "name"),
+                             text_or(json_string_value(covered), ""));
+}
+
+static int64_t amount_at(const json_t *quota, const char *key, int64_t fallback)
+{
+    int64_t amount;
+    bool given = amount_from_json(doc_text(quota, "name"), json_object_get(quota, key), &amount);
+
+    return given && amount >= 0 ? amount : fallback;
+}
+
+static void read_flavor(const struct quota_tree *tree, struct quota_node *node,
+                        const json_t *flavor)
+{
+    const char *name = doc_text(flavor, "name");
+
+    if (!node->missing_flavor && !cluster_find(tree->cluster, KIND_RESOURCE_FLAVOR, "", name) &&
+        cluster_knows(tree->cluster, KIND_BIT(KIND_RESOURCE_FLAVOR)))
+        node->missing_flavor = name;
+    doc_each(entry, doc_at(flavor, "resources")) {
+        size_t pair = quota_tree_pair(tree, name, doc_text(entry, "name"));
+        int64_t nominal = amount_at(entry, "nominalQuota", 0);
+
+        if (pair != NO_PAIR)
+            node->quotas[pair] =
+                (struct quota){ nominal, amount_at(entry, "borrowingLimit", NO_LIMIT),
+                                amount_at(entry, "lendingLimit", NO_LIMIT), .total = nominal,
+                                .defined = true };
+    }
+}
+
+static struct quota_node *node_new(struct quota_tree *tree, const char *name,
+                                   const struct object *object)
+{
+    struct quota_node *node = arena_new(tree->arena, struct quota_node);
+
+    *node = (struct quota_node){
+        name, object, .quotas = arena_alloc(tree->arena, tree->pairs.count, sizeof(struct quota))
+    };
+    for (size_t pair = 0; pair < tree->pairs.count; pair++)
+        node->quotas[pair].borrowing_limit = node->quotas[pair].lending_limit = NO_LIMIT;
+    doc_each(group, doc_at(object ? object->doc : NULL, "spec.resourceGroups"))
+        doc_each(flavor, doc_at(group, "flavors"))
+            read_flavor(tree, node, flavor);
+    return node;
+}
+
+static struct quota_node *cohort_named(struct quota_tree *tree, const char *name)
+{
+    struct quota_node **cohort = map_put(tree->arena, &tree->cohorts, name);
+
+    if (!*cohort)
+        *cohort = node_new(tree, name, cluster_find(tree->cluster, KIND_COHORT, "", name));
+    return *cohort;
+}
+
+static void attach(struct quota_tree *tree, struct quota_node *node)
+{
+    const char *name = node->object ? queue_parent(node->object->doc) : "";
+    struct quota_node *parent = *name ? cohort_named(tree, name) : NULL;
+
+    node->in_cycle = parent && quota_root(parent) == node;
+    node->parent = node->in_cycle ? NULL : parent;
+}
+
+static void raise_ancestors(const struct quota_node *node)
+{
+    for (; node->parent && node->parent->height <= node->height; node = node->parent)
+        node->parent->height = node->height + 1;
+}
+
+static const char *check_fault(const struct quota_tree *tree, const json_t *doc)
+{
+    string_list checks = queue_checks(tree->arena, doc);
+    /* Dumps often leave the AdmissionChecks out, so there a queue's own word counts. */
+    bool believed = tree->cluster->recorded && condition_holding(doc, "Active");
+
+    vec_each(name, &checks) {
+        const struct object *check = cluster_find(tree->cluster, KIND_ADMISSION_CHECK, "", *name);
+
+        if (!check && !believed && cluster_knows(tree->cluster, KIND_BIT(KIND_ADMISSION_CHECK)))
+            return arena_printf(tree->arena, "lists the AdmissionCheck %s, which does not exist",
+                                *name);
+        if (check && !condition_holding(check->doc, "Active"))
+            return arena_printf(tree->arena, "lists the AdmissionCheck %s, which is not active",
+                                *name);
+    }
+    return NULL;
+}
+
+static const char *fault_of(const struct quota_tree *tree, const struct quota_node *queue)
+{
+    /* The reasons of an Active condition that are worked out here, from the objects. */
+    static const char *const worked_out[] = {
+        "Ready", "Stopped", "FlavorNotFound", "AdmissionCheckNotFound", "AdmissionCheckInactive",
+        "",      NULL,
+    };
+    string_list reasons = strings_of(tree->arena, worked_out);
+    const json_t *doc = queue->object->doc, *active = condition_named(doc, "Active");
+
+    if (queue->missing_flavor)
+        return arena_printf(tree->arena, "lists the ResourceFlavor %s, which does not exist",
+                            queue->missing_flavor);
+    if (queue_is_stopped(doc))
+        return arena_printf(tree->arena, "is stopped (stopPolicy %s)",
+                            doc_text(doc, "spec.stopPolicy"));
+    if (queue->object->terminating)
+        return "is being deleted";
+    if (quota_root(queue)->in_cycle)
+        return arena_printf(tree->arena, "is below the cohort %s, which is its own ancestor",
+                            quota_root(queue)->name);
+    if (!condition_holding(doc, "Active") && !strings_contain(&reasons, doc_text(active, "reason")))
+        return arena_printf(tree->arena, "reports: %s", doc_text(active, "message"));
+    return check_fault(tree, doc);
+}
+
+static bool shares_fairly(const struct quota_node *node)
+{
+    const json_t *doc = node->object ? node->object->doc : NULL;
+
+    return doc_at(doc, "spec.fairSharing") || doc_at(doc, "status.fairSharing") ||
+           doc_at(doc, "spec.admissionScope");
+}
+
+static void join_root(struct quota_tree *tree, struct quota_node *queue)
+{
+    struct quota_node *root = queue;
+    bool fair = shares_fairly(queue);
+
+    while (root->parent) {
+        root = root->parent;
+        fair |= shares_fairly(root);
+    }
+    root->shares_fairly |= fair;
+    vec_push(tree->arena, &root->queues, queue);
+}
+
+static void build(struct quota_tree *tree)
+{
+    int highest = 0;
+
+    cluster_each(object, tree->cluster, KIND_COHORT)
+        cohort_named(tree, object->id.name);
+    cluster_each(object, tree->cluster, KIND_CLUSTER_QUEUE)
+        vec_push(tree->arena, &tree->queues, node_new(tree, object->id.name, object));
+    vec_each(queue, &tree->queues)
+        attach(tree, *queue);
+    for (size_t i = 0; i < tree->cohorts.count; i++)
+        attach(tree, tree->cohorts.items[i]);
+    vec_each(cohort, &tree->cohorts)
+        raise_ancestors(*cohort);
+    vec_each(queue, &tree->queues) {
+        (*queue)->position = (size_t)(queue - tree->queues.items);
+        join_root(tree, *queue);
+        raise_ancestors(*queue);
+        quota_lend_upwards(tree, *queue);
+        (*queue)->fault = fault_of(tree, *queue);
+    }
+    /* From the bottom up, so that each total is whole before it is lent. */
+    for (int height = 0; height <= highest; height++) {
+        vec_each(cohort, &tree->cohorts) {
+            highest = (*cohort)->height > highest ? (*cohort)->height : highest;
+            if ((*cohort)->height == height)
+                quota_lend_upwards(tree, *cohort);
+        }
+    }
+}
+
+static void add_holder(struct quota_tree *tree, size_t position)
+{
+    const struct kueue_workload *workload =
+        as_workload(cluster_items(tree->cluster, KIND_WORKLOAD)[position]);
+    struct holder holder = { .workload = &workload->object,
+                             .priority = workload->priority,
+                             .reserved = workload->reserved,
+                             .evicted = workload->evicted };
+
+    if (!*workload->cluster_queue || workload->state == WORKLOAD_FINISHED)
+        return;
+    holder.queue = quota_tree_queue(tree, workload->cluster_queue);
+    if (!holder.queue)
+        return;
+    vec_each(usage, &workload->usage) {
+        size_t pair = quota_tree_pair(tree, usage->flavor, usage->resource);
+
+        if (pair != NO_PAIR)
+            shares_add(tree->arena, &holder.shares, pair, usage->amount);
+    }
+    quota_tree_hold(tree, holder, position);
+}
+
+struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *cluster, bool idle)
+{
+    struct quota_tree *tree = arena_new(arena, struct quota_tree);
+
+    *tree = (struct quota_tree){ arena, cluster };
+    collect_pairs(tree, KIND_CLUSTER_QUEUE);
+    collect_pairs(tree, KIND_COHORT);
+    build(tree);
+    if (idle)
+        return tree;
+    tree->by_workload =
+        arena_alloc(arena, cluster_count(cluster, KIND_WORKLOAD), sizeof(struct holder *));
+    for (size_t i = 0; i < cluster_count(cluster, KIND_WORKLOAD); i++)
+        add_holder(tree, i);
+    return tree;
+}

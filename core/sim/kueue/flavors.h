@@ -1,0 +1,60 @@
+/* One attempt of Kueue to give each resource of each pod set a flavor. */
+#pragma once
+
+#include "core/sim/kueue/preemption.h"
+
+/* From worst to best. */
+enum mode { MODE_NO_FIT, MODE_NO_CANDIDATES, MODE_PREEMPT, MODE_RECLAIM, MODE_FIT };
+
+enum lack_type {
+    LACK_UNCOVERED, /* no group covers the resource */
+    LACK_TAINT,
+    LACK_AFFINITY,
+    LACK_CAPACITY, /* more than the queue could ever have */
+    LACK_UNUSED,   /* more than is free now */
+};
+
+/* Why a flavor does not simply fit. */
+struct lack {
+    enum lack_type type;
+    const char *resource, *flavor;
+    struct taint taint;      /* LACK_TAINT */
+    int64_t earlier, wanted; /* by the pod sets before this one, and by this one */
+    int64_t there;           /* the capacity, or what is free */
+};
+
+typedef VEC(struct lack) lack_list;
+
+struct grant {
+    const char *resource, *flavor;
+    int64_t amount;
+    size_t pair;
+    enum mode mode;
+    size_t resume; /* where in its group's flavors a further attempt goes on */
+};
+
+typedef VEC(struct grant) grant_list;
+
+struct set_assignment {
+    const struct demand *demand;
+    int64_t count;
+    grant_list grants;
+    lack_list lacks;
+};
+
+struct assignment {
+    VEC(struct set_assignment) sets; /* up to the first that fails */
+    enum mode mode;                  /* the worst */
+    int level;                       /* the height of the highest cohort that it borrows from */
+    share_list usage;
+};
+
+/* `counts` has one for each demand. `previous` is the attempt to go on from, or NULL. */
+struct assignment assign_flavors(struct arena *arena, const struct quota_tree *tree,
+                                 const struct quota_node *queue, const struct ticket *ticket,
+                                 const int64_t *counts, const struct assignment *previous);
+/* Kueue 0.19's words for what does not fit. */
+const char *assignment_message(struct arena *arena, const struct assignment *assignment);
+/* The set's pod with its flavors' node labels and tolerations, as it is started. */
+json_t *assigned_pod(struct arena *arena, const struct cluster *cluster,
+                     const struct set_assignment *set);

@@ -1,0 +1,152 @@
+#include "core/sim/kueue/workload_info.h"
+
+#include "core/model/kubernetes/limit_range.h"
+#include "core/model/owners.h"
+
+const char *workload_tie_breaker(const struct object *workload)
+{
+    return text_or(workload->uid, workload->id.name);
+}
+
+static int64_t least_count(const json_t *doc, const char *set)
+{
+    int64_t least;
+
+    if (parse_integer(doc_text(doc, ANNOTATION("kueue.x-k8s.io/job-min-parallelism")), &least))
+        return least;
+    return doc_integer(doc_find(doc_at(doc, "spec.podSets"), "name", set), "minCount", 0);
+}
+
+/* Unlike the API server, Kueue puts a LimitRange's default request before the container's limit. */
+static void apply_kueues_defaults(struct arena *arena, const limit_rule_list *rules, json_t *spec)
+{
+    limit_rules_default(arena, rules, spec);
+    amounts_request_limits(arena, spec);
+}
+
+/* Of a whole pod, Kueue bounds only the requests. */
+static const char *broken_bound(struct arena *arena, const limit_rule_list *rules,
+                                const struct pod *pod)
+{
+    container_list containers = pod_containers(arena, doc_at(pod->object.doc, "spec"));
+    const char *breach = NULL;
+
+    vec_each(rule, rules) {
+        if (rule->per_pod)
+            breach =
+                text_or(breach, limit_rule_bounds(arena, rule, (struct amounts){ pod->requests }));
+        else
+            vec_each(container, &containers)
+                breach = text_or(breach,
+                                 limit_rule_bounds(arena, rule, amounts_decode(arena, *container)));
+    }
+    return breach;
+}
+
+static const char *refusal_of(struct arena *arena, const limit_rule_list *rules,
+                              const struct pod *pod)
+{
+    const char *fault = pod_spec_excess(arena, doc_at(pod->object.doc, "spec"));
+
+    if (fault)
+        return arena_printf(arena, "resources validation failed: %s", fault);
+    fault = broken_bound(arena, rules, pod);
+    return fault ? arena_printf(arena, "resources didn't satisfy LimitRange constraints: %s", fault)
+                 : NULL;
+}
+
+/* Returns the pod as it is charged. */
+static const struct pod *add_demand(struct arena *arena, const struct cluster *cluster,
+                                    struct ticket *ticket, const json_t *doc,
+                                    const struct pod_set *set)
+{
+    limit_rule_list rules = namespace_limit_rules(arena, cluster, ticket->namespace);
+    json_t *adjusted = doc_copy(arena, set->pod);
+    int64_t least = least_count(doc, set->name);
+    const struct pod *charged;
+
+    /* The Workloads of these kinds are made from pods that the API server has stored. */
+    if (!kind_among(kind_of_doc(doc), KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT)))
+        apply_kueues_defaults(arena, &rules, doc_at(adjusted, "spec"));
+    charged = admitted_pod(arena, cluster, adjusted);
+    ticket->refusal = text_or(ticket->refusal, refusal_of(arena, &rules, charged));
+    vec_push(arena, &ticket->demands,
+             ((struct demand){ *set, pod_from_doc(arena, set->pod), charged->requests,
+                               least > 0 && least < set->count ? least : set->count }));
+    return charged;
+}
+
+static void read_priority(struct arena *arena, const struct cluster *cluster, const json_t *doc,
+                          struct ticket *ticket)
+{
+    const char *name =
+        text_or(doc_text(doc, PRIORITY_LABEL), text_or(doc_text(doc, "spec.priorityClassRef.name"),
+                                                       doc_text(doc, "spec.priorityClassName")));
+    const struct object *class = cluster_find(cluster, KIND_WORKLOAD_PRIORITY, "", name);
+
+    if (json_is_integer(doc_at(doc, "spec.priority")) && streq(doc_text(doc, "kind"), "Workload"))
+        ticket->priority = doc_integer(doc, "spec.priority", 0);
+    else if (class)
+        ticket->priority = doc_integer(class->doc, "value", 0);
+    else if (*doc_text(doc, PRIORITY_LABEL) && !ticket->workload &&
+             cluster_knows(cluster, KIND_BIT(KIND_WORKLOAD_PRIORITY)))
+        ticket->refusal = arena_printf(arena, "WorkloadPriorityClass %s doesn't exist", name);
+}
+
+struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, const json_t *doc,
+                          const struct object *workload)
+{
+    return ticket_with_sets(arena, cluster, doc, workload, pod_sets_of(arena, cluster, doc));
+}
+
+struct ticket *ticket_with_sets(struct arena *arena, const struct cluster *cluster,
+                                const json_t *doc, const struct object *workload, pod_set_list sets)
+{
+    struct ticket *ticket = arena_new(arena, struct ticket);
+    bool is_workload = streq(doc_text(doc, "kind"), "Workload");
+    bool has_class = false;
+    moment created = moment_parse(doc_text(doc, "metadata.creationTimestamp"));
+
+    ticket->arena = arena;
+    ticket->workload = workload;
+    ticket->namespace = doc_text(doc, "metadata.namespace");
+    ticket->queue = doc_text(doc, is_workload ? "spec.queueName" : QUEUE_LABEL);
+    if (!*ticket->queue && !is_workload &&
+        cluster_find(cluster, KIND_LOCAL_QUEUE, ticket->namespace, "default"))
+        ticket->queue = "default";
+    ticket->uid = ticket->workload ? ticket->workload->uid : doc_text(doc, "metadata.uid");
+    if (ticket->workload)
+        ticket->since = as_workload(ticket->workload)->since;
+    else
+        ticket->since = is_workload && created ? created : INT64_MAX;
+    vec_each(set, &sets) {
+        bool names_class = doc_at(set->pod, "spec.priorityClassName") != NULL;
+        struct pod_set as_charged = *set;
+        const struct pod *charged;
+
+        as_charged.count = set->charged;
+        charged = add_demand(arena, cluster, ticket, doc, &as_charged);
+        /* A job has the priority of its first pod set that names a class. */
+        if (!is_workload && !has_class && (names_class || set == sets.items))
+            ticket->priority = charged->priority;
+        has_class |= names_class;
+    }
+    read_priority(arena, cluster, doc, ticket);
+    return ticket;
+}
+
+struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, const json_t *doc)
+{
+    if (streq(doc_text(doc, "kind"), "Workload"))
+        return ticket_for(arena, cluster, doc, cluster_get(cluster, target_of_doc(doc)));
+    return ticket_for(arena, cluster, doc, workload_of_job(owner_index_new(arena, cluster), doc));
+}
+
+resource_list ticket_total(struct arena *arena, const struct ticket *ticket)
+{
+    resource_list total = { 0 };
+
+    vec_each(demand, &ticket->demands)
+        resources_add(arena, &total, &demand->each, demand->set.count);
+    return total;
+}

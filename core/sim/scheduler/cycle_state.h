@@ -1,0 +1,149 @@
+/* The simulator's inside: what is worked out once for a pod, and then used for every node. */
+#pragma once
+
+#include "core/base/map.h"
+#include "core/sim/scheduler/sim.h"
+
+#define NO_NODE SIZE_MAX
+#define NO_SLOT SIZE_MAX
+#define NO_DOMAIN SIZE_MAX
+
+/* The nodes, grouped by the value of one label. */
+struct topology {
+    const char *key;
+    size_t *domain_of; /* by node */
+    size_t domains;
+};
+
+/* The bound pods of one namespace. */
+struct tenancy {
+    const char *namespace;
+    label_map labels;
+    resident_list residents;
+    resident_list with_local_affinity; /* those with terms, all about this namespace only */
+};
+
+/* Where one image already is. */
+struct image_spread {
+    uint64_t name;
+    bool *held;     /* by node; NULL if it is nowhere */
+    int64_t weight; /* its size, times the share of the nodes that hold it */
+};
+
+/* One entry of the log that sim_rollback plays backwards. */
+struct sim_change {
+    enum { CHANGE_BIND, CHANGE_UNBIND, CHANGE_CLOSE } type;
+    struct sim_node *node;
+    const struct pod *pod;
+    size_t position; /* that the pod had among the nominees (bind) or the node's pods (unbind) */
+    const struct node *open; /* CHANGE_CLOSE: the node as it was, and how many pods it took */
+    int64_t most_pods;
+};
+
+struct sim_index {
+    struct string_set node_names; /* in the order of the nodes */
+    MAP(struct tenancy) tenancies;
+    size_t last_tenancy;
+    bool marked;
+    VEC(struct sim_change) changes;      /* since the first mark */
+    resident_list with_foreign_affinity; /* pods with terms that reach into other namespaces */
+    VEC(const taint_list *) taint_sets;
+    VEC(struct topology *) topologies;
+    VEC(struct image_spread) images;
+    bool *image_slots; /* true at the slot of each image that some node holds */
+};
+
+/* A number for each domain. */
+struct tally {
+    const struct topology *topology;
+    int64_t *counts;
+};
+
+typedef VEC(struct tally) tally_list;
+
+struct spread_tally {
+    const struct spread *spread;
+    struct tally tally;
+    bool *counted; /* by node */
+    bool *present; /* by domain: it has a node that is counted */
+    int64_t domains;
+    int64_t least;
+    size_t at_least; /* how many domains have that few; 0 if it must be worked out again */
+};
+
+/* What the pod takes of one resource. */
+struct need {
+    const char *resource;
+    size_t slot;
+    int64_t amount;
+};
+
+/* How the pod stands to one set of taints. */
+struct tolerance {
+    const struct taint *blocking; /* or NULL */
+    int64_t discouraging;         /* how many PreferNoSchedule taints it does not tolerate */
+};
+
+struct attempt {
+    struct arena *arena;
+    const struct sim *sim;
+    const struct pod *pod;
+    label_map home_labels;        /* of the pod's namespace */
+    struct tolerance *tolerances; /* by taint set */
+    bool discouraged;             /* by any of them */
+    VEC(struct need) needs;
+    VEC(struct volume_need) volumes;
+    const struct volume_need *unusable; /* FILTER_CLAIM */
+
+    VEC(struct spread_tally) spreads;
+    tally_list affinity, anti_affinity; /* one for each of the pod's terms */
+    int64_t companions;                 /* the sum over `affinity` */
+    bool own_companion;                 /* the pod matches its own affinity terms */
+    tally_list repulsion, attraction;   /* one for each topology key that is in play */
+
+    struct sim_node **assumed; /* by node: its private copy, once attempt_assume has changed it */
+    struct ranking *ranking;
+};
+
+/* sim.c */
+size_t sim_slot(const string_list *slots, const char *resource);
+const struct topology *sim_topology(const struct sim *sim, const char *key);
+/* Lasts until the next call. */
+const struct image_spread *sim_image(const struct sim *sim, uint64_t name);
+label_map sim_namespace_labels(const struct sim *sim, const char *namespace);
+/* Changes the node alone, by one copy of the pod: `sign` is 1 or -1. */
+void node_account(struct arena *arena, struct sim_node *node, const struct pod *pod, int sign);
+
+/* filter.c */
+struct attempt *attempt_new(struct arena *arena, const struct sim *sim, const struct pod *pod);
+/* The node with all that has been assumed about it. */
+const struct sim_node *attempt_node(const struct attempt *attempt, size_t node);
+/* Supposes, for this attempt only, that a pod comes to a node (1) or leaves it (-1). */
+void attempt_assume(struct attempt *attempt, size_t node, const struct pod *pod, int sign);
+/* Room that a preemption is clearing is kept from pods that rank no higher than the preemptor. */
+void attempt_assume_nominees(struct attempt *attempt, size_t node, int sign);
+/* Fills in the details of `verdict`, unless that is NULL. */
+enum filter attempt_judge(struct attempt *attempt, size_t node, struct verdict *verdict);
+
+/* neighbours.c: the rules about other pods */
+void neighbours_survey(struct attempt *attempt);
+void neighbours_account(struct attempt *attempt, size_t node, const struct pod *pod, int sign);
+enum filter neighbours_judge(struct attempt *attempt, size_t node, const char **topology_key);
+/* 0 for a node that is in no domain. */
+int64_t tally_at(const struct tally *tally, size_t node);
+
+/* volumes.c */
+void volumes_survey(struct attempt *attempt);
+/* False if the pod's claims cannot be looked up, and so are passed over. */
+bool volumes_are_known(const struct cluster *cluster);
+
+/* score.c */
+struct ranking {
+    size_t *nodes;   /* the feasible ones */
+    int64_t *scores; /* beside them */
+    int64_t *raw;
+    size_t count;
+};
+
+/* Scores `attempt->ranking`, and returns the position in it of the first best node. */
+size_t attempt_score(struct attempt *attempt);

@@ -1,0 +1,58 @@
+/* Taking running pods away: budgets, preemption, and where displaced pods go. */
+#pragma once
+
+#include "core/sim/scheduler/sim.h"
+
+struct budget {
+    const struct object *object; /* a PodDisruptionBudget */
+    struct selector selector;
+    int64_t allowed; /* evictions */
+    int64_t taken;
+};
+
+typedef VEC(struct budget) budget_list;
+
+budget_list cluster_budgets(struct arena *arena, const struct cluster *cluster);
+/* Counts the pod's eviction against its budgets. */
+void budgets_take(const struct cluster *cluster, budget_list *budgets, const struct pod *pod);
+
+struct preemption {
+    const struct sim_node *node; /* NULL if evicting would not help */
+    pod_list victims;            /* the most important first */
+    size_t violations;           /* victims that a budget protects */
+};
+
+/* Whom the scheduler would evict to make room for `pod`, which fits nowhere now. */
+struct preemption sim_preempt(struct arena *arena, const struct sim *sim, const struct pod *pod);
+
+typedef VEC(struct preemption) preemption_list;
+
+/*
+ * Binds `count` copies of the pod, evicting for those that need it, and appends the preemptions.
+ * False, with the simulation left part of the way, if that does not start them all.
+ */
+bool sim_preempt_copies(struct arena *arena, struct sim *sim, const struct pod *pod, int64_t count,
+                        preemption_list *preemptions);
+/* The fewest pods, of any priority, that make room for `pod` by leaving one node. */
+struct preemption sim_make_room(struct arena *arena, const struct sim *sim, const struct pod *pod);
+
+enum fate {
+    FATE_MOVES,
+    FATE_STRANDED, /* its replacement finds no node */
+    FATE_LOST,     /* nothing would replace it */
+};
+
+struct move {
+    const struct pod *pod;
+    enum fate fate;
+    const struct sim_node *to; /* FATE_MOVES */
+};
+
+typedef VEC(struct move) move_list;
+
+/* Takes the pods off their nodes, and places their replacements in the scheduler's order. */
+move_list sim_displace(struct arena *arena, struct sim *sim, const pod_list *pods);
+/* Places the pods that wait for a node, in the scheduler's order. None is FATE_LOST. */
+move_list sim_settle(struct arena *arena, struct sim *sim);
+/* Seconds until the node's NoExecute taints evict the pod; -1 if they never do. */
+int64_t eviction_delay(const struct node *node, const struct pod *pod);

@@ -1,0 +1,51 @@
+#include "core/sim/scheduler/reach.h"
+
+#include "core/sim/admission/admission.h"
+
+json_t *profile_pod(struct arena *arena, const struct profile *profile, int64_t count)
+{
+    resource_list amounts = resources_copy(arena, &profile->requests);
+    json_t *pod =
+        arena_json(arena, json_pack("{ss ss s{so} s{s[{ss}]}}", "apiVersion", "v1", "kind", "Pod",
+                                    "metadata", "name", doc_string(profile->object->id.name),
+                                    "spec", "containers", "name", "main"));
+
+    vec_each(request, &amounts)
+        if (count > 0 && strings_contain(&profile->accelerators, request->name))
+            request->amount = count;
+    doc_set(pod, "spec.containers[0].resources.requests", resources_encode(arena, &amounts));
+    doc_set(pod, "spec.containers[0].resources.limits", resources_encode(arena, &amounts));
+    doc_set(pod, "spec.tolerations", json_deep_copy(profile_stored_tolerations(profile)));
+    labels_store(arena, &profile->node_selector, pod, "spec.nodeSelector");
+    return pod;
+}
+
+static bool offers_all(const struct node *node, const string_list *identifiers)
+{
+    vec_each(identifier, identifiers)
+        if (!node_offers(node, *identifier))
+            return false;
+    return true;
+}
+
+struct reach profile_reach(struct arena *arena, const struct cluster *cluster,
+                           const struct profile *profile)
+{
+    json_t *doc = profile_pod(arena, profile, 0);
+    struct reach reach = { 0 };
+
+    admission_tolerate_devices(cluster, doc);
+    reach.pod = pod_from_doc(arena, doc);
+    cluster_each(object, cluster, KIND_NODE) {
+        struct reach_node entry = { .node = as_node(object) };
+
+        if (!offers_all(entry.node, &profile->accelerators))
+            continue;
+        entry.idle = sim_judge_idle(arena, entry.node, reach.pod);
+        vec_push(arena, &reach.offering, entry);
+        reach.possible += entry.idle.filter == FILTER_PASSED;
+        if (entry.idle.filter == FILTER_PASSED && node_admits_pod(entry.node, reach.pod))
+            vec_push(arena, &reach.eligible, node_name(entry.node));
+    }
+    return reach;
+}

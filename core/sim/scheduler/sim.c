@@ -1,0 +1,405 @@
+/* The state of a simulation: what each node holds, and the indexes over it. */
+#include "core/sim/scheduler/cycle_state.h"
+
+#include "core/base/buf.h"
+#include "core/base/quantity.h"
+
+size_t sim_slot(const string_list *slots, const char *resource)
+{
+    for (size_t i = 0; i < slots->count; i++)
+        if (slots->items[i] == resource || streq(slots->items[i], resource))
+            return i;
+    return NO_SLOT;
+}
+
+/* Thousands of nodes have only a handful of sets of taints among them. */
+static void group_by_taints(struct sim *sim)
+{
+    struct arena scratch = { 0 };
+    struct string_set seen = { 0 };
+
+    vec_each(host, &sim->nodes) {
+        struct buf key = { 0 };
+
+        vec_each(taint, &host->node->taints)
+            buf_printf(&key, "%s\n%s\n%d\n", taint->key, taint->value, (int)taint->effect);
+        host->taint_set = set_intern(&scratch, &seen, buf_finish(&key, &scratch));
+        if (host->taint_set == sim->index->taint_sets.count)
+            vec_push(sim->arena, &sim->index->taint_sets, &host->node->taints);
+    }
+    arena_release(&scratch);
+}
+
+static void add_nodes(struct sim *sim, struct object_span nodes)
+{
+    struct arena *arena = sim->arena;
+    int64_t *amounts;
+
+    sim->slots = strings_of(arena, (const char *[]){ "cpu", "memory", "pods", NULL });
+    vec_each(object, &nodes)
+        vec_each(resource, &as_node(*object)->allocatable)
+            if (resource->amount > 0)
+                strings_add_once(arena, &sim->slots, resource->name);
+    vec_reserve(arena, &sim->nodes, nodes.count);
+    amounts = arena_alloc(arena, sim->nodes.capacity, 2 * sim->slots.count * sizeof(*amounts));
+    vec_each(object, &nodes) {
+        *vec_add(arena, &sim->nodes) =
+            (struct sim_node){ as_node(*object), &sim->slots, amounts, amounts + sim->slots.count };
+        set_add(arena, &sim->index->node_names, (*object)->id.name);
+        vec_each(resource, &as_node(*object)->allocatable)
+            if (resource->amount > 0)
+                amounts[sim_slot(&sim->slots, resource->name)] = resource->amount;
+        amounts += 2 * sim->slots.count;
+    }
+}
+
+static struct sim *sim_of_nodes(struct arena *arena, const struct cluster *cluster,
+                                struct object_span nodes)
+{
+    struct sim *sim = arena_new(arena, struct sim);
+
+    *sim = (struct sim){ arena, cluster, .index = arena_new(arena, struct sim_index) };
+    add_nodes(sim, nodes);
+
+    group_by_taints(sim);
+    cluster_each(object, cluster, KIND_POD) {
+        const struct pod *pod = as_pod(object);
+        struct sim_node *node;
+
+        if (pod_holds_resources(pod) && (node = sim_find_node(sim, pod->node_name)))
+            sim_bind(sim, node, pod);
+        else if (pod_awaits_node(pod) && (node = sim_find_node(sim, pod->trouble->nominated)))
+            vec_push(arena, &node->nominees, pod);
+    }
+    return sim;
+}
+
+struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
+{
+    return sim_of_nodes(arena, cluster, cluster_span(cluster, KIND_NODE));
+}
+
+struct sim *sim_of_node(struct arena *arena, const struct cluster *cluster,
+                        const struct object *node)
+{
+    return sim_of_nodes(arena, cluster, (struct object_span){ &node, 1 });
+}
+
+struct sim_node *sim_find_node(const struct sim *sim, const char *name)
+{
+    size_t position = set_position(&sim->index->node_names, name);
+
+    return position == NOT_IN_SET ? NULL : &sim->nodes.items[position];
+}
+
+int64_t sim_used(const struct sim_node *node, const char *resource)
+{
+    size_t slot = sim_slot(node->slots, resource);
+
+    return slot == NO_SLOT ? 0 : node->used[slot];
+}
+
+int64_t sim_free(const struct sim_node *node, const char *resource)
+{
+    size_t slot = sim_slot(node->slots, resource);
+
+    return slot == NO_SLOT ? 0 : max_int64(node->allocatable[slot] - node->used[slot], 0);
+}
+
+/* Sums stick at the limit, so taking away can overshoot. */
+static void adjust(int64_t *sum, int64_t amount, int sign)
+{
+    *sum = sign > 0 ? quantity_add(*sum, amount) : max_int64(*sum - amount, 0);
+}
+
+/* `pods->count` if it is not there. */
+static size_t last_position(const pod_list *pods, const struct pod *pod)
+{
+    for (size_t i = pods->count; i-- > 0;)
+        if (pods->items[i] == pod)
+            return i;
+    return pods->count;
+}
+
+static void forget(pod_list *pods, const struct pod *pod)
+{
+    size_t at = last_position(pods, pod);
+
+    if (at < pods->count)
+        memmove(pods->items + at, pods->items + at + 1,
+                (--pods->count - at) * sizeof(*pods->items));
+}
+
+static void move_last_to(pod_list *pods, size_t position)
+{
+    const struct pod *pod = pods->items[pods->count - 1];
+
+    memmove(pods->items + position + 1, pods->items + position,
+            (pods->count - 1 - position) * sizeof(*pods->items));
+    pods->items[position] = pod;
+}
+
+void node_account(struct arena *arena, struct sim_node *node, const struct pod *pod, int sign)
+{
+    vec_each(request, &pod->requests) {
+        size_t slot = sim_slot(node->slots, request->name);
+
+        if (slot != NO_SLOT)
+            adjust(&node->used[slot], request->amount, sign);
+    }
+    adjust(&node->used[SLOT_PODS], 1, sign);
+    adjust(&node->scored.cpu, pod->scored.cpu, sign);
+    adjust(&node->scored.memory, pod->scored.memory, sign);
+    if (sign > 0)
+        vec_push(arena, &node->pods, pod);
+    else
+        forget(&node->pods, pod);
+}
+
+static struct tenancy *tenancy_of(const struct sim *sim, const char *namespace)
+{
+    struct sim_index *index = sim->index;
+    struct tenancy *tenancy;
+
+    /* Pods come sorted by namespace. */
+    if (index->tenancies.count > 0 &&
+        streq(index->tenancies.items[index->last_tenancy].namespace, namespace))
+        return &index->tenancies.items[index->last_tenancy];
+    if (!(tenancy = map_get(&index->tenancies, namespace))) {
+        namespace = arena_strdup(sim->arena, namespace);
+        tenancy = map_put(sim->arena, &index->tenancies, namespace);
+        *tenancy =
+            (struct tenancy){ namespace, namespace_labels(sim->arena, sim->cluster, namespace) };
+    }
+    index->last_tenancy = (size_t)(tenancy - index->tenancies.items);
+    return tenancy;
+}
+
+label_map sim_namespace_labels(const struct sim *sim, const char *namespace)
+{
+    return tenancy_of(sim, namespace)->labels;
+}
+
+/* The list that a pod belongs in for its affinity terms; NULL if it has none. */
+static resident_list *affinity_list(const struct sim *sim, struct tenancy *home,
+                                    const struct pod *pod)
+{
+    const pod_term_list *lists[] = { &pod->rules->affinity, &pod->rules->anti_affinity,
+                                     &pod->rules->preferences };
+    resident_list *list = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        vec_each(term, lists[i]) {
+            if (!term->namespace_selector.nothing || term->namespaces.count != 1 ||
+                !streq(term->namespaces.items[0], home->namespace))
+                return &sim->index->with_foreign_affinity;
+            list = &home->with_local_affinity;
+        }
+    }
+    return list;
+}
+
+static void add_pod(struct sim *sim, struct sim_node *node, const struct pod *pod)
+{
+    struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
+    struct tenancy *tenancy = tenancy_of(sim, pod->object.id.namespace);
+    resident_list *with_affinity = affinity_list(sim, tenancy, pod);
+
+    node_account(sim->arena, node, pod, 1);
+    vec_push(sim->arena, &tenancy->residents, resident);
+    if (with_affinity)
+        vec_push(sim->arena, with_affinity, resident);
+}
+
+static void move_out(resident_list *residents, struct resident resident)
+{
+    for (size_t i = residents->count; i-- > 0;) {
+        if (residents->items[i].pod == resident.pod && residents->items[i].node == resident.node) {
+            residents->items[i] = residents->items[--residents->count];
+            return;
+        }
+    }
+}
+
+static void remove_pod(struct sim *sim, struct sim_node *node, const struct pod *pod)
+{
+    struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
+    struct tenancy *tenancy = tenancy_of(sim, pod->object.id.namespace);
+    resident_list *with_affinity = affinity_list(sim, tenancy, pod);
+
+    node_account(sim->arena, node, pod, -1);
+    move_out(&tenancy->residents, resident);
+    if (with_affinity)
+        move_out(with_affinity, resident);
+}
+
+static void log_change(struct sim *sim, struct sim_change change)
+{
+    if (sim->index->marked)
+        vec_push(sim->arena, &sim->index->changes, change);
+}
+
+/* The nominees that the pod is among; NULL if it is nominated nowhere. */
+static pod_list *nominees_with(const struct sim *sim, const struct pod *pod)
+{
+    struct sim_node *node =
+        *pod->trouble->nominated ? sim_find_node(sim, pod->trouble->nominated) : NULL;
+
+    return node ? &node->nominees : NULL;
+}
+
+void sim_bind(struct sim *sim, struct sim_node *node, const struct pod *pod)
+{
+    pod_list *nominees = nominees_with(sim, pod);
+    struct sim_change change = { CHANGE_BIND, node, pod, SIZE_MAX };
+
+    if (nominees && last_position(nominees, pod) < nominees->count) {
+        change.position = last_position(nominees, pod);
+        forget(nominees, pod);
+    }
+    add_pod(sim, node, pod);
+    log_change(sim, change);
+}
+
+void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod)
+{
+    size_t position = last_position(&node->pods, pod);
+
+    if (position == node->pods.count)
+        return;
+    remove_pod(sim, node, pod);
+    log_change(sim, (struct sim_change){ CHANGE_UNBIND, node, pod, position });
+}
+
+void sim_evict(struct sim *sim, const struct pod *pod)
+{
+    struct sim_node *node = sim_find_node(sim, pod->node_name);
+
+    if (node)
+        sim_unbind(sim, node, pod);
+}
+
+void sim_close_node(struct sim *sim, struct sim_node *node)
+{
+    struct node *closed = arena_new(sim->arena, struct node);
+
+    log_change(sim, (struct sim_change){ CHANGE_CLOSE, node, .open = node->node,
+                                         .most_pods = node->allocatable[SLOT_PODS] });
+    *closed = *node->node;
+    closed->cordoned = true;
+
+    node->node = closed;
+    node->allocatable[SLOT_PODS] = 0;
+}
+
+struct sim_mark sim_mark(struct sim *sim)
+{
+    sim->index->marked = true;
+    return (struct sim_mark){ sim->index->changes.count };
+}
+
+static void reverse(struct sim *sim, const struct sim_change *change)
+{
+    struct sim_node *node = change->node;
+
+    switch (change->type) {
+    case CHANGE_BIND:
+        remove_pod(sim, node, change->pod);
+        if (change->position != SIZE_MAX) {
+            pod_list *nominees = nominees_with(sim, change->pod);
+
+            vec_push(sim->arena, nominees, change->pod);
+            move_last_to(nominees, change->position);
+        }
+        break;
+    case CHANGE_UNBIND:
+        add_pod(sim, node, change->pod);
+        move_last_to(&node->pods, change->position);
+        break;
+    case CHANGE_CLOSE:
+        node->node = change->open;
+        node->allocatable[SLOT_PODS] = change->most_pods;
+        break;
+    }
+}
+
+void sim_rollback(struct sim *sim, struct sim_mark mark)
+{
+    struct sim_index *index = sim->index;
+
+    while (index->changes.count > mark.changes)
+        reverse(sim, &index->changes.items[--index->changes.count]);
+}
+
+static struct topology *topology_new(const struct sim *sim, const char *key)
+{
+    struct topology *topology = arena_new(sim->arena, struct topology);
+    struct string_set domains = { 0 };
+
+    topology->key = arena_strdup(sim->arena, key);
+    topology->domain_of = arena_alloc(sim->arena, sim->nodes.count, sizeof(size_t));
+    for (size_t i = 0; i < sim->nodes.count; i++) {
+        const char *value = labels_get(&sim->nodes.items[i].node->object.labels, key);
+
+        topology->domain_of[i] = value ? set_intern(sim->arena, &domains, value) : NO_DOMAIN;
+    }
+    topology->domains = domains.keys.count;
+    return topology;
+}
+
+const struct topology *sim_topology(const struct sim *sim, const char *key)
+{
+    struct topology *topology;
+
+    vec_each(known, &sim->index->topologies)
+        if (streq((*known)->key, key))
+            return *known;
+    topology = topology_new(sim, key);
+    vec_push(sim->arena, &sim->index->topologies, topology);
+    return topology;
+}
+
+/* Spares a pass over all nodes for most images that are nowhere. */
+static bool may_be_held(const struct sim *sim, uint64_t name)
+{
+    enum { SLOTS = 65521 };
+
+    if (!sim->index->image_slots) {
+        sim->index->image_slots = arena_alloc(sim->arena, SLOTS, sizeof(bool));
+        vec_each(host, &sim->nodes)
+            vec_each(image, &host->node->images)
+                sim->index->image_slots[image->name % SLOTS] = true;
+    }
+    return sim->index->image_slots[name % SLOTS];
+}
+
+const struct image_spread *sim_image(const struct sim *sim, uint64_t name)
+{
+    static const struct image_spread nowhere;
+    struct image_spread *spread;
+    size_t holders = 0;
+    int64_t bytes = 0;
+
+    if (!may_be_held(sim, name))
+        return &nowhere;
+    vec_each(known, &sim->index->images)
+        if (known->name == name)
+            return known;
+    spread = vec_add(sim->arena, &sim->index->images);
+    spread->name = name;
+    for (size_t i = 0; i < sim->nodes.count; i++) {
+        vec_each(image, &sim->nodes.items[i].node->images) {
+            if (image->name != name)
+                continue;
+            if (holders++ == 0) {
+                spread->held = arena_alloc(sim->arena, sim->nodes.count, sizeof(bool));
+                bytes = image->bytes > 0 && image->bytes < INT64_MAX / 2 ? image->bytes : 0;
+            }
+            spread->held[i] = true;
+            break;
+        }
+    }
+    if (holders > 0)
+        spread->weight = (int64_t)((double)bytes * ((double)holders / (double)sim->nodes.count));
+    return spread;
+}

@@ -1,0 +1,36 @@
+#include "core/source/files/cluster_builder.h"
+
+const char *implied_namespace(const struct kind *kind)
+{
+    return kind->cluster_wide || kind->setting ? "" : "default";
+}
+
+bool shelving_take(void *context, const struct kind *kind, json_t *doc, size_t line,
+                   struct error *err)
+{
+    struct shelving *shelving = context;
+    const json_t *name = doc_at(doc, "metadata.name");
+
+    (void)line;
+    if (!name && doc_at(doc, "metadata.generateName"))
+        return true;
+    if (!*doc_text(doc, "metadata.name"))
+        return fail_field(err, "metadata.name", "this %s has %s as its metadata.name", kind->name,
+                          doc_is_empty(name) ? "nothing" : doc_type_name(name));
+    if (*implied_namespace(kind) && !*doc_text(doc, "metadata.namespace"))
+        doc_set(doc, "metadata.namespace", json_string(implied_namespace(kind)));
+    object_set_add(&shelving->sets[kind_id_of(kind)], object_new(kind, doc, false));
+    return true;
+}
+
+void shelving_finish(struct shelving *shelving, struct cluster *cluster, kind_set kinds)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++) {
+        if (kinds & KIND_BIT(id)) {
+            cluster_fill(cluster, id, &shelving->sets[id]);
+            cluster_cover(cluster, id, COVERAGE_COMPLETE, NULL);
+        }
+        object_set_release(&shelving->sets[id]);
+    }
+    cluster->recorded = true;
+}

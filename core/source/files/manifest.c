@@ -1,0 +1,277 @@
+#include "core/source/files/manifest.h"
+
+#include "core/base/file.h"
+#include "core/encoding/doc.h"
+#include "core/encoding/json_stream.h"
+#include "core/encoding/yaml_locate.h"
+#include "core/encoding/yaml_read.h"
+#include "core/model/kubernetes/event.h"
+#include "core/source/files/dump.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct reading {
+    const struct manifest_reader *reader;
+    json_t *waiting; /* items without a kind, until the end of their list names it */
+};
+
+/* The kind that a typed list such as PodList gives its items, or NULL. */
+static const char *item_kind_of(struct arena *arena, const json_t *list)
+{
+    const char *kind = doc_text(list, "kind");
+
+    if (!ends_with(kind, "List") || streq(kind, "List") || !*doc_text(list, "apiVersion"))
+        return NULL;
+    return arena_strndup(arena, kind, strlen(kind) - strlen("List"));
+}
+
+static const struct sieve *want(void *context, const json_t *head, const char *name)
+{
+    static const struct sieve everything[] = { { "*" }, { 0 } };
+    const struct manifest_reader *reader = ((const struct reading *)context)->reader;
+    struct arena scratch = { 0 };
+    const struct sieve *sieve;
+
+    name = text_or(name, item_kind_of(&scratch, head));
+    sieve = name && reader->kinds ? NULL : everything;
+    for (enum kind_id id = 0; name && id < KIND_COUNT; id++)
+        if ((reader->kinds & KIND_BIT(id)) && streq(name, kind_get(id)->name))
+            sieve = reader->sifted ? kind_sieve(kind_get(id)) : everything;
+    arena_release(&scratch);
+    return sieve;
+}
+
+static bool is_table(const json_t *doc)
+{
+    return starts_with(text_or(json_string_value(doc), ""), "NAME");
+}
+
+static bool take_object(const struct manifest_reader *reader, json_t *doc, size_t line,
+                        struct error *err)
+{
+    const struct kind *kind;
+
+    if (!json_is_object(doc))
+        return reader->lenient ||
+               fail(err, ERROR_INVALID, "expected a Kubernetes object, but found %s%s",
+                    doc_type_name(doc),
+                    is_table(doc) ? "; save kubectl's output with -o yaml" : "");
+    event_make_core(doc);
+    kind = kind_of_doc(doc);
+    if (!*doc_text(doc, "kind") || !*doc_text(doc, "apiVersion"))
+        return reader->lenient ||
+               fail(err, ERROR_INVALID, "this is not a Kubernetes object: it has no %s",
+                    *doc_text(doc, "kind") ? "apiVersion" : "kind");
+    if (reader->kinds && (!kind || !(reader->kinds & KIND_BIT(kind_id_of(kind)))))
+        return true;
+    if (!json_is_object(doc_at(doc, "metadata")) && doc_at(doc, "name"))
+        return fail(err, ERROR_INVALID,
+                    "the indentation has been lost: \"name\" must be indented under \"metadata\", "
+                    "and so on");
+    return reader->take(reader->context, kind, doc, line, err);
+}
+
+static bool take_item(void *context, const json_t *head, json_t *item, size_t line,
+                      struct error *err)
+{
+    struct reading *reading = context;
+    struct arena scratch = { 0 };
+    bool typed = !json_is_object(item) || json_object_get(item, "kind");
+    const char *kind = typed ? NULL : item_kind_of(&scratch, head);
+
+    if (kind) {
+        doc_set(item, "kind", doc_string(kind));
+        doc_set(item, "apiVersion", doc_string(doc_text(head, "apiVersion")));
+    }
+    arena_release(&scratch);
+    if (typed || kind || !reading->waiting)
+        return take_object(reading->reader, item, line, err);
+    return json_array_append(reading->waiting, item) == 0;
+}
+
+static bool take_document(void *context, json_t *document, size_t line, struct error *err)
+{
+    struct reading *reading = context, last_chance = { reading->reader };
+    bool is_list =
+        json_is_array(document) || (doc_at(document, "items") &&
+                                    ends_with(text_or(doc_text(document, "kind"), "List"), "List"));
+    bool ok = is_list || take_object(reading->reader, document, line, err);
+
+    doc_each(item, json_is_array(document) ? document : reading->waiting)
+        ok = ok && (!is_list || take_item(&last_chance, document, item, line, err));
+    json_array_clear(reading->waiting);
+    return ok && (!is_list || !reading->reader->take_list ||
+                  reading->reader->take_list(reading->reader->list_context, document, err));
+}
+
+static struct item_sink sink_for(struct reading *reading)
+{
+    return (struct item_sink){ want, take_item, take_document, reading };
+}
+
+/* YAML's flow mappings start with a brace too, but hardly ever with a quoted key. */
+static bool looks_like_json(const char *text)
+{
+    text += strspn(text, " \t\r\n");
+    return *text == '{' && text[1 + strspn(text + 1, " \t\r\n")] == '"';
+}
+
+/* Reads `start`, then whatever `rest` holds. */
+static bool read_json(const struct manifest_reader *reader, const struct buf *start, FILE *rest,
+                      const char *label, struct error *err)
+{
+    struct reading reading = { reader, json_array() };
+    struct json_stream stream = { .sink = sink_for(&reading) };
+    char chunk[256 * 1024];
+    bool ok = true;
+
+    for (size_t at = 0; ok && at < start->length; at += sizeof(chunk))
+        ok = json_stream_feed(&stream, start->data + at,
+                              min_size(sizeof(chunk), start->length - at), err);
+
+    for (size_t got; ok && rest && (got = fread(chunk, 1, sizeof(chunk), rest)) > 0;)
+        ok = json_stream_feed(&stream, chunk, got, err);
+    ok = (ok && json_stream_finish(&stream, err)) ||
+         fail_at(err, "%s:%zu: ", label, stream.line + 1);
+    json_stream_release(&stream);
+    json_decref(reading.waiting);
+    return ok;
+}
+
+static bool read_documents(const struct manifest_reader *reader, const struct buf *text,
+                           const char *label, struct error *err)
+{
+    struct reading reading = { reader };
+    struct item_sink sink = sink_for(&reading);
+    size_t line;
+    bool ok;
+
+    if (looks_like_json(buf_text(text)))
+        return read_json(reader, text, NULL, label, err);
+    reading.waiting = json_array();
+    ok = yaml_read(buf_text(text), text->length, &sink, &line, err) ||
+         fail_at(err, "%s:%zu: ", label, line);
+    json_decref(reading.waiting);
+    return ok;
+}
+
+static bool is_compressed(const char *text)
+{
+    static const char *const signatures[] = { "\x1f\x8b", "PK\x03\x04", "\3757zXZ",
+                                              "\x28\xb5\x2f\xfd" };
+
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (starts_with(text, signatures[i]))
+            return true;
+    return false;
+}
+
+bool manifest_read_text(const struct manifest_reader *reader, const struct buf *text,
+                        const char *label, struct error *err)
+{
+    struct buf lists = { 0 };
+    bool ok;
+
+    if (is_compressed(buf_text(text)))
+        return fail(err, ERROR_INVALID, "%s:1: this file is compressed; unpack it first", label);
+    ok = read_documents(reader, dump_without_logs(text, &lists) ? &lists : text, label, err);
+    buf_release(&lists);
+    return ok;
+}
+
+bool manifest_read_file(const struct manifest_reader *reader, const char *path, struct error *err)
+{
+    FILE *file = is_regular_file(path) ? fopen(path, "rbe") : NULL;
+    struct buf text = { 0 };
+    char start[256];
+    bool ok;
+
+    buf_add(&text, start, file ? fread(start, 1, sizeof(start), file) : 0);
+    if (looks_like_json(buf_text(&text)) && !dump_may_start(buf_text(&text))) {
+        ok = read_json(reader, &text, file, path, err);
+    } else {
+        buf_truncate(&text, 0);
+        ok = file_read_documents(path, &text, err) &&
+             manifest_read_text(reader, &text, file_label(path), err);
+    }
+    if (file)
+        fclose(file);
+    buf_release(&text);
+    return ok;
+}
+
+bool manifest_files(struct arena *arena, const char *path, string_list *files, struct error *err)
+{
+    string_list names = { 0 };
+
+    if (!is_folder(path)) {
+        vec_push(arena, files, path);
+        return true;
+    }
+    if (!folder_list(arena, path, &names, err))
+        return false;
+    vec_each(name, &names) {
+        const char *inner =
+            arena_printf(arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/", *name);
+        const char *lower = lowered(arena, *name);
+        struct stat status;
+        /* Links to folders are not followed, since they can form a loop. */
+        bool is_subfolder = lstat(inner, &status) == 0 && S_ISDIR(status.st_mode);
+        bool is_manifest =
+            is_regular_file(inner) &&
+            (ends_with(lower, ".yaml") || ends_with(lower, ".yml") || ends_with(lower, ".json"));
+
+        if ((is_subfolder || is_manifest) && !manifest_files(arena, inner, files, err))
+            return false;
+    }
+    return true;
+}
+
+struct collection {
+    struct arena *arena;
+    manifest_list *list;
+    const char *label, *text;
+};
+
+static bool collect(void *context, const struct kind *kind, json_t *doc, size_t line,
+                    struct error *err)
+{
+    const struct collection *into = context;
+
+    (void)err;
+    *vec_add(into->arena, into->list) =
+        (struct manifest){ kind, arena_json(into->arena, json_incref(doc)), into->label, into->text,
+                           line };
+    return true;
+}
+
+bool manifests_load(struct arena *arena, const char *path, manifest_list *list, struct error *err)
+{
+    struct collection into = { arena, list };
+    struct manifest_reader reader = { .take = collect,
+                                      .context = &into,
+                                      .lenient = is_folder(path) };
+    string_list files = { 0 };
+    size_t before = list->count;
+    bool ok = manifest_files(arena, path, &files, err);
+
+    for (size_t i = 0; ok && i < files.count; i++) {
+        struct buf text = { 0 };
+
+        ok = file_read_documents(files.items[i], &text, err);
+        into.label = file_label(files.items[i]);
+        into.text = buf_text(&text);
+        arena_defer(arena, free, text.data);
+        ok = ok && manifest_read_text(&reader, &text, into.label, err);
+    }
+    return ok && (list->count > before ||
+                  fail(err, ERROR_INVALID, "%s holds no Kubernetes object", file_label(path)));
+}
+
+const char *manifest_place(struct arena *arena, const struct manifest *manifest, const char *field)
+{
+    return arena_printf(arena, "%s:%zu", manifest->label,
+                        yaml_locate(manifest->text, manifest->line, field));
+}

@@ -1,0 +1,41 @@
+/* The Kubernetes API's paths, its discovery, and its requests. */
+#pragma once
+
+#include "core/source/live/http.h"
+
+/* The collection's path; within `namespace` unless that is "". */
+const char *api_collection_path(struct arena *arena, const struct kind *kind,
+                                const char *api_version, const char *namespace);
+/* NULL for a name that could address anything but that object: an empty one means all of them. */
+const char *api_object_path(struct arena *arena, struct target target, const char *api_version,
+                            struct error *err);
+
+extern const struct http_request api_discovery_request;
+/* What matters of the reply to that: a new reference, or NULL if the text is no JSON object. */
+json_t *api_discovery_parse(const struct source *source, const char *text, struct error *err);
+/* The best version of the kind that the discovery reply lists; NULL if it is not installed. */
+const char *api_served_version(const json_t *discovery, const struct kind *kind);
+
+/* A request that is sent again if the server asks for that. Releasing its arena cancels it. */
+struct api_request;
+
+/* The strings of `request` must last as long as `arena`. */
+struct api_request *api_start(struct source *source, struct http *http, struct arena *arena,
+                              const struct http_request *request) __attribute__((returns_nonnull));
+/* Moves it on, and never waits. True once its last reply has come, or it has failed. */
+bool api_advance(struct api_request *request);
+/* Waits until then. Fails, and cancels it, if the source's progress hook ends the wait. */
+bool api_await(struct api_request *request, struct error *err);
+void api_cancel(struct api_request *request);
+/*
+ * Ends it, and returns the reply, which must be a JSON object; `arena` owns that. NULL on failure.
+ * The server's warnings are added to those of the source.
+ */
+json_t *api_reply(struct api_request *request, struct arena *arena, struct error *err);
+
+/* All of that in one call, for a reply that may be any text. */
+const char *api_call_text(struct source *source, struct http *http, struct arena *arena,
+                          const struct http_request *request, struct error *err);
+/* The same for a reply that must be a JSON object. */
+json_t *api_call(struct source *source, struct http *http, struct arena *arena,
+                 const struct http_request *request, struct error *err);

@@ -1,0 +1,37 @@
+/* Fills one kind's shelf from a server by paged lists and, if asked, keeps it current by watching.
+ */
+#pragma once
+
+#include "core/encoding/json_stream.h"
+#include "core/source/live/http.h"
+
+enum feed_state { FEED_IDLE, FEED_LISTING, FEED_WATCHING };
+
+/* Set the first group of fields, and zero the rest. */
+struct feed {
+    struct source *source;
+    struct http *http;
+    enum kind_id kind;
+    const string_list *fallbacks; /* the namespaces to try if the kind is forbidden cluster-wide */
+
+    bool follow;
+    enum feed_state state;
+    struct error trouble; /* why the shelf may be out of date; ERROR_NONE if it is not */
+
+    struct http_call *call, *next_page;
+    size_t consumed; /* bytes of the call's body that have been parsed */
+    struct json_stream stream;
+    struct object_set listed;
+    char *page_token, *next_token, *resource_version;
+    size_t scope;         /* 0 for the whole cluster, else 1 + the index of the fallback */
+    struct error refusal; /* of the whole cluster */
+    bool some_allowed, listed_page;
+    int64_t due, started;        /* in clock_ticks */
+    unsigned failures, attempts; /* in a row, and within the present list */
+};
+
+/* Starts over with a list, dropping whatever is under way. */
+void feed_list(struct feed *feed);
+/* Does a slice of work; true if more could be done at once. */
+bool feed_step(struct feed *feed);
+void feed_release(struct feed *feed);

@@ -1,0 +1,63 @@
+/* Reading whole objects from a server, a page at a time, without keeping them. */
+#include "core/source/live/live.h"
+
+#include "core/base/map.h"
+#include "core/source/live/api.h"
+
+static bool note_token(void *token, const json_t *list, struct error *err)
+{
+    (void)err;
+    xreplace(token, text_or(doc_text(list, "metadata.continue"), NULL));
+    return true;
+}
+
+static bool visit_collection(struct source *source, struct manifest_reader reader, const char *path,
+                             struct error *err)
+{
+    char *token = NULL;
+    bool ok;
+
+    reader.take_list = note_token;
+    reader.list_context = &token;
+    do {
+        struct arena scratch = { 0 };
+        struct http_request request = { .path = arena_printf(
+                                            &scratch, "%s?limit=500&continue=%s", path,
+                                            url_escape(&scratch, text_or(token, ""))) };
+        const char *text = api_call_text(source, live_http(source), &scratch, &request, err);
+        struct buf page = { 0 };
+
+        xreplace(&token, NULL);
+        buf_puts(&page, text_or(text, ""));
+        ok = text && manifest_read_text(&reader, &page, path, err);
+        buf_release(&page);
+        arena_release(&scratch);
+    } while (ok && token);
+    xreplace(&token, NULL);
+    return ok;
+}
+
+/* Asks only where the load found something: everywhere at once, or in each readable namespace. */
+bool live_visit(struct source *source, const struct manifest_reader *reader, struct error *err)
+{
+    struct arena scratch = { 0 };
+    bool ok = true;
+
+    for (enum kind_id id = 0; ok && id < KIND_COUNT; id++) {
+        bool partial = source->cluster.shelves[id].coverage == COVERAGE_PARTIAL;
+        struct string_set scopes = { 0 };
+
+        cluster_each(object, &source->cluster, id)
+            if (reader->kinds & KIND_BIT(id))
+                set_add(&scratch, &scopes, partial ? object->id.namespace : "");
+        vec_each(scope, &scopes.keys)
+            ok = ok &&
+                 visit_collection(source, *reader,
+                                  api_collection_path(
+                                      &scratch, kind_get(id),
+                                      cluster_api_version(&scratch, &source->cluster, id), *scope),
+                                  err);
+    }
+    arena_release(&scratch);
+    return ok;
+}

@@ -1,0 +1,11 @@
+/* The forms of `why` and of the `trouble`, `pod` and `event` commands. */
+#pragma once
+
+#include "core/model/dashboard/profile.h"
+#include "core/model/workloads/pod_set.h"
+#include "forms/form.h"
+
+#define KINDS_WHY (KINDS_WITH_PODS | KINDS_PROFILE | KIND_BIT(KIND_NAMESPACE))
+
+extern const struct field why_form[], trouble_form[], pod_list_form[], pod_form[], logs_form[],
+    event_list_form[], event_form[];

@@ -1,0 +1,73 @@
+#include "tui/cli/session.h"
+
+#include "core/change/impact/impact.h"
+#include "core/change/journal.h"
+#include "core/probe/probe.h"
+
+#include <stdlib.h>
+
+/* As kubectl reads it: seconds, or numbers with units such as 1m30s. Zero is no limit. */
+static bool parse_timeout(struct arena *arena, const char *text, int64_t *milliseconds)
+{
+    if (!duration_parse(text, milliseconds) &&
+        !duration_parse(arena_printf(arena, "%ss", text), milliseconds))
+        return false;
+    if (*milliseconds == 0 || *milliseconds > INT32_MAX)
+        *milliseconds = INT32_MAX;
+    return true;
+}
+
+bool session_source_options(const struct call *call, struct source_options *options,
+                            struct error *err)
+{
+    const char *timeout = values_text(&call->options, "request-timeout");
+
+    *options = (struct source_options){
+        .kubeconfig = values_text(&call->options, "kubeconfig"),
+        .context = values_text(&call->options, "context"),
+        .namespace = values_text(&call->options, "namespace"),
+        .impersonate = values_text(&call->options, "as"),
+        .from = values_all(call->arena, &call->options, "from"),
+        .demo = values_switch(&call->options, "demo", false),
+    };
+    return !timeout || parse_timeout(call->arena, timeout, &options->timeout_ms) ||
+           fail_field(err, "--request-timeout", "\"%s\" is not a time such as 500ms, 10s or 2m",
+                      timeout);
+}
+
+const char *session_write_ban(const struct call *call)
+{
+    if (values_text(&call->options, "from"))
+        return "--from";
+    return values_switch(&call->options, "read-only", false) ? "--read-only" : NULL;
+}
+
+const char *session_unfinished(struct arena *arena)
+{
+    struct arena scratch = { 0 };
+    struct journal_reader reader;
+    struct error ignored;
+    const struct entry *entry =
+        journal_open(&scratch, &reader, &ignored) ? journal_next(&reader) : NULL;
+    const char *sentence = NULL;
+
+    if (entry && entry->killed)
+        sentence =
+            arena_printf(arena,
+                         "entry %s is unfinished: %s. See `gpuadm history %s`; `gpuadm undo %s` "
+                         "reverses what was written",
+                         entry->id, entry->failure, entry->id, entry->id);
+    arena_release(&scratch);
+    return sentence;
+}
+
+void session_assess(struct plan *plan)
+{
+    if (plan->steps.count > 0) {
+        probe_device_admission(plan->source, plan->after);
+        probe_device_admission(plan->source, plan->before);
+    }
+    plan->before->device_admission = plan->source->cluster.device_admission;
+    plan->after->device_admission = plan->source->cluster.device_admission;
+    plan_assess(plan);
+}

@@ -1,0 +1,14 @@
+/* What batch mode and the console share around a command: its source, and its plan. */
+#pragma once
+
+#include "tui/cli/command.h"
+
+/* Reads the options that choose a source. The result borrows from the call. */
+bool session_source_options(const struct call *call, struct source_options *options,
+                            struct error *err);
+/* Why nothing may be committed, as the option that forbids it; NULL if it may. */
+const char *session_write_ban(const struct call *call);
+/* plan_assess, after asking the server what the simulation cannot know: see probe.h. */
+void session_assess(struct plan *plan);
+/* A sentence about a commit that was killed half way, or NULL. */
+const char *session_unfinished(struct arena *arena);

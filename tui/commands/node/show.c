@@ -1,0 +1,219 @@
+/* `node list` and `node show`. */
+#include "tui/commands/node/node.h"
+
+#include "core/base/quantity.h"
+#include "core/model/gpu/vendor.h"
+#include "core/sim/devices/inventory.h"
+#include "tui/cli/operand.h"
+#include "tui/commands/describe.h"
+
+static const struct column columns[] = {
+    { "NAME", "name" },
+    { "STATE" },
+    { "IDENTIFIER" },
+    { "USED", NULL, COLUMN_NUMERIC },
+    { "FREE", NULL, COLUMN_NUMBER },
+    { "PRODUCT", NULL, COLUMN_WIDE },
+    { "EACH", NULL, COLUMN_WIDE | COLUMN_RIGHT },
+    { "CPU", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+    { "MEM", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+    { "TAINTS", "taints", COLUMN_OPTIONAL },
+    { NULL, "accelerators" },
+    { NULL, "ready" },
+    { NULL, "cordoned" },
+    { NULL, "product" },
+    { 0 },
+};
+
+static const char *node_state(const struct node *node)
+{
+    if (node->not_ready)
+        return node->cordoned ? "not ready, cordoned" : "not ready";
+    return node->cordoned ? "cordoned" : node_in_service(node) ? "ready" : "unhealthy";
+}
+
+static json_t *accelerators_json(const struct cell *cell)
+{
+    const stock_list *stocks = cell->value;
+    json_t *json = json_object();
+
+    vec_each(stock, stocks)
+        json_object_set_new(json, stock->identifier,
+                            json_pack("{sI so so}", "allocatable", (json_int_t)stock->allocatable,
+                                      "used", known_or_null(stock->used), "free",
+                                      known_or_null(stock->free)));
+    return json;
+}
+
+static const char *memory_text(struct arena *arena, const struct stock *stock)
+{
+    int64_t bytes = accelerator_memory(arena, stock->node, stock->identifier);
+
+    return bytes < 0 ? "" : quantity_round_bytes(arena, bytes);
+}
+
+static void add_load(struct table *table, const struct sim_node *host, size_t slot, bool known)
+{
+    int64_t percent = known && host->allocatable[slot]
+                          ? quantity_times(host->used[slot], 100) / host->allocatable[slot]
+                          : -1;
+
+    if (percent < 0)
+        table_number(table, -1);
+    else
+        table_text(table, percent >= 90 ? ROLE_WARNING : ROLE_TEXT, "%lld%%", (long long)percent)
+            ->number = percent;
+}
+
+/* A node with several kinds of accelerator shows their sum; `node show` takes it apart. */
+static void add_stock_cells(struct table *table, const stock_list *stocks)
+{
+    struct arena *arena = table->arena;
+    struct stock sum = { 0 };
+
+    if (stocks->count == 0) {
+        for (int i = 0; i < 5; i++)
+            table_text(table, ROLE_MUTED, "-");
+        return;
+    }
+    vec_each(stock, stocks) {
+        sum.allocatable = quantity_add(sum.allocatable, stock->allocatable);
+        sum.used = stock->used < 0 || sum.used < 0 ? -1 : quantity_add(sum.used, stock->used);
+        sum.free = stock->free < 0 || sum.free < 0 ? -1 : quantity_add(sum.free, stock->free);
+    }
+    table_text(table, ROLE_TEXT, "%s%s", stocks->items->identifier,
+               stocks->count > 1 ? arena_printf(arena, " +%zu", stocks->count - 1) : "");
+    table_meter(table, sum.used, sum.allocatable, 8);
+    table_number(table, sum.free);
+    table_text(table, ROLE_MUTED, "%s", text_or(stocks->items->product, "-"));
+    table_text(table, ROLE_MUTED, "%s", text_or(memory_text(arena, stocks->items), "-"));
+}
+
+static void add_row(struct table *table, const struct sim_node *host, stock_list *stocks,
+                    bool pods_known)
+{
+    const struct node *node = host->node;
+    string_list taints = taint_texts(table->arena, &node->taints);
+    bool silent = stocks->count > 0 && stocks->items->allocatable == 0 && node_in_service(node);
+    struct row *row = table_row(table, node->object.id);
+
+    row->fault = silent || !node_in_service(node);
+    table_text(table, ROLE_TEXT, "%s", node_name(node));
+    table_text(table, row->fault ? ROLE_WARNING : ROLE_GOOD, "%s",
+               silent ? "no devices" : node_state(node));
+    add_stock_cells(table, stocks);
+    add_load(table, host, SLOT_CPU, pods_known);
+    add_load(table, host, SLOT_MEMORY, pods_known);
+    table_list(table, ROLE_MUTED, &taints, " ");
+    vec_each(stock, stocks)
+        stock->identifier = arena_strdup(table->arena, stock->identifier);
+    table_deferred(table, accelerators_json, stocks);
+    table_flag(table, !node->not_ready);
+    table_flag(table, node->cordoned);
+    table_optional(table, ROLE_TEXT, stocks->count ? stocks->items->product : NULL);
+}
+
+bool list_nodes(const struct call *call, struct report *report, struct error *err)
+{
+    struct table *table = report_table(report, columns, "There are no nodes.");
+    const struct sim *sim = sim_new(call->arena, call->cluster);
+    stock_list *by_node =
+        inventory_by_node(call->arena, call->cluster, cluster_span(call->cluster, KIND_NODE));
+    bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
+
+    vec_each(host, &sim->nodes)
+        add_row(table, host, &by_node[host - sim->nodes.items], known);
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
+    return cluster_require_any(call->cluster, KIND_BIT(KIND_NODE), err);
+}
+
+static void put_meter(struct page *page, const char *resource, int64_t used, int64_t all, int width)
+{
+    struct arena *arena = page->arena;
+
+    page_line(page, ROLE_TEXT, "%-*s  ", width, resource);
+    if (used >= 0)
+        page_put(page, ROLE_METER, "%s ", meter_text(arena, used, all, 10));
+    page_put(page, ROLE_TEXT, "%s of %s used", used < 0 ? "?" : amount_round(arena, resource, used),
+             amount_round(arena, resource, all));
+}
+
+static void show_resources(struct page *page, const struct sim_node *host, const stock_list *stocks,
+                           bool known)
+{
+    struct arena *arena = page->arena;
+    size_t width = strlen("memory");
+
+    vec_each(stock, stocks)
+        width = max_size(width, strlen(stock->identifier));
+    vec_each(stock, stocks) {
+        const char *traits[] = { stock->product, memory_text(arena, stock),
+                                 stock->dynamic
+                                     ? "DRA"
+                                     : accelerator_sharing(arena, host->node, stock->identifier) };
+
+        put_meter(page, stock->identifier, stock->used, stock->allocatable, (int)width);
+        for (size_t i = 0; i < COUNT_OF(traits); i++)
+            if (text_or(traits[i], NULL))
+                page_put(page, ROLE_MUTED, "  %s", traits[i]);
+    }
+    for (size_t slot = SLOT_CPU; slot <= SLOT_PODS; slot++)
+        put_meter(page, host->slots->items[slot], known ? host->used[slot] : -1,
+                  host->allocatable[slot], (int)width);
+}
+
+static void show_holders(struct report *report, const struct sim_node *host)
+{
+    static const struct column pod_columns[] = { { "POD" }, { "REQUESTS" }, { NULL, "" }, { 0 } };
+    struct table table = { report->arena, pod_columns };
+
+    vec_each(pod, &host->pods) {
+        if (accelerators_among(report->arena, &(*pod)->requests).count == 0)
+            continue;
+        table_row(&table, (*pod)->object.id);
+        table_text(&table, ROLE_TEXT, "%s", target_path(report->arena, (*pod)->object.id));
+        table_text(&table, ROLE_MUTED, "%s", resources_text(report->arena, &(*pod)->requests));
+        table_target(&table, (*pod)->object.id);
+    }
+    doc_set(report->json, "holders", rows_json(&table));
+    if (table.rows.count > 0) {
+        page_gap(&report->page);
+        page_table(&report->page, &table, false);
+    }
+}
+
+bool show_node(const struct call *call, struct report *report, struct error *err)
+{
+    const struct object *object =
+        find_named(call, KIND_NODE, values_text(&call->values, "node"), err);
+    bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
+    struct page *page = &report->page;
+    const struct sim_node *host;
+    struct table row = { call->arena, columns };
+    stock_list *stocks;
+    const struct sim *sim;
+    string_list taints;
+
+    if (!object)
+        return false;
+    sim = sim_of_node(call->arena, call->cluster, object);
+    host = sim->nodes.items;
+    stocks = inventory_by_node(call->arena, call->cluster, (struct object_span){ &object, 1 });
+    taints = taint_texts(call->arena, &host->node->taints);
+    add_row(&row, host, stocks, known);
+    report_row(report, &row);
+    show_resources(page, host, stocks, known);
+    show_holders(report, host);
+    if (!known)
+        doc_set(report->json, "holders", json_null());
+    page_gap(page);
+    page_field(page, "Node", "%s", object->id.name);
+    page_field(page, "State", "%s%s%s", node_state(host->node), *host->node->trouble ? ": " : "",
+               host->node->trouble);
+    page_field(page, "Taints", "%s", text_or(strings_join(call->arena, &taints, ", "), "none"));
+    page_heading(page, "Labels");
+    vec_each(label, &object->labels)
+        page_line(page, ROLE_MUTED, "%s=%s", label->key, label->value);
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
+    return true;
+}

@@ -1,0 +1,354 @@
+/* `queue list` and `queue show`. */
+#include "tui/commands/queue/queue.h"
+
+#include "core/base/quantity.h"
+#include "core/model/gpu/vendor.h"
+#include "forms/queue_forms.h"
+#include "tui/cli/operand.h"
+#include "tui/commands/describe.h"
+
+enum { METER_WIDTH = 8, MOST_WORKLOADS_SHOWN = 200 };
+
+/* A queue of either kind. Counts are -1 where they are unknown. */
+struct standing {
+    struct kueue *kueue;
+    const struct object *object;
+    const struct quota_node *quota; /* its own, or its ClusterQueue's; NULL if that is missing */
+    bool local;
+    share_list used;
+    object_list admitted;
+    int64_t running, waiting;
+    struct findings findings;
+};
+
+static const struct column queue_columns[] = {
+    { "NAME", "name" },
+    { "KIND", "kind", COLUMN_WIDE },
+    { "PARENT", NULL, COLUMN_OPTIONAL },
+    { "RESOURCE", NULL, COLUMN_OPTIONAL },
+    { "QUOTA", NULL, COLUMN_NUMERIC },
+    { "BORROWED", NULL, COLUMN_NUMBER },
+    { "RUN", "running", COLUMN_NUMBER },
+    { "WAIT", "waiting", COLUMN_NUMBER },
+    { "NOTE", "findings" },
+    { NULL, "namespace" },
+    { NULL, "clusterQueue" },
+    { NULL, "cohort" },
+    { NULL, "default" },
+    { NULL, "quotas" },
+    { 0 },
+};
+
+static bool is_in_local_queue(const struct object *workload, const struct object *local)
+{
+    return streq(workload->id.namespace, local->id.namespace) &&
+           streq(as_workload(workload)->local_queue, local->id.name);
+}
+
+static void count_holder(struct standing *standing, const struct holder *holder)
+{
+    vec_push(standing->kueue->arena, &standing->admitted, holder->workload);
+    vec_each(share, &holder->shares)
+        shares_add(standing->kueue->arena, &standing->used, share->pair, share->amount);
+}
+
+/* Those of a stopped or stranded LocalQueue wait too, though they are in no line. */
+static void count_local(struct standing *standing)
+{
+    struct object_span workloads =
+        cluster_within(standing->kueue->cluster, KIND_WORKLOAD, standing->object->id.namespace);
+
+    vec_each(workload, &workloads) {
+        const struct holder *holder;
+
+        if (!is_in_local_queue(*workload, standing->object))
+            continue;
+        if (as_workload(*workload)->state == WORKLOAD_WAITING)
+            standing->waiting++;
+        else if ((holder = quota_tree_holder(standing->kueue->tree, *workload)))
+            count_holder(standing, holder);
+    }
+}
+
+static struct standing standing_of(struct kueue *kueue, const struct object *object)
+{
+    bool local = kind_id_of(object->id.kind) == KIND_LOCAL_QUEUE;
+    const char *name = local ? doc_text(object->doc, "spec.clusterQueue") : object->id.name;
+    struct standing standing = { kueue, object, quota_tree_queue(kueue->tree, name), local,
+                                 .findings.arena = kueue->arena };
+    enum coverage coverage = kueue->cluster->shelves[KIND_WORKLOAD].coverage;
+
+    if (local) {
+        count_local(&standing);
+    } else {
+        vec_each(holder, &standing.quota->holders)
+            count_holder(&standing, *holder);
+        standing.waiting = (int64_t)kueue->pending[standing.quota->position].waiters.count;
+    }
+    standing.running = (int64_t)standing.admitted.count;
+    /* Without its ClusterQueue, what a LocalQueue holds is not in the tree. */
+    if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_CLUSTER_QUEUE)))
+        standing.running = -1;
+    if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE)) &&
+        !(local && (coverage == COVERAGE_PARTIAL || coverage == COVERAGE_COMPLETE)))
+        standing.waiting = -1;
+    examine_queue(kueue->tree, object, &standing.findings);
+    return standing;
+}
+
+static int64_t used_of(const struct standing *standing, size_t pair)
+{
+    return standing->running < 0 ? -1 : shares_get(&standing->used, pair);
+}
+
+static int64_t borrowed_of(const struct standing *standing, size_t pair)
+{
+    const struct quota *quota = &standing->quota->quotas[pair];
+
+    if (!cluster_knows(standing->kueue->cluster, KIND_BIT(KIND_WORKLOAD)))
+        return -1;
+    return standing->quota->parent && quota->used > quota->nominal ? quota->used - quota->nominal
+                                                                   : 0;
+}
+
+static json_t *amount_json(struct arena *arena, const char *resource, int64_t amount)
+{
+    return amount < 0 ? json_null() : json_string(amount_format(arena, resource, amount));
+}
+
+static json_t *quotas_json(const struct standing *standing)
+{
+    const struct quota_tree *tree = standing->kueue->tree;
+    struct arena *arena = tree->arena;
+    json_t *quotas = json_array();
+
+    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++) {
+        const struct quota *quota = &standing->quota->quotas[pair];
+        const char *resource = tree->pairs.items[pair].resource;
+
+        if (quota->defined)
+            json_array_append_new(
+                quotas,
+                json_pack("{so so so so so so so}", "flavor",
+                          doc_string(tree->pairs.items[pair].flavor), "resource",
+                          doc_string(resource), "nominal",
+                          amount_json(arena, resource, quota->nominal), "used",
+                          amount_json(arena, resource, used_of(standing, pair)), "borrowed",
+                          amount_json(arena, resource, borrowed_of(standing, pair)),
+                          "borrowingLimit", amount_json(arena, resource, quota->borrowing_limit),
+                          "lendingLimit", amount_json(arena, resource, quota->lending_limit)));
+    }
+    return quotas;
+}
+
+static void add_amount(struct table *table, const char *resource, int64_t amount)
+{
+    table_text(table, ROLE_TEXT, "%s",
+               amount < 0 ? "?" : amount_round(table->arena, resource, amount))
+        ->number = amount;
+}
+
+static void add_meter(struct table *table, const char *resource, int64_t used, int64_t total)
+{
+    table_text(table, ROLE_METER, "%s %s/%s", meter_text(table->arena, used, total, METER_WIDTH),
+               used < 0 ? "?" : amount_round(table->arena, resource, used),
+               amount_round(table->arena, resource, total))
+        ->number = used;
+}
+
+/* The queue's first accelerator, or else its first resource; NULL if it has none. */
+static const char *headline_resource(const struct standing *standing)
+{
+    const struct quota_tree *tree = standing->kueue->tree;
+    const char *found = NULL;
+
+    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++)
+        if (standing->quota->quotas[pair].defined &&
+            (!found ||
+             (!is_accelerator(found) && is_accelerator(tree->pairs.items[pair].resource))))
+            found = tree->pairs.items[pair].resource;
+    return found;
+}
+
+/* Summed over the flavors. */
+static void add_headline(struct table *table, const struct standing *standing)
+{
+    const struct quota_tree *tree = standing->kueue->tree;
+    const char *resource = headline_resource(standing);
+    int64_t used = 0, nominal = 0, borrowed = 0;
+
+    table_text(table, ROLE_TEXT, "%s", text_or(resource, ""));
+    for (size_t pair = 0; resource && pair < tree->pairs.count; pair++) {
+        if (!streq(tree->pairs.items[pair].resource, resource))
+            continue;
+        used = quantity_add(used, used_of(standing, pair));
+        nominal = quantity_add(nominal, standing->quota->quotas[pair].nominal);
+        borrowed = quantity_add(borrowed, borrowed_of(standing, pair));
+    }
+    if (resource)
+        add_meter(table, resource, used, nominal);
+    else
+        table_text(table, ROLE_TEXT, "%s", "");
+    if (resource && !standing->local)
+        add_amount(table, resource, borrowed);
+    else
+        table_text(table, ROLE_TEXT, "%s", "");
+}
+
+static struct standing add_row(struct table *table, struct kueue *kueue,
+                               const struct object *object)
+{
+    struct arena *arena = table->arena;
+    struct standing standing = standing_of(kueue, object);
+    bool is_default = project_default_queue(kueue->cluster, object->id.namespace) == object;
+
+    table_row(table, object->id)->operands.items[0] = typed_operand(arena, object->id);
+    table_optional(table, ROLE_TEXT, object->id.name);
+    table_show(table, standing.local ? ROLE_TEXT : ROLE_ACCENT, "%s%s%s",
+               standing.local ? "  " : "", target_path(arena, object->id), is_default ? "*" : "");
+    table_text(table, ROLE_MUTED, "%s", object->id.kind->name);
+    table_text(table, ROLE_MUTED, "%s",
+               standing.local ? doc_text(object->doc, "spec.clusterQueue")
+                              : queue_parent(object->doc));
+    add_headline(table, &standing);
+    table_number(table, standing.running);
+    table_number(table, standing.waiting);
+    table_note(table, &standing.findings,
+               arena_printf(arena, "%s ", target_text(arena, object->id)));
+    table_optional(table, ROLE_TEXT, object->id.namespace);
+    table_optional(table, ROLE_TEXT, doc_text(object->doc, "spec.clusterQueue"));
+    table_optional(table, ROLE_TEXT, queue_parent(object->doc));
+    table_flag(table, is_default);
+    table_json(table, quotas_json(&standing));
+    return standing;
+}
+
+/* Each ClusterQueue with the LocalQueues that lead to it, and then those that lead to none. */
+static object_list queues_in_order(const struct call *call, const struct quota_tree *tree)
+{
+    object_list *groups = arena_alloc(call->arena, tree->queues.count + 1, sizeof(*groups)),
+                all = { 0 };
+
+    vec_each(queue, &tree->queues)
+        vec_push(call->arena, &groups[(*queue)->position], (*queue)->object);
+    cluster_each(local, tree->cluster, KIND_LOCAL_QUEUE) {
+        const struct quota_node *above =
+            quota_tree_queue(tree, doc_text(local->doc, "spec.clusterQueue"));
+
+        if (call_covers(call, local->id.namespace))
+            vec_push(call->arena, &groups[above ? above->position : tree->queues.count], local);
+    }
+    for (size_t i = 0; i <= tree->queues.count; i++)
+        vec_each(queue, &groups[i])
+            vec_push(call->arena, &all, *queue);
+    return all;
+}
+
+bool list_queues(const struct call *call, struct report *report, struct error *err)
+{
+    struct table *table =
+        report_table(report, queue_columns, "There are no queues. `queue create` makes one.");
+    struct kueue *kueue = kueue_new(call->arena, call->cluster);
+    object_list queues = queues_in_order(call, kueue->tree);
+
+    vec_each(queue, &queues)
+        add_row(table, kueue, *queue);
+    report_unknown(report, call->cluster, KINDS_QUOTA);
+    return cluster_require_any(call->cluster, KINDS_QUEUE, err);
+}
+
+static void describe_quotas(struct page *page, const struct standing *standing)
+{
+    static const struct column columns[] = { { "FLAVOR" },
+                                             { "RESOURCE" },
+                                             { "QUOTA" },
+                                             { "BORROWED", NULL, COLUMN_NUMBER },
+                                             { "FREE", NULL, COLUMN_NUMBER },
+                                             { "AT MOST", NULL, COLUMN_NUMBER },
+                                             { 0 } };
+    const struct quota_tree *tree = standing->kueue->tree;
+    struct table table = { page->arena, columns };
+
+    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++) {
+        const char *resource = tree->pairs.items[pair].resource;
+
+        if (!standing->quota->quotas[pair].defined)
+            continue;
+        table_row(&table, (struct target){ 0 });
+        table_text(&table, ROLE_TEXT, "%s", tree->pairs.items[pair].flavor);
+        table_text(&table, ROLE_TEXT, "%s", resource);
+        add_meter(&table, resource, used_of(standing, pair), standing->quota->quotas[pair].nominal);
+        add_amount(&table, resource, borrowed_of(standing, pair));
+        add_amount(&table, resource,
+                   borrowed_of(standing, pair) < 0 ? -1 : quota_available(standing->quota, pair));
+        add_amount(&table, resource, quota_capacity(standing->quota, pair));
+    }
+    if (table.rows.count > 0)
+        page_table(page, &table, true);
+}
+
+/* Those that wait come first, in their turn. */
+static void describe_line(struct report *report, struct doctor *doctor,
+                          const struct standing *standing)
+{
+    struct kueue *kueue = standing->kueue;
+    struct table table = { report->arena, workload_columns };
+    json_t *rows;
+
+    if (standing->quota)
+        vec_each(waiter, &kueue->pending[standing->quota->position].waiters)
+            if ((!standing->local || is_in_local_queue((*waiter)->workload, standing->object)) &&
+                table.rows.count < MOST_WORKLOADS_SHOWN)
+                add_workload_row(&table, doctor, (*waiter)->workload);
+    vec_each(workload, &standing->admitted)
+        if (table.rows.count < MOST_WORKLOADS_SHOWN)
+            add_workload_row(&table, doctor, *workload);
+    doc_set(report->json, "workloads", rows = rows_json(&table));
+    page_gap(&report->page);
+    vec_each(row, &table.rows) {
+        const json_t *json = json_array_get(rows, (size_t)(row - table.rows.items));
+        const char *why = doc_text(json, "findings[0].summary");
+
+        page_field(&report->page, doc_text(json, "state"), "%s",
+                   text_or(why, arena_printf(report->arena, "%s: %s",
+                                             target_path(report->arena, row->target),
+                                             row->cells.items[WORKLOAD_REQUEST_COLUMN].text)));
+        report->fix = report->fix ? report->fix : row->fix;
+    }
+    if (standing->waiting + standing->running > (int64_t)table.rows.count)
+        page_line(&report->page, ROLE_MUTED, "and %lld more: see `workload list`",
+                  (long long)(standing->waiting + standing->running) - (long long)table.rows.count);
+}
+
+bool show_queue(const struct call *call, struct report *report, struct error *err)
+{
+    const struct object *object = find_queue(call, KINDS_QUEUE, err);
+    struct doctor *doctor = call_doctor(call);
+    struct page *page = &report->page;
+    struct table row = { call->arena, queue_columns };
+    struct standing standing;
+
+    if (!object)
+        return false;
+    standing = add_row(&row, doctor_kueue(doctor), object);
+    report_row(report, &row);
+    describe_findings(report, &standing.findings);
+    describe_quotas(page, &standing);
+    describe_line(report, doctor, &standing);
+    page_gap(page);
+    page_field(page, "Object", "%s%s", target_text(call->arena, object->id),
+               doc_flag(report->json, "default", false) ? ", its project's default" : "");
+    if (standing.quota) {
+        const json_t *spec = doc_at(standing.quota->object->doc, "spec");
+
+        page_field(page, "Admission", "by %s, %s, in %s%s", standing.quota->name,
+                   text_or(doc_text(spec, "queueingStrategy"), "BestEffortFIFO"),
+                   standing.quota->parent ? "cohort " : "no cohort",
+                   queue_parent(standing.quota->object->doc));
+        page_field(page, "Preempts", "%s in the queue, %s in the cohort",
+                   text_or(doc_text(spec, "preemption.withinClusterQueue"), "Never"),
+                   text_or(doc_text(spec, "preemption.reclaimWithinCohort"), "Never"));
+    }
+    report_unknown(report, call->cluster, KINDS_QUOTA);
+    return true;
+}

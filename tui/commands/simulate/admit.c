@@ -1,0 +1,131 @@
+/* `simulate admit`: Kueue's verdict, and then the scheduler's. */
+#include "tui/commands/simulate/simulate.h"
+
+#include "core/diagnose/whatif.h"
+#include "core/whatif/fit.h"
+#include "tui/commands/describe.h"
+
+static void add_assignment(struct report *report, const struct set_assignment *set)
+{
+    json_t *flavors = json_object(), *usage = json_object();
+    const char *name = set->demand->set.name;
+
+    json_object_set_new(doc_at(report->json, "flavors"), name, flavors);
+    json_object_set_new(doc_at(report->json, "usage"), name, usage);
+    json_object_set_new(doc_at(report->json, "counts"), name, json_integer(set->count));
+    vec_each(grant, &set->grants) {
+        const char *amount = amount_format(report->arena, grant->resource, grant->amount);
+
+        json_object_set_new(flavors, grant->resource, doc_string(grant->flavor));
+        json_object_set_new(usage, grant->resource, json_string(amount));
+        table_row(&report->table, (struct target){ 0 });
+        table_text(&report->table, ROLE_TEXT, "%s", name);
+        table_number(&report->table, set->count);
+        table_text(&report->table, ROLE_TEXT, "%s", grant->resource);
+        table_text(&report->table, ROLE_TEXT, "%s", amount);
+        table_text(&report->table, ROLE_ACCENT, "%s", grant->flavor);
+    }
+}
+
+static int compare_by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct victim *)left)->holder->workload->id.name,
+                  ((const struct victim *)right)->holder->workload->id.name);
+}
+
+static void add_ruling(struct report *report, struct ruling *ruling)
+{
+    static const struct column columns[] = {
+        { "POD SET" },  { "PODS", NULL, COLUMN_NUMBER },
+        { "RESOURCE" }, { "AMOUNT", NULL, COLUMN_RIGHT },
+        { "FLAVOR" },   { 0 },
+    };
+
+    report_table(report, columns, "It asks for no quota.");
+    vec_each(set, &ruling->assignment.sets)
+        add_assignment(report, set);
+    vec_sort(&ruling->victims, compare_by_name);
+    vec_each(victim, &ruling->victims) {
+        const char *name = victim->holder->workload->id.name;
+
+        json_array_append_new(doc_at(report->json, "preempted"), doc_string(name));
+        json_object_set_new(doc_at(report->json, "preemptionReasons"), name,
+                            json_string(victim_reason(victim)));
+    }
+}
+
+void describe_admission(struct page *page, const struct submission *submission)
+{
+    if (submission->pending)
+        return;
+    vec_each(ruling, &submission->rulings) {
+        page_line(page, ROLE_GOOD, "✓ ClusterQueue %s would admit it%s", ruling->queue->name,
+                  ruling->assignment.level > 0 ? ", on quota borrowed from its cohort" : "");
+        vec_each(set, &ruling->assignment.sets)
+            if (set->count < set->demand->set.count)
+                page_line(page, ROLE_WARNING, "! Only %lld of the %lld pods of set %s are admitted",
+                          (long long)set->count, (long long)set->demand->set.count,
+                          set->demand->set.name);
+        vec_each(victim, &ruling->victims)
+            page_line(page, ROLE_WARNING, "! It preempts %s (%s)",
+                      target_path(page->arena, victim->holder->workload->id),
+                      victim_reason(victim));
+    }
+}
+
+static void describe_placement(struct report *report, const struct cluster *cluster,
+                               const struct submission *submission)
+{
+    struct string_set nodes = { 0 };
+    struct error why;
+
+    if (!cluster_require(cluster, KINDS_CAPACITY, &why)) {
+        page_line(&report->page, ROLE_MUTED, "? Whether its pods fit is unknown: %s", why.message);
+        return;
+    }
+    doc_set(report->json, "fits", json_boolean(submission_starts(submission)));
+    vec_each(set, &submission->sets)
+        vec_each(host, &set->nodes)
+            set_add(report->arena, &nodes, node_name((*host)->node));
+    if (submission_starts(submission))
+        page_line(&report->page, ROLE_GOOD, "✓ Its pods fit%s%s", nodes.keys.count ? ", on " : "",
+                  strings_phrase(report->arena, &nodes.keys, 6));
+}
+
+bool simulate_admit(const struct call *call, struct report *report, struct error *err)
+{
+    struct findings findings = { .arena = call->arena };
+    const struct submission *submission;
+    struct simulation *simulation;
+    struct candidate candidate;
+    struct ruling *ruling;
+
+    if (!cluster_require(call->cluster, KINDS_QUOTA, err) ||
+        !cluster_require_any(call->cluster, KIND_BIT(KIND_CLUSTER_QUEUE), err) ||
+        !read_candidate(call, QUEUEING_ALWAYS, &candidate, err))
+        return false;
+    if (candidate.jobs.count > 1)
+        return fail(err, ERROR_INVALID, "%s must hold exactly one Workload or job",
+                    values_text(&call->values, "filename"));
+    simulation = simulation_with_dry_runs(call);
+    submission = whatif_admit(simulation, &candidate);
+    ruling = submission->rulings.items;
+    report->negative = submission->pending != NULL;
+    report->json = arena_json(
+        call->arena,
+        json_pack("{ss s{} s{} s{} s[] s{} so so sn}", "verdict", ruling_verdict(ruling), "flavors",
+                  "usage", "counts", "preempted", "preemptionReasons", "reason",
+                  doc_string(ruling->reason), "message", doc_string(ruling->message), "fits"));
+    if (submission->pending) {
+        explain_pending_submission(submission, &findings);
+    } else {
+        add_ruling(report, ruling);
+        describe_admission(&report->page, submission);
+        describe_placement(report, call->cluster, submission);
+        explain_submitted_pods(simulation, submission, &findings);
+    }
+    describe_findings(report, &findings);
+    doc_set(report->json, "findings", findings_json(&findings));
+    describe_not_modelled(report, &submission->not_modelled);
+    return true;
+}

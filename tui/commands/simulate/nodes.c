@@ -1,0 +1,129 @@
+/* `simulate drain` and `simulate add-nodes`. */
+#include "tui/commands/simulate/simulate.h"
+
+#include "core/diagnose/whatif.h"
+#include "tui/cli/operand.h"
+#include "tui/commands/describe.h"
+
+static const struct column columns[] = {
+    { "POD" },
+    { "REQUESTS", NULL, COLUMN_OPTIONAL },
+    { "OUTCOME", "outcome" },
+    { NULL, "name" },
+    { NULL, "namespace" },
+    { NULL, "from" },
+    { NULL, "to" },
+    { 0 },
+};
+
+/* What becomes of a pod: the word for JSON, and the text that its new node's name follows. */
+struct pod_outcome {
+    const char *word, *text;
+    enum role role;
+};
+
+static void add_row(struct table *table, const struct move *move, const struct pod_outcome *outcome)
+{
+    struct target id = move->pod->object.id;
+    const char *to = move->to ? node_name(move->to->node) : "";
+
+    table_row(table, id)->fault = outcome->role == ROLE_ERROR;
+    table_text(table, ROLE_TEXT, "%s", target_path(table->arena, id));
+    table_text(table, ROLE_MUTED, "%s", resources_text(table->arena, &move->pod->requests));
+    table_optional(table, outcome->role, outcome->word);
+    table_show(table, outcome->role, "%s%s", outcome->text, to);
+    table_text(table, ROLE_TEXT, "%s", id.name);
+    table_text(table, ROLE_TEXT, "%s", id.namespace);
+    table_optional(table, ROLE_TEXT, move->pod->node_name);
+    table_optional(table, ROLE_TEXT, to);
+}
+
+static void conclude(struct report *report, struct findings *findings,
+                     const string_list *not_modelled)
+{
+    findings_sort(findings);
+    doc_set(report->json, "pods", rows_json(&report->table));
+    doc_set(report->json, "findings", findings_json(findings));
+    if (findings->list.count > 0)
+        page_gap(&report->page);
+    page_findings(&report->page, findings);
+    describe_not_modelled(report, not_modelled);
+}
+
+bool simulate_drain(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct pod_outcome outcomes[] = {
+        [FATE_MOVES] = { "moves", "✓ moves to ", ROLE_GOOD },
+        [FATE_STRANDED] = { "stranded", "✗ is left without a node", ROLE_ERROR },
+        [FATE_LOST] = { "lost", "✗ is lost for good", ROLE_ERROR },
+    };
+    static const struct pod_outcome stays = { "stays", "stays: it belongs to the node",
+                                              ROLE_MUTED };
+    string_list operands = values_all(call->arena, &call->values, "node");
+    struct table *table = report_table(report, columns, "No pods run there.");
+    struct findings findings = { .arena = call->arena };
+    struct string_set names = { 0 };
+    struct simulation *simulation;
+    struct drain_result drain;
+
+    vec_each(operand, &operands) {
+        const struct object *node = find_named(call, KIND_NODE, *operand, err);
+
+        if (!node)
+            return false;
+        set_add(call->arena, &names, node->id.name);
+    }
+    if (!cluster_require(call->cluster, KINDS_CAPACITY, err))
+        return false;
+    simulation = simulation_new(call->arena, call->cluster);
+    drain = whatif_drain(simulation, &names.keys);
+    vec_each(move, &drain.moves)
+        add_row(table, move, &outcomes[move->fate]);
+    vec_each(pod, &drain.staying)
+        add_row(table, &(struct move){ *pod }, &stays);
+    report->negative = !drain.safe;
+    report->json =
+        arena_json(call->arena, json_pack("{so sb}", "nodes", doc_string_array(&names.keys), "safe",
+                                          drain.safe));
+    page_line(&report->page, drain.safe ? ROLE_GOOD : ROLE_ERROR,
+              "%s Draining %s: %zu moved, %zu stranded, %zu lost", drain.safe ? "✓" : "✗",
+              strings_phrase(call->arena, &names.keys, 4), drain.counts[FATE_MOVES],
+              drain.counts[FATE_STRANDED], drain.counts[FATE_LOST]);
+    explain_drain(simulation, &drain, &findings);
+    conclude(report, &findings, &drain.not_modelled);
+    return true;
+}
+
+bool simulate_add_nodes(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct pod_outcome waits = { "waits", "✗ still waits", ROLE_ERROR };
+    static const struct pod_outcome fits = { "fits-already", "fits even now; goes to ",
+                                             ROLE_MUTED };
+    static const struct pod_outcome starts = { "starts", "✓ starts on ", ROLE_GOOD };
+    const struct object *model =
+        find_named(call, KIND_NODE, values_text(&call->values, "like"), err);
+    struct table *table = report_table(report, columns, "No pods are waiting for a node.");
+    size_t count = (size_t)call_number(call, "count");
+    struct findings findings = { .arena = call->arena };
+    struct added_nodes result;
+
+    if (!model || !cluster_require(call->cluster, KINDS_CAPACITY, err))
+        return false;
+    result = whatif_add_nodes(simulation_new(call->arena, call->cluster), as_node(model), count);
+    for (size_t i = 0; i < result.moves.count; i++) {
+        const struct move *move = &result.moves.items[i];
+
+        add_row(table, move, !move->to ? &waits : result.fit_already[i] ? &fits : &starts);
+    }
+    report->json =
+        arena_json(call->arena, json_pack("{so so}", "added", doc_string_array(&result.added),
+                                          "used", doc_string_array(&result.used)));
+    page_line(&report->page, result.started ? ROLE_GOOD : ROLE_WARNING,
+              "With %zu more node%s like %s, %zu of %zu waiting pod%s would start, using %zu of "
+              "the new nodes",
+              count, plural(count), model->id.name, result.started, result.moves.count,
+              plural(result.moves.count), result.used.count);
+    explain_added_nodes(&result, &findings);
+    conclude(report, &findings, &result.not_modelled);
+    return true;
+}

@@ -1,0 +1,79 @@
+/* The `event` commands. */
+#include "tui/commands/trouble/trouble.h"
+
+#include "core/model/owners.h"
+#include "forms/trouble_forms.h"
+#include "tui/cli/operand.h"
+#include "tui/commands/describe.h"
+
+static bool choose_events(const struct call *call, event_list *chosen, struct error *err)
+{
+    const char *operand = values_text(&call->values, "object");
+    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    const struct object *object;
+    object_list members;
+
+    if (!operand) {
+        cluster_each(event, call->cluster, KIND_EVENT)
+            if (call_covers(call, event->id.namespace))
+                vec_push(call->arena, chosen, as_event(event));
+        return true;
+    }
+    if (!call_load(call, KINDS_WITH_PODS, err) ||
+        !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
+        return false;
+    members = owned_objects(call->arena, owner_index_new(call->arena, call->cluster), object,
+                            KINDS_WITH_PODS);
+    vec_each(member, &members) {
+        event_list events = doctor_events(doctor, *member);
+
+        vec_each(event, &events)
+            vec_push(call->arena, chosen, *event);
+    }
+    return true;
+}
+
+static bool list_events(const struct call *call, struct report *report, struct error *err)
+{
+    struct table *table = report_table(report, event_columns, "There are no events.");
+    bool only_warnings = values_switch(&call->values, "warnings", false);
+    event_list events = { 0 };
+    moment now = call_now(call);
+
+    if (!cluster_require_any(call->cluster, KIND_BIT(KIND_EVENT), err) ||
+        !choose_events(call, &events, err))
+        return false;
+    events_sort(&events);
+    vec_each(event, &events)
+        if (!only_warnings || (*event)->warning)
+            add_event_row(table, *event, now);
+    report_unknown(report, call->cluster, KIND_BIT(KIND_EVENT));
+    return true;
+}
+
+static bool show_event(const struct call *call, struct report *report, struct error *err)
+{
+    const struct event *event =
+        as_event(find_named(call, KIND_EVENT, values_text(&call->values, "event"), err));
+    struct table row = { call->arena, event_columns };
+    struct page *page = &report->page;
+
+    if (!event)
+        return false;
+    add_event_row(&row, event, 0);
+    report_row(report, &row);
+    page_field(page, "Message", "%s", event->message);
+    page_field(page, "Reason", "%s (%s)", event->reason, doc_text(report->json, "type"));
+    page_field(page, "About", "%s %s", event->about.kind, event->about.name);
+    page_field(page, "Last seen", "%s", text_or(doc_text(report->json, "lastSeen"), "unknown"));
+    page_field(page, "Count", "%lld", (long long)event->count);
+    return true;
+}
+
+const struct command event_commands[] = {
+    { "event list", "List events, the oldest first", event_list_form, KIND_BIT(KIND_EVENT),
+      list_events, .flags = COMMAND_ONE_PROJECT },
+    { "event show", "Show one event", event_form, KIND_BIT(KIND_EVENT), show_event,
+      .flags = COMMAND_ONE_PROJECT },
+    { 0 },
+};

@@ -1,0 +1,155 @@
+/* The `pod` commands. */
+#include "tui/commands/trouble/trouble.h"
+
+#include "core/model/gpu/vendor.h"
+#include "core/model/owners.h"
+#include "forms/trouble_forms.h"
+#include "tui/cli/operand.h"
+#include "tui/commands/describe.h"
+
+const char *pod_status(const struct pod *pod)
+{
+    if (pod->object.terminating)
+        return "Terminating";
+    if (*pod->trouble->reason)
+        return pod->trouble->reason;
+    vec_each(container, &pod->trouble->containers)
+        if (!container->running && !streq(container->waiting, "PodInitializing"))
+            return text_or(container->waiting, text_or(container->ended, "Error"));
+    if (pod_awaits_node(pod) && pod->rules->gates.count > 0)
+        return "SchedulingGated";
+    return pod->phase == POD_RUNNING && pod->trouble->not_ready ? "NotReady"
+                                                                : pod_phase_name(pod->phase);
+}
+
+bool pod_is_troubled(const struct pod *pod)
+{
+    return pod->phase != POD_SUCCEEDED && !streq(pod_status(pod), "Running");
+}
+
+static const struct column columns[] = {
+    { "PROJECT", "namespace" }, { "NAME", "name" },
+    { "STATUS", "status" },     { "ACCELERATORS", "accelerators", COLUMN_OPTIONAL },
+    { "NODE", "node" },         { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+    { NULL, "phase" },          { 0 },
+};
+
+static void add_row(struct table *table, const struct pod *pod, const resource_list *accelerators,
+                    moment now)
+{
+    table_row(table, pod->object.id)->fault = pod_is_troubled(pod);
+    table_text(table, ROLE_TEXT, "%s", pod->object.id.namespace);
+    table_text(table, ROLE_TEXT, "%s", pod->object.id.name);
+    table_text(table, pod_is_troubled(pod) ? ROLE_ERROR : ROLE_GOOD, "%s", pod_status(pod));
+    table_counts(table, accelerators);
+    table_optional(table, ROLE_MUTED, pod->node_name);
+    if (!*pod->node_name)
+        table_show(table, ROLE_MUTED, "-");
+    table_age(table, pod->object.created, now);
+    table_text(table, ROLE_TEXT, "%s", pod_phase_name(pod->phase));
+}
+
+static bool list_pods(const struct call *call, struct report *report, struct error *err)
+{
+    struct table *table = report_table(report, columns, "There are no pods.");
+    const char *node = values_text(&call->values, "node");
+    bool accelerated = values_switch(&call->values, "accelerated", false);
+    moment now = call_now(call);
+
+    vec_reserve(table->arena, &table->rows, cluster_count(call->cluster, KIND_POD));
+    cluster_each(object, call->cluster, KIND_POD) {
+        const struct pod *pod = as_pod(object);
+        resource_list accelerators = accelerators_among(call->arena, &pod->requests);
+
+        if (!call_covers(call, object->id.namespace) || (node && !streq(node, pod->node_name)) ||
+            (accelerated && accelerators.count == 0))
+            continue;
+        add_row(table, pod, &accelerators, now);
+    }
+    report_unknown(report, call->cluster, KIND_BIT(KIND_POD));
+    return cluster_require_any(call->cluster, KIND_BIT(KIND_POD), err);
+}
+
+/* A namespace can be named like a kind, so NAMESPACE/NAME is tried first. */
+const struct pod *find_pod(const struct call *call, struct error *err)
+{
+    const char *operand = values_text(&call->values, "pod");
+    const struct object *object = find_named(call, KIND_POD, operand, err);
+    const struct pod *chosen = NULL;
+    pod_list pods;
+
+    if (object || !typed_kinds(call->arena, operand))
+        return as_pod(object);
+    if (!call_load(call, KINDS_WITH_PODS, err) ||
+        !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
+        return NULL;
+    pods = owned_pods(call->arena, owner_index_new(call->arena, call->cluster),
+                      object->id.kind == kind_get(KIND_WORKLOAD) ? top_owner(call->cluster, object)
+                                                                 : object);
+    vec_each(pod, &pods)
+        if (!chosen || (*pod)->trouble->containers.count > chosen->trouble->containers.count)
+            chosen = *pod;
+    if (!chosen)
+        error_set(err, ERROR_NOT_FOUND, "", "%s has no pods", target_text(call->arena, object->id));
+    return chosen;
+}
+
+/* `doc` may be NULL. */
+static void show_fields(struct page *page, const struct pod *pod, const json_t *doc)
+{
+    struct arena *arena = page->arena;
+    string_list tolerations = { 0 };
+
+    page_field(page, "Pod", "%s", target_path(arena, pod->object.id));
+    page_field(page, "Status", "%s", pod_status(pod));
+    page_field(page, "Node", "%s", text_or(pod->node_name, "none"));
+    page_field(page, "Owner", "%s %s", text_or(pod->object.owner.kind, "none"),
+               pod->object.owner.name);
+    page_field(page, "Requests", "%s", resources_text(arena, &pod->requests));
+    page_field(page, "Selector", "%s", text_or(labels_text(arena, &pod->node_selector), "none"));
+    vec_each(toleration, &pod->tolerations)
+        vec_push(arena, &tolerations, toleration_format(arena, toleration));
+    page_field(page, "Tolerations", "%s", text_or(strings_join(arena, &tolerations, ", "), "none"));
+    doc_each(container, doc_at(doc, "spec.containers"))
+        page_field(page, "Container", "%s: %s", doc_text(container, "name"),
+                   doc_text(container, "image"));
+}
+
+static bool show_pod(const struct call *call, struct report *report, struct error *err)
+{
+    const struct pod *found = find_pod(call, err);
+    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    struct findings findings = { .arena = call->arena };
+    struct table row = { call->arena, columns };
+    const json_t *doc = NULL;
+    resource_list accelerators;
+    event_list events;
+
+    if (!found || (!call->glancing &&
+                   !(doc = source_whole(call->source, call->arena, found->object.id, err))))
+        return false;
+    accelerators = accelerators_among(call->arena, &found->requests);
+    events = doctor_events(doctor, &found->object);
+    diagnose_workload(doctor, &found->object, &findings);
+    findings_sort(&findings);
+    add_row(&row, found, &accelerators, 0);
+    report_row(report, &row);
+    doc_set(report->json, "findings", findings_json(&findings));
+    doc_set(report->json, "events", events_json(call->arena, &events));
+    describe_findings(report, &findings);
+    page_gap(&report->page);
+    show_fields(&report->page, found, doc);
+    describe_conditions(&report->page, "Conditions", doc);
+    describe_events(&report->page, &events, call_now(call));
+    return true;
+}
+
+const struct command pod_commands[] = {
+    { "pod list", "List pods, with their accelerators", pod_list_form, KIND_BIT(KIND_POD),
+      list_pods, .flags = COMMAND_ONE_PROJECT },
+    { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DOCTOR,
+      show_pod },
+    { "pod logs", "Show a container's log", logs_form, KIND_BIT(KIND_POD), show_logs,
+      .suggest = suggest_containers, .flags = COMMAND_ONE_PROJECT },
+    { 0 },
+};

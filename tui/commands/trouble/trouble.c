@@ -1,0 +1,148 @@
+/* The `trouble` commands. */
+#include "tui/commands/trouble/trouble.h"
+
+#include "core/base/words.h"
+#include "core/model/owners.h"
+#include "forms/trouble_forms.h"
+#include "tui/cli/operand.h"
+#include "tui/commands/describe.h"
+
+static const char *command_for(struct arena *arena, const char *command, struct target target)
+{
+    return arena_printf(arena, "%s %s", command, word_quote(arena, typed_operand(arena, target)));
+}
+
+static json_t *root_cause_json(const struct cell *cell)
+{
+    return finding_json(cell->value);
+}
+
+static bool list_trouble(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct column columns[] = {
+        { "CAUSE" },
+        { "PROJECT" },
+        { "WORKLOAD", "workload" },
+        { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
+        { "WHY", "finding", COLUMN_WIDE },
+        { 0 },
+    };
+    struct table *table = report_table(report, columns, "Nothing is stuck.");
+    moment now = cluster_now(call->cluster);
+    struct stuck_search stuck = { doctor_new(call->arena, call->cluster), call->namespace };
+
+    while (stuck_search_next(&stuck))
+        continue;
+    vec_each(ailment, &stuck.found) {
+        struct target id = ailment->workload->id;
+        struct row *row = table_row(table, id);
+
+        row->operands.items[0] = typed_operand(call->arena, id);
+        row->fault = ailment->finding.severity == SEVERITY_ERROR;
+        row->fix = ailment->finding.fix;
+        row->open = command_for(call->arena, "trouble show", id);
+        table_text(table, severity_role(ailment->finding.severity), "%s %s",
+                   severity_mark(ailment->finding.severity), cause_name(ailment->finding.cause));
+        table_text(table, ROLE_TEXT, "%s", id.namespace);
+        table_target(table, id);
+        table_show(table, ROLE_TEXT, "%s/%s", lowered(call->arena, id.kind->name), id.name);
+        table_age(table, ailment->workload->created, now);
+        table_deferred(table, root_cause_json, &ailment->finding);
+        table_show(table, ROLE_MUTED, "%s", ailment->finding.summary);
+    }
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT));
+    return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
+}
+
+static const char *member_state(struct arena *arena, const struct object *object)
+{
+    const char *queue = doc_text(object->doc, "spec.queueName");
+    const char *admitter = doc_text(object->doc, "status.admission.clusterQueue");
+
+    if (object->id.kind == kind_get(KIND_POD))
+        return arena_printf(arena, "%s%s%s", pod_status(as_pod(object)),
+                            *as_pod(object)->node_name ? " on " : "", as_pod(object)->node_name);
+    if (*queue)
+        return arena_printf(arena, *admitter ? "admitted through %s by %s" : "waits in queue %s%s",
+                            queue, admitter);
+    if (doc_at(object->doc, "status.pendingWorkloads"))
+        return arena_printf(arena, "%lld admitted, %lld waiting",
+                            (long long)doc_integer(object->doc, "status.admittedWorkloads", 0),
+                            (long long)doc_integer(object->doc, "status.pendingWorkloads", 0));
+    if (workload_is_paused(object->doc))
+        return "suspended";
+    if (doc_at(object->doc, "spec.replicas"))
+        return arena_printf(arena, "%lld of %lld ready",
+                            (long long)doc_integer(object->doc, "status.readyReplicas", 0),
+                            (long long)doc_integer(object->doc, "spec.replicas", 0));
+    return text_or(doc_text(object->doc, "status.state"),
+                   doc_text(object->doc, "status.jobDeploymentStatus"));
+}
+
+static void add_member(const struct call *call, struct table *table, const struct object *object,
+                       int depth)
+{
+    bool is_pod = object->id.kind == kind_get(KIND_POD);
+    const char *state = member_state(call->arena, object);
+
+    struct row *row = table_row(table, object->id);
+
+    row->operands.items[0] = typed_operand(call->arena, object->id);
+    row->fault = is_pod && pod_is_troubled(as_pod(object));
+    row->open = is_pod
+                    ? command_for(call->arena, *as_pod(object)->node_name ? "pod logs" : "pod show",
+                                  object->id)
+                    : NULL;
+    table_target(table, object->id);
+    table_show(table, ROLE_TEXT, "%*s%s %s", 2 * depth, "", object->id.kind->name, object->id.name);
+    table_text(table, row->fault ? ROLE_ERROR : ROLE_MUTED, "%s", state);
+    table_number(table, depth);
+}
+
+static bool show_trouble(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct column columns[] = {
+        { "OBJECT", "target" },
+        { "STATE", "state" },
+        { NULL, "depth" },
+        { 0 },
+    };
+    const struct object *object =
+        show_why(call, report, err)
+            ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
+            : NULL;
+    struct table *table = report_table(report, columns, "");
+    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    event_list timeline = { 0 };
+    owner_tree members;
+
+    if (!object)
+        return false;
+    members = owner_tree_of(call->arena, owner_index_new(call->arena, call->cluster), object);
+
+    vec_each(member, &members) {
+        event_list events = doctor_events(doctor, member->object);
+
+        add_member(call, table, member->object, member->depth);
+
+        describe_conditions(&report->page,
+                            arena_printf(call->arena, "Conditions of %s %s",
+                                         member->object->id.kind->name, member->object->id.name),
+                            member->object->doc);
+        vec_each(event, &events)
+            vec_push(call->arena, &timeline, *event);
+    }
+    doc_set(report->json, "tree", rows_json(table));
+    events_sort(&timeline);
+    describe_events(&report->page, &timeline, cluster_now(call->cluster));
+    doc_set(report->json, "events", events_json(call->arena, &timeline));
+    return true;
+}
+
+const struct command trouble_commands[] = {
+    { "trouble list", "List everything that is stuck, by cause and project", NULL, KINDS_DOCTOR,
+      list_trouble },
+    { "trouble show", "Show a workload's tree, diagnosis, conditions and events", trouble_form,
+      KINDS_DOCTOR, show_trouble },
+    { 0 },
+};

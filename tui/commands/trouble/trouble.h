@@ -1,0 +1,16 @@
+/* What the files behind `why` and the `trouble`, `pod` and `event` commands share. */
+#pragma once
+
+#include "core/diagnose/diagnoser.h"
+#include "tui/cli/command.h"
+
+/* One word, as kubectl's STATUS column has it. */
+const char *pod_status(const struct pod *pod);
+bool pod_is_troubled(const struct pod *pod);
+/* Resolves the "pod" operand; for a workload's KIND/NAME, its pod that is worst off. NULL on
+ * failure. */
+const struct pod *find_pod(const struct call *call, struct error *err);
+string_list suggest_containers(const struct call *call);
+
+bool show_why(const struct call *call, struct report *report, struct error *err);
+bool show_logs(const struct call *call, struct report *report, struct error *err);

@@ -1,0 +1,91 @@
+/* `why` and `audit`. */
+#include "tui/commands/trouble/trouble.h"
+
+#include "core/diagnose/audit/audit.h"
+#include "core/diagnose/whatif.h"
+#include "core/model/dashboard/image.h"
+#include "core/model/dashboard/runtime.h"
+#include "core/model/kubernetes/rbac.h"
+#include "core/model/names.h"
+#include "core/probe/probe.h"
+#include "core/sim/devices/inventory.h"
+#include "forms/trouble_forms.h"
+#include "tui/cli/operand.h"
+
+/* Someone who may read one project cannot list namespaces, so the name is taken on trust. */
+static bool why_project(const struct call *call, const char *operand, struct findings *findings,
+                        struct error *err)
+{
+    const char *name = strchr(operand, '/') + 1,
+               *complaint = name_complaint(call->arena, NAME_DNS_LABEL, name);
+    kind_set from_files = call->source->type == SOURCE_LIVE ? 0 : KINDS_OLD_WEBHOOK | KINDS_RBAC;
+
+    if (complaint)
+        return fail(err, ERROR_USAGE, "%s", complaint);
+    if (!call_load(call, KINDS_WEBHOOK | from_files, err))
+        return false;
+    if (cluster_knows(call->cluster, KIND_BIT(KIND_NAMESPACE)) &&
+        cluster_count(call->cluster, KIND_NAMESPACE) > 0 &&
+        !find_named(call, KIND_NAMESPACE, name, err))
+        return false;
+    probe_project(call->source, name, findings);
+    diagnose_project(doctor_new(call->arena, call->cluster), name, findings);
+    note_unseen(call->cluster, KINDS_DOCTOR | KINDS_WEBHOOK,
+                (struct target){ kind_get(KIND_NAMESPACE), "", name }, findings);
+    return true;
+}
+
+bool show_why(const struct call *call, struct report *report, struct error *err)
+{
+    const char *operand = values_text(&call->values, "object");
+    struct findings findings = { .arena = call->arena };
+    const struct object *object = NULL;
+
+    call_probe_admission(call);
+    if (typed_kinds(call->arena, operand) == KIND_BIT(KIND_NAMESPACE)) {
+        if (!why_project(call, operand, &findings, err))
+            return false;
+    } else if (!(object = find_typed(call, operand, KINDS_WHY, err))) {
+        return false;
+    } else if (profile_codec_of(object->id.kind)) {
+        struct profile profile = profile_decode(call->arena, object);
+
+        diagnose_profile(call->arena, call->cluster, &profile, call->namespace, &findings);
+    } else {
+        diagnose_workload(doctor_new(call->arena, call->cluster), object, &findings);
+    }
+    if (object)
+        note_unseen(call->cluster, KINDS_DOCTOR, object->id, &findings);
+    findings_sort(&findings);
+    report_findings(report, &findings,
+                    arena_printf(call->arena, "Nothing is wrong with %s",
+                                 object ? target_text(call->arena, object->id) : operand));
+    return true;
+}
+
+static bool audit(const struct call *call, struct report *report, struct error *err)
+{
+    struct findings all = { .arena = call->arena }, findings = all;
+
+    if (call->source->type != SOURCE_LIVE && !call_load(call, KINDS_OLD_WEBHOOK, err))
+        return false;
+    call_probe_admission(call);
+    audit_cluster(call->cluster, KINDS_ALL, &all);
+    vec_each(finding, &all.list)
+        if (call_covers(call, finding->target.namespace))
+            vec_push(call->arena, &findings.list, *finding);
+    findings_sort(&findings);
+    report_unknown(report, call->cluster, call->command->needs);
+    report_findings(report, &findings, "The audit found nothing");
+    return true;
+}
+
+#define KINDS_AUDIT                                                                                \
+    ((KINDS_DOCTOR & ~KIND_BIT(KIND_EVENT)) | KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE |        \
+     KINDS_RUNTIME)
+
+const struct command why_commands[] = {
+    { "why", "Say why something is stuck, the root cause first", why_form, KINDS_DOCTOR, show_why },
+    { "audit", "Check a cluster's or a folder's settings for mistakes", NULL, KINDS_AUDIT, audit },
+    { 0 },
+};
