@@ -42,26 +42,26 @@ string_list suggest_cluster_queues(struct arena *arena, const struct cluster *cl
     return suggest_names(arena, cluster, KIND_BIT(KIND_CLUSTER_QUEUE));
 }
 
-static string_list offering_names(struct arena *arena, const struct cluster *cluster,
-                                  const struct offering_type *type)
+static string_list catalog_names(struct arena *arena, const struct cluster *cluster,
+                                 const struct catalog_type *type)
 {
-    offering_list offerings = type->list(arena, cluster);
+    catalog_list items = type->list(arena, cluster);
     string_list names = { 0 };
 
-    vec_each(offering, &offerings)
-        vec_push(arena, &names, offering->name);
+    vec_each(item, &items)
+        vec_push(arena, &names, item->name);
     strings_sort(&names);
     return strings_distinct(arena, &names);
 }
 
 string_list suggest_images(struct arena *arena, const struct cluster *cluster)
 {
-    return offering_names(arena, cluster, &image_type);
+    return catalog_names(arena, cluster, &image_type);
 }
 
 string_list suggest_runtimes(struct arena *arena, const struct cluster *cluster)
 {
-    return offering_names(arena, cluster, &runtime_type);
+    return catalog_names(arena, cluster, &runtime_type);
 }
 
 string_list suggest_identifiers(struct arena *arena, const struct cluster *cluster)

@@ -44,7 +44,7 @@ static bool opens_console(const struct call *call)
     return !call->command && !values_switch(&call->options, "batch", false);
 }
 
-/* A slip in the settings, which only change the look, must not stop a script. */
+/* A typo in the settings, which only change the look, must not stop a script. */
 static bool configure(const struct call *call, struct settings *settings, struct error *err)
 {
     const char *theme = values_text(&call->options, "theme");

@@ -17,10 +17,10 @@ static int64_t read_clock(clockid_t clock)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-moment clock_now(void)
+timestamp_ms clock_now(void)
 {
     const char *setting = getenv("GPUADM_NOW");
-    moment fixed = setting ? moment_parse(setting) : 0;
+    timestamp_ms fixed = setting ? timestamp_parse(setting) : 0;
 
     return fixed ? fixed : read_clock(CLOCK_REALTIME);
 }
@@ -30,7 +30,7 @@ int64_t clock_ticks(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
-moment moment_parse(const char *text)
+timestamp_ms timestamp_parse(const char *text)
 {
     struct tm date = { 0 }, zone = { 0 };
     int milliseconds = 0;
@@ -45,7 +45,7 @@ moment moment_parse(const char *text)
     return ((int64_t)timegm(&date) - zone.tm_gmtoff) * 1000 + milliseconds;
 }
 
-const char *moment_format(struct arena *arena, moment when)
+const char *timestamp_format(struct arena *arena, timestamp_ms when)
 {
     int milliseconds = (int)((when % 1000 + 1000) % 1000); /* not negative before 1970 either */
     time_t seconds = (time_t)((when - milliseconds) / 1000);

@@ -6,17 +6,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef int64_t moment;
+typedef int64_t timestamp_ms;
 
 /* The wall clock, or the moment in $GPUADM_NOW, which makes output reproducible. */
-moment clock_now(void);
+timestamp_ms clock_now(void);
 /* Milliseconds that never step back, for deadlines. */
 int64_t clock_ticks(void);
 
 /* Reads RFC 3339; zero if `text` is anything else. */
-moment moment_parse(const char *text);
+timestamp_ms timestamp_parse(const char *text);
 /* "2025-01-29T19:53:27.027Z" */
-const char *moment_format(struct arena *arena, moment when);
+const char *timestamp_format(struct arena *arena, timestamp_ms when);
 /* "45s", "5m30s", "3h", "12d" */
 const char *duration_format(struct arena *arena, int64_t seconds);
 /* Reads a duration as Go does, such as 1h30m, rounding up; false if it is none. */

@@ -7,12 +7,12 @@
 enum { ENTRY_FORMAT = 2 };
 
 /* A summary passes over the objects' contents, which are nearly all of a file. */
-static const struct sieve name_sieve[] = { { "name" }, { "namespace" }, { 0 } };
-static const struct sieve state_sieve[] = {
-    { "apiVersion" }, { "kind" }, { "metadata", name_sieve }, { "path" }, { "run" }, { 0 },
+static const struct field_mask name_mask[] = { { "name" }, { "namespace" }, { 0 } };
+static const struct field_mask state_mask[] = {
+    { "apiVersion" }, { "kind" }, { "metadata", name_mask }, { "path" }, { "run" }, { 0 },
 };
-static const struct sieve summary_sieve[] = {
-    { "before", state_sieve }, { "after", state_sieve }, { "steps", summary_sieve }, { "*" }, { 0 },
+static const struct field_mask summary_mask[] = {
+    { "before", state_mask }, { "after", state_mask }, { "steps", summary_mask }, { "*" }, { 0 },
 };
 
 const char *entry_state_name(enum entry_state state)
@@ -37,7 +37,7 @@ void entry_encode_plan(struct buf *out, const struct entry *entry)
     struct arena scratch = { 0 };
 
     add_line(out, json_pack("{si ss so so so ss so sI}", "format", ENTRY_FORMAT, "time",
-                            moment_format(&scratch, entry->time), "source",
+                            timestamp_format(&scratch, entry->time), "source",
                             doc_string(entry->source), "user", doc_string(entry->user), "command",
                             doc_string(entry->command), "undoes", entry->undoes, "irreversible",
                             doc_string_array(&entry->irreversible), "stepCount",
@@ -129,10 +129,10 @@ static void decode_format_1(struct arena *arena, const json_t *doc, struct entry
 
 static json_t *parse(struct arena *arena, const char *text, enum entry_detail detail)
 {
-    json_t *sifted =
-        detail == ENTRY_SUMMARY ? json_parse_sifted(text, strlen(text), summary_sieve) : NULL;
+    json_t *projected =
+        detail == ENTRY_SUMMARY ? json_parse_masked(text, strlen(text), summary_mask) : NULL;
 
-    return sifted ? arena_json(arena, sifted) : doc_parse(arena, text);
+    return projected ? arena_json(arena, projected) : doc_parse(arena, text);
 }
 
 /* Cuts off the next line. NULL if there is no whole one, as after a kill within a write. */
@@ -213,7 +213,7 @@ struct entry entry_read(struct arena *arena, const char *path, enum entry_detail
 
     buf_puts(&text, "");
     header = decode(detail == ENTRY_SUMMARY ? &scratch : arena, text.data, detail, &entry);
-    entry.time = moment_parse(doc_text(header, "time"));
+    entry.time = timestamp_parse(doc_text(header, "time"));
     entry.source = doc_keep(arena, header, "source");
     entry.user = doc_keep(arena, header, "user");
     entry.command = doc_keep(arena, header, "command");

@@ -18,7 +18,7 @@ enum entry_state {
 
 struct entry {
     const char *id; /* a decimal number */
-    moment time;
+    timestamp_ms time;
     enum entry_state state;
     const char *source, *user, *command;
     const char *undoes, *failure; /* "" if none */

@@ -107,7 +107,7 @@ static bool create_all(struct migration *migration, json_t *successors, const st
     return true;
 }
 
-static void note_users(struct plan *plan, const struct profile *old, const consumer_list *users)
+static void note_users(struct plan *plan, const struct profile *old, const profile_user_list *users)
 {
     if (users->count > 0)
         finding_add(
@@ -115,19 +115,19 @@ static void note_users(struct plan *plan, const struct profile *old, const consu
             "\"%s\" is kept, and its %zu workload%s will name it until the operator is upgraded",
             old->display_name, users->count, plural(users->count));
     for (size_t i = 0; i < min_size(users->count, MOST_USERS_SHOWN); i++)
-        finding_evidence(&plan->findings, "%s", consumer_text(plan->arena, &users->items[i]));
+        finding_evidence(&plan->findings, "%s", user_text(plan->arena, &users->items[i]));
     if (users->count > MOST_USERS_SHOWN)
         finding_evidence(&plan->findings, "and %zu more, which `profile show` lists",
                          users->count - MOST_USERS_SHOWN);
-    if (!cluster_knows(plan->after, KINDS_CONSUMER))
+    if (!cluster_knows(plan->after, KINDS_PROFILE_USER))
         finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_MIGRATION, old->object->id,
                     "Workloads that could not be read may still name \"%s\"", old->display_name);
 }
 
-static consumer_list users_left(const struct migration *migration, const struct profile *old)
+static profile_user_list users_left(const struct migration *migration, const struct profile *old)
 {
     struct plan *plan = migration->plan;
-    consumer_list users = profile_consumers(plan->arena, plan->after, old), left = { 0 };
+    profile_user_list users = profile_users(plan->arena, plan->after, old), left = { 0 };
 
     vec_each(user, &users)
         if (!migration->links_notebooks || !object_is(user->object, KIND_NOTEBOOK) ||
@@ -140,7 +140,7 @@ static bool migrate(struct migration *migration, const struct profile *old, stru
 {
     struct plan *plan = migration->plan;
     string_list losses = migration_losses(plan->arena, old);
-    consumer_list users = users_left(migration, old);
+    profile_user_list users = users_left(migration, old);
     size_t steps = plan->steps.count;
 
     if (old->codec == &hardware_profile_codec)

@@ -133,7 +133,7 @@ static size_t count_like(const struct problems *problems, size_t end, const stru
     return count;
 }
 
-/* Faults that were there before do not count, so that a broken object can be mended bit by bit. */
+/* Faults that were there before do not count, so that a broken object can be fixed bit by bit. */
 static bool breaks_no_rule(struct plan *plan, const struct kind *kind, const json_t *before,
                            const json_t *after, struct error *err)
 {
@@ -173,7 +173,7 @@ bool plan_put(struct plan *plan, json_t *doc, struct error *err)
     if (!exists && target.kind->complete)
         target.kind->complete(doc);
     if (target.kind->dated)
-        doc_set(doc, MODIFIED_DATE, json_string(moment_format(plan->arena, plan->now)));
+        doc_set(doc, MODIFIED_DATE, json_string(timestamp_format(plan->arena, plan->now)));
     plan_add(plan, (struct step){ exists ? &step_update : &step_create, target, before, doc });
     return true;
 }

@@ -9,7 +9,7 @@ struct plan {
     struct cluster *before; /* not to be changed, but for what a probe learns */
     struct cluster *after;  /* commands read this, so that each sees the steps before it */
     step_list steps;        /* one for each target */
-    moment now;
+    timestamp_ms now;
     const char *command; /* the batch line or lines that make this plan */
     const char *undoes;  /* the id of the entry that it reverses, or NULL */
 

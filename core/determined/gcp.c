@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A count of GPUs goes with the N1 machines up to a size, or else with the machines named. */
-struct pairing {
+struct gpu_machines {
     int gpus, most_cpus, most_gb;
     const char *machines;
 };
@@ -15,7 +15,7 @@ struct pairing {
  */
 static const struct gpu {
     const char *name, *quota;
-    struct pairing pairings[6];
+    struct gpu_machines pairings[6];
     const char *zones;
 } gpus[] = {
     { "nvidia-tesla-t4",
@@ -69,10 +69,11 @@ static const struct gpu {
       "northamerica-northeast2:* us-west4:*" },
 };
 
-static const char *const families[] = { "n1-standard", "n1-highmem",  "n1-highcpu",  "n1-ultramem",
-                                        "n1-megamem",  "m2-ultramem", "c2-standard", "n2-standard",
-                                        "a2-highgpu",  "a2-megagpu",  "a2-ultragpu", "g2-standard",
-                                        NULL };
+static const char *const owner_groups[] = { "n1-standard", "n1-highmem",  "n1-highcpu",
+                                            "n1-ultramem", "n1-megamem",  "m2-ultramem",
+                                            "c2-standard", "n2-standard", "a2-highgpu",
+                                            "a2-megagpu",  "a2-ultragpu", "g2-standard",
+                                            NULL };
 
 static const struct gpu *find_gpu(const char *name)
 {
@@ -114,7 +115,7 @@ static const char *size_complaint(struct arena *arena, const char *type)
 /* What is wrong with the machine type by itself, or NULL. */
 static const char *type_complaint(struct arena *arena, const char *type)
 {
-    string_list parts = strings_split(arena, type, '-'), known = strings_of(arena, families);
+    string_list parts = strings_split(arena, type, '-'), known = strings_of(arena, owner_groups);
 
     if (parts.count != 3 ||
         (!streq(parts.items[0], "custom") &&
@@ -125,7 +126,7 @@ static const char *type_complaint(struct arena *arena, const char *type)
 }
 
 static const char *pairing_complaint(struct arena *arena, const char *type,
-                                     const struct pairing *pairing)
+                                     const struct gpu_machines *pairing)
 {
     string_list parts = strings_split(arena, type, '-'),
                 machines = strings_split(arena, text_or(pairing->machines, ""), ' ');
@@ -160,7 +161,7 @@ static const char *gpu_complaint(struct arena *arena, const struct machine *mach
         return starts_with(machine->type, "a2-") || starts_with(machine->type, "g2-")
                    ? "that machine always comes with GPUs, which would go unused"
                    : NULL;
-    for (const struct pairing *pairing = gpu->pairings; pairing->gpus; pairing++) {
+    for (const struct gpu_machines *pairing = gpu->pairings; pairing->gpus; pairing++) {
         if (pairing->gpus == machine->gpus)
             return pairing_complaint(arena, machine->type, pairing);
         vec_push(arena, &choices, arena_printf(arena, "%d", pairing->gpus));

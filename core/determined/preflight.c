@@ -84,8 +84,8 @@ static void examine_values(struct findings *findings, const struct deployment *d
 }
 
 /* What det accepts, but does not do as one would expect. */
-static void examine_surprises(struct findings *findings, const struct deployment *deployment,
-                              const struct pool_file *template)
+static void examine_side_effects(struct findings *findings, const struct deployment *deployment,
+                                 const struct pool_file *template)
 {
     const char *old_region = doc_text(deployment->saved, "region");
 
@@ -160,7 +160,7 @@ bool examine_deployment(struct plan *plan, const struct deployment *deployment, 
         return false;
     examine_names(findings, deployment);
     examine_values(findings, deployment);
-    examine_surprises(findings, deployment, &template);
+    examine_side_effects(findings, deployment, &template);
     examine_master_machine(findings, deployment_target(deployment),
                            deployment_get(deployment, "master-instance-type"));
     if (template.path) {

@@ -5,131 +5,134 @@
 #include "core/sim/kueue/kueue.h"
 #include "core/sim/scheduler/shape.h"
 
-struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster)
+struct diagnoser *diagnoser_new(struct arena *arena, const struct cluster *cluster)
 {
-    struct doctor *doctor = arena_new(arena, struct doctor);
+    struct diagnoser *diagnoser = arena_new(arena, struct diagnoser);
 
-    *doctor =
-        (struct doctor){ arena, cluster, cluster_now(cluster), owner_index_new(arena, cluster) };
-    return doctor;
+    *diagnoser =
+        (struct diagnoser){ arena, cluster, cluster_now(cluster), owner_index_new(arena, cluster) };
+    return diagnoser;
 }
 
-const struct sim *doctor_sim(struct doctor *doctor)
+const struct sim *diagnoser_sim(struct diagnoser *diagnoser)
 {
-    if (!cluster_knows(doctor->cluster, KIND_BIT(KIND_NODE)))
+    if (!cluster_knows(diagnoser->cluster, KIND_BIT(KIND_NODE)))
         return NULL;
-    if (!doctor->sim)
-        doctor->sim = sim_new(doctor->arena, doctor->cluster);
-    return doctor->sim;
+    if (!diagnoser->sim)
+        diagnoser->sim = sim_new(diagnoser->arena, diagnoser->cluster);
+    return diagnoser->sim;
 }
 
-struct kueue *doctor_kueue(struct doctor *doctor)
+struct kueue *diagnoser_kueue(struct diagnoser *diagnoser)
 {
-    if (!doctor->kueue)
-        doctor->kueue = kueue_new(doctor->arena, doctor->cluster);
-    return doctor->kueue;
+    if (!diagnoser->kueue)
+        diagnoser->kueue = kueue_new(diagnoser->arena, diagnoser->cluster);
+    return diagnoser->kueue;
 }
 
-const char *doctor_controller_fault(struct doctor *doctor, const char *name)
+const char *diagnoser_controller_fault(struct diagnoser *diagnoser, const char *name)
 {
-    const char **fault = map_get(&doctor->controller_faults, name);
+    const char **fault = map_get(&diagnoser->controller_faults, name);
 
     if (!fault) {
-        fault =
-            map_put(doctor->arena, &doctor->controller_faults, arena_strdup(doctor->arena, name));
-        *fault = controller_fault(doctor->arena, doctor->cluster, name);
+        fault = map_put(diagnoser->arena, &diagnoser->controller_faults,
+                        arena_strdup(diagnoser->arena, name));
+        *fault = controller_fault(diagnoser->arena, diagnoser->cluster, name);
     }
     return *fault;
 }
 
-const struct string_set *doctor_schedulers(struct doctor *doctor)
+const struct string_set *diagnoser_schedulers(struct diagnoser *diagnoser)
 {
-    if (doctor->schedulers)
-        return doctor->schedulers;
-    doctor->schedulers = arena_new(doctor->arena, struct string_set);
-    cluster_each(object, doctor->cluster, KIND_POD)
+    if (diagnoser->schedulers)
+        return diagnoser->schedulers;
+    diagnoser->schedulers = arena_new(diagnoser->arena, struct string_set);
+    cluster_each(object, diagnoser->cluster, KIND_POD)
         if (*as_pod(object)->node_name)
-            set_add(doctor->arena, doctor->schedulers, as_pod(object)->scheduler);
-    return doctor->schedulers;
+            set_add(diagnoser->arena, diagnoser->schedulers, as_pod(object)->scheduler);
+    return diagnoser->schedulers;
 }
 
-static void index_profiles(struct doctor *doctor)
+static void index_profiles(struct diagnoser *diagnoser)
 {
-    profile_list profiles = cluster_profiles(doctor->arena, doctor->cluster);
+    profile_list profiles = cluster_profiles(diagnoser->arena, diagnoser->cluster);
 
     vec_each(profile, &profiles) {
         const struct profile **first =
-            map_put(doctor->arena, &doctor->profiles, profile->object->id.name);
+            map_put(diagnoser->arena, &diagnoser->profiles, profile->object->id.name);
 
         *first = *first ? *first : profile;
-        *map_put(doctor->arena, &doctor->profiles,
-                 arena_printf(doctor->arena, "%s/%s", profile->object->id.namespace,
+        *map_put(diagnoser->arena, &diagnoser->profiles,
+                 arena_printf(diagnoser->arena, "%s/%s", profile->object->id.namespace,
                               profile->object->id.name)) = profile;
     }
 }
 
-const struct profile *doctor_profile(struct doctor *doctor, const char *namespace, const char *name)
+const struct profile *diagnoser_profile(struct diagnoser *diagnoser, const char *namespace,
+                                        const char *name)
 {
     const struct profile **found;
 
-    if (doctor->profiles.count == 0)
-        index_profiles(doctor);
-    found = map_get(&doctor->profiles, arena_printf(doctor->arena, "%s/%s", namespace, name));
-    found = found ? found : map_get(&doctor->profiles, name);
+    if (diagnoser->profiles.count == 0)
+        index_profiles(diagnoser);
+    found = map_get(&diagnoser->profiles, arena_printf(diagnoser->arena, "%s/%s", namespace, name));
+    found = found ? found : map_get(&diagnoser->profiles, name);
     return found ? *found : NULL;
 }
 
 /* Equal for the applicants that get the same brief explanation. */
-static const char *explanation_key(struct arena *arena, struct doctor *doctor,
-                                   const struct applicant *applicant)
+static const char *explanation_key(struct arena *arena, struct diagnoser *diagnoser,
+                                   const struct pending_pod *pending)
 {
-    const struct pod *pod = applicant->pod;
-    const char *shape = pod_room_shape(arena, doctor->sim, pod),
+    const struct pod *pod = pending->pod;
+    const char *shape = pod_room_shape(arena, diagnoser->sim, pod),
                *namespace = pod->object.id.namespace;
-    bool *lacks_room = map_get(&doctor->lacks_room, shape);
+    bool *lacks_room = map_get(&diagnoser->lacks_room, shape);
 
     if (!lacks_room) {
-        lacks_room =
-            map_put(doctor->arena, &doctor->lacks_room, arena_strdup(doctor->arena, shape));
-        *lacks_room = sim_lacks_room(doctor->sim, pod);
+        lacks_room = map_put(diagnoser->arena, &diagnoser->lacks_room,
+                             arena_strdup(diagnoser->arena, shape));
+        *lacks_room = sim_lacks_room(diagnoser->sim, pod);
     }
-    return arena_printf(arena, "%p %s %s", (const void *)applicant->profile,
-                        *namespace_node_selector(doctor->cluster, namespace, "") ? namespace : "",
-                        *lacks_room ? shape : pod_shape(arena, doctor->sim, pod));
+    return arena_printf(arena, "%p %s %s", (const void *)pending->profile,
+                        *namespace_node_selector(diagnoser->cluster, namespace, "") ? namespace
+                                                                                    : "",
+                        *lacks_room ? shape : pod_shape(arena, diagnoser->sim, pod));
 }
 
-/* The findings about the applicant's shape, which have no subject. Empty if it fits. */
-static const struct findings *explain_shape(struct doctor *doctor, struct applicant applicant)
+/* The findings about the pod's shape, which have no subject. Empty if it fits. */
+static const struct findings *explain_shape(struct diagnoser *diagnoser, struct pending_pod pending)
 {
     struct arena scratch = { 0 };
-    const char *key = explanation_key(&scratch, doctor, &applicant);
-    struct findings *findings = map_get(&doctor->explanations, key);
+    const char *key = explanation_key(&scratch, diagnoser, &pending);
+    struct findings *findings = map_get(&diagnoser->explanations, key);
 
     if (!findings) {
-        findings = map_put(doctor->arena, &doctor->explanations, arena_strdup(doctor->arena, key));
-        findings->arena = doctor->arena;
-        applicant.subject = "";
-        explain_unplaced(doctor->sim, &applicant, findings);
+        findings = map_put(diagnoser->arena, &diagnoser->explanations,
+                           arena_strdup(diagnoser->arena, key));
+        findings->arena = diagnoser->arena;
+        pending.subject = "";
+        explain_unplaced(diagnoser->sim, &pending, findings);
     }
     arena_release(&scratch);
     return findings;
 }
 
-bool doctor_explain_unplaced(struct doctor *doctor, const struct applicant *applicant,
-                             struct findings *findings)
+bool diagnoser_explain_unplaced(struct diagnoser *diagnoser, const struct pending_pod *pending,
+                                struct findings *findings)
 {
     const struct findings *shared;
 
-    if (!doctor_sim(doctor))
+    if (!diagnoser_sim(diagnoser))
         return false;
-    if (!applicant->brief)
-        return explain_unplaced(doctor->sim, applicant, findings);
-    shared = explain_shape(doctor, *applicant);
+    if (!pending->brief)
+        return explain_unplaced(diagnoser->sim, pending, findings);
+    shared = explain_shape(diagnoser, *pending);
     vec_each(finding, &shared->list) {
         struct finding own = *finding;
 
-        own.target = applicant->target;
-        own.summary = arena_printf(findings->arena, "%s%s", applicant->subject, finding->summary);
+        own.target = pending->target;
+        own.summary = arena_printf(findings->arena, "%s%s", pending->subject, finding->summary);
         vec_push(findings->arena, &findings->list, finding_copy(findings->arena, &own));
     }
     return shared->list.count > 0;
@@ -143,7 +146,7 @@ void note_unseen(const struct cluster *cluster, kind_set kinds, struct target ta
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         if (!cluster_knows(cluster, kinds & KIND_BIT(id)))
             strings_add_once(findings->arena,
-                             cluster->shelves[id].coverage == COVERAGE_PARTIAL ? &partial : &unseen,
+                             cluster->stores[id].coverage == COVERAGE_PARTIAL ? &partial : &unseen,
                              kind_get(id)->plural);
     if (unseen.count + partial.count == 0)
         return;

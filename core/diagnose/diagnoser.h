@@ -12,7 +12,7 @@
 #include "core/sim/scheduler/sim.h"
 
 /* What a diagnosis reads. It makes do with whatever of that can be read. */
-#define KINDS_DOCTOR                                                                               \
+#define KINDS_DIAGNOSIS                                                                            \
     (KINDS_SIM | KINDS_ADMISSION | KINDS_WITH_PODS | KINDS_POD_SET | KINDS_PROFILE |               \
      KINDS_DASHBOARD | KINDS_KUEUE | KIND_BIT(KIND_EVENT))
 /* What a project's diagnosis and an audit read besides. */
@@ -24,12 +24,12 @@
 #define KINDS_OLD_WEBHOOK KIND_BIT(KIND_ENDPOINTS)
 
 /* What the diagnoses of one cluster share. */
-struct doctor {
+struct diagnoser {
     struct arena *arena;
     const struct cluster *cluster;
-    moment now;
+    timestamp_ms now;
     struct owner_index *owners;
-    bool surveying; /* only each first sentence will be read */
+    bool brief; /* only each first sentence will be read */
 
     /* Each is made when it is first needed. */
     struct sim *sim;
@@ -43,17 +43,18 @@ struct doctor {
 };
 
 /* Lives in `arena`, and borrows from `cluster`, which must not change meanwhile. */
-struct doctor *doctor_new(struct arena *arena, const struct cluster *cluster);
+struct diagnoser *diagnoser_new(struct arena *arena, const struct cluster *cluster);
 /* The queues as they stand, which the caller must leave so. */
-struct kueue *doctor_kueue(struct doctor *doctor);
+struct kueue *diagnoser_kueue(struct diagnoser *diagnoser);
 /* The events about the object, oldest first. */
-event_list doctor_events(struct doctor *doctor, const struct object *object);
+event_list diagnoser_events(struct diagnoser *diagnoser, const struct object *object);
 
 /* For an object of KINDS_WITH_PODS. Adds the root cause first, or nothing if it is well. */
-void diagnose_workload(struct doctor *doctor, const struct object *object,
+void diagnose_workload(struct diagnoser *diagnoser, const struct object *object,
                        struct findings *findings);
 /* What refuses new work in the project, and what is stuck in it. */
-void diagnose_project(struct doctor *doctor, const char *namespace, struct findings *findings);
+void diagnose_project(struct diagnoser *diagnoser, const char *namespace,
+                      struct findings *findings);
 /* Adds the finding for an API server's refusal to create something; false if it is of no known
  * sort. */
 bool diagnose_refusal(const struct cluster *cluster, struct target target, const char *subject,
@@ -62,18 +63,18 @@ bool diagnose_refusal(const struct cluster *cluster, struct target target, const
 void note_unseen(const struct cluster *cluster, kind_set kinds, struct target target,
                  struct findings *findings);
 
-struct ailment {
-    const struct object *workload; /* the top of its family */
+struct stuck_workload {
+    const struct object *workload; /* the top of its owner tree */
     struct finding finding;        /* the root cause */
 };
 
-typedef VEC(struct ailment) ailment_list;
+typedef VEC(struct stuck_workload) stuck_list;
 
 /* A search for every workload with an error or a warning. Set the first two and zero the rest. */
 struct stuck_search {
-    struct doctor *doctor;
+    struct diagnoser *diagnoser;
     const char *namespace; /* NULL for all */
-    ailment_list found;    /* in the doctor's arena; by cause and then by name, once it has ended */
+    stuck_list found; /* in the diagnoser's arena; by cause and then by name, once it has ended */
     enum kind_id kind;
     size_t position;
 };

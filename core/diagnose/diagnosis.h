@@ -6,17 +6,17 @@
 #include "core/model/owners.h"
 
 /* How long a controller or scheduler may take to notice a new object. */
-enum { PATIENCE_MS = 60 * 1000 };
+enum { GRACE_MS = 60 * 1000 };
 
 /* How an API server says that no role allows a request. */
 #define FORBIDDEN_WORDS "is forbidden: User \""
 
-struct patient {
-    struct doctor *doctor;
+struct diagnosis {
+    struct diagnoser *diagnoser;
     struct arena *arena;
     const struct cluster *cluster;
     const struct object *object; /* what was asked about */
-    const struct object *root;   /* the top of its family */
+    const struct object *root;   /* the top of its owner tree */
     const char *title;
     pod_list pods;
     struct findings *findings;
@@ -24,51 +24,52 @@ struct patient {
 
 /* doctor.c */
 /* NULL if the nodes are unknown. */
-const struct sim *doctor_sim(struct doctor *doctor);
+const struct sim *diagnoser_sim(struct diagnoser *diagnoser);
 
 /* explain_unplaced, which is false too if the nodes are unknown. A brief one is made once for each
  * shape. */
-bool doctor_explain_unplaced(struct doctor *doctor, const struct applicant *applicant,
-                             struct findings *findings);
+bool diagnoser_explain_unplaced(struct diagnoser *diagnoser, const struct pending_pod *pending,
+                                struct findings *findings);
 /* See controller_fault. */
-const char *doctor_controller_fault(struct doctor *doctor, const char *name);
+const char *diagnoser_controller_fault(struct diagnoser *diagnoser, const char *name);
 /* The names of the schedulers that have placed a pod. */
-const struct string_set *doctor_schedulers(struct doctor *doctor);
+const struct string_set *diagnoser_schedulers(struct diagnoser *diagnoser);
 /* The profile of that name, the one in `namespace` if there are several; or NULL. */
-const struct profile *doctor_profile(struct doctor *doctor, const char *namespace,
-                                     const char *name);
+const struct profile *diagnoser_profile(struct diagnoser *diagnoser, const char *namespace,
+                                        const char *name);
 
 /* events.c: each returns NULL if there is no such event. */
 /* The object's newest event that has this reason and holds this text, or NULL. "" matches all. */
-const struct event *latest_event(struct doctor *doctor, const struct object *object,
+const struct event *latest_event(struct diagnoser *diagnoser, const struct object *object,
                                  const char *reason, const char *text);
 /* Whether it says that a controller could not create something. */
 bool is_complaint(const struct event *event);
 /* The newest such event of any controller below the object, even one that is not in the cluster. */
-const struct event *latest_complaint_below(struct doctor *doctor, const struct object *object);
+const struct event *latest_complaint_below(struct diagnoser *diagnoser,
+                                           const struct object *object);
 /* The job's newest pull that never ended. Its pod is gone, so the name must tell whose it was. */
-const struct event *unfinished_pull_of_job(struct doctor *doctor, const char *namespace,
+const struct event *unfinished_pull_of_job(struct diagnoser *diagnoser, const char *namespace,
                                            const char *job);
 
-/* The pod as an applicant, with the profile that it or its workload was made from. */
-struct applicant applicant_of(struct patient *patient, const struct pod *pod, struct target target,
-                              const char *subject);
+/* The pod, with the profile that it or its workload was made from. */
+struct pending_pod pending_pod_of(struct diagnosis *diagnosis, const struct pod *pod,
+                                  struct target target, const char *subject);
 /* Whether it has run to its end, well or badly. */
 bool workload_has_ended(const json_t *doc);
 
 /* lsf_pending.c: a rule like those of pending.c. */
-bool rule_lsf_pod(struct patient *patient, const struct pod *pod, const char *subject);
-/* pod_health.c: adds what is wrong with the patient's pods, one finding for each cause. */
-void examine_pods(struct patient *patient);
+bool rule_lsf_pod(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+/* pod_health.c: adds what is wrong with the diagnosis's pods, one finding for each cause. */
+void examine_pods(struct diagnosis *diagnosis);
 /* terminating.c: whether it is still there well past its grace period, and the rule for that. */
-bool pod_outstays(const struct pod *pod, moment now);
-bool rule_terminating(struct patient *patient, const struct pod *pod, const char *subject);
+bool pod_is_overdue(const struct pod *pod, timestamp_ms now);
+bool rule_terminating(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 /* pending.c: each is true if it has added a finding about the pod. */
-bool rule_gates(struct patient *patient, const struct pod *pod, const char *subject);
-bool rule_scheduler(struct patient *patient, const struct pod *pod, const char *subject);
-bool rule_placement(struct patient *patient, const struct pod *pod, const char *subject);
+bool rule_gates(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+bool rule_scheduler(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+bool rule_placement(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 /* creation.c: why pods that should exist do not. */
-void examine_creation(struct patient *patient);
+void examine_creation(struct diagnosis *diagnosis);
 
 /* operators.c */
 struct controller {

@@ -18,42 +18,43 @@ static void add_event(struct arena *arena, event_map *map, const char *key,
     vec_push(arena, events, event);
 }
 
-static void index_event(const struct doctor *doctor, struct namespace_events *index,
+static void index_event(const struct diagnoser *diagnoser, struct namespace_events *index,
                         const struct event *event)
 {
     const struct object *owner = NULL;
     const char *name = event->about.name;
 
-    add_event(doctor->arena, &index->by_object, name, event);
+    add_event(diagnoser->arena, &index->by_object, name, event);
     if (is_complaint(event))
-        owner = owner_resolve(doctor->cluster, event->object.id.namespace, &event->about);
+        owner = owner_resolve(diagnoser->cluster, event->object.id.namespace, &event->about);
     if (owner)
-        add_event(doctor->arena, &index->by_workload, top_owner(doctor->cluster, owner)->id.name,
-                  event);
+        add_event(diagnoser->arena, &index->by_workload,
+                  top_owner(diagnoser->cluster, owner)->id.name, event);
     if (!starts_with(event->reason, "Pull"))
         return;
     for (size_t length = strlen(name); length > 0; length--)
         if (!name[length] || name[length] == '-')
-            add_event(doctor->arena, &index->pulls, arena_strndup(doctor->arena, name, length),
-                      event);
+            add_event(diagnoser->arena, &index->pulls,
+                      arena_strndup(diagnoser->arena, name, length), event);
 }
 
-static const struct namespace_events *events_in(struct doctor *doctor, const char *namespace)
+static const struct namespace_events *events_in(struct diagnoser *diagnoser, const char *namespace)
 {
-    struct namespace_events **known = map_get(&doctor->events, namespace), *index;
+    struct namespace_events **known = map_get(&diagnoser->events, namespace), *index;
     struct object_span objects;
     event_list events = { 0 };
 
     if (known)
         return *known;
-    index = arena_new(doctor->arena, struct namespace_events);
-    *map_put(doctor->arena, &doctor->events, arena_strdup(doctor->arena, namespace)) = index;
-    objects = cluster_within(doctor->cluster, KIND_EVENT, namespace);
+    index = arena_new(diagnoser->arena, struct namespace_events);
+    *map_put(diagnoser->arena, &diagnoser->events, arena_strdup(diagnoser->arena, namespace)) =
+        index;
+    objects = cluster_within(diagnoser->cluster, KIND_EVENT, namespace);
     vec_each(object, &objects)
-        vec_push(doctor->arena, &events, as_event(*object));
+        vec_push(diagnoser->arena, &events, as_event(*object));
     events_sort(&events);
     vec_each(event, &events)
-        index_event(doctor, index, *event);
+        index_event(diagnoser, index, *event);
     return index;
 }
 
@@ -73,23 +74,23 @@ static bool is_about(const struct event *event, const struct object *object)
            (!*about->uid || !*object->uid || streq(about->uid, object->uid));
 }
 
-event_list doctor_events(struct doctor *doctor, const struct object *object)
+event_list diagnoser_events(struct diagnoser *diagnoser, const struct object *object)
 {
     event_list named =
-        events_under(&events_in(doctor, object->id.namespace)->by_object, object->id.name);
+        events_under(&events_in(diagnoser, object->id.namespace)->by_object, object->id.name);
     event_list found = { 0 };
 
     vec_each(event, &named)
         if (is_about(*event, object))
-            vec_push(doctor->arena, &found, *event);
+            vec_push(diagnoser->arena, &found, *event);
     return found;
 }
 
-const struct event *latest_event(struct doctor *doctor, const struct object *object,
+const struct event *latest_event(struct diagnoser *diagnoser, const struct object *object,
                                  const char *reason, const char *text)
 {
     event_list named =
-        events_under(&events_in(doctor, object->id.namespace)->by_object, object->id.name);
+        events_under(&events_in(diagnoser, object->id.namespace)->by_object, object->id.name);
 
     for (size_t i = named.count; i-- > 0;) {
         const struct event *event = named.items[i];
@@ -106,11 +107,11 @@ bool is_complaint(const struct event *event)
     return event->warning && (strstr(event->reason, "Create") || strstr(event->message, "webhook"));
 }
 
-const struct event *latest_complaint_below(struct doctor *doctor, const struct object *object)
+const struct event *latest_complaint_below(struct diagnoser *diagnoser, const struct object *object)
 {
-    const struct cluster *cluster = doctor->cluster;
+    const struct cluster *cluster = diagnoser->cluster;
     const char *namespace = object->id.namespace;
-    event_list events = events_under(&events_in(doctor, namespace)->by_workload,
+    event_list events = events_under(&events_in(diagnoser, namespace)->by_workload,
                                      top_owner(cluster, object)->id.name);
     const struct event *latest = NULL;
 
@@ -122,10 +123,10 @@ const struct event *latest_complaint_below(struct doctor *doctor, const struct o
     return latest;
 }
 
-const struct event *unfinished_pull_of_job(struct doctor *doctor, const char *namespace,
+const struct event *unfinished_pull_of_job(struct diagnoser *diagnoser, const char *namespace,
                                            const char *job)
 {
-    event_list pulls = events_under(&events_in(doctor, namespace)->pulls, job);
+    event_list pulls = events_under(&events_in(diagnoser, namespace)->pulls, job);
     const struct event *latest = NULL;
 
     vec_each(event, &pulls)

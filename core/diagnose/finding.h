@@ -92,7 +92,7 @@ struct finding {
     struct target target;
     const char *summary; /* one sentence that stands alone */
     string_list evidence, remedy;
-    const char *fix; /* the gpuadm command that mends it, without the program's name; or NULL */
+    const char *fix; /* the gpuadm command that fixes it, without the program's name; or NULL */
     bool waived;     /* an error that the user has allowed */
 };
 

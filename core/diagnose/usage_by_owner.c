@@ -4,7 +4,8 @@
 
 enum { MOST_HOLDERS = 3 };
 
-void ledger_add(struct arena *arena, ledger *amounts, const char *holder, int64_t amount)
+void owner_usage_add(struct arena *arena, usage_by_owner *amounts, const char *holder,
+                     int64_t amount)
 {
     int64_t *sum = map_put(arena, amounts, holder);
 
@@ -25,7 +26,8 @@ const char *largest_users_text(struct arena *arena, const resource_list *usage,
     return text_or(strings_phrase(arena, &parts, parts.count), "pods that cannot be seen");
 }
 
-const char *ledger_text(struct arena *arena, const ledger *amounts, const char *resource)
+const char *owner_usage_text(struct arena *arena, const usage_by_owner *amounts,
+                             const char *resource)
 {
     resource_list usage = { 0 };
 

@@ -5,12 +5,14 @@
 #include "core/model/resources.h"
 
 /* Zeroed, it is empty. */
-typedef MAP(int64_t) ledger;
+typedef MAP(int64_t) usage_by_owner;
 
 /* Borrows `holder`. */
-void ledger_add(struct arena *arena, ledger *amounts, const char *holder, int64_t amount);
+void owner_usage_add(struct arena *arena, usage_by_owner *amounts, const char *holder,
+                     int64_t amount);
 /* "genomics/fold (4), vision/augment (2) and 3 more" */
-const char *ledger_text(struct arena *arena, const ledger *amounts, const char *resource);
+const char *owner_usage_text(struct arena *arena, const usage_by_owner *amounts,
+                             const char *resource);
 /* The same for amounts that are named after their holders and sorted already. */
 const char *largest_users_text(struct arena *arena, const resource_list *usage,
                                const char *resource);

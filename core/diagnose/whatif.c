@@ -22,27 +22,27 @@ void explain_pending_submission(const struct submission *submission, struct find
 {
     if (!submission->pending)
         return;
-    explain_ruling(submission->kueue, submission->pending, submission->candidate->target,
-                   subject_of(findings->arena, submission->candidate), findings);
+    explain_inadmissible(submission->kueue, submission->pending, submission->candidate->target,
+                         subject_of(findings->arena, submission->candidate), findings);
     finding_evidence(findings, "Kueue would say: %s",
                      text_or(submission->pending->message, "nothing"));
 }
 
 /* With the pods that did fit on their nodes, the next one shows what is missing. */
 static void explain_shortage(const struct sim *sim, const struct submission *submission,
-                             struct applicant applicant, struct findings *findings)
+                             struct pending_pod pending, struct findings *findings)
 {
     bool several = submission->sets.count > 1;
 
     vec_each(set, &submission->sets) {
         if ((int64_t)set->nodes.count == set->count)
             continue;
-        applicant.pod = set->pod;
+        pending.pod = set->pod;
         if (several || set->count > 1)
-            applicant.subject = arena_printf(findings->arena, "Replica %zu of %lld%s%s",
-                                             set->nodes.count + 1, (long long)set->count,
-                                             several ? " in " : "", several ? set->name : "");
-        explain_unplaced(sim, &applicant, findings);
+            pending.subject = arena_printf(findings->arena, "Replica %zu of %lld%s%s",
+                                           set->nodes.count + 1, (long long)set->count,
+                                           several ? " in " : "", several ? set->name : "");
+        explain_unplaced(sim, &pending, findings);
     }
 }
 
@@ -50,13 +50,13 @@ void explain_submitted_pods(const struct simulation *simulation,
                             const struct submission *submission, struct findings *findings)
 {
     const struct candidate *candidate = submission->candidate;
-    struct applicant applicant = { NULL, candidate->target, subject_of(findings->arena, candidate),
+    struct pending_pod pending = { NULL, candidate->target, subject_of(findings->arena, candidate),
                                    candidate->profile };
     quota_list charged = { 0 };
 
     if (submission->refusal)
         finding_add(findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, candidate->target,
-                    "%s would be refused: %s", applicant.subject, submission->refusal);
+                    "%s would be refused: %s", pending.subject, submission->refusal);
     vec_each(line, &submission->quota) {
         struct quota_line *all = vec_add(findings->arena, &charged);
 
@@ -64,9 +64,9 @@ void explain_submitted_pods(const struct simulation *simulation,
         all->wanted = quantity_times(line->wanted, submission->replicas);
     }
     if (quota_exceeded(&charged))
-        explain_quota(simulation->cluster, &applicant, quota_exceeded(&charged), findings);
+        explain_quota(simulation->cluster, &pending, quota_exceeded(&charged), findings);
     if (simulation->sim && !submission->placed && !submission->flavors_unknown)
-        explain_shortage(simulation->sim, submission, applicant, findings);
+        explain_shortage(simulation->sim, submission, pending, findings);
 }
 
 void diagnose_profile(struct arena *arena, const struct cluster *cluster,
@@ -96,21 +96,21 @@ void diagnose_profile(struct arena *arena, const struct cluster *cluster,
         explain_submitted_pods(simulation, submission, findings);
 }
 
-static struct doctor *doctor_of_sim(struct arena *arena, struct sim *sim)
+static struct diagnoser *diagnoser_of_sim(struct arena *arena, struct sim *sim)
 {
-    struct doctor *doctor = doctor_new(arena, sim->cluster);
+    struct diagnoser *diagnoser = diagnoser_new(arena, sim->cluster);
 
-    doctor->sim = sim;
-    return doctor;
+    diagnoser->sim = sim;
+    return diagnoser;
 }
 
-static void explain_stranded(struct doctor *doctor, const struct pod *pod, enum severity severity,
-                             const char *state, struct findings *findings)
+static void explain_stranded(struct diagnoser *diagnoser, const struct pod *pod,
+                             enum severity severity, const char *state, struct findings *findings)
 {
     struct findings why = { .arena = findings->arena };
 
-    doctor_explain_unplaced(doctor, &(struct applicant){ pod, pod->object.id, "It", .brief = true },
-                            &why);
+    diagnoser_explain_unplaced(
+        diagnoser, &(struct pending_pod){ pod, pod->object.id, "It", .brief = true }, &why);
     finding_add(findings, severity, CAUSE_UNPLACEABLE, pod->object.id, "%s %s",
                 target_text(findings->arena, pod->object.id), state);
     vec_each(finding, &why.list)
@@ -156,19 +156,19 @@ static void explain_budget(const struct budget *budget, struct findings *finding
 void explain_drain(const struct simulation *simulation, const struct drain_result *drain,
                    struct findings *findings)
 {
-    struct doctor *doctor = doctor_of_sim(findings->arena, simulation->sim);
+    struct diagnoser *diagnoser = diagnoser_of_sim(findings->arena, simulation->sim);
     preemption_map preemptions = { 0 };
 
     vec_each(move, &drain->moves) {
         const struct pod *pod = move->pod;
 
-        if (move->fate == FATE_LOST)
+        if (move->outcome == MOVE_LOST)
             finding_add(findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, pod->object.id,
                         "%s has no controller, so it would be lost for good",
                         target_text(findings->arena, pod->object.id));
-        if (move->fate != FATE_STRANDED)
+        if (move->outcome != MOVE_STRANDED)
             continue;
-        explain_stranded(doctor, pod, SEVERITY_ERROR, "would be left without a node", findings);
+        explain_stranded(diagnoser, pod, SEVERITY_ERROR, "would be left without a node", findings);
         cite_preemption(simulation->sim, pod, &preemptions, findings);
         if (node_admits_pod(sim_find_node(simulation->sim, pod->node_name)->node, pod))
             finding_evidence(findings, "It tolerates the cordon, so it would return to %s",
@@ -180,9 +180,9 @@ void explain_drain(const struct simulation *simulation, const struct drain_resul
 
 void explain_added_nodes(const struct added_nodes *added, struct findings *findings)
 {
-    struct doctor *doctor = doctor_of_sim(findings->arena, added->sim);
+    struct diagnoser *diagnoser = diagnoser_of_sim(findings->arena, added->sim);
 
     vec_each(move, &added->moves)
         if (!move->to)
-            explain_stranded(doctor, move->pod, SEVERITY_NOTE, "would still wait", findings);
+            explain_stranded(diagnoser, move->pod, SEVERITY_NOTE, "would still wait", findings);
 }

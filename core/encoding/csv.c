@@ -42,8 +42,8 @@ static string_list as_header(struct arena *arena, const string_list *cells)
 }
 
 /* Returns the separator, or NUL; `text` and `line` are then past the header. */
-static char find_header(struct arena *arena, const char **text, size_t *line, const char *landmark,
-                        struct csv *csv)
+static char find_header(struct arena *arena, const char **text, size_t *line,
+                        const char *key_column, struct csv *csv)
 {
     enum { MOST_TITLE_ROWS = 20 };
 
@@ -56,7 +56,7 @@ static char find_header(struct arena *arena, const char **text, size_t *line, co
 
             read_record(arena, &at, *separator, &number, &cells);
             csv->header = as_header(arena, &cells);
-            if (strings_contain(&csv->header, landmark)) {
+            if (strings_contain(&csv->header, key_column)) {
                 *text = at;
                 *line = number;
                 return *separator;
@@ -66,15 +66,15 @@ static char find_header(struct arena *arena, const char **text, size_t *line, co
     return '\0';
 }
 
-bool csv_read(struct arena *arena, const char *text, const char *label, const char *landmark,
+bool csv_read(struct arena *arena, const char *text, const char *label, const char *key_column,
               struct csv *csv, struct error *err)
 {
     size_t line = 1;
-    char separator = find_header(arena, &text, &line, landmark, csv);
+    char separator = find_header(arena, &text, &line, key_column, csv);
 
     if (!separator)
         return fail(err, ERROR_INVALID, "%s:1: there is no header with the column %s", label,
-                    landmark);
+                    key_column);
     while (*text) {
         struct csv_row row = { line };
         size_t filled = 0;

@@ -17,8 +17,9 @@ struct csv {
     VEC(struct csv_row) rows;
 };
 
-/* The header is the first row that has the column `landmark`. Errors start with "label:line: ". */
-bool csv_read(struct arena *arena, const char *text, const char *label, const char *landmark,
+/* The header is the first row that has the column `key_column`. Errors start with "label:line: ".
+ */
+bool csv_read(struct arena *arena, const char *text, const char *label, const char *key_column,
               struct csv *csv, struct error *err);
 /* "" if the row is too short or there is no such column. */
 const char *csv_cell(const struct csv *csv, const struct csv_row *row, const char *column);

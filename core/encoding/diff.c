@@ -14,7 +14,7 @@ struct edit {
     size_t old_line, new_line; /* lines of each text that come before this one */
 };
 
-struct script {
+struct edit_script {
     struct arena *arena;
     string_list old, new;
     size_t old_done, new_done;
@@ -29,7 +29,7 @@ static string_list lines_of(struct arena *arena, const char *text)
     return lines;
 }
 
-static void record(struct script *script, char mark)
+static void record(struct edit_script *script, char mark)
 {
     struct edit *edit = vec_add(script->arena, &script->edits);
 
@@ -58,7 +58,7 @@ static uint16_t *common_lengths(const char **old, size_t rows, const char **new,
 }
 
 /* Walks the next `rows` old and `columns` new lines along their longest common subsequence. */
-static void record_middle(struct script *script, size_t rows, size_t columns)
+static void record_middle(struct edit_script *script, size_t rows, size_t columns)
 {
     const char **old = script->old.items + script->old_done;
     const char **new = script->new.items + script->new_done;
@@ -82,7 +82,7 @@ static void record_middle(struct script *script, size_t rows, size_t columns)
     free(common);
 }
 
-static void record_all(struct script *script)
+static void record_all(struct edit_script *script)
 {
     const char **old = script->old.items, **new = script->new.items;
     size_t rows = script->old.count, columns = script->new.count;
@@ -97,7 +97,7 @@ static void record_all(struct script *script)
         record(script, ' ');
 }
 
-static bool near_a_change(const struct script *script, size_t at)
+static bool near_a_change(const struct edit_script *script, size_t at)
 {
     for (size_t i = at - min_size(at, CONTEXT); i <= at + CONTEXT && i < script->edits.count; i++)
         if (script->edits.items[i].mark != ' ')
@@ -121,7 +121,7 @@ static void write_hunk(struct buf *out, const struct edit *edits, size_t count)
 
 const char *diff_lines(struct arena *arena, const char *before, const char *after)
 {
-    struct script script = {
+    struct edit_script script = {
         .arena = arena,
         .old = lines_of(arena, before),
         .new = lines_of(arena, after),

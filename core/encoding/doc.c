@@ -179,14 +179,14 @@ const char *doc_path_join(struct arena *arena, const char *path, const char *key
 json_t *doc_string(const char *text)
 {
     json_t *string = text ? json_string(text) : json_null();
-    struct buf mended = { 0 };
+    struct buf repaired = { 0 };
 
     if (string || !text)
         return string;
     while (*text)
-        utf8_put(&mended, utf8_next(&text));
-    string = json_string(buf_text(&mended));
-    buf_release(&mended);
+        utf8_put(&repaired, utf8_next(&text));
+    string = json_string(buf_text(&repaired));
+    buf_release(&repaired);
     return string;
 }
 

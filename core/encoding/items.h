@@ -6,16 +6,16 @@
 #include <jansson.h>
 
 /* The fields of an object that are worth parsing. Lists are looked through. */
-struct sieve {
-    const char *key;            /* "*" stands for all further keys; NULL ends the table */
-    const struct sieve *inside; /* NULL keeps the whole value */
+struct field_mask {
+    const char *key;                 /* "*" stands for all further keys; NULL ends the table */
+    const struct field_mask *inside; /* NULL keeps the whole value */
     bool drop;
     /*
-     * For a field that is rarely of interest: unless its text holds one of these NULL-ended cues,
-     * it is sifted with `otherwise` instead, or dropped if that is NULL.
+     * For a field that is rarely of interest: unless its text holds one of these NULL-ended
+     * markers, it is masked with `otherwise` instead, or dropped if that is NULL.
      */
-    const char *const *cues;
-    const struct sieve *otherwise;
+    const char *const *keep_if_contains;
+    const struct field_mask *otherwise;
 };
 
 /*
@@ -25,7 +25,7 @@ struct sieve {
  */
 struct item_sink {
     /* What to keep of an item whose own kind is `kind` ("" if none); NULL skips it. JSON only. */
-    const struct sieve *(*want)(void *context, const json_t *head, const char *kind);
+    const struct field_mask *(*want)(void *context, const json_t *head, const char *kind);
     /* If NULL, `items` is a field like any other. YAML only. */
     bool (*item)(void *context, const json_t *head, json_t *item, size_t line, struct error *err);
     bool (*document)(void *context, json_t *document, size_t line, struct error *err);

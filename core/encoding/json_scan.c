@@ -111,57 +111,59 @@ bool scan_key_is(struct scan_key key, const char *text)
            memcmp(key.text, text, key.length) == 0;
 }
 
-static const struct sieve *rule_for(const struct sieve *sieve, struct scan_key key)
+static const struct field_mask *rule_for(const struct field_mask *mask, struct scan_key key)
 {
-    for (; sieve->key; sieve++)
-        if (*sieve->key == '*' || scan_key_is(key, sieve->key))
-            return sieve->drop ? NULL : sieve;
+    for (; mask->key; mask++)
+        if (*mask->key == '*' || scan_key_is(key, mask->key))
+            return mask->drop ? NULL : mask;
     return NULL;
 }
 
-static bool sift(struct scan *scan, const struct sieve *sieve, size_t depth, struct buf *out);
+static bool project(struct scan *scan, const struct field_mask *mask, size_t depth,
+                    struct buf *out);
 
 /* Looks ahead at the next value. One that cannot be read counts, so that sifting reports it. */
-static bool holds_cue(struct scan ahead, const char *const *cues)
+static bool contains_marker(struct scan ahead, const char *const *keep_if_contains)
 {
     const char *start = ahead.at;
 
     if (!scan_skip(&ahead))
         return true;
-    while (*cues && !memmem(start, (size_t)(ahead.at - start), *cues, strlen(*cues)))
-        cues++;
-    return *cues != NULL;
+    while (*keep_if_contains &&
+           !memmem(start, (size_t)(ahead.at - start), *keep_if_contains, strlen(*keep_if_contains)))
+        keep_if_contains++;
+    return *keep_if_contains != NULL;
 }
 
 /* One element of a list or one member of an object; `out` gets a comma after what is kept. */
-static bool sift_part(struct scan *scan, bool is_member, const struct sieve *sieve, size_t depth,
-                      struct buf *out)
+static bool project_part(struct scan *scan, bool is_member, const struct field_mask *mask,
+                         size_t depth, struct buf *out)
 {
     if (is_member) {
         struct scan_key key = { "" };
 
         if (!scan_key(scan, &key))
             return false;
-        if (!(sieve = rule_for(sieve, key)))
+        if (!(mask = rule_for(mask, key)))
             return scan_skip(scan);
-        if (!sieve->cues || holds_cue(*scan, sieve->cues))
-            sieve = sieve->inside;
-        else if (!(sieve = sieve->otherwise))
+        if (!mask->keep_if_contains || contains_marker(*scan, mask->keep_if_contains))
+            mask = mask->inside;
+        else if (!(mask = mask->otherwise))
             return scan_skip(scan);
         buf_add(out, key.text - 1, (size_t)(scan->at - key.text) + 1);
     }
-    if (!sift(scan, sieve, depth + 1, out))
+    if (!project(scan, mask, depth + 1, out))
         return false;
     buf_putc(out, ',');
     return true;
 }
 
-static bool sift(struct scan *scan, const struct sieve *sieve, size_t depth, struct buf *out)
+static bool project(struct scan *scan, const struct field_mask *mask, size_t depth, struct buf *out)
 {
     char opener = scan_peek(scan), closer = opener == '{' ? '}' : ']';
     const char *start = scan->at;
 
-    if (!sieve || (opener != '{' && opener != '[')) {
+    if (!mask || (opener != '{' && opener != '[')) {
         if (!scan_skip(scan))
             return false;
         buf_add(out, start, (size_t)(scan->at - start));
@@ -174,7 +176,7 @@ static bool sift(struct scan *scan, const struct sieve *sieve, size_t depth, str
         if (++scan->values > LIMIT_OBJECT_VALUES)
             return stop(scan, SCAN_TOO_MANY);
         if ((!first && !scan_expect(scan, ',')) ||
-            !sift_part(scan, opener == '{', sieve, depth, out))
+            !project_part(scan, opener == '{', mask, depth, out))
             return false;
     }
     buf_truncate(out, out->length - (out->data[out->length - 1] == ','));
@@ -182,9 +184,9 @@ static bool sift(struct scan *scan, const struct sieve *sieve, size_t depth, str
     return true;
 }
 
-bool scan_sift(struct scan *scan, const struct sieve *sieve, struct buf *out)
+bool scan_project(struct scan *scan, const struct field_mask *mask, struct buf *out)
 {
-    return sift(scan, sieve, 0, out);
+    return project(scan, mask, 0, out);
 }
 
 bool scan_find(struct scan *scan, const char *key)
@@ -244,16 +246,16 @@ json_t *json_parse_text(const char *text, size_t length, size_t *line, struct er
     return json;
 }
 
-json_t *json_parse_sifted(const char *text, size_t length, const struct sieve *sieve)
+json_t *json_parse_masked(const char *text, size_t length, const struct field_mask *mask)
 {
     struct scan scan = { .at = text, .end = text + length };
-    struct buf sifted = { 0 };
+    struct buf projected = { 0 };
     struct error ignored;
     size_t line;
-    json_t *json = scan_sift(&scan, sieve, &sifted)
-                       ? json_parse_text(sifted.data, sifted.length, &line, &ignored)
+    json_t *json = scan_project(&scan, mask, &projected)
+                       ? json_parse_text(projected.data, projected.length, &line, &ignored)
                        : NULL;
 
-    buf_release(&sifted);
+    buf_release(&projected);
     return json;
 }

@@ -31,12 +31,12 @@ bool scan_expect(struct scan *scan, char byte);
 bool scan_key(struct scan *scan, struct scan_key *key);
 bool scan_key_is(struct scan_key key, const char *text);
 bool scan_skip(struct scan *scan);
-/* Appends the value to `out`, less what `sieve` drops. NULL keeps all. */
-bool scan_sift(struct scan *scan, const struct sieve *sieve, struct buf *out);
+/* Appends the value to `out`, less what `mask` drops. NULL keeps all. */
+bool scan_project(struct scan *scan, const struct field_mask *mask, struct buf *out);
 /* Steps into the object at `at`, up to the value of `key`. False with SCAN_OK if it has none. */
 bool scan_find(struct scan *scan, const char *key);
 
-/* Parses sifted text; a new reference, or NULL with `err` set and `*line` counted from 1. */
+/* Parses masked text; a new reference, or NULL with `err` set and `*line` counted from 1. */
 json_t *json_parse_text(const char *text, size_t length, size_t *line, struct error *err);
-/* Sifts and parses one value; a new reference, or NULL if the text is not JSON. */
-json_t *json_parse_sifted(const char *text, size_t length, const struct sieve *sieve);
+/* Masks and parses one value; a new reference, or NULL if the text is not JSON. */
+json_t *json_parse_masked(const char *text, size_t length, const struct field_mask *mask);

@@ -71,7 +71,8 @@ static void peek_kind(const struct json_stream *stream, struct scan scan, char *
 static bool deliver_item(struct json_stream *stream, size_t line, struct error *err)
 {
     size_t inner_line;
-    json_t *item = json_parse_text(stream->sifted.data, stream->sifted.length, &inner_line, err);
+    json_t *item =
+        json_parse_text(stream->projected.data, stream->projected.length, &inner_line, err);
     bool ok = item && stream->sink.item(stream->sink.context, stream->head, item, line + 1, err);
 
     json_decref(item);
@@ -83,7 +84,7 @@ static bool deliver_item(struct json_stream *stream, size_t line, struct error *
 static bool read_item(struct json_stream *stream, struct scan *scan, struct error *err)
 {
     const char *start = scan->at;
-    const struct sieve *sieve;
+    const struct field_mask *mask;
     char kind[64];
     size_t line;
 
@@ -98,13 +99,13 @@ static bool read_item(struct json_stream *stream, struct scan *scan, struct erro
     scan_peek(scan);
     line = stream->line + count_lines(start, scan->at);
     peek_kind(stream, *scan, kind, sizeof(kind));
-    sieve = stream->sink.want(stream->sink.context, stream->head, kind);
-    buf_truncate(&stream->sifted, 0);
-    if (!(sieve ? scan_sift(scan, sieve, &stream->sifted) : scan_skip(scan)))
+    mask = stream->sink.want(stream->sink.context, stream->head, kind);
+    buf_truncate(&stream->projected, 0);
+    if (!(mask ? scan_project(scan, mask, &stream->projected) : scan_skip(scan)))
         return false;
     stream->wants_comma = true;
     /* An item that is too large is not parsed; read_all reports it. */
-    return !sieve || scan->at - start > LIMIT_OBJECT_BYTES || deliver_item(stream, line, err);
+    return !mask || scan->at - start > LIMIT_OBJECT_BYTES || deliver_item(stream, line, err);
 }
 
 static bool read_piece(struct json_stream *stream, struct scan *scan, struct error *err)
@@ -172,7 +173,7 @@ void json_stream_release(struct json_stream *stream)
 {
     buf_release(&stream->unread);
     buf_release(&stream->envelope);
-    buf_release(&stream->sifted);
+    buf_release(&stream->projected);
     json_decref(stream->head);
     *stream = (struct json_stream){ .sink = stream->sink };
 }

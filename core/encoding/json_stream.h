@@ -13,7 +13,7 @@ struct json_stream {
 
     enum json_stream_state state;
     bool wants_comma;
-    struct buf unread, envelope, sifted;
+    struct buf unread, envelope, projected;
     size_t retry_at; /* an unfinished item is scanned again only once `unread` is this long */
     size_t document_line;
     json_t *head;

@@ -5,7 +5,7 @@
 
 #include <yaml.h>
 
-struct search {
+struct path_search {
     struct arena arena;
     yaml_parser_t parser;
     yaml_event_t event;
@@ -13,7 +13,7 @@ struct search {
     size_t line;
 };
 
-static bool advance(struct search *search)
+static bool advance(struct path_search *search)
 {
     yaml_event_delete(&search->event);
     return yaml_parser_parse(&search->parser, &search->event) &&
@@ -26,7 +26,7 @@ static bool leads_to(const char *path, const char *wanted)
 }
 
 /* Passes over the value at the current event. `path` is NULL once it cannot lead to the field. */
-static bool walk(struct search *search, const char *path, size_t depth)
+static bool walk(struct path_search *search, const char *path, size_t depth)
 {
     bool mapping = search->event.type == YAML_MAPPING_START_EVENT;
 
@@ -54,7 +54,7 @@ static bool walk(struct search *search, const char *path, size_t depth)
 
 size_t yaml_locate(const char *text, size_t first_line, const char *path)
 {
-    struct search search = { .wanted = path, .line = first_line };
+    struct path_search search = { .wanted = path, .line = first_line };
 
     yaml_parser_initialize(&search.parser);
     yaml_parser_set_input_string(&search.parser, (const unsigned char *)text, strlen(text));

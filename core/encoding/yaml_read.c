@@ -10,7 +10,7 @@
 
 enum { VALUE_COST = 64 };
 
-struct reader {
+struct yaml_reader {
     yaml_parser_t parser;
     yaml_event_t event; /* the one being read */
     const char *text;
@@ -39,14 +39,14 @@ static bool fail_as_template(struct error *err)
 }
 
 /* libyaml would take in a scalar of any length before we could count it. */
-static bool outruns_limit(const struct reader *reader)
+static bool outruns_limit(const struct yaml_reader *reader)
 {
     return reader->fed - reader->fed_at_event > LIMIT_OBJECT_BYTES;
 }
 
 static int feed_parser(void *context, unsigned char *bytes, size_t room, size_t *given)
 {
-    struct reader *reader = context;
+    struct yaml_reader *reader = context;
 
     if (outruns_limit(reader))
         return false;
@@ -56,7 +56,7 @@ static int feed_parser(void *context, unsigned char *bytes, size_t room, size_t 
     return true;
 }
 
-static bool explain_syntax(struct reader *reader)
+static bool explain_syntax(struct yaml_reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     const char *line;
@@ -87,7 +87,7 @@ static bool explain_syntax(struct reader *reader)
     return false;
 }
 
-static bool advance(struct reader *reader)
+static bool advance(struct yaml_reader *reader)
 {
     yaml_event_delete(&reader->event);
     if (!yaml_parser_parse(&reader->parser, &reader->event))
@@ -97,7 +97,7 @@ static bool advance(struct reader *reader)
     return true;
 }
 
-static bool within_limits(struct reader *reader, size_t depth)
+static bool within_limits(struct yaml_reader *reader, size_t depth)
 {
     reader->deepest = max_size(reader->deepest, depth);
     if (depth > LIMIT_DEPTH)
@@ -112,7 +112,7 @@ static bool within_limits(struct reader *reader, size_t depth)
     return true;
 }
 
-static json_t *read_scalar(struct reader *reader)
+static json_t *read_scalar(struct yaml_reader *reader)
 {
     const char *text = (const char *)reader->event.data.scalar.value;
     const char *tag = text_or((const char *)reader->event.data.scalar.tag, "");
@@ -138,7 +138,7 @@ static json_t *read_scalar(struct reader *reader)
     return value;
 }
 
-static json_t *read_alias(struct reader *reader, size_t depth)
+static json_t *read_alias(struct yaml_reader *reader, size_t depth)
 {
     const char *name = (const char *)reader->event.data.alias.anchor;
     const json_t *anchor = json_object_get(reader->anchors, name);
@@ -156,10 +156,11 @@ static json_t *read_alias(struct reader *reader, size_t depth)
     return json_deep_copy(json_array_get(anchor, 0));
 }
 
-static json_t *read_value(struct reader *reader, size_t depth);
+static json_t *read_value(struct yaml_reader *reader, size_t depth);
 
 /* With a `head`, the elements go to the sink instead of into `list`. */
-static bool read_elements(struct reader *reader, json_t *list, const json_t *head, size_t depth)
+static bool read_elements(struct yaml_reader *reader, json_t *list, const json_t *head,
+                          size_t depth)
 {
     while (advance(reader)) {
         size_t line = reader->line;
@@ -184,7 +185,7 @@ static bool read_elements(struct reader *reader, json_t *list, const json_t *hea
 }
 
 /* As in kubectl, a merge overrides the keys before it, and in a list of merges the first wins. */
-static bool merge(struct reader *reader, json_t *mapping, json_t *source)
+static bool merge(struct yaml_reader *reader, json_t *mapping, json_t *source)
 {
     if (json_is_object(source))
         return json_object_update(mapping, source) == 0;
@@ -195,7 +196,7 @@ static bool merge(struct reader *reader, json_t *mapping, json_t *source)
            fail(reader->err, ERROR_INVALID, "<< takes a mapping or a list of mappings");
 }
 
-static bool read_member(struct reader *reader, json_t *mapping, const char *key, bool merges,
+static bool read_member(struct yaml_reader *reader, json_t *mapping, const char *key, bool merges,
                         size_t depth)
 {
     json_t *value;
@@ -214,7 +215,7 @@ static bool read_member(struct reader *reader, json_t *mapping, const char *key,
     return ok;
 }
 
-static bool read_members(struct reader *reader, json_t *mapping, size_t depth)
+static bool read_members(struct yaml_reader *reader, json_t *mapping, size_t depth)
 {
     bool ok;
 
@@ -243,7 +244,7 @@ static bool read_members(struct reader *reader, json_t *mapping, size_t depth)
     return ok;
 }
 
-static json_t *read_unanchored(struct reader *reader, size_t depth)
+static json_t *read_unanchored(struct yaml_reader *reader, size_t depth)
 {
     json_t *value;
 
@@ -278,7 +279,7 @@ static const char *anchor_of(const yaml_event_t *event)
 }
 
 /* Reads the value that starts at the current event. A new reference, or NULL. */
-static json_t *read_value(struct reader *reader, size_t depth)
+static json_t *read_value(struct yaml_reader *reader, size_t depth)
 {
     size_t cost = reader->cost, deepest = reader->deepest;
     json_t *value;
@@ -298,7 +299,7 @@ static json_t *read_value(struct reader *reader, size_t depth)
     return value;
 }
 
-static bool read_document(struct reader *reader)
+static bool read_document(struct yaml_reader *reader)
 {
     json_t *document;
     size_t line;
@@ -322,7 +323,7 @@ static bool read_document(struct reader *reader)
 bool yaml_read(const char *text, size_t length, const struct item_sink *sink, size_t *line,
                struct error *err)
 {
-    struct reader reader = {
+    struct yaml_reader reader = {
         .text = text, .length = length, .sink = sink, .anchors = json_object(), .err = err
     };
     bool ok;

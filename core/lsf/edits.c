@@ -14,11 +14,11 @@ static void warn_all_jobs(struct lsf_edits *edits, const struct conf *conf, cons
                 "This affects all jobs: %s", effect);
 }
 
-enum demand { EXACTLY, AT_LEAST, ANYTHING };
+enum required_setting { EXACTLY, AT_LEAST, ANYTHING };
 
 struct setting {
     const char *key, *value;
-    enum demand demand;
+    enum required_setting demand;
     const char *effect; /* on jobs that have nothing to do with Kubernetes, or NULL */
 };
 

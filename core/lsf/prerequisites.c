@@ -62,7 +62,7 @@ static struct string_set examine_hosts(struct plan *plan, const struct lsf_tree 
 {
     lsf_host_list hosts = lsf_hosts(tree);
     struct string_set known = { 0 }, managed = { 0 };
-    string_list strangers = { 0 };
+    string_list unknown = { 0 };
 
     vec_each(host, &hosts) {
         const struct object *node = lsf_node_of(plan->after, host);
@@ -80,11 +80,11 @@ static struct string_set examine_hosts(struct plan *plan, const struct lsf_tree 
     }
     cluster_each(node, plan->after, KIND_NODE)
         if (!set_has(&known, node->id.name))
-            vec_push(plan->arena, &strangers, node->id.name);
-    if (strangers.count > 0)
+            vec_push(plan->arena, &unknown, node->id.name);
+    if (unknown.count > 0)
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_HOSTS, conf_target(tree->cluster),
                     "Every node should be an LSF host, and these are not: %s",
-                    strings_phrase(plan->arena, &strangers, 5));
+                    strings_phrase(plan->arena, &unknown, 5));
     return managed;
 }
 

@@ -65,8 +65,8 @@ static void correct_branches(struct conf *conf, const char *name, const struct w
 }
 
 /* Finds the row in one section, or with `uncomment` brings one back; false if there is none. */
-static bool mend_row(struct conf *conf, struct conf_section section, const struct wanted_row *row,
-                     bool uncomment)
+static bool repair_row(struct conf *conf, struct conf_section section, const struct wanted_row *row,
+                       bool uncomment)
 {
     const struct conf_line *header = conf_header(conf, section);
     cell_list columns;
@@ -116,7 +116,7 @@ static bool add_row(struct conf *conf, const char *name, const struct wanted_row
     if (conf_column(&columns, row->cells[0]) == SIZE_MAX)
         return fail(err, ERROR_INVALID, "%s:%zu: the header of the %s section has no column %s",
                     conf->path, header->number, row->section, row->cells[0]);
-    if (!mend_row(conf, section, row, true))
+    if (!repair_row(conf, section, row, true))
         conf_insert(conf, section.end->start, build_row(conf, header, row));
     return true;
 }
@@ -133,7 +133,7 @@ bool table_ensure_row(const struct lsf_tree *tree, struct conf *main, const stru
         correct_branches(*conf, name, row);
         for (struct conf_section section = conf_section(*conf, name, NULL); section.begin;
              section = conf_section(*conf, name, section.end)) {
-            if (mend_row(*conf, section, row, false)) {
+            if (repair_row(*conf, section, row, false)) {
                 *changed = (*conf)->text != before ? *conf : NULL;
                 return true;
             }

@@ -53,7 +53,7 @@ static void add_each(struct object_set *set, const struct shared_set *shared)
 /* The objects of a kind, copied first if another cluster shares them. */
 static struct object_set *own_objects(struct cluster *cluster, enum kind_id id)
 {
-    struct shared_set **shared = &cluster->shelves[id].shared;
+    struct shared_set **shared = &cluster->stores[id].shared;
 
     if (!*shared || (*shared)->references > 1) {
         struct object_set copy = { 0 };
@@ -68,9 +68,9 @@ static struct object_set *own_objects(struct cluster *cluster, enum kind_id id)
 static void replace_objects(struct cluster *cluster, enum kind_id id, struct shared_set *shared)
 {
     if (cluster->is_fork)
-        add_each(&cluster->removed, cluster->shelves[id].shared);
-    shared_release(cluster->shelves[id].shared);
-    cluster->shelves[id].shared = shared;
+        add_each(&cluster->removed, cluster->stores[id].shared);
+    shared_release(cluster->stores[id].shared);
+    cluster->stores[id].shared = shared;
 }
 
 static void drop_object(struct cluster *cluster, struct object *object)
@@ -83,9 +83,10 @@ static void drop_object(struct cluster *cluster, struct object *object)
 
 void cluster_release(struct cluster *cluster)
 {
-    for (struct shelf *shelf = cluster->shelves; shelf < cluster->shelves + KIND_COUNT; shelf++) {
-        shared_release(shelf->shared);
-        free(shelf->reason);
+    for (struct kind_store *store = cluster->stores; store < cluster->stores + KIND_COUNT;
+         store++) {
+        shared_release(store->shared);
+        free(store->reason);
     }
     object_set_release(&cluster->removed);
     *cluster = (struct cluster){ .generation = cluster->generation + 1 };
@@ -98,8 +99,8 @@ static void release_fork(void *cluster)
 
 static void share_kind(struct cluster *fork, const struct cluster *cluster, enum kind_id id)
 {
-    const struct shelf *from = &cluster->shelves[id];
-    struct shelf *to = &fork->shelves[id];
+    const struct kind_store *from = &cluster->stores[id];
+    struct kind_store *to = &fork->stores[id];
 
     replace_objects(fork, id, shared_retain(from->shared));
     to->coverage = from->coverage;
@@ -127,8 +128,8 @@ void cluster_adopt_loaded(struct cluster *fork, const struct cluster *cluster)
     fork->device_admission = cluster->device_admission;
     fork->recorded = cluster->recorded;
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-        if (fork->shelves[id].coverage == COVERAGE_UNLOADED &&
-            cluster->shelves[id].coverage != COVERAGE_UNLOADED) {
+        if (fork->stores[id].coverage == COVERAGE_UNLOADED &&
+            cluster->stores[id].coverage != COVERAGE_UNLOADED) {
             share_kind(fork, cluster, id);
             fork->generation++;
         }
@@ -194,11 +195,11 @@ void cluster_fill(struct cluster *cluster, enum kind_id id, struct object_set *o
 void cluster_cover(struct cluster *cluster, enum kind_id id, enum coverage coverage,
                    const struct error *why)
 {
-    struct shelf *shelf = &cluster->shelves[id];
+    struct kind_store *store = &cluster->stores[id];
 
-    shelf->coverage = coverage;
-    shelf->cause = why ? why->code : ERROR_NONE;
-    xreplace(&shelf->reason, why ? why->message : NULL);
+    store->coverage = coverage;
+    store->cause = why ? why->code : ERROR_NONE;
+    xreplace(&store->reason, why ? why->message : NULL);
     cluster->generation++;
 }
 
@@ -298,11 +299,11 @@ void cluster_remove(struct cluster *cluster, struct target target)
 
 static bool fail_with_reason(const struct cluster *cluster, enum kind_id id, struct error *err)
 {
-    const struct shelf *shelf = &cluster->shelves[id];
+    const struct kind_store *store = &cluster->stores[id];
 
-    if (!shelf->reason)
+    if (!store->reason)
         return fail(err, ERROR_CONNECTION, "%s have not been read yet", kind_get(id)->plural);
-    return fail(err, shelf->cause, "%s", shelf->reason);
+    return fail(err, store->cause, "%s", store->reason);
 }
 
 /* KIND_COUNT if all are known. */
@@ -311,7 +312,7 @@ static enum kind_id first_unknown(const struct cluster *cluster, kind_set kinds)
     enum kind_id id = 0;
 
     while (id < KIND_COUNT &&
-           (!(kinds & KIND_BIT(id)) || cluster->shelves[id].coverage == COVERAGE_COMPLETE ||
+           (!(kinds & KIND_BIT(id)) || cluster->stores[id].coverage == COVERAGE_COMPLETE ||
             !cluster_serves(cluster, id)))
         id++;
     return id;
@@ -320,7 +321,7 @@ static enum kind_id first_unknown(const struct cluster *cluster, kind_set kinds)
 bool cluster_has_loaded(const struct cluster *cluster, kind_set kinds)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if ((kinds & KIND_BIT(id)) && cluster->shelves[id].coverage == COVERAGE_UNLOADED)
+        if ((kinds & KIND_BIT(id)) && cluster->stores[id].coverage == COVERAGE_UNLOADED)
             return false;
     return true;
 }
@@ -348,5 +349,5 @@ bool cluster_require_any(const struct cluster *cluster, kind_set kinds, struct e
 const char *cluster_api_version(struct arena *arena, const struct cluster *cluster, enum kind_id id)
 {
     return kind_api_version(arena, kind_get(id),
-                            text_or(cluster->shelves[id].version, kind_get(id)->versions[0]));
+                            text_or(cluster->stores[id].version, kind_get(id)->versions[0]));
 }

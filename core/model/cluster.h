@@ -28,7 +28,7 @@ struct shared_set {
     size_t references;
 };
 
-struct shelf {
+struct kind_store {
     struct shared_set *shared; /* NULL if there are no objects */
     enum coverage coverage;
     enum error_code cause; /* with `reason`, why it is not complete */
@@ -44,7 +44,7 @@ enum device_admission { DEVICES_UNPROBED, DEVICES_PLAIN, DEVICES_TOLERATED };
  * fork last as long as the fork does.
  */
 struct cluster {
-    struct shelf shelves[KIND_COUNT];
+    struct kind_store stores[KIND_COUNT];
     uint64_t generation; /* grows with every change */
     enum device_admission device_admission;
     bool recorded; /* read from files, so its timestamps do not follow the clock */
@@ -61,7 +61,7 @@ struct cluster {
 
 static inline size_t cluster_count(const struct cluster *cluster, enum kind_id id)
 {
-    const struct shared_set *shared = cluster->shelves[id].shared;
+    const struct shared_set *shared = cluster->stores[id].shared;
 
     return shared ? shared->objects.count : 0;
 }
@@ -72,7 +72,7 @@ static inline const struct object *const *cluster_items(const struct cluster *cl
     static const struct object *const none[1];
 
     return cluster_count(cluster, id)
-               ? (const struct object *const *)cluster->shelves[id].shared->objects.items
+               ? (const struct object *const *)cluster->stores[id].shared->objects.items
                : none;
 }
 
@@ -83,14 +83,14 @@ static inline struct object_span cluster_span(const struct cluster *cluster, enu
 
 static inline bool cluster_serves(const struct cluster *cluster, enum kind_id id)
 {
-    return cluster->shelves[id].coverage != COVERAGE_NOT_INSTALLED;
+    return cluster->stores[id].coverage != COVERAGE_NOT_INSTALLED;
 }
 
 /* Whether the kind is served and was read, if only in some namespaces. */
 static inline bool cluster_has_read(const struct cluster *cluster, enum kind_id id)
 {
-    return cluster->shelves[id].coverage == COVERAGE_COMPLETE ||
-           cluster->shelves[id].coverage == COVERAGE_PARTIAL;
+    return cluster->stores[id].coverage == COVERAGE_COMPLETE ||
+           cluster->stores[id].coverage == COVERAGE_PARTIAL;
 }
 
 /* Takes over the reference to `object`. */

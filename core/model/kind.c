@@ -21,12 +21,12 @@
     }
 
 /* Schemas run to megabytes, and only their presence matters. */
-static const struct sieve names_only[] = { { "group" }, { "names" }, { "scope" }, { 0 } };
-static const struct sieve without_schemas[] = { { "apiVersion" },
-                                                { "kind" },
-                                                { "metadata", object_metadata_sieve },
-                                                { "spec", names_only },
-                                                { 0 } };
+static const struct field_mask names_only[] = { { "group" }, { "names" }, { "scope" }, { 0 } };
+static const struct field_mask without_schemas[] = { { "apiVersion" },
+                                                     { "kind" },
+                                                     { "metadata", object_metadata_mask },
+                                                     { "spec", names_only },
+                                                     { 0 } };
 
 static const struct kind kinds[KIND_COUNT] = {
     [KIND_NAMESPACE] = { "Namespace", "", "namespaces", { "v1" }, .cluster_wide = true },
@@ -35,21 +35,21 @@ static const struct kind kinds[KIND_COUNT] = {
                     "nodes",
                     { "v1" },
                     .cluster_wide = true,
-                    .sieve = node_sieve,
+                    .mask = node_mask,
                     .size = sizeof(struct node),
                     .decode = node_decode },
     [KIND_POD] = { "Pod",
                    "",
                    "pods",
                    { "v1" },
-                   .sieve = pod_sieve,
+                   .mask = pod_mask,
                    .size = sizeof(struct pod),
                    .decode = pod_decode },
     [KIND_EVENT] = { "Event",
                      "",
                      "events",
                      { "v1" },
-                     .sieve = event_sieve,
+                     .mask = event_mask,
                      .size = sizeof(struct event),
                      .decode = event_decode },
     [KIND_VOLUME] = { "PersistentVolume", "", "persistentvolumes", { "v1" }, .cluster_wide = true },
@@ -209,7 +209,7 @@ static const struct kind kinds[KIND_COUNT] = {
                    "customresourcedefinitions",
                    { "v1", "v1beta1" },
                    .cluster_wide = true,
-                   .sieve = without_schemas },
+                   .mask = without_schemas },
 };
 
 const struct kind *kind_get(enum kind_id id)
@@ -224,7 +224,7 @@ enum kind_id kind_id_of(const struct kind *kind)
 
 bool kind_is_bulky(const struct kind *kind)
 {
-    return kind->decode && kind->sieve;
+    return kind->decode && kind->mask;
 }
 
 bool kind_among(const struct kind *kind, kind_set set)
@@ -268,10 +268,12 @@ const char *kind_api_version(struct arena *arena, const struct kind *kind, const
     return *kind->group ? arena_printf(arena, "%s/%s", kind->group, version) : version;
 }
 
-const struct sieve *kind_sieve(const struct kind *kind)
+const struct field_mask *kind_mask(const struct kind *kind)
 {
-    static const struct sieve metadata[] = { { "managedFields", .drop = true }, { "*" }, { 0 } };
-    static const struct sieve nearly_all[] = { { "metadata", metadata }, { "*" }, { 0 } };
+    static const struct field_mask metadata[] = { { "managedFields", .drop = true },
+                                                  { "*" },
+                                                  { 0 } };
+    static const struct field_mask nearly_all[] = { { "metadata", metadata }, { "*" }, { 0 } };
 
-    return kind->sieve ? kind->sieve : nearly_all;
+    return kind->mask ? kind->mask : nearly_all;
 }

@@ -73,7 +73,7 @@ struct kind {
     bool setting; /* of the dashboard, so one without a namespace is not put in "default" */
 
     /* A decoded kind is a struct of `size` bytes that starts with its struct object. */
-    const struct sieve *sieve;
+    const struct field_mask *mask;
     size_t size;
     void (*decode)(struct object *object, const json_t *doc);
 
@@ -90,7 +90,7 @@ struct kind {
 
 const struct kind *kind_get(enum kind_id id) __attribute__((returns_nonnull));
 enum kind_id kind_id_of(const struct kind *kind);
-/* Whether it is sieved and decoded, so that its objects keep no document. */
+/* Whether it is masked and decoded, so that its objects keep no document. */
 bool kind_is_bulky(const struct kind *kind);
 /* False for NULL. */
 bool kind_among(const struct kind *kind, kind_set set);
@@ -102,4 +102,4 @@ const struct kind *kind_by_word(const char *word);
 /* "group/version", or just "version" in the core group. */
 const char *kind_api_version(struct arena *arena, const struct kind *kind, const char *version);
 /* What is worth parsing of an item of this kind. */
-const struct sieve *kind_sieve(const struct kind *kind);
+const struct field_mask *kind_mask(const struct kind *kind);

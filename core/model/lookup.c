@@ -1,6 +1,6 @@
 #include "core/model/lookup.h"
 
-struct search {
+struct name_search {
     struct arena arena;
     const char *namespace, *name;
     const struct object *found;
@@ -8,7 +8,7 @@ struct search {
     const char *displayed; /* the name of an object whose display name was typed instead */
 };
 
-static void consider(struct search *search, const struct object *object, const char *name)
+static void consider(struct name_search *search, const struct object *object, const char *name)
 {
     const struct kind *kind = object->id.kind;
     const char *namespace = object->id.namespace;
@@ -25,7 +25,7 @@ static void consider(struct search *search, const struct object *object, const c
         search->displayed = name;
 }
 
-static void consider_all(struct search *search, const struct lookup *lookup,
+static void consider_all(struct name_search *search, const struct lookup *lookup,
                          struct object_span objects)
 {
     vec_each(object, &objects) {
@@ -36,7 +36,7 @@ static void consider_all(struct search *search, const struct lookup *lookup,
     }
 }
 
-static bool conclude(struct search *search, const struct cluster *cluster,
+static bool conclude(struct name_search *search, const struct cluster *cluster,
                      const struct lookup *lookup, struct error *err)
 {
     if (search->matches.count > 1)
@@ -61,8 +61,8 @@ const struct object *lookup_object(const struct cluster *cluster, const struct l
                                    const char *operand, struct error *err)
 {
     const char *slash = strchr(operand, '/');
-    struct search search = { .namespace = text_or(lookup->namespace, ""),
-                             .name = slash ? slash + 1 : operand };
+    struct name_search search = { .namespace = text_or(lookup->namespace, ""),
+                                  .name = slash ? slash + 1 : operand };
     bool ok;
 
     if (slash)

@@ -1,19 +1,19 @@
 #include "core/model/object.h"
 
-static const char *const annotation_cues[] = { "/accelerator-name", "/hardware-profile-name",
-                                               "/pendingReason", NULL };
-static const struct sieve annotations[] = { { "opendatahub.io/accelerator-name" },
-                                            { "opendatahub.io/hardware-profile-name" },
-                                            { "lsf.ibm.com/pendingReason" },
-                                            { 0 } };
+static const char *const annotation_markers[] = { "/accelerator-name", "/hardware-profile-name",
+                                                  "/pendingReason", NULL };
+static const struct field_mask annotations[] = { { "opendatahub.io/accelerator-name" },
+                                                 { "opendatahub.io/hardware-profile-name" },
+                                                 { "lsf.ibm.com/pendingReason" },
+                                                 { 0 } };
 
-const struct sieve object_metadata_sieve[] = {
+const struct field_mask object_metadata_mask[] = {
     { "name" },
     { "namespace" },
     { "uid" },
     { "resourceVersion" },
     { "labels" },
-    { "annotations", annotations, .cues = annotation_cues },
+    { "annotations", annotations, .keep_if_contains = annotation_markers },
     { "ownerReferences" },
     { "creationTimestamp" },
     { "deletionTimestamp" },
@@ -47,9 +47,9 @@ struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
     object->resource_version = doc_keep(arena, metadata, "resourceVersion");
     object->labels = labels_decode(arena, json_object_get(metadata, "labels"));
     object->owner = decode_owner(arena, metadata);
-    object->created = moment_parse(doc_text(metadata, "creationTimestamp"));
+    object->created = timestamp_parse(doc_text(metadata, "creationTimestamp"));
     object->terminating = *doc_text(metadata, "deletionTimestamp") != '\0';
-    object->overdue = moment_parse(doc_text(metadata, "deletionTimestamp"));
+    object->overdue = timestamp_parse(doc_text(metadata, "deletionTimestamp"));
     if (whole || !kind_is_bulky(kind)) {
         json_object_del(metadata, "managedFields");
         object->doc = arena_json(arena, json_incref(doc));

@@ -27,8 +27,8 @@ struct object {
     const char *uid, *resource_version;
     label_map labels;
     struct owner owner;
-    moment created;
-    moment overdue; /* when it should have gone, if it is terminating */
+    timestamp_ms created;
+    timestamp_ms overdue; /* when it should have gone, if it is terminating */
     bool terminating;
     json_t *doc; /* not to be changed; NULL for a bulky kind, unless it was fetched whole */
     struct arena arena;
@@ -37,8 +37,8 @@ struct object {
 
 typedef VEC(const struct object *) object_list;
 
-/* The metadata that object_new reads, for the sieves of bulky kinds. */
-extern const struct sieve object_metadata_sieve[];
+/* The metadata that object_new reads, for the masks of bulky kinds. */
+extern const struct field_mask object_metadata_mask[];
 
 /* Takes a reference to `doc`, unless the kind is bulky and `whole` is false. Never fails. */
 struct object *object_new(const struct kind *kind, json_t *doc, bool whole)

@@ -25,7 +25,7 @@ static bool open_live(struct source *source, struct arena *arena, const struct l
                       struct log *log, struct error *err)
 {
     const char *path = api_object_path(arena, request->pod, "v1", err);
-    struct http_request get = { .accept = "*/*", .patience_ms = request->follow ? INT32_MAX : 0 };
+    struct http_request get = { .accept = "*/*", .timeout_ms = request->follow ? INT32_MAX : 0 };
 
     if (!path)
         return false;

@@ -38,7 +38,7 @@ bool source_may_go_on(const struct source *source, int64_t *due, struct error *e
 void source_give_up(struct source *source, kind_set kinds, const struct error *why)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if ((kinds & KIND_BIT(id)) && source->cluster.shelves[id].coverage == COVERAGE_UNLOADED)
+        if ((kinds & KIND_BIT(id)) && source->cluster.stores[id].coverage == COVERAGE_UNLOADED)
             cluster_cover(&source->cluster, id, COVERAGE_UNREADABLE, why);
 }
 
@@ -56,7 +56,7 @@ const char *source_version(struct source *source, struct arena *arena)
     const struct object *node = cluster_count(&source->cluster, KIND_NODE)
                                     ? cluster_items(&source->cluster, KIND_NODE)[0]
                                     : NULL;
-    enum error_code cause = source->cluster.shelves[KIND_NODE].cause;
+    enum error_code cause = source->cluster.stores[KIND_NODE].cause;
     struct error ignored;
 
     if (source->type == SOURCE_LIVE && (cause == ERROR_NONE || cause == ERROR_FORBIDDEN))
@@ -93,7 +93,7 @@ bool source_load(struct source *source, kind_set kinds, struct error *err)
 {
 
     for (enum kind_id id = 0; id < KIND_COUNT && source->freshness != FRESHNESS_STALE; id++)
-        if (source->cluster.shelves[id].coverage != COVERAGE_UNLOADED)
+        if (source->cluster.stores[id].coverage != COVERAGE_UNLOADED)
             kinds &= ~KIND_BIT(id);
     return load(source, kinds, err);
 }

@@ -90,7 +90,7 @@ void source_close(struct source *source);
 
 /*
  * Reads into `cluster` those of the kinds that it lacks or that are stale. A kind that is
- * forbidden or not installed is no failure: its shelf says so.
+ * forbidden or not installed is no failure: its store says so.
  */
 bool source_load(struct source *source, kind_set kinds, struct error *err);
 /* Reads again all the kinds that were read, unless watches keep them up to date. */

@@ -19,22 +19,22 @@ struct pairing pairing_of_profile(struct simulation *simulation, const struct pr
 }
 
 struct pairing pairing_with(const struct cluster *cluster, struct pairing alone,
-                            const struct offering *offering)
+                            const struct catalog_item *item)
 {
     const struct profile *profile = alone.profile;
-    const char *home = offering->object->id.namespace, *other = profile->object->id.namespace;
+    const char *home = item->object->id.namespace, *other = profile->object->id.namespace;
     struct pairing pairing = alone;
 
-    vec_each(identifier, &offering->recommended)
+    vec_each(identifier, &item->recommended)
         pairing.recommended |= resources_find(&profile->requests, *identifier) != NULL;
-    if (!offering->enabled)
+    if (!item->enabled)
         pairing.state = PAIRING_ITEM_DISABLED;
-    else if (!profile_is_visible(profile, offering->type->feature))
+    else if (!profile_is_visible(profile, item->type->feature))
         pairing.state = PAIRING_PROFILE_HIDDEN;
     else if (!dashboard_offers_in(cluster, home, other) &&
              !dashboard_offers_in(cluster, other, home))
         pairing.state = PAIRING_OTHER_NAMESPACES;
-    else if (offering->obstacle && profile->enabled)
+    else if (item->obstacle && profile->enabled)
         pairing.state = PAIRING_ITEM_BLOCKED;
     return pairing;
 }

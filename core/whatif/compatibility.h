@@ -30,4 +30,4 @@ struct pairing pairing_of_profile(struct simulation *simulation, const struct pr
                                   const char *namespace);
 /* That, together with an image or a runtime. */
 struct pairing pairing_with(const struct cluster *cluster, struct pairing alone,
-                            const struct offering *offering);
+                            const struct catalog_item *item);

@@ -9,11 +9,11 @@ enum { MOST_REPLICAS_COUNTED = 1000 };
 static struct capacity count_replicas(struct simulation *simulation, struct submission *submission)
 {
     int64_t most = max_int64(submission->candidate->replicas, MOST_REPLICAS_COUNTED);
-    int64_t allowed = submission->pending ? 0 : submission_allowance(submission);
+    int64_t allowed = submission->pending ? 0 : submission_most_replicas(submission);
     struct capacity capacity = { 0 };
 
-    vec_each(ruling, &submission->rulings)
-        capacity.preempts |= ruling->victims.count > 0;
+    vec_each(result, &submission->results)
+        capacity.preempts |= result->victims.count > 0;
     if (allowed > 0 && submission->sets.count == 1) {
         capacity.replicas =
             min_int64(allowed, sim_capacity(simulation->sim, submission->sets.items->pod));

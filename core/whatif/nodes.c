@@ -31,13 +31,13 @@ struct drain_result whatif_drain(struct simulation *simulation, const string_lis
         sim_close_node(simulation->sim, host);
         vec_each(pod, &host->pods)
             if (!(*pod)->object.terminating)
-                vec_push(simulation->arena, pod_is_fixture(*pod) ? &result.staying : &leaving,
-                         *pod);
+                vec_push(simulation->arena,
+                         pod_is_daemon_or_static(*pod) ? &result.staying : &leaving, *pod);
     }
     result.moves = sim_displace(simulation->arena, simulation->sim, &leaving);
     vec_each(move, &result.moves)
-        result.counts[move->fate]++;
-    result.safe = result.counts[FATE_MOVES] == result.moves.count;
+        result.counts[move->outcome]++;
+    result.safe = result.counts[MOVE_PLACED] == result.moves.count;
     note_limits(simulation, &result.moves, &result.not_modelled);
     check_budgets(simulation, &result);
     return result;

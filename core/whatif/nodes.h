@@ -6,7 +6,7 @@
 
 struct drain_result {
     move_list moves;
-    size_t counts[FATE_LOST + 1]; /* of the moves, by fate */
+    size_t counts[MOVE_LOST + 1]; /* of the moves, by fate */
     pod_list staying;             /* DaemonSets' and static pods */
     budget_list overdrawn;        /* the budgets that allow fewer evictions than it takes */
     bool safe;                    /* every pod that leaves finds a node */

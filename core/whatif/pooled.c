@@ -56,7 +56,7 @@ bool whatif_pooled_fit(struct simulation *simulation, const struct candidate *ca
     if (submission->sets.count != 1 || submission->replicas != 1 || result->wanted == 0)
         return false;
     fit = sim_fit(simulation->arena, simulation->sim, without_gpus(simulation->arena, pod));
-    vec_each(verdict, &fit.verdicts) {
+    vec_each(verdict, &fit.results) {
         result->free += lendable(verdict->node, pod);
         if (verdict->filter == FILTER_PASSED &&
             (!result->host || lendable(verdict->node, pod) > lendable(result->host, pod)))

@@ -42,23 +42,24 @@ void simulation_rollback(struct simulation *simulation, struct simulation_mark m
     if (simulation->sim)
         sim_rollback(simulation->sim, mark.nodes);
     while (simulation->quota_changes.count > mark.quota_changes) {
-        struct holder *holder = simulation->quota_changes.items[--simulation->quota_changes.count];
+        struct admitted_workload *admitted =
+            simulation->quota_changes.items[--simulation->quota_changes.count];
 
-        (holder->released ? holder_restore : holder_release)(holder);
+        (admitted->released ? quota_restore : quota_release)(admitted);
     }
 }
 
-static void release_quota(struct simulation *simulation, struct holder *holder)
+static void release_quota(struct simulation *simulation, struct admitted_workload *admitted)
 {
-    if (!holder || holder->released)
+    if (!admitted || admitted->released)
         return;
-    holder_release(holder);
-    vec_push(simulation->arena, &simulation->quota_changes, holder);
+    quota_release(admitted);
+    vec_push(simulation->arena, &simulation->quota_changes, admitted);
 }
 
 /* So that the candidate's next job finds it taken. */
 static void reserve_quota(struct simulation *simulation, struct quota_tree *tree,
-                          const struct ruling *ruling, const json_t *job)
+                          const struct admission_result *result, const json_t *job)
 {
     struct cluster *keeper = cluster_fork(simulation->arena, &(struct cluster){ 0 });
     json_t *doc = arena_json(
@@ -66,12 +67,13 @@ static void reserve_quota(struct simulation *simulation, struct quota_tree *tree
     struct object *workload = object_new(kind_get(KIND_WORKLOAD), doc, true);
 
     cluster_put(keeper, workload);
-    quota_tree_hold(tree,
-                    (struct holder){ workload, ruling->queue, ruling->assignment.usage,
-                                     ruling->ticket->priority, INT64_MAX },
-                    NOT_STORED);
+    quota_tree_reserve(tree,
+                       (struct admitted_workload){ workload, result->queue,
+                                                   result->assignment.usage, result->info->priority,
+                                                   INT64_MAX },
+                       NOT_STORED);
     vec_push(simulation->arena, &simulation->quota_changes,
-             tree->holders.items[tree->holders.count - 1]);
+             tree->admitted.items[tree->admitted.count - 1]);
 }
 
 /* Takes the pods of an object off their nodes, and adds them to `gone`. */
@@ -137,18 +139,18 @@ static void start_pod_set(struct simulation *simulation, struct queue_state *sta
         vec_push(arena, &state->started, ((struct started_pod){ *node, pod }));
 }
 
-/* What Kueue admits before the ticket also gets its pods, and so its nodes, first. */
+/* What Kueue admits before the workload also gets its pods, and so its nodes, first. */
 static void start_ahead(struct simulation *simulation, struct queue_state *state,
-                        const struct ticket *ticket)
+                        const struct workload_info *info)
 {
-    ruling_list ahead;
+    admission_result_list ahead;
 
     state->kueue = kueue_new(simulation->arena, simulation->cluster);
-    ahead = kueue_run(state->kueue, ticket);
-    vec_each(ruling, &ahead) {
-        vec_each(victim, &ruling->victims)
-            remove_pods(simulation, victim->holder->workload, &state->preempted);
-        vec_each(set, &ruling->assignment.sets)
+    ahead = kueue_run(state->kueue, info);
+    vec_each(result, &ahead) {
+        vec_each(victim, &result->victims)
+            remove_pods(simulation, victim->admitted->workload, &state->preempted);
+        vec_each(set, &result->assignment.sets)
             start_pod_set(simulation, state, set);
     }
 }
@@ -162,76 +164,78 @@ static void start_ahead_again(struct sim *sim, const struct queue_state *state)
 }
 
 static void enter_queue(struct simulation *simulation, struct submission *submission,
-                        const struct ticket *ticket, pod_list *gone)
+                        const struct workload_info *info, pod_list *gone)
 {
     struct arena *arena = simulation->arena;
     const struct object *replaces = submission->candidate->replaces;
     struct queue_state *state =
         map_put(arena, &simulation->queues,
-                arena_printf(arena, "%lld %lld %s", (long long)ticket->priority,
-                             (long long)ticket->since, ticket->uid));
+                arena_printf(arena, "%lld %lld %s", (long long)info->priority,
+                             (long long)info->since, info->uid));
     object_list own =
         replaces ? owned_objects(arena, simulation->owners, replaces, KIND_BIT(KIND_WORKLOAD))
                  : (object_list){ 0 };
 
     if (!state->kueue)
-        start_ahead(simulation, state, ticket);
+        start_ahead(simulation, state, info);
     else if (simulation->sim)
         start_ahead_again(simulation->sim, state);
     submission->kueue = state->kueue;
     vec_each(pod, &state->preempted)
         vec_push(arena, gone, *pod);
     vec_each(workload, &own)
-        release_quota(simulation, quota_tree_holder(state->kueue->tree, *workload));
+        release_quota(simulation, quota_tree_admitted(state->kueue->tree, *workload));
 }
 
 /* A number of replicas that was asked for is not one that Kueue may lower. */
-static void scale_ticket(struct ticket *ticket, const struct candidate *candidate, int64_t replicas)
+static void scale_requests(struct workload_info *info, const struct candidate *candidate,
+                           int64_t replicas)
 {
-    vec_each(demand, &ticket->demands)
-        demand->least = demand->set.count =
-            quantity_times(candidate_only_set(candidate) ? 1 : demand->set.count, replicas);
+    vec_each(request, &info->requests)
+        request->least = request->set.count =
+            quantity_times(candidate_only_set(candidate) ? 1 : request->set.count, replicas);
 }
 
 /*
- * The ruling that gives the job its flavors: for one that waits, the ruling once the queue is
+ * The result that gives the job its flavors: for one that waits, the result once the queue is
  * empty. NULL if there is none. `replicas` is 0 for the counts as they are written.
  */
-static const struct ruling *pass_kueue(struct simulation *simulation, struct submission *submission,
-                                       const struct candidate_job *job, int64_t replicas,
-                                       pod_list *gone)
+static const struct admission_result *pass_kueue(struct simulation *simulation,
+                                                 struct submission *submission,
+                                                 const struct candidate_job *job, int64_t replicas,
+                                                 pod_list *gone)
 {
     const struct candidate *candidate = submission->candidate;
     const struct object *stored = streq(doc_text(job->doc, "kind"), "Workload")
                                       ? cluster_get(simulation->cluster, target_of_doc(job->doc))
                                       : workload_of_job(simulation->owners, job->doc);
-    struct ticket *ticket =
-        ticket_with_sets(simulation->arena, simulation->cluster, job->doc, stored, job->sets);
-    struct ruling *ruling = vec_add(simulation->arena, &submission->rulings);
+    struct workload_info *info = workload_info_with_sets(simulation->arena, simulation->cluster,
+                                                         job->doc, stored, job->sets);
+    struct admission_result *result = vec_add(simulation->arena, &submission->results);
 
     if (candidate->priority)
-        ticket->priority = *candidate->priority;
+        info->priority = *candidate->priority;
     if (replicas > 0)
-        scale_ticket(ticket, candidate, replicas);
+        scale_requests(info, candidate, replicas);
     if (!submission->kueue)
-        enter_queue(simulation, submission, ticket, gone);
-    *ruling = kueue_judge(submission->kueue, ticket);
-    kueue_note_limits(submission->kueue, ruling, &submission->not_modelled);
-    if (ruling->hindrance != HINDRANCE_NONE) {
-        struct ruling *later = arena_new(simulation->arena, struct ruling);
+        enter_queue(simulation, submission, info, gone);
+    *result = kueue_try(submission->kueue, info);
+    kueue_note_limits(submission->kueue, result, &submission->not_modelled);
+    if (result->inadmissible != ADMISSIBLE) {
+        struct admission_result *later = arena_new(simulation->arena, struct admission_result);
 
-        submission->pending = ruling;
-        *later = kueue_judge_idle(submission->kueue, ticket);
-        submission->flavors_unknown = later->hindrance != HINDRANCE_NONE;
+        submission->pending = result;
+        *later = kueue_try_idle(submission->kueue, info);
+        submission->flavors_unknown = later->inadmissible != ADMISSIBLE;
         return submission->flavors_unknown ? NULL : later;
     }
-    vec_each(victim, &ruling->victims) {
-        release_quota(simulation, victim->holder);
-        remove_pods(simulation, victim->holder->workload, gone);
+    vec_each(victim, &result->victims) {
+        release_quota(simulation, victim->admitted);
+        remove_pods(simulation, victim->admitted->workload, gone);
     }
     if (candidate->jobs.count > 1)
-        reserve_quota(simulation, submission->kueue->tree, ruling, job->doc);
-    return ruling;
+        reserve_quota(simulation, submission->kueue->tree, result, job->doc);
+    return result;
 }
 
 static void note(struct simulation *simulation, struct submission *submission, const char *text)
@@ -262,7 +266,7 @@ static void add_set(struct simulation *simulation, struct submission *submission
         simulation, assigned ? assigned_pod(arena, simulation->cluster, assigned) : set->pod);
     struct submitted_set added = { set->name, admitted.pod, set->count };
     bool partial =
-        assigned && !submission->pending && assigned->count < assigned->demand->set.count;
+        assigned && !submission->pending && assigned->count < assigned->request->set.count;
 
     if (candidate_only_set(submission->candidate)) {
         added.each = 1;
@@ -284,13 +288,13 @@ static void add_set(struct simulation *simulation, struct submission *submission
 static void add_job(struct simulation *simulation, struct submission *submission,
                     const struct candidate_job *job, int64_t replicas, pod_list *gone)
 {
-    const struct ruling *ruling = NULL;
+    const struct admission_result *result = NULL;
 
     if (job_is_queued(simulation->cluster, submission->candidate, job) && !submission->pending) {
         const char *unknown = queue_unknown(simulation->cluster, submission->candidate);
 
         note(simulation, submission, unknown);
-        ruling = unknown ? NULL : pass_kueue(simulation, submission, job, replicas, gone);
+        result = unknown ? NULL : pass_kueue(simulation, submission, job, replicas, gone);
     } else if (submission->pending) {
         submission->flavors_unknown = true;
     } else if (*doc_text(job->doc, "metadata.namespace") &&
@@ -299,7 +303,7 @@ static void add_job(struct simulation *simulation, struct submission *submission
     }
     for (size_t i = 0; i < job->sets.count; i++)
         add_set(simulation, submission, &job->sets.items[i],
-                ruling ? &ruling->assignment.sets.items[i] : NULL);
+                result ? &result->assignment.sets.items[i] : NULL);
 }
 
 struct submission *submit(struct simulation *simulation, const struct candidate *candidate,
@@ -353,7 +357,7 @@ void submission_place(struct simulation *simulation, struct submission *submissi
             submission->placed = submission_place_replica(simulation, submission);
 }
 
-int64_t submission_allowance(const struct submission *submission)
+int64_t submission_most_replicas(const struct submission *submission)
 {
     int64_t most = submission->refusal ? 0 : INT64_MAX;
 
@@ -368,7 +372,7 @@ int64_t submission_allowance(const struct submission *submission)
 
 bool submission_is_admitted(const struct submission *submission)
 {
-    return !submission->pending && submission_allowance(submission) >= submission->replicas;
+    return !submission->pending && submission_most_replicas(submission) >= submission->replicas;
 }
 
 bool submission_starts(const struct submission *submission)

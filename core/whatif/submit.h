@@ -27,9 +27,9 @@ struct simulation {
     struct admission_hook hook; /* optional */
 
     struct owner_index *owners;
-    MAP(struct admitted_pod) admitted;  /* by the text of the pod as it was written */
-    MAP(struct queue_state) queues;     /* by the place in the queue that they were run up to */
-    VEC(struct holder *) quota_changes; /* each was released or restored */
+    MAP(struct admitted_pod) admitted; /* by the text of the pod as it was written */
+    MAP(struct queue_state) queues;    /* by the place in the queue that they were run up to */
+    VEC(struct admitted_workload *) quota_changes; /* each was released or restored */
 };
 
 struct simulation_mark {
@@ -55,9 +55,9 @@ struct submission {
     const struct candidate *candidate;
     int64_t replicas; /* fewer than were asked for, if Kueue admits only some */
 
-    struct kueue *kueue;          /* NULL if no job went there */
-    ruling_list rulings;          /* for each job that did, up to the first that waits */
-    const struct ruling *pending; /* that one, or NULL */
+    struct kueue *kueue;                    /* NULL if no job went there */
+    admission_result_list results;          /* for each job that did, up to the first that waits */
+    const struct admission_result *pending; /* that one, or NULL */
     bool flavors_unknown; /* so its pods lack the labels and tolerations that they would start with
                            */
 
@@ -81,7 +81,7 @@ void submission_place(struct simulation *simulation, struct submission *submissi
 /* Binds the pods of one more replica; false if one finds no node. */
 bool submission_place_replica(struct simulation *simulation, struct submission *submission);
 /* How many replicas admission and the ResourceQuotas let through. */
-int64_t submission_allowance(const struct submission *submission);
+int64_t submission_most_replicas(const struct submission *submission);
 /* Whether Kueue, admission and the ResourceQuotas let all of it through. */
 bool submission_is_admitted(const struct submission *submission);
 /* That, and every pod has a node. */

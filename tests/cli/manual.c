@@ -95,7 +95,7 @@ struct tally {
     size_t tried, wrong;
 };
 
-static void try_page(const char *page, struct tally *tally)
+static void try_page(const char *page, struct tally *counts)
 {
     string_list lines = strings_split(test_arena(), contents_of(page), '\n');
     bool in_block = false;
@@ -114,20 +114,20 @@ static void try_page(const char *page, struct tally *tally)
         while (strstr(example.line, "<<END") && !streq(lines.items[i], "END") &&
                i + 1 < lines.count)
             example.rest = text_of("%s%s\n", example.rest, lines.items[++i]);
-        tally->wrong += !try_example(&example);
-        tally->tried++;
+        counts->wrong += !try_example(&example);
+        counts->tried++;
     }
 }
 
 static void every_example_does_what_its_page_says(void **state)
 {
     string_list paths = pages();
-    struct tally tally = { 0 };
+    struct tally counts = { 0 };
 
     vec_each(path, &paths)
-        try_page(*path, &tally);
-    assert_int_equal(tally.wrong, 0);
-    assert_true(tally.tried > paths.count);
+        try_page(*path, &counts);
+    assert_int_equal(counts.wrong, 0);
+    assert_true(counts.tried > paths.count);
 }
 
 /* Those with a placeholder are patterns, not lines. */

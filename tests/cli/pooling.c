@@ -59,21 +59,21 @@ static void a_spreadsheets_csv_reads_like_the_clean_one(void **state)
     assert_contains(expect(2, replay(NODES, NODES, "")).err, "no header with the column num_gpu");
 }
 
-static void assert_cheapest_nodes(struct farm *farm, const struct trace_job *job)
+static void assert_cheapest_nodes(struct pool_state *pool, const struct trace_job *job)
 {
     for (enum criterion criterion = 0; criterion < CRITERION_COUNT; criterion++) {
-        const struct farm_node *best = NULL;
+        const struct pool_node *best = NULL;
         int64_t least = NO_FIT;
 
-        vec_each(node, &farm->nodes) {
-            int64_t cost = farm_cost(farm, node, job, criterion);
+        vec_each(node, &pool->nodes) {
+            int64_t cost = pool_cost(pool, node, job, criterion);
 
             if (cost < least) {
                 least = cost;
                 best = node;
             }
         }
-        assert_ptr_equal(cheapest_node(farm, job, criterion), best);
+        assert_ptr_equal(cheapest_node(pool, job, criterion), best);
     }
 }
 
@@ -81,25 +81,26 @@ static void nothing_is_over_allocated_and_every_job_is_accounted_for(void **stat
 {
     for (enum policy policy = 0; policy < POLICY_COUNT; policy++) {
         struct trace trace = { test_arena() };
-        struct lease leases[400] = { 0 };
+        struct allocation leases[400] = { 0 };
         struct outcome outcome;
-        struct farm *farm;
+        struct pool_state *pool;
 
         for (int i = 0; i < 12; i++)
             *vec_add(trace.arena, &trace.nodes) =
                 (struct trace_node){ 16000 << random_below(4), 1 << 20, 1 + random_below(8), "T4" };
         trace_invent_jobs(&trace, policy);
         trace_finish(&trace);
-        farm = farm_new(trace.arena, &trace, policy, trace.gpus);
+        pool = pool_new(trace.arena, &trace, policy, trace.gpus);
         for (int step = 0; step < 3000; step++) {
-            struct lease *lease = &leases[random_below(random_below(2) ? 40 : COUNT_OF(leases))];
+            struct allocation *allocation =
+                &leases[random_below(random_below(2) ? 40 : COUNT_OF(leases))];
 
-            if (lease->host)
-                farm_release(farm, lease);
-            *lease = (struct lease){ 0 };
-            farm_place(farm, &trace.jobs.items[random_below(trace.jobs.count)], lease);
-            assert_cheapest_nodes(farm, &trace.jobs.items[random_below(trace.jobs.count)]);
-            vec_each(gpu, &farm->gpus)
+            if (allocation->host)
+                pool_release(pool, allocation);
+            *allocation = (struct allocation){ 0 };
+            pool_place(pool, &trace.jobs.items[random_below(trace.jobs.count)], allocation);
+            assert_cheapest_nodes(pool, &trace.jobs.items[random_below(trace.jobs.count)]);
+            vec_each(gpu, &pool->gpus)
                 assert_true(gpu->left >= 0 && gpu->left <= WHOLE_GPU && gpu->node->cpu >= 0 &&
                             gpu->node->memory >= 0);
         }
@@ -145,15 +146,15 @@ static void the_public_trace_fills_as_an_independent_simulator_found(void **stat
 static void the_public_trace_fills_as_published(void **state)
 {
     struct trace trace = public_trace();
-    double best_fit = 0, descent = 0;
+    double best_fit = 0, fgd = 0;
 
     for (uint64_t seed = 42; seed <= 51; seed++) {
         best_fit +=
             fill_cluster(&trace, POLICY_BEST_FIT, 130, seed).allocated / 100 / (double)trace.gpus;
-        descent += fill_cluster(&trace, POLICY_FGD, 130, seed).allocated / 100 / (double)trace.gpus;
+        fgd += fill_cluster(&trace, POLICY_FGD, 130, seed).allocated / 100 / (double)trace.gpus;
     }
-    if (fabs(best_fit - 93.08) > 0.5 || fabs(descent - 95.39) > 0.5)
-        fail_test("best fit %.2f%%, FGD %.2f%%", best_fit, descent);
+    if (fabs(best_fit - 93.08) > 0.5 || fabs(fgd - 95.39) > 0.5)
+        fail_test("best fit %.2f%%, FGD %.2f%%", best_fit, fgd);
 }
 
 static void a_pooled_fit_prefers_local_gpus_and_marks_what_it_assumes(void **state)

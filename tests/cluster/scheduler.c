@@ -236,8 +236,8 @@ static void check_message(const struct fit *fit, const json_t *pod)
     const char *message = doc_text(pod, "status.conditions[0].message");
     resource_list counts = { 0 };
 
-    vec_each(verdict, &fit->verdicts) {
-        string_list reasons = verdict_reasons(test_arena(), verdict);
+    vec_each(verdict, &fit->results) {
+        string_list reasons = filter_reasons(test_arena(), verdict);
 
         vec_each(reason, &reasons)
             resources_set(test_arena(), &counts, *reason, resources_get(&counts, *reason) + 1);
@@ -246,7 +246,7 @@ static void check_message(const struct fit *fit, const json_t *pod)
         test_arena(), message,
         (size_t)(text_or(strstr(message, "preemption:"), strchr(message, '\0')) - message));
     vec_each(count, &counts)
-        assert_contains(message, fit->verdicts.items->filter == FILTER_CLAIM
+        assert_contains(message, fit->results.items->filter == FILTER_CLAIM
                                      ? count->name
                                      : text_of(" %lld %s", (long long)count->amount, count->name));
 }
@@ -258,7 +258,7 @@ static bool check_pod(json_t *created, bool is_sampled)
     struct fit fit = sim_fit(test_arena(), sim, pod_from_doc(test_arena(), created));
     json_t *pod = await_pod(created, is_decided);
     const struct sim_node *host = sim_find_node(sim, doc_text(pod, "spec.nodeName"));
-    const struct verdict *verdict = host ? &fit.verdicts.items[host - sim->nodes.items] : NULL;
+    const struct filter_result *verdict = host ? &fit.results.items[host - sim->nodes.items] : NULL;
 
     if (verdict
             ? verdict->filter != FILTER_PASSED || (!is_sampled && verdict->score != fit.top_score)

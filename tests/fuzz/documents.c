@@ -10,24 +10,25 @@
 #include "core/encoding/yaml_read.h"
 #include "core/encoding/yaml_write.h"
 
-static void sift(struct arena *arena, const char *text)
+static void project(struct arena *arena, const char *text)
 {
-    static const struct sieve inner[] = { { "*" }, { 0 } }, outer[] = { { "*", inner }, { 0 } };
+    static const struct field_mask inner[] = { { "*" }, { 0 } },
+                                   outer[] = { { "*", inner }, { 0 } };
     struct scan scan = { .at = text, .end = text + strlen(text) };
     const json_t *whole = doc_parse(arena, text), *plain;
     struct buf kept = { 0 };
-    bool sifted = scan_sift(&scan, outer, &kept);
+    bool projected = scan_project(&scan, outer, &kept);
 
     if (json_is_object(whole) && scan.status != SCAN_TOO_DEEP)
-        require(sifted && json_equal(doc_parse(arena, buf_text(&kept)), whole));
+        require(projected && json_equal(doc_parse(arena, buf_text(&kept)), whole));
     plain = arena_json(arena, json_parse_plain(text, strlen(text)));
     require(!plain || json_equal(plain, whole));
     buf_release(&kept);
 }
 
-static const struct sieve *want_all(void *seen, const json_t *head, const char *kind)
+static const struct field_mask *want_all(void *seen, const json_t *head, const char *kind)
 {
-    static const struct sieve all[] = { { "*" }, { 0 } };
+    static const struct field_mask all[] = { { "*" }, { 0 } };
 
     (void)seen, (void)head, (void)kind;
     return all;
@@ -76,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require(json_equal(yaml_read_one(&arena, yaml_text(&arena, value), &line, &err), value));
     require(json_equal(streamed(&arena, buf_text(&text), text.length, text.length),
                        streamed(&arena, buf_text(&text), text.length, 1 + size % 7)));
-    sift(&arena, buf_finish(&text, &arena));
+    project(&arena, buf_finish(&text, &arena));
     arena_release(&arena);
     return 0;
 }

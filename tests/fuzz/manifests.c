@@ -10,14 +10,14 @@
 #include "core/source/files/dump.h"
 #include "tui/cli/command.h"
 
-static bool check_and_shelve(void *shelving, const struct kind *kind, json_t *doc, size_t line,
+static bool check_and_shelve(void *builder, const struct kind *kind, json_t *doc, size_t line,
                              struct error *err)
 {
     struct arena scratch = { 0 };
 
     manifest_check(doc, &(struct problems){ .arena = &scratch });
     arena_release(&scratch);
-    return shelving_take(shelving, kind, doc, line, err);
+    return cluster_builder_take(builder, kind, doc, line, err);
 }
 
 static void run_queries(struct arena *arena, struct source *source)
@@ -36,33 +36,33 @@ static void run_queries(struct arena *arena, struct source *source)
 /* What no command reaches without an operand. */
 static void simulate(struct arena *arena, const struct cluster *cluster)
 {
-    struct doctor *doctor = doctor_new(arena, cluster);
+    struct diagnoser *diagnoser = diagnoser_new(arena, cluster);
     struct findings findings = { .arena = arena };
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         if (KINDS_WITH_PODS & KIND_BIT(id))
             cluster_each(object, cluster, id)
-                diagnose_workload(doctor, object, &findings);
+                diagnose_workload(diagnoser, object, &findings);
     cluster_each(namespace, cluster, KIND_NAMESPACE)
-        diagnose_project(doctor, namespace->id.name, &findings);
+        diagnose_project(diagnoser, namespace->id.name, &findings);
     kueue_run(kueue_new(arena, cluster), NULL);
     sim_settle(arena, sim_new(arena, cluster));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct shelving shelving = { 0 };
+    struct cluster_builder builder = { 0 };
     struct source source = { .type = SOURCE_FILES, .label = "", .identity = "", .user = "" };
     struct buf text = { 0 }, log = { 0 };
     struct error err;
 
     buf_add(&text, (const char *)data, size);
     manifest_read_text(
-        &(struct manifest_reader){ check_and_shelve, &shelving, KINDS_ALL, .sifted = true }, &text,
-        "input", &err);
+        &(struct manifest_reader){ check_and_shelve, &builder, KINDS_ALL, .projected = true },
+        &text, "input", &err);
     dump_log(&text, "team", "p", "main", &log);
     yaml_locate(buf_text(&text), 1, "spec.tolerations[0].key");
-    shelving_finish(&shelving, &source.cluster, KINDS_ALL);
+    cluster_builder_finish(&builder, &source.cluster, KINDS_ALL);
     run_queries(&source.arena, &source);
     simulate(&source.arena, &source.cluster);
     arena_release(&source.arena);

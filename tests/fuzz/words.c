@@ -26,11 +26,12 @@ static void read_value(struct arena *arena, const char *text)
     require(!name_complaint(arena, NAME_DASHBOARD, name_from_display(arena, text)));
     toleration_text(arena, toleration_parse(arena, text, &err));
     taint_parse(arena, text, &(struct taint){ 0 }, &err);
-    allowance_set(arena, allowance_add(arena_json(arena, json_object()), "cpu"), text, &err);
+    resource_range_set(arena, resource_range_add(arena_json(arena, json_object()), "cpu"), text,
+                       &err);
     pattern_free(pattern_new(text, &err));
     setenv("NO_PROXY", text, 1);
     proxy_label(arena, proxy_for(arena, text, ""));
-    moment_format(arena, moment_parse(text));
+    timestamp_format(arena, timestamp_parse(text));
     if (duration_parse(text, &amount))
         require(amount >= 0);
     utf8_clean(&out, text, false);

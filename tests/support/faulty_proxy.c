@@ -20,7 +20,7 @@ enum { MOST_FAULTS = 8, CUT_AFTER = 500 };
 static struct tally {
     atomic_int matches[MOST_FAULTS], outages;
     atomic_bool released;
-} * tally;
+} * counts;
 
 struct proxy {
     void (*serve)(const struct proxy *proxy, int client);
@@ -94,7 +94,7 @@ static const struct fault *fault_for(const struct proxy *proxy, const char *requ
 {
     for (size_t i = 0; i < proxy->count && !strstr(request, "dryRun"); i++) {
         const struct fault *fault = &proxy->faults[i];
-        int seen = starts_with(request, fault->request) ? tally->matches[i]++ - fault->after : -1;
+        int seen = starts_with(request, fault->request) ? counts->matches[i]++ - fault->after : -1;
 
         if (seen >= 0 && (fault->times == 0 || seen < fault->times))
             return fault;
@@ -114,7 +114,7 @@ static void spoil(const struct proxy *proxy, int client)
     fault = fault_for(proxy, buf_text(&request));
     buf_splice(&request, strcspn(buf_text(&request), "\n") + 1, 0, "Connection: close\r\n",
                strlen("Connection: close\r\n"));
-    while (fault && fault->mishap == MISHAP_HOLD && !tally->released)
+    while (fault && fault->mishap == MISHAP_HOLD && !counts->released)
         poll(NULL, 0, 10);
     if (fault && fault->mishap == MISHAP_REPLY) {
         buf_printf(&answer, "HTTP/1.0 %s", fault->reply);
@@ -142,13 +142,13 @@ static void relay(const struct proxy *proxy, int client)
     struct pollfd ends[] = { { client, POLLIN }, { connect_to(proxy->upstream), POLLIN } };
     struct buf bytes = { 0 };
 
-    for (int outages = tally->outages; poll(ends, COUNT_OF(ends), -1) > 0;) {
+    for (int outages = counts->outages; poll(ends, COUNT_OF(ends), -1) > 0;) {
         size_t from = ends[0].revents ? 0 : 1;
 
         buf_truncate(&bytes, 0);
         if (!receive(ends[from].fd, &bytes))
             return;
-        if (tally->outages == outages)
+        if (counts->outages == outages)
             transmit(ends[1 - from].fd, bytes.data, bytes.length);
     }
 }
@@ -183,7 +183,7 @@ static int start_proxy(const struct proxy *proxy)
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     pid_t *child = arena_new(test_arena(), pid_t);
 
-    tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    counts = mmap(NULL, sizeof(*counts), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_int_equal(bind(listener, (struct sockaddr *)&address, size) | listen(listener, 128) |
                          getsockname(listener, (struct sockaddr *)&address, &size),
                      0);
@@ -211,12 +211,12 @@ const char *behind_faults(const struct fault *faults, size_t count)
 
 int fault_matches(size_t index)
 {
-    return tally->matches[index];
+    return counts->matches[index];
 }
 
 void release_held_requests(void)
 {
-    tally->released = true;
+    counts->released = true;
 }
 
 const char *behind_relay(void)
@@ -234,5 +234,5 @@ const char *behind_relay(void)
 
 void relay_lose_connections(void)
 {
-    tally->outages++;
+    counts->outages++;
 }

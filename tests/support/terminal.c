@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 /* Only a failing test waits this long. */
-enum { PATIENCE_MS = 30 * 1000 };
+enum { GRACE_MS = 30 * 1000 };
 /* A frame comes in several writes, and is not judged until they pause. */
 enum { FRAME_GAP_MS = 15 };
 
@@ -111,7 +111,7 @@ void press(struct terminal *terminal, const char *keys)
     struct buf bytes = { 0 };
 
     /* Until the program has drawn something, the terminal may still be editing lines itself. */
-    for (int64_t until = clock_ticks() + PATIENCE_MS;
+    for (int64_t until = clock_ticks() + GRACE_MS;
          !*trimmed(test_arena(), screen_text(terminal)) && clock_ticks() < until;)
         terminal_read(terminal, 20);
     while (*keys) {
@@ -192,7 +192,7 @@ static bool becomes(struct terminal *terminal, enum expectation expectation, con
 {
     bool open = true;
 
-    for (int64_t until = clock_ticks() + PATIENCE_MS;; open = terminal_read(terminal, 50)) {
+    for (int64_t until = clock_ticks() + GRACE_MS;; open = terminal_read(terminal, 50)) {
         const char *screen = screen_text(terminal);
 
         if (expectation == EQUALS ? streq(screen, text)
@@ -236,7 +236,7 @@ int await_exit(struct terminal *terminal)
 {
     int status = 0;
 
-    for (int64_t until = clock_ticks() + PATIENCE_MS;
+    for (int64_t until = clock_ticks() + GRACE_MS;
          waitpid(terminal->child, &status, WNOHANG) == 0;) {
         if (clock_ticks() > until)
             fail_test("the program did not exit:\n%s", screen_text(terminal));

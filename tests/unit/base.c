@@ -104,11 +104,11 @@ static void written_yaml_reads_back_unchanged(void **state)
     }
 }
 
-static const struct sieve *want_all_but_c(void *context, const json_t *head, const char *kind)
+static const struct field_mask *want_all_but_c(void *context, const json_t *head, const char *kind)
 {
-    static const struct sieve sieve[] = { { "c", .drop = true }, { "*" }, { 0 } };
+    static const struct field_mask mask[] = { { "c", .drop = true }, { "*" }, { 0 } };
 
-    return sieve;
+    return mask;
 }
 
 static bool keep_document(void *items, json_t *document, size_t line, struct error *err)
@@ -206,10 +206,10 @@ static void names_are_derived_as_on_the_dashboard(void **state)
 static void moments_keep_their_zone_and_milliseconds(void **state)
 {
     assert_string_equal(
-        moment_format(test_arena(), moment_parse("2025-01-29T21:53:27.027123+02:00")),
+        timestamp_format(test_arena(), timestamp_parse("2025-01-29T21:53:27.027123+02:00")),
         "2025-01-29T19:53:27.027Z");
-    assert_int_equal(moment_parse("yesterday"), 0);
-    assert_string_equal(moment_format(test_arena(), moment_parse("1969-12-31T23:59:58.250Z")),
+    assert_int_equal(timestamp_parse("yesterday"), 0);
+    assert_string_equal(timestamp_format(test_arena(), timestamp_parse("1969-12-31T23:59:58.250Z")),
                         "1969-12-31T23:59:58.250Z");
 }
 

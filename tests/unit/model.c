@@ -104,11 +104,11 @@ static void a_workload_keeps_its_count_and_its_own_fields_under_a_changed_profil
     const char *spec = spec_yaml(
         GPU ": 3",
         "nodeSelector: {pool: a, own: x}, tolerations: [{key: a, operator: Exists}, {key: own}]");
-    struct consumer notebook = notebook_consumer(
+    struct profile_user notebook = notebook_user(
         test_arena(), only(object_yaml("kubeflow.org/v1", "Notebook", "nb",
                                        text_of("spec: {template: {spec: {%s}}}", spec))));
-    const json_t *pod = consumer_pod_after(test_arena(), &notebook, &old, &new);
-    string_list drift = consumer_drift(test_arena(), &notebook, &new);
+    const json_t *pod = user_pod_after(test_arena(), &notebook, &old, &new);
+    string_list drift = user_drift(test_arena(), &notebook, &new);
 
     assert_json(doc_at(pod, "spec.containers[0].resources.limits"), "{amd.com/gpu: 3}");
     assert_json(doc_at(pod, "spec.nodeSelector"), "{own: x, kind: b}");
@@ -116,7 +116,7 @@ static void a_workload_keeps_its_count_and_its_own_fields_under_a_changed_profil
     assert_string_equal(
         strings_join(test_arena(), &drift, "; "),
         "does not request amd.com/gpu; lacks the toleration b; does not select kind=b");
-    assert_int_equal(consumer_drift(test_arena(), &notebook, &old).count, 0);
+    assert_int_equal(user_drift(test_arena(), &notebook, &old).count, 0);
 }
 
 static void the_dashboards_namespace_is_taken_from_the_best_evidence(void **state)

@@ -48,9 +48,9 @@ static void check_answer(const json_t *objects, json_t *probe)
     json_t *counts = arena_json(arena, json_object());
     const char *name = doc_text(probe, "pod.metadata.name");
 
-    vec_each(verdict, &fit.verdicts) {
+    vec_each(verdict, &fit.results) {
         const char *node = node_name(verdict->node->node);
-        string_list reasons = verdict_reasons(arena, verdict);
+        string_list reasons = filter_reasons(arena, verdict);
 
         if ((verdict->filter == FILTER_PASSED) != strings_contain(&feasible, node))
             fail_test("%s: wrong about %s", name, node);
@@ -75,7 +75,7 @@ static void check_further_toleration(const json_t *objects, json_t *probe)
     json_t *pod = doc_at(probe, "pod");
     struct fit before = fit_of(objects, pod), after;
     const taint_list *taints =
-        &before.verdicts.items[random_below(before.verdicts.count)].node->node->taints;
+        &before.results.items[random_below(before.results.count)].node->node->taints;
     struct toleration toleration;
 
     /* Under nodeTaintsPolicy Honor, a toleration opens domains that the pods must then even out. */
@@ -84,8 +84,8 @@ static void check_further_toleration(const json_t *objects, json_t *probe)
     toleration = toleration_for(&taints->items[random_below(taints->count)]);
     json_array_append_new(doc_at(pod, "spec.tolerations"), toleration_encode(&toleration));
     after = fit_of(objects, pod);
-    for (size_t i = 0; i < before.verdicts.count; i++)
-        assert_true(before.verdicts.items[i].filter || !after.verdicts.items[i].filter);
+    for (size_t i = 0; i < before.results.count; i++)
+        assert_true(before.results.items[i].filter || !after.results.items[i].filter);
 }
 
 static void a_further_toleration_never_closes_a_node(void **state)
@@ -128,9 +128,9 @@ static void check_shuffled(const json_t *objects, json_t *probe)
     doc_each(doc, doc_for_walking(objects))
         json_array_insert(shuffled, random_below(doc_index + 1), doc);
     again = fit_of(shuffled, doc_at(probe, "pod"));
-    for (size_t i = 0; i < fit.verdicts.count; i++) {
-        assert_int_equal(fit.verdicts.items[i].filter, again.verdicts.items[i].filter);
-        assert_int_equal(fit.verdicts.items[i].score, again.verdicts.items[i].score);
+    for (size_t i = 0; i < fit.results.count; i++) {
+        assert_int_equal(fit.results.items[i].filter, again.results.items[i].filter);
+        assert_int_equal(fit.results.items[i].score, again.results.items[i].score);
     }
 }
 
@@ -145,7 +145,7 @@ static const char *state_of(const struct sim *sim, const struct pod *probe)
     struct fit fit = sim_fit(test_arena(), sim, probe);
     struct buf text = { 0 };
 
-    vec_each(verdict, &fit.verdicts) {
+    vec_each(verdict, &fit.results) {
         buf_printf(&text, "\n%d %lld", (int)verdict->filter, (long long)verdict->score);
         vec_each(pod, &verdict->node->pods)
             buf_printf(&text, " %s", (*pod)->object.id.name);

@@ -49,7 +49,7 @@ bool call_load(const struct call *call, kind_set kinds, struct error *err)
     return ok;
 }
 
-moment call_now(const struct call *call)
+timestamp_ms call_now(const struct call *call)
 {
     struct error ignored; /* a fault in what the command does not need should not stop it */
 
@@ -59,10 +59,10 @@ moment call_now(const struct call *call)
     return cluster_now(call->cluster);
 }
 
-struct doctor *call_doctor(const struct call *call)
+struct diagnoser *call_diagnoser(const struct call *call)
 {
     call_now(call);
-    return doctor_new(call->arena, call->cluster);
+    return diagnoser_new(call->arena, call->cluster);
 }
 
 void call_probe_admission(const struct call *call)

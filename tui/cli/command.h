@@ -23,7 +23,7 @@ struct call {
     string_list withheld;  /* set by a prefill: the fields that a dialog should not ask for */
     bool interactive;      /* in the console, where slow work belongs in a report's `more` */
 
-    bool glancing; /* for the pane that follows the cursor, so it fetches nothing */
+    bool preview; /* for the pane that follows the cursor, so it fetches nothing */
 };
 
 enum command_flag {
@@ -54,7 +54,7 @@ struct command {
     unsigned flags;
     kind_set names_need; /* if set, all that a list needs under -o name */
     /* Arguments, for commands that share their functions. */
-    const struct offering_type *catalog;
+    const struct catalog_type *catalog;
     enum switching switching;
 };
 
@@ -127,9 +127,9 @@ bool call_load(const struct call *call, kind_set kinds, struct error *err);
 /* Learns whether admission adds tolerations for devices, if a profile depends on that. */
 void call_probe_admission(const struct call *call);
 /* cluster_now, after loading what that reads of a dump. */
-moment call_now(const struct call *call);
-/* A doctor whose clock is that one, for a command that does not load all KINDS_DOCTOR. */
-struct doctor *call_doctor(const struct call *call);
+timestamp_ms call_now(const struct call *call);
+/* A diagnoser whose clock is that one, for a command that does not load all KINDS_DIAGNOSIS. */
+struct diagnoser *call_diagnoser(const struct call *call);
 bool call_given(const struct call *call, const char *field);
 /* A field's value, or else its `initial`, which it must have. */
 const char *call_text(const struct call *call, const char *field);

@@ -49,7 +49,7 @@ static const struct cluster *within(struct arena *arena, const struct cluster *c
         return cluster;
     narrowed = cluster_fork(arena, cluster);
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-        const struct shared_set *all = cluster->shelves[id].shared;
+        const struct shared_set *all = cluster->stores[id].shared;
         struct object_set kept = { 0 };
 
         if (!all || !(kinds & KIND_BIT(id)))
@@ -145,14 +145,14 @@ static string_list field_values(const struct cursor *cursor)
     return field_spellings(call->arena, field);
 }
 
-static void offer(const struct cursor *cursor, offer_list *offers, const char *word,
+static void offer(const struct cursor *cursor, completion_list *offers, const char *word,
                   const char *meaning)
 {
     if (*word && starts_with(word, cursor->typed))
-        vec_push(cursor->call.arena, offers, ((struct offer){ word, meaning }));
+        vec_push(cursor->call.arena, offers, ((struct completion){ word, meaning }));
 }
 
-static void offer_values(const struct cursor *cursor, offer_list *offers)
+static void offer_values(const struct cursor *cursor, completion_list *offers)
 {
     struct arena *arena = cursor->call.arena;
     string_list words = field_values(cursor), given = { 0 };
@@ -165,7 +165,7 @@ static void offer_values(const struct cursor *cursor, offer_list *offers)
             offer(cursor, offers, *word, "");
 }
 
-static void offer_commands(const struct cursor *cursor, offer_list *offers)
+static void offer_commands(const struct cursor *cursor, completion_list *offers)
 {
     struct arena *arena = cursor->call.arena;
     string_list words = command_words_after(arena, cursor->prefix);
@@ -179,17 +179,18 @@ static void offer_commands(const struct cursor *cursor, offer_list *offers)
     }
 }
 
-static void offer_flags(const struct cursor *cursor, offer_list *offers, const struct field *form)
+static void offer_flags(const struct cursor *cursor, completion_list *offers,
+                        const struct field *form)
 {
     for (; form && form->name; form++)
         if (!(form->flags & FIELD_OPERAND))
             offer(cursor, offers, field_title(cursor->call.arena, form), form->help);
 }
 
-offer_list cursor_offers(const struct cursor *cursor, bool with_options)
+completion_list cursor_completions(const struct cursor *cursor, bool with_options)
 {
     const struct command *command = cursor->call.command;
-    offer_list offers = { 0 };
+    completion_list offers = { 0 };
 
     if (cursor->field)
         offer_values(cursor, &offers);
@@ -208,10 +209,10 @@ string_list complete_words(struct arena *arena, const string_list *words,
 {
     struct cursor cursor = cursor_after(arena, words);
     string_list completed = { 0 };
-    offer_list offers;
+    completion_list offers;
 
     cursor.call.cluster = cluster;
-    offers = cursor_offers(&cursor, false);
+    offers = cursor_completions(&cursor, false);
     vec_each(found, &offers)
         vec_push(arena, &completed, arena_printf(arena, "%s%s", cursor.lead, found->word));
     return completed;

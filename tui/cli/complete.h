@@ -3,12 +3,12 @@
 
 #include "tui/cli/command.h"
 
-struct offer {
+struct completion {
     const char *word;
     const char *meaning; /* "" if the word speaks for itself */
 };
 
-typedef VEC(struct offer) offer_list;
+typedef VEC(struct completion) completion_list;
 
 /* The place of the last word of a line. All of it lives in the call's arena. */
 struct cursor {
@@ -28,7 +28,7 @@ kind_set cursor_needs(const struct cursor *cursor);
  * What could replace `typed`, drawn from `call.cluster`, which the caller sets. The options that
  * all commands take are offered only `with_options`. The words borrow from the cluster.
  */
-offer_list cursor_offers(const struct cursor *cursor, bool with_options);
+completion_list cursor_completions(const struct cursor *cursor, bool with_options);
 
 /* What the last of the words, which may be "", could become: a command, a flag or a value. */
 string_list complete_words(struct arena *arena, const string_list *words,

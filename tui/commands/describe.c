@@ -2,11 +2,11 @@
 
 bool load_links(const struct call *call, struct error *err)
 {
-    size_t consumers = 0;
+    size_t users = 0;
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        consumers += KINDS_CONSUMER & KIND_BIT(id) ? cluster_count(call->cluster, id) : 0;
-    if (consumers == 0 || dashboard_stated_namespace(call->cluster))
+        users += KINDS_PROFILE_USER & KIND_BIT(id) ? cluster_count(call->cluster, id) : 0;
+    if (users == 0 || dashboard_stated_namespace(call->cluster))
         return true;
     /* A view is made again when they come. */
     if (call->interactive)
@@ -26,13 +26,12 @@ void describe_findings(struct report *report, const struct findings *findings)
     page_findings(&report->page, findings);
 }
 
-void describe_users(struct page *page, const consumer_list *users, bool known)
+void describe_users(struct page *page, const profile_user_list *users, bool known)
 {
     if (users->count == 0)
         page_field(page, "Used by", "%s", known ? "nothing" : "unknown");
     vec_each(user, users)
-        page_field(page, user == users->items ? "Used by" : "", "%s",
-                   consumer_text(page->arena, user));
+        page_field(page, user == users->items ? "Used by" : "", "%s", user_text(page->arena, user));
 }
 
 void describe_not_modelled(struct report *report, const string_list *notes)
@@ -57,7 +56,7 @@ void describe_conditions(struct page *page, const char *title, const json_t *doc
     }
 }
 
-void describe_events(struct page *page, const event_list *events, moment now)
+void describe_events(struct page *page, const event_list *events, timestamp_ms now)
 {
     if (events->count > 0)
         page_heading(page, "Events");
@@ -76,7 +75,7 @@ void describe_events(struct page *page, const event_list *events, moment now)
     }
 }
 
-json_t *users_json(const consumer_list *users)
+json_t *users_json(const profile_user_list *users)
 {
     json_t *targets = json_array();
 
@@ -101,7 +100,7 @@ const struct column event_columns[] = {
     { 0 },
 };
 
-void add_event_row(struct table *table, const struct event *event, moment now)
+void add_event_row(struct table *table, const struct event *event, timestamp_ms now)
 {
     table_row(table, event->object.id)->fault = event->warning;
     table_age(table, event->last, now);

@@ -8,7 +8,7 @@
 #include "tui/cli/command.h"
 
 /* What tells which workloads use a profile, image or runtime; load_links adds the rest. */
-#define KINDS_LINKS (KINDS_CONSUMER | KINDS_DASHBOARD_SETTINGS)
+#define KINDS_LINKS (KINDS_PROFILE_USER | KINDS_DASHBOARD_SETTINGS)
 
 /* Namespaces are many, so they are read only if they alone can say what a link points to. */
 bool load_links(const struct call *call, struct error *err);
@@ -18,18 +18,18 @@ struct simulation *call_simulation(const struct call *call);
 /* Adds the findings to the page, and offers the first one's fix. */
 void describe_findings(struct report *report, const struct findings *findings);
 /* The "Used by" field. Unless they are all `known`, an empty list reads as unknown. */
-void describe_users(struct page *page, const consumer_list *users, bool known);
+void describe_users(struct page *page, const profile_user_list *users, bool known);
 /* Adds "Not modelled" lines to the page, and the key notModelled to the report's object. */
 void describe_not_modelled(struct report *report, const string_list *notes);
 /* Each adds a heading and lines, unless there is nothing to show. */
 void describe_conditions(struct page *page, const char *title, const json_t *doc);
-void describe_events(struct page *page, const event_list *events, moment now);
+void describe_events(struct page *page, const event_list *events, timestamp_ms now);
 
 extern const struct column event_columns[];
-void add_event_row(struct table *table, const struct event *event, moment now);
+void add_event_row(struct table *table, const struct event *event, timestamp_ms now);
 
 /* Each is a new reference. */
-json_t *users_json(const consumer_list *users);
+json_t *users_json(const profile_user_list *users);
 
 json_t *events_json(struct arena *arena, const event_list *events);
 

@@ -111,7 +111,7 @@ bool console_switch_context(struct console *console, const char *context, struct
     /* The closed panels may hold calls to the old server, so it goes after them. */
     console->retired = console->source;
     console->source = source;
-    console->meter_pace = console->fault_pace = (struct pace){ 0 };
+    console->meter_throttle = console->fault_throttle = (struct throttle){ 0 };
     return true;
 }
 
@@ -163,7 +163,7 @@ static void loop(struct console *console)
     bool answering = true; /* the jobs since the last key have followed one another without a gap */
 
     console_draw(console);
-    while (!console->quitting && screen_attend()) {
+    while (!console->quitting && screen_handle_signals()) {
         bool pressed = key_read(&key), was_running = job_is_running(console), ended;
         int wait_ms = IDLE_MS;
 
@@ -172,7 +172,7 @@ static void loop(struct console *console)
         if (pressed && (was_running || console_has_many_pods(console)))
             console_draw(console);
         /* The watches get a turn between jobs, however many are due. */
-        if ((ended = job_attend(console)))
+        if ((ended = job_serve(console)))
             wait_for_news(console, 0);
         if (!job_is_running(console))
             wait_ms = catch_up(console);

@@ -57,14 +57,14 @@ struct console {
     struct hotspots hotspots;
     bool quitting, left_partial;
     int64_t last_key;
-    unsigned deeds;   /* counts what the user has done that views must show at once */
-    json_t *subjects; /* the value of each view's subject, by its flag */
+    unsigned edit_count; /* counts what the user has done that views must show at once */
+    json_t *subjects;    /* the value of each view's subject, by its flag */
 
     struct error message; /* shown until the next key; ERROR_NONE for good news */
     struct arena history_arena;
     struct query *meters; /* its page has a line for each; NULL before the first */
     size_t faults;        /* in the view that counts them */
-    struct pace meter_pace, fault_pace;
+    struct throttle meter_throttle, fault_throttle;
     string_list history; /* of the prompt */
 };
 

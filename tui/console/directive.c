@@ -16,7 +16,7 @@ static bool set_namespace(struct console *console, const char *name, struct erro
     if (!ok)
         return false;
     xreplace(&console->namespace, all ? NULL : name);
-    console->fault_pace = (struct pace){ 0 };
+    console->fault_throttle = (struct throttle){ 0 };
     /* With partial rights the source has to be told which project to try. */
     if (console->source->type == SOURCE_LIVE &&
         !cluster_knows(&console->source->cluster, KIND_BIT(KIND_POD)))

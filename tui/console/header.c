@@ -9,7 +9,7 @@ enum { METER_WIDTH = 10 };
 
 static int by_allocatable(const void *left, const void *right)
 {
-    const struct supply *a = left, *b = right;
+    const struct device_totals *a = left, *b = right;
     int order = compare_int64(b->allocatable, a->allocatable);
 
     return order ? order : strcmp(a->identifier, b->identifier);
@@ -18,7 +18,7 @@ static int by_allocatable(const void *left, const void *right)
 /* One line for each accelerator, the most plentiful first. */
 static void measure_accelerators(const struct cluster *cluster, struct page *meters)
 {
-    supply_list totals = inventory_totals(meters->arena, cluster);
+    device_totals_list totals = inventory_totals(meters->arena, cluster);
 
     vec_sort(&totals, by_allocatable);
     vec_each(total, &totals) {
@@ -48,7 +48,7 @@ static void show_meters(struct console *console, void *query)
 {
     query_discard(console, console->meters);
     console->meters = query;
-    pace_done(&console->meter_pace, console);
+    throttle_done(&console->meter_throttle, console);
 }
 
 /* A count from a part of the cluster would mislead. */
@@ -73,7 +73,7 @@ static void show_faults(struct console *console, void *context)
         vec_each(row, &query->report->table.rows)
             console->faults += row->fault;
     query_discard(console, query);
-    pace_done(&console->fault_pace, console);
+    throttle_done(&console->fault_throttle, console);
 }
 
 static void count_faults(struct console *console, const struct view_type *view)
@@ -90,7 +90,7 @@ int header_refresh(struct console *console)
     const struct view_type *const *view = view_types;
     int wait_ms = IDLE_MS;
 
-    if (pace_due(&console->meter_pace, console, &wait_ms)) {
+    if (throttle_due(&console->meter_throttle, console, &wait_ms)) {
         job_start(console, (struct job){ run_meters, show_meters, query_new(console, NULL) });
         return 0;
     }
@@ -99,7 +99,7 @@ int header_refresh(struct console *console)
     /* Under a dialog, a long count would hold up typing. */
     if (*view && (console->top->type->concurrent || !console_has_many_pods(console)) &&
         console->source->freshness == FRESHNESS_CURRENT &&
-        pace_due(&console->fault_pace, console, &wait_ms))
+        throttle_due(&console->fault_throttle, console, &wait_ms))
         count_faults(console, *view);
     return wait_ms;
 }

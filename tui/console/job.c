@@ -51,7 +51,7 @@ void job_start(struct console *console, struct job job)
     finish(console);
 }
 
-bool job_attend(struct console *console)
+bool job_serve(struct console *console)
 {
     struct jobs *jobs = &console->jobs;
 
@@ -69,7 +69,7 @@ bool job_attend(struct console *console)
 struct source *console_source(struct console *console)
 {
     console->jobs.awaited = true;
-    job_attend(console);
+    job_serve(console);
     console->jobs.awaited = false;
     return console->source;
 }
@@ -107,14 +107,14 @@ void job_draw_progress(const struct console *console)
         draw_progress(&console->jobs.status);
 }
 
-struct progress {
+struct job_progress {
     struct console *console;
     bool go_on;
 };
 
 static void take_progress(void *context)
 {
-    struct progress *progress = context;
+    struct job_progress *progress = context;
     struct console *console = progress->console;
     struct jobs *jobs = &console->jobs;
 
@@ -128,12 +128,13 @@ static void take_progress(void *context)
     /* The panels may be half rebuilt, so this draws over the last frame instead of making one. */
     draw_progress(&jobs->status);
     screen_show();
-    progress->go_on = jobs->status.type != SOURCE_LIVE || (!keys_ask_to_stop() && screen_attend());
+    progress->go_on =
+        jobs->status.type != SOURCE_LIVE || (!keys_ask_to_stop() && screen_handle_signals());
 }
 
 static bool report_progress(void *console, size_t objects)
 {
-    struct progress progress = { console };
+    struct job_progress progress = { console };
 
     (void)objects;
     worker_ask(&progress.console->jobs.worker, take_progress, &progress);

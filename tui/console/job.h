@@ -42,7 +42,7 @@ struct jobs {
 void job_start(struct console *console, struct job job);
 bool job_is_running(const struct console *console);
 /* Serves the job without waiting. True if it has just ended. */
-bool job_attend(struct console *console);
+bool job_serve(struct console *console);
 /* Ends a wait for the server, if the job is in one. */
 bool job_stop_waiting(struct console *console);
 /* Cuts the job short as far as that can be done, and waits for it. */

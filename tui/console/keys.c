@@ -7,7 +7,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum { CODE_PASTE_START = KEY_MAX + 400, CODE_PASTE_END, CODE_ESCAPE, PASTE_PATIENCE_MS = 2000 };
+enum { CODE_PASTE_START = KEY_MAX + 400, CODE_PASTE_END, CODE_ESCAPE, PASTE_TIMEOUT_MS = 2000 };
 
 static const struct {
     int curses, ours;
@@ -83,7 +83,7 @@ static void read_paste(struct buf *text)
     wint_t code, previous = 0;
     int type;
 
-    timeout(PASTE_PATIENCE_MS);
+    timeout(PASTE_TIMEOUT_MS);
     for (; (type = get_wch(&code)) != ERR && !(type == KEY_CODE_YES && code == CODE_PASTE_END);
          previous = code) {
         if (type == KEY_CODE_YES || (code == '\n' && previous == '\r'))

@@ -39,7 +39,7 @@ void query_run(void *context)
         return;
     source_follow(call->source, call->command->needs);
     loaded = cluster_has_loaded(&call->source->cluster, call->command->needs);
-    /* A table can show what has come so far, with the rest unknown; a verdict cannot. */
+    /* A table can show what has come so far, with the rest unknown; a result cannot. */
     query->answered =
         call_query(call, report, &query->error) && (loaded || report->table.rows.count > 0);
     if (!query->answered) {
@@ -49,7 +49,7 @@ void query_run(void *context)
     }
     doc_each(manifest, report->manifests)
         page_yaml(&report->page, yaml_text(report->arena, manifest));
-    if (call->glancing && report->table.rows.count > 0) {
+    if (call->preview && report->table.rows.count > 0) {
         page_gap(&report->page);
         page_table(&report->page, &report->table, false);
     }

@@ -43,7 +43,7 @@ static void keep_subject(struct console *console, const struct call *call)
     if (!value)
         return;
     json_object_set_new(console->subjects, flag, json_string_nocheck(value));
-    console->deeds++;
+    console->edit_count++;
 }
 
 bool prepare_call(struct console *console, struct arena *arena, const string_list *words,

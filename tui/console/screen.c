@@ -149,7 +149,7 @@ void screen_suspend(void)
     screen_lend(false);
 }
 
-bool screen_attend(void)
+bool screen_handle_signals(void)
 {
     struct pollfd input = { .fd = STDIN_FILENO };
 

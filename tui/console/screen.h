@@ -19,7 +19,7 @@ void screen_lend(bool lent);
 /* Stops the process until the shell continues it. */
 void screen_suspend(void);
 /* Acts on a stop signal. False once we have been told to end or the terminal has gone. */
-bool screen_attend(void);
+bool screen_handle_signals(void);
 
 struct rect screen_area(void);
 /* A frame is drawn from blank between these two; only what differs from the last is sent. */

@@ -10,21 +10,21 @@
 #define SETTINGS_FORMAT "1"
 
 /* This walks libyaml's own tree, since in YAML 1.1 the keys y, Y, n and N are booleans. */
-struct reader {
+struct settings_reader {
     struct arena *arena;
     const char *path;
     yaml_document_t document;
     struct settings *settings;
 };
 
-static bool read_format(struct reader *reader, const char *text, struct error *err)
+static bool read_format(struct settings_reader *reader, const char *text, struct error *err)
 {
     (void)reader;
     return streq(text, SETTINGS_FORMAT) ||
            fail(err, ERROR_INVALID, "this gpuadm reads settings of format " SETTINGS_FORMAT);
 }
 
-static bool read_theme(struct reader *reader, const char *text, struct error *err)
+static bool read_theme(struct settings_reader *reader, const char *text, struct error *err)
 {
     if (starts_with(text, "~/"))
         text = arena_printf(reader->arena, "%s%s", home_folder(), text + 1);
@@ -32,7 +32,7 @@ static bool read_theme(struct reader *reader, const char *text, struct error *er
                       &reader->settings->theme, err);
 }
 
-static bool read_symbols(struct reader *reader, const char *text, struct error *err)
+static bool read_symbols(struct settings_reader *reader, const char *text, struct error *err)
 {
     const char *choice = lowered(reader->arena, text);
 
@@ -43,7 +43,7 @@ static bool read_symbols(struct reader *reader, const char *text, struct error *
     return true;
 }
 
-static bool read_mouse(struct reader *reader, const char *text, struct error *err)
+static bool read_mouse(struct settings_reader *reader, const char *text, struct error *err)
 {
     const json_t *value = arena_json(reader->arena, yaml_resolve(text, strlen(text)));
 
@@ -51,7 +51,7 @@ static bool read_mouse(struct reader *reader, const char *text, struct error *er
     return json_is_boolean(value) || fail(err, ERROR_INVALID, "\"%s\" is not true or false", text);
 }
 
-static bool read_view(struct reader *reader, const char *text, struct error *err)
+static bool read_view(struct settings_reader *reader, const char *text, struct error *err)
 {
     const struct view_type *view = view_find(lowered(reader->arena, text));
     string_list names = view_names(reader->arena);
@@ -66,21 +66,22 @@ static bool read_view(struct reader *reader, const char *text, struct error *err
 /* All but "keys", which holds a map. */
 static const struct {
     const char *name;
-    bool (*read)(struct reader *reader, const char *text, struct error *err);
+    bool (*read)(struct settings_reader *reader, const char *text, struct error *err);
 } simple_settings[] = {
     { "format", read_format }, { "theme", read_theme }, { "symbols", read_symbols },
     { "mouse", read_mouse },   { "view", read_view },
 };
 
 /* NULL if the node is a list or a map. */
-static const char *text_at(struct reader *reader, int index)
+static const char *text_at(struct settings_reader *reader, int index)
 {
     const yaml_node_t *node = yaml_document_get_node(&reader->document, index);
 
     return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
 }
 
-static bool read_keys(struct reader *reader, const char *action, int index, struct error *err)
+static bool read_keys(struct settings_reader *reader, const char *action, int index,
+                      struct error *err)
 {
     const yaml_node_t *node = yaml_document_get_node(&reader->document, index);
     const char *text = text_at(reader, index);
@@ -95,7 +96,8 @@ static bool read_keys(struct reader *reader, const char *action, int index, stru
     return keymap_rebind(&reader->settings->keymap, action, &names, err);
 }
 
-static bool read_setting(struct reader *reader, const char *name, int index, struct error *err)
+static bool read_setting(struct settings_reader *reader, const char *name, int index,
+                         struct error *err)
 {
     const char *text = text_at(reader, index);
     string_list names = { 0 };
@@ -120,7 +122,7 @@ static bool read_setting(struct reader *reader, const char *name, int index, str
                 strings_phrase(reader->arena, &names, SIZE_MAX));
 }
 
-static bool read_map(struct reader *reader, const char *prefix, const yaml_node_t *map,
+static bool read_map(struct settings_reader *reader, const char *prefix, const yaml_node_t *map,
                      struct error *err)
 {
     for (const yaml_node_pair_t *pair = map->data.mapping.pairs.start;
@@ -141,7 +143,7 @@ static bool read_map(struct reader *reader, const char *prefix, const yaml_node_
 }
 
 /* Passes over empty documents, as yaml_read_one has. */
-static bool read_documents(struct reader *reader, yaml_parser_t *parser, struct error *err)
+static bool read_documents(struct settings_reader *reader, yaml_parser_t *parser, struct error *err)
 {
     bool ok = true, more = true;
 
@@ -160,7 +162,7 @@ static bool read_documents(struct reader *reader, yaml_parser_t *parser, struct 
 bool settings_read(struct arena *arena, const char *text, const char *path,
                    struct settings *settings, struct error *err)
 {
-    struct reader reader = { arena, path, .settings = settings };
+    struct settings_reader reader = { arena, path, .settings = settings };
     yaml_parser_t parser;
     size_t line;
     /* This one explains bad YAML better, and bounds nesting and aliases. */

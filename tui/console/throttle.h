@@ -7,12 +7,12 @@
 struct console;
 
 /* Zeroed, the job is due. */
-struct pace {
+struct throttle {
     uint64_t generation; /* of the cluster, at the last run */
-    unsigned deeds;      /* of the console, likewise */
+    unsigned edit_count; /* of the console, likewise */
     int64_t started, cost, next;
 };
 
 /* Whether the job should run now. If it should later, lowers `*wait_ms` to then. */
-bool pace_due(struct pace *pace, const struct console *console, int *wait_ms);
-void pace_done(struct pace *pace, const struct console *console);
+bool throttle_due(struct throttle *throttle, const struct console *console, int *wait_ms);
+void throttle_done(struct throttle *throttle, const struct console *console);

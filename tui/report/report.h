@@ -13,7 +13,7 @@ struct report {
     const char *verbatim; /* if set, ASCII that batch mode prints as it is, instead of all else */
     json_t *unknown;      /* [{kind, reason}] */
     kind_set left_unread; /* on purpose, so they are not reported as unknown */
-    const char *fix;      /* a command line that mends what the page describes, or NULL */
+    const char *fix;      /* a command line that fixes what the page describes, or NULL */
     bool negative;        /* the answer is no: exit 3 */
     /*
      * Set for a page that goes on growing, such as a followed log. It waits this long for news,

@@ -173,18 +173,18 @@ void table_target(struct table *table, struct target target)
 static json_t *time_json(const struct cell *cell)
 {
     struct arena scratch = { 0 };
-    json_t *json = doc_string(cell->number ? moment_format(&scratch, cell->number) : NULL);
+    json_t *json = doc_string(cell->number ? timestamp_format(&scratch, cell->number) : NULL);
 
     arena_release(&scratch);
     return json;
 }
 
-void table_time(struct table *table, moment when)
+void table_time(struct table *table, timestamp_ms when)
 {
     add_cell(table, (struct cell){ "", .number = when, time_json });
 }
 
-void table_age(struct table *table, moment then, moment now)
+void table_age(struct table *table, timestamp_ms then, timestamp_ms now)
 {
     table_text(table, ROLE_MUTED, "%s",
                then ? duration_format(table->arena, (now - then) / 1000) : "-")

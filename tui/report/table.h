@@ -43,7 +43,7 @@ struct row {
     struct target target; /* the object that it shows; the cursor follows this and `operands` */
     string_list operands; /* the words that name it to a command; at first the target's path */
     bool fault;           /* something is wrong with it */
-    const char *fix;      /* a command line that mends it, or NULL */
+    const char *fix;      /* a command line that fixes it, or NULL */
     const char *open;     /* a command line whose report Enter opens, or NULL */
 };
 
@@ -83,8 +83,8 @@ void table_deferred(struct table *table, json_t *(*to_json)(const struct cell *c
 /* The same for {kind, namespace, name}. */
 void table_target(struct table *table, struct target target);
 /* The same for a moment, which is null if it is unknown. */
-void table_time(struct table *table, moment when);
-void table_age(struct table *table, moment then, moment now);
+void table_time(struct table *table, timestamp_ms when);
+void table_age(struct table *table, timestamp_ms then, timestamp_ms now);
 /* "████░░░░ 4/8", with the value of `used`; a negative one is unknown. */
 void table_meter(struct table *table, int64_t used, int64_t total, size_t width);
 /* Gives the newest cell, unless table_text made it, another look. Its value stays. */

@@ -67,21 +67,21 @@ bool impact_can_simulate(struct plan *plan, struct target target)
 }
 
 void impact_in_use(struct plan *plan, struct target target, const char *subject,
-                   const consumer_list *users, enum severity severity, const char *consequence)
+                   const profile_user_list *users, enum severity severity, const char *consequence)
 {
     enum { MOST_NAMED = 3 };
     string_list names = { 0 };
     struct error why;
 
     vec_each(user, users)
-        vec_push(plan->arena, &names, consumer_text(plan->arena, user));
+        vec_push(plan->arena, &names, user_text(plan->arena, user));
     if (names.count > 0) {
         finding_add(&plan->findings, severity, CAUSE_IN_USE, target, "%s is used by %s", subject,
                     strings_phrase(plan->arena, &names, MOST_NAMED));
         for (size_t i = MOST_NAMED; i < names.count; i++)
             finding_evidence(&plan->findings, "Also %s", names.items[i]);
         finding_remedy(&plan->findings, "%s", consequence);
-    } else if (!cluster_require(plan->after, KINDS_CONSUMER, &why)) {
+    } else if (!cluster_require(plan->after, KINDS_PROFILE_USER, &why)) {
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_IN_USE, target,
                     "%s may be in use: it is unknown what uses it", subject);
         finding_evidence(&plan->findings, "%s", why.message);

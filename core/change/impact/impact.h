@@ -10,10 +10,10 @@
 #include "core/sim/scheduler/sim.h"
 
 /* What must be loaded to assess a change to profiles or nodes. */
-#define KINDS_IMPACT (KINDS_SIM | KINDS_PROFILE | KINDS_CONSUMER | KINDS_DASHBOARD)
+#define KINDS_IMPACT (KINDS_SIM | KINDS_PROFILE | KINDS_PROFILE_USER | KINDS_DASHBOARD)
 /* The same for images or runtimes, besides their own kinds; and for any of the settings. */
-#define KINDS_OFFERING_IMPACT                                                                      \
-    (KIND_BIT(KIND_NODE) | KINDS_PROFILE | KINDS_CONSUMER | KINDS_DASHBOARD)
+#define KINDS_CATALOG_IMPACT                                                                       \
+    (KIND_BIT(KIND_NODE) | KINDS_PROFILE | KINDS_PROFILE_USER | KINDS_DASHBOARD)
 #define KINDS_SETTINGS_IMPACT                                                                      \
     (KINDS_IMPACT | KINDS_IMAGE | KINDS_RUNTIME | KIND_BIT(KIND_LOCAL_QUEUE))
 
@@ -35,7 +35,7 @@ size_t plan_reassess(struct plan *plan);
 bool impact_can_simulate(struct plan *plan, struct target target);
 /* For the rules: reports the users of `target`, called `subject`, or that they are unknown. */
 void impact_in_use(struct plan *plan, struct target target, const char *subject,
-                   const consumer_list *users, enum severity severity, const char *consequence);
+                   const profile_user_list *users, enum severity severity, const char *consequence);
 
 /* For the rules: the nodes that a profile has lost or gained. `old` is NULL for a new profile. */
 void impact_report_capacity(struct plan *plan, const struct sim *before_sim,

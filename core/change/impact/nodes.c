@@ -14,7 +14,7 @@ struct change {
 static bool runs_anywhere_idle(struct arena *arena, const struct sim *sim, const struct pod *pod)
 {
     vec_each(host, &sim->nodes)
-        if (sim_judge_idle(arena, host->node, pod).filter == FILTER_PASSED)
+        if (sim_filter_idle(arena, host->node, pod).filter == FILTER_PASSED)
             return true;
     return false;
 }
@@ -23,7 +23,7 @@ static bool has_open_node(struct arena *arena, const struct sim *sim, const stru
 {
     vec_each(host, &sim->nodes)
         if (node_admits_pod(host->node, pod) &&
-            sim_judge_idle(arena, host->node, pod).filter == FILTER_PASSED)
+            sim_filter_idle(arena, host->node, pod).filter == FILTER_PASSED)
             return true;
     return false;
 }
@@ -35,7 +35,7 @@ static void check_restart(struct change *change, const struct node *node, const 
     struct arena scratch = { 0 };
     bool lasting;
 
-    if (*pod->object.owner.kind && !pod_is_fixture(pod) &&
+    if (*pod->object.owner.kind && !pod_is_daemon_or_static(pod) &&
         !has_open_node(&scratch, change->after, pod) &&
         has_open_node(&scratch, change->before, pod)) {
         lasting = !runs_anywhere_idle(&scratch, change->after, pod);
@@ -77,14 +77,14 @@ static void report_eviction(struct change *change, const struct pod *pod, const 
                 outcome);
 }
 
-static const char *fate_text(struct arena *arena, const struct move *move)
+static const char *outcome_text(struct arena *arena, const struct move *move)
 {
-    if (move->fate == FATE_MOVES && streq(node_name(move->to->node), move->pod->node_name))
+    if (move->outcome == MOVE_PLACED && streq(node_name(move->to->node), move->pod->node_name))
         return "its replacement lands there too, to be evicted in turn";
-    if (move->fate == FATE_MOVES)
+    if (move->outcome == MOVE_PLACED)
         return arena_printf(arena, "moves to %s", node_name(move->to->node));
-    return move->fate == FATE_LOST ? "is lost for good: it has no controller"
-                                   : "is left without a node";
+    return move->outcome == MOVE_LOST ? "is lost for good: it has no controller"
+                                      : "is left without a node";
 }
 
 static void report_move(struct change *change, const struct move *move)
@@ -94,13 +94,13 @@ static void report_move(struct change *change, const struct move *move)
     struct findings why = { .arena = plan->arena };
 
     sim_note_limits(plan->arena, plan->after, pod, &plan->not_modelled);
-    report_eviction(change, pod, fate_text(plan->arena, move));
-    if (move->fate != FATE_STRANDED)
+    report_eviction(change, pod, outcome_text(plan->arena, move));
+    if (move->outcome != MOVE_STRANDED)
         return;
     finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_UNPLACEABLE, pod->object.id,
                 "The replacement of %s would find no node",
                 target_path(plan->arena, pod->object.id));
-    if (explain_unplaced(change->after, &(struct applicant){ pod, pod->object.id, "It" }, &why))
+    if (explain_unplaced(change->after, &(struct pending_pod){ pod, pod->object.id, "It" }, &why))
         vec_each(finding, &why.list)
             finding_evidence(&plan->findings, "%s", finding->summary);
 }
@@ -112,7 +112,7 @@ static void report_evictions(struct change *change)
     move_list moves;
 
     vec_each(pod, &change->evicted) {
-        if (pod_is_fixture(*pod))
+        if (pod_is_daemon_or_static(*pod))
             report_eviction(change, *pod, "its DaemonSet cannot bring it back");
         else
             vec_push(arena, &movable, *pod);

@@ -42,13 +42,13 @@ void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
 static const char *find_obstacle(struct arena *arena, const struct cluster *cluster,
                                  const struct pod *pod, const struct profile *profile)
 {
-    struct verdict closest = { 0 };
+    struct filter_result closest = { 0 };
     const struct node *closest_node = NULL;
     bool is_relevant = false;
 
     cluster_each(object, cluster, KIND_NODE) {
         const struct node *node = as_node(object);
-        struct verdict verdict = sim_judge_idle(arena, node, pod);
+        struct filter_result verdict = sim_filter_idle(arena, node, pod);
 
         if (verdict.filter == FILTER_PASSED)
             return NULL;
@@ -62,7 +62,7 @@ static const char *find_obstacle(struct arena *arena, const struct cluster *clus
     if (!closest_node)
         return "the cluster has no nodes";
     return arena_printf(arena, "%s %s", node_name(closest_node),
-                        verdict_why(arena, closest_node, &closest));
+                        filter_text(arena, closest_node, &closest));
 }
 
 /* A profile and its cluster, before or after the change. */
@@ -85,42 +85,42 @@ static const char *obstacle(struct arena *arena, struct side *side, json_t *doc)
     return *known;
 }
 
-static void check_next_start(struct plan *plan, const struct consumer *consumer,
+static void check_next_start(struct plan *plan, const struct profile_user *user,
                              struct side *before, struct side *after)
 {
     struct arena *arena = plan->arena;
-    const char *why = obstacle(
-        arena, after, consumer_pod_after(arena, consumer, before->profile, after->profile));
+    const char *why =
+        obstacle(arena, after, user_pod_after(arena, user, before->profile, after->profile));
 
-    if (!why || obstacle(arena, before, consumer->pod))
+    if (!why || obstacle(arena, before, user->pod))
         return;
-    finding_add(&plan->findings, consumer->stopped ? SEVERITY_WARNING : SEVERITY_ERROR,
-                CAUSE_UNPLACEABLE, consumer->object->id,
+    finding_add(&plan->findings, user->stopped ? SEVERITY_WARNING : SEVERITY_ERROR,
+                CAUSE_UNPLACEABLE, user->object->id,
                 "%s %s, but would find no node at its next start with the changed profile",
-                target_text(arena, consumer->object->id),
-                consumer->stopped ? "is stopped" : "keeps running");
+                target_text(arena, user->object->id),
+                user->stopped ? "is stopped" : "keeps running");
     finding_evidence(&plan->findings, "%s", why);
 }
 
-static void report_consumers(struct plan *plan, const struct profile *old, enum severity severity,
-                             const char *consequence)
+static void report_users(struct plan *plan, const struct profile *old, enum severity severity,
+                         const char *consequence)
 {
-    consumer_list consumers = profile_consumers(plan->arena, plan->after, old);
+    profile_user_list users = profile_users(plan->arena, plan->after, old);
 
     impact_in_use(plan, old->object->id,
-                  arena_printf(plan->arena, "Profile \"%s\"", old->display_name), &consumers,
-                  severity, consequence);
+                  arena_printf(plan->arena, "Profile \"%s\"", old->display_name), &users, severity,
+                  consequence);
 }
 
 static void assess_update(struct plan *plan, const struct profile *old, const struct profile *new)
 {
     bool rescheduled = !old || profile_schedules_differently(old, new);
     struct side before = { old }, after = { new };
-    consumer_list consumers;
+    profile_user_list users;
 
     if (old && old->enabled && !new->enabled)
-        report_consumers(plan, old, SEVERITY_WARNING,
-                         "They keep running, but nobody can pick the profile while it is disabled");
+        report_users(plan, old, SEVERITY_WARNING,
+                     "They keep running, but nobody can pick the profile while it is disabled");
     if (!rescheduled && (old->enabled || !new->enabled))
         return;
     if (*new->queue) {
@@ -136,12 +136,12 @@ static void assess_update(struct plan *plan, const struct profile *old, const st
     impact_report_capacity(plan, before.sim, after.sim, rescheduled ? old : NULL, new);
     if (!old || !rescheduled)
         return;
-    report_consumers(
+    report_users(
         plan, old, SEVERITY_NOTE,
         "Profile values are copied into workloads, so the change reaches them at their next start");
-    consumers = profile_consumers(plan->arena, plan->after, old);
-    vec_each(consumer, &consumers)
-        check_next_start(plan, consumer, &before, &after);
+    users = profile_users(plan->arena, plan->after, old);
+    vec_each(user, &users)
+        check_next_start(plan, user, &before, &after);
 }
 
 void assess_profile_steps(struct plan *plan)
@@ -159,8 +159,8 @@ void assess_profile_steps(struct plan *plan)
             new = profile_decode(plan->arena, after);
             assess_update(plan, before ? &old : NULL, &new);
         } else if (before) {
-            report_consumers(plan, &old, SEVERITY_ERROR,
-                             "Move them to another profile first, or disable this one instead");
+            report_users(plan, &old, SEVERITY_ERROR,
+                         "Move them to another profile first, or disable this one instead");
         }
     }
 }

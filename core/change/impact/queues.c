@@ -4,44 +4,44 @@
 #include "core/diagnose/queue/queue_health.h"
 
 static void report_admission(struct plan *plan, const struct kueue *kueue,
-                             const struct ruling *ruling)
+                             const struct admission_result *result)
 {
-    const struct object *workload = ruling->ticket->workload;
+    const struct object *workload = result->info->workload;
 
     finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, workload->id,
                 "%s would be admitted", target_text(plan->arena, workload->id));
-    kueue_note_limits(kueue, ruling, &plan->not_modelled);
-    vec_each(victim, &ruling->victims)
+    kueue_note_limits(kueue, result, &plan->not_modelled);
+    vec_each(victim, &result->victims)
         finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT,
-                    victim->holder->workload->id, "%s would be preempted to admit %s",
-                    target_text(plan->arena, victim->holder->workload->id),
+                    victim->admitted->workload->id, "%s would be preempted to admit %s",
+                    target_text(plan->arena, victim->admitted->workload->id),
                     workload_label(plan->arena, workload));
 }
 
-static bool touches(const struct plan *plan, const struct ruling *ruling)
+static bool touches(const struct plan *plan, const struct admission_result *result)
 {
-    return (ruling->local_queue && plan_step(plan, ruling->local_queue->id)) ||
-           (ruling->queue && plan_step(plan, ruling->queue->object->id));
+    return (result->local_queue && plan_step(plan, result->local_queue->id)) ||
+           (result->queue && plan_step(plan, result->queue->object->id));
 }
 
 /* Waiting Workloads lose nothing by this, so it never stops the change. */
-static void report_if_hopeless(struct plan *plan, struct kueue *before, struct kueue *after,
-                               const struct ticket *ticket)
+static void report_if_unfixable(struct plan *plan, struct kueue *before, struct kueue *after,
+                                const struct workload_info *info)
 {
-    const struct object *workload = ticket->workload;
-    struct ruling ruling = kueue_judge_idle(after, ticket);
+    const struct object *workload = info->workload;
+    struct admission_result result = kueue_try_idle(after, info);
     struct findings *findings = &plan->findings;
     struct finding *finding;
 
-    if (ruling.hindrance == HINDRANCE_NONE ||
-        (!touches(plan, &ruling) && kueue_judge_idle(before, ticket).hindrance != HINDRANCE_NONE))
+    if (result.inadmissible == ADMISSIBLE ||
+        (!touches(plan, &result) && kueue_try_idle(before, info).inadmissible != ADMISSIBLE))
         return;
-    explain_ruling(after, &ruling, workload->id,
-                   arena_printf(plan->arena, "%s%s", target_text(plan->arena, workload->id),
-                                as_workload(workload)->state == WORKLOAD_WAITING
-                                    ? ""
-                                    : " keeps running, but if it is queued again it"),
-                   findings);
+    explain_inadmissible(after, &result, workload->id,
+                         arena_printf(plan->arena, "%s%s", target_text(plan->arena, workload->id),
+                                      as_workload(workload)->state == WORKLOAD_WAITING
+                                          ? ""
+                                          : " keeps running, but if it is queued again it"),
+                         findings);
     finding = &findings->list.items[findings->list.count - 1];
     finding->severity = SEVERITY_WARNING;
     finding->fix = NULL;
@@ -53,11 +53,11 @@ static struct target local_queue_of(const struct object *workload)
                             as_workload(workload)->local_queue };
 }
 
-static void report_drain(struct plan *plan, const struct holder *holder)
+static void report_drain(struct plan *plan, const struct admitted_workload *admitted)
 {
-    const struct object *workload = holder->workload;
+    const struct object *workload = admitted->workload;
     const struct step *steps[] = {
-        plan_step(plan, holder->queue->object->id),
+        plan_step(plan, admitted->queue->object->id),
         plan_step(plan, local_queue_of(workload)),
     };
 
@@ -69,38 +69,39 @@ static void report_drain(struct plan *plan, const struct holder *holder)
                         target_text(plan->arena, steps[i]->target));
 }
 
-static void report_abandoned(struct plan *plan, const struct holder *holder)
+static void report_abandoned(struct plan *plan, const struct admitted_workload *admitted)
 {
-    struct target local = local_queue_of(holder->workload);
+    struct target local = local_queue_of(admitted->workload);
     struct target gone =
-        cluster_get(plan->after, holder->queue->object->id) ? local : holder->queue->object->id;
+        cluster_get(plan->after, admitted->queue->object->id) ? local : admitted->queue->object->id;
 
     if (plan_step(plan, gone) && !cluster_get(plan->after, gone))
         finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_IN_USE, gone, "%s is used by %s",
-                    target_text(plan->arena, gone), target_text(plan->arena, holder->workload->id));
+                    target_text(plan->arena, gone),
+                    target_text(plan->arena, admitted->workload->id));
 }
 
 static void assess(struct plan *plan)
 {
     struct kueue *before = kueue_new(plan->arena, plan->before),
                  *after = kueue_new(plan->arena, plan->after);
-    ruling_list admitted;
+    admission_result_list started;
 
-    vec_each(holder, &before->tree->holders) {
-        report_abandoned(plan, *holder);
-        report_drain(plan, *holder);
+    vec_each(admitted, &before->tree->admitted) {
+        report_abandoned(plan, *admitted);
+        report_drain(plan, *admitted);
     }
     kueue_run(before, NULL);
-    admitted = kueue_run(after, NULL);
-    vec_each(ruling, &admitted)
-        if (!quota_tree_holder(before->tree, ruling->ticket->workload))
-            report_admission(plan, after, ruling);
+    started = kueue_run(after, NULL);
+    vec_each(result, &started)
+        if (!quota_tree_admitted(before->tree, result->info->workload))
+            report_admission(plan, after, result);
     cluster_each(workload, plan->after, KIND_WORKLOAD) {
         struct arena scratch = { 0 };
 
         if (as_workload(workload)->state < WORKLOAD_INACTIVE)
-            report_if_hopeless(plan, before, after,
-                               ticket_for(&scratch, plan->after, workload->doc, workload));
+            report_if_unfixable(plan, before, after,
+                                workload_info_for(&scratch, plan->after, workload->doc, workload));
         arena_release(&scratch);
     }
 }

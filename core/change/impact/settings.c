@@ -1,27 +1,27 @@
 /* What a change to an image or a runtime does to the workloads that were made from it. */
 #include "core/change/impact/impact.h"
 
-static void report_users(struct plan *plan, const struct offering *old, enum severity severity,
+static void report_users(struct plan *plan, const struct catalog_item *old, enum severity severity,
                          const char *consequence)
 {
-    consumer_list users =
-        old->type->users(plan->arena, consumer_index_new(plan->arena, plan->after), old);
+    profile_user_list users =
+        old->type->users(plan->arena, user_index_new(plan->arena, plan->after), old);
 
     impact_in_use(plan, old->object->id,
                   arena_printf(plan->arena, "%s \"%s\"", old->type->title, old->display_name),
                   &users, severity, consequence);
 }
 
-static bool any_enabled(const offering_list *offerings)
+static bool any_enabled(const catalog_list *items)
 {
-    vec_each(offering, offerings)
-        if (offering->enabled)
+    vec_each(item, items)
+        if (item->enabled)
             return true;
     return false;
 }
 
-static void assess_runtime_spec(struct plan *plan, const struct offering *old,
-                                const struct offering *edited)
+static void assess_runtime_spec(struct plan *plan, const struct catalog_item *old,
+                                const struct catalog_item *edited)
 {
     if (json_equal(doc_at(runtime_inner(old->object->doc), "spec"),
                    doc_at(runtime_inner(edited->object->doc), "spec")))
@@ -38,8 +38,8 @@ static void assess_runtime_spec(struct plan *plan, const struct offering *old,
     finding_remedy(&plan->findings, "Duplicate it, and change the copy");
 }
 
-static void assess_offering(struct plan *plan, const struct offering *old,
-                            const struct offering *edited)
+static void assess_item(struct plan *plan, const struct catalog_item *old,
+                        const struct catalog_item *edited)
 {
     if (!edited) {
         report_users(plan, old, SEVERITY_ERROR,
@@ -59,17 +59,17 @@ static void assess_offering(struct plan *plan, const struct offering *old,
                     edited->type->title, edited->display_name);
 }
 
-static void assess_type(struct plan *plan, const struct offering_type *type)
+static void assess_type(struct plan *plan, const struct catalog_type *type)
 {
-    offering_list before = type->list(plan->arena, plan->before),
-                  after = type->list(plan->arena, plan->after);
+    catalog_list before = type->list(plan->arena, plan->before),
+                 after = type->list(plan->arena, plan->after);
 
     vec_each(old, &before) {
-        const struct offering *edited = offerings_find(&after, old->object->id);
+        const struct catalog_item *edited = catalog_find(&after, old->object->id);
 
         /* One that is merely no longer listed has not been touched. */
         if (edited || plan_step(plan, old->object->id))
-            assess_offering(plan, old, edited);
+            assess_item(plan, old, edited);
     }
     if (any_enabled(&before) && !any_enabled(&after))
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE,

@@ -75,15 +75,15 @@ static void audit_unhealthy_devices(const struct cluster *cluster, struct findin
 }
 
 /* True if pods without accelerators take more than half of the resource, and it has been said. */
-static bool audit_squatting(const struct sim_node *host, const char *identifier,
-                            const char *resource, struct findings *findings)
+static bool audit_unprotected_nodes(const struct sim_node *host, const char *identifier,
+                                    const char *resource, struct findings *findings)
 {
     struct arena *arena = findings->arena;
     int64_t all = resources_get(&host->node->allocatable, resource), taken = 0;
     string_list names = { 0 };
 
     vec_each(pod, &host->pods) {
-        if (pod_is_fixture(*pod) || (*pod)->rules->device_claims.count > 0 ||
+        if (pod_is_daemon_or_static(*pod) || (*pod)->rules->device_claims.count > 0 ||
             accelerators_among(arena, &(*pod)->requests).count > 0)
             continue;
         taken = quantity_add(taken, resources_get(&(*pod)->requests, resource));
@@ -104,7 +104,7 @@ static bool audit_squatting(const struct sim_node *host, const char *identifier,
     return true;
 }
 
-static void audit_squatters(const struct cluster *cluster, struct findings *findings)
+static void audit_non_gpu_pods(const struct cluster *cluster, struct findings *findings)
 {
     struct arena scratch = { 0 };
     const struct sim *sim = sim_new(&scratch, cluster);
@@ -114,8 +114,8 @@ static void audit_squatters(const struct cluster *cluster, struct findings *find
 
         vec_each(device, &offered)
             if (sim_free(host, device->name) > 0 &&
-                (audit_squatting(host, device->name, "memory", findings) ||
-                 audit_squatting(host, device->name, "cpu", findings)))
+                (audit_unprotected_nodes(host, device->name, "memory", findings) ||
+                 audit_unprotected_nodes(host, device->name, "cpu", findings)))
                 break;
     }
     arena_release(&scratch);
@@ -169,7 +169,7 @@ static void audit_annotations(const struct cluster *cluster, struct findings *fi
         audit_project_annotations(object, findings);
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         cluster_each(object, cluster, id)
-            if (KINDS_CONSUMER & KIND_BIT(id))
+            if (KINDS_PROFILE_USER & KIND_BIT(id))
                 audit_profile_link(cluster, object, &names, findings);
 }
 
@@ -215,11 +215,11 @@ const struct cluster_rule cluster_rules[] = {
     { examine_quota_keys, KIND_BIT(KIND_RESOURCE_QUOTA) | NODES },
     { audit_templates, KINDS_WITH_TEMPLATE | KINDS_POD_SET },
     { audit_unprofiled, PROFILES | NODES },
-    { audit_squatters, KINDS_CAPACITY },
+    { audit_non_gpu_pods, KINDS_CAPACITY },
     { examine_settings, KINDS_IMAGE | KINDS_RUNTIME | PROFILES | NODES },
     { examine_queues, (KINDS_QUOTA & ~KIND_BIT(KIND_WORKLOAD)) | KIND_BIT(KIND_ADMISSION_CHECK) |
                           KIND_BIT(KIND_NAMESPACE) | PROFILES },
-    { audit_annotations, KIND_BIT(KIND_NAMESPACE) | KINDS_CONSUMER | PROFILES },
+    { audit_annotations, KIND_BIT(KIND_NAMESPACE) | KINDS_PROFILE_USER | PROFILES },
     { audit_unhealthy_devices, NODES },
     { 0 },
 };

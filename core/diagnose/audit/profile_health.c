@@ -69,8 +69,8 @@ void advise_toleration(const struct profile *profile, const struct taint *taint,
     }
 }
 
-/* What the profile tolerates instead, if that looks like a slip. */
-static const char *slip_hint(struct arena *arena, const struct profile *profile,
+/* What the profile tolerates instead, if that looks like a typo. */
+static const char *typo_hint(struct arena *arena, const struct profile *profile,
                              const struct taint *taint)
 {
     const struct toleration *near = tolerations_near(&profile->tolerations, taint);
@@ -93,7 +93,7 @@ static bool is_near(const struct profile *profile, const struct reach_node *entr
     return entry->idle.taint && tolerations_near(&profile->tolerations, entry->idle.taint);
 }
 
-/* The node that was meant is one that is selected, passes more filters, or is barred by a slip. */
+/* The node that was meant is one that is selected, passes more filters, or is barred by a typo. */
 static bool is_closer(const struct profile *profile, const struct reach_node *a,
                       const struct reach_node *b)
 {
@@ -107,9 +107,9 @@ static bool is_closer(const struct profile *profile, const struct reach_node *a,
 static const struct reach_node *closest_node(const struct profile *profile,
                                              const struct reach *reach)
 {
-    const struct reach_node *closest = reach->offering.items;
+    const struct reach_node *closest = reach->with_devices.items;
 
-    vec_each(entry, &reach->offering)
+    vec_each(entry, &reach->with_devices)
         if (is_closer(profile, entry, closest))
             closest = entry;
     return closest;
@@ -127,7 +127,7 @@ static void explain_no_node(const struct profile *profile, const struct reach *r
     if (taint) {
         finding_add(findings, SEVERITY_ERROR, CAUSE_UNTOLERATED_TAINT, profile->object->id,
                     "%s: it does not tolerate %s on %s%s", start, taint_text(arena, taint),
-                    node_name(closest->node), slip_hint(arena, profile, taint));
+                    node_name(closest->node), typo_hint(arena, profile, taint));
         advise_toleration(profile, taint, findings);
     } else {
         bool selector = closest->idle.filter == FILTER_SELECTOR;
@@ -135,24 +135,25 @@ static void explain_no_node(const struct profile *profile, const struct reach *r
         finding_add(findings, SEVERITY_ERROR,
                     selector ? CAUSE_SELECTOR_MISMATCH : CAUSE_REQUEST_EXCEEDS_NODE,
                     profile->object->id, "%s: %s%s %s", start, selector ? "" : "even when idle, ",
-                    node_name(closest->node), verdict_why(arena, closest->node, &closest->idle));
+                    node_name(closest->node), filter_text(arena, closest->node, &closest->idle));
         finding_remedy(findings, selector ? "Correct the node selector, or label the nodes"
                                           : "Lower the profile's defaults");
     }
     for (size_t i = 0;
-         reach->offering.count > 1 && i < min_size(reach->offering.count, MOST_EVIDENCE); i++) {
-        const struct reach_node *entry = &reach->offering.items[i];
+         reach->with_devices.count > 1 && i < min_size(reach->with_devices.count, MOST_EVIDENCE);
+         i++) {
+        const struct reach_node *entry = &reach->with_devices.items[i];
 
         finding_evidence(findings, "%s %s", node_name(entry->node),
-                         verdict_why(arena, entry->node, &entry->idle));
+                         filter_text(arena, entry->node, &entry->idle));
     }
 }
 
-/* A slip that costs the profile some of its nodes, though not all. */
-static void examine_slips(const struct profile *profile, const struct reach *reach,
+/* A typo that costs the profile some of its nodes, though not all. */
+static void examine_typos(const struct profile *profile, const struct reach *reach,
                           struct findings *findings)
 {
-    vec_each(entry, &reach->offering) {
+    vec_each(entry, &reach->with_devices) {
         const struct taint *taint = entry->idle.taint;
         const struct toleration *near =
             taint ? tolerations_near(&profile->tolerations, taint) : NULL;
@@ -162,7 +163,7 @@ static void examine_slips(const struct profile *profile, const struct reach *rea
         finding_add(findings, SEVERITY_WARNING, CAUSE_UNUSED_TOLERATION, profile->object->id,
                     "Profile \"%s\" is kept off %s by %s%s", profile->display_name,
                     node_name(entry->node), taint_text(findings->arena, taint),
-                    slip_hint(findings->arena, profile, taint));
+                    typo_hint(findings->arena, profile, taint));
         advise_toleration(profile, taint, findings);
         return;
     }
@@ -183,10 +184,10 @@ void examine_profile(const struct cluster *cluster, const struct profile *profil
     if (*profile->queue)
         return;
     reach = profile_reach(&scratch, cluster, profile);
-    if (reach.offering.count > 0 && reach.possible == 0)
+    if (reach.with_devices.count > 0 && reach.possible == 0)
         explain_no_node(profile, &reach, findings);
     else
-        examine_slips(profile, &reach, findings);
+        examine_typos(profile, &reach, findings);
     arena_release(&scratch);
 }
 

@@ -3,17 +3,17 @@
 #include "core/model/dashboard/resource_range.h"
 #include "core/model/gpu/vendor.h"
 
-static const char *subject(struct arena *arena, const struct offering *offering)
+static const char *subject(struct arena *arena, const struct catalog_item *item)
 {
-    return arena_printf(arena, "%s \"%s\"", offering->type->title, offering->display_name);
+    return arena_printf(arena, "%s \"%s\"", item->type->title, item->display_name);
 }
 
-static void fix_recommendation(const struct offering *offering, const string_list *identifiers,
+static void fix_recommendation(const struct catalog_item *item, const string_list *identifiers,
                                struct findings *findings)
 {
     struct arena *arena = findings->arena;
-    string_list words = strings_of(
-        arena, (const char *[]){ offering->type->noun, offering_path(arena, offering), NULL });
+    string_list words =
+        strings_of(arena, (const char *[]){ item->type->noun, catalog_path(arena, item), NULL });
 
     vec_each(identifier, identifiers)
         vec_push(arena, &words, *identifier);
@@ -35,12 +35,12 @@ static void report_broken(const char *who, const struct object *object, const ch
         text_or(doc_text(object->doc, path), doc_dump(findings->arena, doc_at(object->doc, path))));
 }
 
-static void examine_image(const struct offering *image, struct findings *findings)
+static void examine_image(const struct catalog_item *image, struct findings *findings)
 {
     struct arena *arena = findings->arena;
     const struct object *object = image->object;
     string_list broken = image_broken_annotations(arena, object->doc);
-    json_t *mended = broken.count ? doc_copy(arena, object->doc) : NULL;
+    json_t *repaired = broken.count ? doc_copy(arena, object->doc) : NULL;
 
     if (*image_import_error(object->doc)) {
         finding_add(findings, SEVERITY_WARNING, CAUSE_IMAGE_PULL, object->id,
@@ -49,19 +49,19 @@ static void examine_image(const struct offering *image, struct findings *finding
         finding_remedy(findings, "Check the reference and the pull secret; a location cannot be "
                                  "edited, so delete the image and import it again");
     }
-    image_repair(arena, mended);
+    image_repair(arena, repaired);
     vec_each(path, &broken) {
         report_broken(subject(arena, image), object, *path, findings);
-        if (annotation_is_broken(arena, mended, *path)) {
+        if (annotation_is_broken(arena, repaired, *path)) {
             finding_remedy(findings, "Write the list again, with `image edit`");
             continue;
         }
-        finding_remedy(findings, "Make it %s", doc_text(mended, *path));
-        finding_fix(findings, FIX_REPAIR_IMAGE, offering_path(arena, image));
+        finding_remedy(findings, "Make it %s", doc_text(repaired, *path));
+        finding_fix(findings, FIX_REPAIR_IMAGE, catalog_path(arena, image));
     }
 }
 
-static void examine_runtime(const struct cluster *cluster, const struct offering *runtime,
+static void examine_runtime(const struct cluster *cluster, const struct catalog_item *runtime,
                             struct findings *findings)
 {
     struct arena *arena = findings->arena;
@@ -69,7 +69,7 @@ static void examine_runtime(const struct cluster *cluster, const struct offering
     string_list misplaced = annotation_words(arena, object->doc, RECOMMENDED);
 
     if (annotation_is_broken(arena, object->doc, runtime->recommended_path)) {
-        string_list meant = annotation_salvage(arena, object->doc, runtime->recommended_path);
+        string_list meant = annotation_recover(arena, object->doc, runtime->recommended_path);
 
         report_broken(subject(arena, runtime), object, runtime->recommended_path, findings);
         finding_remedy(findings, "Make it %s",
@@ -109,7 +109,7 @@ static const struct profile *profile_for(const profile_list *profiles, const cha
     return found;
 }
 
-static void examine_nodes_for(const struct cluster *cluster, const struct offering *offering,
+static void examine_nodes_for(const struct cluster *cluster, const struct catalog_item *item,
                               const char *identifier, struct findings *findings)
 {
     struct arena *arena = findings->arena;
@@ -119,26 +119,26 @@ static void examine_nodes_for(const struct cluster *cluster, const struct offeri
     if (cluster_offers(cluster, identifier))
         return;
     meant = accelerator_meant(arena, cluster, identifier);
-    finding_add(findings, SEVERITY_WARNING, CAUSE_UNKNOWN_IDENTIFIER, offering->object->id,
-                "%s recommends %s, which no node offers%s%s", subject(arena, offering), identifier,
+    finding_add(findings, SEVERITY_WARNING, CAUSE_UNKNOWN_IDENTIFIER, item->object->id,
+                "%s recommends %s, which no node offers%s%s", subject(arena, item), identifier,
                 meant ? "; it probably means " : "", text_or(meant, ""));
     finding_remedy(findings, "Check the identifier, unless its nodes scale up from zero");
-    vec_each(word, &offering->recommended)
+    vec_each(word, &item->recommended)
         strings_add_once(arena, &corrected, meant && streq(*word, identifier) ? meant : *word);
-    if (meant && !offering->preinstalled)
-        fix_recommendation(offering, &corrected, findings);
+    if (meant && !item->preinstalled)
+        fix_recommendation(item, &corrected, findings);
 }
 
-static void examine_profiles_for(const profile_list *profiles, const struct offering *offering,
+static void examine_profiles_for(const profile_list *profiles, const struct catalog_item *item,
                                  const char *identifier, struct findings *findings)
 {
-    const struct profile *profile = profile_for(profiles, identifier, offering->type->feature);
+    const struct profile *profile = profile_for(profiles, identifier, item->type->feature);
 
     if (profile && profile->enabled)
         return;
-    finding_add(findings, SEVERITY_WARNING, CAUSE_UNMATCHED_RECOMMENDATION, offering->object->id,
-                "%s recommends %s, which has no enabled profile",
-                subject(findings->arena, offering), identifier);
+    finding_add(findings, SEVERITY_WARNING, CAUSE_UNMATCHED_RECOMMENDATION, item->object->id,
+                "%s recommends %s, which has no enabled profile", subject(findings->arena, item),
+                identifier);
     if (profile) {
         finding_remedy(findings, "Enable the profile \"%s\"", profile->display_name);
         finding_fix(findings, FIX_ENABLE_PROFILE,
@@ -150,31 +150,31 @@ static void examine_profiles_for(const profile_list *profiles, const struct offe
     }
 }
 
-void examine_offering(const struct cluster *cluster, const profile_list *profiles,
-                      const struct offering *offering, struct findings *findings)
+void examine_item(const struct cluster *cluster, const profile_list *profiles,
+                  const struct catalog_item *item, struct findings *findings)
 {
-    if (offering->type == &image_type)
-        examine_image(offering, findings);
+    if (item->type == &image_type)
+        examine_image(item, findings);
     else
-        examine_runtime(cluster, offering, findings);
-    vec_each(identifier, &offering->recommended) {
-        if (!offering->enabled || streq(*identifier, "cpu"))
+        examine_runtime(cluster, item, findings);
+    vec_each(identifier, &item->recommended) {
+        if (!item->enabled || streq(*identifier, "cpu"))
             continue;
         if (cluster_knows(cluster, KIND_BIT(KIND_NODE)))
-            examine_nodes_for(cluster, offering, *identifier, findings);
+            examine_nodes_for(cluster, item, *identifier, findings);
         if (cluster_knows_profiles(cluster))
-            examine_profiles_for(profiles, offering, *identifier, findings);
+            examine_profiles_for(profiles, item, *identifier, findings);
     }
 }
 
 void examine_hardware_profile(const struct profile *profile, struct findings *findings)
 {
     const struct object *object = profile->object;
-    const char *missing = allowance_find(object->doc, "cpu") ? "memory" : "cpu";
+    const char *missing = resource_range_find(object->doc, "cpu") ? "memory" : "cpu";
 
     if (!profile_is_hardware(profile))
         return;
-    if (profile->enabled && !allowance_find(object->doc, missing)) {
+    if (profile->enabled && !resource_range_find(object->doc, missing)) {
         finding_add(
             findings, SEVERITY_WARNING, CAUSE_INVALID_OBJECT, object->id,
             "Profile \"%s\" is incomplete: it has no %s, so current dashboards do not offer it",
@@ -192,29 +192,29 @@ void examine_hardware_profile(const struct profile *profile, struct findings *fi
 void examine_settings(const struct cluster *cluster, struct findings *findings)
 {
     profile_list profiles = cluster_profiles(findings->arena, cluster);
-    offering_list images = image_type.list(findings->arena, cluster);
-    offering_list runtimes = runtime_type.list(findings->arena, cluster);
+    catalog_list images = image_type.list(findings->arena, cluster);
+    catalog_list runtimes = runtime_type.list(findings->arena, cluster);
 
     vec_each(profile, &profiles)
         examine_hardware_profile(profile, findings);
     vec_each(image, &images)
-        examine_offering(cluster, &profiles, image, findings);
+        examine_item(cluster, &profiles, image, findings);
     vec_each(runtime, &runtimes)
-        examine_offering(cluster, &profiles, runtime, findings);
+        examine_item(cluster, &profiles, runtime, findings);
 }
 
-void examine_drift(const struct profile *profile, const consumer_list *consumers,
+void examine_drift(const struct profile *profile, const profile_user_list *users,
                    struct findings *findings)
 {
     struct arena *arena = findings->arena;
     string_list lines = { 0 };
 
-    vec_each(consumer, consumers) {
-        string_list drift = consumer_drift(arena, consumer, profile);
+    vec_each(user, users) {
+        string_list drift = user_drift(arena, user, profile);
 
         if (drift.count > 0)
             vec_push(arena, &lines,
-                     arena_printf(arena, "%s %s", consumer_text(arena, consumer),
+                     arena_printf(arena, "%s %s", user_text(arena, user),
                                   strings_phrase(arena, &drift, 4)));
     }
     if (lines.count == 0)

@@ -6,7 +6,7 @@
 #include "core/sim/kueue/kueue.h"
 
 /* For a Workload, or for a job or pod. Silent if Kueue lets it run. */
-void examine_queueing(struct doctor *doctor, const struct object *object,
+void examine_queueing(struct diagnoser *diagnoser, const struct object *object,
                       struct findings *findings);
 /* Why new workloads of a project would be refused or never admitted. */
 void examine_project_queues(const struct cluster *cluster, const char *namespace,
@@ -17,10 +17,10 @@ void examine_queues(const struct cluster *cluster, struct findings *findings);
 /* One ClusterQueue or LocalQueue. */
 void examine_queue(const struct quota_tree *tree, const struct object *queue,
                    struct findings *findings);
-/* Adds the error for a ruling that has a hindrance. `subject` starts its sentence. */
-void explain_ruling(struct kueue *kueue, const struct ruling *ruling, struct target target,
-                    const char *subject, struct findings *findings);
-/* Adds to the newest finding how an inactive queue is mended. */
+/* Adds the error for a workload that has to wait. `subject` starts its sentence. */
+void explain_inadmissible(struct kueue *kueue, const struct admission_result *result,
+                          struct target target, const char *subject, struct findings *findings);
+/* Adds to the newest finding how an inactive queue is fixed. */
 void advise_activation(const struct quota_tree *tree, const struct quota_node *queue,
                        struct findings *findings);
 /* Adds to the newest finding how a project gets a queue called `name`, or a default one for "". */

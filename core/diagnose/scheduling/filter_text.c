@@ -17,21 +17,21 @@ static const char *shortfall_why(struct arena *arena, const struct node *node,
 }
 
 static const char *selector_why(struct arena *arena, const struct node *node,
-                                const struct verdict *verdict)
+                                const struct filter_result *result)
 {
-    const struct label *label = verdict->label;
+    const struct label *label = result->label;
     const char *value = label ? labels_get(&node->object.labels, label->key) : NULL;
 
     if (!label)
         return arena_printf(arena, "does not match the node affinity %s",
-                            terms_text(arena, &verdict->pod->rules->node_affinity));
+                            terms_text(arena, &result->pod->rules->node_affinity));
     return arena_printf(arena, "lacks the label %s=%s%s", label->key, label->value,
                         value ? arena_printf(arena, " (it has %s)", value) : "");
 }
 
-static const char *volume_why(struct arena *arena, const struct verdict *verdict)
+static const char *volume_why(struct arena *arena, const struct filter_result *result)
 {
-    const struct volume_need *need = verdict->volume;
+    const struct volume_need *need = result->volume;
 
     if (need->terms.count == 0)
         return arena_printf(arena, "cannot mount claim %s: %s", need->claim, need->reason);
@@ -39,27 +39,28 @@ static const char *volume_why(struct arena *arena, const struct verdict *verdict
                         terms_text(arena, &need->terms));
 }
 
-const char *verdict_why(struct arena *arena, const struct node *node, const struct verdict *verdict)
+const char *filter_text(struct arena *arena, const struct node *node,
+                        const struct filter_result *result)
 {
-    const char *key = verdict->topology_key;
+    const char *key = result->topology_key;
     string_list parts = { 0 };
 
-    switch (verdict->filter) {
+    switch (result->filter) {
     case FILTER_PASSED:
         return "fits";
     case FILTER_CORDON:
         return "is cordoned";
     case FILTER_TAINT:
         return arena_printf(arena, "has taint %s, which is not tolerated",
-                            taint_text(arena, verdict->taint));
+                            taint_text(arena, result->taint));
     case FILTER_NAME:
     case FILTER_SELECTOR:
-        return selector_why(arena, node, verdict);
+        return selector_why(arena, node, result);
     case FILTER_PORT:
-        return arena_printf(arena, "has host port %lld in use", (long long)verdict->port->number);
+        return arena_printf(arena, "has host port %lld in use", (long long)result->port->number);
     case FILTER_CLAIM:
     case FILTER_VOLUME:
-        return volume_why(arena, verdict);
+        return volume_why(arena, result);
     case FILTER_SPREAD_LABEL:
         return arena_printf(arena, "lacks the label %s, over which the pods must spread", key);
     case FILTER_SPREAD:
@@ -74,7 +75,7 @@ const char *verdict_why(struct arena *arena, const struct node *node, const stru
     case FILTER_RESOURCES:
         break;
     }
-    vec_each(shortfall, &verdict->shortfalls)
+    vec_each(shortfall, &result->shortfalls)
         vec_push(arena, &parts, shortfall_why(arena, node, shortfall));
     return strings_join(arena, &parts, "; ");
 }

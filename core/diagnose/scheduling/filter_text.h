@@ -1,8 +1,8 @@
-/* The simulator's verdicts in our own words, which name the taint or the shortfall. */
+/* The simulator's results in our own words, which name the taint or the shortfall. */
 #pragma once
 
 #include "core/sim/scheduler/sim.h"
 
 /* Follows a node's name: "has taint a:NoSchedule, which is not tolerated". */
-const char *verdict_why(struct arena *arena, const struct node *node,
-                        const struct verdict *verdict);
+const char *filter_text(struct arena *arena, const struct node *node,
+                        const struct filter_result *result);

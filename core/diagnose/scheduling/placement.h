@@ -6,7 +6,7 @@
 #include "core/sim/admission/admission.h"
 #include "core/sim/scheduler/sim.h"
 
-struct applicant {
+struct pending_pod {
     const struct pod *pod;
     struct target target;          /* what the findings are about */
     const char *subject;           /* starts their sentences: "Pod vision/trainer-0" */
@@ -18,10 +18,10 @@ struct applicant {
  * Adds the root cause as an error, and whatever else stands in the way as warnings. Returns false,
  * having added nothing, if the pod fits.
  */
-bool explain_unplaced(const struct sim *sim, const struct applicant *applicant,
+bool explain_unplaced(const struct sim *sim, const struct pending_pod *pending,
                       struct findings *findings);
-/* Adds the error for a quota line that refuses the applicant. */
-void explain_quota(const struct cluster *cluster, const struct applicant *applicant,
+/* Adds the error for a quota line that refuses the pod. */
+void explain_quota(const struct cluster *cluster, const struct pending_pod *pending,
                    const struct quota_line *line, struct findings *findings);
 /* The node selector that a namespace gives its pods, if that holds `part`; else "". */
 const char *namespace_node_selector(const struct cluster *cluster, const char *namespace,

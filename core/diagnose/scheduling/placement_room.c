@@ -20,66 +20,67 @@ static const char *pod_names(struct arena *arena, const pod_list *pods)
     return strings_phrase(arena, &names, 4);
 }
 
-static void advise_moves(struct scene *scene)
+static void advise_moves(struct unschedulable_context *context)
 {
     struct preemption preemption, room;
 
-    if (scene->applicant->brief)
+    if (context->pending->brief)
         return;
-    preemption = sim_preempt(scene->arena, scene->sim, scene->pod);
-    room = preemption.node ? preemption : sim_make_room(scene->arena, scene->sim, scene->pod);
+    preemption = sim_preempt(context->arena, context->sim, context->pod);
+    room = preemption.node ? preemption : sim_make_room(context->arena, context->sim, context->pod);
     if (preemption.node)
-        finding_evidence(scene->findings, "Its priority of %d lets it preempt %s on %s",
-                         scene->pod->priority, pod_names(scene->arena, &room.victims),
+        finding_evidence(context->findings, "Its priority of %d lets it preempt %s on %s",
+                         context->pod->priority, pod_names(context->arena, &room.victims),
                          node_name(room.node->node));
     else if (room.node)
-        finding_remedy(scene->findings, "Move or stop %s to make room on %s",
-                       pod_names(scene->arena, &room.victims), node_name(room.node->node));
+        finding_remedy(context->findings, "Move or stop %s to make room on %s",
+                       pod_names(context->arena, &room.victims), node_name(room.node->node));
 }
 
-static void advise_toleration_for_room(struct scene *scene)
+static void advise_toleration_for_room(struct unschedulable_context *context)
 {
-    vec_each(prospect, &scene->prospects) {
-        if (scene->devices.count > 0 && prospect->selected && prospect->has_room &&
-            prospect->taint && prospect->verdict->taint == prospect->taint) {
-            finding_remedy(scene->findings, "%s has room, if the pod may tolerate %s",
-                           node_name(prospect->node), taint_text(scene->arena, prospect->taint));
+    vec_each(check, &context->checks) {
+        if (context->devices.count > 0 && check->selected && check->has_room && check->taint &&
+            check->verdict->taint == check->taint) {
+            finding_remedy(context->findings, "%s has room, if the pod may tolerate %s",
+                           node_name(check->node), taint_text(context->arena, check->taint));
             return;
         }
     }
 }
 
-static bool is_constrained(const struct prospect *prospect)
+static bool is_constrained(const struct node_check *check)
 {
-    enum filter filter = prospect->verdict->filter;
+    enum filter filter = check->verdict->filter;
 
-    return is_eligible(prospect) && prospect->has_room &&
+    return is_eligible(check) && check->has_room &&
            (filter == FILTER_PORT || filter > FILTER_RESOURCES);
 }
 
-bool rule_constraints(struct scene *scene)
+bool rule_constraints(struct unschedulable_context *context)
 {
-    const struct prospect *first = scene_find(scene, is_constrained);
+    const struct node_check *first = find_check(context, is_constrained);
     bool by_volume;
 
     if (!first)
         return false;
     by_volume = first->verdict->filter == FILTER_VOLUME;
-    scene_report(scene, by_volume ? CAUSE_VOLUME_UNBOUND : CAUSE_PLACEMENT_RULE,
-                 "has room on %s, but %s %s", scene_names(scene, is_constrained),
-                 node_name(first->node), verdict_why(scene->arena, first->node, first->verdict));
-    scene_cite(scene, is_eligible);
-    finding_remedy(scene->findings, by_volume
-                                        ? "Make room where the volume is, or move the data to a "
-                                          "volume that these nodes can mount"
-                                        : "Relax the rule or make it a preference, or add nodes");
-    advise_moves(scene);
+    report_unschedulable(context, by_volume ? CAUSE_VOLUME_UNBOUND : CAUSE_PLACEMENT_RULE,
+                         "has room on %s, but %s %s", checked_names(context, is_constrained),
+                         node_name(first->node),
+                         filter_text(context->arena, first->node, first->verdict));
+    cite_checks(context, is_eligible);
+    finding_remedy(context->findings, by_volume
+                                          ? "Make room where the volume is, or move the data to a "
+                                            "volume that these nodes can mount"
+                                          : "Relax the rule or make it a preference, or add nodes");
+    advise_moves(context);
     return true;
 }
 
 /* Pods that are only simulated have no node of their own. */
-static void add_holders(const struct scene *scene, ledger *holders, const struct sim_node *host,
-                        const char *resource, bool by_team)
+static void add_holders(const struct unschedulable_context *context, usage_by_owner *holders,
+                        const struct sim_node *host, const char *resource, bool by_team)
 {
     vec_each(entry, &host->pods) {
         const struct pod *pod = *entry;
@@ -88,137 +89,141 @@ static void add_holders(const struct scene *scene, ledger *holders, const struct
         if (amount == 0)
             continue;
         if (!*pod->node_name)
-            ledger_add(scene->arena, holders, "its own replicas", amount);
+            owner_usage_add(context->arena, holders, "its own replicas", amount);
         else if (by_team)
-            ledger_add(scene->arena, holders, pod->object.id.namespace, amount);
+            owner_usage_add(context->arena, holders, pod->object.id.namespace, amount);
         else
-            ledger_add(scene->arena, holders,
-                       pod_workload_label(scene->arena, scene->sim->cluster, pod), amount);
+            owner_usage_add(context->arena, holders,
+                            pod_workload_label(context->arena, context->sim->cluster, pod), amount);
     }
 }
 
-static bool lacks_only_basics(const struct prospect *prospect)
+static bool lacks_only_basics(const struct node_check *check)
 {
-    return is_eligible(prospect) && prospect->has_devices &&
-           prospect->verdict->filter == FILTER_RESOURCES &&
-           !is_extended(prospect->verdict->shortfalls.items->resource);
+    return is_eligible(check) && check->has_devices && check->verdict->filter == FILTER_RESOURCES &&
+           !is_extended(check->verdict->shortfalls.items->resource);
 }
 
-static double share_free(const struct prospect *prospect)
+static double share_free(const struct node_check *check)
 {
-    const struct shortfall *shortfall = prospect->verdict->shortfalls.items;
+    const struct shortfall *shortfall = check->verdict->shortfalls.items;
 
     return (double)shortfall->free / (double)shortfall->wanted;
 }
 
-static bool has_squatters(const struct scene *scene, const struct sim_node *host)
+static bool has_non_gpu_pods(const struct unschedulable_context *context,
+                             const struct sim_node *host)
 {
     vec_each(pod, &host->pods)
-        if (!pod_is_fixture(*pod) && accelerators_among(scene->arena, &(*pod)->requests).count == 0)
+        if (!pod_is_daemon_or_static(*pod) &&
+            accelerators_among(context->arena, &(*pod)->requests).count == 0)
             return true;
     return false;
 }
 
-bool rule_cpu_memory(struct scene *scene)
+bool rule_cpu_memory(struct unschedulable_context *context)
 {
-    struct arena *arena = scene->arena;
-    const struct resource *device = scene->devices.items;
-    const struct prospect *best = NULL;
+    struct arena *arena = context->arena;
+    const struct resource *device = context->devices.items;
+    const struct node_check *best = NULL;
     const struct shortfall *shortfall;
-    ledger holders = { 0 };
+    usage_by_owner holders = { 0 };
 
-    vec_each(prospect, &scene->prospects)
-        if (lacks_only_basics(prospect) && (!best || share_free(prospect) > share_free(best)))
-            best = prospect;
+    vec_each(check, &context->checks)
+        if (lacks_only_basics(check) && (!best || share_free(check) > share_free(best)))
+            best = check;
     if (!best)
         return false;
     shortfall = best->verdict->shortfalls.items;
-    add_holders(scene, &holders, best->host, shortfall->resource, false);
-    scene_report(scene, CAUSE_CPU_MEMORY_EXHAUSTED, "is short of %s: %s %s%s; it is taken by %s",
-                 streq(shortfall->resource, "pods") ? "a pod slot" : shortfall->resource,
-                 node_name(best->node),
-                 device ? arena_printf(arena, "has %lld %s free, yet ",
-                                       (long long)sim_free(best->host, device->name), device->name)
-                        : "",
-                 verdict_why(arena, best->node, best->verdict),
-                 ledger_text(arena, &holders, shortfall->resource));
-    scene_cite(scene, is_eligible);
+    add_holders(context, &holders, best->host, shortfall->resource, false);
+    report_unschedulable(
+        context, CAUSE_CPU_MEMORY_EXHAUSTED, "is short of %s: %s %s%s; it is taken by %s",
+        streq(shortfall->resource, "pods") ? "a pod slot" : shortfall->resource,
+        node_name(best->node),
+        device ? arena_printf(arena, "has %lld %s free, yet ",
+                              (long long)sim_free(best->host, device->name), device->name)
+               : "",
+        filter_text(arena, best->node, best->verdict),
+        owner_usage_text(arena, &holders, shortfall->resource));
+    cite_checks(context, is_eligible);
     if (shortfall->free > 0)
-        finding_remedy(scene->findings, "Ask for at most %s %s",
+        finding_remedy(context->findings, "Ask for at most %s %s",
                        amount_round(arena, shortfall->resource, shortfall->free),
                        shortfall->resource);
-    advise_moves(scene);
-    if (device && best->node->taints.count == 0 && has_squatters(scene, best->host))
-        finding_remedy(scene->findings,
+    advise_moves(context);
+    if (device && best->node->taints.count == 0 && has_non_gpu_pods(context, best->host))
+        finding_remedy(context->findings,
                        "Taint %s with %s:NoSchedule, to keep pods without accelerators off it",
                        node_name(best->node), device->name);
     return true;
 }
 
 /* Nodes too small for the pod still count toward the free total that misleads people. */
-static bool is_in_pool(const struct prospect *prospect)
+static bool is_in_pool(const struct node_check *check)
 {
-    return prospect->offers && prospect->selected && prospect->open;
+    return check->offers && check->selected && check->open;
 }
 
-static const char *holders_in_pool(const struct scene *scene, const char *device, bool by_team)
+static const char *holders_in_pool(const struct unschedulable_context *context, const char *device,
+                                   bool by_team)
 {
-    ledger holders = { 0 };
+    usage_by_owner holders = { 0 };
 
-    vec_each(prospect, &scene->prospects)
-        if (is_in_pool(prospect))
-            add_holders(scene, &holders, prospect->host, device, by_team);
-    return ledger_text(scene->arena, &holders, device);
+    vec_each(check, &context->checks)
+        if (is_in_pool(check))
+            add_holders(context, &holders, check->host, device, by_team);
+    return owner_usage_text(context->arena, &holders, device);
 }
 
-static void report_devices(struct scene *scene, const struct resource *device, int64_t largest)
+static void report_devices(struct unschedulable_context *context, const struct resource *device,
+                           int64_t largest)
 {
 
     int64_t all = 0, free = 0;
-    size_t nodes = 0, itemised = scene->applicant->brief ? 0 : MOST_NODES_ITEMISED;
+    size_t nodes = 0, itemised = context->pending->brief ? 0 : MOST_NODES_ITEMISED;
 
-    vec_each(prospect, &scene->prospects) {
-        if (!is_in_pool(prospect))
+    vec_each(check, &context->checks) {
+        if (!is_in_pool(check))
             continue;
-        all = quantity_add(all, resources_get(&prospect->node->allocatable, device->name));
-        free = quantity_add(free, sim_free(prospect->host, device->name));
+        all = quantity_add(all, resources_get(&check->node->allocatable, device->name));
+        free = quantity_add(free, sim_free(check->host, device->name));
         nodes++;
     }
     if (free >= device->amount)
-        scene_report(
-            scene, CAUSE_GPUS_FRAGMENTED,
+        report_unschedulable(
+            context, CAUSE_GPUS_FRAGMENTED,
             "needs %lld %s on one node: %lld are free in total, but the largest free block is %lld",
             (long long)device->amount, device->name, (long long)free, (long long)largest);
     else
-        scene_report(
-            scene, CAUSE_GPUS_EXHAUSTED,
+        report_unschedulable(
+            context, CAUSE_GPUS_EXHAUSTED,
             "needs %lld %s, but %lld of the %lld that it may use %s free; the rest are held by %s",
             (long long)device->amount, device->name, (long long)free, (long long)all,
-            free == 1 ? "is" : "are", holders_in_pool(scene, device->name, true));
-    scene_cite(scene, is_in_pool);
+            free == 1 ? "is" : "are", holders_in_pool(context, device->name, true));
+    cite_checks(context, is_in_pool);
     if (nodes <= itemised)
-        finding_evidence(scene->findings, "Held by %s",
-                         holders_in_pool(scene, device->name, false));
+        finding_evidence(context->findings, "Held by %s",
+                         holders_in_pool(context, device->name, false));
 }
 
-bool rule_devices(struct scene *scene)
+bool rule_devices(struct unschedulable_context *context)
 {
-    vec_each(device, &scene->devices) {
+    vec_each(device, &context->devices) {
         int64_t largest = -1;
 
-        vec_each(prospect, &scene->prospects)
-            if (is_in_pool(prospect) && sim_free(prospect->host, device->name) > largest)
-                largest = sim_free(prospect->host, device->name);
-        if (largest < 0 || largest >= device->amount || !scene_find(scene, is_eligible))
+        vec_each(check, &context->checks)
+            if (is_in_pool(check) && sim_free(check->host, device->name) > largest)
+                largest = sim_free(check->host, device->name);
+        if (largest < 0 || largest >= device->amount || !find_check(context, is_eligible))
             continue;
-        report_devices(scene, device, largest);
+        report_devices(context, device, largest);
         if (largest > 0)
-            finding_remedy(scene->findings, "Ask for %lld fewer: %lld %s free on one node now",
+            finding_remedy(context->findings, "Ask for %lld fewer: %lld %s free on one node now",
                            (long long)(device->amount - largest), (long long)largest,
                            largest == 1 ? "is" : "are");
-        advise_moves(scene);
-        advise_toleration_for_room(scene);
-        finding_remedy(scene->findings, "Or wait for work to finish, or add nodes");
+        advise_moves(context);
+        advise_toleration_for_room(context);
+        finding_remedy(context->findings, "Or wait for work to finish, or add nodes");
         return true;
     }
     return false;

@@ -6,20 +6,20 @@
 #include "core/model/gpu/vendor.h"
 #include "core/model/owners.h"
 
-void explain_quota(const struct cluster *cluster, const struct applicant *applicant,
+void explain_quota(const struct cluster *cluster, const struct pending_pod *pending,
                    const struct quota_line *line, struct findings *findings)
 {
     struct arena *arena = findings->arena;
     const char *key = line->key, *quota = line->quota->id.name;
-    struct object_span pods = applicant->brief
+    struct object_span pods = pending->brief
                                   ? (struct object_span){ 0 }
                                   : cluster_within(cluster, KIND_POD, line->quota->id.namespace);
-    ledger holders = { 0 };
+    usage_by_owner holders = { 0 };
 
     if (line->unstated) {
-        finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, applicant->target,
+        finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, pending->target,
                     "%s is refused by ResourceQuota %s, under which every container must state %s",
-                    applicant->subject, quota, key);
+                    pending->subject, quota, key);
         finding_remedy(findings, "State %s, or give the project a LimitRange with a default", key);
         return;
     }
@@ -27,16 +27,16 @@ void explain_quota(const struct cluster *cluster, const struct applicant *applic
         const struct pod *pod = as_pod(*object);
 
         if (quota_share(key, pod) > 0 && !pod_is_finished(pod) && quota_applies(line->quota, pod))
-            ledger_add(arena, &holders, pod_workload_label(arena, cluster, pod),
-                       quota_share(key, pod));
+            owner_usage_add(arena, &holders, pod_workload_label(arena, cluster, pod),
+                            quota_share(key, pod));
     }
-    finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, applicant->target,
+    finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, pending->target,
                 "%s needs %s more %s, but ResourceQuota %s allows %s and %s %s in use",
-                applicant->subject, amount_round(arena, key, line->wanted), key, quota,
+                pending->subject, amount_round(arena, key, line->wanted), key, quota,
                 amount_round(arena, key, line->hard), amount_round(arena, key, line->used),
                 line->used == 1 ? "is" : "are");
     if (holders.count > 0)
-        finding_evidence(findings, "Held by %s", ledger_text(arena, &holders, key));
+        finding_evidence(findings, "Held by %s", owner_usage_text(arena, &holders, key));
     finding_remedy(
         findings,
         "Raise %s in ResourceQuota %s to %s, ask for less, or stop other work in the project", key,

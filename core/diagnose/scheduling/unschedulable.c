@@ -4,47 +4,49 @@
 
 enum { MOST_NAMES = 3 };
 
-const struct prospect *scene_find(const struct scene *scene, prospect_test *test)
+const struct node_check *find_check(const struct unschedulable_context *context,
+                                    node_check_test *test)
 {
-    vec_each(prospect, &scene->prospects)
-        if (test(prospect))
-            return prospect;
+    vec_each(check, &context->checks)
+        if (test(check))
+            return check;
     return NULL;
 }
 
-const char *scene_names(const struct scene *scene, prospect_test *test)
+const char *checked_names(const struct unschedulable_context *context, node_check_test *test)
 {
     string_list names = { 0 };
 
-    vec_each(prospect, &scene->prospects)
-        if (test(prospect))
-            vec_push(scene->arena, &names, node_name(prospect->node));
-    return strings_phrase(scene->arena, &names, MOST_NAMES);
+    vec_each(check, &context->checks)
+        if (test(check))
+            vec_push(context->arena, &names, node_name(check->node));
+    return strings_phrase(context->arena, &names, MOST_NAMES);
 }
 
-void scene_cite(struct scene *scene, prospect_test *test)
+void cite_checks(struct unschedulable_context *context, node_check_test *test)
 {
     size_t cited = 0;
 
-    vec_each(prospect, &scene->prospects)
-        if (test(prospect) && cited++ < MOST_EVIDENCE)
-            finding_evidence(scene->findings, "%s %s", node_name(prospect->node),
-                             verdict_why(scene->arena, prospect->node, prospect->verdict));
+    vec_each(check, &context->checks)
+        if (test(check) && cited++ < MOST_EVIDENCE)
+            finding_evidence(context->findings, "%s %s", node_name(check->node),
+                             filter_text(context->arena, check->node, check->verdict));
 }
 
-void scene_report(struct scene *scene, enum cause cause, const char *format, ...)
+void report_unschedulable(struct unschedulable_context *context, enum cause cause,
+                          const char *format, ...)
 {
-    bool is_root = scene->findings->list.count == scene->first;
+    bool is_root = context->findings->list.count == context->first;
     va_list arguments;
 
     va_start(arguments, format);
-    finding_add(scene->findings, is_root ? SEVERITY_ERROR : SEVERITY_WARNING, cause,
-                scene->applicant->target, "%s %s", scene->applicant->subject,
-                arena_vprintf(scene->arena, format, arguments));
+    finding_add(context->findings, is_root ? SEVERITY_ERROR : SEVERITY_WARNING, cause,
+                context->pending->target, "%s %s", context->pending->subject,
+                arena_vprintf(context->arena, format, arguments));
     va_end(arguments);
 }
 
-bool is_eligible(const struct prospect *prospect)
+bool is_eligible(const struct node_check *check)
 {
-    return prospect->selected && prospect->large_enough && prospect->open;
+    return check->selected && check->large_enough && check->open;
 }

@@ -10,7 +10,7 @@ struct missing_pods {
 
 /* The pods that are lacking, as admission would leave them. */
 struct shortage {
-    struct patient *patient;
+    struct diagnosis *diagnosis;
     VEC(struct missing_pods) members;
     const char *refusal;   /* what admission would say, as far as it is simulated */
     const char *complaint; /* what the controller was told */
@@ -28,13 +28,13 @@ static bool belongs_to_set(const struct pod *pod, const char *name)
 }
 
 /* A Job starts no more pods than it has completions left, and none once a work queue is empty. */
-static int64_t job_vacancies(const struct patient *patient)
+static int64_t job_missing_count(const struct diagnosis *diagnosis)
 {
-    const json_t *doc = patient->object->doc;
+    const json_t *doc = diagnosis->object->doc;
     int64_t wanted = clamp_int64(doc_integer(doc, "spec.parallelism", 1), 0, INT32_MAX);
     int64_t completions = doc_integer(doc, "spec.completions", -1), done = 0, active = 0;
 
-    vec_each(pod, &patient->pods) {
+    vec_each(pod, &diagnosis->pods) {
         done += (*pod)->phase == POD_SUCCEEDED;
         active += !pod_is_finished(*pod);
     }
@@ -45,59 +45,59 @@ static int64_t job_vacancies(const struct patient *patient)
 }
 
 /* A StatefulSet makes its next pod only when the others are ready. */
-static bool waits_for_its_own(const struct patient *patient)
+static bool waits_for_its_own(const struct diagnosis *diagnosis)
 {
-    if (!object_is(patient->object, KIND_STATEFUL_SET) ||
-        streq(doc_text(patient->object->doc, "spec.podManagementPolicy"), "Parallel"))
+    if (!object_is(diagnosis->object, KIND_STATEFUL_SET) ||
+        streq(doc_text(diagnosis->object->doc, "spec.podManagementPolicy"), "Parallel"))
         return false;
-    vec_each(pod, &patient->pods)
+    vec_each(pod, &diagnosis->pods)
         if (!pod_is_serving(*pod))
             return true;
     return false;
 }
 
 /* How many more pods its controller should be making now. */
-static int64_t vacancies(const struct patient *patient, const pod_set_list *sets)
+static int64_t missing_count(const struct diagnosis *diagnosis, const pod_set_list *sets)
 {
-    bool runs_once = object_is(patient->object, KIND_PYTORCH_JOB);
+    bool runs_once = object_is(diagnosis->object, KIND_PYTORCH_JOB);
     int64_t lacking = 0;
 
-    if (object_is(patient->object, KIND_JOB))
-        return job_vacancies(patient);
-    if (waits_for_its_own(patient))
+    if (object_is(diagnosis->object, KIND_JOB))
+        return job_missing_count(diagnosis);
+    if (waits_for_its_own(diagnosis))
         return 0;
     vec_each(set, sets)
         lacking += streq(set->name, "submitter") || set->count > INT32_MAX ? 0 : set->count;
-    vec_each(pod, &patient->pods)
+    vec_each(pod, &diagnosis->pods)
         lacking -= !pod_is_finished(*pod) || (runs_once && (*pod)->phase == POD_SUCCEEDED);
     return lacking;
 }
 
 static void find_shortage(struct shortage *shortage)
 {
-    struct patient *patient = shortage->patient;
-    pod_set_list sets = pod_sets_of(patient->arena, patient->cluster, patient->object->doc);
-    int64_t lacking = vacancies(patient, &sets);
+    struct diagnosis *diagnosis = shortage->diagnosis;
+    pod_set_list sets = pod_sets_of(diagnosis->arena, diagnosis->cluster, diagnosis->object->doc);
+    int64_t lacking = missing_count(diagnosis, &sets);
 
     vec_each(set, &sets) {
         int64_t count = streq(set->name, "submitter") ? 0 : set->count;
 
-        vec_each(pod, &patient->pods)
+        vec_each(pod, &diagnosis->pods)
             count -= !pod_is_finished(*pod) && belongs_to_set(*pod, set->name);
         count = min_int64(count, lacking);
         if (count <= 0)
             continue;
-        shortage->refusal =
-            text_or(shortage->refusal, admission_apply(patient->arena, patient->cluster, set->pod));
-        *vec_add(patient->arena, &shortage->members) =
-            (struct missing_pods){ pod_from_doc(patient->arena, set->pod), count };
+        shortage->refusal = text_or(
+            shortage->refusal, admission_apply(diagnosis->arena, diagnosis->cluster, set->pod));
+        *vec_add(diagnosis->arena, &shortage->members) =
+            (struct missing_pods){ pod_from_doc(diagnosis->arena, set->pod), count };
     }
 }
 
-static const char *complaint_of(struct patient *patient, const struct object *object)
+static const char *complaint_of(struct diagnosis *diagnosis, const struct object *object)
 {
     const json_t *condition = condition_holding(object->doc, "ReplicaFailure");
-    event_list events = doctor_events(patient->doctor, object);
+    event_list events = diagnoser_events(diagnosis->diagnoser, object);
 
     if (condition)
         return doc_text(condition, "message");
@@ -111,113 +111,115 @@ static const char *complaint_of(struct patient *patient, const struct object *ob
 }
 
 /* It is the lowest controller that is refused, such as a Notebook's StatefulSet. */
-static const char *find_complaint(struct patient *patient)
+static const char *find_complaint(struct diagnosis *diagnosis)
 {
-    object_list controllers = owned_objects(patient->arena, patient->doctor->owners,
-                                            patient->object, KINDS_WITH_PODS & ~KIND_BIT(KIND_POD));
-    const char *complaint = complaint_of(patient, patient->object);
+    object_list controllers =
+        owned_objects(diagnosis->arena, diagnosis->diagnoser->owners, diagnosis->object,
+                      KINDS_WITH_PODS & ~KIND_BIT(KIND_POD));
+    const char *complaint = complaint_of(diagnosis, diagnosis->object);
     const struct event *event;
 
     vec_each(controller, &controllers)
-        complaint = complaint ? complaint : complaint_of(patient, *controller);
+        complaint = complaint ? complaint : complaint_of(diagnosis, *controller);
     if (complaint)
         return complaint;
     /* A dump may hold the events of a ReplicaSet or StatefulSet, and not the controller itself. */
-    event = latest_complaint_below(patient->doctor, patient->object);
+    event = latest_complaint_below(diagnosis->diagnoser, diagnosis->object);
     return event ? event->message : NULL;
 }
 
 /* Each rule is true if it has added the finding. */
 static bool rule_unservable(struct shortage *shortage)
 {
-    struct patient *patient = shortage->patient;
-    const json_t *status = doc_at(patient->object->doc, "status.modelStatus");
-    const char *runtime = doc_text(patient->object->doc, "spec.predictor.model.runtime");
+    struct diagnosis *diagnosis = shortage->diagnosis;
+    const json_t *status = doc_at(diagnosis->object->doc, "status.modelStatus");
+    const char *runtime = doc_text(diagnosis->object->doc, "spec.predictor.model.runtime");
 
     if (!streq(doc_text(status, "transitionStatus"), "InvalidSpec"))
         return false;
-    finding_add(patient->findings, SEVERITY_ERROR, CAUSE_INVALID_OBJECT, patient->object->id,
-                "%s gets no pods because KServe cannot serve it%s%s: %s", patient->title,
+    finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_INVALID_OBJECT, diagnosis->object->id,
+                "%s gets no pods because KServe cannot serve it%s%s: %s", diagnosis->title,
                 *runtime ? " with the runtime " : "", runtime,
                 text_or(doc_text(status, "lastFailureInfo.reason"), "InvalidSpec"));
     if (*doc_text(status, "lastFailureInfo.message"))
-        finding_evidence(patient->findings, "KServe says: %s",
+        finding_evidence(diagnosis->findings, "KServe says: %s",
                          doc_text(status, "lastFailureInfo.message"));
     finding_remedy(
-        patient->findings,
+        diagnosis->findings,
         "Name a runtime that exists in the project, is enabled and supports the model's format");
     return true;
 }
 
 static bool rule_quota(struct shortage *shortage)
 {
-    struct patient *patient = shortage->patient;
+    struct diagnosis *diagnosis = shortage->diagnosis;
     const struct quota_line *line;
     quota_list lines = { 0 };
 
     if (shortage->complaint && !strstr(shortage->complaint, "quota"))
         return false;
     vec_each(member, &shortage->members)
-        quota_charge(patient->arena, patient->cluster, &lines, member->pod, member->count);
+        quota_charge(diagnosis->arena, diagnosis->cluster, &lines, member->pod, member->count);
     if (!(line = quota_exceeded(&lines)))
         return false;
-    explain_quota(patient->cluster,
-                  &(struct applicant){ NULL, patient->object->id, patient->title,
-                                       .brief = patient->doctor->surveying },
-                  line, patient->findings);
+    explain_quota(diagnosis->cluster,
+                  &(struct pending_pod){ NULL, diagnosis->object->id, diagnosis->title,
+                                         .brief = diagnosis->diagnoser->brief },
+                  line, diagnosis->findings);
     if (shortage->complaint)
-        finding_evidence(patient->findings, "Its controller was told: %s", shortage->complaint);
+        finding_evidence(diagnosis->findings, "Its controller was told: %s", shortage->complaint);
     return true;
 }
 
 static bool rule_refusal(struct shortage *shortage)
 {
-    struct patient *patient = shortage->patient;
+    struct diagnosis *diagnosis = shortage->diagnosis;
     const char *words = text_or(shortage->complaint, shortage->refusal);
 
-    if (words && !diagnose_refusal(patient->cluster, patient->object->id, patient->title, words,
-                                   patient->findings)) {
-        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, patient->object->id,
-                    "%s cannot create its pods: %s", patient->title, words);
-        finding_remedy(patient->findings, "Correct the pod template, or the rule that refuses it");
+    if (words && !diagnose_refusal(diagnosis->cluster, diagnosis->object->id, diagnosis->title,
+                                   words, diagnosis->findings)) {
+        finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, diagnosis->object->id,
+                    "%s cannot create its pods: %s", diagnosis->title, words);
+        finding_remedy(diagnosis->findings,
+                       "Correct the pod template, or the rule that refuses it");
     }
     return words != NULL;
 }
 
 static bool rule_controller(struct shortage *shortage)
 {
-    struct patient *patient = shortage->patient;
-    const struct object *object = patient->object;
+    struct diagnosis *diagnosis = shortage->diagnosis;
+    const struct object *object = diagnosis->object;
     const struct controller *controller = controller_of(object->id.kind);
     const char *fault =
-        controller ? doctor_controller_fault(patient->doctor, controller->name) : NULL;
-    bool untouched = patient->pods.count == 0 && doc_is_empty(doc_at(object->doc, "status")) &&
-                     object->created && patient->doctor->now - object->created > PATIENCE_MS;
+        controller ? diagnoser_controller_fault(diagnosis->diagnoser, controller->name) : NULL;
+    bool untouched = diagnosis->pods.count == 0 && doc_is_empty(doc_at(object->doc, "status")) &&
+                     object->created && diagnosis->diagnoser->now - object->created > GRACE_MS;
 
     if (!controller || (!fault && !untouched))
         return false;
-    finding_add(patient->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, object->id,
-                "%s gets no pods because %s %s%s", patient->title, controller->title,
+    finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, object->id,
+                "%s gets no pods because %s %s%s", diagnosis->title, controller->title,
                 fault ? "is down: " : "has not acted on it", text_or(fault, ""));
     if (untouched)
-        finding_evidence(patient->findings,
+        finding_evidence(diagnosis->findings,
                          "It is not suspended, yet it has no status and no pods");
-    finding_remedy(patient->findings, "Read the log of the %s pod, and restart it",
+    finding_remedy(diagnosis->findings, "Read the log of the %s pod, and restart it",
                    controller->name);
     return true;
 }
 
 static bool rule_would_not_fit(struct shortage *shortage)
 {
-    struct patient *patient = shortage->patient;
+    struct diagnosis *diagnosis = shortage->diagnosis;
 
-    if (patient->pods.count > 0)
+    if (diagnosis->pods.count > 0)
         return false;
     vec_each(member, &shortage->members) {
-        struct applicant applicant =
-            applicant_of(patient, member->pod, patient->object->id, patient->title);
+        struct pending_pod pending =
+            pending_pod_of(diagnosis, member->pod, diagnosis->object->id, diagnosis->title);
 
-        if (doctor_explain_unplaced(patient->doctor, &applicant, patient->findings))
+        if (diagnoser_explain_unplaced(diagnosis->diagnoser, &pending, diagnosis->findings))
             return true;
     }
     return false;
@@ -225,48 +227,48 @@ static bool rule_would_not_fit(struct shortage *shortage)
 
 static bool rule_not_yet(struct shortage *shortage)
 {
-    struct patient *patient = shortage->patient;
+    struct diagnosis *diagnosis = shortage->diagnosis;
 
-    finding_add(patient->findings, SEVERITY_NOTE, CAUSE_STARTING, patient->object->id,
-                "%s does not have all of its pods yet", patient->title);
+    finding_add(diagnosis->findings, SEVERITY_NOTE, CAUSE_STARTING, diagnosis->object->id,
+                "%s does not have all of its pods yet", diagnosis->title);
     return true;
 }
 
-static bool wants_pods(const struct patient *patient)
+static bool wants_pods(const struct diagnosis *diagnosis)
 {
-    const struct object *object = patient->object;
+    const struct object *object = diagnosis->object;
 
     return !object_is(object, KIND_POD) && !object_is(object, KIND_WORKLOAD) &&
            !object->terminating && !workload_is_paused(object->doc) &&
-           !workload_is_paused(patient->root->doc) && !workload_has_ended(object->doc) &&
+           !workload_is_paused(diagnosis->root->doc) && !workload_has_ended(object->doc) &&
            !condition_holding(object->doc, "Ready");
 }
 
 /* Pods that cannot be seen are not known to be missing, unless a controller says so. */
-static bool sees_pods(const struct patient *patient)
+static bool sees_pods(const struct diagnosis *diagnosis)
 {
-    const json_t *doc = patient->object->doc;
+    const json_t *doc = diagnosis->object->doc;
 
-    return cluster_has_read(patient->cluster, KIND_POD) &&
-           (patient->pods.count > 0 ||
+    return cluster_has_read(diagnosis->cluster, KIND_POD) &&
+           (diagnosis->pods.count > 0 ||
             doc_integer(doc, "status.readyReplicas", doc_integer(doc, "status.active", 0)) == 0);
 }
 
-void examine_creation(struct patient *patient)
+void examine_creation(struct diagnosis *diagnosis)
 {
     static bool (*const rules[])(struct shortage *) = { rule_unservable,    rule_quota,
                                                         rule_refusal,       rule_controller,
                                                         rule_would_not_fit, rule_not_yet };
-    struct shortage shortage = { patient };
+    struct shortage shortage = { diagnosis };
 
-    if (!wants_pods(patient))
+    if (!wants_pods(diagnosis))
         return;
     find_shortage(&shortage);
     /* A rollout can be refused while the old pods make up the number. */
-    if (shortage.members.count == 0 && !condition_holding(patient->object->doc, "ReplicaFailure"))
+    if (shortage.members.count == 0 && !condition_holding(diagnosis->object->doc, "ReplicaFailure"))
         return;
-    shortage.complaint = find_complaint(patient);
-    if (!shortage.complaint && !sees_pods(patient))
+    shortage.complaint = find_complaint(diagnosis);
+    if (!shortage.complaint && !sees_pods(diagnosis))
         return;
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i](&shortage))

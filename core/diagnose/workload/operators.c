@@ -114,15 +114,15 @@ void cite_device_plugin(const struct sim *sim, const struct node *node, struct f
         const struct object *object = &pod->object;
         bool is_plugin = strstr(object->id.name, "device-plugin") != NULL;
 
-        if (!is_plugin && !(pod_is_fixture(pod) && strstr(object->id.name, "driver")))
+        if (!is_plugin && !(pod_is_daemon_or_static(pod) && strstr(object->id.name, "driver")))
             continue;
         found |= is_plugin;
         vec_each(container, &pod->trouble->containers)
-            finding_evidence(findings, "Pod %s: container %s is in %s after %lld restarts%s%s",
-                             target_path(findings->arena, object->id), container->name,
-                             text_or(container->waiting, container->ended),
-                             (long long)container->restarts, *container->last_words ? ": " : "",
-                             container->last_words);
+            finding_evidence(
+                findings, "Pod %s: container %s is in %s after %lld restarts%s%s",
+                target_path(findings->arena, object->id), container->name,
+                text_or(container->waiting, container->ended), (long long)container->restarts,
+                *container->termination_message ? ": " : "", container->termination_message);
     }
     if (!found && cluster_knows(sim->cluster, KIND_BIT(KIND_POD)))
         finding_evidence(findings, "No device plugin pod runs on %s", node_name(node));

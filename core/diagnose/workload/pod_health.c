@@ -7,19 +7,19 @@ enum {
     LOOPING_RESTARTS = 3,
 };
 
-static bool rule_node(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_node(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
-    const struct object *node = cluster_find(patient->cluster, KIND_NODE, "", pod->node_name);
+    const struct object *node = cluster_find(diagnosis->cluster, KIND_NODE, "", pod->node_name);
 
     /* To its owner, a deleted pod is no fault: it has a replacement. */
     if (!node || !as_node(node)->not_ready || pod_is_finished(pod) ||
-        (pod->object.terminating && &pod->object != patient->object))
+        (pod->object.terminating && &pod->object != diagnosis->object))
         return false;
-    finding_add(patient->findings, SEVERITY_ERROR, CAUSE_NODE_NOT_READY, pod->object.id,
+    finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_NODE_NOT_READY, pod->object.id,
                 "%s is on %s, which is not ready", subject, pod->node_name);
     if (*as_node(node)->trouble)
-        finding_evidence(patient->findings, "%s: %s", pod->node_name, as_node(node)->trouble);
-    finding_remedy(patient->findings,
+        finding_evidence(diagnosis->findings, "%s: %s", pod->node_name, as_node(node)->trouble);
+    finding_remedy(diagnosis->findings,
                    "Repair %s, or delete the pod so that its replacement starts elsewhere",
                    pod->node_name);
     return true;
@@ -40,7 +40,7 @@ static bool fails_to_pull(const struct container_trouble *container)
            streq(container->waiting, "SignatureValidationFailed");
 }
 
-static bool rule_pull(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_pull(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         const struct event *event;
@@ -49,32 +49,34 @@ static bool rule_pull(struct patient *patient, const struct pod *pod, const char
         if (!fails_to_pull(container))
             continue;
         event = latest_event(
-            patient->doctor, &pod->object, "Failed",
-            arena_printf(patient->arena, "Failed to pull image \"%s\"", container->image));
+            diagnosis->diagnoser, &pod->object, "Failed",
+            arena_printf(diagnosis->arena, "Failed to pull image \"%s\"", container->image));
         if (!event && pod->images.count == 1)
-            event = latest_event(patient->doctor, &pod->object, "Failed", "Failed to pull image");
+            event =
+                latest_event(diagnosis->diagnoser, &pod->object, "Failed", "Failed to pull image");
         message = event ? event->message : text_or(container->message, container->waiting);
-        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_IMAGE_PULL, pod->object.id,
+        finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_IMAGE_PULL, pod->object.id,
                     "%s cannot pull its image %s: %s", subject, container->image,
                     innermost(message));
-        finding_evidence(patient->findings, "Container %s is in %s: %s", container->name,
+        finding_evidence(diagnosis->findings, "Container %s is in %s: %s", container->name,
                          container->waiting, message);
-        finding_remedy(patient->findings, "%s",
-                       message_match(REPORTER_REGISTRY, lowered(patient->arena, message))->meaning);
+        finding_remedy(
+            diagnosis->findings, "%s",
+            message_match(REPORTER_REGISTRY, lowered(diagnosis->arena, message))->meaning);
         return true;
     }
     return false;
 }
 
-static bool rule_start(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_start(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         if (!ends_with(container->waiting, "Error"))
             continue;
-        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_CONTAINER_ERROR, pod->object.id,
+        finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_CONTAINER_ERROR, pod->object.id,
                     "%s cannot start its container %s: %s", subject, container->name,
                     text_or(container->message, container->waiting));
-        finding_remedy(patient->findings,
+        finding_remedy(diagnosis->findings,
                        "Supply what the message names, or correct the container");
         return true;
     }
@@ -82,29 +84,29 @@ static bool rule_start(struct patient *patient, const struct pod *pod, const cha
 }
 
 /* The pod's newest event, if it has not started; an older one has been overtaken. */
-static const struct event *last_step(struct patient *patient, const struct pod *pod)
+static const struct event *last_step(struct diagnosis *diagnosis, const struct pod *pod)
 {
     event_list events = pod->phase == POD_PENDING && *pod->node_name
-                            ? doctor_events(patient->doctor, &pod->object)
+                            ? diagnoser_events(diagnosis->diagnoser, &pod->object)
                             : (event_list){ 0 };
 
     return events.count ? events.items[events.count - 1] : NULL;
 }
 
-static bool rule_setup(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_setup(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
-    const struct event *event = last_step(patient, pod);
+    const struct event *event = last_step(diagnosis, pod);
     bool by_volume = event && (streq(event->reason, "FailedMount") ||
                                streq(event->reason, "FailedAttachVolume"));
 
     if (!by_volume && !(event && streq(event->reason, "FailedCreatePodSandBox")))
         return false;
-    finding_add(patient->findings, SEVERITY_ERROR,
+    finding_add(diagnosis->findings, SEVERITY_ERROR,
                 by_volume ? CAUSE_VOLUME_UNBOUND : CAUSE_CONTAINER_ERROR, pod->object.id,
                 "%s cannot %s on %s: %s", subject, by_volume ? "mount a volume" : "be set up",
                 pod->node_name, event->message);
     finding_remedy(
-        patient->findings,
+        diagnosis->findings,
         by_volume ? "Supply what the message names, or free the volume from the node that holds it"
                   : "Check the container runtime and the network plugin on that node");
     return true;
@@ -116,13 +118,15 @@ static const char *quoted(struct arena *arena, const char *message)
     return text_or(text_after(arena, message, "\"", "\""), message);
 }
 
-static const struct event *unfinished_pull(struct patient *patient, const struct pod *pod)
+static const struct event *unfinished_pull(struct diagnosis *diagnosis, const struct pod *pod)
 {
     const struct event *pulling =
-        last_step(patient, pod) ? latest_event(patient->doctor, &pod->object, "Pulling", "") : NULL;
-    const struct event *pulled = pulling ? latest_event(patient->doctor, &pod->object, "Pulled",
-                                                        quoted(patient->arena, pulling->message))
-                                         : NULL;
+        last_step(diagnosis, pod) ? latest_event(diagnosis->diagnoser, &pod->object, "Pulling", "")
+                                  : NULL;
+    const struct event *pulled = pulling
+                                     ? latest_event(diagnosis->diagnoser, &pod->object, "Pulled",
+                                                    quoted(diagnosis->arena, pulling->message))
+                                     : NULL;
 
     return pulled && pulled->last >= pulling->last ? NULL : pulling;
 }
@@ -135,36 +139,37 @@ static bool has_crashed(const struct pod *pod)
     return false;
 }
 
-static bool rule_slow_pull(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_slow_pull(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
-    const struct event *pulling = unfinished_pull(patient, pod);
-    struct arena *arena = patient->arena;
+    const struct event *pulling = unfinished_pull(diagnosis, pod);
+    struct arena *arena = diagnosis->arena;
     int64_t elapsed;
 
     if (!pulling || has_crashed(pod))
         return false;
-    elapsed = patient->doctor->now - pulling->first;
-    finding_add(patient->findings, elapsed >= SLOW_PULL_MS ? SEVERITY_ERROR : SEVERITY_NOTE,
+    elapsed = diagnosis->diagnoser->now - pulling->first;
+    finding_add(diagnosis->findings, elapsed >= SLOW_PULL_MS ? SEVERITY_ERROR : SEVERITY_NOTE,
                 CAUSE_SLOW_IMAGE_PULL, pod->object.id,
                 "%s has been pulling the image %s on %s for %s", subject,
                 quoted(arena, pulling->message), pod->node_name,
                 duration_format(arena, elapsed / 1000));
-    finding_evidence(patient->findings, "There is a Pulling event and no Pulled event");
-    finding_remedy(patient->findings,
+    finding_evidence(diagnosis->findings, "There is a Pulling event and no Pulled event");
+    finding_remedy(diagnosis->findings,
                    "Wait, pull the image onto the nodes beforehand, or use a smaller one");
-    finding_remedy(patient->findings, "If Kueue evicts it first, lengthen waitForPodsReady.timeout "
-                                      "or use restartPolicy OnFailure");
+    finding_remedy(diagnosis->findings,
+                   "If Kueue evicts it first, lengthen waitForPodsReady.timeout "
+                   "or use restartPolicy OnFailure");
     return true;
 }
 
-static void advise_logs(struct patient *patient, const struct pod *pod,
+static void advise_logs(struct diagnosis *diagnosis, const struct pod *pod,
                         const struct container_trouble *container)
 {
-    if (*container->last_words)
-        finding_evidence(patient->findings, "Its last words: %s",
-                         trimmed(patient->arena, container->last_words));
-    finding_remedy(patient->findings, "Read its log: gpuadm pod logs %s -c %s%s",
-                   target_path(patient->arena, pod->object.id), container->name,
+    if (*container->termination_message)
+        finding_evidence(diagnosis->findings, "Its last words: %s",
+                         trimmed(diagnosis->arena, container->termination_message));
+    finding_remedy(diagnosis->findings, "Read its log: gpuadm pod logs %s -c %s%s",
+                   target_path(diagnosis->arena, pod->object.id), container->name,
                    container->restarts ? " --previous" : "");
 }
 
@@ -173,66 +178,69 @@ static bool has_recovered(const struct pod *pod, const struct container_trouble 
     return container->running && !pod->trouble->not_ready;
 }
 
-static bool rule_memory(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_memory(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         if (!streq(container->ended, "OOMKilled"))
             continue;
-        finding_add(patient->findings,
+        finding_add(diagnosis->findings,
                     has_recovered(pod, container) ? SEVERITY_WARNING : SEVERITY_ERROR,
                     CAUSE_OOM_KILLED, pod->object.id,
                     "%s ran out of memory: container %s was killed %s%s", subject, container->name,
                     *container->memory_limit ? "at its limit of " : "by its node, having no limit",
                     container->memory_limit);
-        finding_evidence(patient->findings, "OOMKilled with exit code %lld; restarts so far: %lld",
+        finding_evidence(diagnosis->findings,
+                         "OOMKilled with exit code %lld; restarts so far: %lld",
                          (long long)container->exit_code, (long long)container->restarts);
-        finding_remedy(patient->findings, "Give it more memory, or choose a larger size");
+        finding_remedy(diagnosis->findings, "Give it more memory, or choose a larger size");
         return true;
     }
     return false;
 }
 
 /* A program that acts as the pod's service account, and dies of being refused. */
-static bool rule_rights(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_rights(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers)
-        if (!has_recovered(pod, container) && strstr(container->last_words, FORBIDDEN_WORDS))
-            return diagnose_refusal(patient->cluster, pod->object.id, subject,
-                                    trimmed(patient->arena, container->last_words),
-                                    patient->findings);
+        if (!has_recovered(pod, container) &&
+            strstr(container->termination_message, FORBIDDEN_WORDS))
+            return diagnose_refusal(diagnosis->cluster, pod->object.id, subject,
+                                    trimmed(diagnosis->arena, container->termination_message),
+                                    diagnosis->findings);
     return false;
 }
 
-static bool report_probe(struct patient *patient, const struct pod *pod, const char *subject)
+static bool report_probe(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
         const struct event *kill, *probe;
 
         if (has_recovered(pod, container) || container->restarts < LOOPING_RESTARTS)
             continue;
-        kill = latest_event(patient->doctor, &pod->object, "Killing",
-                            arena_printf(patient->arena, "Container %s failed ", container->name));
+        kill =
+            latest_event(diagnosis->diagnoser, &pod->object, "Killing",
+                         arena_printf(diagnosis->arena, "Container %s failed ", container->name));
         if (!kill)
             continue;
-        probe = latest_event(patient->doctor, &pod->object, "Unhealthy",
+        probe = latest_event(diagnosis->diagnoser, &pod->object, "Unhealthy",
                              strstr(kill->message, "startup probe") ? "Startup" : "Liveness");
-        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_CRASH_LOOP, pod->object.id,
+        finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_CRASH_LOOP, pod->object.id,
                     "%s keeps being stopped by its probe: container %s ended with exit code %lld "
                     "and has restarted %lld times",
                     subject, container->name, (long long)container->exit_code,
                     (long long)container->restarts);
-        finding_evidence(patient->findings, "%s", (probe ? probe : kill)->message);
-        finding_remedy(patient->findings,
+        finding_evidence(diagnosis->findings, "%s", (probe ? probe : kill)->message);
+        finding_remedy(diagnosis->findings,
                        "Correct the probe, or give it longer if the program is slow to start");
-        advise_logs(patient, pod, container);
+        advise_logs(diagnosis, pod, container);
         return true;
     }
     return false;
 }
 
-static bool rule_crash(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_crash(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
-    if (report_probe(patient, pod, subject))
+    if (report_probe(diagnosis, pod, subject))
         return true;
     vec_each(container, &pod->trouble->containers) {
         bool looping = streq(container->waiting, "CrashLoopBackOff") ||
@@ -242,15 +250,15 @@ static bool rule_crash(struct patient *patient, const struct pod *pod, const cha
         if (has_recovered(pod, container) ||
             !(looping || (!container->running && container->exit_code != 0)))
             continue;
-        finding_add(patient->findings, SEVERITY_ERROR,
+        finding_add(diagnosis->findings, SEVERITY_ERROR,
                     looping ? CAUSE_CRASH_LOOP : CAUSE_WORKLOAD_FAILED, pod->object.id,
                     "%s %s: container %s ended with exit code %lld%s", subject,
                     looping ? "keeps crashing" : "has failed", container->name,
                     (long long)container->exit_code,
-                    looping ? arena_printf(patient->arena, " and has restarted %lld times",
+                    looping ? arena_printf(diagnosis->arena, " and has restarted %lld times",
                                            (long long)container->restarts)
                             : "");
-        advise_logs(patient, pod, container);
+        advise_logs(diagnosis, pod, container);
         return true;
     }
     return false;
@@ -266,86 +274,87 @@ static enum cause cause_of_end(const struct pod_trouble *trouble)
 }
 
 /* The kubelet or the control plane ended it, rather than its own containers. */
-static bool rule_ended_from_outside(struct patient *patient, const struct pod *pod,
+static bool rule_ended_from_outside(struct diagnosis *diagnosis, const struct pod *pod,
                                     const char *subject)
 {
     const struct pod_trouble *trouble = pod->trouble;
-    const struct object *node = cluster_find(patient->cluster, KIND_NODE, "", pod->node_name);
+    const struct object *node = cluster_find(diagnosis->cluster, KIND_NODE, "", pod->node_name);
     enum cause cause = cause_of_end(trouble);
 
     if (pod->phase != POD_FAILED || (!*trouble->reason && trouble->containers.count > 0))
         return false;
-    finding_add(patient->findings, SEVERITY_ERROR, cause, pod->object.id, "%s has failed on %s: %s",
-                subject, text_or(pod->node_name, "no node"),
+    finding_add(diagnosis->findings, SEVERITY_ERROR, cause, pod->object.id,
+                "%s has failed on %s: %s", subject, text_or(pod->node_name, "no node"),
                 text_or(trouble->message, text_or(trouble->reason, "no reason is given")));
-    if (cause == CAUSE_DEVICE_PLUGIN_MISSING && node && doctor_sim(patient->doctor))
-        cite_device_plugin(doctor_sim(patient->doctor), as_node(node), patient->findings);
+    if (cause == CAUSE_DEVICE_PLUGIN_MISSING && node && diagnoser_sim(diagnosis->diagnoser))
+        cite_device_plugin(diagnoser_sim(diagnosis->diagnoser), as_node(node), diagnosis->findings);
     else
-        finding_remedy(patient->findings, "Mend what the message names, and start it again");
+        finding_remedy(diagnosis->findings, "Mend what the message names, and start it again");
     return true;
 }
 
 /* Events last an hour, so the longest waits have none. */
-static bool rule_silent(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_silent(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     const struct container_trouble *container = pod->trouble->containers.items;
-    int64_t elapsed = patient->doctor->now - pod->started;
+    int64_t elapsed = diagnosis->diagnoser->now - pod->started;
 
     if (pod->phase != POD_PENDING || !pod->started || elapsed < SLOW_PULL_MS || !container ||
-        !streq(container->waiting, "ContainerCreating") || last_step(patient, pod))
+        !streq(container->waiting, "ContainerCreating") || last_step(diagnosis, pod))
         return false;
-    finding_add(patient->findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
+    finding_add(diagnosis->findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
                 "%s has been in ContainerCreating on %s for %s, and no event says why", subject,
-                pod->node_name, duration_format(patient->arena, elapsed / 1000));
-    finding_remedy(patient->findings,
+                pod->node_name, duration_format(diagnosis->arena, elapsed / 1000));
+    finding_remedy(diagnosis->findings,
                    "Read the kubelet's log on %s: it may still be pulling %s, or mounting a volume",
                    pod->node_name, container->image);
     return true;
 }
 
-static bool rule_readiness(struct patient *patient, const struct pod *pod, const char *subject)
+static bool rule_readiness(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     const char *state = pod->phase == POD_RUNNING ? "is not ready yet" : "has not started yet";
     const struct event *probe;
 
     if (pod_is_finished(pod) || (pod->phase == POD_RUNNING && !pod->trouble->not_ready) ||
-        findings_blocker(patient->findings))
+        findings_blocker(diagnosis->findings))
         return false;
-    probe = latest_event(patient->doctor, &pod->object, "Unhealthy", "");
-    finding_add(patient->findings, probe ? SEVERITY_WARNING : SEVERITY_NOTE, CAUSE_STARTING,
+    probe = latest_event(diagnosis->diagnoser, &pod->object, "Unhealthy", "");
+    finding_add(diagnosis->findings, probe ? SEVERITY_WARNING : SEVERITY_NOTE, CAUSE_STARTING,
                 pod->object.id, "%s is on %s, but %s", subject, pod->node_name,
                 probe ? probe->message : state);
     return true;
 }
 
 /* A failed pod that has been replaced, or whose job went on to succeed, is history. */
-static pod_list current_pods(const struct patient *patient)
+static pod_list current_pods(const struct diagnosis *diagnosis)
 {
-    const json_t *doc = patient->root->doc;
+    const json_t *doc = diagnosis->root->doc;
     bool carries_on = workload_has_ended(doc) && !condition_holding(doc, "Failed") &&
                       !streq(doc_text(doc, "status.jobStatus"), "FAILED");
     pod_list pods = { 0 };
 
-    vec_each(pod, &patient->pods)
+    vec_each(pod, &diagnosis->pods)
         carries_on |= !pod_is_finished(*pod) && !workload_has_ended(doc);
-    vec_each(pod, &patient->pods) {
+    vec_each(pod, &diagnosis->pods) {
         bool matters =
-            &(*pod)->object == patient->object ||
+            &(*pod)->object == diagnosis->object ||
             (!(*pod)->object.terminating && !((*pod)->phase == POD_FAILED && carries_on));
 
         /* Sidecars are killed when a pod succeeds, which is no failure. */
-        if ((matters && (*pod)->phase != POD_SUCCEEDED) || pod_outstays(*pod, patient->doctor->now))
-            vec_push(patient->arena, &pods, *pod);
+        if ((matters && (*pod)->phase != POD_SUCCEEDED) ||
+            pod_is_overdue(*pod, diagnosis->diagnoser->now))
+            vec_push(diagnosis->arena, &pods, *pod);
     }
     return pods;
 }
 
-static const char *subject_of(const struct patient *patient, const struct pod *pod)
+static const char *subject_of(const struct diagnosis *diagnosis, const struct pod *pod)
 {
-    if (patient->root == &pod->object)
-        return target_text(patient->arena, pod->object.id);
-    return arena_printf(patient->arena, "Pod %s of %s %s", pod->object.id.name,
-                        patient->root->id.kind->name, patient->root->id.name);
+    if (diagnosis->root == &pod->object)
+        return target_text(diagnosis->arena, pod->object.id);
+    return arena_printf(diagnosis->arena, "Pod %s of %s %s", pod->object.id.name,
+                        diagnosis->root->id.kind->name, diagnosis->root->id.name);
 }
 
 /* Folds the findings from `from` on into one from `first` on, if that has their cause. */
@@ -364,10 +373,10 @@ static bool merge_repeat(struct findings *findings, size_t first, size_t from)
     return false;
 }
 
-void examine_pods(struct patient *patient)
+void examine_pods(struct diagnosis *diagnosis)
 {
     /* Earlier trouble causes later trouble: workers crash while their head waits for a node. */
-    static bool (*const rules[])(struct patient *, const struct pod *, const char *) = {
+    static bool (*const rules[])(struct diagnosis *, const struct pod *, const char *) = {
         rule_gates,
         rule_lsf_pod,
         rule_scheduler,
@@ -386,24 +395,24 @@ void examine_pods(struct patient *patient)
         rule_readiness,
     };
     enum { MOST_REPEATS = 4 };
-    pod_list pods = current_pods(patient);
-    const char **subjects = arena_alloc(patient->arena, pods.count, sizeof(*subjects));
-    size_t first = patient->findings->list.count;
+    pod_list pods = current_pods(diagnosis);
+    const char **subjects = arena_alloc(diagnosis->arena, pods.count, sizeof(*subjects));
+    size_t first = diagnosis->findings->list.count;
 
     for (size_t at = 0; at < pods.count; at++)
-        subjects[at] = subject_of(patient, pods.items[at]);
+        subjects[at] = subject_of(diagnosis, pods.items[at]);
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         size_t repeats = 0;
 
         for (size_t at = 0; at < pods.count && repeats < MOST_REPEATS; at++) {
-            size_t from = patient->findings->list.count;
+            size_t from = diagnosis->findings->list.count;
 
-            if (subjects[at] && rules[i](patient, pods.items[at], subjects[at])) {
+            if (subjects[at] && rules[i](diagnosis, pods.items[at], subjects[at])) {
                 subjects[at] = NULL;
-                repeats += merge_repeat(patient->findings, first, from);
+                repeats += merge_repeat(diagnosis->findings, first, from);
             }
         }
-        if (patient->doctor->surveying && findings_blocker(patient->findings))
+        if (diagnosis->diagnoser->brief && findings_blocker(diagnosis->findings))
             return;
     }
 }

@@ -3,43 +3,43 @@
 
 #include "core/diagnose/queue/queue_health.h"
 
-static void examine_refusals(struct doctor *doctor, struct target project, const char *words,
+static void examine_refusals(struct diagnoser *diagnoser, struct target project, const char *words,
                              struct findings *findings)
 {
     enum { RECENT_MS = 10 * 60 * 1000 };
     const struct event *latest = NULL;
 
-    cluster_each(object, doctor->cluster, KIND_EVENT) {
+    cluster_each(object, diagnoser->cluster, KIND_EVENT) {
         const struct event *event = as_event(object);
 
         if (streq(object->id.namespace, project.name) && strstr(event->message, words) &&
-            (doctor->cluster->recorded || doctor->now - event->last < RECENT_MS) &&
+            (diagnoser->cluster->recorded || diagnoser->now - event->last < RECENT_MS) &&
             (!latest || event->last > latest->last))
             latest = event;
     }
-    if (latest && (doctor->now - latest->last < RECENT_MS ||
-                   !webhook_is_back(findings->arena, doctor->cluster, latest->message)))
-        diagnose_refusal(doctor->cluster, project,
+    if (latest && (diagnoser->now - latest->last < RECENT_MS ||
+                   !webhook_is_back(findings->arena, diagnoser->cluster, latest->message)))
+        diagnose_refusal(diagnoser->cluster, project,
                          arena_printf(findings->arena, "New work in %s", project.name),
                          latest->message, findings);
 }
 
-void diagnose_project(struct doctor *doctor, const char *namespace, struct findings *findings)
+void diagnose_project(struct diagnoser *diagnoser, const char *namespace, struct findings *findings)
 {
     struct target project = namespace_target(namespace);
-    struct stuck_search stuck = { doctor, namespace };
+    struct stuck_search stuck = { diagnoser, namespace };
     size_t first = findings->list.count;
 
-    examine_webhooks(doctor->cluster, namespace, findings);
+    examine_webhooks(diagnoser->cluster, namespace, findings);
     if (findings->list.count == first)
-        examine_refusals(doctor, project, "failed calling webhook", findings);
+        examine_refusals(diagnoser, project, "failed calling webhook", findings);
     while (stuck_search_next(&stuck))
         continue;
-    vec_each(ailment, &stuck.found)
-        vec_push(findings->arena, &findings->list, ailment->finding);
+    vec_each(entry, &stuck.found)
+        vec_push(findings->arena, &findings->list, entry->finding);
     if (!findings_blocker(findings))
-        examine_refusals(doctor, project, FORBIDDEN_WORDS, findings);
-    examine_project_queues(doctor->cluster, namespace, findings);
-    examine_controllers(doctor->cluster, project, findings);
-    examine_full_quotas(doctor->cluster, namespace, findings);
+        examine_refusals(diagnoser, project, FORBIDDEN_WORDS, findings);
+    examine_project_queues(diagnoser->cluster, namespace, findings);
+    examine_controllers(diagnoser->cluster, project, findings);
+    examine_full_quotas(diagnoser->cluster, namespace, findings);
 }

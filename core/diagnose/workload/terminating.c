@@ -3,34 +3,35 @@
 
 #include "core/model/gpu/vendor.h"
 
-enum { OUTSTAYING_MS = 5 * 60 * 1000 };
+enum { OVERDUE_MS = 5 * 60 * 1000 };
 
-bool pod_outstays(const struct pod *pod, moment now)
+bool pod_is_overdue(const struct pod *pod, timestamp_ms now)
 {
-    return pod->object.overdue && now - pod->object.overdue >= OUTSTAYING_MS;
+    return pod->object.overdue && now - pod->object.overdue >= OVERDUE_MS;
 }
 
-bool rule_terminating(struct patient *patient, const struct pod *pod, const char *subject)
+bool rule_terminating(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
-    resource_list held = accelerators_among(patient->arena, &pod->requests);
+    resource_list held = accelerators_among(diagnosis->arena, &pod->requests);
     const struct event *failure;
 
-    if (!pod_outstays(pod, patient->doctor->now))
+    if (!pod_is_overdue(pod, diagnosis->diagnoser->now))
         return false;
-    finding_add(
-        patient->findings, SEVERITY_WARNING, CAUSE_STUCK_TERMINATING, pod->object.id,
-        "%s should have gone %s ago", subject,
-        duration_format(patient->arena, (patient->doctor->now - pod->object.overdue) / 1000));
+    finding_add(diagnosis->findings, SEVERITY_WARNING, CAUSE_STUCK_TERMINATING, pod->object.id,
+                "%s should have gone %s ago", subject,
+                duration_format(diagnosis->arena,
+                                (diagnosis->diagnoser->now - pod->object.overdue) / 1000));
     if (pod_holds_resources(pod) && held.count > 0)
-        finding_evidence(patient->findings, "It still holds %s on %s",
-                         resources_text(patient->arena, &held), pod->node_name);
-    if ((failure = latest_event(patient->doctor, &pod->object, "FailedKillPod", "")))
-        finding_evidence(patient->findings, "%s", failure->message);
+        finding_evidence(diagnosis->findings, "It still holds %s on %s",
+                         resources_text(diagnosis->arena, &held), pod->node_name);
+    if ((failure = latest_event(diagnosis->diagnoser, &pod->object, "FailedKillPod", "")))
+        finding_evidence(diagnosis->findings, "%s", failure->message);
     if (pod_holds_resources(pod))
         finding_remedy(
-            patient->findings,
+            diagnosis->findings,
             "Read the kubelet's log on %s: a process may be stuck in a driver or a mount",
             pod->node_name);
-    finding_remedy(patient->findings, "If it has finalizers, see why their controllers keep them");
+    finding_remedy(diagnosis->findings,
+                   "If it has finalizers, see why their controllers keep them");
     return true;
 }

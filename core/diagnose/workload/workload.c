@@ -1,18 +1,19 @@
-/* The diagnosis of one workload, stage by stage, and the survey of all. */
+/* The diagnosis of one workload, stage by stage, and the search of all. */
 #include "core/diagnose/diagnosis.h"
 
 #include "core/diagnose/queue/queue_health.h"
 #include "core/model/owners.h"
 
-struct applicant applicant_of(struct patient *patient, const struct pod *pod, struct target target,
-                              const char *subject)
+struct pending_pod pending_pod_of(struct diagnosis *diagnosis, const struct pod *pod,
+                                  struct target target, const char *subject)
 {
-    const char *name = text_or(pod->profile, linked_profile_name(patient->root->doc));
+    const char *name = text_or(pod->profile, linked_profile_name(diagnosis->root->doc));
 
-    return (struct applicant){ pod, target, subject,
-                               *name ? doctor_profile(patient->doctor, target.namespace, name)
-                                     : NULL,
-                               patient->doctor->surveying };
+    return (struct pending_pod){
+        pod, target, subject,
+        *name ? diagnoser_profile(diagnosis->diagnoser, target.namespace, name) : NULL,
+        diagnosis->diagnoser->brief
+    };
 }
 
 static bool has_failed(const json_t *doc)
@@ -28,33 +29,33 @@ bool workload_has_ended(const json_t *doc)
            streq(doc_text(doc, "status.jobDeploymentStatus"), "Complete");
 }
 
-static void examine_admission(struct patient *patient)
+static void examine_admission(struct diagnosis *diagnosis)
 {
-    examine_queueing(patient->doctor, patient->root, patient->findings);
+    examine_queueing(diagnosis->diagnoser, diagnosis->root, diagnosis->findings);
 }
 
-static void examine_pause(struct patient *patient)
+static void examine_pause(struct diagnosis *diagnosis)
 {
-    if (workload_is_paused(patient->root->doc))
-        finding_add(patient->findings, SEVERITY_NOTE, CAUSE_PAUSED, patient->root->id,
+    if (workload_is_paused(diagnosis->root->doc))
+        finding_add(diagnosis->findings, SEVERITY_NOTE, CAUSE_PAUSED, diagnosis->root->id,
                     "%s is stopped or suspended, so it is not meant to have pods",
-                    target_text(patient->arena, patient->root->id));
+                    target_text(diagnosis->arena, diagnosis->root->id));
 }
 
 /* The controller's own word, when nothing below it says more. */
-static void examine_failure(struct patient *patient)
+static void examine_failure(struct diagnosis *diagnosis)
 {
-    const json_t *doc = patient->root->doc, *condition = condition_holding(doc, "Failed");
+    const json_t *doc = diagnosis->root->doc, *condition = condition_holding(doc, "Failed");
     const char *message =
         condition ? doc_text(condition, "message") : doc_text(doc, "status.message");
 
-    if (!object_is(patient->object, KIND_POD) &&
+    if (!object_is(diagnosis->object, KIND_POD) &&
         (has_failed(doc) || streq(doc_text(doc, "status.state"), "failed"))) {
-        finding_add(patient->findings, SEVERITY_ERROR, CAUSE_WORKLOAD_FAILED, patient->root->id,
-                    "%s has failed: %s", target_text(patient->arena, patient->root->id),
+        finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_WORKLOAD_FAILED, diagnosis->root->id,
+                    "%s has failed: %s", target_text(diagnosis->arena, diagnosis->root->id),
                     text_or(message, text_or(doc_text(doc, "status.reason"),
                                              "its controller gives no reason")));
-        finding_remedy(patient->findings, "Read its logs, and submit it again");
+        finding_remedy(diagnosis->findings, "Read its logs, and submit it again");
     }
 }
 
@@ -66,23 +67,23 @@ static bool has_error_since(const struct findings *findings, size_t first)
     return false;
 }
 
-void diagnose_workload(struct doctor *doctor, const struct object *object,
+void diagnose_workload(struct diagnoser *diagnoser, const struct object *object,
                        struct findings *findings)
 {
     /* In the order in which work gets under way. */
     static const struct {
-        void (*examine)(struct patient *);
+        void (*examine)(struct diagnosis *);
         bool after_errors; /* else what it would find is a mere symptom of them */
     } stages[] = {
         { examine_admission },  { examine_pause },   { examine_creation },
         { examine_pods, true }, { examine_failure },
     };
-    struct patient patient = {
-        .doctor = doctor,
+    struct diagnosis diagnosis = {
+        .diagnoser = diagnoser,
         .arena = findings->arena,
-        .cluster = doctor->cluster,
+        .cluster = diagnoser->cluster,
         .object = object,
-        .root = top_owner(doctor->cluster, object),
+        .root = top_owner(diagnoser->cluster, object),
         .title = target_text(findings->arena, object->id),
         .findings = findings,
     };
@@ -90,19 +91,19 @@ void diagnose_workload(struct doctor *doctor, const struct object *object,
 
     /* A Workload stands beside the pods of its job, not above them. */
     if (object_is(object, KIND_WORKLOAD))
-        patient.object = patient.root;
-    if (object_is(patient.object, KIND_POD))
-        vec_push(patient.arena, &patient.pods, as_pod(patient.object));
+        diagnosis.object = diagnosis.root;
+    if (object_is(diagnosis.object, KIND_POD))
+        vec_push(diagnosis.arena, &diagnosis.pods, as_pod(diagnosis.object));
     else
-        patient.pods = owned_pods(patient.arena, doctor->owners, patient.object);
+        diagnosis.pods = owned_pods(diagnosis.arena, diagnoser->owners, diagnosis.object);
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         if (stages[i].after_errors || !has_error_since(findings, first))
-            stages[i].examine(&patient);
+            stages[i].examine(&diagnosis);
 }
 
-static bool is_plainly_well(const struct pod *pod, moment now)
+static bool is_plainly_well(const struct pod *pod, timestamp_ms now)
 {
-    if (pod_outstays(pod, now))
+    if (pod_is_overdue(pod, now))
         return false;
     return pod->phase == POD_SUCCEEDED || (pod->phase == POD_RUNNING && !pod->trouble->not_ready &&
                                            pod->trouble->containers.count == 0);
@@ -110,7 +111,7 @@ static bool is_plainly_well(const struct pod *pod, moment now)
 
 static int by_cause(const void *left, const void *right)
 {
-    const struct ailment *a = left, *b = right;
+    const struct stuck_workload *a = left, *b = right;
     int order = (int)b->finding.severity - (int)a->finding.severity;
 
     if (!order && a->finding.cause != b->finding.cause)
@@ -121,27 +122,28 @@ static int by_cause(const void *left, const void *right)
 
 static void add_if_stuck(struct stuck_search *search, const struct object *object)
 {
-    struct doctor *doctor = search->doctor;
+    struct diagnoser *diagnoser = search->diagnoser;
     struct arena scratch = { 0 };
     struct findings findings = { .arena = &scratch };
 
-    if (object_is(object, KIND_POD) && is_plainly_well(as_pod(object), doctor->now))
+    if (object_is(object, KIND_POD) && is_plainly_well(as_pod(object), diagnoser->now))
         return;
-    if (owner_of(doctor->cluster, object))
+    if (owner_of(diagnoser->cluster, object))
         return;
-    doctor->surveying = true;
-    diagnose_workload(doctor, object, &findings);
-    doctor->surveying = false;
+    diagnoser->brief = true;
+    diagnose_workload(diagnoser, object, &findings);
+    diagnoser->brief = false;
     findings_sort(&findings);
     if (findings.list.count > 0 && findings.list.items->severity > SEVERITY_NOTE)
-        vec_push(doctor->arena, &search->found,
-                 ((struct ailment){ object, finding_copy(doctor->arena, findings.list.items) }));
+        vec_push(diagnoser->arena, &search->found,
+                 ((struct stuck_workload){ object,
+                                           finding_copy(diagnoser->arena, findings.list.items) }));
     arena_release(&scratch);
 }
 
 bool stuck_search_next(struct stuck_search *search)
 {
-    const struct cluster *cluster = search->doctor->cluster;
+    const struct cluster *cluster = search->diagnoser->cluster;
 
     for (; search->kind < KIND_COUNT; search->kind++, search->position = 0) {
         struct object_span objects = search->namespace

@@ -1,16 +1,15 @@
 #include "core/model/dashboard/catalog.h"
 
-const char *offering_path(struct arena *arena, const struct offering *offering)
+const char *catalog_path(struct arena *arena, const struct catalog_item *item)
 {
-    return target_path(arena,
-                       (struct target){ NULL, offering->object->id.namespace, offering->name });
+    return target_path(arena, (struct target){ NULL, item->object->id.namespace, item->name });
 }
 
-const struct offering *offerings_find(const offering_list *list, struct target target)
+const struct catalog_item *catalog_find(const catalog_list *list, struct target target)
 {
-    vec_each(offering, list)
-        if (target_equal(offering->object->id, target))
-            return offering;
+    vec_each(item, list)
+        if (target_equal(item->object->id, target))
+            return item;
     return NULL;
 }
 
@@ -41,7 +40,7 @@ bool annotation_is_broken(struct arena *arena, const json_t *doc, const char *pa
            !json_is_array(doc_parse(arena, doc_text(doc, path)));
 }
 
-string_list annotation_salvage(struct arena *arena, const json_t *doc, const char *path)
+string_list annotation_recover(struct arena *arena, const json_t *doc, const char *path)
 {
     static const char punctuation[] = "[]{}()\"'`\\,;: \t\r\n";
     const char *at = text_or(doc_text(doc, path), doc_dump(arena, doc_at(doc, path)));

@@ -6,8 +6,8 @@
 #define RECOMMENDED ANNOTATION("opendatahub.io/recommended-accelerators")
 
 /* Borrows from its object. */
-struct offering {
-    const struct offering_type *type;
+struct catalog_item {
+    const struct catalog_type *type;
     const struct object *object;
     const char *name, *display_name;
     const char *recommended_path;
@@ -17,9 +17,9 @@ struct offering {
     const char *obstacle; /* why nobody can pick it even if it is enabled, or NULL */
 };
 
-typedef VEC(struct offering) offering_list;
+typedef VEC(struct catalog_item) catalog_list;
 
-struct offering_type {
+struct catalog_type {
     const char *noun, *title; /* "image", "Image" */
     const char *feature;      /* see profile_features */
     /* The kinds that hold them in this cluster. */
@@ -27,16 +27,16 @@ struct offering_type {
     /* The name that users know an object by; NULL if it is not of this type. */
     const char *(*name_of)(const struct object *object);
     /* All of them, in the dashboard's order. */
-    offering_list (*list)(struct arena *arena, const struct cluster *cluster);
-    /* Stopped ones too. Reads KINDS_CONSUMER. */
-    consumer_list (*users)(struct arena *arena, const struct consumer_index *index,
-                           const struct offering *offering);
+    catalog_list (*list)(struct arena *arena, const struct cluster *cluster);
+    /* Stopped ones too. Reads KINDS_PROFILE_USER. */
+    profile_user_list (*users)(struct arena *arena, const struct user_index *index,
+                               const struct catalog_item *item);
 };
 
 /* [NAMESPACE/]NAME, for command lines. */
-const char *offering_path(struct arena *arena, const struct offering *offering);
+const char *catalog_path(struct arena *arena, const struct catalog_item *item);
 /* The one that an object holds, or NULL. */
-const struct offering *offerings_find(const offering_list *list, struct target target);
+const struct catalog_item *catalog_find(const catalog_list *list, struct target target);
 
 /* Annotations that hold a JSON array. The dashboard takes anything else for an empty one. */
 string_list annotation_words(struct arena *arena, const json_t *doc, const char *path);
@@ -44,4 +44,4 @@ void annotation_set_words(struct arena *arena, json_t *doc, const char *path,
                           const string_list *words);
 bool annotation_is_broken(struct arena *arena, const json_t *doc, const char *path);
 /* The words that were probably meant by a broken one. */
-string_list annotation_salvage(struct arena *arena, const json_t *doc, const char *path);
+string_list annotation_recover(struct arena *arena, const json_t *doc, const char *path);

@@ -11,11 +11,11 @@ static void decode_shared(struct arena *arena, const json_t *doc, struct profile
 {
     struct problems problems = { .arena = arena };
 
-    doc_each(entry, doc_at(doc, ALLOWANCES)) {
+    doc_each(entry, doc_at(doc, RESOURCE_RANGES)) {
         const char *identifier = doc_text(entry, "identifier");
         int64_t amount;
 
-        if (*identifier && allowance_is_accelerator(entry))
+        if (*identifier && resource_range_is_accelerator(entry))
             strings_add_once(arena, &profile->accelerators, identifier);
         if (*identifier && amount_from_json(identifier, doc_at(entry, "defaultCount"), &amount) &&
             amount > 0)
@@ -26,7 +26,7 @@ static void decode_shared(struct arena *arena, const json_t *doc, struct profile
             if (streq(*feature, text_or(json_string_value(item), "")))
                 strings_add_once(arena, &profile->visibility, *feature);
     profile->node_selector = labels_decode(arena, doc_at(doc, profile->codec->selector_path));
-    allowances_check(&problems, doc);
+    resource_ranges_check(&problems, doc);
     vec_each(problem, &problems.list)
         profile->locked |= ends_with(problem->path, "Count");
 }
@@ -82,7 +82,7 @@ static void check(const json_t *doc, struct problems *problems)
 {
     check_optional(problems, doc, "spec", JSON_OBJECT);
     check_keys(problems, doc, "spec", (const char *[]){ "identifiers", "scheduling", NULL });
-    allowances_check(problems, doc);
+    resource_ranges_check(problems, doc);
     if (check_optional(problems, doc, SCHEDULING, JSON_OBJECT))
         check_scheduling(problems, doc);
 }
@@ -99,7 +99,7 @@ static void check_legacy(const json_t *doc, struct problems *problems)
     check_required(problems, doc, "spec.displayName", JSON_STRING);
     check_optional(problems, doc, "spec.description", JSON_STRING);
     check_required(problems, doc, "spec.enabled", JSON_TRUE);
-    allowances_check(problems, doc);
+    resource_ranges_check(problems, doc);
     check_selector(problems, doc, "spec.nodeSelector");
 }
 
@@ -125,19 +125,19 @@ static void set_enabled(json_t *doc, bool enabled)
 /* Renames the first accelerator, so that it keeps its counts. "" removes it. */
 static void set_identifier(json_t *doc, const char *identifier)
 {
-    if (*identifier && allowance_find(doc, identifier))
+    if (*identifier && resource_range_find(doc, identifier))
         return;
-    doc_each(entry, doc_at(doc, ALLOWANCES)) {
-        if (!allowance_is_accelerator(entry))
+    doc_each(entry, doc_at(doc, RESOURCE_RANGES)) {
+        if (!resource_range_is_accelerator(entry))
             continue;
         if (streq(doc_text(entry, "displayName"), doc_text(entry, "identifier")))
             doc_set(entry, "displayName", doc_string(identifier));
         doc_set(entry, "identifier", doc_string(identifier));
-        allowance_remove(doc, "");
+        resource_range_remove(doc, "");
         return;
     }
     if (*identifier)
-        doc_set(allowance_add(doc, identifier), "resourceType", json_string("Accelerator"));
+        doc_set(resource_range_add(doc, identifier), "resourceType", json_string("Accelerator"));
 }
 
 static void settle(json_t *doc)

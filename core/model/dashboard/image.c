@@ -62,7 +62,7 @@ static const char *name_of(const struct object *object)
     return is_custom(object->doc) || doc_at(object->doc, OFFERED) ? object->id.name : NULL;
 }
 
-static int64_t order_of(const struct offering *image)
+static int64_t order_of(const struct catalog_item *image)
 {
     const char *text =
         doc_text(image->object->doc, ANNOTATION("opendatahub.io/notebook-image-order"));
@@ -73,23 +73,23 @@ static int64_t order_of(const struct offering *image)
 
 static int compare_images(const void *left, const void *right)
 {
-    const struct offering *a = left, *b = right;
+    const struct catalog_item *a = left, *b = right;
     int order = compare_int64(order_of(a), order_of(b));
 
     order = order ? order : strcmp(a->name, b->name);
     return order ? order : strcmp(a->object->id.namespace, b->object->id.namespace);
 }
 
-static offering_list list(struct arena *arena, const struct cluster *cluster)
+static catalog_list list(struct arena *arena, const struct cluster *cluster)
 {
-    offering_list images = { 0 };
+    catalog_list images = { 0 };
 
     cluster_each(object, cluster, KIND_IMAGE_STREAM) {
         const json_t *doc = object->doc;
 
         if (!name_of(object))
             continue;
-        *vec_add(arena, &images) = (struct offering){
+        *vec_add(arena, &images) = (struct catalog_item){
             .type = &image_type,
             .object = object,
             .name = object->id.name,
@@ -124,15 +124,15 @@ static bool names_image(struct arena *arena, const struct cluster *cluster,
                : dashboard_offers_in(cluster, image.namespace, notebook->id.namespace);
 }
 
-static consumer_list users(struct arena *arena, const struct consumer_index *index,
-                           const struct offering *image)
+static profile_user_list users(struct arena *arena, const struct user_index *index,
+                               const struct catalog_item *image)
 {
     object_list candidates = objects_named(&index->by_image, image->name);
-    consumer_list found = { 0 };
+    profile_user_list found = { 0 };
 
     vec_each(object, &candidates)
         if (names_image(arena, index->cluster, *object, image->object->id))
-            vec_push(arena, &found, notebook_consumer(arena, *object));
+            vec_push(arena, &found, notebook_user(arena, *object));
     return found;
 }
 
@@ -142,7 +142,7 @@ static kind_set kinds(const struct cluster *cluster)
     return KINDS_IMAGE;
 }
 
-const struct offering_type image_type = {
+const struct catalog_type image_type = {
     "image", "Image", "workbench", kinds, name_of, list, users
 };
 
@@ -259,9 +259,9 @@ void image_repair(struct arena *arena, json_t *doc)
     string_list broken = image_broken_annotations(arena, doc);
 
     vec_each(path, &broken) {
-        string_list words = annotation_salvage(arena, doc, *path);
+        string_list words = annotation_recover(arena, doc, *path);
         size_t line;
-        /* YAML forgives the usual slips: trailing commas, single quotes and missing ones. */
+        /* YAML forgives the usual typos: trailing commas, single quotes and missing ones. */
         const json_t *meant =
             yaml_read_one(arena, doc_text(doc, *path), &line, &(struct error){ 0 });
 

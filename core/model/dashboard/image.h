@@ -12,13 +12,13 @@
 #define TAG_SOFTWARE "annotations[opendatahub.io/notebook-software]"
 #define TAG_PACKAGES "annotations[opendatahub.io/notebook-python-dependencies]"
 
-extern const struct offering_type image_type;
+extern const struct catalog_type image_type;
 
 /* What an import of `reference` writes, without a name; owned by `arena`. NULL if it is none. */
 json_t *image_new(struct arena *arena, const char *reference, const char *creator,
                   struct error *err);
 void image_set_enabled(json_t *doc, bool enabled);
-/* Mends the broken JSON annotations whose meaning can be told. */
+/* Repairs the broken JSON annotations whose meaning can be told. */
 void image_repair(struct arena *arena, json_t *doc);
 /* The paths of those that are broken. */
 string_list image_broken_annotations(struct arena *arena, const json_t *doc);

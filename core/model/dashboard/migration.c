@@ -35,7 +35,7 @@ static json_t *successor(json_t *list, const char *namespace, const char *name,
 static void allow(json_t *doc, const char *identifier, const char *type, json_t *least,
                   json_t *most)
 {
-    json_array_append_new(doc_at(doc, ALLOWANCES),
+    json_array_append_new(doc_at(doc, RESOURCE_RANGES),
                           json_pack("{so so ss sO* so* so*}", "identifier", doc_string(identifier),
                                     "displayName", doc_string(identifier), "resourceType", type,
                                     "minCount", least, "defaultCount", least, "maxCount", most));
@@ -139,7 +139,7 @@ static void add_from_legacy(struct arena *arena, json_t *list, const struct prof
     inherit_annotations(doc, profile);
     doc_set(doc, ANNOTATION("opendatahub.io/migrated-from"),
             json_sprintf("hardwareprofiles.dashboard.opendatahub.io/%s", id.name));
-    doc_set(doc, ALLOWANCES, json_deep_copy(doc_at(profile->object->doc, ALLOWANCES)));
+    doc_set(doc, RESOURCE_RANGES, json_deep_copy(doc_at(profile->object->doc, RESOURCE_RANGES)));
     doc_set(doc, "spec.scheduling", json_pack("{ss s{}}", "type", "Node", "node"));
     doc_set(doc, hardware_profile_codec.tolerations_path,
             json_deep_copy(profile_stored_tolerations(profile)));

@@ -43,7 +43,7 @@ const struct profile_codec *profile_codec_shown(const struct cluster *cluster)
     const struct object *config = dashboard_config(cluster);
     const json_t *flag =
         doc_at(config ? config->doc : NULL, "spec.dashboardConfig.disableHardwareProfiles");
-    bool early = streq(text_or(cluster->shelves[KIND_HARDWARE_PROFILE].version, ""), "v1alpha1");
+    bool early = streq(text_or(cluster->stores[KIND_HARDWARE_PROFILE].version, ""), "v1alpha1");
 
     if (!cluster_serves(cluster, KIND_HARDWARE_PROFILE) &&
         !cluster_serves(cluster, KIND_LEGACY_HARDWARE_PROFILE))

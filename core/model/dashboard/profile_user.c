@@ -74,7 +74,7 @@ static json_t *pod_with_spec(struct arena *arena, const struct object *object, c
     return pod;
 }
 
-struct consumer notebook_consumer(struct arena *arena, const struct object *object)
+struct profile_user notebook_user(struct arena *arena, const struct object *object)
 {
     json_t *pod = pod_with_spec(arena, object, doc_at(object->doc, "spec.template.spec"));
     json_t *containers = doc_at(pod, "spec.containers");
@@ -86,23 +86,23 @@ struct consumer notebook_consumer(struct arena *arena, const struct object *obje
             break;
         }
     }
-    return (struct consumer){ object, workload_is_paused(object->doc), pod };
+    return (struct profile_user){ object, workload_is_paused(object->doc), pod };
 }
 
-struct consumer model_consumer(struct arena *arena, const struct object *object)
+struct profile_user model_user(struct arena *arena, const struct object *object)
 {
     json_t *pod = pod_with_spec(arena, object, doc_at(object->doc, "spec.predictor"));
     const json_t *resources = doc_at(object->doc, "spec.predictor.model.resources");
 
     if (resources)
         doc_set(pod, "spec.containers[0].resources", json_deep_copy(resources));
-    return (struct consumer){ object, workload_is_paused(object->doc), pod };
+    return (struct profile_user){ object, workload_is_paused(object->doc), pod };
 }
 
 /* A KServe runtime only carries the link for its models; a ModelMesh server is the workload. */
-static void add_runtime_consumers(struct arena *arena, const struct cluster *cluster,
-                                  const struct profile *profile, const struct object *runtime,
-                                  consumer_list *consumers)
+static void add_runtime_users(struct arena *arena, const struct cluster *cluster,
+                              const struct profile *profile, const struct object *runtime,
+                              profile_user_list *users)
 {
     bool is_server = doc_flag(runtime->doc, "spec.multiModel", false), has_models = false;
     struct object_span models =
@@ -116,11 +116,11 @@ static void add_runtime_consumers(struct arena *arena, const struct cluster *clu
             continue;
         has_models = true;
         if (!names_profile(cluster, model, profile))
-            vec_push(arena, consumers, model_consumer(arena, model));
+            vec_push(arena, users, model_user(arena, model));
     }
     if (!has_models)
-        vec_push(arena, consumers,
-                 ((struct consumer){
+        vec_push(arena, users,
+                 ((struct profile_user){
                      runtime, !is_server || doc_integer(runtime->doc, "spec.replicas", 1) == 0,
                      pod_with_spec(arena, runtime, doc_at(runtime->doc, "spec")) }));
 }
@@ -149,11 +149,11 @@ static void index_image(struct arena *arena, objects_by_name *map, const struct 
         file_under(arena, map, arena_strndup(arena, *name, strcspn(*name, ":")), notebook);
 }
 
-const struct consumer_index *consumer_index_new(struct arena *arena, const struct cluster *cluster)
+const struct user_index *user_index_new(struct arena *arena, const struct cluster *cluster)
 {
     static const enum kind_id kinds[] = { KIND_NOTEBOOK, KIND_INFERENCE_SERVICE,
                                           KIND_SERVING_RUNTIME };
-    struct consumer_index *index = arena_new(arena, struct consumer_index);
+    struct user_index *index = arena_new(arena, struct user_index);
 
     index->cluster = cluster;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -178,29 +178,29 @@ object_list objects_named(const objects_by_name *map, const char *name)
     return objects ? *objects : (object_list){ 0 };
 }
 
-consumer_list indexed_profile_consumers(struct arena *arena, const struct consumer_index *index,
+profile_user_list indexed_profile_users(struct arena *arena, const struct user_index *index,
                                         const struct profile *profile)
 {
     object_list candidates = objects_named(&index->by_profile, profile->object->id.name);
-    consumer_list consumers = { 0 };
+    profile_user_list users = { 0 };
 
     vec_each(object, &candidates) {
         if (!names_profile(index->cluster, *object, profile))
             continue;
         if (object_is(*object, KIND_NOTEBOOK))
-            vec_push(arena, &consumers, notebook_consumer(arena, *object));
+            vec_push(arena, &users, notebook_user(arena, *object));
         else if (object_is(*object, KIND_INFERENCE_SERVICE))
-            vec_push(arena, &consumers, model_consumer(arena, *object));
+            vec_push(arena, &users, model_user(arena, *object));
         else
-            add_runtime_consumers(arena, index->cluster, profile, *object, &consumers);
+            add_runtime_users(arena, index->cluster, profile, *object, &users);
     }
-    return consumers;
+    return users;
 }
 
-consumer_list profile_consumers(struct arena *arena, const struct cluster *cluster,
+profile_user_list profile_users(struct arena *arena, const struct cluster *cluster,
                                 const struct profile *profile)
 {
-    return indexed_profile_consumers(arena, consumer_index_new(arena, cluster), profile);
+    return indexed_profile_users(arena, user_index_new(arena, cluster), profile);
 }
 
 static json_t *swapped_tolerations(struct arena *arena, const json_t *pod,
@@ -233,10 +233,10 @@ static void swap_accelerator(json_t *amounts, const struct profile *old, const s
     }
 }
 
-json_t *consumer_pod_after(struct arena *arena, const struct consumer *consumer,
-                           const struct profile *old, const struct profile *new)
+json_t *user_pod_after(struct arena *arena, const struct profile_user *user,
+                       const struct profile *old, const struct profile *new)
 {
-    json_t *pod = doc_copy(arena, consumer->pod);
+    json_t *pod = doc_copy(arena, user->pod);
 
     doc_set(pod, "spec.tolerations", swapped_tolerations(arena, pod, old, new));
     doc_each(container, doc_at(pod, "spec.containers")) {
@@ -257,19 +257,20 @@ static const char *amount_drift(struct arena *arena, const json_t *pod, const js
 
     if (!amount_from_json(name, json_object_get(doc_at(resources, "requests"), name), &amount) &&
         !amount_from_json(name, json_object_get(doc_at(resources, "limits"), name), &amount))
-        return allowance_is_accelerator(entry) ? arena_printf(arena, "does not request %s", name)
-                                               : NULL;
+        return resource_range_is_accelerator(entry)
+                   ? arena_printf(arena, "does not request %s", name)
+                   : NULL;
     if ((amount_from_json(name, doc_at(entry, "minCount"), &least) && amount < least) ||
         (amount_from_json(name, doc_at(entry, "maxCount"), &most) && amount > most))
         return arena_printf(arena, "requests %s %s, outside %s", amount_format(arena, name, amount),
-                            name, allowance_text(arena, entry));
+                            name, resource_range_text(arena, entry));
     return NULL;
 }
 
 static void add_amount_drift(struct arena *arena, const json_t *pod, const struct profile *profile,
                              string_list *drift)
 {
-    json_t *entries = doc_at(profile->object->doc, ALLOWANCES);
+    json_t *entries = doc_at(profile->object->doc, RESOURCE_RANGES);
 
     if (!profile_is_hardware(profile) && profile->accelerators.count > 0)
         entries = arena_json(arena, json_pack("[{so ss}]", "identifier",
@@ -283,22 +284,21 @@ static void add_amount_drift(struct arena *arena, const json_t *pod, const struc
     }
 }
 
-string_list consumer_drift(struct arena *arena, const struct consumer *consumer,
-                           const struct profile *profile)
+string_list user_drift(struct arena *arena, const struct profile_user *user,
+                       const struct profile *profile)
 {
-    const json_t *doc = consumer->object->doc;
-    toleration_list own = tolerations_decode(arena, doc_at(consumer->pod, "spec.tolerations"));
-    label_map selector = labels_decode(arena, doc_at(consumer->pod, "spec.nodeSelector"));
+    const json_t *doc = user->object->doc;
+    toleration_list own = tolerations_decode(arena, doc_at(user->pod, "spec.tolerations"));
+    label_map selector = labels_decode(arena, doc_at(user->pod, "spec.nodeSelector"));
     const struct label *label = labels_mismatch(&selector, &profile->node_selector);
     const char *seen =
         doc_text(doc, ANNOTATION("opendatahub.io/hardware-profile-resource-version"));
     string_list drift = { 0 };
 
     /* A KServe runtime without a model carries the link, but none of the values. */
-    if (object_is(consumer->object, KIND_SERVING_RUNTIME) &&
-        !doc_flag(doc, "spec.multiModel", false))
+    if (object_is(user->object, KIND_SERVING_RUNTIME) && !doc_flag(doc, "spec.multiModel", false))
         return drift;
-    add_amount_drift(arena, consumer->pod, profile, &drift);
+    add_amount_drift(arena, user->pod, profile, &drift);
     doc_each(item, profile_stored_tolerations(profile))
         if (!tolerations_contain(&own, &profile->tolerations.items[item_index]))
             vec_push(arena, &drift,
@@ -314,8 +314,8 @@ string_list consumer_drift(struct arena *arena, const struct consumer *consumer,
     return drift;
 }
 
-const char *consumer_text(struct arena *arena, const struct consumer *consumer)
+const char *user_text(struct arena *arena, const struct profile_user *user)
 {
-    return arena_printf(arena, "%s%s", target_text(arena, consumer->object->id),
-                        consumer->stopped ? " (stopped)" : "");
+    return arena_printf(arena, "%s%s", target_text(arena, user->object->id),
+                        user->stopped ? " (stopped)" : "");
 }

@@ -4,7 +4,7 @@
 #include "core/base/map.h"
 #include "core/model/dashboard/profile.h"
 
-#define KINDS_CONSUMER                                                                             \
+#define KINDS_PROFILE_USER                                                                         \
     (KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE) | KIND_BIT(KIND_SERVING_RUNTIME))
 
 /* How a workload names its profile. */
@@ -16,7 +16,7 @@
 #define IMAGE_LINK ANNOTATION("notebooks.opendatahub.io/last-image-selection")
 #define NOTEBOOK_IMAGE "spec.template.spec.containers[0].image"
 
-struct consumer {
+struct profile_user {
     const struct object *object; /* a Notebook, InferenceService or ServingRuntime */
     bool stopped;
     /* A Pod with the workload's resources and scheduling fields; the profile goes into its first
@@ -24,36 +24,36 @@ struct consumer {
     json_t *pod;
 };
 
-typedef VEC(struct consumer) consumer_list;
+typedef VEC(struct profile_user) profile_user_list;
 
-struct consumer notebook_consumer(struct arena *arena, const struct object *object);
-struct consumer model_consumer(struct arena *arena, const struct object *object);
+struct profile_user notebook_user(struct arena *arena, const struct object *object);
+struct profile_user model_user(struct arena *arena, const struct object *object);
 /* "Notebook vision/detector (stopped)" */
-const char *consumer_text(struct arena *arena, const struct consumer *consumer);
+const char *user_text(struct arena *arena, const struct profile_user *user);
 
 typedef MAP(object_list) objects_by_name;
 
 /* The objects that may mean a profile or an image of each name, in whatever namespace. */
-struct consumer_index {
+struct user_index {
     const struct cluster *cluster;
     objects_by_name by_profile, by_image;
 };
 
 /* Lives in `arena`, and borrows from `cluster`. */
-const struct consumer_index *consumer_index_new(struct arena *arena, const struct cluster *cluster);
+const struct user_index *user_index_new(struct arena *arena, const struct cluster *cluster);
 /* Empty if there are none. */
 object_list objects_named(const objects_by_name *map, const char *name);
 
 /* Those that name the profile, stopped ones too. Also reads KINDS_DASHBOARD. */
-consumer_list indexed_profile_consumers(struct arena *arena, const struct consumer_index *index,
+profile_user_list indexed_profile_users(struct arena *arena, const struct user_index *index,
                                         const struct profile *profile);
 /* The same, for a caller that asks about one profile only. */
-consumer_list profile_consumers(struct arena *arena, const struct cluster *cluster,
+profile_user_list profile_users(struct arena *arena, const struct cluster *cluster,
                                 const struct profile *profile);
 
-/* The consumer's pod once the dashboard has swapped the values of `old` for those of `new`. */
-json_t *consumer_pod_after(struct arena *arena, const struct consumer *consumer,
-                           const struct profile *old, const struct profile *new);
+/* The user's pod once the dashboard has swapped the values of `old` for those of `new`. */
+json_t *user_pod_after(struct arena *arena, const struct profile_user *user,
+                       const struct profile *old, const struct profile *new);
 /* How the values that were copied into it differ from the profile's; each follows its name. */
-string_list consumer_drift(struct arena *arena, const struct consumer *consumer,
-                           const struct profile *profile);
+string_list user_drift(struct arena *arena, const struct profile_user *user,
+                       const struct profile *profile);

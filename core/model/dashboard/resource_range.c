@@ -8,9 +8,9 @@ enum { LEAST, DEFAULT, MOST, COUNTS };
 
 static const char *const count_keys[COUNTS] = { "minCount", "defaultCount", "maxCount" };
 
-json_t *allowance_find(const json_t *profile, const char *identifier)
+json_t *resource_range_find(const json_t *profile, const char *identifier)
 {
-    return doc_find(doc_at(profile, ALLOWANCES), "identifier", identifier);
+    return doc_find(doc_at(profile, RESOURCE_RANGES), "identifier", identifier);
 }
 
 static json_t *starting_values(const char *identifier)
@@ -26,23 +26,23 @@ static json_t *starting_values(const char *identifier)
                      "defaultCount", 1, "maxCount", 2);
 }
 
-json_t *allowance_add(json_t *profile, const char *identifier)
+json_t *resource_range_add(json_t *profile, const char *identifier)
 {
-    json_t *entry = allowance_find(profile, identifier);
+    json_t *entry = resource_range_find(profile, identifier);
 
     if (entry)
         return entry;
-    if (!json_is_array(doc_at(profile, ALLOWANCES)))
-        doc_set(profile, ALLOWANCES, json_array());
+    if (!json_is_array(doc_at(profile, RESOURCE_RANGES)))
+        doc_set(profile, RESOURCE_RANGES, json_array());
     entry = starting_values(identifier);
     doc_set(entry, "identifier", doc_string(identifier));
-    json_array_append_new(doc_at(profile, ALLOWANCES), entry);
+    json_array_append_new(doc_at(profile, RESOURCE_RANGES), entry);
     return entry;
 }
 
-void allowance_remove(json_t *profile, const char *identifier)
+void resource_range_remove(json_t *profile, const char *identifier)
 {
-    json_t *entries = doc_at(profile, ALLOWANCES);
+    json_t *entries = doc_at(profile, RESOURCE_RANGES);
 
     for (size_t i = json_array_size(entries); i-- > 0;)
         if (streq(doc_text(json_array_get(entries, i), "identifier"), identifier))
@@ -50,7 +50,7 @@ void allowance_remove(json_t *profile, const char *identifier)
 }
 
 /* Real profiles often leave the type out. */
-bool allowance_is_accelerator(const json_t *entry)
+bool resource_range_is_accelerator(const json_t *entry)
 {
     const char *type = doc_text(entry, "resourceType");
 
@@ -64,7 +64,7 @@ static const char *count_text(struct arena *arena, const json_t *entry, size_t w
     return json_is_number(count) ? doc_dump(arena, count) : doc_text(entry, count_keys[which]);
 }
 
-const char *allowance_text(struct arena *arena, const json_t *entry)
+const char *resource_range_text(struct arena *arena, const json_t *entry)
 {
     const char *most = count_text(arena, entry, MOST);
 
@@ -95,7 +95,7 @@ static bool exceeds(const json_t *entry, size_t first, size_t second)
            amount_from_json(resource, json_object_get(entry, count_keys[second]), &b) && a > b;
 }
 
-bool allowance_set(struct arena *arena, json_t *entry, const char *text, struct error *err)
+bool resource_range_set(struct arena *arena, json_t *entry, const char *text, struct error *err)
 {
     string_list parts = strings_split(arena, text, ':');
 
@@ -172,7 +172,7 @@ static void check_identity(struct problems *problems, const json_t *profile, con
         return;
     if (complaint)
         problem_add(problems, field, "%s", complaint);
-    if (allowance_find(profile, name) != entry)
+    if (resource_range_find(profile, name) != entry)
         problem_add(problems, field, "%s is listed twice", name);
     if (*type && !streq(type, "CPU") && !streq(type, "Memory") && !streq(type, "Accelerator"))
         problem_add(problems, problem_path(problems, path, "resourceType"),
@@ -180,15 +180,15 @@ static void check_identity(struct problems *problems, const json_t *profile, con
     check_required(problems, profile, problem_path(problems, path, "displayName"), JSON_STRING);
 }
 
-void allowances_check(struct problems *problems, const json_t *profile)
+void resource_ranges_check(struct problems *problems, const json_t *profile)
 {
     static const char *const fields[] = { "displayName", "identifier",   "resourceType",
                                           "minCount",    "defaultCount", "maxCount",
                                           NULL };
 
-    check_optional(problems, profile, ALLOWANCES, JSON_ARRAY);
-    doc_each(entry, doc_at(profile, ALLOWANCES)) {
-        const char *path = arena_printf(problems->arena, ALLOWANCES "[%zu]", entry_index);
+    check_optional(problems, profile, RESOURCE_RANGES, JSON_ARRAY);
+    doc_each(entry, doc_at(profile, RESOURCE_RANGES)) {
+        const char *path = arena_printf(problems->arena, RESOURCE_RANGES "[%zu]", entry_index);
 
         if (!check_required(problems, profile, path, JSON_OBJECT))
             continue;

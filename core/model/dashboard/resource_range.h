@@ -4,19 +4,20 @@
 #include "core/base/error.h"
 #include "core/model/problems.h"
 
-#define ALLOWANCES "spec.identifiers"
+#define RESOURCE_RANGES "spec.identifiers"
 
 /* The entry of a profile for this resource, or NULL. */
-json_t *allowance_find(const json_t *profile, const char *identifier);
+json_t *resource_range_find(const json_t *profile, const char *identifier);
 /* The same, added with the dashboard's starting values if it is missing. */
-json_t *allowance_add(json_t *profile, const char *identifier) __attribute__((returns_nonnull));
-void allowance_remove(json_t *profile, const char *identifier);
-bool allowance_is_accelerator(const json_t *entry);
+json_t *resource_range_add(json_t *profile, const char *identifier)
+    __attribute__((returns_nonnull));
+void resource_range_remove(json_t *profile, const char *identifier);
+bool resource_range_is_accelerator(const json_t *entry);
 
 /* MIN:DEFAULT[:MAX] */
-const char *allowance_text(struct arena *arena, const json_t *entry);
+const char *resource_range_text(struct arena *arena, const json_t *entry);
 /* Reads that form, or a default alone, which widens the range as needed. Checks only the shape. */
-bool allowance_set(struct arena *arena, json_t *entry, const char *text, struct error *err);
+bool resource_range_set(struct arena *arena, json_t *entry, const char *text, struct error *err);
 
 /* The API's rules and the dashboard's, which shows a profile that breaks one as disabled. */
-void allowances_check(struct problems *problems, const json_t *profile);
+void resource_ranges_check(struct problems *problems, const json_t *profile);

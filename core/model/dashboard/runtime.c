@@ -72,15 +72,15 @@ static kind_set kinds(const struct cluster *cluster)
                : KIND_BIT(KIND_TEMPLATE);
 }
 
-static struct offering decode(struct arena *arena, const struct cluster *cluster,
-                              const struct object *object)
+static struct catalog_item decode(struct arena *arena, const struct cluster *cluster,
+                                  const struct object *object)
 {
     const json_t *doc = object->doc;
     bool wrapped = runtime_is_template(doc);
     const char *path = wrapped ? INNER "." RECOMMENDED : RECOMMENDED;
     string_list disabled = dashboard_list(arena, cluster, RUNTIMES_DISABLED);
 
-    return (struct offering){
+    return (struct catalog_item){
         .type = &runtime_type,
         .object = object,
         .name = runtime_name(doc),
@@ -98,10 +98,10 @@ static struct offering decode(struct arena *arena, const struct cluster *cluster
 }
 
 /* Those that the dashboard's order leaves out come first. */
-static offering_list list(struct arena *arena, const struct cluster *cluster)
+static catalog_list list(struct arena *arena, const struct cluster *cluster)
 {
     string_list order = dashboard_list(arena, cluster, RUNTIME_ORDER);
-    offering_list runtimes = { 0 }, ordered = { 0 };
+    catalog_list runtimes = { 0 }, ordered = { 0 };
     kind_set held = kinds(cluster);
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
@@ -131,7 +131,7 @@ static bool serves(const struct cluster *cluster, const struct object *runtime,
 }
 
 static void add_models(struct arena *arena, const struct cluster *cluster,
-                       const struct object *runtime, consumer_list *found)
+                       const struct object *runtime, profile_user_list *found)
 {
     struct object_span models =
         *runtime->id.namespace
@@ -140,14 +140,14 @@ static void add_models(struct arena *arena, const struct cluster *cluster,
 
     vec_each(model, &models)
         if (serves(cluster, runtime, *model))
-            vec_push(arena, found, model_consumer(arena, *model));
+            vec_push(arena, found, model_user(arena, *model));
 }
 
-static consumer_list users(struct arena *arena, const struct consumer_index *index,
-                           const struct offering *runtime)
+static profile_user_list users(struct arena *arena, const struct user_index *index,
+                               const struct catalog_item *runtime)
 {
     const struct cluster *cluster = index->cluster;
-    consumer_list found = { 0 };
+    profile_user_list found = { 0 };
 
     if (!runtime_is_template(runtime->object->doc)) {
         add_models(arena, cluster, runtime->object, &found);
@@ -157,14 +157,14 @@ static consumer_list users(struct arena *arena, const struct consumer_index *ind
         if (!streq(doc_text(copy->doc, ORIGIN), runtime->name) ||
             !dashboard_offers_in(cluster, runtime->object->id.namespace, copy->id.namespace))
             continue;
-        vec_push(arena, &found, ((struct consumer){ .object = copy }));
+        vec_push(arena, &found, ((struct profile_user){ .object = copy }));
         add_models(arena, cluster, copy, &found);
     }
     return found;
 }
 
-const struct offering_type runtime_type = { "runtime", "Runtime", "model-serving", kinds, name_of,
-                                            list,      users };
+const struct catalog_type runtime_type = { "runtime", "Runtime", "model-serving", kinds, name_of,
+                                           list,      users };
 
 json_t *runtime_wrap(struct arena *arena, const json_t *inner)
 {

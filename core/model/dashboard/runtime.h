@@ -19,7 +19,7 @@
 #define RUNTIMES_DISABLED "spec.templateDisablement"
 #define RUNTIME_ORDER "spec.templateOrder"
 
-extern const struct offering_type runtime_type;
+extern const struct catalog_type runtime_type;
 
 bool runtime_is_template(const json_t *doc);
 /* The ServingRuntime within a Template, or else `doc` itself. NULL for an empty Template. */

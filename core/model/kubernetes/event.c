@@ -2,12 +2,12 @@
 
 #include "core/model/kubernetes/node.h"
 
-static const struct sieve about[] = { { "kind" }, { "name" }, { "uid" }, { 0 } };
+static const struct field_mask about[] = { { "kind" }, { "name" }, { "uid" }, { 0 } };
 
-const struct sieve event_sieve[] = {
+const struct field_mask event_mask[] = {
     { "apiVersion" },
     { "kind" },
-    { "metadata", object_metadata_sieve },
+    { "metadata", object_metadata_mask },
     { "involvedObject", about },
     { "reason" },
     { "message" },
@@ -60,8 +60,8 @@ void event_decode(struct object *object, const json_t *doc)
                                    doc_keep(arena, doc, "involvedObject.uid") };
     event->reason = doc_keep(arena, doc, "reason");
     event->message = doc_keep(arena, doc, "message");
-    event->last = *text_or(last, first) ? moment_parse(text_or(last, first)) : object->created;
-    event->first = *first ? moment_parse(first) : event->last;
+    event->last = *text_or(last, first) ? timestamp_parse(text_or(last, first)) : object->created;
+    event->first = *first ? timestamp_parse(first) : event->last;
     event->count = doc_integer(doc, "series.count", doc_integer(doc, "count", 1));
     event->warning = streq(doc_text(doc, "type"), "Warning");
 }
@@ -84,19 +84,19 @@ bool cluster_is_frozen(const struct cluster *cluster)
     if (!cluster->recorded)
         return false;
     cluster_each(object, cluster, KIND_NODE)
-        if (as_node(object)->heard)
+        if (as_node(object)->heartbeat)
             return true;
     return false;
 }
 
-moment cluster_now(const struct cluster *cluster)
+timestamp_ms cluster_now(const struct cluster *cluster)
 {
-    moment newest = 0;
+    timestamp_ms newest = 0;
 
     if (!cluster_is_frozen(cluster))
         return clock_now();
     cluster_each(object, cluster, KIND_NODE)
-        newest = max_int64(newest, as_node(object)->heard);
+        newest = max_int64(newest, as_node(object)->heartbeat);
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         if (KINDS_CLOCK & KIND_BIT(id))
             cluster_each(object, cluster, id)

@@ -9,12 +9,12 @@ struct event {
     struct object object;
     struct owner about; /* in the event's namespace, unless its kind has none */
     const char *reason, *message;
-    moment first, last;
+    timestamp_ms first, last;
     int64_t count;
     bool warning;
 };
 
-extern const struct sieve event_sieve[];
+extern const struct field_mask event_mask[];
 /* Rewrites an Event of events.k8s.io as the core API shows it; leaves all else alone. */
 void event_make_core(json_t *doc);
 void event_decode(struct object *object, const json_t *doc);
@@ -34,4 +34,4 @@ void events_sort(event_list *events);
 /* Whether it is a dump whose nodes have heartbeats, so that its time has stood still since. */
 bool cluster_is_frozen(const struct cluster *cluster);
 /* The clock; or for a frozen cluster, the newest moment that its KINDS_CLOCK tell of. */
-moment cluster_now(const struct cluster *cluster);
+timestamp_ms cluster_now(const struct cluster *cluster);

@@ -1,15 +1,15 @@
 #include "core/model/kubernetes/node.h"
 
-static const struct sieve condition[] = {
+static const struct field_mask condition[] = {
     { "type" }, { "status" }, { "message" }, { "lastHeartbeatTime" }, { 0 }
 };
-static const struct sieve status[] = {
+static const struct field_mask status[] = {
     { "capacity" }, { "allocatable" }, { "conditions", condition }, { "images" }, { 0 }
 };
-static const struct sieve spec[] = { { "taints" }, { "unschedulable" }, { 0 } };
+static const struct field_mask spec[] = { { "taints" }, { "unschedulable" }, { 0 } };
 
-const struct sieve node_sieve[] = {
-    { "apiVersion" }, { "kind" },           { "metadata", object_metadata_sieve },
+const struct field_mask node_mask[] = {
+    { "apiVersion" }, { "kind" },           { "metadata", object_metadata_mask },
     { "spec", spec }, { "status", status }, { 0 },
 };
 
@@ -47,7 +47,7 @@ void node_decode(struct object *object, const json_t *doc)
         allocatable ? resources_decode(&object->arena, allocatable) : node->capacity;
     node->taints = taints_decode(&object->arena, doc_at(doc, "spec.taints"));
     node->cordoned = doc_flag(doc, "spec.unschedulable", false);
-    node->heard = moment_parse(doc_text(ready, "lastHeartbeatTime"));
+    node->heartbeat = timestamp_parse(doc_text(ready, "lastHeartbeatTime"));
     node->not_ready = ready && !streq(doc_text(ready, "status"), "True");
     node->trouble = node->not_ready ? doc_keep(&object->arena, ready, "message") : "";
     decode_images(node, doc_at(doc, "status.images"));

@@ -18,13 +18,13 @@ struct node {
     resource_list capacity, allocatable;
     taint_list taints;
     VEC(struct node_image) images;
-    const char *trouble; /* the message of a Ready condition that is not True, or "" */
-    moment heard;        /* its latest heartbeat */
+    const char *trouble;    /* the message of a Ready condition that is not True, or "" */
+    timestamp_ms heartbeat; /* its latest heartbeat */
     bool cordoned;
     bool not_ready; /* it has a Ready condition that is not True */
 };
 
-extern const struct sieve node_sieve[];
+extern const struct field_mask node_mask[];
 void node_decode(struct object *object, const json_t *doc);
 
 static inline const struct node *as_node(const struct object *object)

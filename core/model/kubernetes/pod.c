@@ -4,16 +4,21 @@
 #include "core/model/kubernetes/pod_resources.h"
 
 /* Most of a healthy pod says nothing to us, and parsing is what loading a large cluster costs. */
-static const char *const port_cues[] = { "hostPort", NULL };
-static const char *const volume_cues[] = { "claimName", NULL };
-static const char *const status_cues[] = { "\"reason\"", "\"False\"", "Resize", "nominated", NULL };
+static const char *const port_markers[] = { "hostPort", NULL };
+static const char *const volume_markers[] = { "claimName", NULL };
+static const char *const status_markers[] = { "\"reason\"", "\"False\"", "Resize", "nominated",
+                                              NULL };
 
-static const struct sieve container[] = {
-    { "name" }, { "image" }, { "resources" }, { "restartPolicy" }, { "ports", .cues = port_cues },
+static const struct field_mask container[] = {
+    { "name" },
+    { "image" },
+    { "resources" },
+    { "restartPolicy" },
+    { "ports", .keep_if_contains = port_markers },
     { 0 },
 };
-static const struct sieve volume[] = { { "persistentVolumeClaim" }, { 0 } };
-static const struct sieve spec_sieve[] = {
+static const struct field_mask volume[] = { { "persistentVolumeClaim" }, { 0 } };
+static const struct field_mask spec_mask[] = {
     { "containers", container },
     { "initContainers", container },
     { "nodeName" },
@@ -23,7 +28,7 @@ static const struct sieve spec_sieve[] = {
     { "priorityClassName" },
     { "preemptionPolicy" },
     { "schedulerName" },
-    { "volumes", volume, .cues = volume_cues },
+    { "volumes", volume, .keep_if_contains = volume_markers },
     { "affinity" },
     { "topologySpreadConstraints" },
     { "schedulingGates" },
@@ -33,17 +38,17 @@ static const struct sieve spec_sieve[] = {
     { "activeDeadlineSeconds" },
     { 0 },
 };
-static const struct sieve condition[] = {
+static const struct field_mask condition[] = {
     { "type" }, { "status" }, { "reason" }, { "message" }, { 0 }
 };
-static const struct sieve container_status[] = {
+static const struct field_mask container_status[] = {
     { "name" },      { "state" },
     { "lastState" }, { "restartCount" },
     { "resources" }, { "allocatedResources" },
     { 0 },
 };
-static const struct sieve brief_status[] = { { "phase" }, { "startTime" }, { 0 } };
-static const struct sieve full_status[] = {
+static const struct field_mask brief_status[] = { { "phase" }, { "startTime" }, { 0 } };
+static const struct field_mask full_status[] = {
     { "phase" },
     { "startTime" },
     { "reason" },
@@ -55,12 +60,12 @@ static const struct sieve full_status[] = {
     { 0 },
 };
 
-const struct sieve pod_sieve[] = {
+const struct field_mask pod_mask[] = {
     { "apiVersion" },
     { "kind" },
-    { "metadata", object_metadata_sieve },
-    { "spec", spec_sieve },
-    { "status", full_status, .cues = status_cues, .otherwise = brief_status },
+    { "metadata", object_metadata_mask },
+    { "spec", spec_mask },
+    { "status", full_status, .keep_if_contains = status_markers, .otherwise = brief_status },
     { 0 },
 };
 
@@ -91,10 +96,10 @@ static void decode_container_trouble(struct arena *arena, struct pod_trouble *tr
         .waiting = doc_keep(arena, state, "state.waiting.reason"),
         .message = doc_keep(arena, state, "state.waiting.message"),
         .ended = doc_keep(arena, end, "reason"),
-        .last_words = doc_keep(arena, end, "message"),
+        .termination_message = doc_keep(arena, end, "message"),
         .exit_code = doc_integer(end, "exitCode", 0),
         .restarts = doc_integer(state, "restartCount", 0),
-        .ended_at = moment_parse(doc_text(end, "finishedAt")),
+        .ended_at = timestamp_parse(doc_text(end, "finishedAt")),
         .running = doc_at(state, "state.running") != NULL,
     };
 }
@@ -166,7 +171,7 @@ void pod_decode(struct object *object, const json_t *doc)
             vec_push(arena, &pod->images, image_name_hash(doc_text(item, "image")));
     pod->rules = pod_rules_decode(object, spec);
     pod->trouble = decode_trouble(arena, doc, spec, status);
-    pod->started = moment_parse(doc_text(status, "startTime"));
+    pod->started = timestamp_parse(doc_text(status, "startTime"));
     pod->priority = (int32_t)clamp_int64(doc_integer(spec, "priority", 0), INT32_MIN, INT32_MAX);
     pod->priority_class = doc_keep(arena, spec, "priorityClassName");
     pod->has_deadline = json_is_integer(json_object_get(spec, "activeDeadlineSeconds"));
@@ -217,7 +222,7 @@ bool pod_is_best_effort(const struct pod *pod)
     return !resources_get(&pod->requests, "cpu") && !resources_get(&pod->requests, "memory");
 }
 
-bool pod_is_fixture(const struct pod *pod)
+bool pod_is_daemon_or_static(const struct pod *pod)
 {
     return streq(pod->object.owner.kind, "DaemonSet") || streq(pod->object.owner.kind, "Node");
 }

@@ -16,10 +16,10 @@ struct cpu_memory {
 /* A container that waits, has failed, or failed before. Absent texts are "". */
 struct container_trouble {
     const char *name, *image, *memory_limit;
-    const char *waiting, *message;  /* why it waits */
-    const char *ended, *last_words; /* how its latest run ended */
+    const char *waiting, *message;           /* why it waits */
+    const char *ended, *termination_message; /* how its latest run ended */
     int64_t exit_code, restarts;
-    moment ended_at;
+    timestamp_ms ended_at;
     bool running;
 };
 
@@ -49,13 +49,13 @@ struct pod {
     VEC(uint64_t) images;              /* see image_name_hash */
     const struct pod_rules *rules;     /* never NULL */
     const struct pod_trouble *trouble; /* never NULL */
-    moment started;
+    timestamp_ms started;
     int32_t priority;
     enum pod_phase phase;
     bool never_preempts, has_deadline;
 };
 
-extern const struct sieve pod_sieve[];
+extern const struct field_mask pod_mask[];
 void pod_decode(struct object *object, const json_t *doc);
 
 static inline const struct pod *as_pod(const struct object *object)
@@ -80,7 +80,7 @@ bool pod_awaits_node(const struct pod *pod);
 /* It requests neither CPU nor memory. */
 bool pod_is_best_effort(const struct pod *pod);
 /* A DaemonSet's or a static pod: it belongs to its node, and never moves. */
-bool pod_is_fixture(const struct pod *pod);
+bool pod_is_daemon_or_static(const struct pod *pod);
 
 typedef VEC(json_t *) container_list;
 

@@ -30,8 +30,8 @@ void kueue_workload_decode(struct object *object, const json_t *doc)
     struct kueue_workload *workload = (struct kueue_workload *)object;
     const json_t *evicted = condition_holding(doc, "Evicted");
     const char *reason = doc_text(evicted, "reason");
-    moment reserved =
-        moment_parse(doc_text(condition_holding(doc, "QuotaReserved"), "lastTransitionTime"));
+    timestamp_ms reserved =
+        timestamp_parse(doc_text(condition_holding(doc, "QuotaReserved"), "lastTransitionTime"));
 
     workload->state = workload_state(doc);
     workload->local_queue = doc_keep(&object->arena, doc, "spec.queueName");
@@ -40,7 +40,7 @@ void kueue_workload_decode(struct object *object, const json_t *doc)
         decode_usage(workload, doc, assignment);
     workload->priority = doc_integer(doc, "spec.priority", 0);
     workload->since = streq(reason, "PodsReadyTimeout") || streq(reason, "AdmissionCheck")
-                          ? moment_parse(doc_text(evicted, "lastTransitionTime"))
+                          ? timestamp_parse(doc_text(evicted, "lastTransitionTime"))
                           : object->created;
     workload->reserved = reserved ? reserved : INT64_MAX;
     workload->evicted = evicted != NULL;

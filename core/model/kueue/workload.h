@@ -16,8 +16,8 @@ struct kueue_workload {
     const char *cluster_queue;      /* that has reserved quota for it, or "" */
     VEC(struct flavor_usage) usage; /* of that quota, less what its finished pods gave back */
     int64_t priority;
-    moment since;    /* by which it is ordered in its queue */
-    moment reserved; /* INT64_MAX if that is not known */
+    timestamp_ms since;    /* by which it is ordered in its queue */
+    timestamp_ms reserved; /* INT64_MAX if that is not known */
     bool evicted;
     bool backs_off; /* after an eviction, and is out of its queue meanwhile */
 };

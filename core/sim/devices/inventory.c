@@ -4,7 +4,7 @@
 #include "core/base/quantity.h"
 #include "core/model/gpu/vendor.h"
 
-typedef MAP(stock_list) stocks_by_node;
+typedef MAP(node_devices_list) devices_by_node;
 
 bool node_in_service(const struct node *node)
 {
@@ -62,16 +62,17 @@ static object_list current_slices(struct arena *arena, const struct cluster *clu
     return current;
 }
 
-static struct stock *find_stock(const stock_list *stocks, const char *identifier)
+static struct node_devices *find_devices(const node_devices_list *device_list,
+                                         const char *identifier)
 {
-    vec_each(stock, stocks)
-        if (streq(stock->identifier, identifier))
-            return stock;
+    vec_each(devices, device_list)
+        if (streq(devices->identifier, identifier))
+            return devices;
     return NULL;
 }
 
 static void add_dynamic(struct arena *arena, const struct cluster *cluster,
-                        struct object_span nodes, const stocks_by_node *by_node)
+                        struct object_span nodes, const devices_by_node *by_node)
 {
     struct string_set claimed = claimed_devices(arena, cluster);
     object_list slices = current_slices(arena, cluster);
@@ -83,81 +84,86 @@ static void add_dynamic(struct arena *arena, const struct cluster *cluster,
         if (!drives_accelerators(driver))
             continue;
         doc_each(device, doc_at(spec, "devices")) {
-            stock_list *stocks =
+            node_devices_list *device_list =
                 map_get(by_node, text_or(doc_text(device, "nodeName"), doc_text(spec, "nodeName")));
-            struct stock *stock;
+            struct node_devices *devices;
 
-            if (!stocks)
+            if (!device_list)
                 continue;
-            if (!(stock = find_stock(stocks, driver))) {
-                stock = vec_add(arena, stocks);
-                *stock = (struct stock){ as_node(nodes.items[stocks - by_node->items]), driver, "",
-                                         .dynamic = true };
+            if (!(devices = find_devices(device_list, driver))) {
+                devices = vec_add(arena, device_list);
+                *devices =
+                    (struct node_devices){ as_node(nodes.items[device_list - by_node->items]),
+                                           driver, "", .dynamic = true };
             }
-            stock->product =
-                text_or(stock->product, doc_text(device, "attributes.productName.string"));
-            stock->allocatable++;
-            stock->used += set_has(&claimed, device_key(arena, driver, doc_text(spec, "pool.name"),
-                                                        doc_text(device, "name")));
+            devices->product =
+                text_or(devices->product, doc_text(device, "attributes.productName.string"));
+            devices->allocatable++;
+            devices->used +=
+                set_has(&claimed, device_key(arena, driver, doc_text(spec, "pool.name"),
+                                             doc_text(device, "name")));
         }
     }
 }
 
-static void add_extended(struct arena *arena, const struct node *node, stock_list *stocks)
+static void add_extended(struct arena *arena, const struct node *node,
+                         node_devices_list *device_list)
 {
     resource_list offered = accelerators_among(arena, &node->allocatable);
-    const char *withheld = stocks->count ? NULL : accelerator_withheld(node);
+    const char *withheld = device_list->count ? NULL : accelerator_withheld(node);
 
     if (withheld)
         resources_set(arena, &offered, withheld, 0);
     vec_each(resource, &offered)
-        *vec_add(arena, stocks) =
-            (struct stock){ node, resource->name, accelerator_product(node, resource->name),
-                            resource->amount };
+        *vec_add(arena, device_list) =
+            (struct node_devices){ node, resource->name, accelerator_product(node, resource->name),
+                                   resource->amount };
 }
 
-static void add_requests(const struct pod *pod, const stocks_by_node *by_node)
+static void add_requests(const struct pod *pod, const devices_by_node *by_node)
 {
     vec_each(request, &pod->requests) {
-        const stock_list *stocks =
+        const node_devices_list *device_list =
             is_extended(request->name) ? map_get(by_node, pod->node_name) : NULL;
-        struct stock *stock = stocks ? find_stock(stocks, request->name) : NULL;
+        struct node_devices *devices =
+            device_list ? find_devices(device_list, request->name) : NULL;
 
-        if (stock)
-            stock->used = quantity_add(stock->used, request->amount);
+        if (devices)
+            devices->used = quantity_add(devices->used, request->amount);
     }
 }
 
-static int compare_stocks(const void *a, const void *b)
+static int compare_devices(const void *a, const void *b)
 {
-    return strcmp(((const struct stock *)a)->identifier, ((const struct stock *)b)->identifier);
+    return strcmp(((const struct node_devices *)a)->identifier,
+                  ((const struct node_devices *)b)->identifier);
 }
 
-static void settle_stock(const struct cluster *cluster, struct stock *stock)
+static void finish_devices(const struct cluster *cluster, struct node_devices *devices)
 {
-    if (!cluster_knows(cluster, KIND_BIT(stock->dynamic ? KIND_RESOURCE_CLAIM : KIND_POD)))
-        stock->used = stock->free = -1;
+    if (!cluster_knows(cluster, KIND_BIT(devices->dynamic ? KIND_RESOURCE_CLAIM : KIND_POD)))
+        devices->used = devices->free = -1;
     else
-        stock->free = max_int64(stock->allocatable - stock->used, 0);
+        devices->free = max_int64(devices->allocatable - devices->used, 0);
 }
 
-stock_list *inventory_by_node(struct arena *arena, const struct cluster *cluster,
-                              struct object_span nodes)
+node_devices_list *inventory_by_node(struct arena *arena, const struct cluster *cluster,
+                                     struct object_span nodes)
 {
-    stocks_by_node by_node = { 0 };
+    devices_by_node by_node = { 0 };
 
     vec_each(node, &nodes)
-        *map_put(arena, &by_node, (*node)->id.name) = (stock_list){ 0 };
+        *map_put(arena, &by_node, (*node)->id.name) = (node_devices_list){ 0 };
     add_dynamic(arena, cluster, nodes, &by_node);
-    vec_each(stocks, &by_node)
-        add_extended(arena, as_node(nodes.items[stocks - by_node.items]), stocks);
+    vec_each(device_list, &by_node)
+        add_extended(arena, as_node(nodes.items[device_list - by_node.items]), device_list);
     cluster_each(pod, cluster, KIND_POD)
         if (pod_holds_resources(as_pod(pod)))
             add_requests(as_pod(pod), &by_node);
-    vec_each(stocks, &by_node) {
-        vec_each(stock, stocks)
-            settle_stock(cluster, stock);
-        vec_sort(stocks, compare_stocks);
+    vec_each(device_list, &by_node) {
+        vec_each(devices, device_list)
+            finish_devices(cluster, devices);
+        vec_sort(device_list, compare_devices);
     }
     return by_node.items;
 }
@@ -186,138 +192,140 @@ static int64_t median_share(struct arena *arena, const struct sim *sim, const ch
     return shares.count ? shares.items[(shares.count - 1) / 2] : fallback;
 }
 
-static struct supply *supply_for(struct arena *arena, supply_list *supplies, const char *identifier)
+static struct device_totals *totals_for(struct arena *arena, device_totals_list *all_totals,
+                                        const char *identifier)
 {
-    vec_each(supply, supplies)
-        if (streq(supply->identifier, identifier))
-            return supply;
-    *vec_add(arena, supplies) = (struct supply){ identifier };
-    return &supplies->items[supplies->count - 1];
+    vec_each(totals, all_totals)
+        if (streq(totals->identifier, identifier))
+            return totals;
+    *vec_add(arena, all_totals) = (struct device_totals){ identifier };
+    return &all_totals->items[all_totals->count - 1];
 }
 
-static void add_to_totals(struct supply *supply, const struct stock *stock)
+static void add_to_totals(struct device_totals *totals, const struct node_devices *devices)
 {
-    supply->nodes++;
-    supply->allocatable = quantity_add(supply->allocatable, stock->allocatable);
-    supply->used = stock->used < 0 ? -1 : quantity_add(supply->used, stock->used);
-    supply->free = stock->used < 0 ? -1 : quantity_add(supply->free, stock->free);
+    totals->nodes++;
+    totals->allocatable = quantity_add(totals->allocatable, devices->allocatable);
+    totals->used = devices->used < 0 ? -1 : quantity_add(totals->used, devices->used);
+    totals->free = devices->used < 0 ? -1 : quantity_add(totals->free, devices->free);
 }
 
-static void add_usability(struct supply *supply, const struct stock *stock,
+static void add_usability(struct device_totals *totals, const struct node_devices *devices,
                           const struct sim_node *host)
 {
-    int64_t by_cpu = sim_free(host, "cpu") / supply->appetite.cpu;
-    int64_t by_memory = sim_free(host, "memory") / supply->appetite.memory;
+    int64_t by_cpu = sim_free(host, "cpu") / totals->median_request.cpu;
+    int64_t by_memory = sim_free(host, "memory") / totals->median_request.memory;
     int64_t usable = sim_free(host, "pods") > 0 ? min_int64(by_cpu, by_memory) : 0;
 
-    if (stock->used < 0) {
-        supply->out_of_service = supply->largest_block = supply->stranded = supply->pending = -1;
-    } else if (!node_in_service(stock->node)) {
-        supply->out_of_service = quantity_add(supply->out_of_service, stock->free);
+    if (devices->used < 0) {
+        totals->out_of_service = totals->largest_block = totals->stranded = totals->pending = -1;
+    } else if (!node_in_service(devices->node)) {
+        totals->out_of_service = quantity_add(totals->out_of_service, devices->free);
     } else {
-        supply->largest_block = max_int64(supply->largest_block, stock->free);
-        supply->stranded = quantity_add(supply->stranded, max_int64(stock->free - usable, 0));
+        totals->largest_block = max_int64(totals->largest_block, devices->free);
+        totals->stranded = quantity_add(totals->stranded, max_int64(devices->free - usable, 0));
     }
 }
 
-static int compare_supplies(const void *a, const void *b)
+static int compare_totals(const void *a, const void *b)
 {
-    return strcmp(((const struct supply *)a)->identifier, ((const struct supply *)b)->identifier);
+    return strcmp(((const struct device_totals *)a)->identifier,
+                  ((const struct device_totals *)b)->identifier);
 }
 
-static supply_list sum_stocks(struct arena *arena, const stock_list *by_node, size_t nodes)
+static device_totals_list sum_devices(struct arena *arena, const node_devices_list *by_node,
+                                      size_t nodes)
 {
-    supply_list supplies = { 0 };
+    device_totals_list all_totals = { 0 };
 
     for (size_t i = 0; i < nodes; i++)
-        vec_each(stock, &by_node[i])
-            add_to_totals(supply_for(arena, &supplies, stock->identifier), stock);
-    vec_sort(&supplies, compare_supplies);
-    return supplies;
+        vec_each(devices, &by_node[i])
+            add_to_totals(totals_for(arena, &all_totals, devices->identifier), devices);
+    vec_sort(&all_totals, compare_totals);
+    return all_totals;
 }
 
-supply_list inventory_totals(struct arena *arena, const struct cluster *cluster)
+device_totals_list inventory_totals(struct arena *arena, const struct cluster *cluster)
 {
     struct object_span nodes = cluster_span(cluster, KIND_NODE);
 
-    return sum_stocks(arena, inventory_by_node(arena, cluster, nodes), nodes.count);
+    return sum_devices(arena, inventory_by_node(arena, cluster, nodes), nodes.count);
 }
 
-supply_list inventory_supplies(struct arena *arena, const struct sim *sim)
+device_totals_list inventory_details(struct arena *arena, const struct sim *sim)
 {
     /* What goes with a device if no pod holds one. */
     static const struct cpu_memory usual = { 1000, (int64_t)4 << 30 };
     struct object_span nodes = cluster_span(sim->cluster, KIND_NODE);
-    const stock_list *by_node = inventory_by_node(arena, sim->cluster, nodes);
-    holding_list holdings = inventory_holdings(arena, sim->cluster);
-    supply_list supplies = sum_stocks(arena, by_node, nodes.count);
+    const node_devices_list *by_node = inventory_by_node(arena, sim->cluster, nodes);
+    namespace_usage_list usages = inventory_by_namespace(arena, sim->cluster);
+    device_totals_list all_totals = sum_devices(arena, by_node, nodes.count);
 
-    vec_each(holding, &holdings) {
-        struct supply *supply =
-            holding->pending ? supply_for(arena, &supplies, holding->identifier) : NULL;
+    vec_each(usage, &usages) {
+        struct device_totals *totals =
+            usage->pending ? totals_for(arena, &all_totals, usage->identifier) : NULL;
 
-        if (supply)
-            supply->pending = quantity_add(supply->pending, holding->pending);
+        if (totals)
+            totals->pending = quantity_add(totals->pending, usage->pending);
     }
-    vec_each(supply, &supplies)
-        supply->appetite =
-            (struct cpu_memory){ median_share(arena, sim, supply->identifier, "cpu", usual.cpu),
-                                 median_share(arena, sim, supply->identifier, "memory",
+    vec_each(totals, &all_totals)
+        totals->median_request =
+            (struct cpu_memory){ median_share(arena, sim, totals->identifier, "cpu", usual.cpu),
+                                 median_share(arena, sim, totals->identifier, "memory",
                                               usual.memory) };
     for (size_t i = 0; i < nodes.count; i++)
-        vec_each(stock, &by_node[i])
-            add_usability(supply_for(arena, &supplies, stock->identifier), stock,
+        vec_each(devices, &by_node[i])
+            add_usability(totals_for(arena, &all_totals, devices->identifier), devices,
                           &sim->nodes.items[i]);
-    vec_sort(&supplies, compare_supplies);
-    return supplies;
+    vec_sort(&all_totals, compare_totals);
+    return all_totals;
 }
 
 /* Objects come by namespace, so only the end of the list needs searching. */
-static struct holding *holding_for(struct arena *arena, holding_list *holdings,
-                                   const char *namespace, const char *identifier)
+static struct namespace_usage *usage_for(struct arena *arena, namespace_usage_list *usages,
+                                         const char *namespace, const char *identifier)
 {
-    for (size_t i = holdings->count; i-- > 0 && streq(holdings->items[i].namespace, namespace);)
-        if (streq(holdings->items[i].identifier, identifier))
-            return &holdings->items[i];
-    *vec_add(arena, holdings) = (struct holding){ namespace, identifier };
-    return &holdings->items[holdings->count - 1];
+    for (size_t i = usages->count; i-- > 0 && streq(usages->items[i].namespace, namespace);)
+        if (streq(usages->items[i].identifier, identifier))
+            return &usages->items[i];
+    *vec_add(arena, usages) = (struct namespace_usage){ namespace, identifier };
+    return &usages->items[usages->count - 1];
 }
 
-static int compare_holdings(const void *left, const void *right)
+static int compare_usage(const void *left, const void *right)
 {
-    const struct holding *a = left, *b = right;
+    const struct namespace_usage *a = left, *b = right;
     int order = compare_int64(b->used, a->used);
 
     order = order ? order : strcmp(a->namespace, b->namespace);
     return order ? order : strcmp(a->identifier, b->identifier);
 }
 
-holding_list inventory_holdings(struct arena *arena, const struct cluster *cluster)
+namespace_usage_list inventory_by_namespace(struct arena *arena, const struct cluster *cluster)
 {
-    holding_list holdings = { 0 };
+    namespace_usage_list usages = { 0 };
 
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
         bool holds = pod_holds_resources(pod);
 
         vec_each(request, &pod->requests) {
-            struct holding *holding;
+            struct namespace_usage *usage;
             int64_t *sum;
 
             if (request->amount == 0 || !is_accelerator(request->name) ||
                 !(holds || pod_awaits_node(pod)))
                 continue;
-            holding = holding_for(arena, &holdings, object->id.namespace, request->name);
-            sum = holds ? &holding->used : &holding->pending;
+            usage = usage_for(arena, &usages, object->id.namespace, request->name);
+            sum = holds ? &usage->used : &usage->pending;
             *sum = quantity_add(*sum, request->amount);
-            holding->pods += holds;
+            usage->pods += holds;
         }
     }
     cluster_each(claim, cluster, KIND_RESOURCE_CLAIM)
         doc_each(result, doc_at(claim->doc, "status.allocation.devices.results"))
             if (takes_device(result) && drives_accelerators(doc_text(result, "driver")))
-                holding_for(arena, &holdings, claim->id.namespace, doc_text(result, "driver"))
-                    ->used++;
-    vec_sort(&holdings, compare_holdings);
-    return holdings;
+                usage_for(arena, &usages, claim->id.namespace, doc_text(result, "driver"))->used++;
+    vec_sort(&usages, compare_usage);
+    return usages;
 }

@@ -7,7 +7,7 @@
 #define KINDS_INVENTORY (KINDS_CAPACITY | KINDS_DEVICES)
 
 /* One kind of accelerator on one node. */
-struct stock {
+struct node_devices {
     const struct node *node;
     const char *identifier; /* a resource's name, or a DRA driver's */
     const char *product;
@@ -16,39 +16,39 @@ struct stock {
     bool dynamic;       /* from ResourceSlices */
 };
 
-typedef VEC(struct stock) stock_list;
+typedef VEC(struct node_devices) node_devices_list;
 
 /* One list for each of `nodes`, in their order, each sorted by identifier. */
-stock_list *inventory_by_node(struct arena *arena, const struct cluster *cluster,
-                              struct object_span nodes);
+node_devices_list *inventory_by_node(struct arena *arena, const struct cluster *cluster,
+                                     struct object_span nodes);
 
 /* One kind of accelerator over all nodes. What depends on pods is -1 if those are unknown. */
-struct supply {
+struct device_totals {
     const char *identifier;
     int64_t nodes, allocatable, used, free;
-    int64_t out_of_service;     /* free, on nodes that are cordoned or not ready */
-    int64_t largest_block;      /* the most that is free on one node in service */
-    int64_t stranded;           /* free, but without `appetite` to go with each */
-    int64_t pending;            /* asked for by pods that wait for a node */
-    struct cpu_memory appetite; /* the median for one device, over the pods that hold some */
+    int64_t out_of_service;           /* free, on nodes that are cordoned or not ready */
+    int64_t largest_block;            /* the most that is free on one node in service */
+    int64_t stranded;                 /* free, but without `median_request` to go with each */
+    int64_t pending;                  /* asked for by pods that wait for a node */
+    struct cpu_memory median_request; /* the median for one device, over the pods that hold some */
 };
 
-typedef VEC(struct supply) supply_list;
+typedef VEC(struct device_totals) device_totals_list;
 
 /* By identifier. Only `nodes`, `allocatable`, `used` and `free` are set, which needs no simulation.
  */
-supply_list inventory_totals(struct arena *arena, const struct cluster *cluster);
+device_totals_list inventory_totals(struct arena *arena, const struct cluster *cluster);
 /* The same with all fields, and with the accelerators that pods wait for and no node offers. */
-supply_list inventory_supplies(struct arena *arena, const struct sim *sim);
+device_totals_list inventory_details(struct arena *arena, const struct sim *sim);
 /* What one namespace holds of one accelerator, and what it waits for. */
-struct holding {
+struct namespace_usage {
     const char *namespace, *identifier;
     int64_t used, pods, pending;
 };
 
-typedef VEC(struct holding) holding_list;
+typedef VEC(struct namespace_usage) namespace_usage_list;
 
 /* The largest first. */
-holding_list inventory_holdings(struct arena *arena, const struct cluster *cluster);
+namespace_usage_list inventory_by_namespace(struct arena *arena, const struct cluster *cluster);
 /* Neither cordoned nor failing. */
 bool node_in_service(const struct node *node);

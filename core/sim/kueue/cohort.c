@@ -91,22 +91,22 @@ static void add_usage(struct quota_node *node, size_t pair, int64_t amount)
     }
 }
 
-static void set_released(struct holder *holder, bool released)
+static void set_released(struct admitted_workload *admitted, bool released)
 {
-    if (holder->released != released)
-        vec_each(share, &holder->shares)
-            add_usage(holder->queue, share->pair, released ? -share->amount : share->amount);
-    holder->released = released;
+    if (admitted->released != released)
+        vec_each(entry, &admitted->usage)
+            add_usage(admitted->queue, entry->pair, released ? -entry->amount : entry->amount);
+    admitted->released = released;
 }
 
-void holder_release(struct holder *holder)
+void quota_release(struct admitted_workload *admitted)
 {
-    set_released(holder, true);
+    set_released(admitted, true);
 }
 
-void holder_restore(struct holder *holder)
+void quota_restore(struct admitted_workload *admitted)
 {
-    set_released(holder, false);
+    set_released(admitted, false);
 }
 
 static struct quota_node *changeable_root(struct quota_node *node)
@@ -114,24 +114,25 @@ static struct quota_node *changeable_root(struct quota_node *node)
     return node->parent ? changeable_root(node->parent) : node;
 }
 
-void quota_tree_hold(struct quota_tree *tree, struct holder holder, size_t position)
+void quota_tree_reserve(struct quota_tree *tree, struct admitted_workload admitted, size_t position)
 {
-    struct holder *kept = arena_new(tree->arena, struct holder);
-    struct quota_node *queue = holder.queue;
+    struct admitted_workload *kept = arena_new(tree->arena, struct admitted_workload);
+    struct quota_node *queue = admitted.queue;
 
-    *kept = holder;
+    *kept = admitted;
     kept->released = true;
-    holder_restore(kept);
-    if (queue->holders.count == 0 || holder.priority < queue->lowest_priority)
-        queue->lowest_priority = holder.priority;
-    vec_push(tree->arena, &queue->holders, kept);
-    vec_push(tree->arena, &tree->holders, kept);
+    quota_restore(kept);
+    if (queue->admitted.count == 0 || admitted.priority < queue->lowest_priority)
+        queue->lowest_priority = admitted.priority;
+    vec_push(tree->arena, &queue->admitted, kept);
+    vec_push(tree->arena, &tree->admitted, kept);
     if (position != NOT_STORED)
         tree->by_workload[position] = kept;
     changeable_root(queue)->usage_by_job = NULL;
 }
 
-struct holder *quota_tree_holder(const struct quota_tree *tree, const struct object *workload)
+struct admitted_workload *quota_tree_admitted(const struct quota_tree *tree,
+                                              const struct object *workload)
 {
     size_t at;
 
@@ -150,13 +151,13 @@ static resource_list sum_by_job(struct arena *arena, const struct quota_node *ro
     resource_list usage;
 
     vec_each(queue, &root->queues) {
-        vec_each(holder, &(*queue)->holders) {
-            int64_t amount = (*holder)->released ? 0 : shares_get(&(*holder)->shares, pair);
+        vec_each(admitted, &(*queue)->admitted) {
+            int64_t amount = (*admitted)->released ? 0 : usage_get(&(*admitted)->usage, pair);
             struct resource *job;
 
             if (amount <= 0)
                 continue;
-            job = map_put(arena, &jobs, workload_label(arena, (*holder)->workload));
+            job = map_put(arena, &jobs, workload_label(arena, (*admitted)->workload));
             *job = (struct resource){ map_key(&jobs, job), quantity_add(job->amount, amount) };
         }
     }
@@ -176,22 +177,22 @@ resource_list quota_usage_by_job(struct quota_tree *tree, struct quota_node *que
     return root->usage_by_job[pair];
 }
 
-void shares_add(struct arena *arena, share_list *shares, size_t pair, int64_t amount)
+void usage_add(struct arena *arena, usage_list *usage, size_t pair, int64_t amount)
 {
-    vec_each(share, shares) {
-        if (share->pair == pair) {
-            share->amount = quantity_add(share->amount, amount);
+    vec_each(entry, usage) {
+        if (entry->pair == pair) {
+            entry->amount = quantity_add(entry->amount, amount);
             return;
         }
     }
-    vec_push(arena, shares, ((struct share){ pair, amount }));
+    vec_push(arena, usage, ((struct usage_entry){ pair, amount }));
 }
 
-int64_t shares_get(const share_list *shares, size_t pair)
+int64_t usage_get(const usage_list *usage, size_t pair)
 {
-    vec_each(share, shares)
-        if (share->pair == pair)
-            return share->amount;
+    vec_each(entry, usage)
+        if (entry->pair == pair)
+            return entry->amount;
     return 0;
 }
 

@@ -7,7 +7,7 @@
 #include "core/model/resources.h"
 
 /* Quota is counted for each pair of a flavor and a resource; a pair is an index into this list. */
-struct quota_pair {
+struct flavor_resource {
     const char *flavor, *resource;
 };
 
@@ -36,7 +36,7 @@ struct quota_node {
 
     /* Of a queue. */
     size_t position; /* among the tree's queues */
-    VEC(struct holder *) holders;
+    VEC(struct admitted_workload *) admitted;
     int64_t lowest_priority; /* among those, if there are any */
 
     /* Of a root. */
@@ -45,20 +45,20 @@ struct quota_node {
     bool shares_fairly;
 };
 
-struct share {
+struct usage_entry {
     size_t pair;
     int64_t amount;
 };
 
-typedef VEC(struct share) share_list;
+typedef VEC(struct usage_entry) usage_list;
 
 /* A Workload that has quota reserved. */
-struct holder {
+struct admitted_workload {
     const struct object *workload;
     struct quota_node *queue;
-    share_list shares;
+    usage_list usage;
     int64_t priority;
-    moment reserved;
+    timestamp_ms reserved;
     bool evicted;  /* it keeps its quota until its job has stopped */
     bool released; /* the simulation has taken its quota back */
 };
@@ -66,11 +66,12 @@ struct holder {
 struct quota_tree {
     struct arena *arena;
     const struct cluster *cluster;
-    VEC(struct quota_pair) pairs;
+    VEC(struct flavor_resource) pairs;
     VEC(struct quota_node *) queues; /* in the cluster's order */
     MAP(struct quota_node *) cohorts;
-    VEC(struct holder *) holders;
-    struct holder **by_workload; /* by its position in the cluster; NULL in an idle tree */
+    VEC(struct admitted_workload *) admitted;
+    struct admitted_workload *
+        *by_workload; /* by its position in the cluster; NULL in an idle tree */
 };
 
 /* Lives in `arena` and borrows from `cluster`. An `idle` tree leaves out all Workloads. */
@@ -78,19 +79,21 @@ struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *clu
 /* NULL, and NO_PAIR, if there is none. */
 struct quota_node *quota_tree_queue(const struct quota_tree *tree, const char *name);
 size_t quota_tree_pair(const struct quota_tree *tree, const char *flavor, const char *resource);
-struct holder *quota_tree_holder(const struct quota_tree *tree, const struct object *workload);
+struct admitted_workload *quota_tree_admitted(const struct quota_tree *tree,
+                                              const struct object *workload);
 const struct quota_node *quota_root(const struct quota_node *node);
 /* How much of a pair each job in the queue's cohort holds, the most first. It lives with the tree.
  */
 resource_list quota_usage_by_job(struct quota_tree *tree, struct quota_node *queue, size_t pair);
 
-void shares_add(struct arena *arena, share_list *shares, size_t pair, int64_t amount);
-int64_t shares_get(const share_list *shares, size_t pair);
-/* Counts a copy of `holder` from now on. `position` is its Workload's in the cluster, or
+void usage_add(struct arena *arena, usage_list *usage, size_t pair, int64_t amount);
+int64_t usage_get(const usage_list *usage, size_t pair);
+/* Counts a copy of `admitted` from now on. `position` is its Workload's in the cluster, or
  * NOT_STORED. */
-void quota_tree_hold(struct quota_tree *tree, struct holder holder, size_t position);
-void holder_release(struct holder *holder);
-void holder_restore(struct holder *holder);
+void quota_tree_reserve(struct quota_tree *tree, struct admitted_workload admitted,
+                        size_t position);
+void quota_release(struct admitted_workload *admitted);
+void quota_restore(struct admitted_workload *admitted);
 
 /* Adds what the node lends to its parent's totals; for building the tree, from the bottom up. */
 void quota_lend_upwards(const struct quota_tree *tree, const struct quota_node *node);

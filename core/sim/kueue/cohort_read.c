@@ -6,7 +6,7 @@
 static void add_pair(struct quota_tree *tree, const char *flavor, const char *resource)
 {
     if (quota_tree_pair(tree, flavor, resource) == NO_PAIR)
-        vec_push(tree->arena, &tree->pairs, ((struct quota_pair){ flavor, resource }));
+        vec_push(tree->arena, &tree->pairs, ((struct flavor_resource){ flavor, resource }));
 }
 
 static void collect_pairs(struct quota_tree *tree, enum kind_id id)
@@ -184,27 +184,27 @@ static void build(struct quota_tree *tree)
     }
 }
 
-static void add_holder(struct quota_tree *tree, size_t position)
+static void add_admitted(struct quota_tree *tree, size_t position)
 {
     const struct kueue_workload *workload =
         as_workload(cluster_items(tree->cluster, KIND_WORKLOAD)[position]);
-    struct holder holder = { .workload = &workload->object,
-                             .priority = workload->priority,
-                             .reserved = workload->reserved,
-                             .evicted = workload->evicted };
+    struct admitted_workload admitted = { .workload = &workload->object,
+                                          .priority = workload->priority,
+                                          .reserved = workload->reserved,
+                                          .evicted = workload->evicted };
 
     if (!*workload->cluster_queue || workload->state == WORKLOAD_FINISHED)
         return;
-    holder.queue = quota_tree_queue(tree, workload->cluster_queue);
-    if (!holder.queue)
+    admitted.queue = quota_tree_queue(tree, workload->cluster_queue);
+    if (!admitted.queue)
         return;
     vec_each(usage, &workload->usage) {
         size_t pair = quota_tree_pair(tree, usage->flavor, usage->resource);
 
         if (pair != NO_PAIR)
-            shares_add(tree->arena, &holder.shares, pair, usage->amount);
+            usage_add(tree->arena, &admitted.usage, pair, usage->amount);
     }
-    quota_tree_hold(tree, holder, position);
+    quota_tree_reserve(tree, admitted, position);
 }
 
 struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *cluster, bool idle)
@@ -217,9 +217,9 @@ struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *clu
     build(tree);
     if (idle)
         return tree;
-    tree->by_workload =
-        arena_alloc(arena, cluster_count(cluster, KIND_WORKLOAD), sizeof(struct holder *));
+    tree->by_workload = arena_alloc(arena, cluster_count(cluster, KIND_WORKLOAD),
+                                    sizeof(struct admitted_workload *));
     for (size_t i = 0; i < cluster_count(cluster, KIND_WORKLOAD); i++)
-        add_holder(tree, i);
+        add_admitted(tree, i);
     return tree;
 }

@@ -4,54 +4,54 @@
 #include "core/sim/kueue/preemption.h"
 
 /* From worst to best. */
-enum mode { MODE_NO_FIT, MODE_NO_CANDIDATES, MODE_PREEMPT, MODE_RECLAIM, MODE_FIT };
+enum fit_mode { MODE_NO_FIT, MODE_NO_CANDIDATES, MODE_PREEMPT, MODE_RECLAIM, MODE_FIT };
 
-enum lack_type {
-    LACK_UNCOVERED, /* no group covers the resource */
-    LACK_TAINT,
-    LACK_AFFINITY,
-    LACK_CAPACITY, /* more than the queue could ever have */
-    LACK_UNUSED,   /* more than is free now */
+enum no_fit_type {
+    NO_FIT_UNCOVERED, /* no group covers the resource */
+    NO_FIT_TAINT,
+    NO_FIT_AFFINITY,
+    NO_FIT_CAPACITY, /* more than the queue could ever have */
+    NO_FIT_UNUSED,   /* more than is free now */
 };
 
 /* Why a flavor does not simply fit. */
-struct lack {
-    enum lack_type type;
+struct no_fit_reason {
+    enum no_fit_type type;
     const char *resource, *flavor;
-    struct taint taint;      /* LACK_TAINT */
+    struct taint taint;      /* NO_FIT_TAINT */
     int64_t earlier, wanted; /* by the pod sets before this one, and by this one */
     int64_t there;           /* the capacity, or what is free */
 };
 
-typedef VEC(struct lack) lack_list;
+typedef VEC(struct no_fit_reason) no_fit_list;
 
-struct grant {
+struct flavor_assignment {
     const char *resource, *flavor;
     int64_t amount;
     size_t pair;
-    enum mode mode;
+    enum fit_mode mode;
     size_t resume; /* where in its group's flavors a further attempt goes on */
 };
 
-typedef VEC(struct grant) grant_list;
+typedef VEC(struct flavor_assignment) flavor_assignment_list;
 
 struct set_assignment {
-    const struct demand *demand;
+    const struct pod_set_request *request;
     int64_t count;
-    grant_list grants;
-    lack_list lacks;
+    flavor_assignment_list flavors;
+    no_fit_list no_fit_reasons;
 };
 
 struct assignment {
     VEC(struct set_assignment) sets; /* up to the first that fails */
-    enum mode mode;                  /* the worst */
+    enum fit_mode mode;              /* the worst */
     int level;                       /* the height of the highest cohort that it borrows from */
-    share_list usage;
+    usage_list usage;
 };
 
 /* `counts` has one for each demand. `previous` is the attempt to go on from, or NULL. */
 struct assignment assign_flavors(struct arena *arena, const struct quota_tree *tree,
-                                 const struct quota_node *queue, const struct ticket *ticket,
+                                 const struct quota_node *queue, const struct workload_info *info,
                                  const int64_t *counts, const struct assignment *previous);
 /* Kueue 0.19's words for what does not fit. */
 const char *assignment_message(struct arena *arena, const struct assignment *assignment);

@@ -2,8 +2,8 @@
 
 #include "core/base/quantity.h"
 
-static int compare_turns(const struct waiter *a, const char *a_uid, const struct waiter *b,
-                         const char *b_uid)
+static int compare_turns(const struct pending_workload *a, const char *a_uid,
+                         const struct pending_workload *b, const char *b_uid)
 {
     if (a->priority != b->priority)
         return a->priority > b->priority ? -1 : 1;
@@ -12,22 +12,21 @@ static int compare_turns(const struct waiter *a, const char *a_uid, const struct
     return strcmp(a_uid, b_uid);
 }
 
-static int compare_waiters(const void *left, const void *right)
+static int compare_pending(const void *left, const void *right)
 {
-    const struct waiter *a = left, *b = right;
+    const struct pending_workload *a = left, *b = right;
 
     return compare_turns(a, workload_tie_breaker(a->workload), b,
                          workload_tie_breaker(b->workload));
 }
 
-static bool is_ahead(const struct waiter *waiter, const struct ticket *ticket)
+static bool is_ahead(const struct pending_workload *waiting, const struct workload_info *info)
 {
-    struct waiter own = { .priority = ticket->priority, .since = ticket->since };
+    struct pending_workload own = { .priority = info->priority, .since = info->since };
 
-    return waiter->workload != ticket->workload &&
-           compare_turns(waiter, workload_tie_breaker(waiter->workload), &own,
-                         ticket->workload ? workload_tie_breaker(ticket->workload) : ticket->uid) <
-               0;
+    return waiting->workload != info->workload &&
+           compare_turns(waiting, workload_tie_breaker(waiting->workload), &own,
+                         info->workload ? workload_tie_breaker(info->workload) : info->uid) < 0;
 }
 
 /* The ClusterQueue in which the Workloads of a LocalQueue wait, or NULL. */
@@ -50,9 +49,10 @@ static void join_line(struct kueue *kueue, const struct object *local)
         const struct kueue_workload *workload = as_workload(*object);
 
         if (workload->state == WORKLOAD_WAITING && streq(workload->local_queue, local->id.name))
-            *vec_add(kueue->arena, &kueue->line) =
-                (struct waiter){ *object, queue, workload->priority, workload->since,
-                                 (size_t)(object - cluster_items(kueue->cluster, KIND_WORKLOAD)) };
+            *vec_add(kueue->arena, &kueue->line) = (struct pending_workload){
+                *object, queue, workload->priority, workload->since,
+                (size_t)(object - cluster_items(kueue->cluster, KIND_WORKLOAD))
+            };
     }
 }
 
@@ -71,9 +71,9 @@ struct kueue *kueue_new(struct arena *arena, const struct cluster *cluster)
 
     cluster_each(local, cluster, KIND_LOCAL_QUEUE)
         join_line(kueue, local);
-    vec_sort(&kueue->line, compare_waiters);
-    vec_each(waiter, &kueue->line)
-        vec_push(arena, &kueue->pending[waiter->queue->position].waiters, waiter);
+    vec_sort(&kueue->line, compare_pending);
+    vec_each(waiting, &kueue->line)
+        vec_push(arena, &kueue->pending[waiting->queue->position].workloads, waiting);
     return kueue;
 }
 
@@ -92,114 +92,116 @@ static bool admits_namespace(struct arena *arena, const struct kueue *kueue,
 
 /* One from the wrong namespace is set aside, and one that backs off is not in the queue. */
 static bool holds_up_others(struct arena *arena, const struct kueue *kueue,
-                            const struct waiter *waiter)
+                            const struct pending_workload *waiting)
 {
-    return !waiter->served && !as_workload(waiter->workload)->backs_off &&
-           admits_namespace(arena, kueue, waiter->queue, waiter->workload->id.namespace);
+    return !waiting->served && !as_workload(waiting->workload)->backs_off &&
+           admits_namespace(arena, kueue, waiting->queue, waiting->workload->id.namespace);
 }
 
-static const struct object *blocking_head(const struct kueue *kueue, const struct ruling *ruling)
+static const struct object *blocking_head(const struct kueue *kueue,
+                                          const struct admission_result *result)
 {
-    struct pending_queue *pending = &kueue->pending[ruling->queue->position];
-    const struct ticket *ticket = ruling->ticket;
+    struct pending_queue *pending = &kueue->pending[result->queue->position];
+    const struct workload_info *info = result->info;
 
-    if (!streq(doc_text(ruling->queue->object->doc, "spec.queueingStrategy"), "StrictFIFO"))
+    if (!streq(doc_text(result->queue->object->doc, "spec.queueingStrategy"), "StrictFIFO"))
         return NULL;
-    for (size_t i = pending->passed; i < pending->waiters.count; i++) {
-        const struct waiter *waiter = pending->waiters.items[i];
+    for (size_t i = pending->passed; i < pending->workloads.count; i++) {
+        const struct pending_workload *waiting = pending->workloads.items[i];
 
-        if (!holds_up_others(ticket->arena, kueue, waiter))
+        if (!holds_up_others(info->arena, kueue, waiting))
             pending->passed += pending->passed == i;
-        else if (waiter->workload != ticket->workload)
-            return is_ahead(waiter, ticket) ? waiter->workload : NULL;
+        else if (waiting->workload != info->workload)
+            return is_ahead(waiting, info) ? waiting->workload : NULL;
     }
     return NULL;
 }
 
-static bool hinder(struct ruling *ruling, enum hindrance hindrance, const char *message)
+static bool hinder(struct admission_result *result, enum inadmissible_reason inadmissible,
+                   const char *message)
 {
-    ruling->hindrance = hindrance;
+    result->inadmissible = inadmissible;
     if (message)
-        ruling->reason = hindrance < HINDRANCE_TURN ? "Inadmissible" : "Pending";
-    ruling->message = message;
+        result->reason = inadmissible < INADMISSIBLE_TURN ? "Inadmissible" : "Pending";
+    result->message = message;
     return false;
 }
 
-static bool pass_queues(const struct kueue *kueue, struct ruling *ruling)
+static bool pass_queues(const struct kueue *kueue, struct admission_result *result)
 {
-    struct arena *arena = ruling->ticket->arena;
-    const struct ticket *ticket = ruling->ticket;
+    struct arena *arena = result->info->arena;
+    const struct workload_info *info = result->info;
     const char *name;
 
-    ruling->local_queue =
-        cluster_find(kueue->cluster, KIND_LOCAL_QUEUE, ticket->namespace, ticket->queue);
-    if (!ruling->local_queue)
-        return hinder(ruling, HINDRANCE_NO_LOCAL_QUEUE,
-                      arena_printf(arena, "LocalQueue %s doesn't exist", ticket->queue));
-    name = doc_text(ruling->local_queue->doc, "spec.clusterQueue");
-    ruling->queue = quota_tree_queue(kueue->tree, name);
-    if (queue_is_stopped(ruling->local_queue->doc))
-        return hinder(ruling, HINDRANCE_LOCAL_QUEUE_STOPPED,
-                      arena_printf(arena, "LocalQueue %s is inactive", ticket->queue));
-    if (!ruling->queue)
-        return hinder(ruling, HINDRANCE_NO_CLUSTER_QUEUE,
+    result->local_queue =
+        cluster_find(kueue->cluster, KIND_LOCAL_QUEUE, info->namespace, info->queue);
+    if (!result->local_queue)
+        return hinder(result, INADMISSIBLE_NO_LOCAL_QUEUE,
+                      arena_printf(arena, "LocalQueue %s doesn't exist", info->queue));
+    name = doc_text(result->local_queue->doc, "spec.clusterQueue");
+    result->queue = quota_tree_queue(kueue->tree, name);
+    if (queue_is_stopped(result->local_queue->doc))
+        return hinder(result, INADMISSIBLE_LOCAL_QUEUE_STOPPED,
+                      arena_printf(arena, "LocalQueue %s is inactive", info->queue));
+    if (!result->queue)
+        return hinder(result, INADMISSIBLE_NO_CLUSTER_QUEUE,
                       arena_printf(arena, "ClusterQueue %s doesn't exist", name));
-    if (ruling->queue->fault)
-        return hinder(ruling, HINDRANCE_CLUSTER_QUEUE_INACTIVE,
+    if (result->queue->fault)
+        return hinder(result, INADMISSIBLE_CLUSTER_QUEUE_INACTIVE,
                       arena_printf(arena, "ClusterQueue %s is inactive", name));
-    if ((ruling->head = blocking_head(kueue, ruling)))
-        return hinder(ruling, HINDRANCE_TURN, NULL);
-    if (!admits_namespace(arena, kueue, ruling->queue, ticket->namespace))
-        return hinder(ruling, HINDRANCE_NAMESPACE,
+    if ((result->head = blocking_head(kueue, result)))
+        return hinder(result, INADMISSIBLE_TURN, NULL);
+    if (!admits_namespace(arena, kueue, result->queue, info->namespace))
+        return hinder(result, INADMISSIBLE_NAMESPACE,
                       "workload namespace doesn't match ClusterQueue selector");
-    return !ticket->refusal || hinder(ruling, HINDRANCE_INVALID, ticket->refusal);
+    return !info->refusal || hinder(result, INADMISSIBLE_INVALID, info->refusal);
 }
 
 /* Sets the assignment and the victims for the counts after giving up `given_up` of `slack` pods. */
-static bool try_counts(const struct kueue *kueue, struct ruling *ruling,
+static bool try_counts(const struct kueue *kueue, struct admission_result *result,
                        const struct assignment *previous, int64_t given_up, int64_t slack)
 {
-    const struct ticket *ticket = ruling->ticket;
-    int64_t *counts = arena_alloc(ticket->arena, ticket->demands.count, sizeof(*counts));
-    struct newcomer newcomer = { ticket, ruling->queue };
+    const struct workload_info *info = result->info;
+    int64_t *counts = arena_alloc(info->arena, info->requests.count, sizeof(*counts));
+    struct preemptor preemptor = { info, result->queue };
 
-    for (size_t i = 0; i < ticket->demands.count; i++) {
-        const struct demand *demand = &ticket->demands.items[i];
+    for (size_t i = 0; i < info->requests.count; i++) {
+        const struct pod_set_request *request = &info->requests.items[i];
 
-        counts[i] = demand->set.count -
-                    (given_up ? (demand->set.count - demand->least) * given_up / slack : 0);
+        counts[i] = request->set.count -
+                    (given_up ? (request->set.count - request->least) * given_up / slack : 0);
     }
-    ruling->assignment =
-        assign_flavors(ticket->arena, kueue->tree, ruling->queue, ticket, counts, previous);
-    ruling->victims = (victim_list){ 0 };
-    if (ruling->assignment.mode == MODE_FIT || ruling->assignment.mode == MODE_NO_FIT)
-        return ruling->assignment.mode == MODE_FIT;
-    newcomer.wanted = ruling->assignment.usage;
-    vec_each(set, &ruling->assignment.sets)
-        vec_each(grant, &set->grants)
-            if (grant->mode != MODE_FIT)
-                shares_add(ticket->arena, &newcomer.lacking, grant->pair, 0);
-    ruling->victims = find_victims(ticket->arena, &newcomer);
-    return ruling->victims.count > 0;
+    result->assignment =
+        assign_flavors(info->arena, kueue->tree, result->queue, info, counts, previous);
+    result->victims = (victim_list){ 0 };
+    if (result->assignment.mode == MODE_FIT || result->assignment.mode == MODE_NO_FIT)
+        return result->assignment.mode == MODE_FIT;
+    preemptor.wanted = result->assignment.usage;
+    vec_each(set, &result->assignment.sets)
+        vec_each(assigned, &set->flavors)
+            if (assigned->mode != MODE_FIT)
+                usage_add(info->arena, &preemptor.lacking, assigned->pair, 0);
+    result->victims = find_victims(info->arena, &preemptor);
+    return result->victims.count > 0;
 }
 
 /* The full counts, or else the largest that fit, found by bisection. */
-static bool attempt(const struct kueue *kueue, struct ruling *ruling,
+static bool attempt(const struct kueue *kueue, struct admission_result *result,
                     const struct assignment *previous)
 {
     int64_t slack = 0;
-    bool found = try_counts(kueue, ruling, previous, 0, 0);
+    bool found = try_counts(kueue, result, previous, 0, 0);
 
-    vec_each(demand, &ruling->ticket->demands)
-        slack = quantity_add(slack, demand->set.count - demand->least);
+    vec_each(request, &result->info->requests)
+        slack = quantity_add(slack, request->set.count - request->least);
     if (found || slack == 0 || slack > INT32_MAX)
         return found;
     for (int64_t low = 0, high = slack + 1; low < high;) {
         int64_t middle = low + (high - low) / 2;
-        struct ruling smaller = *ruling;
+        struct admission_result smaller = *result;
 
         if (try_counts(kueue, &smaller, previous, middle, slack)) {
-            *ruling = smaller;
+            *result = smaller;
             found = true;
             high = middle;
         } else {
@@ -215,81 +217,83 @@ static const char *resume_points(struct arena *arena, const struct assignment *a
     string_list points = { 0 };
 
     vec_each(set, &assignment->sets)
-        vec_each(grant, &set->grants)
-            if (grant->resume > 0)
+        vec_each(assigned, &set->flavors)
+            if (assigned->resume > 0)
                 vec_push(arena, &points,
                          arena_printf(arena, "%td %s %zu", set - assignment->sets.items,
-                                      grant->resource, grant->resume));
+                                      assigned->resource, assigned->resume));
     return strings_join(arena, &points, ",");
 }
 
 /* Kueue tries again while a search has flavors left, which can go round for ever. */
-static bool attempt_until_settled(const struct kueue *kueue, struct ruling *ruling)
+static bool attempt_until_settled(const struct kueue *kueue, struct admission_result *result)
 {
-    string_list seen = strings_of(ruling->ticket->arena, (const char *[]){ "", NULL });
+    string_list seen = strings_of(result->info->arena, (const char *[]){ "", NULL });
     struct assignment previous = { 0 };
 
-    while (!attempt(kueue, ruling, &previous)) {
-        const char *points = resume_points(ruling->ticket->arena, &ruling->assignment);
+    while (!attempt(kueue, result, &previous)) {
+        const char *points = resume_points(result->info->arena, &result->assignment);
 
         if (strings_contain(&seen, points))
             return false;
-        vec_push(ruling->ticket->arena, &seen, points);
-        previous = ruling->assignment;
+        vec_push(result->info->arena, &seen, points);
+        previous = result->assignment;
     }
     return true;
 }
 
-static void rule(const struct kueue *kueue, struct ruling *ruling)
+static void rule(const struct kueue *kueue, struct admission_result *result)
 {
-    struct arena *arena = ruling->ticket->arena;
+    struct arena *arena = result->info->arena;
 
-    if (!attempt_until_settled(kueue, ruling)) {
-        hinder(ruling, HINDRANCE_FLAVORS, assignment_message(arena, &ruling->assignment));
-    } else if (ruling->victims.count > 0) {
-        ruling->reason = "Pending";
-        ruling->message =
+    if (!attempt_until_settled(kueue, result)) {
+        hinder(result, INADMISSIBLE_FLAVORS, assignment_message(arena, &result->assignment));
+    } else if (result->victims.count > 0) {
+        result->reason = "Pending";
+        result->message =
             arena_printf(arena, "%s. Pending the preemption of %zu workload(s)",
-                         assignment_message(arena, &ruling->assignment), ruling->victims.count);
+                         assignment_message(arena, &result->assignment), result->victims.count);
     } else {
-        ruling->reason = "QuotaReserved";
-        ruling->message =
-            arena_printf(arena, "Quota reserved in ClusterQueue %s", ruling->queue->name);
+        result->reason = "QuotaReserved";
+        result->message =
+            arena_printf(arena, "Quota reserved in ClusterQueue %s", result->queue->name);
     }
 }
 
-struct ruling kueue_judge(struct kueue *kueue, const struct ticket *ticket)
+struct admission_result kueue_try(struct kueue *kueue, const struct workload_info *info)
 {
-    struct holder *own = quota_tree_holder(kueue->tree, ticket->workload);
+    struct admitted_workload *own = quota_tree_admitted(kueue->tree, info->workload);
     bool holds_quota = own && !own->released;
-    struct ruling ruling = { ticket };
+    struct admission_result result = { info };
 
-    if (!pass_queues(kueue, &ruling))
-        return ruling;
+    if (!pass_queues(kueue, &result))
+        return result;
     if (holds_quota)
-        holder_release(own);
-    rule(kueue, &ruling);
+        quota_release(own);
+    rule(kueue, &result);
     if (holds_quota)
-        holder_restore(own);
-    return ruling;
+        quota_restore(own);
+    return result;
 }
 
-struct ruling kueue_judge_idle(struct kueue *kueue, const struct ticket *ticket)
+struct admission_result kueue_try_idle(struct kueue *kueue, const struct workload_info *info)
 {
     if (!kueue->idle)
         kueue->idle = without_line(kueue->arena, kueue->cluster, true);
-    return kueue_judge(kueue->idle, ticket);
+    return kueue_try(kueue->idle, info);
 }
 
-static void admit(struct kueue *kueue, struct waiter *waiter, const struct ruling *ruling)
+static void admit(struct kueue *kueue, struct pending_workload *waiting,
+                  const struct admission_result *result)
 {
-    vec_each(victim, &ruling->victims)
-        holder_release(victim->holder);
-    quota_tree_hold(kueue->tree,
-                    (struct holder){ waiter->workload, ruling->queue, ruling->assignment.usage,
-                                     waiter->priority, INT64_MAX },
-                    waiter->position);
-    waiter->served = true;
+    vec_each(victim, &result->victims)
+        quota_release(victim->admitted);
+    quota_tree_reserve(kueue->tree,
+                       (struct admitted_workload){ waiting->workload, result->queue,
+                                                   result->assignment.usage, waiting->priority,
+                                                   INT64_MAX },
+                       waiting->position);
+    waiting->served = true;
 }
 
 static void release_arena(void *arena)
@@ -298,84 +302,86 @@ static void release_arena(void *arena)
 }
 
 /* False if it must wait for a round that allows more borrowing than `level`. */
-static bool take_turn(struct kueue *kueue, struct waiter *waiter, int level, ruling_list *admitted)
+static bool take_turn(struct kueue *kueue, struct pending_workload *waiting, int level,
+                      admission_result_list *admitted)
 {
     struct arena *own = arena_new(kueue->arena, struct arena);
-    struct ruling ruling = kueue_judge(
-        kueue, ticket_for(own, kueue->cluster, waiter->workload->doc, waiter->workload));
+    struct admission_result result = kueue_try(
+        kueue, workload_info_for(own, kueue->cluster, waiting->workload->doc, waiting->workload));
 
-    if (ruling.hindrance != HINDRANCE_NONE || ruling.assignment.level > level) {
+    if (result.inadmissible != ADMISSIBLE || result.assignment.level > level) {
         arena_release(own);
-        return ruling.hindrance != HINDRANCE_NONE;
+        return result.inadmissible != ADMISSIBLE;
     }
     arena_defer(kueue->arena, release_arena, own);
-    admit(kueue, waiter, &ruling);
-    vec_push(kueue->arena, admitted, ruling);
+    admit(kueue, waiting, &result);
+    vec_push(kueue->arena, admitted, result);
     return true;
 }
 
 /* Heads that borrow less go first: so each round lets in one more level of borrowing. */
-ruling_list kueue_run(struct kueue *kueue, const struct ticket *last)
+admission_result_list kueue_run(struct kueue *kueue, const struct workload_info *last)
 {
-    ruling_list admitted = { 0 };
+    admission_result_list admitted = { 0 };
     bool deferred = true;
 
     for (int level = 0; deferred; level++) {
         bool *held_up = arena_alloc(kueue->arena, kueue->tree->queues.count, sizeof(bool));
 
         deferred = false;
-        vec_each(waiter, &kueue->line) {
-            if (waiter->served || held_up[waiter->queue->position] ||
-                (last && !is_ahead(waiter, last)))
+        vec_each(waiting, &kueue->line) {
+            if (waiting->served || held_up[waiting->queue->position] ||
+                (last && !is_ahead(waiting, last)))
                 continue;
-            if (!take_turn(kueue, waiter, level, &admitted))
-                deferred = held_up[waiter->queue->position] = true;
+            if (!take_turn(kueue, waiting, level, &admitted))
+                deferred = held_up[waiting->queue->position] = true;
         }
     }
     return admitted;
 }
 
-const char *ruling_verdict(const struct ruling *ruling)
+const char *admission_verdict(const struct admission_result *result)
 {
-    if (ruling->hindrance != HINDRANCE_NONE)
+    if (result->inadmissible != ADMISSIBLE)
         return "pending";
-    return ruling->victims.count > 0 ? "preempts" : "admitted";
+    return result->victims.count > 0 ? "preempts" : "admitted";
 }
 
-static bool uses_topology(const struct kueue *kueue, const struct ruling *ruling)
+static bool uses_topology(const struct kueue *kueue, const struct admission_result *result)
 {
     bool found = false;
 
-    doc_each(group, doc_at(ruling->queue->object->doc, "spec.resourceGroups"))
+    doc_each(group, doc_at(result->queue->object->doc, "spec.resourceGroups"))
         doc_each(flavor, doc_at(group, "flavors"))
             found |= doc_at(flavor_spec(kueue->cluster, doc_text(flavor, "name")),
                             "topologyName") != NULL;
-    vec_each(demand, &ruling->ticket->demands)
-        found |= strstr(doc_dump(kueue->arena, doc_at(demand->set.pod, "metadata.annotations")),
+    vec_each(request, &result->info->requests)
+        found |= strstr(doc_dump(kueue->arena, doc_at(request->set.pod, "metadata.annotations")),
                         "-topology\"") != NULL;
     return found;
 }
 
-void kueue_note_limits(const struct kueue *kueue, const struct ruling *ruling, string_list *notes)
+void kueue_note_limits(const struct kueue *kueue, const struct admission_result *result,
+                       string_list *notes)
 {
     struct arena *arena = kueue->arena;
     string_list checks;
     struct error why;
 
-    if (!ruling->queue)
+    if (!result->queue)
         return;
-    checks = queue_checks(arena, ruling->queue->object->doc);
+    checks = queue_checks(arena, result->queue->object->doc);
     if (checks.count > 0)
         strings_add_once(
             arena, notes,
             arena_printf(arena, "the admission checks (%s) that follow the reservation of quota",
                          strings_phrase(arena, &checks, 4)));
-    if (quota_root(ruling->queue)->shares_fairly)
+    if (quota_root(result->queue)->shares_fairly)
         strings_add_once(arena, notes, "fair sharing");
-    if (uses_topology(kueue, ruling))
+    if (uses_topology(kueue, result))
         strings_add_once(arena, notes, "topology-aware scheduling");
-    vec_each(demand, &ruling->ticket->demands)
-        if (demand->pod->rules->device_claims.count > 0)
+    vec_each(request, &result->info->requests)
+        if (request->pod->rules->device_claims.count > 0)
             strings_add_once(arena, notes, "the quota of dynamically allocated devices");
     if (!cluster_require(kueue->cluster, KINDS_KUEUE, &why))
         strings_add_once(arena, notes,

@@ -56,11 +56,11 @@ static const char *refusal_of(struct arena *arena, const limit_rule_list *rules,
 }
 
 /* Returns the pod as it is charged. */
-static const struct pod *add_demand(struct arena *arena, const struct cluster *cluster,
-                                    struct ticket *ticket, const json_t *doc,
-                                    const struct pod_set *set)
+static const struct pod *add_request(struct arena *arena, const struct cluster *cluster,
+                                     struct workload_info *info, const json_t *doc,
+                                     const struct pod_set *set)
 {
-    limit_rule_list rules = namespace_limit_rules(arena, cluster, ticket->namespace);
+    limit_rule_list rules = namespace_limit_rules(arena, cluster, info->namespace);
     json_t *adjusted = doc_copy(arena, set->pod);
     int64_t least = least_count(doc, set->name);
     const struct pod *charged;
@@ -69,15 +69,15 @@ static const struct pod *add_demand(struct arena *arena, const struct cluster *c
     if (!kind_among(kind_of_doc(doc), KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT)))
         apply_kueues_defaults(arena, &rules, doc_at(adjusted, "spec"));
     charged = admitted_pod(arena, cluster, adjusted);
-    ticket->refusal = text_or(ticket->refusal, refusal_of(arena, &rules, charged));
-    vec_push(arena, &ticket->demands,
-             ((struct demand){ *set, pod_from_doc(arena, set->pod), charged->requests,
-                               least > 0 && least < set->count ? least : set->count }));
+    info->refusal = text_or(info->refusal, refusal_of(arena, &rules, charged));
+    vec_push(arena, &info->requests,
+             ((struct pod_set_request){ *set, pod_from_doc(arena, set->pod), charged->requests,
+                                        least > 0 && least < set->count ? least : set->count }));
     return charged;
 }
 
 static void read_priority(struct arena *arena, const struct cluster *cluster, const json_t *doc,
-                          struct ticket *ticket)
+                          struct workload_info *info)
 {
     const char *name =
         text_or(doc_text(doc, PRIORITY_LABEL), text_or(doc_text(doc, "spec.priorityClassRef.name"),
@@ -85,68 +85,71 @@ static void read_priority(struct arena *arena, const struct cluster *cluster, co
     const struct object *class = cluster_find(cluster, KIND_WORKLOAD_PRIORITY, "", name);
 
     if (json_is_integer(doc_at(doc, "spec.priority")) && streq(doc_text(doc, "kind"), "Workload"))
-        ticket->priority = doc_integer(doc, "spec.priority", 0);
+        info->priority = doc_integer(doc, "spec.priority", 0);
     else if (class)
-        ticket->priority = doc_integer(class->doc, "value", 0);
-    else if (*doc_text(doc, PRIORITY_LABEL) && !ticket->workload &&
+        info->priority = doc_integer(class->doc, "value", 0);
+    else if (*doc_text(doc, PRIORITY_LABEL) && !info->workload &&
              cluster_knows(cluster, KIND_BIT(KIND_WORKLOAD_PRIORITY)))
-        ticket->refusal = arena_printf(arena, "WorkloadPriorityClass %s doesn't exist", name);
+        info->refusal = arena_printf(arena, "WorkloadPriorityClass %s doesn't exist", name);
 }
 
-struct ticket *ticket_for(struct arena *arena, const struct cluster *cluster, const json_t *doc,
-                          const struct object *workload)
+struct workload_info *workload_info_for(struct arena *arena, const struct cluster *cluster,
+                                        const json_t *doc, const struct object *workload)
 {
-    return ticket_with_sets(arena, cluster, doc, workload, pod_sets_of(arena, cluster, doc));
+    return workload_info_with_sets(arena, cluster, doc, workload, pod_sets_of(arena, cluster, doc));
 }
 
-struct ticket *ticket_with_sets(struct arena *arena, const struct cluster *cluster,
-                                const json_t *doc, const struct object *workload, pod_set_list sets)
+struct workload_info *workload_info_with_sets(struct arena *arena, const struct cluster *cluster,
+                                              const json_t *doc, const struct object *workload,
+                                              pod_set_list sets)
 {
-    struct ticket *ticket = arena_new(arena, struct ticket);
+    struct workload_info *info = arena_new(arena, struct workload_info);
     bool is_workload = streq(doc_text(doc, "kind"), "Workload");
     bool has_class = false;
-    moment created = moment_parse(doc_text(doc, "metadata.creationTimestamp"));
+    timestamp_ms created = timestamp_parse(doc_text(doc, "metadata.creationTimestamp"));
 
-    ticket->arena = arena;
-    ticket->workload = workload;
-    ticket->namespace = doc_text(doc, "metadata.namespace");
-    ticket->queue = doc_text(doc, is_workload ? "spec.queueName" : QUEUE_LABEL);
-    if (!*ticket->queue && !is_workload &&
-        cluster_find(cluster, KIND_LOCAL_QUEUE, ticket->namespace, "default"))
-        ticket->queue = "default";
-    ticket->uid = ticket->workload ? ticket->workload->uid : doc_text(doc, "metadata.uid");
-    if (ticket->workload)
-        ticket->since = as_workload(ticket->workload)->since;
+    info->arena = arena;
+    info->workload = workload;
+    info->namespace = doc_text(doc, "metadata.namespace");
+    info->queue = doc_text(doc, is_workload ? "spec.queueName" : QUEUE_LABEL);
+    if (!*info->queue && !is_workload &&
+        cluster_find(cluster, KIND_LOCAL_QUEUE, info->namespace, "default"))
+        info->queue = "default";
+    info->uid = info->workload ? info->workload->uid : doc_text(doc, "metadata.uid");
+    if (info->workload)
+        info->since = as_workload(info->workload)->since;
     else
-        ticket->since = is_workload && created ? created : INT64_MAX;
+        info->since = is_workload && created ? created : INT64_MAX;
     vec_each(set, &sets) {
         bool names_class = doc_at(set->pod, "spec.priorityClassName") != NULL;
         struct pod_set as_charged = *set;
         const struct pod *charged;
 
         as_charged.count = set->charged;
-        charged = add_demand(arena, cluster, ticket, doc, &as_charged);
+        charged = add_request(arena, cluster, info, doc, &as_charged);
         /* A job has the priority of its first pod set that names a class. */
         if (!is_workload && !has_class && (names_class || set == sets.items))
-            ticket->priority = charged->priority;
+            info->priority = charged->priority;
         has_class |= names_class;
     }
-    read_priority(arena, cluster, doc, ticket);
-    return ticket;
+    read_priority(arena, cluster, doc, info);
+    return info;
 }
 
-struct ticket *ticket_new(struct arena *arena, const struct cluster *cluster, const json_t *doc)
+struct workload_info *workload_info_new(struct arena *arena, const struct cluster *cluster,
+                                        const json_t *doc)
 {
     if (streq(doc_text(doc, "kind"), "Workload"))
-        return ticket_for(arena, cluster, doc, cluster_get(cluster, target_of_doc(doc)));
-    return ticket_for(arena, cluster, doc, workload_of_job(owner_index_new(arena, cluster), doc));
+        return workload_info_for(arena, cluster, doc, cluster_get(cluster, target_of_doc(doc)));
+    return workload_info_for(arena, cluster, doc,
+                             workload_of_job(owner_index_new(arena, cluster), doc));
 }
 
-resource_list ticket_total(struct arena *arena, const struct ticket *ticket)
+resource_list workload_info_total(struct arena *arena, const struct workload_info *info)
 {
     resource_list total = { 0 };
 
-    vec_each(demand, &ticket->demands)
-        resources_add(arena, &total, &demand->each, demand->set.count);
+    vec_each(request, &info->requests)
+        resources_add(arena, &total, &request->each, request->set.count);
     return total;
 }

@@ -13,31 +13,31 @@ static bool pays(const struct outcome *outcome, const struct outcome *baseline)
     return outcome->mean_lifetime < baseline->mean_lifetime;
 }
 
-static void take_first(const struct study *study, struct contender *contender,
+static void take_first(const struct comparison *comparison, struct policy_run *run,
                        const struct outcome *outcome)
 {
-    bool compares = !study->fills && study->contenders.count > 1;
+    bool compares = !comparison->fills && comparison->policies.count > 1;
 
-    contender->has_run = true;
-    contender->outcome = *outcome;
-    contender->gpus = contender->slowdown = (struct search){ -1, 0 };
-    if (compares && waits_no_longer(&contender->outcome, &study->contenders.items->outcome))
-        contender->gpus = (struct search){ (int64_t)study->trace->gpus, -1 };
-    if (compares && contender->policy >= POLICY_POOLED && contender != study->contenders.items)
-        contender->slowdown = (struct search){ -1, MOST_SLOWDOWN + 1 };
+    run->has_run = true;
+    run->outcome = *outcome;
+    run->gpus = run->slowdown = (struct bisection){ -1, 0 };
+    if (compares && waits_no_longer(&run->outcome, &comparison->policies.items->outcome))
+        run->gpus = (struct bisection){ (int64_t)comparison->trace->gpus, -1 };
+    if (compares && run->policy >= POLICY_POOLED && run != comparison->policies.items)
+        run->slowdown = (struct bisection){ -1, MOST_SLOWDOWN + 1 };
 }
 
-static bool is_open(struct search search)
+static bool is_open(struct bisection search)
 {
     return llabs(search.good - search.bad) > 1;
 }
 
-static int64_t middle_of(struct search search)
+static int64_t middle_of(struct bisection search)
 {
     return (search.good + search.bad) / 2;
 }
 
-static void narrow(struct search *search, bool middle_does)
+static void narrow(struct bisection *search, bool middle_does)
 {
     if (middle_does)
         search->good = middle_of(*search);
@@ -45,59 +45,61 @@ static void narrow(struct search *search, bool middle_does)
         search->bad = middle_of(*search);
 }
 
-static struct scenario next_scenario(const struct study *study, const struct contender *contender)
+static struct scenario next_scenario(const struct comparison *comparison,
+                                     const struct policy_run *run)
 {
-    struct scenario scenario = study->scenario;
+    struct scenario scenario = comparison->scenario;
 
-    scenario.policy = contender->policy;
-    scenario.means_only = contender->has_run;
-    if (is_open(contender->gpus))
-        scenario.gpus = (size_t)middle_of(contender->gpus);
-    else if (is_open(contender->slowdown))
-        scenario.slowdown = (double)middle_of(contender->slowdown);
+    scenario.policy = run->policy;
+    scenario.means_only = run->has_run;
+    if (is_open(run->gpus))
+        scenario.gpus = (size_t)middle_of(run->gpus);
+    else if (is_open(run->slowdown))
+        scenario.slowdown = (double)middle_of(run->slowdown);
     return scenario;
 }
 
-static void take_outcome(struct study *study, const struct outcome *outcome)
+static void take_outcome(struct comparison *comparison, const struct outcome *outcome)
 {
-    struct contender *contender = &study->contenders.items[study->current];
-    const struct outcome *baseline = &study->contenders.items->outcome;
+    struct policy_run *run = &comparison->policies.items[comparison->current];
+    const struct outcome *baseline = &comparison->policies.items->outcome;
 
-    if (!contender->has_run)
-        take_first(study, contender, outcome);
-    else if (is_open(contender->gpus))
-        narrow(&contender->gpus, waits_no_longer(outcome, baseline));
+    if (!run->has_run)
+        take_first(comparison, run, outcome);
+    else if (is_open(run->gpus))
+        narrow(&run->gpus, waits_no_longer(outcome, baseline));
     else
-        narrow(&contender->slowdown, pays(outcome, baseline));
-    study->runs++;
-    study->current += !is_open(contender->gpus) && !is_open(contender->slowdown);
+        narrow(&run->slowdown, pays(outcome, baseline));
+    comparison->runs++;
+    comparison->current += !is_open(run->gpus) && !is_open(run->slowdown);
 }
 
-void study_release(struct study *study)
+void comparison_release(struct comparison *comparison)
 {
-    arena_release(&study->replay_arena);
-    study->replay = NULL;
+    arena_release(&comparison->replay_arena);
+    comparison->replay = NULL;
 }
 
-bool study_advance(struct study *study)
+bool comparison_advance(struct comparison *comparison)
 {
     const struct outcome *outcome;
 
-    if (study->current == study->contenders.count)
+    if (comparison->current == comparison->policies.count)
         return false;
-    if (study->fills) {
+    if (comparison->fills) {
         struct outcome filled =
-            fill_cluster(study->trace, study->contenders.items[study->current].policy,
-                         study->percent, study->seed);
+            fill_cluster(comparison->trace, comparison->policies.items[comparison->current].policy,
+                         comparison->percent, comparison->seed);
 
-        take_outcome(study, &filled);
-    } else if (!study->replay) {
-        struct scenario scenario = next_scenario(study, &study->contenders.items[study->current]);
+        take_outcome(comparison, &filled);
+    } else if (!comparison->replay) {
+        struct scenario scenario =
+            next_scenario(comparison, &comparison->policies.items[comparison->current]);
 
-        study->replay = replay_new(&study->replay_arena, study->trace, &scenario);
-    } else if ((outcome = replay_advance(study->replay))) {
-        take_outcome(study, outcome);
-        study_release(study);
+        comparison->replay = replay_new(&comparison->replay_arena, comparison->trace, &scenario);
+    } else if ((outcome = replay_advance(comparison->replay))) {
+        take_outcome(comparison, outcome);
+        comparison_release(comparison);
     }
     return true;
 }

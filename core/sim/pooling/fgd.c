@@ -11,7 +11,7 @@ struct usual {
     int64_t count;
 };
 
-struct descent {
+struct fgd {
     VEC(struct usual) usual;
     size_t covered; /* the jobs of those shapes */
 };
@@ -24,44 +24,44 @@ static int compare_counts(const void *left, const void *right)
     return order ? order : compare_int64(a->job - b->job, 0);
 }
 
-struct descent *descent_new(const struct farm *farm)
+struct fgd *fgd_new(const struct pool_state *pool)
 {
-    const struct trace *trace = farm->trace;
-    struct descent *descent = arena_new(farm->arena, struct descent);
+    const struct trace *trace = pool->trace;
+    struct fgd *fgd = arena_new(pool->arena, struct fgd);
     size_t kept = 0;
 
     vec_each(shape, &trace->shapes) {
         const struct trace_job *job = shape->first;
         struct usual *same = NULL;
 
-        vec_each(usual, &descent->usual)
+        vec_each(usual, &fgd->usual)
             if (usual->job->cpu == job->cpu && usual->job->gpus == job->gpus &&
                 usual->job->share == job->share)
                 same = usual;
-        same = same ? same : vec_add(farm->arena, &descent->usual);
+        same = same ? same : vec_add(pool->arena, &fgd->usual);
         *same = (struct usual){ same->job ? same->job : job, same->count + (int64_t)shape->jobs };
     }
-    vec_sort(&descent->usual, compare_counts);
-    while (descent->covered * 100 < trace->jobs.count * USUAL_PERCENT)
-        descent->covered += (size_t)descent->usual.items[kept++].count;
-    descent->usual.count = kept;
-    return descent;
+    vec_sort(&fgd->usual, compare_counts);
+    while (fgd->covered * 100 < trace->jobs.count * USUAL_PERCENT)
+        fgd->covered += (size_t)fgd->usual.items[kept++].count;
+    fgd->usual.count = kept;
+    return fgd;
 }
 
 /* The GPU capacity that the usual jobs could not use, once `job`, unless NULL, is on the node. */
-static int64_t fragmentation(const struct farm *farm, const struct farm_node *node,
+static int64_t fragmentation(const struct pool_state *pool, const struct pool_node *node,
                              const struct trace_job *job, size_t shared_gpu)
 {
     int64_t sum = 0, total = node->gpu - (job ? (int64_t)job->gpus * job->share : 0),
             cpu = node->cpu - (job ? job->cpu : 0);
     size_t taken_whole = job && job->share == WHOLE_GPU ? job->gpus : 0;
 
-    vec_each(usual, &farm->descent->usual) {
+    vec_each(usual, &pool->fgd->usual) {
         int64_t slivers = 0;
         size_t able = 0;
 
         for (size_t i = node->first; i < node->first + node->gpus; i++) {
-            int64_t left = farm->gpus.items[i].left - (job && i == shared_gpu ? job->share : 0);
+            int64_t left = pool->gpus.items[i].left - (job && i == shared_gpu ? job->share : 0);
 
             able += left >= usual->job->share;
             slivers += left < usual->job->share ? left : 0;
@@ -74,19 +74,19 @@ static int64_t fragmentation(const struct farm *farm, const struct farm_node *no
     return sum;
 }
 
-int64_t descent_cost(const struct farm *farm, const struct farm_node *node,
-                     const struct trace_job *job, size_t *gpu)
+int64_t fgd_cost(const struct pool_state *pool, const struct pool_node *node,
+                 const struct trace_job *job, size_t *gpu)
 {
     bool shares = job->gpus > 0 && job->share < WHOLE_GPU;
-    int64_t least = shares ? INT64_MAX : fragmentation(farm, node, job, NO_GPU);
+    int64_t least = shares ? INT64_MAX : fragmentation(pool, node, job, NO_GPU);
     double growth;
 
     *gpu = NO_GPU;
     for (size_t i = node->first; shares && i < node->first + node->gpus; i++) {
-        int64_t left = farm->gpus.items[i].left;
+        int64_t left = pool->gpus.items[i].left;
         bool is_new =
-            left >= job->share && (i == node->first || left != farm->gpus.items[i - 1].left);
-        int64_t after = is_new ? fragmentation(farm, node, job, i) : INT64_MAX;
+            left >= job->share && (i == node->first || left != pool->gpus.items[i - 1].left);
+        int64_t after = is_new ? fragmentation(pool, node, job, i) : INT64_MAX;
 
         if (after < least) {
             least = after;
@@ -94,7 +94,6 @@ int64_t descent_cost(const struct farm *farm, const struct farm_node *node,
         }
     }
     /* As published, a score from 0 to 100. Its many ties pack jobs onto the earliest node. */
-    growth =
-        (double)(least - fragmentation(farm, node, NULL, NO_GPU)) / (double)farm->descent->covered;
+    growth = (double)(least - fragmentation(pool, node, NULL, NO_GPU)) / (double)pool->fgd->covered;
     return -(int64_t)(100 / (1 + exp(growth / WHOLE_GPU)));
 }

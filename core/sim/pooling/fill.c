@@ -1,21 +1,21 @@
 /* The experiment that ignores time: jobs arrive until the cluster is full. */
 #include "core/sim/pooling/replay.h"
 
-static void offer(struct farm *farm, const struct trace_job *job, struct outcome *outcome)
+static void offer(struct pool_state *pool, const struct trace_job *job, struct outcome *outcome)
 {
-    struct lease lease = { 0 };
-    bool placed = farm_place(farm, job, &lease);
+    struct allocation allocation = { 0 };
+    bool placed = pool_place(pool, job, &allocation);
 
     outcome->placed += placed;
     outcome->dropped += !placed;
-    outcome->remote += lease.remote;
+    outcome->remote += allocation.remote;
 }
 
 struct outcome fill_cluster(const struct trace *trace, enum policy policy, int64_t percent,
                             uint64_t seed)
 {
     struct arena arena = { 0 };
-    struct farm *farm = farm_new(&arena, trace, policy, trace->gpus);
+    struct pool_state *pool = pool_new(&arena, trace, policy, trace->gpus);
     size_t count = trace->jobs.count, *order = arena_alloc(&arena, count, sizeof(*order));
     int64_t wanted = (int64_t)trace->gpus * WHOLE_GPU * percent / 100, demand = 0;
     struct outcome outcome = { 0 };
@@ -32,10 +32,10 @@ struct outcome fill_cluster(const struct trace *trace, enum policy policy, int64
             &trace->jobs.items[i < count ? order[i] : seeded_below(&seed, count)];
 
         demand += (int64_t)job->gpus * job->share;
-        offer(farm, job, &outcome);
+        offer(pool, job, &outcome);
     }
-    outcome.allocated = (double)farm->allocated;
-    outcome.whole_gpus = (double)farm->whole;
+    outcome.allocated = (double)pool->allocated;
+    outcome.whole_gpus = (double)pool->whole;
     outcome.fractions = ((double)trace->gpus - outcome.whole_gpus) * WHOLE_GPU - outcome.allocated;
     arena_release(&arena);
     return outcome;

@@ -19,7 +19,7 @@ enum { JOULES_PER_KWH = 3600 * 1000 };
 struct stay {
     const struct trace_job *job;
     double arrival, start, end;
-    struct lease lease;
+    struct allocation allocation;
     struct stay *next; /* of its shape, while both wait */
 };
 
@@ -43,7 +43,7 @@ struct node_power {
 struct replay {
     struct arena *arena;
     struct scenario scenario;
-    struct farm *farm;
+    struct pool_state *pool;
     VEC(struct stay) stays; /* in order of arrival */
     size_t arrived, waiting;
     /* Only the first that waits of each shape is tried, and not again until a job has left. */
@@ -52,7 +52,7 @@ struct replay {
     heap running;
     bool starting;            /* a job that takes no time ends only after all have been tried */
     struct node_power *power; /* by node */
-    uint64_t metered;         /* the count of the farm's changes when `watts` was last summed */
+    uint64_t metered;         /* the count of the pool's changes when `watts` was last summed */
     double began, now, watts, joules, waited;
     VEC(struct sample) samples;
     struct outcome outcome;
@@ -115,10 +115,10 @@ static void admit_jobs(struct replay *run, const struct trace *trace)
     bool *possible = arena_alloc(run->arena, trace->shapes.count, sizeof(bool));
 
     vec_each(shape, &trace->shapes) {
-        struct lease lease = { 0 };
+        struct allocation allocation = { 0 };
 
-        if ((possible[shape->first->shape] = farm_place(run->farm, shape->first, &lease)))
-            farm_release(run->farm, &lease);
+        if ((possible[shape->first->shape] = pool_place(run->pool, shape->first, &allocation)))
+            pool_release(run->pool, &allocation);
     }
     vec_reserve(run->arena, &run->stays, trace->jobs.count);
     vec_each(entry, &trace->arrivals) {
@@ -137,11 +137,11 @@ static void admit_jobs(struct replay *run, const struct trace *trace)
 /* A GPU with any share allocated counts as drawing its peak. */
 static void meter_power(struct replay *run)
 {
-    const struct farm *farm = run->farm;
+    const struct pool_state *pool = run->pool;
 
-    for (const struct farm_node *node = farm->last_changed; node && node->changed > run->metered;
+    for (const struct pool_node *node = pool->last_changed; node && node->changed > run->metered;
          node = node->earlier) {
-        struct node_power *power = &run->power[node - farm->nodes.items];
+        struct node_power *power = &run->power[node - pool->nodes.items];
 
         if (!power->watts)
             continue;
@@ -150,26 +150,26 @@ static void meter_power(struct replay *run)
                        power->watts->peak * (double)(node->gpus - node->whole);
         run->watts += power->drawn;
     }
-    run->metered = farm->changes;
+    run->metered = pool->changes;
 }
 
 static void pass_time(struct replay *run, double until)
 {
-    const struct farm *farm = run->farm;
-    double span = until - run->now, whole = (double)farm->whole;
+    const struct pool_state *pool = run->pool;
+    double span = until - run->now, whole = (double)pool->whole;
 
     meter_power(run);
     run->joules += span * run->watts;
-    run->outcome.allocated += span * (double)farm->allocated;
+    run->outcome.allocated += span * (double)pool->allocated;
     if (run->waiting > 0) {
         run->waited += span;
         run->outcome.whole_gpus += span * whole;
         run->outcome.fractions +=
-            span * (((double)farm->gpus.count - whole) * WHOLE_GPU - (double)farm->allocated);
+            span * (((double)pool->gpus.count - whole) * WHOLE_GPU - (double)pool->allocated);
     }
     if (!run->scenario.means_only)
         *vec_add(run->arena, &run->samples) =
-            (struct sample){ until, (double)farm->allocated, (double)run->waiting };
+            (struct sample){ until, (double)pool->allocated, (double)run->waiting };
     run->now = until;
 }
 
@@ -195,15 +195,15 @@ static void try_to_start(struct replay *run, struct heap_entry entry)
 {
     struct stay *stay = entry.stay;
 
-    if (!farm_place(run->farm, stay->job, &stay->lease)) {
+    if (!pool_place(run->pool, stay->job, &stay->allocation)) {
         vec_push(run->arena, &run->refused, entry);
         return;
     }
     stay->start = run->now;
     stay->end = run->now + (double)stay->job->duration *
-                               (1 + (stay->lease.remote ? run->scenario.slowdown / 100 : 0));
+                               (1 + (stay->allocation.remote ? run->scenario.slowdown / 100 : 0));
     run->outcome.placed++;
-    run->outcome.remote += stay->lease.remote;
+    run->outcome.remote += stay->allocation.remote;
     run->waiting--;
     heap_push(run->arena, &run->running, (struct heap_entry){ stay->end, stay });
     if (stay->next)
@@ -214,7 +214,7 @@ static void try_to_start(struct replay *run, struct heap_entry entry)
 
 static void end(struct replay *run, const struct stay *stay)
 {
-    farm_release(run->farm, &stay->lease);
+    pool_release(run->pool, &stay->allocation);
     vec_each(entry, &run->refused)
         heap_push(run->arena, &run->untried, *entry);
     run->refused.count = 0;
@@ -256,7 +256,7 @@ struct replay *replay_new(struct arena *arena, const struct trace *trace,
     struct replay *run = arena_new(arena, struct replay);
 
     *run = (struct replay){ arena, *scenario,
-                            farm_new(arena, trace, scenario->policy, scenario->gpus) };
+                            pool_new(arena, trace, scenario->policy, scenario->gpus) };
     run->last_waiting = arena_alloc(arena, trace->shapes.count, sizeof(struct stay *));
     run->power = arena_alloc(arena, trace->nodes.count, sizeof(*run->power));
     for (size_t i = 0; i < trace->nodes.count; i++)

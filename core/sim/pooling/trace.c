@@ -30,7 +30,7 @@ void trace_take_nodes(struct trace *trace, const struct cluster *cluster)
     }
 }
 
-void trace_take_pods(struct trace *trace, const struct cluster *cluster, moment now)
+void trace_take_pods(struct trace *trace, const struct cluster *cluster, timestamp_ms now)
 {
     vec_reserve(trace->arena, &trace->jobs, trace->jobs.count + cluster_count(cluster, KIND_POD));
     cluster_each(object, cluster, KIND_POD) {

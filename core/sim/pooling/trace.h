@@ -47,7 +47,7 @@ bool trace_read_nodes(struct trace *trace, const char *text, const char *label, 
 bool trace_read_jobs(struct trace *trace, const char *text, const char *label, struct error *err);
 /* These count nvidia.com/gpu. A pod is taken to run for as long as it has existed. */
 void trace_take_nodes(struct trace *trace, const struct cluster *cluster);
-void trace_take_pods(struct trace *trace, const struct cluster *cluster, moment now);
+void trace_take_pods(struct trace *trace, const struct cluster *cluster, timestamp_ms now);
 /* Makes up a day of jobs that keeps the nodes busy. */
 void trace_invent_jobs(struct trace *trace, uint64_t seed);
 void trace_finish(struct trace *trace);

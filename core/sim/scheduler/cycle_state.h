@@ -16,11 +16,11 @@ struct topology {
 };
 
 /* The bound pods of one namespace. */
-struct tenancy {
+struct namespace_pods {
     const char *namespace;
     label_map labels;
-    resident_list residents;
-    resident_list with_local_affinity; /* those with terms, all about this namespace only */
+    bound_pod_list pods;
+    bound_pod_list with_local_affinity; /* those with terms, all about this namespace only */
 };
 
 /* Where one image already is. */
@@ -42,11 +42,11 @@ struct sim_change {
 
 struct sim_index {
     struct string_set node_names; /* in the order of the nodes */
-    MAP(struct tenancy) tenancies;
-    size_t last_tenancy;
+    MAP(struct namespace_pods) namespaces;
+    size_t last_namespace;
     bool marked;
-    VEC(struct sim_change) changes;      /* since the first mark */
-    resident_list with_foreign_affinity; /* pods with terms that reach into other namespaces */
+    VEC(struct sim_change) changes;       /* since the first mark */
+    bound_pod_list with_foreign_affinity; /* pods with terms that reach into other namespaces */
     VEC(const taint_list *) taint_sets;
     VEC(struct topology *) topologies;
     VEC(struct image_spread) images;
@@ -54,16 +54,16 @@ struct sim_index {
 };
 
 /* A number for each domain. */
-struct tally {
+struct domain_counts {
     const struct topology *topology;
     int64_t *counts;
 };
 
-typedef VEC(struct tally) tally_list;
+typedef VEC(struct domain_counts) domain_counts_list;
 
-struct spread_tally {
+struct spread_counts {
     const struct spread *spread;
-    struct tally tally;
+    struct domain_counts per_domain;
     bool *counted; /* by node */
     bool *present; /* by domain: it has a node that is counted */
     int64_t domains;
@@ -84,7 +84,7 @@ struct tolerance {
     int64_t discouraging;         /* how many PreferNoSchedule taints it does not tolerate */
 };
 
-struct attempt {
+struct cycle_state {
     struct arena *arena;
     const struct sim *sim;
     const struct pod *pod;
@@ -95,13 +95,14 @@ struct attempt {
     VEC(struct volume_need) volumes;
     const struct volume_need *unusable; /* FILTER_CLAIM */
 
-    VEC(struct spread_tally) spreads;
-    tally_list affinity, anti_affinity; /* one for each of the pod's terms */
-    int64_t companions;                 /* the sum over `affinity` */
-    bool own_companion;                 /* the pod matches its own affinity terms */
-    tally_list repulsion, attraction;   /* one for each topology key that is in play */
+    VEC(struct spread_counts) spreads;
+    domain_counts_list affinity, anti_affinity; /* one for each of the pod's terms */
+    int64_t affinity_matches;                   /* the sum over `affinity` */
+    bool matches_own_affinity;                  /* the pod matches its own affinity terms */
+    domain_counts_list existing_anti_affinity,
+        affinity_scores; /* one for each topology key that is in play */
 
-    struct sim_node **assumed; /* by node: its private copy, once attempt_assume has changed it */
+    struct sim_node **assumed; /* by node: its private copy, once state_assume has changed it */
     struct ranking *ranking;
 };
 
@@ -115,25 +116,26 @@ label_map sim_namespace_labels(const struct sim *sim, const char *namespace);
 void node_account(struct arena *arena, struct sim_node *node, const struct pod *pod, int sign);
 
 /* filter.c */
-struct attempt *attempt_new(struct arena *arena, const struct sim *sim, const struct pod *pod);
+struct cycle_state *cycle_state_new(struct arena *arena, const struct sim *sim,
+                                    const struct pod *pod);
 /* The node with all that has been assumed about it. */
-const struct sim_node *attempt_node(const struct attempt *attempt, size_t node);
+const struct sim_node *state_node(const struct cycle_state *state, size_t node);
 /* Supposes, for this attempt only, that a pod comes to a node (1) or leaves it (-1). */
-void attempt_assume(struct attempt *attempt, size_t node, const struct pod *pod, int sign);
+void state_assume(struct cycle_state *state, size_t node, const struct pod *pod, int sign);
 /* Room that a preemption is clearing is kept from pods that rank no higher than the preemptor. */
-void attempt_assume_nominees(struct attempt *attempt, size_t node, int sign);
-/* Fills in the details of `verdict`, unless that is NULL. */
-enum filter attempt_judge(struct attempt *attempt, size_t node, struct verdict *verdict);
+void state_assume_nominees(struct cycle_state *state, size_t node, int sign);
+/* Fills in the details of `result`, unless that is NULL. */
+enum filter run_filters(struct cycle_state *state, size_t node, struct filter_result *result);
 
 /* neighbours.c: the rules about other pods */
-void neighbours_survey(struct attempt *attempt);
-void neighbours_account(struct attempt *attempt, size_t node, const struct pod *pod, int sign);
-enum filter neighbours_judge(struct attempt *attempt, size_t node, const char **topology_key);
+void inter_pod_prefilter(struct cycle_state *state);
+void inter_pod_account(struct cycle_state *state, size_t node, const struct pod *pod, int sign);
+enum filter inter_pod_filter(struct cycle_state *state, size_t node, const char **topology_key);
 /* 0 for a node that is in no domain. */
-int64_t tally_at(const struct tally *tally, size_t node);
+int64_t counts_at(const struct domain_counts *per_domain, size_t node);
 
 /* volumes.c */
-void volumes_survey(struct attempt *attempt);
+void volumes_prefilter(struct cycle_state *state);
 /* False if the pod's claims cannot be looked up, and so are passed over. */
 bool volumes_are_known(const struct cluster *cluster);
 
@@ -146,4 +148,4 @@ struct ranking {
 };
 
 /* Scores `attempt->ranking`, and returns the position in it of the first best node. */
-size_t attempt_score(struct attempt *attempt);
+size_t run_scores(struct cycle_state *state);

@@ -88,13 +88,14 @@ static bool preemption_overdraws(budget_list near, const struct pod *pod)
 }
 
 /* A pod that has not started is the newest. */
-static moment start_of(const struct pod *pod)
+static timestamp_ms start_of(const struct pod *pod)
 {
     return pod->started ? pod->started : INT64_MAX;
 }
 
 /* Higher priority first, then the earlier of two moments; names make the order total. */
-static int compare_pods(const struct pod *a, const struct pod *b, moment a_since, moment b_since)
+static int compare_pods(const struct pod *a, const struct pod *b, timestamp_ms a_since,
+                        timestamp_ms b_since)
 {
     int order = compare_int64(b->priority, a->priority);
 
@@ -126,17 +127,17 @@ static int by_size(const void *left, const void *right)
     return order ? order : by_importance(left, right);
 }
 
-static void assume_all(struct attempt *attempt, size_t node, const pod_list *pods, int sign)
+static void assume_all(struct cycle_state *state, size_t node, const pod_list *pods, int sign)
 {
     vec_each(pod, pods)
-        attempt_assume(attempt, node, *pod, sign);
+        state_assume(state, node, *pod, sign);
 }
 
 /* With all of `pods` gone, brings back those that can stay, the protected ones first. */
-static void reprieve(struct arena *arena, struct attempt *attempt, size_t node,
-                     const pod_list *pods, budget_list *budgets, struct preemption *result)
+static void spare_victims(struct arena *arena, struct cycle_state *state, size_t node,
+                          const pod_list *pods, budget_list *budgets, struct preemption *result)
 {
-    const struct cluster *cluster = attempt->sim->cluster;
+    const struct cluster *cluster = state->sim->cluster;
     bool *guarded = arena_alloc(arena, pods->count, sizeof(*guarded));
 
     vec_each(pod, pods) {
@@ -152,10 +153,10 @@ static void reprieve(struct arena *arena, struct attempt *attempt, size_t node,
         for (size_t i = 0; i < pods->count; i++) {
             if (guarded[i] != pass)
                 continue;
-            attempt_assume(attempt, node, pods->items[i], 1);
-            if (attempt_judge(attempt, node, NULL) == FILTER_PASSED)
+            state_assume(state, node, pods->items[i], 1);
+            if (run_filters(state, node, NULL) == FILTER_PASSED)
                 continue;
-            attempt_assume(attempt, node, pods->items[i], -1);
+            state_assume(state, node, pods->items[i], -1);
             vec_push(arena, &result->victims, pods->items[i]);
             result->violations += guarded[i];
         }
@@ -168,28 +169,28 @@ static bool eviction_could_help(enum filter filter)
            filter >= FILTER_ANTI_AFFINITY;
 }
 
-static struct preemption clear_node(struct arena *arena, struct attempt *attempt, size_t node,
+static struct preemption clear_node(struct arena *arena, struct cycle_state *state, size_t node,
                                     budget_list *budgets, bool by_priority)
 {
-    const struct sim_node *host = &attempt->sim->nodes.items[node];
+    const struct sim_node *host = &state->sim->nodes.items[node];
     struct preemption result = { 0 };
     pod_list pods = { 0 };
 
-    if (!eviction_could_help(attempt_judge(attempt, node, NULL)))
+    if (!eviction_could_help(run_filters(state, node, NULL)))
         return result;
-    vec_each(pod, &attempt_node(attempt, node)->pods)
-        if (by_priority ? (*pod)->priority < attempt->pod->priority
-                        : *(*pod)->node_name && !pod_is_fixture(*pod))
+    vec_each(pod, &state_node(state, node)->pods)
+        if (by_priority ? (*pod)->priority < state->pod->priority
+                        : *(*pod)->node_name && !pod_is_daemon_or_static(*pod))
             vec_push(arena, &pods, *pod);
     vec_sort(&pods, by_priority ? by_importance : by_size);
-    assume_all(attempt, node, &pods, -1);
-    if (pods.count > 0 && attempt_judge(attempt, node, NULL) == FILTER_PASSED) {
+    assume_all(state, node, &pods, -1);
+    if (pods.count > 0 && run_filters(state, node, NULL) == FILTER_PASSED) {
         result.node = host;
-        reprieve(arena, attempt, node, &pods, budgets, &result);
+        spare_victims(arena, state, node, &pods, budgets, &result);
         vec_sort(&result.victims, by_importance);
         pods = result.victims;
     }
-    assume_all(attempt, node, &pods, 1);
+    assume_all(state, node, &pods, 1);
     return result;
 }
 
@@ -214,7 +215,8 @@ static int compare_harm(const struct preemption *a, const struct preemption *b)
     return order ? order : compare_int64(start_of(b_first), start_of(a_first));
 }
 
-static bool is_gentler(const struct preemption *a, const struct preemption *b, bool by_priority)
+static bool is_less_disruptive(const struct preemption *a, const struct preemption *b,
+                               bool by_priority)
 {
     if (!by_priority && a->victims.count != b->victims.count)
         return a->victims.count < b->victims.count;
@@ -234,15 +236,15 @@ static struct preemption least_harm(struct arena *arena, const struct sim *sim,
                                     const struct pod *pod, bool by_priority)
 {
     struct arena scratch = { 0 };
-    struct attempt *attempt = attempt_new(&scratch, sim, pod);
+    struct cycle_state *state = cycle_state_new(&scratch, sim, pod);
     budget_list budgets = cluster_budgets(&scratch, sim->cluster);
     struct preemption best = { 0 };
 
     for (size_t node = 0; node < sim->nodes.count; node++) {
-        struct preemption candidate = clear_node(&scratch, attempt, node, &budgets, by_priority);
+        struct preemption candidate = clear_node(&scratch, state, node, &budgets, by_priority);
 
         if (candidate.victims.count > 0 &&
-            (!best.node || is_gentler(&candidate, &best, by_priority)))
+            (!best.node || is_less_disruptive(&candidate, &best, by_priority)))
             best = candidate;
     }
     best = preemption_copy(arena, &best);
@@ -294,29 +296,29 @@ static bool preempt_round(struct arena *arena, struct sim *sim, const struct pod
                           int64_t *left, preemption_list *preemptions)
 {
     struct arena scratch = { 0 };
-    struct attempt *attempt = attempt_new(&scratch, sim, pod);
+    struct cycle_state *state = cycle_state_new(&scratch, sim, pod);
     budget_list budgets = cluster_budgets(&scratch, sim->cluster);
     struct preemption *choices = arena_alloc(&scratch, sim->nodes.count, sizeof(*choices));
     const struct preemption *best;
     size_t before = preemptions->count;
 
     for (size_t node = 0; node < sim->nodes.count; node++)
-        choices[node] = clear_node(&scratch, attempt, node, &budgets, true);
+        choices[node] = clear_node(&scratch, state, node, &budgets, true);
     while (*left > 0 && (best = least_harmful(choices, sim->nodes.count))) {
         size_t node = (size_t)(best - choices);
 
         vec_push(arena, preemptions, preemption_copy(arena, best));
-        assume_all(attempt, node, &best->victims, -1);
+        assume_all(state, node, &best->victims, -1);
         vec_each(victim, &best->victims)
             sim_unbind(sim, &sim->nodes.items[node], *victim);
         if (!stays_on_its_node(best, pod))
             break;
 
-        for (; *left > 0 && attempt_judge(attempt, node, NULL) == FILTER_PASSED; --*left) {
-            attempt_assume(attempt, node, pod, 1);
+        for (; *left > 0 && run_filters(state, node, NULL) == FILTER_PASSED; --*left) {
+            state_assume(state, node, pod, 1);
             sim_bind(sim, &sim->nodes.items[node], pod);
         }
-        choices[node] = clear_node(&scratch, attempt, node, &budgets, true);
+        choices[node] = clear_node(&scratch, state, node, &budgets, true);
     }
     arena_release(&scratch);
     return preemptions->count > before;
@@ -349,10 +351,10 @@ static void place_in_order(struct sim *sim, move_list *moves)
     vec_each(move, moves) {
         const char *shape = pod_room_shape(&scratch, sim, move->pod);
 
-        if (move->fate == FATE_LOST || set_has(&without_room, shape))
+        if (move->outcome == MOVE_LOST || set_has(&without_room, shape))
             continue;
         if ((move->to = sim_place(sim, move->pod)))
-            move->fate = FATE_MOVES;
+            move->outcome = MOVE_PLACED;
         else if (sim_lacks_room(sim, move->pod))
             set_add(&scratch, &without_room, shape);
         /* The room that was kept for a nominated pod is open to others again. */
@@ -369,7 +371,7 @@ move_list sim_displace(struct arena *arena, struct sim *sim, const pod_list *pod
     vec_each(pod, pods) {
         sim_evict(sim, *pod);
         *vec_add(arena, &moves) =
-            (struct move){ *pod, *(*pod)->object.owner.kind ? FATE_STRANDED : FATE_LOST };
+            (struct move){ *pod, *(*pod)->object.owner.kind ? MOVE_STRANDED : MOVE_LOST };
     }
     place_in_order(sim, &moves);
     return moves;
@@ -381,7 +383,7 @@ move_list sim_settle(struct arena *arena, struct sim *sim)
 
     cluster_each(object, sim->cluster, KIND_POD)
         if (pod_awaits_node(as_pod(object)) && as_pod(object)->rules->gates.count == 0)
-            *vec_add(arena, &moves) = (struct move){ as_pod(object), FATE_STRANDED };
+            *vec_add(arena, &moves) = (struct move){ as_pod(object), MOVE_STRANDED };
     place_in_order(sim, &moves);
     return moves;
 }

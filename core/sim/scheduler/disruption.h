@@ -36,23 +36,23 @@ bool sim_preempt_copies(struct arena *arena, struct sim *sim, const struct pod *
 /* The fewest pods, of any priority, that make room for `pod` by leaving one node. */
 struct preemption sim_make_room(struct arena *arena, const struct sim *sim, const struct pod *pod);
 
-enum fate {
-    FATE_MOVES,
-    FATE_STRANDED, /* its replacement finds no node */
-    FATE_LOST,     /* nothing would replace it */
+enum move_outcome {
+    MOVE_PLACED,
+    MOVE_STRANDED, /* its replacement finds no node */
+    MOVE_LOST,     /* nothing would replace it */
 };
 
 struct move {
     const struct pod *pod;
-    enum fate fate;
-    const struct sim_node *to; /* FATE_MOVES */
+    enum move_outcome outcome;
+    const struct sim_node *to; /* MOVE_PLACED */
 };
 
 typedef VEC(struct move) move_list;
 
 /* Takes the pods off their nodes, and places their replacements in the scheduler's order. */
 move_list sim_displace(struct arena *arena, struct sim *sim, const pod_list *pods);
-/* Places the pods that wait for a node, in the scheduler's order. None is FATE_LOST. */
+/* Places the pods that wait for a node, in the scheduler's order. None is MOVE_LOST. */
 move_list sim_settle(struct arena *arena, struct sim *sim);
 /* Seconds until the node's NoExecute taints evict the pod; -1 if they never do. */
 int64_t eviction_delay(const struct node *node, const struct pod *pod);

@@ -3,46 +3,47 @@
 
 static const struct taint cordon = { TAINT_UNSCHEDULABLE, "", EFFECT_NO_SCHEDULE };
 
-static void survey_taints(struct attempt *attempt)
+static void prefilter_taints(struct cycle_state *state)
 {
-    const struct sim_index *index = attempt->sim->index;
-    const toleration_list *tolerations = &attempt->pod->tolerations;
+    const struct sim_index *index = state->sim->index;
+    const toleration_list *tolerations = &state->pod->tolerations;
 
-    attempt->tolerances =
-        arena_alloc(attempt->arena, index->taint_sets.count, sizeof(struct tolerance));
+    state->tolerances =
+        arena_alloc(state->arena, index->taint_sets.count, sizeof(struct tolerance));
     for (size_t i = 0; i < index->taint_sets.count; i++) {
-        struct tolerance *tolerance = &attempt->tolerances[i];
+        struct tolerance *tolerance = &state->tolerances[i];
 
         tolerance->blocking = taints_blocking(index->taint_sets.items[i], tolerations);
         vec_each(taint, index->taint_sets.items[i])
             tolerance->discouraging +=
                 taint->effect == EFFECT_PREFER_NO_SCHEDULE && !tolerations_find(tolerations, taint);
-        attempt->discouraged |= tolerance->discouraging > 0;
+        state->discouraged |= tolerance->discouraging > 0;
     }
 }
 
-struct attempt *attempt_new(struct arena *arena, const struct sim *sim, const struct pod *pod)
+struct cycle_state *cycle_state_new(struct arena *arena, const struct sim *sim,
+                                    const struct pod *pod)
 {
-    struct attempt *attempt = arena_new(arena, struct attempt);
+    struct cycle_state *state = arena_new(arena, struct cycle_state);
 
-    *attempt =
-        (struct attempt){ arena, sim, pod, sim_namespace_labels(sim, pod->object.id.namespace) };
-    *vec_add(arena, &attempt->needs) = (struct need){ "pods", SLOT_PODS, 1 };
+    *state = (struct cycle_state){ arena, sim, pod,
+                                   sim_namespace_labels(sim, pod->object.id.namespace) };
+    *vec_add(arena, &state->needs) = (struct need){ "pods", SLOT_PODS, 1 };
     vec_each(request, &pod->requests)
         if (request->amount > 0)
-            *vec_add(arena, &attempt->needs) =
+            *vec_add(arena, &state->needs) =
                 (struct need){ request->name, sim_slot(&sim->slots, request->name),
                                request->amount };
-    survey_taints(attempt);
-    volumes_survey(attempt);
-    neighbours_survey(attempt);
-    return attempt;
+    prefilter_taints(state);
+    volumes_prefilter(state);
+    inter_pod_prefilter(state);
+    return state;
 }
 
-const struct sim_node *attempt_node(const struct attempt *attempt, size_t node)
+const struct sim_node *state_node(const struct cycle_state *state, size_t node)
 {
-    return attempt->assumed && attempt->assumed[node] ? attempt->assumed[node]
-                                                      : &attempt->sim->nodes.items[node];
+    return state->assumed && state->assumed[node] ? state->assumed[node]
+                                                  : &state->sim->nodes.items[node];
 }
 
 static struct sim_node *private_copy(struct arena *arena, const struct sim_node *node)
@@ -59,16 +60,16 @@ static struct sim_node *private_copy(struct arena *arena, const struct sim_node 
     return copy;
 }
 
-void attempt_assume(struct attempt *attempt, size_t node, const struct pod *pod, int sign)
+void state_assume(struct cycle_state *state, size_t node, const struct pod *pod, int sign)
 {
-    const struct sim *sim = attempt->sim;
+    const struct sim *sim = state->sim;
 
-    if (!attempt->assumed)
-        attempt->assumed = arena_alloc(attempt->arena, sim->nodes.count, sizeof(*attempt->assumed));
-    if (!attempt->assumed[node])
-        attempt->assumed[node] = private_copy(attempt->arena, &sim->nodes.items[node]);
-    node_account(attempt->arena, attempt->assumed[node], pod, sign);
-    neighbours_account(attempt, node, pod, sign);
+    if (!state->assumed)
+        state->assumed = arena_alloc(state->arena, sim->nodes.count, sizeof(*state->assumed));
+    if (!state->assumed[node])
+        state->assumed[node] = private_copy(state->arena, &sim->nodes.items[node]);
+    node_account(state->arena, state->assumed[node], pod, sign);
+    inter_pod_account(state, node, pod, sign);
 }
 
 bool pod_selects_node(const struct pod *pod, const struct node *node)
@@ -84,8 +85,8 @@ bool node_admits_pod(const struct node *node, const struct pod *pod)
 }
 
 /* The filters that look at the node alone. */
-static inline enum filter judge_node(const struct node *node, const struct pod *pod, bool cordoned,
-                                     const struct taint *blocking, struct verdict *verdict)
+static inline enum filter filter_node(const struct node *node, const struct pod *pod, bool cordoned,
+                                      const struct taint *blocking, struct filter_result *result)
 {
     const term_list *terms = &pod->rules->node_affinity;
 
@@ -93,10 +94,10 @@ static inline enum filter judge_node(const struct node *node, const struct pod *
         return FILTER_NAME;
     if (cordoned && !tolerations_find(&pod->tolerations, &cordon))
         return FILTER_CORDON;
-    if ((verdict->taint = blocking))
+    if ((result->taint = blocking))
         return FILTER_TAINT;
     if (pod->node_selector.count > 0 &&
-        (verdict->label = labels_mismatch(&node->object.labels, &pod->node_selector)))
+        (result->label = labels_mismatch(&node->object.labels, &pod->node_selector)))
         return FILTER_SELECTOR;
     return terms->count == 0 || terms_match(terms, &node->object) ? FILTER_PASSED : FILTER_SELECTOR;
 }
@@ -112,9 +113,10 @@ static const struct host_port *taken_port(const struct sim_node *node, const str
 }
 
 /* With `detailed`, every shortfall is listed in it. */
-static bool has_room(struct attempt *attempt, const struct sim_node *node, struct verdict *detailed)
+static bool has_room(struct cycle_state *state, const struct sim_node *node,
+                     struct filter_result *detailed)
 {
-    vec_each(need, &attempt->needs) {
+    vec_each(need, &state->needs) {
         int64_t free =
             need->slot == NO_SLOT ? 0 : node->allocatable[need->slot] - node->used[need->slot];
 
@@ -122,59 +124,60 @@ static bool has_room(struct attempt *attempt, const struct sim_node *node, struc
             continue;
         if (!detailed)
             return false;
-        *vec_add(attempt->arena, &detailed->shortfalls) =
+        *vec_add(state->arena, &detailed->shortfalls) =
             (struct shortfall){ need->resource, need->amount, max_int64(free, 0) };
     }
     return !detailed || detailed->shortfalls.count == 0;
 }
 
-static enum filter judge(struct attempt *attempt, size_t index, struct verdict *detailed)
+static enum filter filter_pod(struct cycle_state *state, size_t index,
+                              struct filter_result *detailed)
 {
-    const struct sim_node *node = attempt_node(attempt, index);
-    struct verdict unused, *verdict = detailed ? detailed : &unused;
+    const struct sim_node *node = state_node(state, index);
+    struct filter_result unused, *result = detailed ? detailed : &unused;
     enum filter filter;
 
-    if ((verdict->volume = attempt->unusable))
+    if ((result->volume = state->unusable))
         return FILTER_CLAIM;
-    if ((filter = judge_node(node->node, attempt->pod, node->node->cordoned,
-                             attempt->tolerances[node->taint_set].blocking, verdict)))
+    if ((filter = filter_node(node->node, state->pod, node->node->cordoned,
+                              state->tolerances[node->taint_set].blocking, result)))
         return filter;
-    if ((verdict->port = taken_port(node, attempt->pod)))
+    if ((result->port = taken_port(node, state->pod)))
         return FILTER_PORT;
-    if (!has_room(attempt, node, detailed))
+    if (!has_room(state, node, detailed))
         return FILTER_RESOURCES;
-    vec_each(volume, &attempt->volumes) {
-        if (volume->hopeless || !terms_match(&volume->terms, &node->node->object)) {
-            verdict->volume = volume;
+    vec_each(volume, &state->volumes) {
+        if (volume->fails_everywhere || !terms_match(&volume->terms, &node->node->object)) {
+            result->volume = volume;
             return FILTER_VOLUME;
         }
     }
-    return neighbours_judge(attempt, index, &verdict->topology_key);
+    return inter_pod_filter(state, index, &result->topology_key);
 }
 
-void attempt_assume_nominees(struct attempt *attempt, size_t node, int sign)
+void state_assume_nominees(struct cycle_state *state, size_t node, int sign)
 {
-    vec_each(nominee, &attempt->sim->nodes.items[node].nominees)
-        if ((*nominee)->priority >= attempt->pod->priority &&
-            !target_equal((*nominee)->object.id, attempt->pod->object.id))
-            attempt_assume(attempt, node, *nominee, sign);
+    vec_each(nominee, &state->sim->nodes.items[node].nominees)
+        if ((*nominee)->priority >= state->pod->priority &&
+            !target_equal((*nominee)->object.id, state->pod->object.id))
+            state_assume(state, node, *nominee, sign);
 }
 
-enum filter attempt_judge(struct attempt *attempt, size_t node, struct verdict *verdict)
+enum filter run_filters(struct cycle_state *state, size_t node, struct filter_result *result)
 {
-    const struct sim_node *host = &attempt->sim->nodes.items[node];
+    const struct sim_node *host = &state->sim->nodes.items[node];
     enum filter filter = FILTER_PASSED;
 
-    if (verdict)
-        *verdict = (struct verdict){ host, attempt->pod };
+    if (result)
+        *result = (struct filter_result){ host, state->pod };
     if (host->nominees.count > 0) {
-        attempt_assume_nominees(attempt, node, 1);
-        filter = judge(attempt, node, verdict);
-        attempt_assume_nominees(attempt, node, -1);
+        state_assume_nominees(state, node, 1);
+        filter = filter_pod(state, node, result);
+        state_assume_nominees(state, node, -1);
     }
-    filter = filter ? filter : judge(attempt, node, verdict);
-    if (verdict)
-        verdict->filter = filter;
+    filter = filter ? filter : filter_pod(state, node, result);
+    if (result)
+        result->filter = filter;
     return filter;
 }
 
@@ -187,30 +190,31 @@ const struct taint *lasting_obstacle(const struct node *node, const struct pod *
     return NULL;
 }
 
-static void check_idle_room(struct arena *arena, struct verdict *verdict, const struct node *node,
-                            const char *resource, int64_t wanted)
+static void check_idle_room(struct arena *arena, struct filter_result *result,
+                            const struct node *node, const char *resource, int64_t wanted)
 {
     int64_t all = resources_get(&node->allocatable, resource);
 
     if (wanted > all) {
-        vec_push(arena, &verdict->shortfalls, ((struct shortfall){ resource, wanted, all }));
-        verdict->filter = FILTER_RESOURCES;
+        vec_push(arena, &result->shortfalls, ((struct shortfall){ resource, wanted, all }));
+        result->filter = FILTER_RESOURCES;
     }
 }
 
-struct verdict sim_judge_idle(struct arena *arena, const struct node *node, const struct pod *pod)
+struct filter_result sim_filter_idle(struct arena *arena, const struct node *node,
+                                     const struct pod *pod)
 {
-    struct verdict verdict = { .pod = pod };
+    struct filter_result result = { .pod = pod };
 
-    if ((verdict.filter = judge_node(node, pod, false, lasting_obstacle(node, pod), &verdict)))
-        return verdict;
-    check_idle_room(arena, &verdict, node, "pods", 1);
+    if ((result.filter = filter_node(node, pod, false, lasting_obstacle(node, pod), &result)))
+        return result;
+    check_idle_room(arena, &result, node, "pods", 1);
     vec_each(request, &pod->requests)
-        check_idle_room(arena, &verdict, node, request->name, request->amount);
-    return verdict;
+        check_idle_room(arena, &result, node, request->name, request->amount);
+    return result;
 }
 
-string_list verdict_reasons(struct arena *arena, const struct verdict *verdict)
+string_list filter_reasons(struct arena *arena, const struct filter_result *result)
 {
     static const char *const words[] = {
         [FILTER_NAME] = "node(s) didn't satisfy plugin(s) [NodeAffinity]",
@@ -227,10 +231,9 @@ string_list verdict_reasons(struct arena *arena, const struct verdict *verdict)
     };
     string_list reasons = { 0 };
 
-    if (verdict->volume || words[verdict->filter])
-        vec_push(arena, &reasons,
-                 verdict->volume ? verdict->volume->reason : words[verdict->filter]);
-    vec_each(shortfall, &verdict->shortfalls)
+    if (result->volume || words[result->filter])
+        vec_push(arena, &reasons, result->volume ? result->volume->reason : words[result->filter]);
+    vec_each(shortfall, &result->shortfalls)
         vec_push(arena, &reasons,
                  streq(shortfall->resource, "pods")
                      ? "Too many pods"

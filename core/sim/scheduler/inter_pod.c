@@ -1,40 +1,43 @@
 /* Pod affinity, anti-affinity and topology spread: counts of other pods, by domain. */
 #include "core/sim/scheduler/cycle_state.h"
 
-static struct tally tally_new(const struct attempt *attempt, const char *key)
+static struct domain_counts counts_new(const struct cycle_state *state, const char *key)
 {
-    const struct topology *topology = sim_topology(attempt->sim, key);
+    const struct topology *topology = sim_topology(state->sim, key);
 
-    return (struct tally){ topology,
-                           arena_alloc(attempt->arena, topology->domains, sizeof(int64_t)) };
+    return (struct domain_counts){ topology,
+                                   arena_alloc(state->arena, topology->domains, sizeof(int64_t)) };
 }
 
-static bool tally_covers(const struct tally *tally, size_t node)
+static bool counts_cover(const struct domain_counts *per_domain, size_t node)
 {
-    return tally->topology->domain_of[node] != NO_DOMAIN;
+    return per_domain->topology->domain_of[node] != NO_DOMAIN;
 }
 
-int64_t tally_at(const struct tally *tally, size_t node)
+int64_t counts_at(const struct domain_counts *per_domain, size_t node)
 {
-    return tally_covers(tally, node) ? tally->counts[tally->topology->domain_of[node]] : 0;
+    return counts_cover(per_domain, node)
+               ? per_domain->counts[per_domain->topology->domain_of[node]]
+               : 0;
 }
 
 /* Returns what was added: nothing, for a node that is in no domain. */
-static int64_t tally_add(struct tally *tally, size_t node, int64_t amount)
+static int64_t counts_add(struct domain_counts *per_domain, size_t node, int64_t amount)
 {
-    if (!tally_covers(tally, node))
+    if (!counts_cover(per_domain, node))
         return 0;
-    tally->counts[tally->topology->domain_of[node]] += amount;
+    per_domain->counts[per_domain->topology->domain_of[node]] += amount;
     return amount;
 }
 
-static struct tally *tally_for(struct attempt *attempt, tally_list *tallies, const char *key)
+static struct domain_counts *counts_for(struct cycle_state *state, domain_counts_list *all_counts,
+                                        const char *key)
 {
-    vec_each(tally, tallies)
-        if (streq(tally->topology->key, key))
-            return tally;
-    vec_push(attempt->arena, tallies, tally_new(attempt, key));
-    return &tallies->items[tallies->count - 1];
+    vec_each(per_domain, all_counts)
+        if (streq(per_domain->topology->key, key))
+            return per_domain;
+    vec_push(state->arena, all_counts, counts_new(state, key));
+    return &all_counts->items[all_counts->count - 1];
 }
 
 static bool term_covers(const struct pod_term *term, const char *namespace, const label_map *labels)
@@ -75,91 +78,91 @@ static bool spread_counts(const struct spread *spread, const struct pod *pod,
     return selected && !object->terminating && streq(own->id.namespace, object->id.namespace);
 }
 
-static void spread_add(struct spread_tally *entry, size_t node, int sign)
+static void spread_add(struct spread_counts *entry, size_t node, int sign)
 {
     if (sign < 0)
         entry->at_least = 0;
-    else if (entry->at_least > 0 && tally_at(&entry->tally, node) == entry->least)
+    else if (entry->at_least > 0 && counts_at(&entry->per_domain, node) == entry->least)
         entry->at_least--;
-    tally_add(&entry->tally, node, sign);
+    counts_add(&entry->per_domain, node, sign);
 }
 
 /* What the pod being placed thinks of another. */
-static void apply_own_terms(struct attempt *attempt, struct resident other,
+static void apply_own_terms(struct cycle_state *state, struct bound_pod other,
                             const label_map *home_labels, int sign)
 {
-    const struct pod_rules *rules = attempt->pod->rules;
+    const struct pod_rules *rules = state->pod->rules;
 
-    vec_each(entry, &attempt->spreads)
-        if (entry->counted[other.node] && spread_counts(entry->spread, attempt->pod, other.pod))
+    vec_each(entry, &state->spreads)
+        if (entry->counted[other.node] && spread_counts(entry->spread, state->pod, other.pod))
             spread_add(entry, other.node, sign);
     if (all_match(&rules->affinity, other.pod, home_labels))
-        vec_each(tally, &attempt->affinity)
-            attempt->companions += tally_add(tally, other.node, sign);
-    for (size_t i = 0; i < attempt->anti_affinity.count; i++)
+        vec_each(per_domain, &state->affinity)
+            state->affinity_matches += counts_add(per_domain, other.node, sign);
+    for (size_t i = 0; i < state->anti_affinity.count; i++)
         if (term_matches(&rules->anti_affinity.items[i], other.pod, home_labels))
-            tally_add(&attempt->anti_affinity.items[i], other.node, sign);
+            counts_add(&state->anti_affinity.items[i], other.node, sign);
     vec_each(term, &rules->preferences)
         if (term_matches(term, other.pod, home_labels))
-            tally_add(tally_for(attempt, &attempt->attraction, term->topology_key), other.node,
-                      sign * term->weight);
+            counts_add(counts_for(state, &state->affinity_scores, term->topology_key), other.node,
+                       sign * term->weight);
 }
 
 /* A required term weighs 1. */
-static void apply_terms(struct attempt *attempt, const pod_term_list *terms, tally_list *tallies,
-                        size_t node, int sign)
+static void apply_terms(struct cycle_state *state, const pod_term_list *terms,
+                        domain_counts_list *all_counts, size_t node, int sign)
 {
     vec_each(term, terms)
-        if (term_matches(term, attempt->pod, &attempt->home_labels))
-            tally_add(tally_for(attempt, tallies, term->topology_key), node,
-                      sign * (term->weight ? term->weight : 1));
+        if (term_matches(term, state->pod, &state->home_labels))
+            counts_add(counts_for(state, all_counts, term->topology_key), node,
+                       sign * (term->weight ? term->weight : 1));
 }
 
 /* What another pod thinks of the one being placed. */
-static void apply_their_terms(struct attempt *attempt, struct resident other, int sign)
+static void apply_their_terms(struct cycle_state *state, struct bound_pod other, int sign)
 {
     const struct pod_rules *rules = other.pod->rules;
 
-    apply_terms(attempt, &rules->anti_affinity, &attempt->repulsion, other.node, sign);
-    apply_terms(attempt, &rules->affinity, &attempt->attraction, other.node, sign);
-    apply_terms(attempt, &rules->preferences, &attempt->attraction, other.node, sign);
+    apply_terms(state, &rules->anti_affinity, &state->existing_anti_affinity, other.node, sign);
+    apply_terms(state, &rules->affinity, &state->affinity_scores, other.node, sign);
+    apply_terms(state, &rules->preferences, &state->affinity_scores, other.node, sign);
 }
 
-void neighbours_account(struct attempt *attempt, size_t node, const struct pod *pod, int sign)
+void inter_pod_account(struct cycle_state *state, size_t node, const struct pod *pod, int sign)
 {
-    label_map labels = pod == attempt->pod
-                           ? attempt->home_labels
-                           : sim_namespace_labels(attempt->sim, pod->object.id.namespace);
+    label_map labels = pod == state->pod
+                           ? state->home_labels
+                           : sim_namespace_labels(state->sim, pod->object.id.namespace);
 
-    apply_own_terms(attempt, (struct resident){ pod, node }, &labels, sign);
-    apply_their_terms(attempt, (struct resident){ pod, node }, sign);
+    apply_own_terms(state, (struct bound_pod){ pod, node }, &labels, sign);
+    apply_their_terms(state, (struct bound_pod){ pod, node }, sign);
 }
 
-static bool spread_includes(const struct attempt *attempt, const struct spread_tally *entry,
+static bool spread_includes(const struct cycle_state *state, const struct spread_counts *entry,
                             size_t index)
 {
     const struct spread *spread = entry->spread;
-    const struct node *node = attempt->sim->nodes.items[index].node;
+    const struct node *node = state->sim->nodes.items[index].node;
 
-    vec_each(other, &attempt->spreads)
+    vec_each(other, &state->spreads)
         if (other->spread->required == spread->required && (other == entry || !spread->implied) &&
-            !tally_covers(&other->tally, index))
+            !counts_cover(&other->per_domain, index))
             return false;
-    return (!spread->honours_affinity || pod_selects_node(attempt->pod, node)) &&
-           (!spread->honours_taints || !taints_blocking(&node->taints, &attempt->pod->tolerations));
+    return (!spread->honours_affinity || pod_selects_node(state->pod, node)) &&
+           (!spread->honours_taints || !taints_blocking(&node->taints, &state->pod->tolerations));
 }
 
-static void add_spread(struct attempt *attempt, const struct spread *spread)
+static void add_spread(struct cycle_state *state, const struct spread *spread)
 {
-    struct tally tally = tally_new(attempt, spread->topology_key);
+    struct domain_counts per_domain = counts_new(state, spread->topology_key);
 
-    *vec_add(attempt->arena, &attempt->spreads) =
-        (struct spread_tally){ spread, tally,
-                               arena_alloc(attempt->arena, attempt->sim->nodes.count, sizeof(bool)),
-                               arena_alloc(attempt->arena, tally.topology->domains, sizeof(bool)) };
+    *vec_add(state->arena, &state->spreads) = (struct spread_counts){
+        spread, per_domain, arena_alloc(state->arena, state->sim->nodes.count, sizeof(bool)),
+        arena_alloc(state->arena, per_domain.topology->domains, sizeof(bool))
+    };
 }
 
-static void prepare_spreads(struct attempt *attempt)
+static void prepare_spreads(struct cycle_state *state)
 {
     static const struct spread defaults[] = {
         { .topology_key = LABEL_HOSTNAME,
@@ -171,18 +174,18 @@ static void prepare_spreads(struct attempt *attempt)
           .honours_affinity = true,
           .implied = true },
     };
-    const char *owner = attempt->pod->object.owner.kind;
+    const char *owner = state->pod->object.owner.kind;
 
-    vec_each(spread, &attempt->pod->rules->spreads)
-        add_spread(attempt, spread);
-    if (attempt->spreads.count == 0 && (streq(owner, "ReplicaSet") || streq(owner, "StatefulSet")))
+    vec_each(spread, &state->pod->rules->spreads)
+        add_spread(state, spread);
+    if (state->spreads.count == 0 && (streq(owner, "ReplicaSet") || streq(owner, "StatefulSet")))
         for (size_t i = 0; i < COUNT_OF(defaults); i++)
-            add_spread(attempt, &defaults[i]);
-    vec_each(entry, &attempt->spreads) {
-        for (size_t node = 0; node < attempt->sim->nodes.count; node++) {
-            size_t domain = entry->tally.topology->domain_of[node];
+            add_spread(state, &defaults[i]);
+    vec_each(entry, &state->spreads) {
+        for (size_t node = 0; node < state->sim->nodes.count; node++) {
+            size_t domain = entry->per_domain.topology->domain_of[node];
 
-            if ((entry->counted[node] = spread_includes(attempt, entry, node))) {
+            if ((entry->counted[node] = spread_includes(state, entry, node))) {
                 entry->domains += !entry->present[domain];
                 entry->present[domain] = true;
             }
@@ -190,96 +193,98 @@ static void prepare_spreads(struct attempt *attempt)
     }
 }
 
-static bool looks_into(const struct attempt *attempt, const struct tenancy *tenancy)
+static bool looks_into(const struct cycle_state *state, const struct namespace_pods *group)
 {
-    const struct pod_rules *rules = attempt->pod->rules;
+    const struct pod_rules *rules = state->pod->rules;
     const pod_term_list *lists[] = { &rules->affinity, &rules->anti_affinity, &rules->preferences };
 
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         vec_each(term, lists[i])
-            if (term_covers(term, tenancy->namespace, &tenancy->labels))
+            if (term_covers(term, group->namespace, &group->labels))
                 return true;
-    return attempt->spreads.count > 0 &&
-           streq(tenancy->namespace, attempt->pod->object.id.namespace);
+    return state->spreads.count > 0 && streq(group->namespace, state->pod->object.id.namespace);
 }
 
-void neighbours_survey(struct attempt *attempt)
+void inter_pod_prefilter(struct cycle_state *state)
 {
-    const struct pod_rules *rules = attempt->pod->rules;
-    const struct sim_index *index = attempt->sim->index;
-    const struct tenancy *home = map_get(&index->tenancies, attempt->pod->object.id.namespace);
+    const struct pod_rules *rules = state->pod->rules;
+    const struct sim_index *index = state->sim->index;
+    const struct namespace_pods *home =
+        map_get(&index->namespaces, state->pod->object.id.namespace);
 
-    prepare_spreads(attempt);
+    prepare_spreads(state);
     vec_each(term, &rules->affinity)
-        vec_push(attempt->arena, &attempt->affinity, tally_new(attempt, term->topology_key));
+        vec_push(state->arena, &state->affinity, counts_new(state, term->topology_key));
     vec_each(term, &rules->anti_affinity)
-        vec_push(attempt->arena, &attempt->anti_affinity, tally_new(attempt, term->topology_key));
-    attempt->own_companion = all_match(&rules->affinity, attempt->pod, &attempt->home_labels);
-    vec_each(tenancy, &index->tenancies)
-        if (looks_into(attempt, tenancy))
-            vec_each(resident, &tenancy->residents)
-                apply_own_terms(attempt, *resident, &tenancy->labels, 1);
+        vec_push(state->arena, &state->anti_affinity, counts_new(state, term->topology_key));
+    state->matches_own_affinity = all_match(&rules->affinity, state->pod, &state->home_labels);
+    vec_each(group, &index->namespaces)
+        if (looks_into(state, group))
+            vec_each(bound, &group->pods)
+                apply_own_terms(state, *bound, &group->labels, 1);
     if (home)
-        vec_each(resident, &home->with_local_affinity)
-            apply_their_terms(attempt, *resident, 1);
-    vec_each(resident, &index->with_foreign_affinity)
-        apply_their_terms(attempt, *resident, 1);
+        vec_each(bound, &home->with_local_affinity)
+            apply_their_terms(state, *bound, 1);
+    vec_each(bound, &index->with_foreign_affinity)
+        apply_their_terms(state, *bound, 1);
 }
 
-static int64_t least_count(struct spread_tally *entry)
+static int64_t least_count(struct spread_counts *entry)
 {
     if (entry->domains < entry->spread->min_domains)
         return 0;
     if (entry->at_least > 0)
         return entry->least;
-    for (size_t i = 0; i < entry->tally.topology->domains; i++) {
-        if (entry->present[i] && (entry->at_least == 0 || entry->tally.counts[i] < entry->least)) {
-            entry->least = entry->tally.counts[i];
+    for (size_t i = 0; i < entry->per_domain.topology->domains; i++) {
+        if (entry->present[i] &&
+            (entry->at_least == 0 || entry->per_domain.counts[i] < entry->least)) {
+            entry->least = entry->per_domain.counts[i];
             entry->at_least = 0;
         }
-        entry->at_least += entry->present[i] && entry->tally.counts[i] == entry->least;
+        entry->at_least += entry->present[i] && entry->per_domain.counts[i] == entry->least;
     }
     return entry->least;
 }
 
-static enum filter judge_spread(struct attempt *attempt, struct spread_tally *entry, size_t node)
+static enum filter filter_spread(struct cycle_state *state, struct spread_counts *entry,
+                                 size_t node)
 {
     const struct spread *spread = entry->spread;
-    int64_t self = selector_matches(&spread->pods, &attempt->pod->object);
+    int64_t self = selector_matches(&spread->pods, &state->pod->object);
 
-    if (!tally_covers(&entry->tally, node))
+    if (!counts_cover(&entry->per_domain, node))
         return FILTER_SPREAD_LABEL;
-    return tally_at(&entry->tally, node) + self - least_count(entry) > spread->max_skew
+    return counts_at(&entry->per_domain, node) + self - least_count(entry) > spread->max_skew
                ? FILTER_SPREAD
                : FILTER_PASSED;
 }
 
-static const char *occupied_key(const tally_list *tallies, size_t node)
+static const char *occupied_key(const domain_counts_list *all_counts, size_t node)
 {
-    vec_each(tally, tallies)
-        if (tally_at(tally, node) > 0)
-            return tally->topology->key;
+    vec_each(per_domain, all_counts)
+        if (counts_at(per_domain, node) > 0)
+            return per_domain->topology->key;
     return NULL;
 }
 
-enum filter neighbours_judge(struct attempt *attempt, size_t node, const char **topology_key)
+enum filter inter_pod_filter(struct cycle_state *state, size_t node, const char **topology_key)
 {
     /* The first of a group that wants to be together may go anywhere. */
-    bool is_first = attempt->companions == 0 && attempt->own_companion;
+    bool is_first = state->affinity_matches == 0 && state->matches_own_affinity;
     enum filter filter;
 
-    vec_each(entry, &attempt->spreads) {
+    vec_each(entry, &state->spreads) {
         *topology_key = entry->spread->topology_key;
-        if (entry->spread->required && (filter = judge_spread(attempt, entry, node)))
+        if (entry->spread->required && (filter = filter_spread(state, entry, node)))
             return filter;
     }
-    vec_each(tally, &attempt->affinity) {
-        *topology_key = tally->topology->key;
-        if (!tally_covers(tally, node) || (tally_at(tally, node) <= 0 && !is_first))
+    vec_each(per_domain, &state->affinity) {
+        *topology_key = per_domain->topology->key;
+        if (!counts_cover(per_domain, node) || (counts_at(per_domain, node) <= 0 && !is_first))
             return FILTER_AFFINITY;
     }
-    if ((*topology_key = occupied_key(&attempt->anti_affinity, node)))
+    if ((*topology_key = occupied_key(&state->anti_affinity, node)))
         return FILTER_ANTI_AFFINITY;
-    return (*topology_key = occupied_key(&attempt->repulsion, node)) ? FILTER_REPELLED
-                                                                     : FILTER_PASSED;
+    return (*topology_key = occupied_key(&state->existing_anti_affinity, node)) ? FILTER_REPELLED
+                                                                                : FILTER_PASSED;
 }

@@ -6,58 +6,58 @@
 /* How many node visits one question may spend on scoring copies; later ones take turns instead. */
 enum { SCORING_BUDGET = 5 * 1000 * 1000 };
 
-static struct ranking *empty_ranking(struct attempt *attempt)
+static struct ranking *empty_ranking(struct cycle_state *state)
 {
-    struct arena *arena = attempt->arena;
-    size_t count = attempt->sim->nodes.count;
+    struct arena *arena = state->arena;
+    size_t count = state->sim->nodes.count;
 
-    if (!attempt->ranking) {
-        attempt->ranking = arena_new(arena, struct ranking);
-        attempt->ranking->nodes = arena_alloc(arena, count, sizeof(size_t));
-        attempt->ranking->scores = arena_alloc(arena, count, sizeof(int64_t));
-        attempt->ranking->raw = arena_alloc(arena, count, sizeof(int64_t));
+    if (!state->ranking) {
+        state->ranking = arena_new(arena, struct ranking);
+        state->ranking->nodes = arena_alloc(arena, count, sizeof(size_t));
+        state->ranking->scores = arena_alloc(arena, count, sizeof(int64_t));
+        state->ranking->raw = arena_alloc(arena, count, sizeof(int64_t));
     }
-    attempt->ranking->count = 0;
-    return attempt->ranking;
+    state->ranking->count = 0;
+    return state->ranking;
 }
 
 struct fit sim_fit(struct arena *arena, const struct sim *sim, const struct pod *pod)
 {
-    struct attempt *attempt = attempt_new(arena, sim, pod);
-    struct ranking *ranking = empty_ranking(attempt);
+    struct cycle_state *state = cycle_state_new(arena, sim, pod);
+    struct ranking *ranking = empty_ranking(state);
     struct fit fit = { 0 };
 
-    vec_reserve(arena, &fit.verdicts, sim->nodes.count);
+    vec_reserve(arena, &fit.results, sim->nodes.count);
     for (size_t i = 0; i < sim->nodes.count; i++)
-        if (attempt_judge(attempt, i, vec_add(arena, &fit.verdicts)) == FILTER_PASSED)
+        if (run_filters(state, i, vec_add(arena, &fit.results)) == FILTER_PASSED)
             ranking->nodes[ranking->count++] = i;
     fit.feasible = ranking->count;
-    fit.top_score = fit.feasible ? ranking->scores[attempt_score(attempt)] : 0;
+    fit.top_score = fit.feasible ? ranking->scores[run_scores(state)] : 0;
     for (size_t i = 0; i < ranking->count; i++)
-        fit.verdicts.items[ranking->nodes[i]].score = ranking->scores[i];
+        fit.results.items[ranking->nodes[i]].score = ranking->scores[i];
     return fit;
 }
 
-static size_t best_node(struct attempt *attempt)
+static size_t best_node(struct cycle_state *state)
 {
-    struct ranking *ranking = empty_ranking(attempt);
+    struct ranking *ranking = empty_ranking(state);
 
-    for (size_t i = 0; i < attempt->sim->nodes.count; i++)
-        if (attempt_judge(attempt, i, NULL) == FILTER_PASSED)
+    for (size_t i = 0; i < state->sim->nodes.count; i++)
+        if (run_filters(state, i, NULL) == FILTER_PASSED)
             ranking->nodes[ranking->count++] = i;
-    return ranking->count ? ranking->nodes[attempt_score(attempt)] : NO_NODE;
+    return ranking->count ? ranking->nodes[run_scores(state)] : NO_NODE;
 }
 
 struct sim_node *sim_place(struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
-    struct attempt *attempt = attempt_new(&scratch, sim, pod);
+    struct cycle_state *state = cycle_state_new(&scratch, sim, pod);
     const struct sim_node *nominated =
         *pod->trouble->nominated ? sim_find_node(sim, pod->trouble->nominated) : NULL;
     size_t node = nominated ? (size_t)(nominated - sim->nodes.items) : NO_NODE;
 
-    if (node == NO_NODE || attempt_judge(attempt, node, NULL) != FILTER_PASSED)
-        node = best_node(attempt);
+    if (node == NO_NODE || run_filters(state, node, NULL) != FILTER_PASSED)
+        node = best_node(state);
     arena_release(&scratch);
     if (node == NO_NODE)
         return NULL;
@@ -67,16 +67,16 @@ struct sim_node *sim_place(struct sim *sim, const struct pod *pod)
 
 /* Copies of one pod, placed one after another within an attempt. */
 struct series {
-    struct attempt *attempt;
+    struct cycle_state *state;
     size_t spent, turn;
 };
 
 static size_t next_in_turn(struct series *series)
 {
-    size_t count = series->attempt->sim->nodes.count;
+    size_t count = series->state->sim->nodes.count;
 
     for (size_t tried = 0; tried < count; tried++)
-        if (attempt_judge(series->attempt, series->turn = (series->turn + 1) % count, NULL) ==
+        if (run_filters(series->state, series->turn = (series->turn + 1) % count, NULL) ==
             FILTER_PASSED)
             return series->turn;
     return NO_NODE;
@@ -84,12 +84,11 @@ static size_t next_in_turn(struct series *series)
 
 static size_t series_next(struct series *series)
 {
-    size_t node =
-        series->spent < SCORING_BUDGET ? best_node(series->attempt) : next_in_turn(series);
+    size_t node = series->spent < SCORING_BUDGET ? best_node(series->state) : next_in_turn(series);
 
-    series->spent += series->attempt->sim->nodes.count;
+    series->spent += series->state->sim->nodes.count;
     if (node != NO_NODE)
-        attempt_assume(series->attempt, node, series->attempt->pod, 1);
+        state_assume(series->state, node, series->state->pod, 1);
     return node;
 }
 
@@ -102,26 +101,26 @@ static bool copies_interact(const struct pod *pod)
     return pod->rules->affinity.count > 0 || pod->rules->anti_affinity.count > 0;
 }
 
-static int64_t copies_on(struct attempt *attempt, size_t index)
+static int64_t copies_on(struct cycle_state *state, size_t index)
 {
-    int64_t copies = attempt->pod->rules->ports.count ? 1 : INT64_MAX;
+    int64_t copies = state->pod->rules->ports.count ? 1 : INT64_MAX;
     const struct sim_node *node;
 
-    if (attempt_judge(attempt, index, NULL) != FILTER_PASSED)
+    if (run_filters(state, index, NULL) != FILTER_PASSED)
         return 0;
-    attempt_assume_nominees(attempt, index, 1);
-    node = attempt_node(attempt, index);
-    vec_each(need, &attempt->needs)
+    state_assume_nominees(state, index, 1);
+    node = state_node(state, index);
+    vec_each(need, &state->needs)
         copies = min_int64(copies,
                            (node->allocatable[need->slot] - node->used[need->slot]) / need->amount);
-    attempt_assume_nominees(attempt, index, -1);
+    state_assume_nominees(state, index, -1);
     return copies;
 }
 
 int64_t sim_capacity(const struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
-    struct series series = { attempt_new(&scratch, sim, pod) };
+    struct series series = { cycle_state_new(&scratch, sim, pod) };
     int64_t total = 0;
 
     if (copies_interact(pod))
@@ -129,7 +128,7 @@ int64_t sim_capacity(const struct sim *sim, const struct pod *pod)
             total++;
     else
         for (size_t i = 0; i < sim->nodes.count; i++)
-            total = quantity_add(total, copies_on(series.attempt, i));
+            total = quantity_add(total, copies_on(series.state, i));
     arena_release(&scratch);
     return total;
 }
@@ -138,7 +137,7 @@ bool sim_place_copies(struct arena *arena, struct sim *sim, const struct pod *po
                       host_list *nodes)
 {
     struct arena scratch = { 0 };
-    struct series series = { attempt_new(&scratch, sim, pod) };
+    struct series series = { cycle_state_new(&scratch, sim, pod) };
     size_t first = nodes->count, node;
     int64_t placed = 0;
 

@@ -41,8 +41,8 @@ struct reach profile_reach(struct arena *arena, const struct cluster *cluster,
 
         if (!offers_all(entry.node, &profile->accelerators))
             continue;
-        entry.idle = sim_judge_idle(arena, entry.node, reach.pod);
-        vec_push(arena, &reach.offering, entry);
+        entry.idle = sim_filter_idle(arena, entry.node, reach.pod);
+        vec_push(arena, &reach.with_devices, entry);
         reach.possible += entry.idle.filter == FILTER_PASSED;
         if (entry.idle.filter == FILTER_PASSED && node_admits_pod(entry.node, reach.pod))
             vec_push(arena, &reach.eligible, node_name(entry.node));

@@ -6,14 +6,15 @@
 
 struct reach_node {
     const struct node *node;
-    struct verdict idle; /* see sim_judge_idle */
+    struct filter_result idle; /* see sim_filter_idle */
 };
 
 struct reach {
     const struct pod *pod;
-    VEC(struct reach_node) offering; /* the nodes that offer all of the profile's accelerators */
-    size_t possible;                 /* those that could run it once idle and in service */
-    string_list eligible;            /* those of them that are in service now */
+    VEC(struct reach_node)
+        with_devices;     /* the nodes that offer all of the profile's accelerators */
+    size_t possible;      /* those that could run it once idle and in service */
+    string_list eligible; /* those of them that are in service now */
 };
 
 /* A Pod with the profile's defaults, and `count` of each accelerator unless that is 0. */

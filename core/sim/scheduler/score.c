@@ -33,47 +33,46 @@ static void scale_to_most(struct ranking *ranking)
         ranking->raw[i] = FULL * ranking->raw[i] / most;
 }
 
-static const struct node *ranked_node(const struct attempt *attempt, size_t position)
+static const struct node *ranked_node(const struct cycle_state *state, size_t position)
 {
-    return attempt->sim->nodes.items[attempt->ranking->nodes[position]].node;
+    return state->sim->nodes.items[state->ranking->nodes[position]].node;
 }
 
 /* Each scorer fills `raw`, which starts as zeros, or returns false if it has nothing to say. */
-static bool score_taints(struct attempt *attempt, struct ranking *ranking)
+static bool score_taints(struct cycle_state *state, struct ranking *ranking)
 {
-    if (!attempt->discouraged)
+    if (!state->discouraged)
         return false;
     for (size_t i = 0; i < ranking->count; i++)
         ranking->raw[i] =
-            attempt->tolerances[attempt->sim->nodes.items[ranking->nodes[i]].taint_set]
-                .discouraging;
+            state->tolerances[state->sim->nodes.items[ranking->nodes[i]].taint_set].discouraging;
     scale_to_most(ranking);
     for (size_t i = 0; i < ranking->count; i++)
         ranking->raw[i] = FULL - ranking->raw[i];
     return true;
 }
 
-static bool score_node_affinity(struct attempt *attempt, struct ranking *ranking)
+static bool score_node_affinity(struct cycle_state *state, struct ranking *ranking)
 {
-    if (attempt->pod->rules->node_preferences.count == 0)
+    if (state->pod->rules->node_preferences.count == 0)
         return false;
-    vec_each(preference, &attempt->pod->rules->node_preferences)
+    vec_each(preference, &state->pod->rules->node_preferences)
         for (size_t i = 0; i < ranking->count; i++)
-            if (selector_matches(&preference->term, &ranked_node(attempt, i)->object))
+            if (selector_matches(&preference->term, &ranked_node(state, i)->object))
                 ranking->raw[i] += preference->weight;
     scale_to_most(ranking);
     return true;
 }
 
-static bool score_pod_affinity(struct attempt *attempt, struct ranking *ranking)
+static bool score_pod_affinity(struct cycle_state *state, struct ranking *ranking)
 {
     struct range range;
 
-    if (attempt->attraction.count == 0)
+    if (state->affinity_scores.count == 0)
         return false;
-    vec_each(tally, &attempt->attraction)
+    vec_each(per_domain, &state->affinity_scores)
         for (size_t i = 0; i < ranking->count; i++)
-            ranking->raw[i] += tally_at(tally, ranking->nodes[i]);
+            ranking->raw[i] += counts_at(per_domain, ranking->nodes[i]);
     range = raw_range(ranking, false);
     for (size_t i = 0; range.most > range.least && i < ranking->count; i++)
         ranking->raw[i] = (int64_t)(FULL * ((double)(ranking->raw[i] - range.least) /
@@ -100,19 +99,19 @@ static double spread_weight(const struct ranking *ranking, const struct topology
     return log((double)domains + 2);
 }
 
-static void add_crowding(const struct ranking *ranking, const struct spread_tally *entry,
+static void add_crowding(const struct ranking *ranking, const struct spread_counts *entry,
                          double *sums)
 {
-    double weight = spread_weight(ranking, entry->tally.topology);
+    double weight = spread_weight(ranking, entry->per_domain.topology);
 
     for (size_t i = 0; i < ranking->count; i++)
-        if (entry->tally.topology->domain_of[ranking->nodes[i]] != NO_DOMAIN)
-            sums[i] += (double)tally_at(&entry->tally, ranking->nodes[i]) * weight +
+        if (entry->per_domain.topology->domain_of[ranking->nodes[i]] != NO_DOMAIN)
+            sums[i] += (double)counts_at(&entry->per_domain, ranking->nodes[i]) * weight +
                        (double)(entry->spread->max_skew - 1);
 }
 
 /* A node without the key of one of the pod's own constraints takes no part. */
-static void ignore_outsiders(struct ranking *ranking, const struct topology *topology)
+static void ignore_other_nodes(struct ranking *ranking, const struct topology *topology)
 {
     for (size_t i = 0; i < ranking->count; i++)
         if (topology->domain_of[ranking->nodes[i]] == NO_DOMAIN)
@@ -126,21 +125,21 @@ static int64_t spread_score(int64_t crowding, struct range range)
     return range.most == 0 ? FULL : FULL * (range.most + range.least - crowding) / range.most;
 }
 
-static bool score_spread(struct attempt *attempt, struct ranking *ranking)
+static bool score_spread(struct cycle_state *state, struct ranking *ranking)
 {
     bool any = false;
     struct range range;
     double *sums;
 
-    vec_each(entry, &attempt->spreads) {
+    vec_each(entry, &state->spreads) {
         any |= !entry->spread->required;
         if (!entry->spread->required && !entry->spread->implied)
-            ignore_outsiders(ranking, entry->tally.topology);
+            ignore_other_nodes(ranking, entry->per_domain.topology);
     }
     if (!any)
         return false;
     sums = xcalloc(ranking->count, sizeof(*sums));
-    vec_each(entry, &attempt->spreads)
+    vec_each(entry, &state->spreads)
         if (!entry->spread->required)
             add_crowding(ranking, entry, sums);
     for (size_t i = 0; i < ranking->count; i++)
@@ -160,12 +159,12 @@ static int64_t percent_left(int64_t all, int64_t used, int64_t wanted)
                                    : (all - used - wanted) / (all / FULL);
 }
 
-static bool score_room(struct attempt *attempt, struct ranking *ranking)
+static bool score_room(struct cycle_state *state, struct ranking *ranking)
 {
-    struct cpu_memory wanted = attempt->pod->scored_new;
+    struct cpu_memory wanted = state->pod->scored_new;
 
     for (size_t i = 0; i < ranking->count; i++) {
-        const struct sim_node *node = attempt_node(attempt, ranking->nodes[i]);
+        const struct sim_node *node = state_node(state, ranking->nodes[i]);
         int64_t cpu = node->allocatable[SLOT_CPU], memory = node->allocatable[SLOT_MEMORY];
         int64_t sum = percent_left(cpu, node->scored.cpu, wanted.cpu) +
                       percent_left(memory, node->scored.memory, wanted.memory);
@@ -182,13 +181,13 @@ static double fraction_used(const struct sim_node *node, size_t slot, int64_t wa
     return fraction > 1 ? 1 : fraction;
 }
 
-static bool score_balance(struct attempt *attempt, struct ranking *ranking)
+static bool score_balance(struct cycle_state *state, struct ranking *ranking)
 {
-    int64_t cpu = resources_get(&attempt->pod->requests, "cpu");
-    int64_t memory = resources_get(&attempt->pod->requests, "memory");
+    int64_t cpu = resources_get(&state->pod->requests, "cpu");
+    int64_t memory = resources_get(&state->pod->requests, "memory");
 
     for (size_t i = 0; (cpu || memory) && i < ranking->count; i++) {
-        const struct sim_node *node = attempt_node(attempt, ranking->nodes[i]);
+        const struct sim_node *node = state_node(state, ranking->nodes[i]);
         double gap =
             node->allocatable[SLOT_CPU] && node->allocatable[SLOT_MEMORY]
                 ? fraction_used(node, SLOT_CPU, cpu) - fraction_used(node, SLOT_MEMORY, memory)
@@ -200,14 +199,14 @@ static bool score_balance(struct attempt *attempt, struct ranking *ranking)
 }
 
 /* An image counts by its size and by the share of all nodes that hold it. */
-static bool score_images(struct attempt *attempt, struct ranking *ranking)
+static bool score_images(struct cycle_state *state, struct ranking *ranking)
 {
     enum { LEAST_BYTES = 23 << 20, MOST_BYTES_EACH = 1000 << 20 };
-    const int64_t least = LEAST_BYTES, most = (int64_t)attempt->pod->images.count * MOST_BYTES_EACH;
+    const int64_t least = LEAST_BYTES, most = (int64_t)state->pod->images.count * MOST_BYTES_EACH;
     bool any = false;
 
-    vec_each(name, &attempt->pod->images) {
-        const struct image_spread *image = sim_image(attempt->sim, *name);
+    vec_each(name, &state->pod->images) {
+        const struct image_spread *image = sim_image(state->sim, *name);
 
         for (size_t i = 0; image->held && i < ranking->count; i++)
             if (image->held[ranking->nodes[i]])
@@ -220,23 +219,23 @@ static bool score_images(struct attempt *attempt, struct ranking *ranking)
     return any;
 }
 
-size_t attempt_score(struct attempt *attempt)
+size_t run_scores(struct cycle_state *state)
 {
     static const struct {
-        bool (*score)(struct attempt *, struct ranking *);
+        bool (*score)(struct cycle_state *, struct ranking *);
         int64_t weight;
     } scorers[] = {
         { score_taints, 3 }, { score_node_affinity, 2 }, { score_pod_affinity, 2 },
         { score_spread, 2 }, { score_room, 1 },          { score_balance, 1 },
         { score_images, 1 },
     };
-    struct ranking *ranking = attempt->ranking;
+    struct ranking *ranking = state->ranking;
     size_t best = 0;
 
     memset(ranking->scores, 0, ranking->count * sizeof(*ranking->scores));
     for (size_t i = 0; i < COUNT_OF(scorers); i++) {
         memset(ranking->raw, 0, ranking->count * sizeof(*ranking->raw));
-        if (scorers[i].score(attempt, ranking))
+        if (scorers[i].score(state, ranking))
             for (size_t at = 0; at < ranking->count; at++)
                 ranking->scores[at] += scorers[i].weight * ranking->raw[at];
     }

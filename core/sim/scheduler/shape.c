@@ -52,11 +52,11 @@ static void put_terms(struct buf *key, const pod_term_list *terms)
 static void put_unusable_claim(struct buf *key, const struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
-    struct attempt attempt = { .arena = &scratch, .sim = sim, .pod = pod };
+    struct cycle_state state = { .arena = &scratch, .sim = sim, .pod = pod };
 
-    volumes_survey(&attempt);
-    key_add_text(key, attempt.unusable ? pod->object.id.namespace : "");
-    key_add_text(key, attempt.unusable ? attempt.unusable->claim : "");
+    volumes_prefilter(&state);
+    key_add_text(key, state.unusable ? pod->object.id.namespace : "");
+    key_add_text(key, state.unusable ? state.unusable->claim : "");
     arena_release(&scratch);
 }
 
@@ -128,11 +128,11 @@ const char *pod_shape(struct arena *arena, const struct sim *sim, const struct p
 bool sim_lacks_room(const struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
-    struct attempt *attempt = attempt_new(&scratch, sim, pod);
+    struct cycle_state *state = cycle_state_new(&scratch, sim, pod);
     bool lacks = true;
 
     for (size_t node = 0; lacks && node < sim->nodes.count; node++) {
-        enum filter filter = attempt_judge(attempt, node, NULL);
+        enum filter filter = run_filters(state, node, NULL);
 
         lacks = filter != FILTER_PASSED && filter <= FILTER_RESOURCES;
     }
@@ -143,11 +143,11 @@ bool sim_lacks_room(const struct sim *sim, const struct pod *pod)
 bool sim_has_node_for(const struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
-    struct attempt *attempt = attempt_new(&scratch, sim, pod);
+    struct cycle_state *state = cycle_state_new(&scratch, sim, pod);
     bool found = false;
 
     for (size_t node = 0; !found && node < sim->nodes.count; node++)
-        found = attempt_judge(attempt, node, NULL) == FILTER_PASSED;
+        found = run_filters(state, node, NULL) == FILTER_PASSED;
     arena_release(&scratch);
     return found;
 }

@@ -14,7 +14,7 @@ const char *pod_shape(struct arena *arena, const struct sim *sim, const struct p
 /*
  * Only what the filters up to FILTER_RESOURCES read, which leaves out labels and the rules about
  * other pods. Where sim_lacks_room holds for one pod, it holds for all of this shape, and each
- * node gives them the same verdict. Binding pods that are not nominated cannot end that.
+ * node gives them the same result. Binding pods that are not nominated cannot end that.
  */
 const char *pod_room_shape(struct arena *arena, const struct sim *sim, const struct pod *pod);
 

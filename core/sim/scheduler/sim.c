@@ -156,37 +156,37 @@ void node_account(struct arena *arena, struct sim_node *node, const struct pod *
         forget(&node->pods, pod);
 }
 
-static struct tenancy *tenancy_of(const struct sim *sim, const char *namespace)
+static struct namespace_pods *namespace_pods_of(const struct sim *sim, const char *namespace)
 {
     struct sim_index *index = sim->index;
-    struct tenancy *tenancy;
+    struct namespace_pods *group;
 
     /* Pods come sorted by namespace. */
-    if (index->tenancies.count > 0 &&
-        streq(index->tenancies.items[index->last_tenancy].namespace, namespace))
-        return &index->tenancies.items[index->last_tenancy];
-    if (!(tenancy = map_get(&index->tenancies, namespace))) {
+    if (index->namespaces.count > 0 &&
+        streq(index->namespaces.items[index->last_namespace].namespace, namespace))
+        return &index->namespaces.items[index->last_namespace];
+    if (!(group = map_get(&index->namespaces, namespace))) {
         namespace = arena_strdup(sim->arena, namespace);
-        tenancy = map_put(sim->arena, &index->tenancies, namespace);
-        *tenancy =
-            (struct tenancy){ namespace, namespace_labels(sim->arena, sim->cluster, namespace) };
+        group = map_put(sim->arena, &index->namespaces, namespace);
+        *group = (struct namespace_pods){ namespace,
+                                          namespace_labels(sim->arena, sim->cluster, namespace) };
     }
-    index->last_tenancy = (size_t)(tenancy - index->tenancies.items);
-    return tenancy;
+    index->last_namespace = (size_t)(group - index->namespaces.items);
+    return group;
 }
 
 label_map sim_namespace_labels(const struct sim *sim, const char *namespace)
 {
-    return tenancy_of(sim, namespace)->labels;
+    return namespace_pods_of(sim, namespace)->labels;
 }
 
 /* The list that a pod belongs in for its affinity terms; NULL if it has none. */
-static resident_list *affinity_list(const struct sim *sim, struct tenancy *home,
-                                    const struct pod *pod)
+static bound_pod_list *affinity_list(const struct sim *sim, struct namespace_pods *home,
+                                     const struct pod *pod)
 {
     const pod_term_list *lists[] = { &pod->rules->affinity, &pod->rules->anti_affinity,
                                      &pod->rules->preferences };
-    resident_list *list = NULL;
+    bound_pod_list *list = NULL;
 
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         vec_each(term, lists[i]) {
@@ -201,21 +201,21 @@ static resident_list *affinity_list(const struct sim *sim, struct tenancy *home,
 
 static void add_pod(struct sim *sim, struct sim_node *node, const struct pod *pod)
 {
-    struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
-    struct tenancy *tenancy = tenancy_of(sim, pod->object.id.namespace);
-    resident_list *with_affinity = affinity_list(sim, tenancy, pod);
+    struct bound_pod bound = { pod, (size_t)(node - sim->nodes.items) };
+    struct namespace_pods *group = namespace_pods_of(sim, pod->object.id.namespace);
+    bound_pod_list *with_affinity = affinity_list(sim, group, pod);
 
     node_account(sim->arena, node, pod, 1);
-    vec_push(sim->arena, &tenancy->residents, resident);
+    vec_push(sim->arena, &group->pods, bound);
     if (with_affinity)
-        vec_push(sim->arena, with_affinity, resident);
+        vec_push(sim->arena, with_affinity, bound);
 }
 
-static void move_out(resident_list *residents, struct resident resident)
+static void move_out(bound_pod_list *pods, struct bound_pod bound)
 {
-    for (size_t i = residents->count; i-- > 0;) {
-        if (residents->items[i].pod == resident.pod && residents->items[i].node == resident.node) {
-            residents->items[i] = residents->items[--residents->count];
+    for (size_t i = pods->count; i-- > 0;) {
+        if (pods->items[i].pod == bound.pod && pods->items[i].node == bound.node) {
+            pods->items[i] = pods->items[--pods->count];
             return;
         }
     }
@@ -223,14 +223,14 @@ static void move_out(resident_list *residents, struct resident resident)
 
 static void remove_pod(struct sim *sim, struct sim_node *node, const struct pod *pod)
 {
-    struct resident resident = { pod, (size_t)(node - sim->nodes.items) };
-    struct tenancy *tenancy = tenancy_of(sim, pod->object.id.namespace);
-    resident_list *with_affinity = affinity_list(sim, tenancy, pod);
+    struct bound_pod bound = { pod, (size_t)(node - sim->nodes.items) };
+    struct namespace_pods *group = namespace_pods_of(sim, pod->object.id.namespace);
+    bound_pod_list *with_affinity = affinity_list(sim, group, pod);
 
     node_account(sim->arena, node, pod, -1);
-    move_out(&tenancy->residents, resident);
+    move_out(&group->pods, bound);
     if (with_affinity)
-        move_out(with_affinity, resident);
+        move_out(with_affinity, bound);
 }
 
 static void log_change(struct sim *sim, struct sim_change change)

@@ -1,4 +1,5 @@
-/* A model of kube-scheduler over a cluster. Its answers are data; the doctor puts them in words. */
+/* A model of kube-scheduler over a cluster. Its answers are data; the diagnoser puts them in words.
+ */
 #pragma once
 
 #include "core/model/cluster.h"
@@ -47,12 +48,12 @@ struct sim_node {
     pod_list nominees; /* pending pods that have preempted others here */
 };
 
-struct resident {
+struct bound_pod {
     const struct pod *pod;
     size_t node;
 };
 
-typedef VEC(struct resident) resident_list;
+typedef VEC(struct bound_pod) bound_pod_list;
 
 struct sim {
     struct arena *arena;
@@ -71,11 +72,11 @@ struct shortfall {
 struct volume_need {
     const char *claim;
     term_list terms;
-    const char *reason; /* the scheduler's words for a node that fails */
-    bool hopeless;      /* every node fails */
+    const char *reason;    /* the scheduler's words for a node that fails */
+    bool fails_everywhere; /* every node fails */
 };
 
-struct verdict {
+struct filter_result {
     const struct sim_node *node;
     const struct pod *pod;
     enum filter filter;
@@ -89,7 +90,7 @@ struct verdict {
 };
 
 struct fit {
-    VEC(struct verdict) verdicts; /* one for each node, in order */
+    VEC(struct filter_result) results; /* one for each node, in order */
     size_t feasible;
     int64_t top_score;
 };
@@ -139,9 +140,10 @@ bool sim_place_copies(struct arena *arena, struct sim *sim, const struct pod *po
 
 /*
  * Whether `pod` could ever run on the node: with the node idle, and its cordon and condition
- * taints lifted. The verdict has no `node`.
+ * taints lifted. The result has no `node`.
  */
-struct verdict sim_judge_idle(struct arena *arena, const struct node *node, const struct pod *pod);
+struct filter_result sim_filter_idle(struct arena *arena, const struct node *node,
+                                     const struct pod *pod);
 /* Whether the pod's node selector and required node affinity admit the node. */
 bool pod_selects_node(const struct pod *pod, const struct node *node);
 /* The first taint that keeps the pod off and will not pass by itself, or NULL. */
@@ -149,8 +151,8 @@ const struct taint *lasting_obstacle(const struct node *node, const struct pod *
 /* Neither a cordon nor a taint keeps the pod off the node now. */
 bool node_admits_pod(const struct node *node, const struct pod *pod);
 
-/* kube-scheduler 1.34's words for a verdict; several only for FILTER_RESOURCES. */
-string_list verdict_reasons(struct arena *arena, const struct verdict *verdict);
+/* kube-scheduler 1.34's words for a result; several only for FILTER_RESOURCES. */
+string_list filter_reasons(struct arena *arena, const struct filter_result *result);
 /* Adds, once each, what could bear on this pod's placement but is not simulated. */
 void sim_note_limits(struct arena *arena, const struct cluster *cluster, const struct pod *pod,
                      string_list *notes);

@@ -43,10 +43,10 @@ static bool could_bind(struct arena *arena, const struct object *volume, const s
 }
 
 /* A claim that waits for its first pod goes where a volume is free, or can be made. */
-static void need_first_binding(struct attempt *attempt, struct volume_need *need,
+static void need_first_binding(struct cycle_state *state, struct volume_need *need,
                                const struct object *claim, const struct object *class)
 {
-    struct arena *arena = attempt->arena;
+    struct arena *arena = state->arena;
     bool provisions = !streq(doc_text(class->doc, "provisioner"), "kubernetes.io/no-provisioner");
     json_t *topologies = provisions ? doc_at(class->doc, "allowedTopologies") : NULL;
 
@@ -55,7 +55,7 @@ static void need_first_binding(struct attempt *attempt, struct volume_need *need
         return;
     doc_each(term, topologies)
         vec_push(arena, &need->terms, term_decode(arena, term));
-    cluster_each(volume, attempt->sim->cluster, KIND_VOLUME) {
+    cluster_each(volume, state->sim->cluster, KIND_VOLUME) {
         term_list terms;
 
         if (!could_bind(arena, volume, claim))
@@ -66,38 +66,38 @@ static void need_first_binding(struct attempt *attempt, struct volume_need *need
         vec_each(term, &terms)
             vec_push(arena, &need->terms, *term);
     }
-    need->hopeless = need->terms.count == 0;
+    need->fails_everywhere = need->terms.count == 0;
 }
 
-static void need_volume(struct attempt *attempt, struct volume_need *need, const char *name)
+static void need_volume(struct cycle_state *state, struct volume_need *need, const char *name)
 {
-    const struct cluster *cluster = attempt->sim->cluster;
+    const struct cluster *cluster = state->sim->cluster;
     const struct object *volume = cluster_find(cluster, KIND_VOLUME, "", name);
 
-    need->hopeless = !volume && !cluster->recorded;
+    need->fails_everywhere = !volume && !cluster->recorded;
     need->reason =
         volume ? "node(s) didn't match PersistentVolume's node affinity"
                : "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)";
     if (volume)
-        need->terms = volume_terms(attempt->arena, volume);
+        need->terms = volume_terms(state->arena, volume);
 }
 
 /* False if the claim stops the scheduler before it looks at any node. */
-static bool survey_claim(struct attempt *attempt, struct volume_need *need)
+static bool prefilter_claim(struct cycle_state *state, struct volume_need *need)
 {
-    const struct cluster *cluster = attempt->sim->cluster;
+    const struct cluster *cluster = state->sim->cluster;
     const struct object *claim =
-        cluster_find(cluster, KIND_VOLUME_CLAIM, attempt->pod->object.id.namespace, need->claim);
+        cluster_find(cluster, KIND_VOLUME_CLAIM, state->pod->object.id.namespace, need->claim);
     const struct object *class;
 
     if (!claim || claim->terminating) {
-        need->reason = arena_printf(attempt->arena, "persistentvolumeclaim \"%s\" %s", need->claim,
+        need->reason = arena_printf(state->arena, "persistentvolumeclaim \"%s\" %s", need->claim,
                                     claim ? "is being deleted" : "not found");
         return false;
     }
     if (*doc_text(claim->doc, "spec.volumeName") &&
         !streq(doc_text(claim->doc, "status.phase"), "Pending")) {
-        need_volume(attempt, need, doc_text(claim->doc, "spec.volumeName"));
+        need_volume(state, need, doc_text(claim->doc, "spec.volumeName"));
         return true;
     }
     class = cluster_find(cluster, KIND_STORAGE_CLASS, "",
@@ -105,22 +105,22 @@ static bool survey_claim(struct attempt *attempt, struct volume_need *need)
     need->reason = "pod has unbound immediate PersistentVolumeClaims";
     if (!class || !streq(doc_text(class->doc, "volumeBindingMode"), "WaitForFirstConsumer"))
         return false;
-    need_first_binding(attempt, need, claim, class);
+    need_first_binding(state, need, claim, class);
     return true;
 }
 
-void volumes_survey(struct attempt *attempt)
+void volumes_prefilter(struct cycle_state *state)
 {
-    const string_list *claims = &attempt->pod->rules->volume_claims;
+    const string_list *claims = &state->pod->rules->volume_claims;
 
-    if (claims->count == 0 || !volumes_are_known(attempt->sim->cluster))
+    if (claims->count == 0 || !volumes_are_known(state->sim->cluster))
         return;
     vec_each(claim, claims) {
-        struct volume_need *need = vec_add(attempt->arena, &attempt->volumes);
+        struct volume_need *need = vec_add(state->arena, &state->volumes);
 
         need->claim = *claim;
-        if (!survey_claim(attempt, need)) {
-            attempt->unusable = need;
+        if (!prefilter_claim(state, need)) {
+            state->unusable = need;
             return;
         }
     }

@@ -35,7 +35,7 @@ static void stamp(struct arena *arena, json_t *state, json_t *doc)
                 json_sprintf("de300000-0000-4000-8000-%012lld", (long long)revision));
     if (!doc_at(doc, "metadata.creationTimestamp"))
         doc_set(doc, "metadata.creationTimestamp",
-                json_sprintf("%.19sZ", moment_format(arena, clock_now())));
+                json_sprintf("%.19sZ", timestamp_format(arena, clock_now())));
 }
 
 static bool add_builtin(void *items, const struct kind *kind, json_t *doc, size_t line,
@@ -49,12 +49,12 @@ static bool add_builtin(void *items, const struct kind *kind, json_t *doc, size_
 /* Moves every timestamp on, so that what has just got stuck in the files has just got stuck now. */
 static void shift_times(struct arena *arena, json_t *value, int64_t milliseconds)
 {
-    moment when = json_is_string(value) ? moment_parse(json_string_value(value)) : 0;
+    timestamp_ms when = json_is_string(value) ? timestamp_parse(json_string_value(value)) : 0;
     const char *key;
     json_t *field;
 
     if (when) {
-        const char *shifted = moment_format(arena, when + milliseconds);
+        const char *shifted = timestamp_format(arena, when + milliseconds);
 
         json_string_set(value, strchr(json_string_value(value), '.')
                                    ? shifted
@@ -84,7 +84,7 @@ static json_t *builtin_state(struct arena *arena, struct error *err)
     doc_each(doc, doc_at(state, "items")) {
         if (!doc_at(doc, "metadata.creationTimestamp"))
             doc_set(doc, "metadata.creationTimestamp", json_string(DEMO_CREATED));
-        shift_times(arena, doc, clock_now() - moment_parse(DEMO_NOW));
+        shift_times(arena, doc, clock_now() - timestamp_parse(DEMO_NOW));
         stamp(arena, state, doc);
     }
     return ok ? state : NULL;
@@ -153,10 +153,11 @@ static bool visit(struct source *source, const struct manifest_reader *reader, s
 
 static bool load(struct source *source, kind_set kinds, struct error *err)
 {
-    struct shelving shelving = { 0 };
-    bool ok = visit(source, &(struct manifest_reader){ shelving_take, &shelving, kinds }, err);
+    struct cluster_builder builder = { 0 };
+    bool ok =
+        visit(source, &(struct manifest_reader){ cluster_builder_take, &builder, kinds }, err);
 
-    shelving_finish(&shelving, &source->cluster, ok ? kinds : 0);
+    cluster_builder_finish(&builder, &source->cluster, ok ? kinds : 0);
     return ok;
 }
 

@@ -5,10 +5,10 @@ const char *implied_namespace(const struct kind *kind)
     return kind->cluster_wide || kind->setting ? "" : "default";
 }
 
-bool shelving_take(void *context, const struct kind *kind, json_t *doc, size_t line,
-                   struct error *err)
+bool cluster_builder_take(void *context, const struct kind *kind, json_t *doc, size_t line,
+                          struct error *err)
 {
-    struct shelving *shelving = context;
+    struct cluster_builder *builder = context;
     const json_t *name = doc_at(doc, "metadata.name");
 
     (void)line;
@@ -19,18 +19,19 @@ bool shelving_take(void *context, const struct kind *kind, json_t *doc, size_t l
                           doc_is_empty(name) ? "nothing" : doc_type_name(name));
     if (*implied_namespace(kind) && !*doc_text(doc, "metadata.namespace"))
         doc_set(doc, "metadata.namespace", json_string(implied_namespace(kind)));
-    object_set_add(&shelving->sets[kind_id_of(kind)], object_new(kind, doc, false));
+    object_set_add(&builder->sets[kind_id_of(kind)], object_new(kind, doc, false));
     return true;
 }
 
-void shelving_finish(struct shelving *shelving, struct cluster *cluster, kind_set kinds)
+void cluster_builder_finish(struct cluster_builder *builder, struct cluster *cluster,
+                            kind_set kinds)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         if (kinds & KIND_BIT(id)) {
-            cluster_fill(cluster, id, &shelving->sets[id]);
+            cluster_fill(cluster, id, &builder->sets[id]);
             cluster_cover(cluster, id, COVERAGE_COMPLETE, NULL);
         }
-        object_set_release(&shelving->sets[id]);
+        object_set_release(&builder->sets[id]);
     }
     cluster->recorded = true;
 }

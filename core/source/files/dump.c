@@ -70,17 +70,17 @@ const char *dump_omission(struct arena *arena, const string_list *paths)
     return text_or(must_gather_omission(arena, paths), cluster_info_omission(arena, paths));
 }
 
-void dump_tally_list(struct dump_tally *tally, const json_t *list)
+void dump_counts_list(struct dump_counts *counts, const json_t *list)
 {
-    tally->node_lists += streq(doc_text(list, "kind"), "NodeList");
-    tally->controller_lists += streq(doc_text(list, "kind"), "ReplicationControllerList");
+    counts->node_lists += streq(doc_text(list, "kind"), "NodeList");
+    counts->controller_lists += streq(doc_text(list, "kind"), "ReplicationControllerList");
 }
 
 /* Hardly anything else lists ReplicationControllers, and a dump does so for each namespace. */
-const char *dump_tally_omission(const struct dump_tally *tally)
+const char *dump_counts_omission(const struct dump_counts *counts)
 {
-    return tally->node_lists > 0 && tally->controller_lists > 0 &&
-                   tally->controller_lists < NAMESPACES_OF_AN_EMPTY_CLUSTER
+    return counts->node_lists > 0 && counts->controller_lists > 0 &&
+                   counts->controller_lists < NAMESPACES_OF_AN_EMPTY_CLUSTER
                ? SOME_NAMESPACES
                : NULL;
 }

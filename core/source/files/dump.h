@@ -13,11 +13,11 @@
 const char *dump_omission(struct arena *arena, const string_list *paths);
 
 /* The same for a `cluster-info dump` of any form, from the typed lists that were read. */
-struct dump_tally {
+struct dump_counts {
     size_t node_lists, controller_lists;
 };
-void dump_tally_list(struct dump_tally *tally, const json_t *list);
-const char *dump_tally_omission(const struct dump_tally *tally);
+void dump_counts_list(struct dump_counts *counts, const json_t *list);
+const char *dump_counts_omission(const struct dump_counts *counts);
 
 /* Whether JSON that starts so may be a dump's standard output, with logs between its lists. */
 bool dump_may_start(const char *json);

@@ -21,7 +21,7 @@ struct files {
 
 /* GitOps folders hold Helm templates and other YAML; only a fault in a real manifest is an error.
  */
-static bool is_excusable(struct source *source, const char *path, const struct error *err)
+static bool may_be_absent(struct source *source, const char *path, const struct error *err)
 {
     struct buf text = { 0 };
     struct error ignored;
@@ -49,7 +49,7 @@ static bool read_folder(struct files *files, struct manifest_reader reader, cons
     reader.lenient = true;
     vec_each(file, &paths)
         ok = ok && (ends_with(*file, "/secrets.yaml") || manifest_read_file(&reader, *file, err) ||
-                    is_excusable(&files->source, *file, err));
+                    may_be_absent(&files->source, *file, err));
     arena_release(&scratch);
     return ok;
 }
@@ -82,14 +82,14 @@ static bool read_all(struct source *source, const struct manifest_reader *reader
 /* What the Lists among the files say about how complete those are. */
 struct envelopes {
     json_t *snapshots;
-    struct dump_tally dump;
+    struct dump_counts dump;
 };
 
 static bool take_envelope(void *context, const json_t *list, struct error *err)
 {
     struct envelopes *envelopes = context;
 
-    dump_tally_list(&envelopes->dump, list);
+    dump_counts_list(&envelopes->dump, list);
     if (doc_at(list, "gpuadm"))
         json_array_append_new(envelopes->snapshots, json_deep_copy(list));
     return snapshot_check(list, err);
@@ -97,7 +97,7 @@ static bool take_envelope(void *context, const json_t *list, struct error *err)
 
 static void mark_gaps(struct files *files, kind_set kinds, const struct envelopes *envelopes)
 {
-    const char *omission = text_or(files->omission, dump_tally_omission(&envelopes->dump));
+    const char *omission = text_or(files->omission, dump_counts_omission(&envelopes->dump));
     struct cluster *cluster = &files->source.cluster;
     struct error why;
 
@@ -116,23 +116,21 @@ static void mark_gaps(struct files *files, kind_set kinds, const struct envelope
 
 static bool load(struct source *source, kind_set kinds, struct error *err)
 {
-    struct shelving shelving = { 0 };
+    struct cluster_builder builder = { 0 };
     struct envelopes envelopes = { json_array() };
-    struct manifest_reader reader = { shelving_take,
-                                      &shelving,
-                                      kinds,
-                                      .sifted = true,
-                                      .take_list = take_envelope,
-                                      .list_context = &envelopes };
+    struct manifest_reader reader = {
+        cluster_builder_take,      &builder, kinds, .projected = true, .take_list = take_envelope,
+        .list_context = &envelopes
+    };
     bool ok = source_visit_counting(source, &reader, err);
 
-    shelving_finish(&shelving, &source->cluster, ok ? kinds : 0);
+    cluster_builder_finish(&builder, &source->cluster, ok ? kinds : 0);
     mark_gaps((struct files *)source, ok ? kinds : 0, &envelopes);
     json_decref(envelopes.snapshots);
     return ok;
 }
 
-struct search {
+struct log_search {
     struct arena *arena;
     struct target target;
     json_t *found;
@@ -141,7 +139,7 @@ struct search {
 static bool keep_if_wanted(void *context, const struct kind *kind, json_t *doc, size_t line,
                            struct error *err)
 {
-    struct search *search = context;
+    struct log_search *search = context;
     struct target target = target_of_doc(doc);
 
     (void)line, (void)err;
@@ -154,7 +152,7 @@ static bool keep_if_wanted(void *context, const struct kind *kind, json_t *doc, 
 static json_t *fetch(struct source *source, struct arena *arena, struct target target,
                      struct error *err)
 {
-    struct search search = { arena, target };
+    struct log_search search = { arena, target };
     struct manifest_reader reader = { keep_if_wanted, &search, KIND_BIT(kind_id_of(target.kind)) };
 
     if (!source_visit_counting(source, &reader, err))

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-struct reading {
+struct document_reader {
     const struct manifest_reader *reader;
     json_t *waiting; /* items without a kind, until the end of their list names it */
 };
@@ -27,20 +27,20 @@ static const char *item_kind_of(struct arena *arena, const json_t *list)
     return arena_strndup(arena, kind, strlen(kind) - strlen("List"));
 }
 
-static const struct sieve *want(void *context, const json_t *head, const char *name)
+static const struct field_mask *want(void *context, const json_t *head, const char *name)
 {
-    static const struct sieve everything[] = { { "*" }, { 0 } };
-    const struct manifest_reader *reader = ((const struct reading *)context)->reader;
+    static const struct field_mask everything[] = { { "*" }, { 0 } };
+    const struct manifest_reader *reader = ((const struct document_reader *)context)->reader;
     struct arena scratch = { 0 };
-    const struct sieve *sieve;
+    const struct field_mask *mask;
 
     name = text_or(name, item_kind_of(&scratch, head));
-    sieve = name && reader->kinds ? NULL : everything;
+    mask = name && reader->kinds ? NULL : everything;
     for (enum kind_id id = 0; name && id < KIND_COUNT; id++)
         if ((reader->kinds & KIND_BIT(id)) && streq(name, kind_get(id)->name))
-            sieve = reader->sifted ? kind_sieve(kind_get(id)) : everything;
+            mask = reader->projected ? kind_mask(kind_get(id)) : everything;
     arena_release(&scratch);
-    return sieve;
+    return mask;
 }
 
 static bool is_table(const json_t *doc)
@@ -76,7 +76,7 @@ static bool take_object(const struct manifest_reader *reader, json_t *doc, size_
 static bool take_item(void *context, const json_t *head, json_t *item, size_t line,
                       struct error *err)
 {
-    struct reading *reading = context;
+    struct document_reader *reading = context;
     struct arena scratch = { 0 };
     bool typed = !json_is_object(item) || json_object_get(item, "kind");
     const char *kind = typed ? NULL : item_kind_of(&scratch, head);
@@ -93,7 +93,7 @@ static bool take_item(void *context, const json_t *head, json_t *item, size_t li
 
 static bool take_document(void *context, json_t *document, size_t line, struct error *err)
 {
-    struct reading *reading = context, last_chance = { reading->reader };
+    struct document_reader *reading = context, last_chance = { reading->reader };
     bool is_list =
         json_is_array(document) || (doc_at(document, "items") &&
                                     ends_with(text_or(doc_text(document, "kind"), "List"), "List"));
@@ -106,7 +106,7 @@ static bool take_document(void *context, json_t *document, size_t line, struct e
                   reading->reader->take_list(reading->reader->list_context, document, err));
 }
 
-static struct item_sink sink_for(struct reading *reading)
+static struct item_sink sink_for(struct document_reader *reading)
 {
     return (struct item_sink){ want, take_item, take_document, reading };
 }
@@ -122,7 +122,7 @@ static bool looks_like_json(const char *text)
 static bool read_json(const struct manifest_reader *reader, const struct buf *start, FILE *rest,
                       const char *label, struct error *err)
 {
-    struct reading reading = { reader, json_array() };
+    struct document_reader reading = { reader, json_array() };
     struct json_stream stream = { .sink = sink_for(&reading) };
     char chunk[256 * 1024];
     bool ok = true;
@@ -143,7 +143,7 @@ static bool read_json(const struct manifest_reader *reader, const struct buf *st
 static bool read_documents(const struct manifest_reader *reader, const struct buf *text,
                            const char *label, struct error *err)
 {
-    struct reading reading = { reader };
+    struct document_reader reading = { reader };
     struct item_sink sink = sink_for(&reading);
     size_t line;
     bool ok;

@@ -11,7 +11,7 @@ struct manifest_reader {
                  struct error *err);
     void *context;
     kind_set kinds; /* only these; 0 takes every object */
-    bool sifted;    /* objects of bulky kinds may lack the fields that their decoder ignores */
+    bool projected; /* objects of bulky kinds may lack the fields that their decoder ignores */
     bool lenient;   /* passes over documents that are no Kubernetes objects */
     /* Optional: gets each List, without its items, after them. */
     bool (*take_list)(void *context, const json_t *list, struct error *err);

@@ -58,20 +58,20 @@ static bool write_object(void *context, const struct kind *kind, json_t *doc, si
 
 static json_t *describe(struct arena *arena, const struct source *source)
 {
-    json_t *about =
-        json_pack("{si ss so s[]}", "format", SNAPSHOT_FORMAT, "taken",
-                  moment_format(arena, clock_now()), "source", doc_string(source->label), "gaps");
+    json_t *about = json_pack("{si ss so s[]}", "format", SNAPSHOT_FORMAT, "taken",
+                              timestamp_format(arena, clock_now()), "source",
+                              doc_string(source->label), "gaps");
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-        const struct shelf *shelf = &source->cluster.shelves[id];
+        const struct kind_store *store = &source->cluster.stores[id];
 
-        if (*coverage_names[shelf->coverage])
+        if (*coverage_names[store->coverage])
             json_array_append_new(doc_at(about, "gaps"),
                                   json_pack("{ss ss ss so}", "apiVersion",
                                             cluster_api_version(arena, &source->cluster, id),
                                             "kind", kind_get(id)->name, "coverage",
-                                            coverage_names[shelf->coverage], "reason",
-                                            doc_string(shelf->reason)));
+                                            coverage_names[store->coverage], "reason",
+                                            doc_string(store->reason)));
     }
     return arena_json(arena, about);
 }

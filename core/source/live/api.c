@@ -54,16 +54,16 @@ static json_t *object_or_failure(const struct source *source, json_t *reply, str
 
 json_t *api_discovery_parse(const struct source *source, const char *text, struct error *err)
 {
-    static const struct sieve resource[] = { { "resource" }, { 0 } };
-    static const struct sieve version[] = {
+    static const struct field_mask resource[] = { { "resource" }, { 0 } };
+    static const struct field_mask version[] = {
         { "version" }, { "groupVersion" }, { "freshness" }, { "resources", resource }, { 0 }
     };
-    static const struct sieve group[] = {
+    static const struct field_mask group[] = {
         { "name" }, { "metadata" }, { "versions", version }, { 0 }
     };
-    static const struct sieve reply[] = { { "groups", group }, { "items", group }, { 0 } };
+    static const struct field_mask reply[] = { { "groups", group }, { "items", group }, { 0 } };
 
-    return object_or_failure(source, json_parse_sifted(text, strlen(text), reply), err);
+    return object_or_failure(source, json_parse_masked(text, strlen(text), reply), err);
 }
 
 static bool version_serves(const json_t *version, const struct kind *kind)

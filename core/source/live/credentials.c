@@ -93,8 +93,8 @@ static bool accept_answer(struct credentials *credentials, const json_t *exec, c
                           struct error *err)
 {
     struct kubeconfig *config = &credentials->config;
-    moment expires = moment_parse(doc_text(answer, "status.expirationTimestamp"));
-    int64_t left = expires - (moment)time(NULL) * 1000;
+    timestamp_ms expires = timestamp_parse(doc_text(answer, "status.expirationTimestamp"));
+    int64_t left = expires - (timestamp_ms)time(NULL) * 1000;
 
     if (!streq(doc_text(answer, "apiVersion"), doc_text(exec, "apiVersion")))
         return fail(err, ERROR_UNAUTHORIZED, "printed no ExecCredential of version %s",
@@ -181,14 +181,14 @@ static void rest_plugin(struct credentials *credentials)
 {
     credentials->rests_until =
         clock_ticks() +
-        ((int64_t)FIRST_REST_MS << min_size(credentials->vain_runs++, MOST_DOUBLINGS));
+        ((int64_t)FIRST_REST_MS << min_size(credentials->failed_runs++, MOST_DOUBLINGS));
 }
 
 static bool ask_plugin(struct credentials *credentials, const json_t *exec, struct error *err)
 {
     if (credentials->resolved || clock_ticks() >= credentials->rests_until) {
         if (run_plugin(credentials, exec, &credentials->refusal)) {
-            credentials->vain_runs = 0;
+            credentials->failed_runs = 0;
             return true;
         }
         rest_plugin(credentials);

@@ -21,7 +21,7 @@ struct credentials {
 
     /* A plugin that ran in vain is left alone, for longer each time. */
     int64_t rests_until;
-    unsigned vain_runs;
+    unsigned failed_runs;
     struct error refusal;
 };
 

@@ -7,7 +7,7 @@
 
 enum {
     USUAL_TIMEOUT_MS = 30 * 1000,
-    PROD_AFTER_MS = 250,
+    SILENCE_MS = 250,
     PING_AFTER_MS = 15 * 1000,
 
     LARGEST_REPLY = 256 * 1024 * 1024
@@ -31,7 +31,7 @@ const char *url_escape(struct arena *arena, const char *text)
 
 static void hear(struct http_call *call)
 {
-    call->last_heard = call->http->last_heard = clock_ticks();
+    call->last_reply = call->http->last_reply = clock_ticks();
 }
 
 static size_t receive_body(char *bytes, size_t size, size_t count, void *context)
@@ -80,8 +80,8 @@ struct http_call *http_start(struct http *http, const struct http_request *reque
 
         .login = http->logins,
         .repeatable = !request->once,
-        .streams = request->patience_ms != 0,
-        .patience_ms = request->patience_ms ? request->patience_ms : http->timeout_ms,
+        .streams = request->timeout_ms != 0,
+        .timeout_ms = request->timeout_ms ? request->timeout_ms : http->timeout_ms,
     };
     http->calls = call;
     if (!starts_with(server, "https://") && !starts_with(server, "http://"))
@@ -96,7 +96,7 @@ struct http_call *http_start(struct http *http, const struct http_request *reque
     curl_easy_setopt(call->curl, CURLOPT_WRITEDATA, call);
     curl_easy_setopt(call->curl, CURLOPT_HEADERFUNCTION, receive_header);
     curl_easy_setopt(call->curl, CURLOPT_HEADERDATA, call);
-    call->last_heard = clock_ticks();
+    call->last_reply = clock_ticks();
     curl_easy_setopt(call->curl, CURLOPT_SHARE, http->connections);
     curl_multi_add_handle(http->poller->multi, call->curl);
     return call;
@@ -155,7 +155,7 @@ static void finish(struct http_call *call, CURLcode outcome)
         cause = "that is no valid address of a proxy";
     if (result == CURLE_OPERATION_TIMEDOUT)
         cause = arena_printf(&call->arena, "it was silent for %g s",
-                             (double)(sent ? call->patience_ms : call->http->timeout_ms) / 1000);
+                             (double)(sent ? call->timeout_ms : call->http->timeout_ms) / 1000);
     if (result != CURLE_OK && sent)
         error_set(&call->failure, ERROR_NO_REPLY, "",
                   "incomplete response from the API server at %s: %s", server, cause);
@@ -170,12 +170,12 @@ static void finish(struct http_call *call, CURLcode outcome)
 
 /* Time in which we did not listen, as while an editor had the terminal, is not the server's
  * silence. */
-static void excuse_absence(struct http *http)
+static void allow_absence(struct http *http)
 {
     int64_t now = clock_ticks();
 
     for (struct http_call *call = http->calls; call; call = call->next)
-        call->last_heard = min_int64(now, call->last_heard + now - http->last_polled);
+        call->last_reply = min_int64(now, call->last_reply + now - http->last_polled);
 }
 
 /* libcurl would go on using a dead connection until TCP gave it up, a quarter of an hour later. */
@@ -186,7 +186,7 @@ static void abandon_connections(struct http *http)
     for (struct http_call *call = http->calls; call; call = call->next) {
         writing |= !call->done && !call->repeatable;
         if (!call->done && call->repeatable) {
-            call->patience_ms = http->timeout_ms;
+            call->timeout_ms = http->timeout_ms;
             finish(call, CURLE_OPERATION_TIMEDOUT);
         }
     }
@@ -201,8 +201,8 @@ static void end_silent_calls(struct http *http)
     bool all_silent = false;
 
     for (struct http_call *call = http->calls; call; call = call->next) {
-        if (!call->done && clock_ticks() - call->last_heard > call->patience_ms) {
-            all_silent |= http->last_heard <= call->last_heard;
+        if (!call->done && clock_ticks() - call->last_reply > call->timeout_ms) {
+            all_silent |= http->last_reply <= call->last_reply;
             finish(call, CURLE_OPERATION_TIMEDOUT);
         }
     }
@@ -218,7 +218,7 @@ static bool may_be_stuck(struct http_call *call)
 {
     long version = 0;
 
-    if (!call->awaits_end || clock_ticks() - call->last_heard < PROD_AFTER_MS)
+    if (!call->awaits_end || clock_ticks() - call->last_reply < SILENCE_MS)
         return false;
     call->awaits_end = false;
     curl_easy_getinfo(call->curl, CURLINFO_HTTP_VERSION, &version);
@@ -230,21 +230,21 @@ static bool may_be_cut_off(const struct http_call *call)
 {
     const struct http *http = call->http;
 
-    return call->streams && clock_ticks() - max_int64(http->last_heard, http->last_prodded) >
+    return call->streams && clock_ticks() - max_int64(http->last_reply, http->last_pinged) >
                                 min_int64(PING_AFTER_MS, http->timeout_ms / 2);
 }
 
 /* One small request settles either doubt. */
-static void prod_silent_calls(struct http *http)
+static void ping_silent_calls(struct http *http)
 {
-    if (http->prod && !http->prod->done)
+    if (http->ping && !http->ping->done)
         return;
-    http_end(http->prod);
-    http->prod = NULL;
-    for (struct http_call *call = http->calls; call && !http->prod; call = call->next) {
+    http_end(http->ping);
+    http->ping = NULL;
+    for (struct http_call *call = http->calls; call && !http->ping; call = call->next) {
         if (!call->done && (may_be_stuck(call) || may_be_cut_off(call))) {
-            http->prod = http_start(http, &(struct http_request){ .path = "/version" });
-            http->last_prodded = clock_ticks();
+            http->ping = http_start(http, &(struct http_request){ .path = "/version" });
+            http->last_pinged = clock_ticks();
         }
     }
 }
@@ -258,10 +258,10 @@ static int prepare(struct poller_client *client, int timeout_ms)
 {
     struct http *http = as_http(client);
 
-    excuse_absence(http);
+    allow_absence(http);
     for (const struct http_call *call = http->calls; call; call = call->next) {
-        int64_t patience = call->awaits_end && !http->prod ? PROD_AFTER_MS : call->patience_ms;
-        int64_t left = call->last_heard + patience - clock_ticks();
+        int64_t patience = call->awaits_end && !http->ping ? SILENCE_MS : call->timeout_ms;
+        int64_t left = call->last_reply + patience - clock_ticks();
 
         if (!call->done && left < timeout_ms)
             timeout_ms = left < 0 ? 0 : (int)left + 1;
@@ -281,7 +281,7 @@ static void check(struct poller_client *client)
     struct http *http = as_http(client);
 
     end_silent_calls(http);
-    prod_silent_calls(http);
+    ping_silent_calls(http);
     http->last_polled = clock_ticks();
 }
 
@@ -300,7 +300,7 @@ void http_init(struct http *http, struct poller *poller, const struct source_opt
 
 void http_release(struct http *http)
 {
-    http_end(http->prod);
+    http_end(http->ping);
     curl_share_cleanup(http->connections);
     poller_leave(http->poller, &http->client);
     credentials_release(&http->credentials);

@@ -12,8 +12,8 @@ struct http {
     struct credentials credentials;
     unsigned logins; /* how often the credentials have been renewed */
     int64_t timeout_ms;
-    int64_t last_heard, last_prodded, last_polled; /* by clock_ticks */
-    struct http_call *calls, *prod;
+    int64_t last_reply, last_pinged, last_polled; /* by clock_ticks */
+    struct http_call *calls, *ping;
 };
 
 struct http_request {
@@ -21,8 +21,8 @@ struct http_request {
     const char *path;   /* already encoded, with its query */
     const char *accept; /* NULL for JSON */
     const char *content_type, *body;
-    bool once;           /* it has an effect, so it must never be sent twice */
-    int64_t patience_ms; /* for a reply that streams, how long it may be silent; else 0 */
+    bool once;          /* it has an effect, so it must never be sent twice */
+    int64_t timeout_ms; /* for a reply that streams, how long it may be silent; else 0 */
 };
 
 struct http_call {
@@ -38,7 +38,7 @@ struct http_call {
     struct arena arena;
     CURL *curl;
     struct curl_slist *headers, *route;
-    int64_t patience_ms, last_heard;
+    int64_t timeout_ms, last_reply;
     unsigned login;
     bool repeatable; /* it only reads, and did not end by a timeout */
     bool streams, awaits_end;

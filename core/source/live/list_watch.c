@@ -15,80 +15,81 @@ enum {
     MOST_ATTEMPTS = 10,
 };
 
-static void drop_call(struct feed *feed)
+static void drop_call(struct list_watch *watch)
 {
-    http_end(feed->call);
-    feed->call = NULL;
-    feed->consumed = 0;
-    feed->listed_page = false;
-    json_stream_release(&feed->stream);
+    http_end(watch->call);
+    watch->call = NULL;
+    watch->consumed = 0;
+    watch->listed_page = false;
+    json_stream_release(&watch->stream);
 }
 
-static void drop_next_page(struct feed *feed)
+static void drop_next_page(struct list_watch *watch)
 {
-    http_end(feed->next_page);
-    feed->next_page = NULL;
-    xreplace(&feed->next_token, NULL);
+    http_end(watch->next_page);
+    watch->next_page = NULL;
+    xreplace(&watch->next_token, NULL);
 }
 
-void feed_release(struct feed *feed)
+void list_watch_release(struct list_watch *watch)
 {
-    drop_call(feed);
-    drop_next_page(feed);
-    object_set_release(&feed->listed);
-    xreplace(&feed->page_token, NULL);
-    xreplace(&feed->resource_version, NULL);
+    drop_call(watch);
+    drop_next_page(watch);
+    object_set_release(&watch->listed);
+    xreplace(&watch->page_token, NULL);
+    xreplace(&watch->resource_version, NULL);
 }
 
-static struct http_call *request(struct feed *feed, struct arena *arena, const char *query,
-                                 int64_t patience_ms)
+static struct http_call *request(struct list_watch *watch, struct arena *arena, const char *query,
+                                 int64_t timeout_ms)
 {
-    const char *path = api_collection_path(
-        arena, kind_get(feed->kind), cluster_api_version(arena, &feed->source->cluster, feed->kind),
-        feed->scope ? feed->fallbacks->items[feed->scope - 1]
-                    : text_or(feed->source->options.only_namespace, ""));
+    const char *path =
+        api_collection_path(arena, kind_get(watch->kind),
+                            cluster_api_version(arena, &watch->source->cluster, watch->kind),
+                            watch->scope ? watch->fallbacks->items[watch->scope - 1]
+                                         : text_or(watch->source->options.only_namespace, ""));
     struct http_call *call = http_start(
-        feed->http, &(struct http_request){ .path = arena_printf(arena, "%s?%s", path, query),
-                                            .patience_ms = patience_ms });
+        watch->http, &(struct http_request){ .path = arena_printf(arena, "%s?%s", path, query),
+                                             .timeout_ms = timeout_ms });
 
     arena_release(arena);
     return call;
 }
 
-static struct http_call *request_page(struct feed *feed, const char *token)
+static struct http_call *request_page(struct list_watch *watch, const char *token)
 {
     struct arena scratch = { 0 };
 
-    return request(feed, &scratch,
+    return request(watch, &scratch,
                    arena_printf(&scratch, "limit=%d%s%s", PAGE_SIZE, token ? "&continue=" : "",
                                 url_escape(&scratch, text_or(token, ""))),
                    0);
 }
 
-static struct http_call *request_watch(struct feed *feed)
+static struct http_call *request_watch(struct list_watch *watch)
 {
     struct arena scratch = { 0 };
     /* Watches that began together should not all end together. */
-    int seconds = WATCH_SECONDS + 7 * (int)feed->kind;
+    int seconds = WATCH_SECONDS + 7 * (int)watch->kind;
 
     return request(
-        feed, &scratch,
+        watch, &scratch,
         arena_printf(&scratch,
                      "watch=1&allowWatchBookmarks=true&timeoutSeconds=%d&resourceVersion=%s",
-                     seconds, url_escape(&scratch, text_or(feed->resource_version, ""))),
+                     seconds, url_escape(&scratch, text_or(watch->resource_version, ""))),
         (int64_t)(seconds + 30) * 1000);
 }
 
 /* Items of built-in lists name neither their kind nor their version. */
-static struct object *decode(struct feed *feed, json_t *doc)
+static struct object *decode(struct list_watch *watch, json_t *doc)
 {
-    const struct kind *kind = kind_get(feed->kind);
+    const struct kind *kind = kind_get(watch->kind);
     struct arena scratch = { 0 };
 
     if (!kind_is_bulky(kind) && !json_object_get(doc, "kind")) {
         doc_set(doc, "kind", json_string(kind->name));
         doc_set(doc, "apiVersion",
-                json_string(cluster_api_version(&scratch, &feed->source->cluster, feed->kind)));
+                json_string(cluster_api_version(&scratch, &watch->source->cluster, watch->kind)));
     }
     arena_release(&scratch);
     return object_new(kind, doc, false);
@@ -96,271 +97,272 @@ static struct object *decode(struct feed *feed, json_t *doc)
 
 /* The token comes before the items, so the server can prepare the next page while we read this one.
  */
-static void note_page(struct feed *feed, const json_t *list)
+static void note_page(struct list_watch *watch, const json_t *list)
 {
-    if (!feed->next_token && *doc_text(list, "metadata.continue")) {
-        feed->next_token = xstrdup(doc_text(list, "metadata.continue"));
-        feed->next_page = request_page(feed, feed->next_token);
+    if (!watch->next_token && *doc_text(list, "metadata.continue")) {
+        watch->next_token = xstrdup(doc_text(list, "metadata.continue"));
+        watch->next_page = request_page(watch, watch->next_token);
     }
 }
 
-static const struct sieve *want_item(void *context, const json_t *head, const char *kind)
+static const struct field_mask *want_item(void *context, const json_t *head, const char *kind)
 {
-    struct feed *feed = context;
+    struct list_watch *watch = context;
 
     (void)kind;
-    note_page(feed, head);
-    return kind_sieve(kind_get(feed->kind));
+    note_page(watch, head);
+    return kind_mask(kind_get(watch->kind));
 }
 
 static bool take_item(void *context, const json_t *head, json_t *item, size_t line,
                       struct error *err)
 {
-    struct feed *feed = context;
+    struct list_watch *watch = context;
 
     (void)head, (void)line;
     if (!*doc_text(item, "metadata.name"))
         return fail(err, ERROR_SERVER, "an item has no name");
-    object_set_add(&feed->listed, decode(feed, item));
-    feed->source->objects_read++;
+    object_set_add(&watch->listed, decode(watch, item));
+    watch->source->objects_read++;
     return true;
 }
 
 static bool take_page(void *context, json_t *list, size_t line, struct error *err)
 {
-    struct feed *feed = context;
+    struct list_watch *watch = context;
 
     (void)line;
-    note_page(feed, list);
-    xreplace(&feed->resource_version, doc_text(list, "metadata.resourceVersion"));
-    feed->listed_page = doc_at(list, "items") != NULL;
-    return feed->listed_page || fail(err, ERROR_SERVER, "it is not a list");
+    note_page(watch, list);
+    xreplace(&watch->resource_version, doc_text(list, "metadata.resourceVersion"));
+    watch->listed_page = doc_at(list, "items") != NULL;
+    return watch->listed_page || fail(err, ERROR_SERVER, "it is not a list");
 }
 
-void feed_list(struct feed *feed)
+void list_watch_restart(struct list_watch *watch)
 {
-    feed_release(feed);
-    feed->stream.sink = (struct item_sink){ want_item, take_item, take_page, feed };
-    feed->state = FEED_LISTING;
-    feed->scope = 0;
-    feed->some_allowed = false;
-    feed->due = 0;
+    list_watch_release(watch);
+    watch->stream.sink = (struct item_sink){ want_item, take_item, take_page, watch };
+    watch->state = WATCH_LISTING;
+    watch->scope = 0;
+    watch->some_allowed = false;
+    watch->due = 0;
 }
 
-static void back_off(struct feed *feed, int64_t at_least_ms)
+static void back_off(struct list_watch *watch, int64_t at_least_ms)
 {
-    int64_t delay = (int64_t)FIRST_BACKOFF_MS << min_size(feed->failures++, 6);
+    int64_t delay = (int64_t)FIRST_BACKOFF_MS << min_size(watch->failures++, 6);
 
     delay = delay < LONGEST_BACKOFF_MS ? delay : LONGEST_BACKOFF_MS;
     delay += clock_ticks() % (delay / 4); /* jitter */
-    feed->due = clock_ticks() + (delay > at_least_ms ? delay : at_least_ms);
+    watch->due = clock_ticks() + (delay > at_least_ms ? delay : at_least_ms);
 }
 
-static void settle(struct feed *feed, enum coverage coverage, const struct error *why)
+static void settle(struct list_watch *watch, enum coverage coverage, const struct error *why)
 {
     bool watchable = coverage == COVERAGE_COMPLETE;
 
-    cluster_fill(&feed->source->cluster, feed->kind, &feed->listed);
-    cluster_cover(&feed->source->cluster, feed->kind, coverage, why);
-    drop_call(feed);
-    feed->trouble.code = ERROR_NONE;
-    feed->state = watchable && feed->follow ? FEED_WATCHING : FEED_IDLE;
-    feed->due = watchable ? 0 : clock_ticks() + RELIST_MS;
+    cluster_fill(&watch->source->cluster, watch->kind, &watch->listed);
+    cluster_cover(&watch->source->cluster, watch->kind, coverage, why);
+    drop_call(watch);
+    watch->trouble.code = ERROR_NONE;
+    watch->state = watchable && watch->follow ? WATCH_OPEN : WATCH_IDLE;
+    watch->due = watchable ? 0 : clock_ticks() + RELIST_MS;
 }
 
 /* Moves on to the next fallback namespace, or concludes that there is none. */
-static void next_scope(struct feed *feed)
+static void next_scope(struct list_watch *watch)
 {
-    drop_call(feed);
-    xreplace(&feed->page_token, NULL);
-    if (!kind_get(feed->kind)->cluster_wide && feed->scope < feed->fallbacks->count)
-        feed->scope++;
+    drop_call(watch);
+    xreplace(&watch->page_token, NULL);
+    if (!kind_get(watch->kind)->cluster_wide && watch->scope < watch->fallbacks->count)
+        watch->scope++;
     else
-        settle(feed, feed->some_allowed ? COVERAGE_PARTIAL : COVERAGE_UNREADABLE, &feed->refusal);
+        settle(watch, watch->some_allowed ? COVERAGE_PARTIAL : COVERAGE_UNREADABLE,
+               &watch->refusal);
 }
 
-static void give_up(struct feed *feed, const struct error *err, int64_t at_least_ms)
+static void give_up(struct list_watch *watch, const struct error *err, int64_t at_least_ms)
 {
-    feed_release(feed);
-    feed->attempts = 0;
-    feed->trouble = *err;
-    feed->state = FEED_IDLE;
-    back_off(feed, at_least_ms);
+    list_watch_release(watch);
+    watch->attempts = 0;
+    watch->trouble = *err;
+    watch->state = WATCH_IDLE;
+    back_off(watch, at_least_ms);
 }
 
-static void page_refused(struct feed *feed, struct error *err)
+static void page_refused(struct list_watch *watch, struct error *err)
 {
-    const struct kind *kind = kind_get(feed->kind);
-    int64_t delay = http_retry_delay(feed->call);
-    long status = feed->call->status;
+    const struct kind *kind = kind_get(watch->kind);
+    int64_t delay = http_retry_delay(watch->call);
+    long status = watch->call->status;
 
-    drop_next_page(feed);
-    if ((delay >= 0 || status == 410) && ++feed->attempts < MOST_ATTEMPTS) {
-        drop_call(feed);
+    drop_next_page(watch);
+    if ((delay >= 0 || status == 410) && ++watch->attempts < MOST_ATTEMPTS) {
+        drop_call(watch);
         if (status == 410)
-            feed_list(feed);
-        feed->due = clock_ticks() + delay;
+            list_watch_restart(watch);
+        watch->due = clock_ticks() + delay;
     } else if (err->code == ERROR_FORBIDDEN) {
-        if (feed->scope == 0)
-            feed->refusal = *err;
-        next_scope(feed);
+        if (watch->scope == 0)
+            watch->refusal = *err;
+        next_scope(watch);
     } else if (err->code == ERROR_NOT_FOUND && *kind->group) {
         error_set(err, ERROR_NOT_INSTALLED, "", "%s.%s is not installed on this cluster",
                   kind->plural, kind->group);
-        settle(feed, COVERAGE_NOT_INSTALLED, err);
+        settle(watch, COVERAGE_NOT_INSTALLED, err);
     } else if (status >= 500 && *kind->group) {
         /* One aggregated API or conversion webhook that is down must not take the rest with it. */
-        object_set_release(&feed->listed);
+        object_set_release(&watch->listed);
         error_prefix(err, "cannot list %s: ", kind->plural);
-        settle(feed, COVERAGE_UNREADABLE, err);
+        settle(watch, COVERAGE_UNREADABLE, err);
     } else {
-        give_up(feed, err, 0);
+        give_up(watch, err, 0);
     }
 }
 
-static void page_complete(struct feed *feed)
+static void page_complete(struct list_watch *watch)
 {
-    feed->some_allowed = true;
-    feed->attempts = feed->next_token ? feed->attempts : 0;
-    if (feed->next_token) {
-        drop_call(feed);
-        feed->call = feed->next_page;
-        feed->next_page = NULL;
-        xreplace(&feed->page_token, feed->next_token);
-        xreplace(&feed->next_token, NULL);
-    } else if (feed->scope > 0) {
-        next_scope(feed);
+    watch->some_allowed = true;
+    watch->attempts = watch->next_token ? watch->attempts : 0;
+    if (watch->next_token) {
+        drop_call(watch);
+        watch->call = watch->next_page;
+        watch->next_page = NULL;
+        xreplace(&watch->page_token, watch->next_token);
+        xreplace(&watch->next_token, NULL);
+    } else if (watch->scope > 0) {
+        next_scope(watch);
     } else {
-        settle(feed, COVERAGE_COMPLETE, NULL);
+        settle(watch, COVERAGE_COMPLETE, NULL);
     }
 }
 
-static bool garbled(struct feed *feed, struct error *err)
+static bool garbled(struct list_watch *watch, struct error *err)
 {
     error_set(err, ERROR_SERVER, "", "the list of %s from %s cannot be read: %s",
-              kind_get(feed->kind)->plural, feed->source->identity, err->message);
-    give_up(feed, err, 0);
+              kind_get(watch->kind)->plural, watch->source->identity, err->message);
+    give_up(watch, err, 0);
     return false;
 }
 
-static void discard_consumed(struct feed *feed)
+static void discard_consumed(struct list_watch *watch)
 {
-    if (feed->consumed < feed->call->body.length / 2)
+    if (watch->consumed < watch->call->body.length / 2)
         return;
-    buf_splice(&feed->call->body, 0, feed->consumed, "", 0);
-    feed->consumed = 0;
+    buf_splice(&watch->call->body, 0, watch->consumed, "", 0);
+    watch->consumed = 0;
 }
 
-static bool step_list(struct feed *feed)
+static bool step_list(struct list_watch *watch)
 {
-    struct http_call *call = feed->call;
+    struct http_call *call = watch->call;
     size_t length =
-        call->status == 200 ? min_size(call->body.length - feed->consumed, SLICE_BYTES) : 0;
+        call->status == 200 ? min_size(call->body.length - watch->consumed, SLICE_BYTES) : 0;
     struct error err;
 
     if (length > 0) {
-        if (!json_stream_feed(&feed->stream, call->body.data + feed->consumed, length, &err))
-            return garbled(feed, &err);
-        feed->consumed += length;
-        discard_consumed(feed);
-        return call->done || feed->consumed < call->body.length;
+        if (!json_stream_feed(&watch->stream, call->body.data + watch->consumed, length, &err))
+            return garbled(watch, &err);
+        watch->consumed += length;
+        discard_consumed(watch);
+        return call->done || watch->consumed < call->body.length;
     }
     if (!call->done)
         return false;
     if (!http_outcome(call, &err))
-        page_refused(feed, &err);
-    else if (json_stream_finish(&feed->stream, &err) &&
-             (feed->listed_page || fail(&err, ERROR_SERVER, "it is empty")))
-        page_complete(feed);
+        page_refused(watch, &err);
+    else if (json_stream_finish(&watch->stream, &err) &&
+             (watch->listed_page || fail(&err, ERROR_SERVER, "it is empty")))
+        page_complete(watch);
     else
-        return garbled(feed, &err);
+        return garbled(watch, &err);
     return true;
 }
 
 /* False if the watch cannot go on from where it is. */
-static bool apply_event(struct feed *feed, const char *line, size_t length)
+static bool apply_event(struct list_watch *watch, const char *line, size_t length)
 {
-    const struct sieve sieve[] = { { "type" },
-                                   { "object", kind_sieve(kind_get(feed->kind)) },
-                                   { 0 } };
-    json_t *event = json_parse_sifted(line, length, sieve);
+    const struct field_mask mask[] = { { "type" },
+                                       { "object", kind_mask(kind_get(watch->kind)) },
+                                       { 0 } };
+    json_t *event = json_parse_masked(line, length, mask);
     json_t *doc = doc_at(event, "object");
     const char *type = doc_text(event, "type");
     bool ok = json_is_object(doc) && !streq(type, "ERROR");
 
     if (ok)
-        xreplace(&feed->resource_version, doc_text(doc, "metadata.resourceVersion"));
+        xreplace(&watch->resource_version, doc_text(doc, "metadata.resourceVersion"));
     if (ok && streq(type, "DELETED"))
-        cluster_remove(&feed->source->cluster,
-                       (struct target){ kind_get(feed->kind), doc_text(doc, "metadata.namespace"),
+        cluster_remove(&watch->source->cluster,
+                       (struct target){ kind_get(watch->kind), doc_text(doc, "metadata.namespace"),
                                         doc_text(doc, "metadata.name") });
     else if (ok && !streq(type, "BOOKMARK"))
-        cluster_put(&feed->source->cluster, decode(feed, doc));
+        cluster_put(&watch->source->cluster, decode(watch, doc));
     json_decref(event);
     return ok;
 }
 
-static void watch_ended(struct feed *feed)
+static void watch_ended(struct list_watch *watch)
 {
     struct error err;
-    int64_t delay = http_retry_delay(feed->call);
-    long status = feed->call->status;
+    int64_t delay = http_retry_delay(watch->call);
+    long status = watch->call->status;
 
-    if (clock_ticks() - feed->started > LONGEST_BACKOFF_MS)
-        feed->failures = 0;
-    if (http_outcome(feed->call, &err) || delay == 0) {
-        drop_call(feed);
-        back_off(feed, 0);
+    if (clock_ticks() - watch->started > LONGEST_BACKOFF_MS)
+        watch->failures = 0;
+    if (http_outcome(watch->call, &err) || delay == 0) {
+        drop_call(watch);
+        back_off(watch, 0);
     } else if (status == 403 || status == 404 || status == 405) {
         /* Some may list but not watch. */
-        drop_call(feed);
-        feed->state = FEED_IDLE;
-        feed->due = clock_ticks() + RELIST_MS;
+        drop_call(watch);
+        watch->state = WATCH_IDLE;
+        watch->due = clock_ticks() + RELIST_MS;
     } else {
         /* A restarted server may not know our version, so what follows an outage is a list. */
-        give_up(feed, &err, delay);
+        give_up(watch, &err, delay);
     }
 }
 
-static bool step_watch(struct feed *feed)
+static bool step_watch(struct list_watch *watch)
 {
-    struct http_call *call = feed->call;
-    size_t limit = feed->consumed + SLICE_BYTES;
+    struct http_call *call = watch->call;
+    size_t limit = watch->consumed + SLICE_BYTES;
     char *end = NULL;
 
-    while (call->status == 200 && feed->consumed < min_size(limit, call->body.length) &&
-           (end = memchr(call->body.data + feed->consumed, '\n',
-                         call->body.length - feed->consumed))) {
-        const char *line = call->body.data + feed->consumed;
+    while (call->status == 200 && watch->consumed < min_size(limit, call->body.length) &&
+           (end = memchr(call->body.data + watch->consumed, '\n',
+                         call->body.length - watch->consumed))) {
+        const char *line = call->body.data + watch->consumed;
 
         *end = '\0';
-        feed->consumed += (size_t)(end - line) + 1;
-        if (end > line && !apply_event(feed, line, (size_t)(end - line))) {
-            feed_list(feed);
-            back_off(feed, 0);
+        watch->consumed += (size_t)(end - line) + 1;
+        if (end > line && !apply_event(watch, line, (size_t)(end - line))) {
+            list_watch_restart(watch);
+            back_off(watch, 0);
             return false;
         }
     }
-    discard_consumed(feed);
+    discard_consumed(watch);
     if (end)
         return true;
     if (call->done)
-        watch_ended(feed);
+        watch_ended(watch);
     return false;
 }
 
-bool feed_step(struct feed *feed)
+bool list_watch_step(struct list_watch *watch)
 {
-    if (!feed->call && clock_ticks() < feed->due)
+    if (!watch->call && clock_ticks() < watch->due)
         return false;
-    if (feed->state == FEED_IDLE && !feed->follow)
+    if (watch->state == WATCH_IDLE && !watch->follow)
         return false;
-    if (feed->state == FEED_IDLE)
-        feed_list(feed);
-    if (!feed->call) {
-        feed->call = feed->state == FEED_LISTING ? request_page(feed, feed->page_token)
-                                                 : request_watch(feed);
-        feed->started = clock_ticks();
+    if (watch->state == WATCH_IDLE)
+        list_watch_restart(watch);
+    if (!watch->call) {
+        watch->call = watch->state == WATCH_LISTING ? request_page(watch, watch->page_token)
+                                                    : request_watch(watch);
+        watch->started = clock_ticks();
     }
-    return feed->state == FEED_LISTING ? step_list(feed) : step_watch(feed);
+    return watch->state == WATCH_LISTING ? step_list(watch) : step_watch(watch);
 }

@@ -1,22 +1,22 @@
-/* Fills one kind's shelf from a server by paged lists and, if asked, keeps it current by watching.
+/* Fills one kind's store from a server by paged lists and, if asked, keeps it current by watching.
  */
 #pragma once
 
 #include "core/encoding/json_stream.h"
 #include "core/source/live/http.h"
 
-enum feed_state { FEED_IDLE, FEED_LISTING, FEED_WATCHING };
+enum list_watch_state { WATCH_IDLE, WATCH_LISTING, WATCH_OPEN };
 
 /* Set the first group of fields, and zero the rest. */
-struct feed {
+struct list_watch {
     struct source *source;
     struct http *http;
     enum kind_id kind;
     const string_list *fallbacks; /* the namespaces to try if the kind is forbidden cluster-wide */
 
     bool follow;
-    enum feed_state state;
-    struct error trouble; /* why the shelf may be out of date; ERROR_NONE if it is not */
+    enum list_watch_state state;
+    struct error trouble; /* why the store may be out of date; ERROR_NONE if it is not */
 
     struct http_call *call, *next_page;
     size_t consumed; /* bytes of the call's body that have been parsed */
@@ -31,7 +31,7 @@ struct feed {
 };
 
 /* Starts over with a list, dropping whatever is under way. */
-void feed_list(struct feed *feed);
+void list_watch_restart(struct list_watch *watch);
 /* Does a slice of work; true if more could be done at once. */
-bool feed_step(struct feed *feed);
-void feed_release(struct feed *feed);
+bool list_watch_step(struct list_watch *watch);
+void list_watch_release(struct list_watch *watch);

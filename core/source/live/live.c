@@ -10,7 +10,7 @@ struct live {
     struct source source;
     struct poller own_poller; /* unless the options name one */
     struct http http;
-    struct feed feeds[KIND_COUNT];
+    struct list_watch watches[KIND_COUNT];
     string_list fallbacks;
     kind_set followed;
     enum kind_id next_turn;
@@ -57,11 +57,11 @@ static bool is_served(struct live *live, enum kind_id id)
     struct cluster *cluster = &live->source.cluster;
     struct error why;
 
-    cluster->shelves[id].version =
+    cluster->stores[id].version =
         live->discovery ? api_served_version(live->discovery, kind) : kind->versions[0];
-    if (cluster->shelves[id].version)
+    if (cluster->stores[id].version)
         return true;
-    if (cluster->shelves[id].coverage != COVERAGE_NOT_INSTALLED) {
+    if (cluster->stores[id].coverage != COVERAGE_NOT_INSTALLED) {
         error_set(&why, ERROR_NOT_INSTALLED, "", "%s.%s is not installed on this cluster",
                   kind->plural, kind->group);
         cluster_fill(cluster, id, &(struct object_set){ 0 });
@@ -75,8 +75,8 @@ static bool is_core(enum kind_id id)
     return !*kind_get(id)->group;
 }
 
-/* Gives the feeds turns for a few milliseconds; true if any has more to do. */
-static bool step_feeds(struct live *live)
+/* Gives the watches turns for a few milliseconds; true if any has more to do. */
+static bool step_watches(struct live *live)
 {
     int64_t until = clock_ticks() + SLICE_MS;
 
@@ -84,18 +84,19 @@ static bool step_feeds(struct live *live)
          live->next_turn = (live->next_turn + 1) % KIND_COUNT) {
         if (clock_ticks() >= until)
             return true;
-        resting = feed_step(&live->feeds[live->next_turn]) ? 0 : resting + 1;
+        resting = list_watch_step(&live->watches[live->next_turn]) ? 0 : resting + 1;
     }
     return false;
 }
 
-/* The milliseconds until a feed that waits is due, if that is sooner than `limit`. */
+/* The milliseconds until a watch that waits is due, if that is sooner than `limit`. */
 static int next_due(const struct live *live, int limit)
 {
-    for (const struct feed *feed = live->feeds; feed < live->feeds + KIND_COUNT; feed++) {
-        int64_t left = feed->due - clock_ticks();
+    for (const struct list_watch *watch = live->watches; watch < live->watches + KIND_COUNT;
+         watch++) {
+        int64_t left = watch->due - clock_ticks();
 
-        if (!feed->call && (feed->follow || feed->state != FEED_IDLE) && left < limit)
+        if (!watch->call && (watch->follow || watch->state != WATCH_IDLE) && left < limit)
             limit = left < 0 ? 0 : (int)left;
     }
     return limit;
@@ -104,15 +105,15 @@ static int next_due(const struct live *live, int limit)
 static void start_lists(struct live *live, kind_set kinds, bool core)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-        struct feed *feed = &live->feeds[id];
-        bool current = feed->state == FEED_WATCHING || (feed->state == FEED_LISTING && feed->call);
+        struct list_watch *watch = &live->watches[id];
+        bool current = watch->state == WATCH_OPEN || (watch->state == WATCH_LISTING && watch->call);
 
         if (!(kinds & KIND_BIT(id)) || is_core(id) != core || current || !is_served(live, id))
             continue;
-        feed_list(feed);
-        feed->failures = 0;
-        feed->trouble.code = ERROR_NONE;
-        feed_step(feed);
+        list_watch_restart(watch);
+        watch->failures = 0;
+        watch->trouble.code = ERROR_NONE;
+        list_watch_step(watch);
     }
 }
 
@@ -121,17 +122,17 @@ static bool await_lists(struct live *live, kind_set kinds, struct error *err)
     int64_t report_at = 0;
 
     for (bool listing = true; listing;) {
-        bool busy = step_feeds(live);
+        bool busy = step_watches(live);
 
         listing = false;
         for (enum kind_id id = 0; id < KIND_COUNT; id++) {
-            const struct feed *feed = &live->feeds[id];
+            const struct list_watch *watch = &live->watches[id];
 
-            if ((kinds & KIND_BIT(id)) && feed->state == FEED_IDLE && feed->trouble.code) {
-                *err = feed->trouble;
+            if ((kinds & KIND_BIT(id)) && watch->state == WATCH_IDLE && watch->trouble.code) {
+                *err = watch->trouble;
                 return false;
             }
-            listing |= (kinds & KIND_BIT(id)) && feed->state == FEED_LISTING;
+            listing |= (kinds & KIND_BIT(id)) && watch->state == WATCH_LISTING;
         }
         if (listing && !source_may_go_on(&live->source, &report_at, err))
             return false;
@@ -159,7 +160,7 @@ static bool explain_refusals(struct live *live, kind_set kinds, struct error *er
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         if (!(kinds & KIND_BIT(id)) || is_core(id) ||
-            live->source.cluster.shelves[id].cause != ERROR_FORBIDDEN)
+            live->source.cluster.stores[id].cause != ERROR_FORBIDDEN)
             continue;
         if (!discover(live, err))
             return false;
@@ -184,9 +185,9 @@ static bool load(struct source *source, kind_set kinds, struct error *err)
 static void start_following(struct live *live)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if ((live->followed & KIND_BIT(id)) && !live->feeds[id].follow &&
+        if ((live->followed & KIND_BIT(id)) && !live->watches[id].follow &&
             (is_core(id) || live->discovery))
-            live->feeds[id].follow = is_served(live, id);
+            live->watches[id].follow = is_served(live, id);
 }
 
 /* Discovery is repeated now and then, so that an API installed later shows up. */
@@ -222,10 +223,10 @@ static void assess_freshness(struct live *live)
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         if (!(live->followed & KIND_BIT(id)))
             continue;
-        if (source->cluster.shelves[id].coverage == COVERAGE_UNLOADED)
+        if (source->cluster.stores[id].coverage == COVERAGE_UNLOADED)
             source->freshness = FRESHNESS_LOADING;
-        if (live->feeds[id].trouble.code)
-            trouble = &live->feeds[id].trouble;
+        if (live->watches[id].trouble.code)
+            trouble = &live->watches[id].trouble;
     }
     if (trouble && trouble->code) {
         source->freshness = FRESHNESS_STALE;
@@ -253,7 +254,7 @@ static bool advance(struct source *source, int *wait_ms)
     bool backlog;
 
     step_discovery(live);
-    backlog = step_feeds(live);
+    backlog = step_watches(live);
     assess_freshness(live);
     if (generation != source->cluster.generation || freshness != source->freshness)
         *wait_ms = 0;
@@ -284,7 +285,7 @@ static void close_live(struct source *source)
     struct live *live = as_live(source);
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        feed_release(&live->feeds[id]);
+        list_watch_release(&live->watches[id]);
     http_end(live->discovering);
     json_decref(live->discovery);
     http_release(&live->http);
@@ -327,6 +328,6 @@ struct source *live_open(const struct source_options *options, struct error *err
                                                      text_or(config->namespace, "default"))));
     }
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        live->feeds[id] = (struct feed){ source, &live->http, id, &live->fallbacks };
+        live->watches[id] = (struct list_watch){ source, &live->http, id, &live->fallbacks };
     return source;
 }

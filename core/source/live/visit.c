@@ -44,7 +44,7 @@ bool live_visit(struct source *source, const struct manifest_reader *reader, str
     bool ok = true;
 
     for (enum kind_id id = 0; ok && id < KIND_COUNT; id++) {
-        bool partial = source->cluster.shelves[id].coverage == COVERAGE_PARTIAL;
+        bool partial = source->cluster.stores[id].coverage == COVERAGE_PARTIAL;
         struct string_set scopes = { 0 };
 
         cluster_each(object, &source->cluster, id)

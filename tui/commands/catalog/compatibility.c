@@ -46,20 +46,19 @@ static struct profile_column column_of(const struct call *call, struct simulatio
 }
 
 static const char *pairing_why(struct arena *arena, const struct pairing *pairing,
-                               const struct profile_column *column, const struct offering *offering)
+                               const struct profile_column *column, const struct catalog_item *item)
 {
     switch (pairing->state) {
     case PAIRING_ITEM_DISABLED:
-        return arena_printf(arena, "the %s is disabled", offering->type->noun);
+        return arena_printf(arena, "the %s is disabled", item->type->noun);
     case PAIRING_PROFILE_HIDDEN:
-        return arena_printf(arena, "the profile is not visible for %s", offering->type->feature);
+        return arena_printf(arena, "the profile is not visible for %s", item->type->feature);
     case PAIRING_OTHER_NAMESPACES:
         return "they belong to different projects";
     case PAIRING_PROFILE_DISABLED:
         return "the profile is disabled";
     case PAIRING_ITEM_BLOCKED:
-        return arena_printf(arena, "the %s cannot be picked: %s", offering->type->noun,
-                            offering->obstacle);
+        return arena_printf(arena, "the %s cannot be picked: %s", item->type->noun, item->obstacle);
     case PAIRING_NODES_UNKNOWN:
         return "nodes or pods could not be read";
     case PAIRING_QUEUE_UNKNOWN:
@@ -79,10 +78,10 @@ static const struct column pair_columns[] = {
 
 static struct pairing add_pair_row(const struct call *call, struct table *table,
                                    const struct profile_column *column,
-                                   const struct offering *offering)
+                                   const struct catalog_item *item)
 {
-    struct pairing pairing = pairing_with(call->cluster, column->alone, offering);
-    const char *why = pairing_why(call->arena, &pairing, column, offering);
+    struct pairing pairing = pairing_with(call->cluster, column->alone, item);
+    const char *why = pairing_why(call->arena, &pairing, column, item);
     bool unknown = pairing.state == PAIRING_NODES_UNKNOWN || pairing.state == PAIRING_QUEUE_UNKNOWN;
     struct target id = pairing.profile->object->id;
 
@@ -104,31 +103,29 @@ static json_t *pairs_json(const struct cell *cell)
 }
 
 static void add_row(const struct call *call, struct table *table, const profile_list *all,
-                    const profile_columns *profiles, const struct offering *offering)
+                    const profile_columns *profiles, const struct catalog_item *item)
 {
     struct findings findings = { .arena = call->arena };
     struct table *pairs = arena_new(call->arena, struct table);
     struct row *row;
 
     *pairs = (struct table){ call->arena, pair_columns };
-    examine_offering(call->cluster, all, offering, &findings);
-    row = table_row(table, offering->object->id);
-    row->operands =
-        strings_of(call->arena, (const char *[]){ offering->type->noun,
-                                                  offering_path(call->arena, offering), NULL });
+    examine_item(call->cluster, all, item, &findings);
+    row = table_row(table, item->object->id);
+    row->operands = strings_of(
+        call->arena, (const char *[]){ item->type->noun, catalog_path(call->arena, item), NULL });
     row->fault = findings.list.count > 0;
     row->fix = row->fault ? findings.list.items->fix : NULL;
-    table_text(table, ROLE_TEXT, "%s/%s%s", offering->type->noun, offering->name,
-               row->fault ? " !" : "");
+    table_text(table, ROLE_TEXT, "%s/%s%s", item->type->noun, item->name, row->fault ? " !" : "");
     vec_each(profile, profiles) {
-        struct pairing pairing = add_pair_row(call, pairs, profile, offering);
+        struct pairing pairing = add_pair_row(call, pairs, profile, item);
 
         table_text(table, looks[pairing.state].role, "%s%s", looks[pairing.state].mark,
                    pairing.recommended ? " tag" : "");
     }
-    table_text(table, ROLE_TEXT, "%s", offering->type->noun);
-    table_text(table, ROLE_TEXT, "%s", offering->name);
-    table_optional(table, ROLE_TEXT, offering->object->id.namespace);
+    table_text(table, ROLE_TEXT, "%s", item->type->noun);
+    table_text(table, ROLE_TEXT, "%s", item->name);
+    table_optional(table, ROLE_TEXT, item->object->id.namespace);
     table_deferred(table, pairs_json, pairs);
     table_findings(table, &findings);
 }
@@ -136,7 +133,7 @@ static void add_row(const struct call *call, struct table *table, const profile_
 static bool show_matrix(const struct call *call, const profile_list *all,
                         const profile_columns *profiles, struct report *report, struct error *err)
 {
-    static const struct offering_type *const types[] = { &image_type, &runtime_type };
+    static const struct catalog_type *const types[] = { &image_type, &runtime_type };
     static const char *const keys[] = { "type", "name", "namespace", "profiles", "findings" };
     struct column *columns =
         arena_alloc(call->arena, profiles->count + COUNT_OF(keys) + 2, sizeof(*columns));
@@ -151,15 +148,15 @@ static bool show_matrix(const struct call *call, const profile_list *all,
         columns[profiles->count + 1 + i].key = keys[i];
     report_table(report, columns, "There are no images or runtimes.");
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        offering_list offerings = types[i]->list(call->arena, call->cluster);
+        catalog_list items = types[i]->list(call->arena, call->cluster);
 
         if (only && !streq(only, types[i]->noun))
             continue;
         kinds |= types[i]->kinds(call->cluster);
-        vec_each(offering, &offerings)
+        vec_each(item, &items)
             if (!call->namespace ||
-                dashboard_offers_in(call->cluster, offering->object->id.namespace, call->namespace))
-                add_row(call, &report->table, all, profiles, offering);
+                dashboard_offers_in(call->cluster, item->object->id.namespace, call->namespace))
+                add_row(call, &report->table, all, profiles, item);
     }
     page_line(&report->page, ROLE_MUTED,
               "✓ starts now  ✗ cannot  - not offered  tag: shown as compatible  ! see detail");
@@ -171,17 +168,17 @@ static bool show_one(const struct call *call, const profile_list *all,
                      const profile_columns *profiles, struct report *report, struct error *err)
 {
 
-    const struct offering *offering = find_offering(
+    const struct catalog_item *item = find_item(
         call, streq(values_text(&call->values, "of"), "image") ? &image_type : &runtime_type,
         values_text(&call->values, "name"), err);
     struct table *table = report_table(report, pair_columns, "There are no profiles.");
     struct findings findings = { .arena = call->arena };
 
-    if (!offering)
+    if (!item)
         return false;
     vec_each(profile, profiles)
-        add_pair_row(call, table, profile, offering);
-    examine_offering(call->cluster, all, offering, &findings);
+        add_pair_row(call, table, profile, item);
+    examine_item(call->cluster, all, item, &findings);
     describe_findings(report, &findings);
     return true;
 }
@@ -202,7 +199,7 @@ static bool show_compatibility(const struct call *call, struct report *report, s
                                               : show_matrix(call, &all, &profiles, report, err);
 }
 
-static string_list suggest_offerings(const struct call *call)
+static string_list suggest_catalog(const struct call *call)
 {
     return (streq(values_text(&call->values, "of"), "image") ? suggest_images : suggest_runtimes)(
         call->arena, call->cluster);
@@ -211,6 +208,6 @@ static string_list suggest_offerings(const struct call *call)
 const struct command compatibility_commands[] = {
     { "compatibility", "Show which profiles suit which images and runtimes, and can start now",
       compatibility_form, KINDS_SETTINGS_IMPACT | KINDS_SUBMISSION, show_compatibility,
-      .suggest = suggest_offerings },
+      .suggest = suggest_catalog },
     { 0 },
 };

@@ -3,7 +3,7 @@
 #include "forms/catalog_forms.h"
 #include "tui/commands/catalog/catalog.h"
 
-static void add_cells(struct table *table, const struct offering *image, moment now)
+static void add_cells(struct table *table, const struct catalog_item *image, timestamp_ms now)
 {
     string_list tags = { 0 };
 
@@ -23,7 +23,7 @@ static json_t *contents_json(struct arena *arena, const json_t *tag, const char 
     return json_is_array(contents) ? json_incref(contents) : json_array();
 }
 
-static void add_json_cells(struct table *table, const struct offering *image)
+static void add_json_cells(struct table *table, const struct catalog_item *image)
 {
     struct arena *arena = table->arena;
     const json_t *doc = image->object->doc;
@@ -50,7 +50,7 @@ static void describe_contents(struct page *page, const char *label, const json_t
         page_field(page, label, "%s", strings_join(page->arena, &contents, ", "));
 }
 
-static void describe(struct page *page, const struct offering *image)
+static void describe(struct page *page, const struct catalog_item *image)
 {
     const json_t *doc = image->object->doc;
 
@@ -68,19 +68,19 @@ static void describe(struct page *page, const struct offering *image)
 }
 
 static const struct column columns[] = {
-    OFFERING_FIRST_COLUMNS,
+    CATALOG_FIRST_COLUMNS,
     { "TAGS", NULL, COLUMN_WIDE },
     { "PROVIDER", "provider", COLUMN_WIDE },
     { "IMPORTED", NULL, COLUMN_NUMBER | COLUMN_WIDE },
     { "DESCRIPTION", NULL, COLUMN_WIDE },
-    OFFERING_LAST_COLUMNS,
+    CATALOG_LAST_COLUMNS,
     { NULL, "description" },
     { NULL, "importError" },
     { NULL, "tags" },
     { 0 },
 };
 
-const struct offering_display image_display = {
+const struct catalog_display image_display = {
     columns, "There are no notebook images. `image import` adds one.", add_cells, add_json_cells,
     describe
 };
@@ -88,7 +88,7 @@ const struct offering_display image_display = {
 static bool set_display_name(const struct call *call, json_t *doc, const char *name,
                              struct error *err)
 {
-    offering_list images = image_type.list(call->arena, call->cluster);
+    catalog_list images = image_type.list(call->arena, call->cluster);
     struct target self = target_of_doc(doc);
 
     if (!*name)
@@ -156,16 +156,16 @@ static bool import_image(const struct call *call, struct plan *plan, struct erro
     return fill_image(call, doc, err) && plan_create(plan, doc, err);
 }
 
-static const struct offering *editable_image(const struct call *call, struct error *err)
+static const struct catalog_item *editable_image(const struct call *call, struct error *err)
 {
-    const struct offering *image = named_offering(call, err);
+    const struct catalog_item *image = named_item(call, err);
 
     return image && require_editable(call, image, err) ? image : NULL;
 }
 
 static bool edit_image(const struct call *call, struct plan *plan, struct error *err)
 {
-    const struct offering *image = editable_image(call, err);
+    const struct catalog_item *image = editable_image(call, err);
     json_t *doc = image ? plan_edit(plan, image->object->id, err) : NULL;
 
     return doc && fill_image(call, doc, err) && plan_put(plan, doc, err);
@@ -182,7 +182,7 @@ static void offer_contents(struct call *call, const json_t *doc, const char *fie
 
 static bool prefill_image(struct call *call, struct error *err)
 {
-    const struct offering *image = editable_image(call, err);
+    const struct catalog_item *image = editable_image(call, err);
 
     if (!image)
         return false;
@@ -193,8 +193,8 @@ static bool prefill_image(struct call *call, struct error *err)
     return prefill_recommendation(call, err);
 }
 
-static bool switch_image(const struct call *call, struct plan *plan, const struct offering *image,
-                         struct error *err)
+static bool switch_image(const struct call *call, struct plan *plan,
+                         const struct catalog_item *image, struct error *err)
 {
     bool enabled = call_enables(call, image->enabled);
     const char *failure = image_import_error(image->object->doc);
@@ -214,39 +214,39 @@ static bool switch_image(const struct call *call, struct plan *plan, const struc
 
 static bool switch_images(const struct call *call, struct plan *plan, struct error *err)
 {
-    return each_offering(call, plan, switch_image, err);
+    return each_item(call, plan, switch_image, err);
 }
 
-static bool delete_image(const struct call *call, struct plan *plan, const struct offering *image,
-                         struct error *err)
+static bool delete_image(const struct call *call, struct plan *plan,
+                         const struct catalog_item *image, struct error *err)
 {
     return require_deletable(call, image, err) && plan_delete(plan, image->object->id, err);
 }
 
 static bool delete_images(const struct call *call, struct plan *plan, struct error *err)
 {
-    return each_offering(call, plan, delete_image, err);
+    return each_item(call, plan, delete_image, err);
 }
 
 static bool repair_image(const struct call *call, struct plan *plan, struct error *err)
 {
-    const struct offering *image = named_offering(call, err);
+    const struct catalog_item *image = named_item(call, err);
     json_t *doc = image ? plan_edit(plan, image->object->id, err) : NULL;
 
     image_repair(call->arena, doc);
     return doc && plan_put(plan, doc, err);
 }
 
-#define NEEDS (KINDS_OFFERING_IMPACT | KINDS_IMAGE)
+#define NEEDS (KINDS_CATALOG_IMPACT | KINDS_IMAGE)
 
 const struct command image_commands[] = {
     { "image list", "List notebook images, with their recommendations and users", NULL,
-      KINDS_OFFERING_STANDING | KINDS_IMAGE, list_offerings, .names_need = KINDS_IMAGE,
+      KINDS_CATALOG_STATUS | KINDS_IMAGE, list_catalog, .names_need = KINDS_IMAGE,
       .catalog = &image_type },
     { "image show", "Show an image with its tags, software and packages", image_form,
-      KINDS_OFFERING_STANDING | KINDS_IMAGE, show_offering, .catalog = &image_type },
+      KINDS_CATALOG_STATUS | KINDS_IMAGE, show_item, .catalog = &image_type },
     { "image export", "Print images as clean manifests", image_export_form, KINDS_IMAGE,
-      export_offerings, .catalog = &image_type },
+      export_catalog, .catalog = &image_type },
     { "image import", "Offer a container image for workbenches", image_import_form, NEEDS,
       .change = import_image, .catalog = &image_type },
     { "image edit", "Change the given fields of a custom image", image_edit_form, NEEDS,

@@ -13,7 +13,7 @@ static const char *words_text(struct arena *arena, const json_t *doc, const char
     return strings_join(arena, &words, ",");
 }
 
-static void add_cells(struct table *table, const struct offering *runtime, moment now)
+static void add_cells(struct table *table, const struct catalog_item *runtime, timestamp_ms now)
 {
     const json_t *doc = runtime->object->doc;
     string_list platforms = annotation_words(table->arena, doc, RUNTIME_PLATFORMS);
@@ -34,7 +34,7 @@ static string_list fields_of(struct arena *arena, const json_t *doc, const char 
     return values;
 }
 
-static void add_json_cells(struct table *table, const struct offering *runtime)
+static void add_json_cells(struct table *table, const struct catalog_item *runtime)
 {
     const json_t *doc = runtime->object->doc;
     string_list types = annotation_words(table->arena, doc, RUNTIME_MODEL_TYPES);
@@ -45,7 +45,7 @@ static void add_json_cells(struct table *table, const struct offering *runtime)
     table_list(table, ROLE_TEXT, &formats, ",");
 }
 
-static void describe(struct page *page, const struct offering *runtime)
+static void describe(struct page *page, const struct catalog_item *runtime)
 {
     struct arena *arena = page->arena;
     const json_t *doc = runtime->object->doc;
@@ -68,18 +68,18 @@ static void describe(struct page *page, const struct offering *runtime)
 }
 
 static const struct column columns[] = {
-    OFFERING_FIRST_COLUMNS,
+    CATALOG_FIRST_COLUMNS,
     { "PLATFORMS", "platforms", COLUMN_WIDE },
     { "PROTOCOL", "protocol", COLUMN_WIDE },
     { "VERSION", "version", COLUMN_WIDE },
-    OFFERING_LAST_COLUMNS,
+    CATALOG_LAST_COLUMNS,
     { NULL, "template" },
     { NULL, "modelTypes" },
     { NULL, "formats" },
     { 0 },
 };
 
-const struct offering_display runtime_display = {
+const struct catalog_display runtime_display = {
     columns, "There are no serving runtimes. `runtime add` adds one.", add_cells, add_json_cells,
     describe
 };
@@ -87,7 +87,7 @@ const struct offering_display runtime_display = {
 /* In the dashboard's order. */
 static string_list runtime_names(const struct call *call)
 {
-    offering_list runtimes = runtime_type.list(call->arena, call->cluster);
+    catalog_list runtimes = runtime_type.list(call->arena, call->cluster);
     string_list names = { 0 };
 
     vec_each(runtime, &runtimes)
@@ -115,7 +115,7 @@ static bool list_as_disabled(const struct call *call, struct plan *plan, const c
 }
 
 static bool switch_runtime(const struct call *call, struct plan *plan,
-                           const struct offering *runtime, struct error *err)
+                           const struct catalog_item *runtime, struct error *err)
 {
     bool enabled = call_enables(call, runtime->enabled);
     const char *name = arena_strdup(call->arena, runtime->name);
@@ -143,11 +143,11 @@ static bool switch_runtime(const struct call *call, struct plan *plan,
 
 static bool switch_runtimes(const struct call *call, struct plan *plan, struct error *err)
 {
-    return each_offering(call, plan, switch_runtime, err);
+    return each_item(call, plan, switch_runtime, err);
 }
 
 static bool delete_runtime(const struct call *call, struct plan *plan,
-                           const struct offering *runtime, struct error *err)
+                           const struct catalog_item *runtime, struct error *err)
 {
     const char *name = arena_strdup(call->arena, runtime->name);
     string_list left;
@@ -161,12 +161,12 @@ static bool delete_runtime(const struct call *call, struct plan *plan,
 
 static bool delete_runtimes(const struct call *call, struct plan *plan, struct error *err)
 {
-    return each_offering(call, plan, delete_runtime, err);
+    return each_item(call, plan, delete_runtime, err);
 }
 
 static bool move_runtime(const struct call *call, struct plan *plan, struct error *err)
 {
-    const struct offering *runtime = named_offering(call, err);
+    const struct catalog_item *runtime = named_item(call, err);
     string_list names = runtime_names(call);
 
     if (runtime && !runtime_is_template(runtime->object->doc))
@@ -176,16 +176,16 @@ static bool move_runtime(const struct call *call, struct plan *plan, struct erro
     return runtime && move_in_dashboard_list(call, plan, RUNTIME_ORDER, &names, runtime->name, err);
 }
 
-#define NEEDS (KINDS_OFFERING_IMPACT | KINDS_RUNTIME)
+#define NEEDS (KINDS_CATALOG_IMPACT | KINDS_RUNTIME)
 
 const struct command runtime_commands[] = {
     { "runtime list", "List serving runtimes, with their recommendations and users", NULL,
-      KINDS_OFFERING_STANDING | KINDS_RUNTIME, list_offerings,
+      KINDS_CATALOG_STATUS | KINDS_RUNTIME, list_catalog,
       .names_need = KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS, .catalog = &runtime_type },
     { "runtime show", "Show a runtime and what uses it", runtime_form,
-      KINDS_OFFERING_STANDING | KINDS_RUNTIME, show_offering, .catalog = &runtime_type },
+      KINDS_CATALOG_STATUS | KINDS_RUNTIME, show_item, .catalog = &runtime_type },
     { "runtime export", "Print runtimes as clean manifests", runtime_export_form,
-      KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS, export_offerings, .catalog = &runtime_type },
+      KINDS_RUNTIME | KINDS_DASHBOARD_SETTINGS, export_catalog, .catalog = &runtime_type },
     { "runtime add", "Offer a ServingRuntime for model serving", runtime_add_form, NEEDS,
       .change = add_runtime, .prefill = prefill_new_runtime, .catalog = &runtime_type },
     { "runtime edit", "Change a custom runtime", runtime_edit_form, NEEDS, .change = edit_runtime,

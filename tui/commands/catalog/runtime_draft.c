@@ -131,7 +131,7 @@ static void inherit_choices(json_t *doc, const json_t *from)
 
 static bool name_is_free(const struct call *call, const json_t *doc, struct error *err)
 {
-    offering_list runtimes = runtime_type.list(call->arena, call->cluster);
+    catalog_list runtimes = runtime_type.list(call->arena, call->cluster);
 
     vec_each(other, &runtimes) {
         if (streq(other->name, runtime_name(doc)) &&
@@ -190,7 +190,7 @@ bool add_runtime(const struct call *call, struct plan *plan, struct error *err)
     return read_draft(call, NULL, &draft, err) && create(call, plan, &draft, NULL, err);
 }
 
-static json_t *copy_of(struct arena *arena, const struct offering *runtime)
+static json_t *copy_of(struct arena *arena, const struct catalog_item *runtime)
 {
     static const char *const tied_to_original[] = {
         LABEL("opendatahub.io/ootb"), LABEL("platform.opendatahub.io/part-of"),
@@ -208,7 +208,7 @@ static json_t *copy_of(struct arena *arena, const struct offering *runtime)
 
 bool duplicate_runtime(const struct call *call, struct plan *plan, struct error *err)
 {
-    const struct offering *runtime = named_offering(call, err);
+    const struct catalog_item *runtime = named_item(call, err);
     struct draft draft = { 0 };
 
     return runtime && read_draft(call, copy_of(call->arena, runtime), &draft, err) &&
@@ -235,7 +235,7 @@ static void replace_part(struct arena *arena, json_t *doc, const json_t *old, js
 bool edit_runtime(const struct call *call, struct plan *plan, struct error *err)
 {
     static const char *const identity[] = { "apiVersion", "kind", "metadata.name" };
-    const struct offering *runtime = named_offering(call, err);
+    const struct catalog_item *runtime = named_item(call, err);
     json_t *doc = runtime && require_editable(call, runtime, err)
                       ? plan_edit(plan, runtime->object->id, err)
                       : NULL;
@@ -294,7 +294,7 @@ static void offer(struct call *call, const json_t *doc, const json_t *inner)
 
 bool prefill_runtime(struct call *call, struct error *err)
 {
-    const struct offering *runtime = named_offering(call, err);
+    const struct catalog_item *runtime = named_item(call, err);
 
     if (!runtime || !require_editable(call, runtime, err))
         return false;
@@ -304,7 +304,7 @@ bool prefill_runtime(struct call *call, struct error *err)
 
 bool prefill_runtime_copy(struct call *call, struct error *err)
 {
-    const struct offering *runtime = named_offering(call, err);
+    const struct catalog_item *runtime = named_item(call, err);
 
     if (runtime)
         offer(call, runtime->object->doc, copy_of(call->arena, runtime));

@@ -23,9 +23,9 @@ static const struct column columns[] = {
     { 0 },
 };
 
-static const char *time_text(struct arena *arena, moment when)
+static const char *time_text(struct arena *arena, timestamp_ms when)
 {
-    const char *text = moment_format(arena, when);
+    const char *text = timestamp_format(arena, when);
 
     return when ? arena_printf(arena, "%.10s %.5s", text, text + strlen("2025-01-29T")) : "?";
 }
@@ -110,7 +110,7 @@ static bool undo(const struct call *call, struct plan *plan, struct error *err)
 
     /* A server that cannot be reached is the better explanation. */
     if (!entry && err->code == ERROR_NOT_FOUND &&
-        call->cluster->shelves[KIND_NODE].cause == ERROR_CONNECTION)
+        call->cluster->stores[KIND_NODE].cause == ERROR_CONNECTION)
         cluster_require(call->cluster, KIND_BIT(KIND_NODE), err);
     if (entry)
         plan->command = arena_printf(call->arena, "undo %s", entry->id);

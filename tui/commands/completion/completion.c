@@ -13,8 +13,8 @@
 #include "tui/cli/operand.h"
 #include "tui/cli/session.h"
 
-enum directive { DIRECTIVE_FILES = 0, DIRECTIVE_NO_SPACE = 2, DIRECTIVE_NO_FILES = 4 };
-enum { PATIENCE_MS = 2000 };
+enum shell_directive { DIRECTIVE_FILES = 0, DIRECTIVE_NO_SPACE = 2, DIRECTIVE_NO_FILES = 4 };
+enum { GRACE_MS = 2000 };
 
 extern const struct embedded_file shell_files[];
 
@@ -95,7 +95,7 @@ static const char *for_bash(const struct question *question, const char *word)
 }
 
 /* NULL if the word is not fit to offer. */
-static const char *offer_line(const struct question *question, const struct offer *offer)
+static const char *offer_line(const struct question *question, const struct completion *offer)
 {
     struct arena *arena = question->cursor.call.arena;
     struct buf clean = { 0 };
@@ -113,7 +113,7 @@ static const char *offer_line(const struct question *question, const struct offe
 static const char *answer(const struct question *question)
 {
     const struct cursor *cursor = &question->cursor;
-    offer_list offers = cursor_offers(cursor, true);
+    completion_list offers = cursor_completions(cursor, true);
     int directives = DIRECTIVE_NO_FILES;
     struct buf text = { 0 };
 
@@ -168,7 +168,7 @@ static bool complete(const struct call *call, struct report *report, struct erro
         session_source_options(&question.cursor.call, &question.options, err))
         report->verbatim =
             detached_text(call->arena, answer_from_source, &question,
-                          question.options.timeout_ms ? question.options.timeout_ms : PATIENCE_MS);
+                          question.options.timeout_ms ? question.options.timeout_ms : GRACE_MS);
     report->verbatim = report->verbatim ? report->verbatim : answer(&question);
     return true;
 }

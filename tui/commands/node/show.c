@@ -34,20 +34,20 @@ static const char *node_state(const struct node *node)
 
 static json_t *accelerators_json(const struct cell *cell)
 {
-    const stock_list *stocks = cell->value;
+    const node_devices_list *device_list = cell->value;
     json_t *json = json_object();
 
-    vec_each(stock, stocks)
-        json_object_set_new(json, stock->identifier,
-                            json_pack("{sI so so}", "allocatable", (json_int_t)stock->allocatable,
-                                      "used", known_or_null(stock->used), "free",
-                                      known_or_null(stock->free)));
+    vec_each(devices, device_list)
+        json_object_set_new(json, devices->identifier,
+                            json_pack("{sI so so}", "allocatable", (json_int_t)devices->allocatable,
+                                      "used", known_or_null(devices->used), "free",
+                                      known_or_null(devices->free)));
     return json;
 }
 
-static const char *memory_text(struct arena *arena, const struct stock *stock)
+static const char *memory_text(struct arena *arena, const struct node_devices *devices)
 {
-    int64_t bytes = accelerator_memory(arena, stock->node, stock->identifier);
+    int64_t bytes = accelerator_memory(arena, devices->node, devices->identifier);
 
     return bytes < 0 ? "" : quantity_round_bytes(arena, bytes);
 }
@@ -66,58 +66,59 @@ static void add_load(struct table *table, const struct sim_node *host, size_t sl
 }
 
 /* A node with several kinds of accelerator shows their sum; `node show` takes it apart. */
-static void add_stock_cells(struct table *table, const stock_list *stocks)
+static void add_device_cells(struct table *table, const node_devices_list *device_list)
 {
     struct arena *arena = table->arena;
-    struct stock sum = { 0 };
+    struct node_devices sum = { 0 };
 
-    if (stocks->count == 0) {
+    if (device_list->count == 0) {
         for (int i = 0; i < 5; i++)
             table_text(table, ROLE_MUTED, "-");
         return;
     }
-    vec_each(stock, stocks) {
-        sum.allocatable = quantity_add(sum.allocatable, stock->allocatable);
-        sum.used = stock->used < 0 || sum.used < 0 ? -1 : quantity_add(sum.used, stock->used);
-        sum.free = stock->free < 0 || sum.free < 0 ? -1 : quantity_add(sum.free, stock->free);
+    vec_each(devices, device_list) {
+        sum.allocatable = quantity_add(sum.allocatable, devices->allocatable);
+        sum.used = devices->used < 0 || sum.used < 0 ? -1 : quantity_add(sum.used, devices->used);
+        sum.free = devices->free < 0 || sum.free < 0 ? -1 : quantity_add(sum.free, devices->free);
     }
-    table_text(table, ROLE_TEXT, "%s%s", stocks->items->identifier,
-               stocks->count > 1 ? arena_printf(arena, " +%zu", stocks->count - 1) : "");
+    table_text(table, ROLE_TEXT, "%s%s", device_list->items->identifier,
+               device_list->count > 1 ? arena_printf(arena, " +%zu", device_list->count - 1) : "");
     table_meter(table, sum.used, sum.allocatable, 8);
     table_number(table, sum.free);
-    table_text(table, ROLE_MUTED, "%s", text_or(stocks->items->product, "-"));
-    table_text(table, ROLE_MUTED, "%s", text_or(memory_text(arena, stocks->items), "-"));
+    table_text(table, ROLE_MUTED, "%s", text_or(device_list->items->product, "-"));
+    table_text(table, ROLE_MUTED, "%s", text_or(memory_text(arena, device_list->items), "-"));
 }
 
-static void add_row(struct table *table, const struct sim_node *host, stock_list *stocks,
-                    bool pods_known)
+static void add_row(struct table *table, const struct sim_node *host,
+                    node_devices_list *device_list, bool pods_known)
 {
     const struct node *node = host->node;
     string_list taints = taint_texts(table->arena, &node->taints);
-    bool silent = stocks->count > 0 && stocks->items->allocatable == 0 && node_in_service(node);
+    bool silent =
+        device_list->count > 0 && device_list->items->allocatable == 0 && node_in_service(node);
     struct row *row = table_row(table, node->object.id);
 
     row->fault = silent || !node_in_service(node);
     table_text(table, ROLE_TEXT, "%s", node_name(node));
     table_text(table, row->fault ? ROLE_WARNING : ROLE_GOOD, "%s",
                silent ? "no devices" : node_state(node));
-    add_stock_cells(table, stocks);
+    add_device_cells(table, device_list);
     add_load(table, host, SLOT_CPU, pods_known);
     add_load(table, host, SLOT_MEMORY, pods_known);
     table_list(table, ROLE_MUTED, &taints, " ");
-    vec_each(stock, stocks)
-        stock->identifier = arena_strdup(table->arena, stock->identifier);
-    table_deferred(table, accelerators_json, stocks);
+    vec_each(devices, device_list)
+        devices->identifier = arena_strdup(table->arena, devices->identifier);
+    table_deferred(table, accelerators_json, device_list);
     table_flag(table, !node->not_ready);
     table_flag(table, node->cordoned);
-    table_optional(table, ROLE_TEXT, stocks->count ? stocks->items->product : NULL);
+    table_optional(table, ROLE_TEXT, device_list->count ? device_list->items->product : NULL);
 }
 
 bool list_nodes(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, columns, "There are no nodes.");
     const struct sim *sim = sim_new(call->arena, call->cluster);
-    stock_list *by_node =
+    node_devices_list *by_node =
         inventory_by_node(call->arena, call->cluster, cluster_span(call->cluster, KIND_NODE));
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
 
@@ -138,21 +139,21 @@ static void put_meter(struct page *page, const char *resource, int64_t used, int
              amount_round(arena, resource, all));
 }
 
-static void show_resources(struct page *page, const struct sim_node *host, const stock_list *stocks,
-                           bool known)
+static void show_resources(struct page *page, const struct sim_node *host,
+                           const node_devices_list *device_list, bool known)
 {
     struct arena *arena = page->arena;
     size_t width = strlen("memory");
 
-    vec_each(stock, stocks)
-        width = max_size(width, strlen(stock->identifier));
-    vec_each(stock, stocks) {
-        const char *traits[] = { stock->product, memory_text(arena, stock),
-                                 stock->dynamic
-                                     ? "DRA"
-                                     : accelerator_sharing(arena, host->node, stock->identifier) };
+    vec_each(devices, device_list)
+        width = max_size(width, strlen(devices->identifier));
+    vec_each(devices, device_list) {
+        const char *traits[] = {
+            devices->product, memory_text(arena, devices),
+            devices->dynamic ? "DRA" : accelerator_sharing(arena, host->node, devices->identifier)
+        };
 
-        put_meter(page, stock->identifier, stock->used, stock->allocatable, (int)width);
+        put_meter(page, devices->identifier, devices->used, devices->allocatable, (int)width);
         for (size_t i = 0; i < COUNT_OF(traits); i++)
             if (text_or(traits[i], NULL))
                 page_put(page, ROLE_MUTED, "  %s", traits[i]);
@@ -190,7 +191,7 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     struct page *page = &report->page;
     const struct sim_node *host;
     struct table row = { call->arena, columns };
-    stock_list *stocks;
+    node_devices_list *device_list;
     const struct sim *sim;
     string_list taints;
 
@@ -198,11 +199,11 @@ bool show_node(const struct call *call, struct report *report, struct error *err
         return false;
     sim = sim_of_node(call->arena, call->cluster, object);
     host = sim->nodes.items;
-    stocks = inventory_by_node(call->arena, call->cluster, (struct object_span){ &object, 1 });
+    device_list = inventory_by_node(call->arena, call->cluster, (struct object_span){ &object, 1 });
     taints = taint_texts(call->arena, &host->node->taints);
-    add_row(&row, host, stocks, known);
+    add_row(&row, host, device_list, known);
     report_row(report, &row);
-    show_resources(page, host, stocks, known);
+    show_resources(page, host, device_list, known);
     show_holders(report, host);
     if (!known)
         doc_set(report->json, "holders", json_null());

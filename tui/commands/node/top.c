@@ -3,18 +3,18 @@
 #include "core/sim/devices/inventory.h"
 #include "tui/cli/command.h"
 
-static void add_supply(struct table *table, const struct supply *supply)
+static void add_totals(struct table *table, const struct device_totals *totals)
 {
     table_row(table, (struct target){ 0 });
-    table_text(table, ROLE_TEXT, "%s", supply->identifier);
-    table_meter(table, supply->used, supply->allocatable, 8);
-    table_number(table, supply->free);
-    table_number(table, supply->largest_block);
-    table_number(table, supply->stranded);
-    table_number(table, supply->out_of_service);
-    table_number(table, supply->pending);
-    table_number(table, supply->nodes);
-    table_number(table, supply->allocatable);
+    table_text(table, ROLE_TEXT, "%s", totals->identifier);
+    table_meter(table, totals->used, totals->allocatable, 8);
+    table_number(table, totals->free);
+    table_number(table, totals->largest_block);
+    table_number(table, totals->stranded);
+    table_number(table, totals->out_of_service);
+    table_number(table, totals->pending);
+    table_number(table, totals->nodes);
+    table_number(table, totals->allocatable);
 }
 
 static json_t *add_teams(const struct call *call, struct page *page)
@@ -27,19 +27,19 @@ static json_t *add_teams(const struct call *call, struct page *page)
         { "PENDING", "pending", COLUMN_NUMBER },
         { 0 },
     };
-    holding_list holdings = inventory_holdings(call->arena, call->cluster);
+    namespace_usage_list usages = inventory_by_namespace(call->arena, call->cluster);
     struct table table = { call->arena, columns };
 
-    vec_each(holding, &holdings) {
-        if (!call_covers(call, holding->namespace))
+    vec_each(usage, &usages) {
+        if (!call_covers(call, usage->namespace))
             continue;
 
         table_row(&table, (struct target){ 0 });
-        table_text(&table, ROLE_TEXT, "%s", holding->namespace);
-        table_text(&table, ROLE_TEXT, "%s", holding->identifier);
-        table_number(&table, holding->used);
-        table_number(&table, holding->pods);
-        table_number(&table, holding->pending);
+        table_text(&table, ROLE_TEXT, "%s", usage->namespace);
+        table_text(&table, ROLE_TEXT, "%s", usage->identifier);
+        table_number(&table, usage->used);
+        table_number(&table, usage->pods);
+        table_number(&table, usage->pending);
     }
     if (table.rows.count > 0)
         page_table(page, &table, false);
@@ -61,20 +61,21 @@ static bool show_top(const struct call *call, struct report *report, struct erro
         { 0 },
     };
     struct table *table = report_table(report, columns, "No node offers an accelerator.");
-    supply_list supplies = inventory_supplies(call->arena, sim_new(call->arena, call->cluster));
+    device_totals_list all_totals =
+        inventory_details(call->arena, sim_new(call->arena, call->cluster));
     json_t *teams = add_teams(call, &report->page);
 
-    vec_each(supply, &supplies) {
-        add_supply(table, supply);
-        if (supply->stranded <= 0)
+    vec_each(totals, &all_totals) {
+        add_totals(table, totals);
+        if (totals->stranded <= 0)
             continue;
         page_gap(&report->page);
         page_line(
             &report->page, ROLE_WARNING,
             "! %lld free %s cannot get the %s cpu and %s memory that a typical pod takes with each",
-            (long long)supply->stranded, supply->identifier,
-            amount_round(call->arena, "cpu", supply->appetite.cpu),
-            amount_round(call->arena, "memory", supply->appetite.memory));
+            (long long)totals->stranded, totals->identifier,
+            amount_round(call->arena, "cpu", totals->median_request.cpu),
+            amount_round(call->arena, "memory", totals->median_request.memory));
     }
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
     report->json = report_json(report);

@@ -44,7 +44,7 @@ json_t *blank_profile(const struct call *call, const char *display_name, const c
                                        "kind", kind_get(codec->kind)->name));
     const char *namespace;
 
-    if (call->cluster->shelves[codec->kind].coverage != COVERAGE_COMPLETE &&
+    if (call->cluster->stores[codec->kind].coverage != COVERAGE_COMPLETE &&
         !cluster_require_any(call->cluster, KIND_BIT(codec->kind), err))
         return NULL;
     if (!set_name(call, doc, display_name, name, err) || !(namespace = call_home(call, err)))
@@ -52,8 +52,8 @@ json_t *blank_profile(const struct call *call, const char *display_name, const c
     doc_set(doc, "metadata.namespace", doc_string(namespace));
     codec->set_enabled(doc, true);
     if (codec->selector_path) {
-        allowance_add(doc, "cpu");
-        allowance_add(doc, "memory");
+        resource_range_add(doc, "cpu");
+        resource_range_add(doc, "memory");
     }
     return doc;
 }
@@ -124,8 +124,8 @@ static bool fill_profile(const struct call *call, json_t *doc, struct error *err
 static const char *identifier_for_image(const struct call *call, bool first_will_do,
                                         struct error *err)
 {
-    const struct offering *image =
-        find_offering(call, &image_type, values_text(&call->values, "for-image"), err);
+    const struct catalog_item *image =
+        find_item(call, &image_type, values_text(&call->values, "for-image"), err);
     const char *given = values_text(&call->values, "identifier");
 
     if (!image)
@@ -181,7 +181,7 @@ bool create_profile(const struct call *call, struct plan *plan, struct error *er
     if (doc && identifier)
         profile_codec_of(kind_of_doc(doc))->set_identifier(doc, identifier);
     return doc && fill_profile(call, doc, err) &&
-           (plan_create(plan, doc, err) || blame_hardware_field(call, doc, err));
+           (plan_create(plan, doc, err) || point_at_hardware_field(call, doc, err));
 }
 
 bool edit_profile(const struct call *call, struct plan *plan, struct error *err)
@@ -189,7 +189,7 @@ bool edit_profile(const struct call *call, struct plan *plan, struct error *err)
     json_t *doc = open_profile(call, plan, values_text(&call->values, "profile"), err);
 
     return doc && fill_profile(call, doc, err) &&
-           (plan_put(plan, doc, err) || blame_hardware_field(call, doc, err));
+           (plan_put(plan, doc, err) || point_at_hardware_field(call, doc, err));
 }
 
 static const char *copy_name(struct arena *arena, const struct profile *profile)
@@ -223,7 +223,7 @@ bool duplicate_profile(const struct call *call, struct plan *plan, struct error 
                             copy_name(call->arena, &profile)),
                     values_text(&call->values, "name"), err) &&
            fill_profile(call, doc, err) &&
-           (plan_create(plan, doc, err) || blame_hardware_field(call, doc, err));
+           (plan_create(plan, doc, err) || point_at_hardware_field(call, doc, err));
 }
 
 static bool offer_profile(struct call *call, bool as_copy, struct error *err)

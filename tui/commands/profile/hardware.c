@@ -11,8 +11,8 @@ static const char *field_of(const json_t *doc, const json_t *entry)
 
     if (streq(identifier, "cpu") || streq(identifier, "memory"))
         return identifier;
-    doc_each(other, doc_at(doc, ALLOWANCES))
-        if (allowance_is_accelerator(other))
+    doc_each(other, doc_at(doc, RESOURCE_RANGES))
+        if (resource_range_is_accelerator(other))
             return other == entry ? "count" : "resource";
     return "resource";
 }
@@ -22,9 +22,9 @@ static bool set_range(const struct call *call, json_t *doc, const char *field,
                       const char *identifier, const char *range, struct error *err)
 {
     if (range && !*range)
-        allowance_remove(doc, identifier);
+        resource_range_remove(doc, identifier);
     return !range || !*range ||
-           allowance_set(call->arena, allowance_add(doc, identifier), range, err) ||
+           resource_range_set(call->arena, resource_range_add(doc, identifier), range, err) ||
            fail_field(err, arena_printf(call->arena, "--%s", field), "%s", err->message);
 }
 
@@ -32,8 +32,8 @@ static bool fill_count(const struct call *call, json_t *doc, struct error *err)
 {
     const char *range = values_text(&call->values, "count");
 
-    doc_each(entry, doc_at(doc, ALLOWANCES))
-        if (allowance_is_accelerator(entry))
+    doc_each(entry, doc_at(doc, RESOURCE_RANGES))
+        if (resource_range_is_accelerator(entry))
             return set_range(call, doc, "count", doc_keep(call->arena, entry, "identifier"), range,
                              err);
     return !range || !*range ||
@@ -118,10 +118,11 @@ bool fill_hardware(const struct call *call, json_t *doc, struct error *err)
             fill_resources(call, doc, err));
 }
 
-bool blame_hardware_field(const struct call *call, const json_t *doc, struct error *err)
+bool point_at_hardware_field(const struct call *call, const json_t *doc, struct error *err)
 {
     const char *path = arena_strndup(call->arena, err->field, strcspn(err->field, "]") + 1);
-    const char *field = starts_with(path, ALLOWANCES "[") ? field_of(doc, doc_at(doc, path)) : NULL;
+    const char *field =
+        starts_with(path, RESOURCE_RANGES "[") ? field_of(doc, doc_at(doc, path)) : NULL;
 
     if (field && streq(field, "count") && !ends_with(err->field, "Count"))
         field = "identifier";
@@ -142,9 +143,9 @@ void offer_hardware(struct call *call, const struct profile *profile)
 
     if (!profile->codec->selector_path)
         return;
-    doc_each(entry, doc_at(doc, ALLOWANCES))
+    doc_each(entry, doc_at(doc, RESOURCE_RANGES))
         if (!streq(field_of(doc, entry), "resource"))
-            call_offer(call, field_of(doc, entry), allowance_text(call->arena, entry));
+            call_offer(call, field_of(doc, entry), resource_range_text(call->arena, entry));
     vec_each(label, &profile->node_selector)
         call_offer(call, "node-selector",
                    arena_printf(call->arena, "%s=%s", label->key, label->value));
@@ -158,9 +159,9 @@ void describe_hardware(struct page *page, const struct profile *profile)
 {
     if (!profile->codec->selector_path)
         return;
-    doc_each(entry, doc_at(profile->object->doc, ALLOWANCES)) {
+    doc_each(entry, doc_at(profile->object->doc, RESOURCE_RANGES)) {
         page_field(page, entry_index == 0 ? "Resources" : "", "%s %s",
-                   doc_text(entry, "identifier"), allowance_text(page->arena, entry));
+                   doc_text(entry, "identifier"), resource_range_text(page->arena, entry));
         page_put(page, ROLE_MUTED, "%s", entry_index == 0 ? "  (minimum:default:maximum)" : "");
     }
     if (profile->node_selector.count > 0)

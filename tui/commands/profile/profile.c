@@ -104,13 +104,13 @@ static bool migrate_profiles(const struct call *call, struct plan *plan, struct 
     return plan_migration(plan, &request, err);
 }
 
-#define KINDS_STANDING (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS)
+#define KINDS_PROFILE_STATUS (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS)
 
 const struct command profile_commands[] = {
     { "profile list", "List profiles, with the nodes and room that each has", profile_list_form,
-      KINDS_STANDING, list_profiles, .names_need = KINDS_PROFILE },
+      KINDS_PROFILE_STATUS, list_profiles, .names_need = KINDS_PROFILE },
     { "profile show", "Show a profile, where it can run and what uses it", profile_form,
-      KINDS_STANDING, show_profile },
+      KINDS_PROFILE_STATUS, show_profile },
     { "profile export", "Print profiles as clean manifests", profile_export_form, KINDS_PROFILE,
       export_profiles },
     { "profile create", "Create a profile", profile_create_form, KINDS_SETTINGS_IMPACT,

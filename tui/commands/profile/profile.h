@@ -23,7 +23,7 @@ string_list foreign_fields(struct arena *arena, const struct profile_codec *code
 /* Writes the given fields that only hardware profiles have; fails if the API lacks one. */
 bool fill_hardware(const struct call *call, json_t *doc, struct error *err);
 /* Points an error about spec.identifiers at the flag that set it, and returns false. */
-bool blame_hardware_field(const struct call *call, const json_t *doc, struct error *err);
+bool point_at_hardware_field(const struct call *call, const json_t *doc, struct error *err);
 void offer_hardware(struct call *call, const struct profile *profile);
 void describe_hardware(struct page *page, const struct profile *profile);
 

@@ -14,40 +14,39 @@
 enum { MOST_NODES_SHOWN = 200 };
 
 /* Counts are -1 where they are unknown. */
-struct standing {
+struct profile_status {
     struct reach reach;
     int64_t eligible, capacity, in_use;
-    consumer_list consumers;
+    profile_user_list users;
     struct findings findings;
 };
 
-static struct standing standing_of(const struct call *call, struct simulation *simulation,
-                                   const struct consumer_index *consumers,
-                                   const struct profile *profile)
+static struct profile_status status_of(const struct call *call, struct simulation *simulation,
+                                       const struct user_index *users,
+                                       const struct profile *profile)
 {
-    struct standing standing = {
+    struct profile_status status = {
         .reach = profile_reach(call->arena, call->cluster, profile),
-        .consumers = indexed_profile_consumers(call->arena, consumers, profile),
+        .users = indexed_profile_users(call->arena, users, profile),
         .findings.arena = call->arena,
     };
 
-    standing.eligible = cluster_knows(call->cluster, KIND_BIT(KIND_NODE))
-                            ? (int64_t)standing.reach.eligible.count
-                            : -1;
-    standing.capacity = *profile->queue ? -1 : whatif_room(simulation, profile, NULL, 0);
+    status.eligible = cluster_knows(call->cluster, KIND_BIT(KIND_NODE))
+                          ? (int64_t)status.reach.eligible.count
+                          : -1;
+    status.capacity = *profile->queue ? -1 : whatif_room(simulation, profile, NULL, 0);
     /* Where its workloads go is up to each project's queue. */
     if (*profile->queue)
-        standing = (struct standing){ .eligible = -1,
-                                      .capacity = -1,
-                                      .consumers = standing.consumers,
-                                      .findings = standing.findings };
-    standing.in_use =
-        cluster_knows(call->cluster, KINDS_CONSUMER) ? (int64_t)standing.consumers.count : -1;
-    examine_profile(call->cluster, profile, &standing.findings);
-    examine_hardware_profile(profile, &standing.findings);
-    examine_drift(profile, &standing.consumers, &standing.findings);
-    findings_sort(&standing.findings);
-    return standing;
+        status = (struct profile_status){
+            .eligible = -1, .capacity = -1, .users = status.users, .findings = status.findings
+        };
+    status.in_use =
+        cluster_knows(call->cluster, KINDS_PROFILE_USER) ? (int64_t)status.users.count : -1;
+    examine_profile(call->cluster, profile, &status.findings);
+    examine_hardware_profile(profile, &status.findings);
+    examine_drift(profile, &status.users, &status.findings);
+    findings_sort(&status.findings);
+    return status;
 }
 
 static const struct column profile_columns[] = {
@@ -75,11 +74,11 @@ static const struct column profile_columns[] = {
 };
 
 static void add_json_cells(struct table *table, const struct profile *profile,
-                           const struct standing *standing)
+                           const struct profile_status *status)
 {
     const json_t *doc = profile->object->doc;
     const json_t *tolerations = profile_stored_tolerations(profile),
-                 *resources = doc_at(doc, ALLOWANCES);
+                 *resources = doc_at(doc, RESOURCE_RANGES);
     json_t *selector = json_object();
 
     vec_each(label, &profile->node_selector)
@@ -88,7 +87,7 @@ static void add_json_cells(struct table *table, const struct profile *profile,
     table_text(table, ROLE_TEXT, "%s", profile->object->id.kind->name);
     table_text(table, ROLE_TEXT, "%s", profile->description);
     table_json(table, tolerations ? json_deep_copy(tolerations) : json_array());
-    table_json(table, users_json(&standing->consumers));
+    table_json(table, users_json(&status->users));
     table_json(table, json_is_array(resources) ? json_deep_copy(resources) : json_array());
     table_json(table, selector);
     table_optional(table, ROLE_TEXT, profile->queue);
@@ -104,7 +103,7 @@ static void add_placement_cell(struct table *table, const struct profile *profil
 }
 
 static void add_row(const struct call *call, struct table *table, const struct profile *profile,
-                    const struct standing *standing, moment now)
+                    const struct profile_status *status, timestamp_ms now)
 {
     struct row *row = table_row(table, profile->object->id);
 
@@ -117,45 +116,45 @@ static void add_row(const struct call *call, struct table *table, const struct p
     table_flag(table, profile->enabled);
     table_show(table, profile->enabled ? ROLE_GOOD : ROLE_MUTED, "%s",
                profile->enabled ? "on" : "off");
-    add_placement_cell(table, profile, standing->eligible);
-    add_placement_cell(table, profile, standing->capacity);
-    table_number(table, standing->in_use);
-    table_age(table, moment_parse(doc_text(profile->object->doc, MODIFIED_DATE)), now);
+    add_placement_cell(table, profile, status->eligible);
+    add_placement_cell(table, profile, status->capacity);
+    table_number(table, status->in_use);
+    table_age(table, timestamp_parse(doc_text(profile->object->doc, MODIFIED_DATE)), now);
     table_text(table, ROLE_MUTED, "%s", profile->codec->api);
-    table_note(table, &standing->findings,
+    table_note(table, &status->findings,
                arena_printf(call->arena, "Profile \"%s\" %s", profile->display_name,
-                            standing->findings.list.count &&
-                                    standing->findings.list.items->cause == CAUSE_UNTOLERATED_TAINT
+                            status->findings.list.count &&
+                                    status->findings.list.items->cause == CAUSE_UNTOLERATED_TAINT
                                 ? "can run on no node: it "
                                 : ""));
-    if (*profile->queue && standing->findings.list.count == 0)
+    if (*profile->queue && status->findings.list.count == 0)
         table_show(table, ROLE_MUTED, "placed by each project's queue %s", profile->queue);
-    add_json_cells(table, profile, standing);
+    add_json_cells(table, profile, status);
 }
 
 bool list_profiles(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, profile_columns,
                                        "There are no profiles. `profile detect` proposes some.");
-    moment now = call_now(call);
+    timestamp_ms now = call_now(call);
     struct simulation *simulation = call_simulation(call);
     profile_list profiles = { 0 };
-    const struct consumer_index *consumers;
+    const struct user_index *users;
 
     if (!chosen_profiles(call, &profiles, err) || !load_links(call, err))
         return false;
-    consumers = consumer_index_new(call->arena, call->cluster);
+    users = user_index_new(call->arena, call->cluster);
     vec_each(profile, &profiles) {
-        struct standing standing = standing_of(call, simulation, consumers, profile);
+        struct profile_status status = status_of(call, simulation, users, profile);
 
-        add_row(call, table, profile, &standing, now);
+        add_row(call, table, profile, &status, now);
     }
-    report_unknown(report, call->cluster, KINDS_PROFILE | KINDS_CAPACITY | KINDS_CONSUMER);
+    report_unknown(report, call->cluster, KINDS_PROFILE | KINDS_CAPACITY | KINDS_PROFILE_USER);
     return true;
 }
 
 static void add_node_row(struct table *table, const struct sim *sim, const struct profile *profile,
-                         const struct standing *standing, const struct reach_node *entry)
+                         const struct profile_status *status, const struct reach_node *entry)
 {
     const struct node *node = entry->node;
     const char *identifier = profile->accelerators.count ? profile->accelerators.items[0] : "pods";
@@ -167,8 +166,8 @@ static void add_node_row(struct table *table, const struct sim *sim, const struc
     table_meter(table, host ? all - sim_free(host, identifier) : -1, all, 8);
     table_text(table, ROLE_MUTED, "%s", accelerator_product(node, identifier));
     if (entry->idle.filter != FILTER_PASSED)
-        table_text(table, ROLE_WARNING, "✗ %s", verdict_why(table->arena, node, &entry->idle));
-    else if (!strings_contain(&standing->reach.eligible, node_name(node)))
+        table_text(table, ROLE_WARNING, "✗ %s", filter_text(table->arena, node, &entry->idle));
+    else if (!strings_contain(&status->reach.eligible, node_name(node)))
         table_text(table, ROLE_WARNING, "! %s",
                    node->cordoned ? "is cordoned" : "is out of service");
     else
@@ -176,16 +175,16 @@ static void add_node_row(struct table *table, const struct sim *sim, const struc
 }
 
 static void describe_nodes(struct page *page, const struct sim *sim, const struct profile *profile,
-                           const struct standing *standing)
+                           const struct profile_status *status)
 {
     static const struct column columns[] = {
         { "NODE" }, { "IN USE" }, { "PRODUCT" }, { "" }, { 0 }
     };
     struct table table = { page->arena, columns };
-    size_t count = standing->reach.offering.count;
+    size_t count = status->reach.with_devices.count;
 
     for (size_t i = 0; i < min_size(count, MOST_NODES_SHOWN); i++)
-        add_node_row(&table, sim, profile, standing, &standing->reach.offering.items[i]);
+        add_node_row(&table, sim, profile, status, &status->reach.with_devices.items[i]);
     page_gap(page);
     if (count > 0)
         page_table(page, &table, true);
@@ -195,7 +194,7 @@ static void describe_nodes(struct page *page, const struct sim *sim, const struc
 }
 
 static void describe_fields(struct page *page, const struct profile *profile,
-                            const struct standing *standing)
+                            const struct profile_status *status)
 {
     struct arena *arena = page->arena;
 
@@ -208,10 +207,10 @@ static void describe_fields(struct page *page, const struct profile *profile,
     page_field(page, "Tolerations", "%s",
                tolerations_text(arena, profile_stored_tolerations(profile)));
     describe_hardware(page, profile);
-    if (standing->capacity >= 0)
+    if (status->capacity >= 0)
         page_field(page, "Room", "%lld more workload%s could start now",
-                   (long long)standing->capacity, plural((size_t)standing->capacity));
-    describe_users(page, &standing->consumers, standing->in_use >= 0);
+                   (long long)status->capacity, plural((size_t)status->capacity));
+    describe_users(page, &status->users, status->in_use >= 0);
     page_field(page, "Object", "%s", target_text(arena, profile->object->id));
 }
 
@@ -220,19 +219,18 @@ bool show_profile(const struct call *call, struct report *report, struct error *
     struct simulation *simulation = call_simulation(call);
     struct table row = { call->arena, profile_columns };
     struct profile profile;
-    struct standing standing;
+    struct profile_status status;
 
     if (!find_profile(call, values_text(&call->values, "profile"), &profile, err) ||
         !load_links(call, err))
         return false;
-    standing =
-        standing_of(call, simulation, consumer_index_new(call->arena, call->cluster), &profile);
-    add_row(call, &row, &profile, &standing, 0);
+    status = status_of(call, simulation, user_index_new(call->arena, call->cluster), &profile);
+    add_row(call, &row, &profile, &status, 0);
     report_row(report, &row);
-    describe_findings(report, &standing.findings);
-    describe_nodes(&report->page, simulation->sim, &profile, &standing);
-    describe_fields(&report->page, &profile, &standing);
-    report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_CONSUMER);
+    describe_findings(report, &status.findings);
+    describe_nodes(&report->page, simulation->sim, &profile, &status);
+    describe_fields(&report->page, &profile, &status);
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_PROFILE_USER);
     return true;
 }
 

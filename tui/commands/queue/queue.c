@@ -183,7 +183,7 @@ static bool create_from(const struct call *call, struct plan *plan, const struct
             return fail_field(err, arena_printf(call->arena, "--%s", value->field->name),
                               "does not apply to a %s", kind->name);
     /* Files do not say which version is served, but their queues show it. */
-    if (!call->cluster->shelves[recipe->kind].version &&
+    if (!call->cluster->stores[recipe->kind].version &&
         cluster_count(call->cluster, KIND_CLUSTER_QUEUE) > 0)
         doc_set(doc, "apiVersion",
                 json_deep_copy(doc_at(cluster_items(call->cluster, KIND_CLUSTER_QUEUE)[0]->doc,

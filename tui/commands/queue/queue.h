@@ -13,7 +13,7 @@ const char *amounts_text(struct arena *arena, const resource_list *amounts, bool
 extern const struct column workload_columns[];
 enum { WORKLOAD_REQUEST_COLUMN = 4 };
 /* Returns what the row says is wrong. */
-struct findings add_workload_row(struct table *table, struct doctor *doctor,
+struct findings add_workload_row(struct table *table, struct diagnoser *diagnoser,
                                  const struct object *workload);
 /* The ClusterQueue that it is admitted by or waits in, or "". */
 const char *workload_cluster_queue(const struct cluster *cluster, const struct object *workload);

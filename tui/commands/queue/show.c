@@ -10,12 +10,12 @@
 enum { METER_WIDTH = 8, MOST_WORKLOADS_SHOWN = 200 };
 
 /* A queue of either kind. Counts are -1 where they are unknown. */
-struct standing {
+struct queue_status {
     struct kueue *kueue;
     const struct object *object;
     const struct quota_node *quota; /* its own, or its ClusterQueue's; NULL if that is missing */
     bool local;
-    share_list used;
+    usage_list used;
     object_list admitted;
     int64_t running, waiting;
     struct findings findings;
@@ -45,70 +45,69 @@ static bool is_in_local_queue(const struct object *workload, const struct object
            streq(as_workload(workload)->local_queue, local->id.name);
 }
 
-static void count_holder(struct standing *standing, const struct holder *holder)
+static void count_admitted(struct queue_status *status, const struct admitted_workload *admitted)
 {
-    vec_push(standing->kueue->arena, &standing->admitted, holder->workload);
-    vec_each(share, &holder->shares)
-        shares_add(standing->kueue->arena, &standing->used, share->pair, share->amount);
+    vec_push(status->kueue->arena, &status->admitted, admitted->workload);
+    vec_each(entry, &admitted->usage)
+        usage_add(status->kueue->arena, &status->used, entry->pair, entry->amount);
 }
 
 /* Those of a stopped or stranded LocalQueue wait too, though they are in no line. */
-static void count_local(struct standing *standing)
+static void count_local(struct queue_status *status)
 {
     struct object_span workloads =
-        cluster_within(standing->kueue->cluster, KIND_WORKLOAD, standing->object->id.namespace);
+        cluster_within(status->kueue->cluster, KIND_WORKLOAD, status->object->id.namespace);
 
     vec_each(workload, &workloads) {
-        const struct holder *holder;
+        const struct admitted_workload *admitted;
 
-        if (!is_in_local_queue(*workload, standing->object))
+        if (!is_in_local_queue(*workload, status->object))
             continue;
         if (as_workload(*workload)->state == WORKLOAD_WAITING)
-            standing->waiting++;
-        else if ((holder = quota_tree_holder(standing->kueue->tree, *workload)))
-            count_holder(standing, holder);
+            status->waiting++;
+        else if ((admitted = quota_tree_admitted(status->kueue->tree, *workload)))
+            count_admitted(status, admitted);
     }
 }
 
-static struct standing standing_of(struct kueue *kueue, const struct object *object)
+static struct queue_status status_of(struct kueue *kueue, const struct object *object)
 {
     bool local = kind_id_of(object->id.kind) == KIND_LOCAL_QUEUE;
     const char *name = local ? doc_text(object->doc, "spec.clusterQueue") : object->id.name;
-    struct standing standing = { kueue, object, quota_tree_queue(kueue->tree, name), local,
-                                 .findings.arena = kueue->arena };
-    enum coverage coverage = kueue->cluster->shelves[KIND_WORKLOAD].coverage;
+    struct queue_status status = { kueue, object, quota_tree_queue(kueue->tree, name), local,
+                                   .findings.arena = kueue->arena };
+    enum coverage coverage = kueue->cluster->stores[KIND_WORKLOAD].coverage;
 
     if (local) {
-        count_local(&standing);
+        count_local(&status);
     } else {
-        vec_each(holder, &standing.quota->holders)
-            count_holder(&standing, *holder);
-        standing.waiting = (int64_t)kueue->pending[standing.quota->position].waiters.count;
+        vec_each(admitted, &status.quota->admitted)
+            count_admitted(&status, *admitted);
+        status.waiting = (int64_t)kueue->pending[status.quota->position].workloads.count;
     }
-    standing.running = (int64_t)standing.admitted.count;
+    status.running = (int64_t)status.admitted.count;
     /* Without its ClusterQueue, what a LocalQueue holds is not in the tree. */
     if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_CLUSTER_QUEUE)))
-        standing.running = -1;
+        status.running = -1;
     if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE)) &&
         !(local && (coverage == COVERAGE_PARTIAL || coverage == COVERAGE_COMPLETE)))
-        standing.waiting = -1;
-    examine_queue(kueue->tree, object, &standing.findings);
-    return standing;
+        status.waiting = -1;
+    examine_queue(kueue->tree, object, &status.findings);
+    return status;
 }
 
-static int64_t used_of(const struct standing *standing, size_t pair)
+static int64_t used_of(const struct queue_status *status, size_t pair)
 {
-    return standing->running < 0 ? -1 : shares_get(&standing->used, pair);
+    return status->running < 0 ? -1 : usage_get(&status->used, pair);
 }
 
-static int64_t borrowed_of(const struct standing *standing, size_t pair)
+static int64_t borrowed_of(const struct queue_status *status, size_t pair)
 {
-    const struct quota *quota = &standing->quota->quotas[pair];
+    const struct quota *quota = &status->quota->quotas[pair];
 
-    if (!cluster_knows(standing->kueue->cluster, KIND_BIT(KIND_WORKLOAD)))
+    if (!cluster_knows(status->kueue->cluster, KIND_BIT(KIND_WORKLOAD)))
         return -1;
-    return standing->quota->parent && quota->used > quota->nominal ? quota->used - quota->nominal
-                                                                   : 0;
+    return status->quota->parent && quota->used > quota->nominal ? quota->used - quota->nominal : 0;
 }
 
 static json_t *amount_json(struct arena *arena, const char *resource, int64_t amount)
@@ -116,14 +115,14 @@ static json_t *amount_json(struct arena *arena, const char *resource, int64_t am
     return amount < 0 ? json_null() : json_string(amount_format(arena, resource, amount));
 }
 
-static json_t *quotas_json(const struct standing *standing)
+static json_t *quotas_json(const struct queue_status *status)
 {
-    const struct quota_tree *tree = standing->kueue->tree;
+    const struct quota_tree *tree = status->kueue->tree;
     struct arena *arena = tree->arena;
     json_t *quotas = json_array();
 
-    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++) {
-        const struct quota *quota = &standing->quota->quotas[pair];
+    for (size_t pair = 0; status->quota && pair < tree->pairs.count; pair++) {
+        const struct quota *quota = &status->quota->quotas[pair];
         const char *resource = tree->pairs.items[pair].resource;
 
         if (quota->defined)
@@ -133,10 +132,10 @@ static json_t *quotas_json(const struct standing *standing)
                           doc_string(tree->pairs.items[pair].flavor), "resource",
                           doc_string(resource), "nominal",
                           amount_json(arena, resource, quota->nominal), "used",
-                          amount_json(arena, resource, used_of(standing, pair)), "borrowed",
-                          amount_json(arena, resource, borrowed_of(standing, pair)),
-                          "borrowingLimit", amount_json(arena, resource, quota->borrowing_limit),
-                          "lendingLimit", amount_json(arena, resource, quota->lending_limit)));
+                          amount_json(arena, resource, used_of(status, pair)), "borrowed",
+                          amount_json(arena, resource, borrowed_of(status, pair)), "borrowingLimit",
+                          amount_json(arena, resource, quota->borrowing_limit), "lendingLimit",
+                          amount_json(arena, resource, quota->lending_limit)));
     }
     return quotas;
 }
@@ -157,13 +156,13 @@ static void add_meter(struct table *table, const char *resource, int64_t used, i
 }
 
 /* The queue's first accelerator, or else its first resource; NULL if it has none. */
-static const char *headline_resource(const struct standing *standing)
+static const char *headline_resource(const struct queue_status *status)
 {
-    const struct quota_tree *tree = standing->kueue->tree;
+    const struct quota_tree *tree = status->kueue->tree;
     const char *found = NULL;
 
-    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++)
-        if (standing->quota->quotas[pair].defined &&
+    for (size_t pair = 0; status->quota && pair < tree->pairs.count; pair++)
+        if (status->quota->quotas[pair].defined &&
             (!found ||
              (!is_accelerator(found) && is_accelerator(tree->pairs.items[pair].resource))))
             found = tree->pairs.items[pair].resource;
@@ -171,56 +170,55 @@ static const char *headline_resource(const struct standing *standing)
 }
 
 /* Summed over the flavors. */
-static void add_headline(struct table *table, const struct standing *standing)
+static void add_headline(struct table *table, const struct queue_status *status)
 {
-    const struct quota_tree *tree = standing->kueue->tree;
-    const char *resource = headline_resource(standing);
+    const struct quota_tree *tree = status->kueue->tree;
+    const char *resource = headline_resource(status);
     int64_t used = 0, nominal = 0, borrowed = 0;
 
     table_text(table, ROLE_TEXT, "%s", text_or(resource, ""));
     for (size_t pair = 0; resource && pair < tree->pairs.count; pair++) {
         if (!streq(tree->pairs.items[pair].resource, resource))
             continue;
-        used = quantity_add(used, used_of(standing, pair));
-        nominal = quantity_add(nominal, standing->quota->quotas[pair].nominal);
-        borrowed = quantity_add(borrowed, borrowed_of(standing, pair));
+        used = quantity_add(used, used_of(status, pair));
+        nominal = quantity_add(nominal, status->quota->quotas[pair].nominal);
+        borrowed = quantity_add(borrowed, borrowed_of(status, pair));
     }
     if (resource)
         add_meter(table, resource, used, nominal);
     else
         table_text(table, ROLE_TEXT, "%s", "");
-    if (resource && !standing->local)
+    if (resource && !status->local)
         add_amount(table, resource, borrowed);
     else
         table_text(table, ROLE_TEXT, "%s", "");
 }
 
-static struct standing add_row(struct table *table, struct kueue *kueue,
-                               const struct object *object)
+static struct queue_status add_row(struct table *table, struct kueue *kueue,
+                                   const struct object *object)
 {
     struct arena *arena = table->arena;
-    struct standing standing = standing_of(kueue, object);
+    struct queue_status status = status_of(kueue, object);
     bool is_default = project_default_queue(kueue->cluster, object->id.namespace) == object;
 
     table_row(table, object->id)->operands.items[0] = typed_operand(arena, object->id);
     table_optional(table, ROLE_TEXT, object->id.name);
-    table_show(table, standing.local ? ROLE_TEXT : ROLE_ACCENT, "%s%s%s",
-               standing.local ? "  " : "", target_path(arena, object->id), is_default ? "*" : "");
+    table_show(table, status.local ? ROLE_TEXT : ROLE_ACCENT, "%s%s%s", status.local ? "  " : "",
+               target_path(arena, object->id), is_default ? "*" : "");
     table_text(table, ROLE_MUTED, "%s", object->id.kind->name);
     table_text(table, ROLE_MUTED, "%s",
-               standing.local ? doc_text(object->doc, "spec.clusterQueue")
-                              : queue_parent(object->doc));
-    add_headline(table, &standing);
-    table_number(table, standing.running);
-    table_number(table, standing.waiting);
-    table_note(table, &standing.findings,
-               arena_printf(arena, "%s ", target_text(arena, object->id)));
+               status.local ? doc_text(object->doc, "spec.clusterQueue")
+                            : queue_parent(object->doc));
+    add_headline(table, &status);
+    table_number(table, status.running);
+    table_number(table, status.waiting);
+    table_note(table, &status.findings, arena_printf(arena, "%s ", target_text(arena, object->id)));
     table_optional(table, ROLE_TEXT, object->id.namespace);
     table_optional(table, ROLE_TEXT, doc_text(object->doc, "spec.clusterQueue"));
     table_optional(table, ROLE_TEXT, queue_parent(object->doc));
     table_flag(table, is_default);
-    table_json(table, quotas_json(&standing));
-    return standing;
+    table_json(table, quotas_json(&status));
+    return status;
 }
 
 /* Each ClusterQueue with the LocalQueues that lead to it, and then those that lead to none. */
@@ -257,7 +255,7 @@ bool list_queues(const struct call *call, struct report *report, struct error *e
     return cluster_require_any(call->cluster, KINDS_QUEUE, err);
 }
 
-static void describe_quotas(struct page *page, const struct standing *standing)
+static void describe_quotas(struct page *page, const struct queue_status *status)
 {
     static const struct column columns[] = { { "FLAVOR" },
                                              { "RESOURCE" },
@@ -266,43 +264,43 @@ static void describe_quotas(struct page *page, const struct standing *standing)
                                              { "FREE", NULL, COLUMN_NUMBER },
                                              { "AT MOST", NULL, COLUMN_NUMBER },
                                              { 0 } };
-    const struct quota_tree *tree = standing->kueue->tree;
+    const struct quota_tree *tree = status->kueue->tree;
     struct table table = { page->arena, columns };
 
-    for (size_t pair = 0; standing->quota && pair < tree->pairs.count; pair++) {
+    for (size_t pair = 0; status->quota && pair < tree->pairs.count; pair++) {
         const char *resource = tree->pairs.items[pair].resource;
 
-        if (!standing->quota->quotas[pair].defined)
+        if (!status->quota->quotas[pair].defined)
             continue;
         table_row(&table, (struct target){ 0 });
         table_text(&table, ROLE_TEXT, "%s", tree->pairs.items[pair].flavor);
         table_text(&table, ROLE_TEXT, "%s", resource);
-        add_meter(&table, resource, used_of(standing, pair), standing->quota->quotas[pair].nominal);
-        add_amount(&table, resource, borrowed_of(standing, pair));
+        add_meter(&table, resource, used_of(status, pair), status->quota->quotas[pair].nominal);
+        add_amount(&table, resource, borrowed_of(status, pair));
         add_amount(&table, resource,
-                   borrowed_of(standing, pair) < 0 ? -1 : quota_available(standing->quota, pair));
-        add_amount(&table, resource, quota_capacity(standing->quota, pair));
+                   borrowed_of(status, pair) < 0 ? -1 : quota_available(status->quota, pair));
+        add_amount(&table, resource, quota_capacity(status->quota, pair));
     }
     if (table.rows.count > 0)
         page_table(page, &table, true);
 }
 
 /* Those that wait come first, in their turn. */
-static void describe_line(struct report *report, struct doctor *doctor,
-                          const struct standing *standing)
+static void describe_line(struct report *report, struct diagnoser *diagnoser,
+                          const struct queue_status *status)
 {
-    struct kueue *kueue = standing->kueue;
+    struct kueue *kueue = status->kueue;
     struct table table = { report->arena, workload_columns };
     json_t *rows;
 
-    if (standing->quota)
-        vec_each(waiter, &kueue->pending[standing->quota->position].waiters)
-            if ((!standing->local || is_in_local_queue((*waiter)->workload, standing->object)) &&
+    if (status->quota)
+        vec_each(pending, &kueue->pending[status->quota->position].workloads)
+            if ((!status->local || is_in_local_queue((*pending)->workload, status->object)) &&
                 table.rows.count < MOST_WORKLOADS_SHOWN)
-                add_workload_row(&table, doctor, (*waiter)->workload);
-    vec_each(workload, &standing->admitted)
+                add_workload_row(&table, diagnoser, (*pending)->workload);
+    vec_each(workload, &status->admitted)
         if (table.rows.count < MOST_WORKLOADS_SHOWN)
-            add_workload_row(&table, doctor, *workload);
+            add_workload_row(&table, diagnoser, *workload);
     doc_set(report->json, "workloads", rows = rows_json(&table));
     page_gap(&report->page);
     vec_each(row, &table.rows) {
@@ -315,36 +313,36 @@ static void describe_line(struct report *report, struct doctor *doctor,
                                              row->cells.items[WORKLOAD_REQUEST_COLUMN].text)));
         report->fix = report->fix ? report->fix : row->fix;
     }
-    if (standing->waiting + standing->running > (int64_t)table.rows.count)
+    if (status->waiting + status->running > (int64_t)table.rows.count)
         page_line(&report->page, ROLE_MUTED, "and %lld more: see `workload list`",
-                  (long long)(standing->waiting + standing->running) - (long long)table.rows.count);
+                  (long long)(status->waiting + status->running) - (long long)table.rows.count);
 }
 
 bool show_queue(const struct call *call, struct report *report, struct error *err)
 {
     const struct object *object = find_queue(call, KINDS_QUEUE, err);
-    struct doctor *doctor = call_doctor(call);
+    struct diagnoser *diagnoser = call_diagnoser(call);
     struct page *page = &report->page;
     struct table row = { call->arena, queue_columns };
-    struct standing standing;
+    struct queue_status status;
 
     if (!object)
         return false;
-    standing = add_row(&row, doctor_kueue(doctor), object);
+    status = add_row(&row, diagnoser_kueue(diagnoser), object);
     report_row(report, &row);
-    describe_findings(report, &standing.findings);
-    describe_quotas(page, &standing);
-    describe_line(report, doctor, &standing);
+    describe_findings(report, &status.findings);
+    describe_quotas(page, &status);
+    describe_line(report, diagnoser, &status);
     page_gap(page);
     page_field(page, "Object", "%s%s", target_text(call->arena, object->id),
                doc_flag(report->json, "default", false) ? ", its project's default" : "");
-    if (standing.quota) {
-        const json_t *spec = doc_at(standing.quota->object->doc, "spec");
+    if (status.quota) {
+        const json_t *spec = doc_at(status.quota->object->doc, "spec");
 
-        page_field(page, "Admission", "by %s, %s, in %s%s", standing.quota->name,
+        page_field(page, "Admission", "by %s, %s, in %s%s", status.quota->name,
                    text_or(doc_text(spec, "queueingStrategy"), "BestEffortFIFO"),
-                   standing.quota->parent ? "cohort " : "no cohort",
-                   queue_parent(standing.quota->object->doc));
+                   status.quota->parent ? "cohort " : "no cohort",
+                   queue_parent(status.quota->object->doc));
         page_field(page, "Preempts", "%s in the queue, %s in the cohort",
                    text_or(doc_text(spec, "preemption.withinClusterQueue"), "Never"),
                    text_or(doc_text(spec, "preemption.reclaimWithinCohort"), "Never"));

@@ -53,7 +53,7 @@ static json_t *requests_json(const struct cell *cell)
     return json;
 }
 
-struct findings add_workload_row(struct table *table, struct doctor *doctor,
+struct findings add_workload_row(struct table *table, struct diagnoser *diagnoser,
                                  const struct object *workload)
 {
     struct arena *arena = table->arena, scratch = { 0 };
@@ -62,15 +62,15 @@ struct findings add_workload_row(struct table *table, struct doctor *doctor,
     enum workload_state state = workload_state(doc);
     struct findings findings = { .arena = arena };
 
-    *total = ticket_total(&scratch, ticket_new(&scratch, doctor->cluster, doc));
+    *total = workload_info_total(&scratch, workload_info_new(&scratch, diagnoser->cluster, doc));
     *total = resources_copy(arena, total);
     arena_release(&scratch);
-    examine_queueing(doctor, workload, &findings);
+    examine_queueing(diagnoser, workload, &findings);
     table_row(table, workload->id);
     table_optional(table, ROLE_TEXT, workload->id.name);
     table_show(table, ROLE_TEXT, "%s", target_path(arena, workload->id));
     table_text(table, ROLE_TEXT, "%s", doc_text(doc, "spec.queueName"));
-    table_optional(table, ROLE_MUTED, workload_cluster_queue(doctor->cluster, workload));
+    table_optional(table, ROLE_MUTED, workload_cluster_queue(diagnoser->cluster, workload));
     table_text(table,
                state == WORKLOAD_ADMITTED   ? ROLE_GOOD
                : state == WORKLOAD_FINISHED ? ROLE_MUTED
@@ -79,7 +79,7 @@ struct findings add_workload_row(struct table *table, struct doctor *doctor,
     table_deferred(table, requests_json, total);
     table_show(table, ROLE_TEXT, "%s", amounts_text(arena, total, true));
     table_signed(table, doc_integer(doc, "spec.priority", 0));
-    table_age(table, workload->created, doctor->now);
+    table_age(table, workload->created, diagnoser->now);
     table_note(table, &findings, arena_printf(arena, "%s ", target_text(arena, workload->id)));
     table_text(table, ROLE_TEXT, "%s", workload->id.namespace);
     table_optional(table, ROLE_TEXT, doc_text(condition_named(doc, "QuotaReserved"), "message"));
@@ -89,29 +89,30 @@ struct findings add_workload_row(struct table *table, struct doctor *doctor,
 bool list_workloads(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, workload_columns, "There are no Workloads.");
-    struct doctor *doctor = call_doctor(call);
+    struct diagnoser *diagnoser = call_diagnoser(call);
     const char *only = values_text(&call->values, "queue");
 
     cluster_each(workload, call->cluster, KIND_WORKLOAD)
         if (call_covers(call, workload->id.namespace) &&
             (!only || streq(only, doc_text(workload->doc, "spec.queueName")) ||
              streq(only, workload_cluster_queue(call->cluster, workload))))
-            add_workload_row(table, doctor, workload);
+            add_workload_row(table, diagnoser, workload);
     report_unknown(report, call->cluster, KINDS_QUOTA);
     return cluster_require_any(call->cluster, KIND_BIT(KIND_WORKLOAD), err);
 }
 
-static void describe_set(struct page *page, const json_t *doc, const struct demand *demand)
+static void describe_set(struct page *page, const json_t *doc,
+                         const struct pod_set_request *request)
 {
     const json_t *assignment =
-        doc_find(doc_at(doc, "status.admission.podSetAssignments"), "name", demand->set.name);
+        doc_find(doc_at(doc, "status.admission.podSetAssignments"), "name", request->set.name);
     label_map flavors = labels_decode(page->arena, doc_at(assignment, "flavors"));
     string_list names = { 0 };
 
     vec_each(flavor, &flavors)
         strings_add_once(page->arena, &names, flavor->value);
-    page_field(page, "Pod set", "%s: %lld x %s", demand->set.name, (long long)demand->set.count,
-               amounts_text(page->arena, &demand->each, false));
+    page_field(page, "Pod set", "%s: %lld x %s", request->set.name, (long long)request->set.count,
+               amounts_text(page->arena, &request->each, false));
     if (names.count > 0)
         page_put(page, ROLE_MUTED, "  in %s", strings_join(page->arena, &names, ", "));
 }
@@ -123,23 +124,23 @@ bool show_workload(const struct call *call, struct report *report, struct error 
         find_named(call, KIND_WORKLOAD, values_text(&call->values, "workload"), err);
     struct table row = { arena, workload_columns };
     struct page *page = &report->page;
-    const struct ticket *ticket;
+    const struct workload_info *info;
     struct findings findings;
 
     if (!workload)
         return false;
-    ticket = ticket_new(arena, call->cluster, workload->doc);
-    findings = add_workload_row(&row, call_doctor(call), workload);
+    info = workload_info_new(arena, call->cluster, workload->doc);
+    findings = add_workload_row(&row, call_diagnoser(call), workload);
     report_row(report, &row);
     describe_findings(report, &findings);
     page_field(page, "State", "%s, priority %lld", doc_text(report->json, "state"),
-               (long long)ticket->priority);
-    page_field(page, "Queue", "%s, of ClusterQueue %s", ticket->queue,
+               (long long)info->priority);
+    page_field(page, "Queue", "%s, of ClusterQueue %s", info->queue,
                text_or(workload_cluster_queue(call->cluster, workload), "?"));
     if (*workload->owner.kind)
         page_field(page, "Job", "%s %s", workload->owner.kind, workload_label(arena, workload));
-    vec_each(demand, &ticket->demands)
-        describe_set(page, workload->doc, demand);
+    vec_each(request, &info->requests)
+        describe_set(page, workload->doc, request);
     doc_each(condition, doc_at(workload->doc, "status.conditions"))
         page_field(page, condition_index == 0 ? "Conditions" : "", "%s=%s: %s",
                    doc_text(condition, "type"), doc_text(condition, "status"),

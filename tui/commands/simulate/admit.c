@@ -8,32 +8,32 @@
 static void add_assignment(struct report *report, const struct set_assignment *set)
 {
     json_t *flavors = json_object(), *usage = json_object();
-    const char *name = set->demand->set.name;
+    const char *name = set->request->set.name;
 
     json_object_set_new(doc_at(report->json, "flavors"), name, flavors);
     json_object_set_new(doc_at(report->json, "usage"), name, usage);
     json_object_set_new(doc_at(report->json, "counts"), name, json_integer(set->count));
-    vec_each(grant, &set->grants) {
-        const char *amount = amount_format(report->arena, grant->resource, grant->amount);
+    vec_each(assigned, &set->flavors) {
+        const char *amount = amount_format(report->arena, assigned->resource, assigned->amount);
 
-        json_object_set_new(flavors, grant->resource, doc_string(grant->flavor));
-        json_object_set_new(usage, grant->resource, json_string(amount));
+        json_object_set_new(flavors, assigned->resource, doc_string(assigned->flavor));
+        json_object_set_new(usage, assigned->resource, json_string(amount));
         table_row(&report->table, (struct target){ 0 });
         table_text(&report->table, ROLE_TEXT, "%s", name);
         table_number(&report->table, set->count);
-        table_text(&report->table, ROLE_TEXT, "%s", grant->resource);
+        table_text(&report->table, ROLE_TEXT, "%s", assigned->resource);
         table_text(&report->table, ROLE_TEXT, "%s", amount);
-        table_text(&report->table, ROLE_ACCENT, "%s", grant->flavor);
+        table_text(&report->table, ROLE_ACCENT, "%s", assigned->flavor);
     }
 }
 
 static int compare_by_name(const void *left, const void *right)
 {
-    return strcmp(((const struct victim *)left)->holder->workload->id.name,
-                  ((const struct victim *)right)->holder->workload->id.name);
+    return strcmp(((const struct victim *)left)->admitted->workload->id.name,
+                  ((const struct victim *)right)->admitted->workload->id.name);
 }
 
-static void add_ruling(struct report *report, struct ruling *ruling)
+static void add_result(struct report *report, struct admission_result *result)
 {
     static const struct column columns[] = {
         { "POD SET" },  { "PODS", NULL, COLUMN_NUMBER },
@@ -42,11 +42,11 @@ static void add_ruling(struct report *report, struct ruling *ruling)
     };
 
     report_table(report, columns, "It asks for no quota.");
-    vec_each(set, &ruling->assignment.sets)
+    vec_each(set, &result->assignment.sets)
         add_assignment(report, set);
-    vec_sort(&ruling->victims, compare_by_name);
-    vec_each(victim, &ruling->victims) {
-        const char *name = victim->holder->workload->id.name;
+    vec_sort(&result->victims, compare_by_name);
+    vec_each(victim, &result->victims) {
+        const char *name = victim->admitted->workload->id.name;
 
         json_array_append_new(doc_at(report->json, "preempted"), doc_string(name));
         json_object_set_new(doc_at(report->json, "preemptionReasons"), name,
@@ -58,17 +58,17 @@ void describe_admission(struct page *page, const struct submission *submission)
 {
     if (submission->pending)
         return;
-    vec_each(ruling, &submission->rulings) {
-        page_line(page, ROLE_GOOD, "✓ ClusterQueue %s would admit it%s", ruling->queue->name,
-                  ruling->assignment.level > 0 ? ", on quota borrowed from its cohort" : "");
-        vec_each(set, &ruling->assignment.sets)
-            if (set->count < set->demand->set.count)
+    vec_each(result, &submission->results) {
+        page_line(page, ROLE_GOOD, "✓ ClusterQueue %s would admit it%s", result->queue->name,
+                  result->assignment.level > 0 ? ", on quota borrowed from its cohort" : "");
+        vec_each(set, &result->assignment.sets)
+            if (set->count < set->request->set.count)
                 page_line(page, ROLE_WARNING, "! Only %lld of the %lld pods of set %s are admitted",
-                          (long long)set->count, (long long)set->demand->set.count,
-                          set->demand->set.name);
-        vec_each(victim, &ruling->victims)
+                          (long long)set->count, (long long)set->request->set.count,
+                          set->request->set.name);
+        vec_each(victim, &result->victims)
             page_line(page, ROLE_WARNING, "! It preempts %s (%s)",
-                      target_path(page->arena, victim->holder->workload->id),
+                      target_path(page->arena, victim->admitted->workload->id),
                       victim_reason(victim));
     }
 }
@@ -98,7 +98,7 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
     const struct submission *submission;
     struct simulation *simulation;
     struct candidate candidate;
-    struct ruling *ruling;
+    struct admission_result *result;
 
     if (!cluster_require(call->cluster, KINDS_QUOTA, err) ||
         !cluster_require_any(call->cluster, KIND_BIT(KIND_CLUSTER_QUEUE), err) ||
@@ -109,17 +109,17 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
                     values_text(&call->values, "filename"));
     simulation = simulation_with_dry_runs(call);
     submission = whatif_admit(simulation, &candidate);
-    ruling = submission->rulings.items;
+    result = submission->results.items;
     report->negative = submission->pending != NULL;
     report->json = arena_json(
         call->arena,
-        json_pack("{ss s{} s{} s{} s[] s{} so so sn}", "verdict", ruling_verdict(ruling), "flavors",
-                  "usage", "counts", "preempted", "preemptionReasons", "reason",
-                  doc_string(ruling->reason), "message", doc_string(ruling->message), "fits"));
+        json_pack("{ss s{} s{} s{} s[] s{} so so sn}", "verdict", admission_verdict(result),
+                  "flavors", "usage", "counts", "preempted", "preemptionReasons", "reason",
+                  doc_string(result->reason), "message", doc_string(result->message), "fits"));
     if (submission->pending) {
         explain_pending_submission(submission, &findings);
     } else {
-        add_ruling(report, ruling);
+        add_result(report, result);
         describe_admission(&report->page, submission);
         describe_placement(report, call->cluster, submission);
         explain_submitted_pods(simulation, submission, &findings);

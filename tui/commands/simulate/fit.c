@@ -12,11 +12,12 @@ static void count_in(json_t *counts, const char *key)
                         json_integer(json_integer_value(json_object_get(counts, key)) + 1));
 }
 
-static void add_verdict(struct report *report, const struct fit *fit, const struct verdict *verdict)
+static void add_verdict(struct report *report, const struct fit *fit,
+                        const struct filter_result *verdict)
 {
     const struct node *node = verdict->node->node;
-    string_list reasons = verdict_reasons(report->arena, verdict);
-    const char *why = verdict_why(report->arena, node, verdict);
+    string_list reasons = filter_reasons(report->arena, verdict);
+    const char *why = filter_text(report->arena, node, verdict);
     struct table *table = &report->table;
     bool passed = verdict->filter == FILTER_PASSED;
 
@@ -36,15 +37,15 @@ static void add_verdict(struct report *report, const struct fit *fit, const stru
 }
 
 struct ranked_row {
-    const struct verdict *verdict;
+    const struct filter_result *verdict;
     struct row row;
 };
 
 /* The nodes that fit come first, then those that came closest. */
 static int compare_ranks(const void *left, const void *right)
 {
-    const struct verdict *a = ((const struct ranked_row *)left)->verdict,
-                         *b = ((const struct ranked_row *)right)->verdict;
+    const struct filter_result *a = ((const struct ranked_row *)left)->verdict,
+                               *b = ((const struct ranked_row *)right)->verdict;
 
     if (a->filter != b->filter)
         return a->filter == FILTER_PASSED || (b->filter != FILTER_PASSED && a->filter > b->filter)
@@ -67,7 +68,7 @@ static void add_nodes(struct report *report, const struct fit *fit)
     struct table *table = report_table(report, columns, "The cluster has no nodes.");
     VEC(struct ranked_row) ranked = { 0 };
 
-    vec_each(verdict, &fit->verdicts) {
+    vec_each(verdict, &fit->results) {
         add_verdict(report, fit, verdict);
         vec_push(report->arena, &ranked,
                  ((struct ranked_row){ verdict, table->rows.items[ranked.count] }));
@@ -126,16 +127,16 @@ static json_t *queues_json(const struct submission *submission)
 {
     json_t *queues = json_array();
 
-    vec_each(ruling, &submission->rulings) {
+    vec_each(result, &submission->results) {
         json_t *preempted = json_array();
 
-        vec_each(victim, &ruling->victims)
-            json_array_append_new(preempted, target_json(victim->holder->workload->id));
-        json_array_append_new(queues,
-                              json_pack("{so so ss so}", "queue", doc_string(ruling->ticket->queue),
-                                        "clusterQueue",
-                                        doc_string(ruling->queue ? ruling->queue->name : NULL),
-                                        "verdict", ruling_verdict(ruling), "preempted", preempted));
+        vec_each(victim, &result->victims)
+            json_array_append_new(preempted, target_json(victim->admitted->workload->id));
+        json_array_append_new(
+            queues,
+            json_pack("{so so ss so}", "queue", doc_string(result->info->queue), "clusterQueue",
+                      doc_string(result->queue ? result->queue->name : NULL), "verdict",
+                      admission_verdict(result), "preempted", preempted));
     }
     return queues;
 }

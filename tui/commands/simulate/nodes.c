@@ -53,9 +53,9 @@ static void conclude(struct report *report, struct findings *findings,
 bool simulate_drain(const struct call *call, struct report *report, struct error *err)
 {
     static const struct pod_outcome outcomes[] = {
-        [FATE_MOVES] = { "moves", "✓ moves to ", ROLE_GOOD },
-        [FATE_STRANDED] = { "stranded", "✗ is left without a node", ROLE_ERROR },
-        [FATE_LOST] = { "lost", "✗ is lost for good", ROLE_ERROR },
+        [MOVE_PLACED] = { "moves", "✓ moves to ", ROLE_GOOD },
+        [MOVE_STRANDED] = { "stranded", "✗ is left without a node", ROLE_ERROR },
+        [MOVE_LOST] = { "lost", "✗ is lost for good", ROLE_ERROR },
     };
     static const struct pod_outcome stays = { "stays", "stays: it belongs to the node",
                                               ROLE_MUTED };
@@ -78,7 +78,7 @@ bool simulate_drain(const struct call *call, struct report *report, struct error
     simulation = simulation_new(call->arena, call->cluster);
     drain = whatif_drain(simulation, &names.keys);
     vec_each(move, &drain.moves)
-        add_row(table, move, &outcomes[move->fate]);
+        add_row(table, move, &outcomes[move->outcome]);
     vec_each(pod, &drain.staying)
         add_row(table, &(struct move){ *pod }, &stays);
     report->negative = !drain.safe;
@@ -87,8 +87,8 @@ bool simulate_drain(const struct call *call, struct report *report, struct error
                                           drain.safe));
     page_line(&report->page, drain.safe ? ROLE_GOOD : ROLE_ERROR,
               "%s Draining %s: %zu moved, %zu stranded, %zu lost", drain.safe ? "✓" : "✗",
-              strings_phrase(call->arena, &names.keys, 4), drain.counts[FATE_MOVES],
-              drain.counts[FATE_STRANDED], drain.counts[FATE_LOST]);
+              strings_phrase(call->arena, &names.keys, 4), drain.counts[MOVE_PLACED],
+              drain.counts[MOVE_STRANDED], drain.counts[MOVE_LOST]);
     explain_drain(simulation, &drain, &findings);
     conclude(report, &findings, &drain.not_modelled);
     return true;

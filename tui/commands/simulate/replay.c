@@ -83,7 +83,7 @@ static bool read_scenario(const struct call *call, struct scenario *scenario, st
                       MOST_SLOWDOWN);
 }
 
-static bool read_policies(const struct call *call, struct study *study, struct error *err)
+static bool read_policies(const struct call *call, struct comparison *comparison, struct error *err)
 {
     string_list known = strings_of(call->arena, policy_names);
     string_list names = values_split(call->arena, &call->values, "policy");
@@ -98,14 +98,14 @@ static bool read_policies(const struct call *call, struct study *study, struct e
         if (policy == POLICY_COUNT)
             return fail_field(err, "--policy", "\"%s\" is not one of %s", *name,
                               strings_join(call->arena, &known, ", "));
-        vec_add(call->arena, &study->contenders)->policy = policy;
+        vec_add(call->arena, &comparison->policies)->policy = policy;
     }
     return true;
 }
 
-static double percent_of(const struct study *study, double thousandths)
+static double percent_of(const struct comparison *comparison, double thousandths)
 {
-    return thousandths / 10 / (double)study->trace->gpus;
+    return thousandths / 10 / (double)comparison->trace->gpus;
 }
 
 static void add_real(struct table *table, double number, const char *text)
@@ -129,23 +129,23 @@ static void add_time_cells(struct table *table, const struct outcome *outcome)
                outcome->kilowatt_hours < 0 ? json_null() : json_real(outcome->kilowatt_hours));
 }
 
-static void add_row(struct table *table, const struct study *study,
-                    const struct contender *contender)
+static void add_row(struct table *table, const struct comparison *comparison,
+                    const struct policy_run *run)
 {
-    const struct outcome *outcome = &contender->outcome;
-    double percent = percent_of(study, outcome->allocated),
+    const struct outcome *outcome = &run->outcome;
+    double percent = percent_of(comparison, outcome->allocated),
            leftover = outcome->fractions / WHOLE_GPU;
 
-    table_row(table, (struct target){ NULL, "", policy_names[contender->policy] });
-    table_text(table, ROLE_TEXT, "%s", policy_names[contender->policy]);
+    table_row(table, (struct target){ NULL, "", policy_names[run->policy] });
+    table_text(table, ROLE_TEXT, "%s", policy_names[run->policy]);
     add_real(table, percent, arena_printf(table->arena, "%.2f%%", percent));
     add_real(table, outcome->whole_gpus, arena_printf(table->arena, "%.1f", outcome->whole_gpus));
     add_real(table, leftover, arena_printf(table->arena, "%.1f", leftover));
     table_number(table, (int64_t)outcome->dropped);
-    if (!study->fills) {
+    if (!comparison->fills) {
         add_time_cells(table, outcome);
-        table_number(table, contender->gpus.good);
-        table_number(table, contender->slowdown.good);
+        table_number(table, run->gpus.good);
+        table_number(table, run->slowdown.good);
     }
     table_json(table, json_real(outcome->allocated / WHOLE_GPU));
     table_number(table, (int64_t)outcome->placed);
@@ -163,27 +163,27 @@ static void draw_curve(struct page *page, const char *label, const double *point
                  levels[top > 0 ? (size_t)fmin(ceil(points[i] / top * 8), 8) : 0]);
 }
 
-static void describe(struct page *page, const struct study *study,
-                     const struct contender *contender, double longest_queue)
+static void describe(struct page *page, const struct comparison *comparison,
+                     const struct policy_run *run, double longest_queue)
 {
-    const char *baseline = policy_names[study->contenders.items->policy];
+    const char *baseline = policy_names[comparison->policies.items->policy];
 
-    page_heading(page, policy_names[contender->policy]);
-    draw_curve(page, "allocated", contender->outcome.allocation_curve,
-               (double)study->trace->gpus * WHOLE_GPU);
-    draw_curve(page, "waiting", contender->outcome.queue_curve, longest_queue);
+    page_heading(page, policy_names[run->policy]);
+    draw_curve(page, "allocated", run->outcome.allocation_curve,
+               (double)comparison->trace->gpus * WHOLE_GPU);
+    draw_curve(page, "waiting", run->outcome.queue_curve, longest_queue);
     page_put(page, ROLE_MUTED, " %.0f", longest_queue);
-    if (study->contenders.count == 1)
+    if (comparison->policies.count == 1)
         return;
-    if (contender->gpus.good >= 0)
+    if (run->gpus.good >= 0)
         page_line(page, ROLE_TEXT, "  %lld of the %zu GPUs give the mean wait that %s has with all",
-                  (long long)contender->gpus.good, study->trace->gpus, baseline);
+                  (long long)run->gpus.good, comparison->trace->gpus, baseline);
     else
         page_line(page, ROLE_WARNING, "  Jobs wait longer than with %s", baseline);
-    if (contender->slowdown.good >= 0)
+    if (run->slowdown.good >= 0)
         page_line(page, ROLE_TEXT, "  Jobs finish sooner than with %s up to a slowdown of %lld%%",
-                  baseline, (long long)contender->slowdown.good);
-    else if (contender->policy >= POLICY_POOLED && contender != study->contenders.items)
+                  baseline, (long long)run->slowdown.good);
+    else if (run->policy >= POLICY_POOLED && run != comparison->policies.items)
         page_line(page, ROLE_WARNING,
                   "  Jobs finish no sooner than with %s, even without any slowdown", baseline);
 }
@@ -199,7 +199,8 @@ static void describe(struct page *page, const struct study *study,
     { NULL, "allocatedGpus" }, { NULL, "placed" }, { NULL, "skipped" }, { NULL, "remote" }, { 0 }
 /* clang-format on */
 
-static void conclude(struct report *report, const struct study *study, struct table *table)
+static void conclude(struct report *report, const struct comparison *comparison,
+                     struct table *table)
 {
     static const struct column fill_columns[] = { FIRST_COLUMNS, LAST_COLUMNS };
     static const struct column replay_columns[] = {
@@ -212,81 +213,81 @@ static void conclude(struct report *report, const struct study *study, struct ta
         { NULL, "breakEvenSlowdown" },
         LAST_COLUMNS,
     };
-    const struct contender *baseline = study->contenders.items;
+    const struct policy_run *baseline = comparison->policies.items;
     double longest_queue = 0;
 
-    table->columns = study->fills ? fill_columns : replay_columns;
+    table->columns = comparison->fills ? fill_columns : replay_columns;
 
-    vec_each(contender, &study->contenders) {
-        add_row(table, study, contender);
+    vec_each(run, &comparison->policies) {
+        add_row(table, comparison, run);
 
         for (size_t i = 0; i < CURVE_POINTS; i++)
-            longest_queue = fmax(longest_queue, contender->outcome.queue_curve[i]);
+            longest_queue = fmax(longest_queue, run->outcome.queue_curve[i]);
     }
     report->json = arena_json(
         report->arena, table->rows.count == 1 ? row_json(table, table->rows.items) : json_object());
     json_object_update_new(report->json,
-                           json_pack("{sI sI ss so}", "gpus", (json_int_t)study->trace->gpus,
-                                     "jobs", (json_int_t)study->trace->jobs.count, "baseline",
+                           json_pack("{sI sI ss so}", "gpus", (json_int_t)comparison->trace->gpus,
+                                     "jobs", (json_int_t)comparison->trace->jobs.count, "baseline",
                                      policy_names[baseline->policy], "policies", rows_json(table)));
     if (table != &report->table)
         page_table(&report->page, table, true);
     page_line(&report->page, ROLE_MUTED,
               "%zu jobs on %zu GPUs; the baseline is %s. STRANDED is whole GPUs and SLIVERS is "
               "fractions, unused %s.",
-              study->trace->jobs.count, study->trace->gpus, policy_names[baseline->policy],
-              study->fills ? "at the end" : "while jobs wait");
+              comparison->trace->jobs.count, comparison->trace->gpus,
+              policy_names[baseline->policy], comparison->fills ? "at the end" : "while jobs wait");
     if (baseline->outcome.skipped > 0)
         page_line(&report->page, ROLE_WARNING, "! Left out for having no run time: %zu of the jobs",
                   baseline->outcome.skipped);
-    for (size_t i = 0; !study->fills && i < study->contenders.count; i++)
-        describe(&report->page, study, &study->contenders.items[i], longest_queue);
+    for (size_t i = 0; !comparison->fills && i < comparison->policies.count; i++)
+        describe(&report->page, comparison, &comparison->policies.items[i], longest_queue);
 }
 
 static bool go_on(struct report *report, int wait_ms)
 {
-    struct study *study = report->more_context;
+    struct comparison *comparison = report->more_context;
 
     (void)wait_ms;
     for (int64_t until = clock_ticks() + SLICE_MS; clock_ticks() < until;) {
-        if (!study_advance(study)) {
-            conclude(report, study, &(struct table){ report->arena });
+        if (!comparison_advance(comparison)) {
+            conclude(report, comparison, &(struct table){ report->arena });
             return false;
         }
     }
     report->progress =
-        arena_printf(report->arena, "%zu runs so far; leaving cancels it", study->runs);
+        arena_printf(report->arena, "%zu runs so far; leaving cancels it", comparison->runs);
     return true;
 }
 
-static void release_study(void *study)
+static void release_comparison(void *comparison)
 {
-    study_release(study);
+    comparison_release(comparison);
 }
 
 static bool replay(const struct call *call, struct report *report, struct error *err)
 {
     struct trace *trace = arena_new(call->arena, struct trace);
-    struct study *study = arena_new(call->arena, struct study);
+    struct comparison *comparison = arena_new(call->arena, struct comparison);
 
     trace->arena = call->arena;
-    *study = (struct study){ trace, .percent = values_number(&call->values, "fill", 0),
-                             .seed = (uint64_t)call_number(call, "seed") };
-    study->fills = study->percent > 0 || values_switch(&call->values, "once", false);
-    if (!read_policies(call, study, err) || !read_scenario(call, &study->scenario, err) ||
+    *comparison = (struct comparison){ trace, .percent = values_number(&call->values, "fill", 0),
+                                       .seed = (uint64_t)call_number(call, "seed") };
+    comparison->fills = comparison->percent > 0 || values_switch(&call->values, "once", false);
+    if (!read_policies(call, comparison, err) || !read_scenario(call, &comparison->scenario, err) ||
         !read_trace(call, trace, err))
         return false;
-    study->scenario.gpus = trace->gpus;
+    comparison->scenario.gpus = trace->gpus;
     if (call->interactive) {
-        arena_defer(call->arena, release_study, study);
+        arena_defer(call->arena, release_comparison, comparison);
         report->more = go_on;
-        report->more_context = study;
+        report->more_context = comparison;
         report->progress = "Starting; leaving cancels it";
         return true;
     }
-    while (study_advance(study))
+    while (comparison_advance(comparison))
         continue;
-    conclude(report, study, &report->table);
+    conclude(report, comparison, &report->table);
     return true;
 }
 

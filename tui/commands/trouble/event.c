@@ -9,7 +9,7 @@
 static bool choose_events(const struct call *call, event_list *chosen, struct error *err)
 {
     const char *operand = values_text(&call->values, "object");
-    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
     const struct object *object;
     object_list members;
 
@@ -25,7 +25,7 @@ static bool choose_events(const struct call *call, event_list *chosen, struct er
     members = owned_objects(call->arena, owner_index_new(call->arena, call->cluster), object,
                             KINDS_WITH_PODS);
     vec_each(member, &members) {
-        event_list events = doctor_events(doctor, *member);
+        event_list events = diagnoser_events(diagnoser, *member);
 
         vec_each(event, &events)
             vec_push(call->arena, chosen, *event);
@@ -38,7 +38,7 @@ static bool list_events(const struct call *call, struct report *report, struct e
     struct table *table = report_table(report, event_columns, "There are no events.");
     bool only_warnings = values_switch(&call->values, "warnings", false);
     event_list events = { 0 };
-    moment now = call_now(call);
+    timestamp_ms now = call_now(call);
 
     if (!cluster_require_any(call->cluster, KIND_BIT(KIND_EVENT), err) ||
         !choose_events(call, &events, err))

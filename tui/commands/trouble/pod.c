@@ -35,7 +35,7 @@ static const struct column columns[] = {
 };
 
 static void add_row(struct table *table, const struct pod *pod, const resource_list *accelerators,
-                    moment now)
+                    timestamp_ms now)
 {
     table_row(table, pod->object.id)->fault = pod_is_troubled(pod);
     table_text(table, ROLE_TEXT, "%s", pod->object.id.namespace);
@@ -54,7 +54,7 @@ static bool list_pods(const struct call *call, struct report *report, struct err
     struct table *table = report_table(report, columns, "There are no pods.");
     const char *node = values_text(&call->values, "node");
     bool accelerated = values_switch(&call->values, "accelerated", false);
-    moment now = call_now(call);
+    timestamp_ms now = call_now(call);
 
     vec_reserve(table->arena, &table->rows, cluster_count(call->cluster, KIND_POD));
     cluster_each(object, call->cluster, KIND_POD) {
@@ -118,19 +118,19 @@ static void show_fields(struct page *page, const struct pod *pod, const json_t *
 static bool show_pod(const struct call *call, struct report *report, struct error *err)
 {
     const struct pod *found = find_pod(call, err);
-    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
     struct findings findings = { .arena = call->arena };
     struct table row = { call->arena, columns };
     const json_t *doc = NULL;
     resource_list accelerators;
     event_list events;
 
-    if (!found || (!call->glancing &&
-                   !(doc = source_whole(call->source, call->arena, found->object.id, err))))
+    if (!found ||
+        (!call->preview && !(doc = source_whole(call->source, call->arena, found->object.id, err))))
         return false;
     accelerators = accelerators_among(call->arena, &found->requests);
-    events = doctor_events(doctor, &found->object);
-    diagnose_workload(doctor, &found->object, &findings);
+    events = diagnoser_events(diagnoser, &found->object);
+    diagnose_workload(diagnoser, &found->object, &findings);
     findings_sort(&findings);
     add_row(&row, found, &accelerators, 0);
     report_row(report, &row);
@@ -147,7 +147,7 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
 const struct command pod_commands[] = {
     { "pod list", "List pods, with their accelerators", pod_list_form, KIND_BIT(KIND_POD),
       list_pods, .flags = COMMAND_ONE_PROJECT },
-    { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DOCTOR,
+    { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DIAGNOSIS,
       show_pod },
     { "pod logs", "Show a container's log", logs_form, KIND_BIT(KIND_POD), show_logs,
       .suggest = suggest_containers, .flags = COMMAND_ONE_PROJECT },

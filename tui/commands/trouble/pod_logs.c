@@ -49,7 +49,7 @@ static const char *choose_container(const struct call *call, const struct pod *p
     return NULL;
 }
 
-struct reader {
+struct log_reader {
     struct log *log;
     struct pattern *pattern; /* NULL for all lines */
     struct source *source;
@@ -62,7 +62,7 @@ static void free_pattern(void *pattern)
 }
 
 /* A line that the pattern cannot decide may be the one that is sought. */
-static bool is_wanted(const struct reader *reader, const char *line)
+static bool is_wanted(const struct log_reader *reader, const char *line)
 {
     enum pattern_result result =
         reader->pattern ? pattern_search(reader->pattern, line) : PATTERN_MATCH;
@@ -76,7 +76,7 @@ static bool is_wanted(const struct reader *reader, const char *line)
 
 static bool read_more(struct report *report, int wait_ms)
 {
-    struct reader *reader = report->more_context;
+    struct log_reader *reader = report->more_context;
     struct arena scratch = { 0 };
     string_list lines = { 0 };
     bool open = log_read(reader->log, &scratch, wait_ms, &lines, &report->failure);
@@ -98,7 +98,7 @@ bool show_logs(const struct call *call, struct report *report, struct error *err
 {
     const char *search = values_text(&call->values, "search"),
                *format = text_or(values_text(&call->options, "output"), "table");
-    struct reader *reader = arena_new(report->arena, struct reader);
+    struct log_reader *reader = arena_new(report->arena, struct log_reader);
     const struct pod *pod = find_pod(call, err);
     struct log_request request = { .previous = values_switch(&call->values, "previous", false),
                                    .follow = values_switch(&call->values, "follow", false),

@@ -28,27 +28,27 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
         { 0 },
     };
     struct table *table = report_table(report, columns, "Nothing is stuck.");
-    moment now = cluster_now(call->cluster);
-    struct stuck_search stuck = { doctor_new(call->arena, call->cluster), call->namespace };
+    timestamp_ms now = cluster_now(call->cluster);
+    struct stuck_search stuck = { diagnoser_new(call->arena, call->cluster), call->namespace };
 
     while (stuck_search_next(&stuck))
         continue;
-    vec_each(ailment, &stuck.found) {
-        struct target id = ailment->workload->id;
+    vec_each(entry, &stuck.found) {
+        struct target id = entry->workload->id;
         struct row *row = table_row(table, id);
 
         row->operands.items[0] = typed_operand(call->arena, id);
-        row->fault = ailment->finding.severity == SEVERITY_ERROR;
-        row->fix = ailment->finding.fix;
+        row->fault = entry->finding.severity == SEVERITY_ERROR;
+        row->fix = entry->finding.fix;
         row->open = command_for(call->arena, "trouble show", id);
-        table_text(table, severity_role(ailment->finding.severity), "%s %s",
-                   severity_mark(ailment->finding.severity), cause_name(ailment->finding.cause));
+        table_text(table, severity_role(entry->finding.severity), "%s %s",
+                   severity_mark(entry->finding.severity), cause_name(entry->finding.cause));
         table_text(table, ROLE_TEXT, "%s", id.namespace);
         table_target(table, id);
         table_show(table, ROLE_TEXT, "%s/%s", lowered(call->arena, id.kind->name), id.name);
-        table_age(table, ailment->workload->created, now);
-        table_deferred(table, root_cause_json, &ailment->finding);
-        table_show(table, ROLE_MUTED, "%s", ailment->finding.summary);
+        table_age(table, entry->workload->created, now);
+        table_deferred(table, root_cause_json, &entry->finding);
+        table_show(table, ROLE_MUTED, "%s", entry->finding.summary);
     }
     report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT));
     return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
@@ -112,7 +112,7 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
             ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
             : NULL;
     struct table *table = report_table(report, columns, "");
-    struct doctor *doctor = doctor_new(call->arena, call->cluster);
+    struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
     event_list timeline = { 0 };
     owner_tree members;
 
@@ -121,7 +121,7 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
     members = owner_tree_of(call->arena, owner_index_new(call->arena, call->cluster), object);
 
     vec_each(member, &members) {
-        event_list events = doctor_events(doctor, member->object);
+        event_list events = diagnoser_events(diagnoser, member->object);
 
         add_member(call, table, member->object, member->depth);
 
@@ -140,9 +140,9 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
 }
 
 const struct command trouble_commands[] = {
-    { "trouble list", "List everything that is stuck, by cause and project", NULL, KINDS_DOCTOR,
+    { "trouble list", "List everything that is stuck, by cause and project", NULL, KINDS_DIAGNOSIS,
       list_trouble },
     { "trouble show", "Show a workload's tree, diagnosis, conditions and events", trouble_form,
-      KINDS_DOCTOR, show_trouble },
+      KINDS_DIAGNOSIS, show_trouble },
     { 0 },
 };

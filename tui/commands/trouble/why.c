@@ -29,8 +29,8 @@ static bool why_project(const struct call *call, const char *operand, struct fin
         !find_named(call, KIND_NAMESPACE, name, err))
         return false;
     probe_project(call->source, name, findings);
-    diagnose_project(doctor_new(call->arena, call->cluster), name, findings);
-    note_unseen(call->cluster, KINDS_DOCTOR | KINDS_WEBHOOK,
+    diagnose_project(diagnoser_new(call->arena, call->cluster), name, findings);
+    note_unseen(call->cluster, KINDS_DIAGNOSIS | KINDS_WEBHOOK,
                 (struct target){ kind_get(KIND_NAMESPACE), "", name }, findings);
     return true;
 }
@@ -52,10 +52,10 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
 
         diagnose_profile(call->arena, call->cluster, &profile, call->namespace, &findings);
     } else {
-        diagnose_workload(doctor_new(call->arena, call->cluster), object, &findings);
+        diagnose_workload(diagnoser_new(call->arena, call->cluster), object, &findings);
     }
     if (object)
-        note_unseen(call->cluster, KINDS_DOCTOR, object->id, &findings);
+        note_unseen(call->cluster, KINDS_DIAGNOSIS, object->id, &findings);
     findings_sort(&findings);
     report_findings(report, &findings,
                     arena_printf(call->arena, "Nothing is wrong with %s",
@@ -81,11 +81,12 @@ static bool audit(const struct call *call, struct report *report, struct error *
 }
 
 #define KINDS_AUDIT                                                                                \
-    ((KINDS_DOCTOR & ~KIND_BIT(KIND_EVENT)) | KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE |        \
+    ((KINDS_DIAGNOSIS & ~KIND_BIT(KIND_EVENT)) | KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE |     \
      KINDS_RUNTIME)
 
 const struct command why_commands[] = {
-    { "why", "Say why something is stuck, the root cause first", why_form, KINDS_DOCTOR, show_why },
+    { "why", "Say why something is stuck, the root cause first", why_form, KINDS_DIAGNOSIS,
+      show_why },
     { "audit", "Check a cluster's or a folder's settings for mistakes", NULL, KINDS_AUDIT, audit },
     { 0 },
 };

@@ -74,7 +74,7 @@ static void show_report(struct console *console, void *context)
     grid_show(&browser->grid, report ? &report->table : NULL);
     show_text(browser);
     browser->pager.tails |= report && report->more && report->page.lines.count > 0;
-    pace_done(&browser->pace, console);
+    throttle_done(&browser->throttle, console);
 }
 
 static void fetch_object(void *context)
@@ -123,7 +123,7 @@ static void start_detail(struct console *console, struct browser *browser, const
 
     words_for_row(&query->arena, browser->view->detail, row, &words);
     query_prepare(console, query, &words);
-    query->call.glancing = true;
+    query->call.preview = true;
     browser->detailing = row;
     job_start(console, (struct job){ query_run, show_detail, query });
 }
@@ -178,7 +178,7 @@ static int refresh(struct console *console, struct panel *panel)
 
     if (browser->report && browser->report->more)
         return grow_report(console, browser);
-    if (renewable && pace_due(&browser->pace, console, &wait_ms)) {
+    if (renewable && throttle_due(&browser->throttle, console, &wait_ms)) {
         start_report(console, browser);
         return 0;
     }

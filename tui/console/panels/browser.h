@@ -20,7 +20,7 @@ struct browser {
     struct error problem;
     struct report *detail;
     const struct row *detailed, *detailing; /* the rows of `detail`, and of the one under way */
-    struct pace pace;
+    struct throttle throttle;
 
     struct grid grid;
     struct pager pager;
@@ -48,7 +48,7 @@ void browser_await_detail(struct console *console, struct browser *browser);
 bool browser_has_table(const struct browser *browser);
 /* Lists the view's keys that need no row. */
 void offer_actions(const struct console *console, const struct view_type *view, struct page *page);
-/* The command that mends the current row or the report, or NULL. */
+/* The command that fixes the current row or the report, or NULL. */
 const char *browser_fix(const struct browser *browser);
 /* Appends `line`, then as many of the row's operands as that command takes. */
 void words_for_row(struct arena *arena, const char *line, const struct row *row,

@@ -210,7 +210,7 @@ static void reload(struct console *console, struct panel *panel, int unused)
     /* A server is watched, but files and the demo can change unseen. */
     if (source->type != SOURCE_LIVE)
         cluster_release(&source->cluster);
-    as_browser(panel)->pace = (struct pace){ 0 };
+    as_browser(panel)->throttle = (struct throttle){ 0 };
 }
 
 static const struct binding bindings[] = {

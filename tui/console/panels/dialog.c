@@ -49,13 +49,13 @@ static string_list offers(struct dialog *dialog, const struct field *field, cons
     struct cursor cursor = { dialog_so_far(dialog, arena), .field = field, .lead = "",
                              .typed = arena_strndup(arena, typed, kind) };
     string_list words = { 0 };
-    offer_list found;
+    completion_list found;
 
     if (field->type == FIELD_PATH)
         return paths_beside(arena, typed);
     if (field->type == FIELD_CHOICE || field->type == FIELD_SWITCH)
         return words;
-    found = cursor_offers(&cursor, false);
+    found = cursor_completions(&cursor, false);
     vec_each(offer, &found)
         vec_push(arena, &words, arena_strdup(arena, offer->word));
     return words;
@@ -225,9 +225,9 @@ static int refresh(struct console *console, struct panel *panel)
 
     /* What Enter has found stays until the next key. */
     if (!(dialog->submitted && dialog->problem.code) &&
-        pace_due(&dialog->pace, console, &wait_ms)) {
+        throttle_due(&dialog->throttle, console, &wait_ms)) {
         recheck(console, dialog, false);
-        pace_done(&dialog->pace, console);
+        throttle_done(&dialog->throttle, console);
     }
     return wait_ms;
 }

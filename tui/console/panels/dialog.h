@@ -23,7 +23,7 @@ struct dialog {
     const struct input *at_fault; /* NULL if the problem is about no input */
     struct page preview;
     string_list picks; /* for the focused input */
-    struct pace pace;
+    struct throttle throttle;
 };
 
 /* Makes the inputs, filled from the line and from the command's prefill. */

@@ -61,12 +61,12 @@ static int follow_cluster(struct console *console, struct review *review)
 
     if (console->source->freshness == FRESHNESS_STALE || !plan_is_outdated(review->plan))
         return wait_ms;
-    if (!pace_due(&review->pace, console, &wait_ms))
+    if (!throttle_due(&review->throttle, console, &wait_ms))
         return wait_ms;
     if (plan_reassess(review->plan) > 0)
         show_new_errors(review);
     review_describe(review);
-    pace_done(&review->pace, console);
+    throttle_done(&review->throttle, console);
     return wait_ms;
 }
 
@@ -74,7 +74,7 @@ static void conclude(struct console *console, struct review *review)
 {
     const struct commit *commit = review->commit;
 
-    console->deeds++;
+    console->edit_count++;
     if (commit->phase == COMMIT_DONE) {
         while (console->top->type->modal && console->top->below)
             panel_pop(console, NULL, 0);

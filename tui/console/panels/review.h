@@ -9,11 +9,11 @@ struct review {
     struct panel panel;
     struct console *console;
     struct call call;
-    struct plan *plan;     /* NULL until what it needs has been read */
-    struct commit *commit; /* NULL until it is asked for; one that has failed stays */
-    struct pace pace;      /* of assessing the plan again */
-    bool has_new_errors;   /* that the cluster brought after the review opened */
-    bool undrawn_errors;   /* no frame has shown them yet */
+    struct plan *plan;        /* NULL until what it needs has been read */
+    struct commit *commit;    /* NULL until it is asked for; one that has failed stays */
+    struct throttle throttle; /* of assessing the plan again */
+    bool has_new_errors;      /* that the cluster brought after the review opened */
+    bool undrawn_errors;      /* no frame has shown them yet */
 
     struct arena page_arena;
     struct page page;
