@@ -81,7 +81,11 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(QUEUE_ADMISSION_CHECK, "queue-admission-check")                                              \
     X(WEBHOOK_DOWN, "webhook-down")                                                                \
     X(OPERATOR_DOWN, "operator-down")                                                              \
-    X(FORBIDDEN, "forbidden")
+    X(FORBIDDEN, "forbidden")                                                                      \
+    X(WOULD_FAIL, "would-fail")                                                                    \
+    X(WOULD_RESTART, "would-restart")                                                              \
+    X(WOULD_REVERT, "would-revert")                                                                \
+    X(DAEMONSET_EXCLUDED, "daemonset-excluded")
 
 #define CAUSE_ENUM(id, name) CAUSE_##id,
 enum cause { CAUSES(CAUSE_ENUM) CAUSE_COUNT };

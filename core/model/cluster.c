@@ -343,7 +343,7 @@ bool cluster_require_any(const struct cluster *cluster, kind_set kinds, struct e
         if ((kinds & KIND_BIT(id)) && cluster_has_read(cluster, id))
             return true;
     return cluster_require(cluster, kinds, err) &&
-           fail_with_reason(cluster, (enum kind_id)__builtin_ctzll(kinds), err);
+           fail_with_reason(cluster, kind_first(kinds), err);
 }
 
 const char *cluster_api_version(struct arena *arena, const struct cluster *cluster, enum kind_id id)

@@ -210,6 +210,21 @@ static const struct kind kinds[KIND_COUNT] = {
                    { "v1", "v1beta1" },
                    .cluster_wide = true,
                    .mask = without_schemas },
+    [KIND_LLM_SERVICE] = { "LLMInferenceService",
+                           "serving.kserve.io",
+                           "llminferenceservices",
+                           { "v1alpha2", "v1alpha1" },
+                           .extra_role = true },
+    [KIND_MACHINE] = { "Machine",
+                       "machine.openshift.io",
+                       "machines",
+                       { "v1beta1" },
+                       .extra_role = true },
+    [KIND_MACHINE_SET] = { "MachineSet",
+                           "machine.openshift.io",
+                           "machinesets",
+                           { "v1beta1" },
+                           .extra_role = true },
 };
 
 const struct kind *kind_get(enum kind_id id)
@@ -225,6 +240,15 @@ enum kind_id kind_id_of(const struct kind *kind)
 bool kind_is_bulky(const struct kind *kind)
 {
     return kind->decode && kind->mask;
+}
+
+enum kind_id kind_first(kind_set set)
+{
+    enum kind_id id = 0;
+
+    while (!(set & KIND_BIT(id)))
+        id++;
+    return id;
 }
 
 bool kind_among(const struct kind *kind, kind_set set)

@@ -55,13 +55,17 @@ enum kind_id {
     KIND_ADMISSION_CHECK,
     KIND_WORKLOAD_PRIORITY,
     KIND_CRD,
+    KIND_LLM_SERVICE,
+    KIND_MACHINE,
+    KIND_MACHINE_SET,
     KIND_COUNT,
 };
 
-typedef uint64_t kind_set;
+/* Arenas align to eight bytes. */
+__extension__ typedef unsigned __int128 kind_set __attribute__((aligned(8)));
 #define KIND_BIT(id) ((kind_set)1 << (id))
 #define KINDS_ALL (KIND_BIT(KIND_COUNT) - 1)
-_Static_assert(KIND_COUNT < 64, "a kind_set holds one bit for each kind");
+_Static_assert(KIND_COUNT < 128, "a kind_set holds one bit for each kind");
 
 struct object;
 struct problems;
@@ -70,7 +74,8 @@ struct kind {
     const char *name, *group, *plural;
     const char *versions[3]; /* that we can read, the preferred one first */
     bool cluster_wide;
-    bool setting; /* of the dashboard, so one without a namespace is not put in "default" */
+    bool extra_role; /* gpuadm-reader does not cover it, so being refused is no fault */
+    bool setting;    /* of the dashboard, so one without a namespace is not put in "default" */
 
     /* A decoded kind is a struct of `size` bytes that starts with its struct object. */
     const struct field_mask *mask;
@@ -92,6 +97,8 @@ const struct kind *kind_get(enum kind_id id) __attribute__((returns_nonnull));
 enum kind_id kind_id_of(const struct kind *kind);
 /* Whether it is masked and decoded, so that its objects keep no document. */
 bool kind_is_bulky(const struct kind *kind);
+/* The set must not be empty. */
+enum kind_id kind_first(kind_set set);
 /* False for NULL. */
 bool kind_among(const struct kind *kind, kind_set set);
 /* The lookups return NULL for a kind that gpuadm does not know. Any version is accepted. */

@@ -308,7 +308,7 @@ static void add_what_the_console_needs(string_list *rights)
         for (size_t i = 0; (command = command_at(i)); i++)
             if (command->needs & KIND_BIT(id))
                 add_right(rights, "watch", kind->plural, kind->group);
-        if (kind->decode)
+        if (kind_is_bulky(kind))
             add_right(rights, "get", kind->plural, kind->group);
     }
 }
