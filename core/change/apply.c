@@ -70,6 +70,9 @@ static json_t *merged(struct arena *arena, json_t *stored, json_t *wanted)
     doc_set(wanted, "metadata", json_incref(doc_at(stored, "metadata")));
     doc_set(wanted, "apiVersion", json_incref(doc_at(stored, "apiVersion")));
     doc_set(wanted, "status", json_incref(doc_at(stored, "status")));
+    /* A namespace's spec holds only the server's finalizers. */
+    if (kind_of_doc(stored) == kind_get(KIND_NAMESPACE))
+        doc_set(wanted, "spec", json_incref(doc_at(stored, "spec")));
     return wanted;
 }
 

@@ -26,6 +26,19 @@ struct plan *plan_new(struct arena *arena, struct source *source)
     return plan;
 }
 
+void plan_start_line(struct plan *plan, const struct waivers *waivers)
+{
+    if (plan->steps.count > 0 && memcmp(waivers, &plan->line_waivers, sizeof(*waivers)) != 0) {
+        struct plan_part *part = vec_add(plan->arena, &plan->parts);
+
+        *part = (struct plan_part){ .findings = plan->findings.list.count,
+                                    .waivers = plan->line_waivers };
+        vec_each(step, &plan->steps)
+            vec_push(plan->arena, &part->steps, *step);
+    }
+    plan->line_waivers = *waivers;
+}
+
 struct step *plan_step(const struct plan *plan, struct target target)
 {
     vec_each(step, &plan->steps)
@@ -96,8 +109,7 @@ void plan_add(struct plan *plan, struct step added)
         *(step = vec_add(plan->arena, &plan->steps)) = added;
         step->target = target;
     }
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        step->waivers.causes[cause] |= plan->line_waivers.causes[cause];
+
     if (same_but_for_date(plan->arena, step->before, added.after)) {
         added.after = step->before;
         memmove(step, step + 1,

@@ -3,6 +3,18 @@
 
 #include "core/change/step.h"
 
+/* The errors that the user has chosen to accept. */
+struct waivers {
+    bool causes[CAUSE_COUNT];
+};
+
+/* A plan as it stood after a run of script lines that have the same waivers. */
+struct plan_part {
+    step_list steps;
+    size_t findings; /* how many its commands had added */
+    struct waivers waivers;
+};
+
 struct plan {
     struct arena *arena;
     struct source *source;
@@ -21,12 +33,15 @@ struct plan {
     struct findings findings;         /* complete after plan_assess */
     string_list not_modelled;
     struct waivers waivers;      /* for the whole plan */
-    struct waivers line_waivers; /* given to each step as it is added or changed */
+    struct waivers line_waivers; /* of the lines since the last part */
+    VEC(struct plan_part) parts;
 };
 
 /* Everything lives in `arena`. The plan has its own view of the cluster, which no watch changes. */
 struct plan *plan_new(struct arena *arena, struct source *source);
 
+/* Starts a command whose waivers cover only the errors that it causes. */
+void plan_start_line(struct plan *plan, const struct waivers *waivers);
 /* NULL if the plan leaves the target alone. */
 struct step *plan_step(const struct plan *plan, struct target target);
 

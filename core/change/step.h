@@ -6,18 +6,13 @@
 
 enum step_status { STEP_PLANNED, STEP_DONE, STEP_FAILED, STEP_REVERTED, STEP_UNKNOWN };
 
-/* The errors that the user has chosen to accept. */
-struct waivers {
-    bool causes[CAUSE_COUNT];
-};
-
 struct step {
     const struct step_type *type;
     struct target target;
     json_t *before, *after; /* the target's states; its type says which of them it has */
     enum step_status status;
     bool confirmed; /* its confirmation was typed */
-    struct waivers waivers;
+
     const struct run_request *run; /* see local.h; it is not journalled */
 };
 typedef VEC(struct step) step_list;

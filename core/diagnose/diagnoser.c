@@ -144,7 +144,8 @@ void note_unseen(const struct cluster *cluster, kind_set kinds, struct target ta
     string_list unseen = { 0 }, partial = { 0 };
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if (!cluster_knows(cluster, kinds & KIND_BIT(id)))
+        if (!cluster_knows(cluster, kinds & KIND_BIT(id)) &&
+            cluster->stores[id].coverage != COVERAGE_ABSENT)
             strings_add_once(findings->arena,
                              cluster->stores[id].coverage == COVERAGE_PARTIAL ? &partial : &unseen,
                              kind_get(id)->plural);

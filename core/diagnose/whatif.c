@@ -4,9 +4,9 @@
 #include "core/diagnose/audit/profile_health.h"
 #include "core/diagnose/diagnoser.h"
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/eviction.h"
 #include "core/diagnose/queue/queue_health.h"
 #include "core/diagnose/scheduling/placement.h"
-#include "core/sim/scheduler/shape.h"
 #include "core/whatif/fit.h"
 
 static const char *subject_of(struct arena *arena, const struct candidate *candidate)
@@ -46,17 +46,14 @@ static void explain_shortage(const struct sim *sim, const struct submission *sub
     }
 }
 
-void explain_submitted_pods(const struct simulation *simulation,
-                            const struct submission *submission, struct findings *findings)
+void explain_refused_pods(const struct cluster *cluster, const struct submission *submission,
+                          const struct pending_pod *pending, struct findings *findings)
 {
-    const struct candidate *candidate = submission->candidate;
-    struct pending_pod pending = { NULL, candidate->target, subject_of(findings->arena, candidate),
-                                   candidate->profile };
     quota_list charged = { 0 };
 
     if (submission->refusal)
-        finding_add(findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, candidate->target,
-                    "%s would be refused: %s", pending.subject, submission->refusal);
+        finding_add(findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, pending->target,
+                    "%s would be refused: %s", pending->subject, submission->refusal);
     vec_each(line, &submission->quota) {
         struct quota_line *all = vec_add(findings->arena, &charged);
 
@@ -64,7 +61,17 @@ void explain_submitted_pods(const struct simulation *simulation,
         all->wanted = quantity_times(line->wanted, submission->replicas);
     }
     if (quota_exceeded(&charged))
-        explain_quota(simulation->cluster, &pending, quota_exceeded(&charged), findings);
+        explain_quota(cluster, pending, quota_exceeded(&charged), findings);
+}
+
+void explain_submitted_pods(const struct simulation *simulation,
+                            const struct submission *submission, struct findings *findings)
+{
+    const struct candidate *candidate = submission->candidate;
+    struct pending_pod pending = { NULL, candidate->target, subject_of(findings->arena, candidate),
+                                   candidate->profile };
+
+    explain_refused_pods(simulation->cluster, submission, &pending, findings);
     if (simulation->sim && !submission->placed && !submission->flavors_unknown)
         explain_shortage(simulation->sim, submission, pending, findings);
 }
@@ -96,91 +103,55 @@ void diagnose_profile(struct arena *arena, const struct cluster *cluster,
         explain_submitted_pods(simulation, submission, findings);
 }
 
-static struct diagnoser *diagnoser_of_sim(struct arena *arena, struct sim *sim)
+static void explain_budget(const struct overdrawn_budget *overdrawn, struct findings *findings)
 {
-    struct diagnoser *diagnoser = diagnoser_new(arena, sim->cluster);
+    const struct budget *budget = &overdrawn->budget;
+    const char *title = target_text(findings->arena, budget->object->id);
+    bool slows = overdrawn->overdraft == BUDGET_SLOWS;
 
-    diagnoser->sim = sim;
-    return diagnoser;
-}
-
-static void explain_stranded(struct diagnoser *diagnoser, const struct pod *pod,
-                             enum severity severity, const char *state, struct findings *findings)
-{
-    struct findings why = { .arena = findings->arena };
-
-    diagnoser_explain_unplaced(
-        diagnoser, &(struct pending_pod){ pod, pod->object.id, "It", .brief = true }, &why);
-    finding_add(findings, severity, CAUSE_UNPLACEABLE, pod->object.id, "%s %s",
-                target_text(findings->arena, pod->object.id), state);
-    vec_each(finding, &why.list)
-        if (finding->cause != CAUSE_NODE_CORDONED || why.list.count == 1)
-            finding_evidence(findings, "%s", finding->summary);
-}
-
-/* By the pod's shape. */
-typedef MAP(struct preemption) preemption_map;
-
-static void cite_preemption(const struct sim *sim, const struct pod *pod, preemption_map *known,
-                            struct findings *findings)
-{
-    struct arena *arena = findings->arena;
-    const char *key = arena_printf(arena, "%d %d %s", (int)pod->priority, pod->never_preempts,
-                                   pod_shape(arena, sim, pod));
-    struct preemption *preemption = map_get(known, key);
-
-    if (!preemption) {
-        preemption = map_put(arena, known, key);
-        *preemption = sim_preempt(arena, sim, pod);
+    if (overdrawn->overdraft == BUDGET_OVERLAPS) {
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DISRUPTION_BUDGET, budget->object->id,
+                    "The drain would hang: %s selects a pod that another budget selects too, and "
+                    "no such pod can be evicted",
+                    title);
+        finding_remedy(findings, "Delete one of the two budgets, or narrow its selector");
+        return;
     }
-    if (preemption->node)
-        finding_evidence(findings, "Its priority lets it preempt %zu pod%s on %s, such as %s",
-                         preemption->victims.count, plural(preemption->victims.count),
-                         node_name(preemption->node->node),
-                         target_path(arena, preemption->victims.items[0]->object.id));
-}
-
-static void explain_budget(const struct budget *budget, struct findings *findings)
-{
-    finding_add(findings, SEVERITY_WARNING, CAUSE_DISRUPTION_BUDGET, budget->object->id,
-                "%s allows %lld eviction%s now, and the drain needs %lld",
-                target_text(findings->arena, budget->object->id), (long long)budget->allowed,
+    finding_add(findings, slows ? SEVERITY_WARNING : SEVERITY_ERROR, CAUSE_DISRUPTION_BUDGET,
+                budget->object->id, "%s%s allows %lld eviction%s now, and the drain needs %lld",
+                slows ? "" : "The drain would hang: ", title, (long long)budget->allowed,
                 plural((size_t)budget->allowed), (long long)budget->taken);
-    finding_remedy(
-        findings,
-        budget->allowed
-            ? "The drain will wait for each replacement to be ready"
-            : "The drain will hang until the workload is scaled up or the budget is relaxed");
+    finding_remedy(findings, slows ? "The drain will wait for each replacement to be ready"
+                             : budget->allowed
+                                 ? "Make room for the replacements, or relax the budget"
+                                 : "Scale the workload up, or relax the budget");
 }
 
 void explain_drain(const struct simulation *simulation, const struct drain_result *drain,
-                   struct findings *findings)
+                   struct target target, struct findings *findings)
 {
-    struct diagnoser *diagnoser = diagnoser_of_sim(findings->arena, simulation->sim);
-    preemption_map preemptions = { 0 };
-
-    vec_each(move, &drain->moves) {
+    explain_evictions(simulation->sim, &drain->evictions, NULL, findings);
+    vec_each(move, &drain->evictions.moves) {
         const struct pod *pod = move->pod;
 
-        if (move->outcome == MOVE_LOST)
-            finding_add(findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, pod->object.id,
-                        "%s has no controller, so it would be lost for good",
-                        target_text(findings->arena, pod->object.id));
-        if (move->outcome != MOVE_STRANDED)
-            continue;
-        explain_stranded(diagnoser, pod, SEVERITY_ERROR, "would be left without a node", findings);
-        cite_preemption(simulation->sim, pod, &preemptions, findings);
-        if (node_admits_pod(sim_find_node(simulation->sim, pod->node_name)->node, pod))
-            finding_evidence(findings, "It tolerates the cordon, so it would return to %s",
-                             pod->node_name);
+        if (!move->preemptor && move->outcome != MOVE_LOST &&
+            node_admits_pod(sim_find_node(simulation->sim, pod->node_name)->node, pod))
+            finding_add(findings, SEVERITY_WARNING, CAUSE_PLACEMENT_RULE, pod->object.id,
+                        "%s tolerates the cordon, so its replacement may return to %s",
+                        target_text(findings->arena, pod->object.id), pod->node_name);
     }
     vec_each(budget, &drain->overdrawn)
         explain_budget(budget, findings);
+    if (drain->unknown)
+        explain_unread(simulation->cluster, drain->unknown, SEVERITY_WARNING, target, "The drain",
+                       findings);
 }
 
 void explain_added_nodes(const struct added_nodes *added, struct findings *findings)
 {
-    struct diagnoser *diagnoser = diagnoser_of_sim(findings->arena, added->sim);
+    struct diagnoser *diagnoser = diagnoser_new(findings->arena, added->sim->cluster);
+
+    diagnoser->sim = added->sim;
 
     vec_each(move, &added->moves)
         if (!move->to)

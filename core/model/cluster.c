@@ -256,6 +256,14 @@ string_list cluster_names(struct arena *arena, const struct cluster *cluster, en
     return names;
 }
 
+bool cluster_has_namespace(const struct cluster *cluster, const char *namespace)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (cluster_within(cluster, id, namespace).count > 0)
+            return true;
+    return cluster_find(cluster, KIND_NAMESPACE, "", namespace) != NULL;
+}
+
 label_map namespace_labels(struct arena *arena, const struct cluster *cluster, const char *name)
 {
     const struct object *namespace = cluster_find(cluster, KIND_NAMESPACE, "", name);
@@ -329,6 +337,15 @@ bool cluster_has_loaded(const struct cluster *cluster, kind_set kinds)
 bool cluster_knows(const struct cluster *cluster, kind_set kinds)
 {
     return first_unknown(cluster, kinds) == KIND_COUNT;
+}
+
+kind_set cluster_unknown(const struct cluster *cluster, kind_set kinds)
+{
+    kind_set unknown = 0;
+
+    for (enum kind_id id; (id = first_unknown(cluster, kinds & ~unknown)) != KIND_COUNT;)
+        unknown |= KIND_BIT(id);
+    return unknown;
 }
 
 bool cluster_require(const struct cluster *cluster, kind_set kinds, struct error *err)

@@ -9,6 +9,7 @@ enum coverage {
     COVERAGE_NOT_INSTALLED, /* so there are none */
     COVERAGE_PARTIAL,       /* only some namespaces could be read */
     COVERAGE_UNREADABLE,
+    COVERAGE_ABSENT, /* files without any pod: what-ifs take the nodes as empty, and say so */
 };
 
 /* Owns a reference to each item. Zeroed, it is empty. */
@@ -90,7 +91,8 @@ static inline bool cluster_serves(const struct cluster *cluster, enum kind_id id
 static inline bool cluster_has_read(const struct cluster *cluster, enum kind_id id)
 {
     return cluster->stores[id].coverage == COVERAGE_COMPLETE ||
-           cluster->stores[id].coverage == COVERAGE_PARTIAL;
+           cluster->stores[id].coverage == COVERAGE_PARTIAL ||
+           cluster->stores[id].coverage == COVERAGE_ABSENT;
 }
 
 /* Takes over the reference to `object`. */
@@ -122,6 +124,8 @@ struct object_span cluster_within(const struct cluster *cluster, enum kind_id id
                                   const char *namespace);
 /* The names of the objects of a kind, in order. */
 string_list cluster_names(struct arena *arena, const struct cluster *cluster, enum kind_id id);
+/* Whether the namespace, or any object in it, is there. */
+bool cluster_has_namespace(const struct cluster *cluster, const char *namespace);
 /* The labels of a namespace, with its name among them even where a manifest leaves that out. */
 label_map namespace_labels(struct arena *arena, const struct cluster *cluster, const char *name);
 /* Where the object is among its kind, or would be. */
@@ -130,6 +134,8 @@ size_t cluster_position(const struct cluster *cluster, enum kind_id id, const ch
 
 /* Whether every object of these kinds is known, which it is for a kind that is not installed. */
 bool cluster_knows(const struct cluster *cluster, kind_set kinds);
+/* Those of the kinds for which that is not so. */
+kind_set cluster_unknown(const struct cluster *cluster, kind_set kinds);
 /* Whether an attempt to read each of the kinds has ended, well or not. */
 bool cluster_has_loaded(const struct cluster *cluster, kind_set kinds);
 /* Fails with the first reason why that is not so. */

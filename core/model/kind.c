@@ -4,6 +4,7 @@
 #include "core/model/dashboard/image.h"
 #include "core/model/dashboard/profile.h"
 #include "core/model/dashboard/runtime.h"
+#include "core/model/kubernetes/admission_check.h"
 #include "core/model/kubernetes/event.h"
 #include "core/model/kubernetes/node.h"
 #include "core/model/kubernetes/pod.h"
@@ -29,7 +30,12 @@ static const struct field_mask without_schemas[] = { { "apiVersion" },
                                                      { 0 } };
 
 static const struct kind kinds[KIND_COUNT] = {
-    [KIND_NAMESPACE] = { "Namespace", "", "namespaces", { "v1" }, .cluster_wide = true },
+    [KIND_NAMESPACE] = { "Namespace",
+                         "",
+                         "namespaces",
+                         { "v1" },
+                         .cluster_wide = true,
+                         .check = namespace_check },
     [KIND_NODE] = { "Node",
                     "",
                     "nodes",
@@ -59,8 +65,12 @@ static const struct kind kinds[KIND_COUNT] = {
                              "storageclasses",
                              { "v1" },
                              .cluster_wide = true },
-    [KIND_LIMIT_RANGE] = { "LimitRange", "", "limitranges", { "v1" } },
-    [KIND_RESOURCE_QUOTA] = { "ResourceQuota", "", "resourcequotas", { "v1" } },
+    [KIND_LIMIT_RANGE] = { "LimitRange", "", "limitranges", { "v1" }, .check = limit_range_check },
+    [KIND_RESOURCE_QUOTA] = { "ResourceQuota",
+                              "",
+                              "resourcequotas",
+                              { "v1" },
+                              .check = resource_quota_check },
     [KIND_PRIORITY_CLASS] = { "PriorityClass",
                               "scheduling.k8s.io",
                               "priorityclasses",

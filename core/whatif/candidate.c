@@ -1,5 +1,7 @@
 #include "core/whatif/candidate.h"
 
+#include "core/model/dashboard/profile_user.h"
+#include "core/model/dashboard/profile_webhook.h"
 #include "core/model/kueue/queue.h"
 #include "core/model/lookup.h"
 #include "core/sim/scheduler/reach.h"
@@ -31,10 +33,23 @@ struct candidate candidate_of_profile(struct arena *arena, const struct profile 
 const struct candidate_job *candidate_add_job(struct arena *arena, const struct cluster *cluster,
                                               struct candidate *candidate, json_t *doc)
 {
-    struct candidate_job job = { doc, pod_sets_of(arena, cluster, doc) };
+    struct candidate_job job = { doc };
+
+    profile_webhook_apply(arena, cluster, doc);
+    job.sets = pod_sets_of(arena, cluster, doc);
 
     if (job.sets.count == 0)
         return NULL;
+    if (webhook_profile_is_missing(cluster, doc)) {
+        const char *name = doc_text(doc, HARDWARE_LINK);
+
+        /* Files may simply lack it. */
+        if (cluster->recorded)
+            vec_push(arena, &candidate->not_modelled,
+                     arena_printf(arena, "the hardware profile %s, which is not known", name));
+        else
+            candidate->refusal = arena_printf(arena, "there is no hardware profile %s", name);
+    }
 
     doc_each(claim, doc_at(doc, "spec.volumeClaimTemplates"))
         strings_add_once(
@@ -127,6 +142,8 @@ bool job_is_queued(const struct cluster *cluster, const struct candidate *candid
 {
     const char *namespace = doc_text(job->doc, "metadata.namespace");
 
+    if (candidate->queueing == QUEUEING_NEVER)
+        return false;
     if (candidate->queueing == QUEUEING_ALWAYS || *job_queue(job->doc))
         return true;
     /* Kueue leaves what has an owner to that owner. */

@@ -22,6 +22,7 @@ struct candidate {
     enum queueing {
         QUEUEING_AS_WRITTEN,
         QUEUEING_ALWAYS,  /* Kueue is asked even if nothing sends the jobs there */
+        QUEUEING_NEVER,   /* Kueue has admitted them already */
         QUEUEING_UNKNOWN, /* it is unclear which queue is meant */
     } queueing;
     const char *refusal; /* why an API server would refuse it whatever the cluster holds; or NULL */
@@ -31,7 +32,8 @@ struct candidate {
 /* One pod with `count` of each accelerator, or the default for 0. `namespace` may be NULL. */
 struct candidate candidate_of_profile(struct arena *arena, const struct profile *profile,
                                       const char *namespace, int64_t count);
-/* Takes in `doc` for good. NULL if it has no pod template. Reads KINDS_POD_SET. */
+/* Takes in `doc` for good. NULL if it has no pod template. Reads KINDS_POD_SET and
+ * KINDS_PROFILE_WEBHOOK. */
 const struct candidate_job *candidate_add_job(struct arena *arena, const struct cluster *cluster,
                                               struct candidate *candidate, json_t *doc);
 /* Says that this volume claim is created with the workload, and so ties it to no node. */

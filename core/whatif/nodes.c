@@ -6,18 +6,15 @@ static void note_limits(struct simulation *simulation, const move_list *moves, s
         sim_note_limits(simulation->arena, simulation->cluster, move->pod, notes);
 }
 
-static void check_budgets(struct simulation *simulation, struct drain_result *result)
+static bool is_safe(const struct drain_result *result)
 {
-    budget_list budgets = cluster_budgets(simulation->arena, simulation->cluster);
-
-    vec_each(move, &result->moves)
-        budgets_take(simulation->cluster, &budgets, move->pod);
-    vec_each(budget, &budgets)
-        if (budget->taken > budget->allowed)
-            vec_push(simulation->arena, &result->overdrawn, *budget);
-    if (!cluster_knows(simulation->cluster, KIND_BIT(KIND_DISRUPTION_BUDGET)))
-        vec_push(simulation->arena, &result->not_modelled,
-                 "PodDisruptionBudgets, which could not be read");
+    vec_each(work, &result->evictions.reaction.work)
+        if (work->loss != LOSS_NONE)
+            return false;
+    vec_each(move, &result->evictions.moves)
+        if (move->outcome != MOVE_PLACED || move->preemptor)
+            return false;
+    return result->evictions.alternatives.count == 0 && !result->hangs && !result->unknown;
 }
 
 struct drain_result whatif_drain(struct simulation *simulation, const string_list *names)
@@ -34,12 +31,19 @@ struct drain_result whatif_drain(struct simulation *simulation, const string_lis
                 vec_push(simulation->arena,
                          pod_is_daemon_or_static(*pod) ? &result.staying : &leaving, *pod);
     }
-    result.moves = sim_displace(simulation->arena, simulation->sim, &leaving);
-    vec_each(move, &result.moves)
+    result.evictions = simulate_evictions(simulation->arena, simulation->sim, &leaving);
+    vec_each(move, &result.evictions.moves)
         result.counts[move->outcome]++;
-    result.safe = result.counts[MOVE_PLACED] == result.moves.count;
-    note_limits(simulation, &result.moves, &result.not_modelled);
-    check_budgets(simulation, &result);
+    result.overdrawn =
+        overdrawn_budgets(simulation->arena, simulation->cluster, &result.evictions.moves);
+    vec_each(budget, &result.overdrawn)
+        result.hangs |= budget->overdraft != BUDGET_SLOWS;
+    result.unknown =
+        cluster_unknown(simulation->cluster, leaving.count ? KINDS_DRAIN : KINDS_CAPACITY);
+    result.safe = is_safe(&result);
+    if (simulation->cluster->stores[KIND_POD].coverage == COVERAGE_ABSENT)
+        vec_push(simulation->arena, &result.not_modelled, NO_PODS_NOTE);
+    note_limits(simulation, &result.evictions.moves, &result.not_modelled);
     return result;
 }
 

@@ -1,17 +1,22 @@
 /* What becomes of pods when nodes are drained or added. The nodes and pods must be known. */
 #pragma once
 
+#include "core/sim/controllers/eviction.h"
 #include "core/sim/scheduler/disruption.h"
 #include "core/whatif/submit.h"
 
 struct drain_result {
-    move_list moves;
-    size_t counts[MOVE_LOST + 1]; /* of the moves, by fate */
+    struct eviction_result evictions;
+    size_t counts[MOVE_LOST + 1]; /* of the moves, by outcome */
     pod_list staying;             /* DaemonSets' and static pods */
-    budget_list overdrawn;        /* the budgets that allow fewer evictions than it takes */
-    bool safe;                    /* every pod that leaves finds a node */
+    overdrawn_list overdrawn;
+    bool hangs;       /* on a budget */
+    kind_set unknown; /* the kinds that bear on it and could not be read */
+    bool safe;        /* it is known to end, with every pod on another node and no work lost */
     string_list not_modelled;
 };
+
+#define KINDS_DRAIN (KINDS_SIM | KINDS_REACTION)
 
 /* Leaves the nodes closed and the pods moved. `names` must be nodes of the cluster, each once. */
 struct drain_result whatif_drain(struct simulation *simulation, const string_list *names);

@@ -23,7 +23,7 @@ struct simulation *simulation_new(struct arena *arena, const struct cluster *clu
     struct simulation *simulation = arena_new(arena, struct simulation);
 
     *simulation = (struct simulation){ arena, cluster, .owners = owner_index_new(arena, cluster) };
-    if (cluster_knows(cluster, KINDS_CAPACITY))
+    if (cluster_can_simulate(cluster, NULL))
         simulation->sim = sim_new(arena, cluster);
     return simulation;
 }

@@ -37,7 +37,7 @@ static void commands_flags_and_choices(void **state)
     assert_offers("profile edit a --enabled=", "true false :4");
     assert_offers("profile edit a --description --d", ":4");
     assert_offers("-o y", "yaml :4");
-    assert_offers("--allow would", "would-evict :4");
+    assert_offers("--allow would-e", "would-evict :4");
     assert_offers("--theme li", "light :4");
     assert_offers("help determined p", "pool :4");
     assert_offers("completion ''", "bash zsh fish :4");

@@ -167,7 +167,8 @@ static const char *notebook(const char *namespace, const char *name, const char 
 static const char *migrated(const char *cluster, const char *words)
 {
     json_t *list = expect_json(
-        0, gpuadm_with_input(cluster, "--from - profile migrate %s --emit -o json", words));
+        0, gpuadm_with_input(
+               cluster, "--from - profile migrate %s --emit --allow would-restart -o json", words));
     string_list names = { 0 };
 
     doc_each(doc, doc_at(list, "items"))

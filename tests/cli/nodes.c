@@ -69,11 +69,9 @@ static void an_evicting_taint_says_who_goes_when_and_where(void **state)
     assert_contains(plan, "lab/late is evicted from a after 60 seconds, and moves to b");
     assert_contains(plan, "lab/bare is evicted from a at once, and is lost for good");
     assert_lacks(plan, "lab/safe");
-    expect(
-        0,
-        gpuadm(
-            "--from %s node taint a k:NoExecute --dry-run --allow would-evict --allow unplaceable",
-            cluster));
+    expect(0, gpuadm("--from %s node taint a k:NoExecute --dry-run --allow would-evict --allow "
+                     "unplaceable,would-fail",
+                     cluster));
     assert_contains(expect(3, gpuadm("--from %s node taint a k:NoSchedule --dry-run", cluster)).out,
                     "lab/big keeps running");
     assert_contains(expect(0, gpuadm("--from %s node cordon a --dry-run", cluster)).out,

@@ -120,12 +120,10 @@ static void a_near_miss_stops_and_an_absent_identifier_warns(void **state)
 static void allow_waives_one_cause_and_force_all(void **state)
 {
     const json_t *result =
-        expect_json(3, gpuadm("--demo toleration remove a100 1 --allow untolerated-taint -o json"));
+        expect_json(3, gpuadm("--demo toleration remove a100 1 --allow unplaceable -o json"));
 
     assert_json(doc_at(result, "committed"), "false");
-    assert_contains(
-        doc_text(item_where(doc_at(result, "findings"), "target.name", "segmenter"), "summary"),
-        "next start");
+    expect(0, gpuadm("--demo toleration remove a100 1 --allow untolerated-taint --dry-run"));
     assert_json(doc_at(expect_json(0, gpuadm("--demo toleration remove a100 1 --force -o json")),
                        "changes[0].status"),
                 "done");

@@ -1,4 +1,5 @@
 #include "tests/support/queues.h"
+#include "core/sim/scheduler/sim.h"
 #include "tests/support/test.h"
 
 #define JOB(metadata, spec)                                                                        \
@@ -90,7 +91,7 @@ static void cohorts_in_a_circle_and_what_is_not_modelled_are_named(void **state)
                         QUEUES("fairSharing: {weight: 1},") FLAVOR("cards", "topologyName: racks"),
                         JOB(IN_MAIN, "parallelism: 1")),
                "notModelled"),
-        "[fair sharing, topology-aware scheduling]");
+        "[fair sharing, topology-aware scheduling, '" NO_PODS_NOTE "']");
 }
 
 static void an_admitted_profile_may_still_find_no_node(void **state)

@@ -248,8 +248,8 @@ static void a_drained_node_takes_nothing_back(void **state)
         running_yaml("any", "a", GPU ": 4", "priority: 5, tolerations: [{operator: Exists}]")));
     const char *answer = expect(3, gpuadm("--from %s simulate drain a", cluster)).out;
 
-    assert_contains(answer, "would return to a");
-    assert_contains(answer, "preempt 1 pod on b, such as lab/low");
+    assert_contains(answer, "may return to a");
+    assert_contains(answer, "lab/low would be preempted by lab/any");
 }
 
 static void added_nodes_start_the_work_that_they_suit(void **state)

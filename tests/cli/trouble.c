@@ -6,12 +6,6 @@
 
 #define UNSCHEDULABLE                                                                              \
     "conditions: [{type: PodScheduled, status: 'False', message: 'Insufficient " GPU "'}]"
-#define ONE_OF(...) one_of((const char *[]){ __VA_ARGS__, NULL })
-
-static const char *one_of(const char *const *choices)
-{
-    return choices[random_below(strings_of(test_arena(), choices).count)];
-}
 
 static void add(string_list *documents, const char *document)
 {

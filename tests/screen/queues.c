@@ -27,7 +27,7 @@ static void a_local_queue_is_created_in_a_dialog(void **state)
     struct terminal *terminal = console("--demo");
 
     press(terminal, "7nlocalqueue/teaching/default<Tab>ll<C-n><Enter>");
-    await_text(terminal, "clusterQueue: llm");
+    await_text(terminal, "create LocalQueue teaching/default");
     press(terminal, "<Enter>");
     await_text(terminal, "Committed");
     expect(0, gpuadm("--demo queue show localqueue/teaching/default"));

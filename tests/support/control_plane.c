@@ -43,17 +43,27 @@ static int run_tool(const char *const *argv)
     return ok ? 0 : -1;
 }
 
-int control_plane_up(void **state)
+static int start_plane(void **state, const char *parts)
 {
     char port[16];
 
     snprintf(folder, sizeof(folder), "%s/gpuadm-cluster-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
     snprintf(port, sizeof(port), "%d", free_ports());
     if (mkdtemp(folder) && run_tool((const char *[]){ "tests/tools/control-plane", "up", folder,
-                                                      port, "--scheduler", NULL }) == 0)
+                                                      port, parts, NULL }) == 0)
         return 0;
     control_plane_down(state);
     return -1;
+}
+
+int control_plane_up(void **state)
+{
+    return start_plane(state, "--scheduler");
+}
+
+int controllers_up(void **state)
+{
+    return start_plane(state, "--controllers");
 }
 
 int control_plane_down(void **state)

@@ -6,6 +6,8 @@
 
 /* The group's setup and teardown, for cmocka_run_group_tests. */
 int control_plane_up(void **state);
+/* The same with kube-controller-manager and a stand-in for the kubelets. */
+int controllers_up(void **state);
 int control_plane_down(void **state);
 /* Holds its kubeconfig, certificates, logs and pid files: see tests/tools/control-plane. */
 const char *control_plane_folder(void);

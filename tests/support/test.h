@@ -67,3 +67,6 @@ json_t *item_where(const json_t *array, const char *path, const char *value);
 
 /* A number below `limit`, from a generator that every test starts with the same seed. */
 size_t random_below(size_t limit);
+/* One of the strings, by that generator. */
+#define ONE_OF(...)                                                                                \
+    ((const char *[]){ __VA_ARGS__ })[random_below(COUNT_OF(((const char *[]){ __VA_ARGS__ })))]

@@ -164,6 +164,7 @@ string_list call_words(const struct call *call)
 bool call_change(struct call *call, struct plan *plan, struct error *err)
 {
     string_list words = call_words(call);
+    struct waivers waivers;
 
     if ((call->command->flags & COMMAND_RUNS) &&
         (plan->source->type == SOURCE_DEMO || plan->source->options.from.count > 0 ||
@@ -174,9 +175,11 @@ bool call_change(struct call *call, struct plan *plan, struct error *err)
     call->cluster = plan->after;
     plan->command = arena_printf(plan->arena, "%s%s%s", plan->command, *plan->command ? "\n" : "",
                                  words_join(call->arena, &words));
-    return values_complete(call->arena, &call->values, call->command->form, err) &&
-           call_waivers(call, &plan->line_waivers, err) && call->command->change(call, plan, err) &&
-           call_confirm(call, plan, err);
+    if (!values_complete(call->arena, &call->values, call->command->form, err) ||
+        !call_waivers(call, &waivers, err))
+        return false;
+    plan_start_line(plan, &waivers);
+    return call->command->change(call, plan, err) && call_confirm(call, plan, err);
 }
 
 const char *call_stray_option(const struct call *call, const char *const *allowed)

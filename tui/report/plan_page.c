@@ -1,4 +1,5 @@
 #include "tui/report/plan_page.h"
+#include "core/change/impact/impact.h"
 
 void page_steps(struct page *page, const step_list *steps)
 {
@@ -26,7 +27,7 @@ void page_not_modelled(struct page *page, const string_list *not_modelled)
 void page_impact(struct page *page, const struct plan *plan)
 {
     page_heading(page, "Impact");
-    if (plan->findings.list.count == 0)
+    if (plan_is_all_clear(plan))
         page_line(page, ROLE_GOOD, "✓ Nothing that runs or could start is affected");
     page_findings(page, &plan->findings);
     page_not_modelled(page, &plan->not_modelled);

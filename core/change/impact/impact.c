@@ -1,36 +1,74 @@
-#include "core/change/impact/impact.h"
+#include "core/change/impact/rules.h"
 
-#include "core/base/map.h"
 #include "core/diagnose/audit/audit.h"
+#include "core/diagnose/eviction.h"
 
-static void (*const rules[])(struct plan *) = {
-    assess_profile_steps,
-    assess_node_steps,
-    assess_settings_steps,
-    assess_queue_steps,
-};
+const char *impact_key(struct arena *arena, struct target target)
+{
+    return arena_printf(arena, "%s %s", target.kind ? target.kind->group : "",
+                        target_text(arena, target));
+}
+
+const struct step *impact_step(const struct impact *impact, struct target target)
+{
+    struct arena scratch = { 0 };
+    const struct step *const *step = map_get(&impact->steps, impact_key(&scratch, target));
+
+    arena_release(&scratch);
+    return step ? *step : NULL;
+}
+
+bool impact_requires(struct impact *impact, kind_set kinds)
+{
+    kind_set unknown = cluster_unknown(impact->after, kinds);
+
+    impact->unread |= unknown;
+    return !unknown;
+}
+
+bool impact_can_simulate(struct impact *impact)
+{
+    return impact_requires(impact, KINDS_CAPACITY) || cluster_can_simulate(impact->after, NULL);
+}
+
+void impact_in_use(struct impact *impact, struct target target, const char *subject,
+                   const profile_user_list *users, enum severity severity, const char *consequence)
+{
+    enum { MOST_NAMED = 3 };
+    string_list names = { 0 };
+
+    vec_each(user, users) {
+        vec_push(impact->arena, &names, user_text(impact->arena, user));
+        if (severity == SEVERITY_ERROR)
+            set_add(impact->arena, &impact->reported, impact_key(impact->arena, user->object->id));
+    }
+    if (names.count == 0)
+        return;
+    finding_add(impact->findings, severity, CAUSE_IN_USE, target, "%s is used by %s", subject,
+                strings_phrase(impact->arena, &names, MOST_NAMED));
+    for (size_t i = MOST_NAMED; i < names.count; i++)
+        finding_evidence(impact->findings, "Also %s", names.items[i]);
+    finding_remedy(impact->findings, "%s", consequence);
+}
 
 static const char *finding_key(struct arena *arena, const struct finding *finding)
 {
-    struct target target = finding->target;
-
-    return arena_printf(arena, "%d %s %s", (int)finding->cause,
-                        target.kind ? target.kind->group : "", target_text(arena, target));
+    return arena_printf(arena, "%d %s", (int)finding->cause, impact_key(arena, finding->target));
 }
 
 /* Adds what an audit finds after the plan, unless it was at least as bad before. */
-static void add_new_findings(struct plan *plan)
+static void compare_audits(struct impact *impact)
 {
     struct arena scratch = { 0 };
     struct findings before = { .arena = &scratch }, after = before;
     MAP(enum severity) worst = { 0 };
-    kind_set changed = 0;
+    kind_set kinds = 0;
 
-    vec_each(step, &plan->steps)
+    vec_each(step, &impact->plan->steps)
         if (step->target.kind)
-            changed |= KIND_BIT(kind_id_of(step->target.kind));
-    audit_cluster(plan->before, changed, &before);
-    audit_cluster(plan->after, changed, &after);
+            kinds |= KIND_BIT(kind_id_of(step->target.kind));
+    audit_cluster(impact->before, kinds, &before);
+    audit_cluster(impact->after, kinds, &after);
     vec_each(finding, &before.list) {
         enum severity *severity = map_put(&scratch, &worst, finding_key(&scratch, finding));
 
@@ -39,64 +77,115 @@ static void add_new_findings(struct plan *plan)
     vec_each(finding, &after.list) {
         const enum severity *was = map_get(&worst, finding_key(&scratch, finding));
 
-        if (was && *was >= finding->severity)
-            continue;
-        /* A fix is a command for the stored object, which this state is not yet. */
-        finding->fix = NULL;
-        vec_push(plan->arena, &plan->findings.list, finding_copy(plan->arena, finding));
+        if (!was || *was < finding->severity)
+            vec_push(impact->arena, &impact->findings->list, finding_copy(impact->arena, finding));
     }
     arena_release(&scratch);
 }
 
-bool impact_can_simulate(struct plan *plan, struct target target)
+/*
+ * Files cannot be committed to, so there it only warns. So it does for a kind that the released
+ * roles do not cover, unless the plan deletes something that such an object could be using.
+ */
+static void report_unread(struct impact *impact)
 {
-    struct error why;
+    const struct cluster *cluster = impact->after;
+    struct target target = impact->plan->steps.items->target;
+    bool deletes = false;
+    kind_set excused = 0;
 
-    if (cluster_require(plan->after, KINDS_CAPACITY, &why))
-        return true;
-    /* Files cannot be committed to, and a folder of manifests is not expected to hold nodes. */
-    finding_add(&plan->findings,
-                plan->source->type == SOURCE_FILES ? SEVERITY_WARNING : SEVERITY_ERROR,
-                CAUSE_NOT_SIMULATED, target,
-                "The change to %s affects scheduling, but could not be simulated",
-                target_path(plan->arena, target));
-    finding_evidence(&plan->findings, "%s", why.message);
-    finding_remedy(&plan->findings,
-                   "The simulation needs to list nodes, and pods in all namespaces");
-    return false;
+    vec_each(step, &impact->plan->steps)
+        deletes |= step->type->deletes && kind_among(step->target.kind, KINDS_PROFILE);
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (impact->plan->source->type == SOURCE_FILES ||
+            (kind_get(id)->extra_role && cluster->stores[id].cause == ERROR_FORBIDDEN &&
+             !(deletes && (KINDS_PROFILE_USER & KIND_BIT(id)))))
+            excused |= KIND_BIT(id);
+    if (impact->unread & ~excused)
+        explain_unread(cluster, impact->unread & ~excused, SEVERITY_ERROR, target, "The change",
+                       impact->findings);
+    if (impact->unread & excused)
+        explain_unread(cluster, impact->unread & excused, SEVERITY_WARNING, target, "The change",
+                       impact->findings);
 }
 
-void impact_in_use(struct plan *plan, struct target target, const char *subject,
-                   const profile_user_list *users, enum severity severity, const char *consequence)
+static void run_rules(struct plan *plan)
 {
-    enum { MOST_NAMED = 3 };
-    string_list names = { 0 };
-    struct error why;
-
-    vec_each(user, users)
-        vec_push(plan->arena, &names, user_text(plan->arena, user));
-    if (names.count > 0) {
-        finding_add(&plan->findings, severity, CAUSE_IN_USE, target, "%s is used by %s", subject,
-                    strings_phrase(plan->arena, &names, MOST_NAMED));
-        for (size_t i = MOST_NAMED; i < names.count; i++)
-            finding_evidence(&plan->findings, "Also %s", names.items[i]);
-        finding_remedy(&plan->findings, "%s", consequence);
-    } else if (!cluster_require(plan->after, KINDS_PROFILE_USER, &why)) {
-        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_IN_USE, target,
-                    "%s may be in use: it is unknown what uses it", subject);
-        finding_evidence(&plan->findings, "%s", why.message);
-    }
-}
-
-/* One script line's --allow does not reach the objects that other lines change. */
-static bool is_waived(const struct plan *plan, const struct finding *finding)
-{
-    const struct step *own = plan_step(plan, finding->target);
+    /* The comparison passes over what the rules before it have reported. */
+    static void (*const rules[])(struct impact *) = {
+        classify_steps,        compare_audits,     assess_profile_steps, assess_node_steps,
+        assess_settings_steps, assess_quota_steps, assess_restarts,      compare_queues,
+        compare_daemon_sets,   compare_workloads,  assess_reverts,       report_unread,
+    };
+    struct impact impact = { plan->arena,        plan, plan->before, plan->after, &plan->findings,
+                             &plan->not_modelled };
+    size_t given = plan->findings.list.count;
 
     vec_each(step, &plan->steps)
-        if ((!own || step == own) && step->waivers.causes[finding->cause])
-            return true;
-    return plan->waivers.causes[finding->cause];
+        *map_put(plan->arena, &impact.steps, impact_key(plan->arena, step->target)) = step;
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        rules[i](&impact);
+    /* A fix is a command for the stored objects, which these states are not yet. */
+    for (size_t i = given; i < plan->findings.list.count; i++)
+        plan->findings.list.items[i].fix = NULL;
+}
+
+/* The errors that the plan had when the part ended. */
+static struct string_set errors_of_part(struct arena *arena, const struct plan *plan,
+                                        const struct plan_part *part)
+{
+    struct arena scratch = { 0 };
+    struct plan early = { .arena = &scratch,
+                          .source = plan->source,
+                          .before = plan->before,
+                          .after = cluster_fork(&scratch, plan->before),
+                          .steps = part->steps,
+                          .findings.arena = &scratch };
+    struct string_set errors = { 0 };
+
+    vec_each(step, &part->steps)
+        if (!step->type->local)
+            cluster_put_state(early.after, step->target, step->after);
+    for (size_t i = 0; i < part->findings; i++)
+        vec_push(&scratch, &early.findings.list, plan->command_findings.list.items[i]);
+    if (part->steps.count > 0)
+        run_rules(&early);
+    vec_each(finding, &early.findings.list)
+        if (finding->severity == SEVERITY_ERROR)
+            set_add(arena, &errors, finding_key(arena, finding));
+    arena_release(&scratch);
+    return errors;
+}
+
+/* An error belongs to the earliest part since which it has stood. */
+static void apply_waivers(struct plan *plan)
+{
+    struct arena scratch = { 0 };
+    VEC(struct finding *) open = { 0 };
+
+    vec_each(finding, &plan->findings.list) {
+        bool is_error = finding->severity == SEVERITY_ERROR;
+
+        finding->waived = is_error && (plan->waivers.causes[finding->cause] ||
+                                       plan->line_waivers.causes[finding->cause]);
+        if (is_error && !plan->waivers.causes[finding->cause])
+            vec_push(&scratch, &open, finding);
+    }
+    for (size_t i = plan->parts.count; i-- > 0 && open.count > 0;) {
+        struct string_set errors = errors_of_part(&scratch, plan, &plan->parts.items[i]);
+        size_t kept = 0;
+
+        vec_each(entry, &open) {
+            struct finding *finding = *entry;
+
+            if (set_has(&errors, finding_key(&scratch, finding))) {
+                finding->waived = plan->parts.items[i].waivers.causes[finding->cause];
+                open.items[kept++] = finding;
+            }
+        }
+        open.count = kept;
+    }
+    arena_release(&scratch);
 }
 
 void plan_assess(struct plan *plan)
@@ -107,11 +196,12 @@ void plan_assess(struct plan *plan)
     }
     vec_each(finding, &plan->findings.list)
         vec_push(plan->arena, &plan->command_findings.list, *finding);
-
-    add_new_findings(plan);
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        rules[i](plan);
+    run_rules(plan);
     findings_sort(&plan->findings);
-    vec_each(finding, &plan->findings.list)
-        finding->waived = finding->severity == SEVERITY_ERROR && is_waived(plan, finding);
+    apply_waivers(plan);
+}
+
+bool plan_is_all_clear(const struct plan *plan)
+{
+    return plan->findings.list.count == 0 && plan->not_modelled.count == 0;
 }

@@ -1,27 +1,32 @@
-/* What a plan will break: the findings after it, less those before it. */
+/* What a plan will break: what could start before it and cannot after, and what the controllers do.
+ */
 #pragma once
 
 #include "core/change/plan.h"
-#include "core/model/dashboard/dashboard.h"
 #include "core/model/dashboard/image.h"
 #include "core/model/dashboard/profile_user.h"
 #include "core/model/dashboard/runtime.h"
+#include "core/sim/controllers/eviction.h"
 #include "core/sim/kueue/workload_info.h"
-#include "core/sim/scheduler/sim.h"
+#include "core/whatif/idle.h"
 
-/* What must be loaded to assess a change to profiles or nodes. */
-#define KINDS_IMPACT (KINDS_SIM | KINDS_PROFILE | KINDS_PROFILE_USER | KINDS_DASHBOARD)
-/* The same for images or runtimes, besides their own kinds; and for any of the settings. */
+/* What must be loaded to assess a change to images, runtimes or profiles, besides their own kinds.
+ */
 #define KINDS_CATALOG_IMPACT                                                                       \
-    (KIND_BIT(KIND_NODE) | KINDS_PROFILE | KINDS_PROFILE_USER | KINDS_DASHBOARD)
-#define KINDS_SETTINGS_IMPACT                                                                      \
-    (KINDS_IMPACT | KINDS_IMAGE | KINDS_RUNTIME | KIND_BIT(KIND_LOCAL_QUEUE))
+    (KINDS_IDLE | KINDS_KUEUE | KINDS_PROFILE | KINDS_PROFILE_USER | KINDS_DASHBOARD)
+#define KINDS_PROFILE_IMPACT (KINDS_CATALOG_IMPACT | KINDS_CAPACITY | KINDS_IMAGE | KINDS_RUNTIME)
+/* The same for any change. */
+#define KINDS_IMPACT                                                                               \
+    (KINDS_PROFILE_IMPACT | KINDS_SIM | KINDS_WITH_PODS | KINDS_REACTION |                         \
+     KIND_BIT(KIND_DAEMON_SET) | KIND_BIT(KIND_MACHINE))
 
 /*
  * Completes `findings`, errors first, and marks those that are waived. It reads only the plan's own
- * clusters. Call it once.
+ * clusters: a kind that it needs and that they lack is an error. Call it once.
  */
 void plan_assess(struct plan *plan);
+/* Whether it has been shown that the plan affects nothing. */
+bool plan_is_all_clear(const struct plan *plan);
 /* Whether the cluster or a step has changed since the plan was assessed. */
 bool plan_is_outdated(const struct plan *plan);
 /*
@@ -30,20 +35,3 @@ bool plan_is_outdated(const struct plan *plan);
  * how many new errors stop the plan.
  */
 size_t plan_reassess(struct plan *plan);
-
-/* For the rules: true if nodes and pods are known; if not, reports `target` as not simulated. */
-bool impact_can_simulate(struct plan *plan, struct target target);
-/* For the rules: reports the users of `target`, called `subject`, or that they are unknown. */
-void impact_in_use(struct plan *plan, struct target target, const char *subject,
-                   const profile_user_list *users, enum severity severity, const char *consequence);
-
-/* For the rules: the nodes that a profile has lost or gained. `old` is NULL for a new profile. */
-void impact_report_capacity(struct plan *plan, const struct sim *before_sim,
-                            const struct sim *after_sim, const struct profile *old,
-                            const struct profile *new);
-
-/* The rules about the passage from before to after. Each adds to the plan's findings. */
-void assess_profile_steps(struct plan *plan);
-void assess_node_steps(struct plan *plan);
-void assess_settings_steps(struct plan *plan);
-void assess_queue_steps(struct plan *plan);

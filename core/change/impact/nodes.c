@@ -1,185 +1,195 @@
-/* What a node's new taints or cordon do to the pods on it, to waiting pods and to the profiles. */
-#include "core/change/impact/impact.h"
-
-#include "core/diagnose/scheduling/placement.h"
-#include "core/sim/scheduler/disruption.h"
+/* What a node's new taints or cordon do at once: to the pods on it, to waiting pods and to
+ * profiles. */
+#include "core/base/numbers.h"
+#include "core/change/impact/rules.h"
+#include "core/diagnose/eviction.h"
 #include "core/sim/scheduler/reach.h"
 
-struct change {
-    struct plan *plan;
-    struct sim *before, *after;
-    pod_list evicted;
-};
-
-static bool runs_anywhere_idle(struct arena *arena, const struct sim *sim, const struct pod *pod)
-{
-    vec_each(host, &sim->nodes)
-        if (sim_filter_idle(arena, host->node, pod).filter == FILTER_PASSED)
-            return true;
-    return false;
-}
-
-static bool has_open_node(struct arena *arena, const struct sim *sim, const struct pod *pod)
-{
-    vec_each(host, &sim->nodes)
-        if (node_admits_pod(host->node, pod) &&
-            sim_filter_idle(arena, host->node, pod).filter == FILTER_PASSED)
-            return true;
-    return false;
-}
-
-/* A cordon is meant to pass, so it only warns. */
-static void check_restart(struct change *change, const struct node *node, const struct pod *pod)
-{
-    struct plan *plan = change->plan;
-    struct arena scratch = { 0 };
-    bool lasting;
-
-    if (*pod->object.owner.kind && !pod_is_daemon_or_static(pod) &&
-        !has_open_node(&scratch, change->after, pod) &&
-        has_open_node(&scratch, change->before, pod)) {
-        lasting = !runs_anywhere_idle(&scratch, change->after, pod);
-        finding_add(&plan->findings, lasting ? SEVERITY_ERROR : SEVERITY_WARNING, CAUSE_UNPLACEABLE,
-                    pod->object.id,
-                    "%s keeps running on %s, but would find no node if it were restarted",
-                    target_text(plan->arena, pod->object.id), node_name(node));
-        finding_remedy(&plan->findings, lasting ? "Give it a toleration first"
-                                                : "Uncordon the node before it restarts");
-    }
-    arena_release(&scratch);
-}
-
-static void survey_node(struct change *change, const struct node *old, const struct sim_node *host)
+/* Those that the node's taints evict now, and did not before or did later. */
+static void add_evicted(struct arena *arena, const struct node *old, const struct sim_node *host,
+                        pod_list *evicted)
 {
     vec_each(entry, &host->pods) {
         const struct pod *pod = *entry;
         int64_t was = eviction_delay(old, pod), is = eviction_delay(host->node, pod);
 
-        if (pod->object.terminating || streq(pod->object.owner.kind, "Node"))
-            continue;
-        if (is >= 0 && (was < 0 || is < was))
-            vec_push(change->plan->arena, &change->evicted, pod);
-        else if (!node_admits_pod(host->node, pod))
-            check_restart(change, host->node, pod);
+        if (!pod->object.terminating && !streq(pod->object.owner.kind, "Node") && is >= 0 &&
+            (was < 0 || is < was))
+            vec_push(arena, evicted, pod);
     }
 }
 
-static void report_eviction(struct change *change, const struct pod *pod, const char *outcome)
+/* Those that could come back to the node after a restart, and now cannot. */
+static void add_shut_out(struct arena *arena, const struct node *old, const struct sim_node *host,
+                         pod_list *pods)
 {
-    struct plan *plan = change->plan;
-    int64_t delay = eviction_delay(sim_find_node(change->after, pod->node_name)->node, pod);
+    vec_each(entry, &host->pods) {
+        const struct pod *pod = *entry;
 
-    finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, pod->object.id,
-                "%s is evicted from %s %s, and %s", target_text(plan->arena, pod->object.id),
+        if (*pod->object.owner.kind && !pod_is_daemon_or_static(pod) && !pod->object.terminating &&
+            eviction_delay(host->node, pod) < 0 && node_admits_pod(old, pod) &&
+            pod_selects_node(pod, old) &&
+            !(node_admits_pod(host->node, pod) && pod_selects_node(pod, host->node)))
+            vec_push(arena, pods, pod);
+    }
+}
+
+/* The comparison tells of those that no other node suits; these find the other nodes full. */
+static void report_full_nodes(struct impact *impact, struct sim *sim, const pod_list *shut_out)
+{
+    struct sim_mark mark = sim_mark(sim);
+    string_list names = { 0 };
+    move_list moves = { 0 };
+    size_t hint = 0;
+
+    vec_each(pod, shut_out) {
+        sim_evict(sim, *pod);
+        vec_push(impact->arena, &moves, ((struct move){ *pod }));
+    }
+    sim_schedule(impact->arena, sim, &moves, NULL);
+    sim_rollback(sim, mark);
+    vec_each(move, &moves)
+        if (!move->to && sim_idle_room(sim, move->pod, 1, &hint).in_service > 0)
+            vec_push(impact->arena, &names, target_path(impact->arena, move->pod->object.id));
+    if (names.count > 0)
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_UNPLACEABLE,
+                    impact->plan->steps.items->target,
+                    "%s would keep running, but the other nodes are too full for a restart now",
+                    strings_phrase(impact->arena, &names, 3));
+}
+
+static void report_eviction(struct impact *impact, const struct sim *sim, const struct pod *pod,
+                            const char *outcome)
+{
+    int64_t delay = eviction_delay(sim_find_node(sim, pod->node_name)->node, pod);
+
+    finding_add(impact->findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, pod->object.id,
+                "%s is evicted from %s %s, and %s", target_text(impact->arena, pod->object.id),
                 pod->node_name,
-                delay ? arena_printf(plan->arena, "after %lld seconds", (long long)delay)
+                delay ? arena_printf(impact->arena, "after %lld seconds", (long long)delay)
                       : "at once",
                 outcome);
 }
 
-static const char *outcome_text(struct arena *arena, const struct move *move)
+static void report_moves(struct impact *impact, const struct sim *sim, const move_list *moves)
 {
-    if (move->outcome == MOVE_PLACED && streq(node_name(move->to->node), move->pod->node_name))
-        return "its replacement lands there too, to be evicted in turn";
-    if (move->outcome == MOVE_PLACED)
-        return arena_printf(arena, "moves to %s", node_name(move->to->node));
-    return move->outcome == MOVE_LOST ? "is lost for good: it has no controller"
-                                      : "is left without a node";
-}
+    struct arena *arena = impact->arena;
 
-static void report_move(struct change *change, const struct move *move)
-{
-    struct plan *plan = change->plan;
-    const struct pod *pod = move->pod;
-    struct findings why = { .arena = plan->arena };
+    vec_each(move, moves) {
+        bool returns = move->to && streq(node_name(move->to->node), move->pod->node_name);
 
-    sim_note_limits(plan->arena, plan->after, pod, &plan->not_modelled);
-    report_eviction(change, pod, outcome_text(plan->arena, move));
-    if (move->outcome != MOVE_STRANDED)
-        return;
-    finding_add(&plan->findings, SEVERITY_ERROR, CAUSE_UNPLACEABLE, pod->object.id,
-                "The replacement of %s would find no node",
-                target_path(plan->arena, pod->object.id));
-    if (explain_unplaced(change->after, &(struct pending_pod){ pod, pod->object.id, "It" }, &why))
-        vec_each(finding, &why.list)
-            finding_evidence(&plan->findings, "%s", finding->summary);
-}
-
-static void report_evictions(struct change *change)
-{
-    struct arena *arena = change->plan->arena;
-    pod_list movable = { 0 };
-    move_list moves;
-
-    vec_each(pod, &change->evicted) {
-        if (pod_is_daemon_or_static(*pod))
-            report_eviction(change, *pod, "its DaemonSet cannot bring it back");
-        else
-            vec_push(arena, &movable, *pod);
+        sim_note_limits(arena, impact->after, move->pod, impact->not_modelled);
+        if (!move->preemptor)
+            report_eviction(impact, sim, move->pod,
+                            returns ? "its replacement lands there too, to be evicted in turn"
+                                    : move_text(arena, move));
+        if (!move->to)
+            set_add(arena, &impact->reported,
+                    impact_key(arena, top_owner(impact->after, &move->pod->object)->id));
     }
-    moves = sim_displace(arena, change->after, &movable);
-    vec_each(move, &moves)
-        report_move(change, move);
 }
 
-static void report_profiles(struct change *change)
+/* A taint does not ask a budget, so it breaks what a drain would wait for. */
+static void report_budgets(struct impact *impact, const move_list *moves)
 {
-    struct plan *plan = change->plan;
-    profile_list profiles = cluster_profiles(plan->arena, plan->after);
+    overdrawn_list overdrawn = overdrawn_budgets(impact->arena, impact->after, moves);
+
+    vec_each(entry, &overdrawn) {
+        const struct budget *budget = &entry->budget;
+
+        if (budget->taken <= budget->allowed)
+            continue;
+        finding_add(impact->findings, SEVERITY_ERROR, CAUSE_DISRUPTION_BUDGET, budget->object->id,
+                    "%s allows %lld disruption%s, and the taints evict %lld of its pods regardless",
+                    target_text(impact->arena, budget->object->id), (long long)budget->allowed,
+                    plural((size_t)budget->allowed), (long long)budget->taken);
+        finding_remedy(impact->findings, "Drain the nodes first, which keeps to the budget");
+    }
+}
+
+static void report_profiles(struct impact *impact, const struct sim *before_sim,
+                            const struct sim *after_sim)
+{
+    profile_list profiles = cluster_profiles(impact->arena, impact->after);
 
     vec_each(profile, &profiles) {
         struct arena scratch = { 0 };
-        struct reach before = profile_reach(&scratch, plan->before, profile);
-        struct reach after = profile_reach(&scratch, plan->after, profile);
+        struct reach before = profile_reach(&scratch, impact->before, profile);
+        struct reach after = profile_reach(&scratch, impact->after, profile);
 
-        if (profile->enabled && !plan_step(plan, profile->object->id) &&
+        if (profile->enabled && !*profile->queue && !impact_step(impact, profile->object->id) &&
             !streq(strings_join(&scratch, &before.eligible, " "),
                    strings_join(&scratch, &after.eligible, " ")))
-            impact_report_capacity(plan, change->before, change->after, profile, profile);
+            impact_report_capacity(impact, before_sim, after_sim, profile, profile);
         arena_release(&scratch);
     }
 }
 
-static void report_starts(struct change *change, struct target target)
+static void report_starts(struct impact *impact, const move_list *before, const move_list *after)
 {
-    struct plan *plan = change->plan;
-    move_list before = sim_settle(plan->arena, change->before),
-              after = sim_settle(plan->arena, change->after);
-    string_list starts = { 0 };
+    struct arena *arena = impact->arena;
+    string_list starts = { 0 }, stays = { 0 };
 
-    for (size_t i = 0; i < min_size(before.count, after.count); i++)
-        if (after.items[i].to && !before.items[i].to)
-            vec_push(plan->arena, &starts,
-                     arena_printf(plan->arena, "%s on %s",
-                                  target_path(plan->arena, after.items[i].pod->object.id),
-                                  node_name(after.items[i].to->node)));
+    for (size_t i = 0; i < min_size(before->count, after->count); i++) {
+        const struct move *move = &after->items[i];
+        const char *name =
+            !move->to != !before->items[i].to ? target_path(arena, move->pod->object.id) : NULL;
+
+        if (name && move->to)
+            vec_push(arena, &starts,
+                     arena_printf(arena, "%s on %s", name, node_name(move->to->node)));
+        else if (name)
+            vec_push(arena, &stays, name);
+    }
     if (starts.count > 0)
-        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, target,
-                    "%zu waiting pod%s would start: %s", starts.count, plural(starts.count),
-                    strings_phrase(plan->arena, &starts, 5));
+        finding_add(impact->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE,
+                    impact->plan->steps.items->target, "%zu waiting pod%s would start: %s",
+                    starts.count, plural(starts.count), strings_phrase(arena, &starts, 5));
+    if (stays.count > 0)
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE,
+                    impact->plan->steps.items->target,
+                    "%zu pod%s that could start now would go on waiting: %s", stays.count,
+                    plural(stays.count), strings_phrase(arena, &stays, 5));
 }
 
-void assess_node_steps(struct plan *plan)
+void assess_node_steps(struct impact *impact)
 {
-    struct change change = { plan };
-    struct target first = { 0 };
+    struct arena *arena = impact->arena;
+    struct eviction_result anyway, result;
+    struct string_set preempted_anyway = { 0 };
+    pod_list evicted = { 0 }, movable = { 0 }, shut_out = { 0 };
+    struct sim *before, *after;
 
-    vec_each(step, &plan->steps) {
-        const struct object *old = cluster_get(plan->before, step->target);
-
-        if (step->target.kind != kind_get(KIND_NODE) || !old || !step->after ||
-            !impact_can_simulate(plan, step->target))
-            continue;
-        if (!change.after) {
-            first = step->target;
-            change.before = sim_new(plan->arena, plan->before);
-            change.after = sim_new(plan->arena, plan->after);
-        }
-        survey_node(&change, as_node(old), sim_find_node(change.after, step->target.name));
-    }
-    if (!change.after)
+    if (!(impact->changed & KIND_BIT(KIND_NODE)) || !impact_can_simulate(impact))
         return;
-    report_evictions(&change);
-    report_profiles(&change);
-    report_starts(&change, first);
+    impact_requires(impact, KINDS_PROFILE);
+    before = sim_new(arena, impact->before);
+    after = sim_new(arena, impact->after);
+    vec_each(step, &impact->plan->steps) {
+        const struct object *old = cluster_get(impact->before, step->target);
+
+        if (!old || !object_is(old, KIND_NODE) || !step->after)
+            continue;
+        add_evicted(arena, as_node(old), sim_find_node(after, old->id.name), &evicted);
+        add_shut_out(arena, as_node(old), sim_find_node(after, old->id.name), &shut_out);
+    }
+    vec_each(pod, &evicted) {
+        if (pod_is_daemon_or_static(*pod))
+            report_eviction(impact, after, *pod, "its DaemonSet cannot bring it back");
+        else
+            vec_push(arena, &movable, *pod);
+    }
+
+    anyway = simulate_evictions(arena, before, &(pod_list){ 0 });
+    result = simulate_evictions(arena, after, &movable);
+    vec_each(move, &anyway.moves)
+        set_add(arena, &preempted_anyway, target_path(arena, move->pod->object.id));
+    if (result.moves.count > 0)
+        impact_requires(impact, KINDS_SIM | KINDS_REACTION);
+    report_moves(impact, after, &result.moves);
+    explain_evictions(after, &result, &preempted_anyway, impact->findings);
+    report_budgets(impact, &result.moves);
+    report_profiles(impact, before, after);
+    report_full_nodes(impact, after, &shut_out);
+    report_starts(impact, &anyway.waiting, &result.waiting);
 }

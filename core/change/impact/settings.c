@@ -1,14 +1,18 @@
 /* What a change to an image or a runtime does to the workloads that were made from it. */
-#include "core/change/impact/impact.h"
+#include "core/change/impact/rules.h"
 
-static void report_users(struct plan *plan, const struct catalog_item *old, enum severity severity,
-                         const char *consequence)
+static void report_users(struct impact *impact, const struct catalog_item *old,
+                         enum severity severity, const char *consequence)
 {
     profile_user_list users =
-        old->type->users(plan->arena, user_index_new(plan->arena, plan->after), old);
+        old->type->users(impact->arena, user_index_new(impact->arena, impact->after), old);
 
-    impact_in_use(plan, old->object->id,
-                  arena_printf(plan->arena, "%s \"%s\"", old->type->title, old->display_name),
+    if (severity > SEVERITY_NOTE)
+        impact_requires(impact, old->type == &image_type ? KIND_BIT(KIND_NOTEBOOK)
+                                                         : KIND_BIT(KIND_INFERENCE_SERVICE) |
+                                                               KIND_BIT(KIND_SERVING_RUNTIME));
+    impact_in_use(impact, old->object->id,
+                  arena_printf(impact->arena, "%s \"%s\"", old->type->title, old->display_name),
                   &users, severity, consequence);
 }
 
@@ -20,79 +24,78 @@ static bool any_enabled(const catalog_list *items)
     return false;
 }
 
-static void assess_runtime_spec(struct plan *plan, const struct catalog_item *old,
+static void assess_runtime_spec(struct impact *impact, const struct catalog_item *old,
                                 const struct catalog_item *edited)
 {
     if (json_equal(doc_at(runtime_inner(old->object->doc), "spec"),
                    doc_at(runtime_inner(edited->object->doc), "spec")))
         return;
-    report_users(plan, old, SEVERITY_NOTE,
-                 runtime_is_template(old->object->doc)
-                     ? "Deployed models keep their own copy, so the change reaches only new ones"
-                     : "KServe may restart them with the changed runtime");
+    if (runtime_is_template(old->object->doc))
+        report_users(impact, old, SEVERITY_NOTE,
+                     "Deployed models keep their own copy, so the change reaches only new ones");
     if (!old->preinstalled)
         return;
-    finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_PREINSTALLED, old->object->id,
+    finding_add(impact->findings, SEVERITY_WARNING, CAUSE_PREINSTALLED, old->object->id,
                 "%s \"%s\" is pre-installed, so its operator may undo this change",
                 old->type->title, old->display_name);
-    finding_remedy(&plan->findings, "Duplicate it, and change the copy");
+    finding_remedy(impact->findings, "Duplicate it, and change the copy");
 }
 
-static void assess_item(struct plan *plan, const struct catalog_item *old,
+static void assess_item(struct impact *impact, const struct catalog_item *old,
                         const struct catalog_item *edited)
 {
     if (!edited) {
-        report_users(plan, old, SEVERITY_ERROR,
+        report_users(impact, old, SEVERITY_ERROR,
                      "Move them to another one first, or disable this one instead");
         return;
     }
     if (old->enabled && !edited->enabled)
-        report_users(plan, old, SEVERITY_WARNING,
+        report_users(impact, old, SEVERITY_WARNING,
                      "They keep running, but nobody can pick it while it is disabled");
     else if (old->type == &runtime_type)
-        assess_runtime_spec(plan, old, edited);
+        assess_runtime_spec(impact, old, edited);
     if (edited->preinstalled && doc_at(old->object->doc, old->recommended_path) &&
         !json_equal(doc_at(old->object->doc, old->recommended_path),
                     doc_at(edited->object->doc, edited->recommended_path)))
-        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_BROKEN_ANNOTATION, edited->object->id,
+        finding_add(impact->findings, SEVERITY_NOTE, CAUSE_BROKEN_ANNOTATION, edited->object->id,
                     "%s \"%s\" is pre-installed, so its operator may put the old annotation back",
                     edited->type->title, edited->display_name);
 }
 
-static void assess_type(struct plan *plan, const struct catalog_type *type)
+static void assess_type(struct impact *impact, const struct catalog_type *type)
 {
-    catalog_list before = type->list(plan->arena, plan->before),
-                 after = type->list(plan->arena, plan->after);
+    catalog_list before = type->list(impact->arena, impact->before),
+                 after = type->list(impact->arena, impact->after);
 
     vec_each(old, &before) {
         const struct catalog_item *edited = catalog_find(&after, old->object->id);
 
         /* One that is merely no longer listed has not been touched. */
-        if (edited || plan_step(plan, old->object->id))
-            assess_item(plan, old, edited);
+        if (edited || impact_step(impact, old->object->id))
+            assess_item(impact, old, edited);
     }
     if (any_enabled(&before) && !any_enabled(&after))
-        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE,
-                    plan->steps.items->target,
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE,
+                    impact->plan->steps.items->target,
                     "No %s will be enabled, so data scientists will have none to pick", type->noun);
 }
 
-static void assess_retired_kind(struct plan *plan, const struct step *step)
+static void assess_retired_kind(struct impact *impact, const struct step *step)
 {
     const char *retirement = profile_retirement(step->target.kind);
 
-    if (!retirement || !step->after || !dashboard_is_third_generation(plan->before))
+    if (!retirement || !step->after || !dashboard_is_third_generation(impact->before))
         return;
-    finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_RETIRED_API, step->target,
+    finding_add(impact->findings, SEVERITY_WARNING, CAUSE_RETIRED_API, step->target,
                 "This looks like a 3.x cluster, which refuses to write %s",
-                target_text(plan->arena, step->target));
-    finding_remedy(&plan->findings, "%s", retirement);
+                target_text(impact->arena, step->target));
+    finding_remedy(impact->findings, "%s", retirement);
 }
 
-void assess_settings_steps(struct plan *plan)
+void assess_settings_steps(struct impact *impact)
 {
-    assess_type(plan, &image_type);
-    assess_type(plan, &runtime_type);
-    vec_each(step, &plan->steps)
-        assess_retired_kind(plan, step);
+    assess_type(impact, &image_type);
+    assess_type(impact, &runtime_type);
+    vec_each(step, &impact->plan->steps)
+        assess_retired_kind(impact, step);
 }

@@ -210,7 +210,7 @@ static void audit_webhooks(const struct cluster *cluster, struct findings *findi
 const struct cluster_rule cluster_rules[] = {
     { audit_webhooks,
       KINDS_WEBHOOK | KINDS_OLD_WEBHOOK | KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT) },
-    { examine_profiles, PROFILES | NODES },
+    { examine_profiles, PROFILES | NODES | KIND_BIT(KIND_MACHINE_SET) },
     { audit_silent_nodes, KINDS_CAPACITY | KIND_BIT(KIND_RESOURCE_SLICE) },
     { examine_quota_keys, KIND_BIT(KIND_RESOURCE_QUOTA) | NODES },
     { audit_templates, KINDS_WITH_TEMPLATE | KINDS_POD_SET },

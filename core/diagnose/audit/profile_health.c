@@ -1,7 +1,10 @@
 #include "core/diagnose/audit/profile_health.h"
 
+#include "core/base/map.h"
 #include "core/diagnose/scheduling/filter_text.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/machine_set.h"
+#include "core/model/names.h"
 #include "core/sim/scheduler/reach.h"
 
 static void examine_fields(const struct profile *profile, struct findings *findings)
@@ -28,7 +31,7 @@ static void examine_identifier(const struct cluster *cluster, const struct profi
     const char *meant;
     string_list offered;
 
-    if (cluster_offers(cluster, identifier))
+    if (cluster_offers(cluster, identifier) || machine_sets_offer(cluster, identifier))
         return;
     if ((meant = accelerator_meant(arena, cluster, identifier))) {
         finding_add(findings, SEVERITY_ERROR, CAUSE_UNKNOWN_IDENTIFIER, profile->object->id,
@@ -169,6 +172,51 @@ static void examine_typos(const struct profile *profile, const struct reach *rea
     }
 }
 
+/* The part of a product's name that people know it by, such as A100, if the profile's name has it.
+ */
+static bool is_named_after(struct arena *arena, const struct profile *profile, const char *product)
+{
+    string_list parts =
+        strings_split(arena, lowered(arena, product), strchr(product, '_') ? '_' : '-');
+    string_list words = strings_split(arena, name_from_display(arena, profile->display_name), '-');
+
+    vec_each(part, &parts)
+        if (strpbrk(*part, DECIMAL_DIGITS))
+            return strings_contain(&words, *part);
+    return false;
+}
+
+/* A toleration opens nodes, but does not keep a workload off the others. */
+static void examine_models(const struct profile *profile, const struct reach *reach,
+                           struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+    struct string_set products = { 0 };
+    string_list others = { 0 };
+    const char *meant = NULL;
+
+    vec_each(entry, &reach->with_devices)
+        if (entry->idle.filter == FILTER_PASSED && profile->accelerators.count > 0)
+            set_add(arena, &products,
+                    accelerator_product(entry->node, profile->accelerators.items[0]));
+    vec_each(product, &products.keys) {
+        if (is_named_after(arena, profile, *product))
+            meant = *product;
+        else if (**product)
+            vec_push(arena, &others, *product);
+    }
+    if (!meant || others.count == 0)
+        return;
+    finding_add(findings, SEVERITY_WARNING, CAUSE_SELECTOR_MISMATCH, profile->object->id,
+                "Profile \"%s\" is named after %s, but its workloads can also land on %s",
+                profile->display_name, meant, strings_phrase(arena, &others, 4));
+    finding_remedy(findings,
+                   profile_is_hardware(profile)
+                       ? "Give it a node selector for that model: a toleration does not attract"
+                       : "A toleration does not attract: migrate it to a hardware profile with a "
+                         "node selector, or taint the other nodes");
+}
+
 void examine_profile(const struct cluster *cluster, const struct profile *profile,
                      struct findings *findings)
 {
@@ -188,6 +236,7 @@ void examine_profile(const struct cluster *cluster, const struct profile *profil
         explain_no_node(profile, &reach, findings);
     else
         examine_typos(profile, &reach, findings);
+    examine_models(profile, &reach, findings);
     arena_release(&scratch);
 }
 

@@ -1,6 +1,7 @@
 #include "core/model/dashboard/dashboard.h"
 
 #include "core/base/map.h"
+#include "core/base/numbers.h"
 
 #include <stdlib.h>
 
@@ -30,14 +31,6 @@ const struct object *dashboard_config(const struct cluster *cluster)
     return found;
 }
 
-static bool has_namespace(const struct cluster *cluster, const char *namespace)
-{
-    for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if (cluster_within(cluster, id, namespace).count > 0)
-            return true;
-    return cluster_find(cluster, KIND_NAMESPACE, "", namespace) != NULL;
-}
-
 const char *dashboard_stated_namespace(const struct cluster *cluster)
 {
     const struct object *config = dashboard_config(cluster);
@@ -52,13 +45,26 @@ const char *dashboard_namespace(const struct cluster *cluster)
     if (found)
         return found;
     for (const char *const *usual = dashboard_usual_namespaces; *usual; usual++) {
-        if (!has_namespace(cluster, *usual))
+        if (!cluster_has_namespace(cluster, *usual))
             continue;
         if (found)
             return NULL;
         found = *usual;
     }
     return found;
+}
+
+int dashboard_release(const struct cluster *cluster)
+{
+    cluster_each(object, cluster, KIND_DSC_INITIALIZATION) {
+        const char *text = doc_text(object->doc, "status.release.version");
+        char *rest;
+        long major = strtol(text + (*text == 'v'), &rest, 10);
+
+        if (major > 0 && major < 1000 && *rest == '.')
+            return RELEASE((int)major, (int)clamp_int64(strtol(rest + 1, NULL, 10), 0, 999));
+    }
+    return 0;
 }
 
 bool dashboard_is_third_generation(const struct cluster *cluster)

@@ -20,6 +20,9 @@ const struct object *dashboard_config(const struct cluster *cluster);
 const char *dashboard_stated_namespace(const struct cluster *cluster);
 /* That, or else the usual one that exists. NULL if the evidence is missing or points two ways. */
 const char *dashboard_namespace(const struct cluster *cluster);
+#define RELEASE(major, minor) ((major)*1000 + (minor))
+/* The operator's release, to compare with a RELEASE; 0 if it is unknown. */
+int dashboard_release(const struct cluster *cluster);
 /* Whether there is evidence of release 3.0 or later, which knows only hardware profiles. */
 bool dashboard_is_third_generation(const struct cluster *cluster);
 /* A list of names in the OdhDashboardConfig, without repeats; empty if there is none. */

@@ -91,7 +91,10 @@ struct profile_user notebook_user(struct arena *arena, const struct object *obje
 
 struct profile_user model_user(struct arena *arena, const struct object *object)
 {
-    json_t *pod = pod_with_spec(arena, object, doc_at(object->doc, "spec.predictor"));
+    json_t *pod =
+        pod_with_spec(arena, object,
+                      doc_at(object->doc, object_is(object, KIND_LLM_SERVICE) ? "spec.template"
+                                                                              : "spec.predictor"));
     const json_t *resources = doc_at(object->doc, "spec.predictor.model.resources");
 
     if (resources)
@@ -152,7 +155,7 @@ static void index_image(struct arena *arena, objects_by_name *map, const struct 
 const struct user_index *user_index_new(struct arena *arena, const struct cluster *cluster)
 {
     static const enum kind_id kinds[] = { KIND_NOTEBOOK, KIND_INFERENCE_SERVICE,
-                                          KIND_SERVING_RUNTIME };
+                                          KIND_SERVING_RUNTIME, KIND_LLM_SERVICE };
     struct user_index *index = arena_new(arena, struct user_index);
 
     index->cluster = cluster;
@@ -189,7 +192,7 @@ profile_user_list indexed_profile_users(struct arena *arena, const struct user_i
             continue;
         if (object_is(*object, KIND_NOTEBOOK))
             vec_push(arena, &users, notebook_user(arena, *object));
-        else if (object_is(*object, KIND_INFERENCE_SERVICE))
+        else if (!object_is(*object, KIND_SERVING_RUNTIME))
             vec_push(arena, &users, model_user(arena, *object));
         else
             add_runtime_users(arena, index->cluster, profile, *object, &users);
@@ -201,52 +204,6 @@ profile_user_list profile_users(struct arena *arena, const struct cluster *clust
                                 const struct profile *profile)
 {
     return indexed_profile_users(arena, user_index_new(arena, cluster), profile);
-}
-
-static json_t *swapped_tolerations(struct arena *arena, const json_t *pod,
-                                   const struct profile *old, const struct profile *new)
-{
-    json_t *result = json_array();
-
-    doc_each(item, doc_at(pod, "spec.tolerations")) {
-        struct toleration toleration = toleration_decode(arena, item);
-
-        if (!tolerations_contain(&old->tolerations, &toleration))
-            json_array_append(result, item);
-    }
-    json_array_extend(result, profile_stored_tolerations(new));
-    return result;
-}
-
-/* The workload keeps the count that its owner chose, under the new identifier. */
-static void swap_accelerator(json_t *amounts, const struct profile *old, const struct profile *new)
-{
-    for (size_t i = 0; i < old->accelerators.count; i++) {
-        const char *identifier = old->accelerators.items[i];
-        json_t *count = json_object_get(amounts, identifier);
-
-        if (!count || strings_contain(&new->accelerators, identifier))
-            continue;
-        if (i < new->accelerators.count)
-            json_object_set(amounts, new->accelerators.items[i], count);
-        json_object_del(amounts, identifier);
-    }
-}
-
-json_t *user_pod_after(struct arena *arena, const struct profile_user *user,
-                       const struct profile *old, const struct profile *new)
-{
-    json_t *pod = doc_copy(arena, user->pod);
-
-    doc_set(pod, "spec.tolerations", swapped_tolerations(arena, pod, old, new));
-    doc_each(container, doc_at(pod, "spec.containers")) {
-        swap_accelerator(doc_at(container, "resources.requests"), old, new);
-        swap_accelerator(doc_at(container, "resources.limits"), old, new);
-    }
-    vec_each(label, &old->node_selector)
-        json_object_del(doc_at(pod, "spec.nodeSelector"), label->key);
-    labels_store(arena, &new->node_selector, pod, "spec.nodeSelector");
-    return pod;
 }
 
 static const char *amount_drift(struct arena *arena, const json_t *pod, const json_t *entry)

@@ -5,7 +5,8 @@
 #include "core/model/dashboard/profile.h"
 
 #define KINDS_PROFILE_USER                                                                         \
-    (KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE) | KIND_BIT(KIND_SERVING_RUNTIME))
+    (KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE) | KIND_BIT(KIND_SERVING_RUNTIME) | \
+     KIND_BIT(KIND_LLM_SERVICE))
 
 /* How a workload names its profile. */
 #define ACCELERATOR_LINK ANNOTATION("opendatahub.io/accelerator-name")
@@ -17,7 +18,7 @@
 #define NOTEBOOK_IMAGE "spec.template.spec.containers[0].image"
 
 struct profile_user {
-    const struct object *object; /* a Notebook, InferenceService or ServingRuntime */
+    const struct object *object; /* of KINDS_PROFILE_USER */
     bool stopped;
     /* A Pod with the workload's resources and scheduling fields; the profile goes into its first
      * container. */
@@ -51,9 +52,6 @@ profile_user_list indexed_profile_users(struct arena *arena, const struct user_i
 profile_user_list profile_users(struct arena *arena, const struct cluster *cluster,
                                 const struct profile *profile);
 
-/* The user's pod once the dashboard has swapped the values of `old` for those of `new`. */
-json_t *user_pod_after(struct arena *arena, const struct profile_user *user,
-                       const struct profile *old, const struct profile *new);
 /* How the values that were copied into it differ from the profile's; each follows its name. */
 string_list user_drift(struct arena *arena, const struct profile_user *user,
                        const struct profile *profile);

@@ -20,6 +20,7 @@ struct node {
     VEC(struct node_image) images;
     const char *trouble;    /* the message of a Ready condition that is not True, or "" */
     timestamp_ms heartbeat; /* its latest heartbeat */
+    bool can_come;          /* it stands for the nodes that a MachineSet can add */
     bool cordoned;
     bool not_ready; /* it has a Ready condition that is not True */
 };

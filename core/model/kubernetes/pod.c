@@ -5,7 +5,7 @@
 
 /* Most of a healthy pod says nothing to us, and parsing is what loading a large cluster costs. */
 static const char *const port_markers[] = { "hostPort", NULL };
-static const char *const volume_markers[] = { "claimName", NULL };
+static const char *const volume_markers[] = { "claimName", "emptyDir", NULL };
 static const char *const status_markers[] = { "\"reason\"", "\"False\"", "Resize", "nominated",
                                               NULL };
 
@@ -17,7 +17,9 @@ static const struct field_mask container[] = {
     { "ports", .keep_if_contains = port_markers },
     { 0 },
 };
-static const struct field_mask volume[] = { { "persistentVolumeClaim" }, { 0 } };
+static const struct field_mask volume[] = {
+    { "name" }, { "persistentVolumeClaim" }, { "emptyDir" }, { 0 }
+};
 static const struct field_mask spec_mask[] = {
     { "containers", container },
     { "initContainers", container },
@@ -152,6 +154,25 @@ const char *linked_profile_name(const json_t *doc)
                    doc_text(doc, ANNOTATION("opendatahub.io/accelerator-name")));
 }
 
+/* Shared memory holds no data, and these volumes are filled again at every start. */
+static const char *empty_dir_with_data(struct arena *arena, const json_t *spec)
+{
+    static const char *const refilled[] = { "kserve-provision-location", "istio-",
+                                            "workload-socket", "workload-certs",
+                                            "credential-socket" };
+
+    doc_each(item, json_object_get(spec, "volumes")) {
+        bool has_data = json_is_object(doc_at(item, "emptyDir")) &&
+                        !streq(doc_text(item, "emptyDir.medium"), "Memory");
+
+        for (size_t i = 0; i < COUNT_OF(refilled); i++)
+            has_data &= !starts_with(doc_text(item, "name"), refilled[i]);
+        if (has_data)
+            return doc_keep(arena, item, "name");
+    }
+    return NULL;
+}
+
 void pod_decode(struct object *object, const json_t *doc)
 {
     const json_t *spec = json_object_get(doc, "spec"), *status = json_object_get(doc, "status");
@@ -174,6 +195,7 @@ void pod_decode(struct object *object, const json_t *doc)
     pod->started = timestamp_parse(doc_text(status, "startTime"));
     pod->priority = (int32_t)clamp_int64(doc_integer(spec, "priority", 0), INT32_MIN, INT32_MAX);
     pod->priority_class = doc_keep(arena, spec, "priorityClassName");
+    pod->empty_dir = empty_dir_with_data(arena, spec);
     pod->has_deadline = json_is_integer(json_object_get(spec, "activeDeadlineSeconds"));
     pod->phase = decode_phase(doc_text(status, "phase"));
     pod->never_preempts = streq(doc_text(spec, "preemptionPolicy"), "Never");

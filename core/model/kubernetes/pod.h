@@ -39,6 +39,7 @@ struct pod {
     const char *scheduler;
     const char *profile;          /* the name of the one that it was made from, or "" */
     const char *priority_class;   /* or "" */
+    const char *empty_dir;        /* the first emptyDir volume that may hold data, or NULL */
     resource_list requests;       /* what the scheduler counts for the whole pod */
     struct cpu_memory scored;     /* the same, with a default for each container that names none */
     struct cpu_memory scored_new; /* and without pod-level requests, while it is being placed */

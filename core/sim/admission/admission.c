@@ -247,6 +247,12 @@ static const char *check_devices(struct admission *admission)
     vec_each(container, &admission->containers) {
         struct amounts amounts = amounts_decode(admission->arena, *container);
 
+        vec_each(request, &amounts.requests)
+            if (is_extended(request->name) && !resources_find(&amounts.limits, request->name))
+                return arena_printf(
+                    admission->arena,
+                    "container %s requests %s without a limit; the two must be equal",
+                    doc_text(*container, "name"), request->name);
         vec_each(limit, &amounts.limits)
             if (is_extended(limit->name) &&
                 resources_get(&amounts.requests, limit->name) < limit->amount)

@@ -55,9 +55,7 @@ bool quota_applies(const struct object *quota, const struct pod *pod)
     return true;
 }
 
-/* The quota controller's figure, or for a quota from a file the sum over the pods. */
-static int64_t quota_used(const struct cluster *cluster, const struct object *quota,
-                          const char *key)
+int64_t quota_used(const struct cluster *cluster, const struct object *quota, const char *key)
 {
     struct object_span pods = cluster_within(cluster, KIND_POD, quota->id.namespace);
     int64_t used = 0;
@@ -101,7 +99,11 @@ static struct quota_line *line_for(struct arena *arena, const struct cluster *cl
 void quota_charge(struct arena *arena, const struct cluster *cluster, quota_list *lines,
                   const struct pod *pod, int64_t count)
 {
-    cluster_each(quota, cluster, KIND_RESOURCE_QUOTA) {
+    struct object_span quotas =
+        cluster_within(cluster, KIND_RESOURCE_QUOTA, pod->object.id.namespace);
+
+    vec_each(entry, &quotas) {
+        const struct object *quota = *entry;
         resource_list limits;
 
         if (count == 0 || !quota_applies(quota, pod))

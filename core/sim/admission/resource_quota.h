@@ -21,6 +21,8 @@ void quota_charge(struct arena *arena, const struct cluster *cluster, quota_list
 void quota_refund(quota_list *lines, const struct pod *pod);
 /* The first line that would refuse the pods, or NULL. */
 const struct quota_line *quota_exceeded(const quota_list *lines);
+/* The quota controller's figure, or where there is none the sum over the pods. */
+int64_t quota_used(const struct cluster *cluster, const struct object *quota, const char *key);
 /* Whether the pod is in the quota's namespace and scopes. */
 bool quota_applies(const struct object *quota, const struct pod *pod);
 /* What a pod of the cluster counts for under a quota's key. */

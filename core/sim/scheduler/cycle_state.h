@@ -107,6 +107,8 @@ struct cycle_state {
 };
 
 /* sim.c */
+/* A number for the name that looks random, and follows from the simulation's `luck`. */
+uint64_t sim_draw(const struct sim *sim, const char *name);
 size_t sim_slot(const string_list *slots, const char *resource);
 const struct topology *sim_topology(const struct sim *sim, const char *key);
 /* Lasts until the next call. */

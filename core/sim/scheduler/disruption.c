@@ -16,8 +16,8 @@ static int64_t scaled(const json_t *value, int64_t total)
 }
 
 /* Budgets are in the cluster's order, so those of one namespace lie together. */
-static budget_list budgets_near(const struct cluster *cluster, const budget_list *budgets,
-                                const struct pod *pod)
+budget_list budgets_near(const struct cluster *cluster, const budget_list *budgets,
+                         const struct pod *pod)
 {
     struct object_span near;
 
@@ -65,14 +65,6 @@ budget_list cluster_budgets(struct arena *arena, const struct cluster *cluster)
     return budgets;
 }
 
-void budgets_take(const struct cluster *cluster, budget_list *budgets, const struct pod *pod)
-{
-    budget_list near = budgets_near(cluster, budgets, pod);
-
-    vec_each(budget, &near)
-        budget->taken += selector_matches(&budget->selector, &pod->object);
-}
-
 /* Unlike an eviction, the scheduler ignores empty selectors, and pods that are already counted. */
 static bool preemption_overdraws(budget_list near, const struct pod *pod)
 {
@@ -115,6 +107,8 @@ static int by_queue_order(const void *left, const void *right)
 {
     const struct move *a = left, *b = right;
 
+    if (a->arrival != b->arrival)
+        return a->arrival < b->arrival ? -1 : 1;
     return compare_pods(a->pod, b->pod, a->pod->object.created, b->pod->object.created);
 }
 
@@ -342,49 +336,95 @@ struct preemption sim_make_room(struct arena *arena, const struct sim *sim, cons
     return least_harm(arena, sim, pod, false);
 }
 
-static void place_in_order(struct sim *sim, move_list *moves)
+static int32_t lowest_priority(const struct sim *sim)
+{
+    int32_t lowest = INT32_MAX;
+
+    vec_each(node, &sim->nodes)
+        vec_each(pod, &node->pods)
+            lowest = (*pod)->priority < lowest ? (*pod)->priority : lowest;
+    return lowest;
+}
+
+static bool may_preempt(const struct pod *pod, int32_t lowest)
+{
+    return pod->priority > lowest && !pod->never_preempts && !*pod->trouble->nominated &&
+           streq(pod->scheduler, DEFAULT_SCHEDULER);
+}
+
+static const char *preemptor_shape(struct arena *arena, const struct sim *sim,
+                                   const struct pod *pod)
+{
+    return arena_printf(arena, "%d %s", (int)pod->priority, pod_shape(arena, sim, pod));
+}
+
+/* NULL if no preemption helps. */
+static const struct sim_node *place_by_preempting(struct arena *arena, struct sim *sim,
+                                                  const struct pod *pod, move_list *victims)
+{
+    struct preemption preemption = sim_preempt(arena, sim, pod);
+    struct sim_node *node =
+        preemption.node ? sim_find_node(sim, node_name(preemption.node->node)) : NULL;
+
+    vec_each(victim, &preemption.victims) {
+        sim_unbind(sim, node, *victim);
+        vec_push(arena, victims, ((struct move){ *victim, MOVE_STRANDED, .preemptor = pod }));
+    }
+    if (node)
+        sim_bind(sim, node, pod);
+    return node;
+}
+
+void sim_schedule(struct arena *arena, struct sim *sim, move_list *moves, move_list *victims)
 {
     struct arena scratch = { 0 };
-    struct string_set without_room = { 0 };
+    struct string_set without_room = { 0 }, without_victims = { 0 };
+    int32_t lowest = victims ? lowest_priority(sim) : INT32_MAX;
 
+    /* Controllers make their replacements at different moments, after the pods that wait already.
+     */
+    vec_each(move, moves)
+        move->arrival =
+            sim->luck && *move->pod->node_name ? sim_draw(sim, move->pod->object.id.name) : 0;
     vec_sort(moves, by_queue_order);
     vec_each(move, moves) {
         const char *shape = pod_room_shape(&scratch, sim, move->pod);
+        bool frees_room = *move->pod->trouble->nominated;
 
-        if (move->outcome == MOVE_LOST || set_has(&without_room, shape))
+        if (move->outcome == MOVE_LOST)
             continue;
-        if ((move->to = sim_place(sim, move->pod)))
-            move->outcome = MOVE_PLACED;
-        else if (sim_lacks_room(sim, move->pod))
+        if (!set_has(&without_room, shape) && !(move->to = sim_place(sim, move->pod)) &&
+            sim_lacks_room(sim, move->pod))
             set_add(&scratch, &without_room, shape);
-        /* The room that was kept for a nominated pod is open to others again. */
-        if (move->to && *move->pod->trouble->nominated)
+
+        if (!move->to && may_preempt(move->pod, lowest) &&
+            !set_has(&without_victims, preemptor_shape(&scratch, sim, move->pod))) {
+            frees_room = (move->to = place_by_preempting(arena, sim, move->pod, victims)) != NULL;
+            if (!move->to)
+                set_add(&scratch, &without_victims, preemptor_shape(&scratch, sim, move->pod));
+        }
+        move->outcome = move->to ? MOVE_PLACED : MOVE_STRANDED;
+        if (move->to && frees_room)
             without_room = (struct string_set){ 0 };
     }
     arena_release(&scratch);
 }
 
-move_list sim_displace(struct arena *arena, struct sim *sim, const pod_list *pods)
+move_list waiting_pods(struct arena *arena, const struct cluster *cluster)
 {
     move_list moves = { 0 };
 
-    vec_each(pod, pods) {
-        sim_evict(sim, *pod);
-        *vec_add(arena, &moves) =
-            (struct move){ *pod, *(*pod)->object.owner.kind ? MOVE_STRANDED : MOVE_LOST };
-    }
-    place_in_order(sim, &moves);
+    cluster_each(object, cluster, KIND_POD)
+        if (pod_awaits_node(as_pod(object)) && as_pod(object)->rules->gates.count == 0)
+            *vec_add(arena, &moves) = (struct move){ as_pod(object), MOVE_STRANDED };
     return moves;
 }
 
 move_list sim_settle(struct arena *arena, struct sim *sim)
 {
-    move_list moves = { 0 };
+    move_list moves = waiting_pods(arena, sim->cluster);
 
-    cluster_each(object, sim->cluster, KIND_POD)
-        if (pod_awaits_node(as_pod(object)) && as_pod(object)->rules->gates.count == 0)
-            *vec_add(arena, &moves) = (struct move){ as_pod(object), MOVE_STRANDED };
-    place_in_order(sim, &moves);
+    sim_schedule(arena, sim, &moves, NULL);
     return moves;
 }
 

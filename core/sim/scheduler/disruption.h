@@ -13,8 +13,9 @@ struct budget {
 typedef VEC(struct budget) budget_list;
 
 budget_list cluster_budgets(struct arena *arena, const struct cluster *cluster);
-/* Counts the pod's eviction against its budgets. */
-void budgets_take(const struct cluster *cluster, budget_list *budgets, const struct pod *pod);
+/* Those of the cluster's budgets that are in the pod's namespace. It shares their items. */
+budget_list budgets_near(const struct cluster *cluster, const budget_list *budgets,
+                         const struct pod *pod);
 
 struct preemption {
     const struct sim_node *node; /* NULL if evicting would not help */
@@ -45,14 +46,21 @@ enum move_outcome {
 struct move {
     const struct pod *pod;
     enum move_outcome outcome;
-    const struct sim_node *to; /* MOVE_PLACED */
+    const struct sim_node *to;   /* MOVE_PLACED */
+    const struct pod *preemptor; /* that took its place, or NULL */
+    uint64_t arrival;            /* for sim_schedule */
 };
 
 typedef VEC(struct move) move_list;
 
-/* Takes the pods off their nodes, and places their replacements in the scheduler's order. */
-move_list sim_displace(struct arena *arena, struct sim *sim, const pod_list *pods);
-/* Places the pods that wait for a node, in the scheduler's order. None is MOVE_LOST. */
+/*
+ * Sorts the moves into the scheduler's order, and places all but the lost. If `victims` is not NULL
+ * they may preempt: the pods that they take off a node are appended to it.
+ */
+void sim_schedule(struct arena *arena, struct sim *sim, move_list *moves, move_list *victims);
+/* Those that the scheduler is trying to place, as MOVE_STRANDED. */
+move_list waiting_pods(struct arena *arena, const struct cluster *cluster);
+/* Places those, without preemption. None is MOVE_LOST. */
 move_list sim_settle(struct arena *arena, struct sim *sim);
 /* Seconds until the node's NoExecute taints evict the pod; -1 if they never do. */
 int64_t eviction_delay(const struct node *node, const struct pod *pod);

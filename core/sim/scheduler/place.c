@@ -182,4 +182,6 @@ void sim_note_limits(struct arena *arena, const struct cluster *cluster, const s
     if (!cluster_knows(cluster, KIND_BIT(KIND_NAMESPACE)) &&
         (selects_namespaces(&rules->affinity) || selects_namespaces(&rules->anti_affinity)))
         strings_add_once(arena, notes, "the labels of namespaces, which could not be read");
+    if (cluster->stores[KIND_POD].coverage == COVERAGE_ABSENT)
+        strings_add_once(arena, notes, NO_PODS_NOTE);
 }

@@ -1,5 +1,6 @@
 #include "core/sim/scheduler/reach.h"
 
+#include "core/model/kubernetes/machine_set.h"
 #include "core/sim/admission/admission.h"
 
 json_t *profile_pod(struct arena *arena, const struct profile *profile, int64_t count)
@@ -28,24 +29,32 @@ static bool offers_all(const struct node *node, const string_list *identifiers)
     return true;
 }
 
+static void add_node(struct arena *arena, struct reach *reach, const struct profile *profile,
+                     const struct node *node)
+{
+    struct reach_node entry = { node };
+
+    if (!offers_all(node, &profile->accelerators))
+        return;
+    entry.idle = sim_filter_idle(arena, node, reach->pod);
+    vec_push(arena, &reach->with_devices, entry);
+    reach->possible += entry.idle.filter == FILTER_PASSED;
+    if (entry.idle.filter == FILTER_PASSED && node_admits_pod(node, reach->pod) && !node->can_come)
+        vec_push(arena, &reach->eligible, node_name(node));
+}
+
 struct reach profile_reach(struct arena *arena, const struct cluster *cluster,
                            const struct profile *profile)
 {
+    new_object_list to_come = nodes_that_can_come(arena, cluster);
     json_t *doc = profile_pod(arena, profile, 0);
     struct reach reach = { 0 };
 
     admission_tolerate_devices(cluster, doc);
     reach.pod = pod_from_doc(arena, doc);
-    cluster_each(object, cluster, KIND_NODE) {
-        struct reach_node entry = { .node = as_node(object) };
-
-        if (!offers_all(entry.node, &profile->accelerators))
-            continue;
-        entry.idle = sim_filter_idle(arena, entry.node, reach.pod);
-        vec_push(arena, &reach.with_devices, entry);
-        reach.possible += entry.idle.filter == FILTER_PASSED;
-        if (entry.idle.filter == FILTER_PASSED && node_admits_pod(entry.node, reach.pod))
-            vec_push(arena, &reach.eligible, node_name(entry.node));
-    }
+    cluster_each(node, cluster, KIND_NODE)
+        add_node(arena, &reach, profile, as_node(node));
+    vec_each(node, &to_come)
+        add_node(arena, &reach, profile, as_node(*node));
     return reach;
 }

@@ -219,6 +219,15 @@ static bool score_images(struct cycle_state *state, struct ranking *ranking)
     return any;
 }
 
+static bool wins_draw(const struct cycle_state *state, size_t at, size_t best)
+{
+    const struct sim *sim = state->sim;
+    const size_t *nodes = state->ranking->nodes;
+
+    return sim->luck && sim_draw(sim, node_name(sim->nodes.items[nodes[at]].node)) >
+                            sim_draw(sim, node_name(sim->nodes.items[nodes[best]].node));
+}
+
 size_t run_scores(struct cycle_state *state)
 {
     static const struct {
@@ -240,6 +249,8 @@ size_t run_scores(struct cycle_state *state)
                 ranking->scores[at] += scorers[i].weight * ranking->raw[at];
     }
     for (size_t at = 1; at < ranking->count; at++)
-        best = ranking->scores[at] > ranking->scores[best] ? at : best;
+        if (ranking->scores[at] > ranking->scores[best] ||
+            (ranking->scores[at] == ranking->scores[best] && wins_draw(state, at, best)))
+            best = at;
     return best;
 }

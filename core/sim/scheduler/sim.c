@@ -74,6 +74,20 @@ static struct sim *sim_of_nodes(struct arena *arena, const struct cluster *clust
     return sim;
 }
 
+uint64_t sim_draw(const struct sim *sim, const char *name)
+{
+    /* The last byte of a name reaches the high bits of its hash only through further rounds. */
+    return text_hash(text_hash(TEXT_HASH_START * sim->luck, name), "scatter");
+}
+
+bool cluster_can_simulate(const struct cluster *cluster, struct error *why)
+{
+    kind_set kinds = cluster->stores[KIND_POD].coverage == COVERAGE_ABSENT ? KIND_BIT(KIND_NODE)
+                                                                           : KINDS_CAPACITY;
+
+    return why ? cluster_require(cluster, kinds, why) : cluster_knows(cluster, kinds);
+}
+
 struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
 {
     return sim_of_nodes(arena, cluster, cluster_span(cluster, KIND_NODE));

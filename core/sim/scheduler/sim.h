@@ -61,6 +61,7 @@ struct sim {
     VEC(struct sim_node) nodes; /* in the cluster's order */
     string_list slots;
     struct sim_index *index;
+    uint64_t luck; /* if set, it decides what the real scheduler leaves to chance */
 };
 
 struct shortfall {
@@ -95,6 +96,9 @@ struct fit {
     int64_t top_score;
 };
 
+/* Whether the nodes and pods are known, or the pods are merely absent from files. `why` may be
+ * NULL. */
+bool cluster_can_simulate(const struct cluster *cluster, struct error *why);
 /* Lives in `arena`, and borrows from `cluster`, which must not change meanwhile. */
 struct sim *sim_new(struct arena *arena, const struct cluster *cluster);
 /* The same as if there were no other node, which is much quicker. */
@@ -144,6 +148,16 @@ bool sim_place_copies(struct arena *arena, struct sim *sim, const struct pod *po
  */
 struct filter_result sim_filter_idle(struct arena *arena, const struct node *node,
                                      const struct pod *pod);
+/* How many copies of a pod the nodes would hold if they were idle. Counting stops at `wanted`. */
+struct idle_room {
+    int64_t in_service, in_all; /* without and with the nodes that are cordoned or failing */
+    const struct node *example; /* that would hold one, or NULL */
+};
+
+/* Volumes count, and the rules about other pods do not. The search starts at node `*hint`, and sets
+ * that. */
+struct idle_room sim_idle_room(const struct sim *sim, const struct pod *pod, int64_t wanted,
+                               size_t *hint);
 /* Whether the pod's node selector and required node affinity admit the node. */
 bool pod_selects_node(const struct pod *pod, const struct node *node);
 /* The first taint that keeps the pod off and will not pass by itself, or NULL. */
@@ -153,6 +167,7 @@ bool node_admits_pod(const struct node *node, const struct pod *pod);
 
 /* kube-scheduler 1.34's words for a result; several only for FILTER_RESOURCES. */
 string_list filter_reasons(struct arena *arena, const struct filter_result *result);
+#define NO_PODS_NOTE "the pods, which are unknown: the files hold none, so the nodes count as empty"
 /* Adds, once each, what could bear on this pod's placement but is not simulated. */
 void sim_note_limits(struct arena *arena, const struct cluster *cluster, const struct pod *pod,
                      string_list *notes);

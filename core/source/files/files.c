@@ -110,6 +110,12 @@ static void mark_gaps(struct files *files, kind_set kinds, const struct envelope
         error_set(&why, ERROR_NOT_FOUND, "", "%s", omission);
         cluster_cover(cluster, KIND_POD, COVERAGE_PARTIAL, &why);
     }
+    /* Only a snapshot can vouch for a cluster without a single pod. */
+    if ((kinds & KIND_BIT(KIND_POD)) && !omission && cluster_count(cluster, KIND_POD) == 0 &&
+        doc_is_empty(envelopes->snapshots)) {
+        error_set(&why, ERROR_NOT_FOUND, "", "the files hold no pods");
+        cluster_cover(cluster, KIND_POD, COVERAGE_ABSENT, &why);
+    }
     doc_each(snapshot, envelopes->snapshots)
         snapshot_cover(snapshot, cluster, kinds);
 }

@@ -8,6 +8,7 @@ static const char *const coverage_names[] = {
     [COVERAGE_NOT_INSTALLED] = "not-installed",
     [COVERAGE_PARTIAL] = "partial",
     [COVERAGE_UNREADABLE] = "unreadable",
+    [COVERAGE_ABSENT] = "unreadable",
 };
 
 struct writing {

@@ -102,8 +102,8 @@ static bool apply(const struct call *call, struct plan *plan, struct error *err)
 }
 
 const struct command manifest_commands[] = {
-    { "apply", "Create or update the objects in files; never deletes", files_form,
-      KINDS_SETTINGS_IMPACT | KINDS_KUEUE, .change = apply },
+    { "apply", "Create or update the objects in files; never deletes", files_form, KINDS_IMPACT,
+      .change = apply },
     { "validate", "Check files against the rules, without a cluster", files_form, 0, validate,
       .flags = COMMAND_OFFLINE },
     { 0 },

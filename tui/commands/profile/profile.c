@@ -104,7 +104,8 @@ static bool migrate_profiles(const struct call *call, struct plan *plan, struct 
     return plan_migration(plan, &request, err);
 }
 
-#define KINDS_PROFILE_STATUS (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS)
+#define KINDS_PROFILE_STATUS                                                                       \
+    (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS | KIND_BIT(KIND_MACHINE_SET))
 
 const struct command profile_commands[] = {
     { "profile list", "List profiles, with the nodes and room that each has", profile_list_form,
@@ -113,25 +114,25 @@ const struct command profile_commands[] = {
       KINDS_PROFILE_STATUS, show_profile },
     { "profile export", "Print profiles as clean manifests", profile_export_form, KINDS_PROFILE,
       export_profiles },
-    { "profile create", "Create a profile", profile_create_form, KINDS_SETTINGS_IMPACT,
+    { "profile create", "Create a profile", profile_create_form, KINDS_PROFILE_IMPACT,
       .change = create_profile, .prefill = prefill_new_profile },
     { "profile edit", "Change the given fields of a profile", profile_edit_form,
-      KINDS_SETTINGS_IMPACT, .change = edit_profile, .prefill = prefill_profile },
-    { "profile duplicate", "Create a profile from another", profile_duplicate_form, KINDS_IMPACT,
-      .change = duplicate_profile, .prefill = prefill_profile_copy },
-    { "profile enable", "Offer profiles to data scientists", profiles_form, KINDS_IMPACT,
+      KINDS_PROFILE_IMPACT, .change = edit_profile, .prefill = prefill_profile },
+    { "profile duplicate", "Create a profile from another", profile_duplicate_form,
+      KINDS_PROFILE_IMPACT, .change = duplicate_profile, .prefill = prefill_profile_copy },
+    { "profile enable", "Offer profiles to data scientists", profiles_form, KINDS_PROFILE_IMPACT,
       .change = switch_profiles, .switching = SWITCH_ON },
-    { "profile disable", "Stop offering profiles", profiles_form, KINDS_SETTINGS_IMPACT,
+    { "profile disable", "Stop offering profiles", profiles_form, KINDS_PROFILE_IMPACT,
       .change = switch_profiles, .switching = SWITCH_OFF },
     { "profile toggle", "Enable the disabled and disable the enabled", profiles_form,
-      KINDS_SETTINGS_IMPACT, .change = switch_profiles, .switching = SWITCH_TOGGLE },
+      KINDS_PROFILE_IMPACT, .change = switch_profiles, .switching = SWITCH_TOGGLE },
     { "profile delete", "Delete profiles; each needs its name as --confirm", profiles_form,
-      KINDS_SETTINGS_IMPACT, .change = delete_profiles },
+      KINDS_PROFILE_IMPACT, .change = delete_profiles },
     { "profile move", "Give a hardware profile another place in the dashboard's list",
-      profile_move_form, KINDS_IMPACT, .change = move_profile },
+      profile_move_form, KINDS_PROFILE_IMPACT, .change = move_profile },
     { "profile migrate", "Make hardware profiles of older ones, as the 3.x operator would",
-      profile_migrate_form, KINDS_IMPACT, .change = migrate_profiles },
+      profile_migrate_form, KINDS_PROFILE_IMPACT, .change = migrate_profiles },
     { "profile detect", "Propose profiles for accelerators that have none", profile_detect_form,
-      KINDS_IMPACT, propose_profiles, create_proposed_profiles },
+      KINDS_PROFILE_IMPACT, propose_profiles, create_proposed_profiles },
     { 0 },
 };

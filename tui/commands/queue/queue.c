@@ -1,9 +1,9 @@
 /* The commands about Kueue, and those of them that change a queue. */
 #include "tui/commands/queue/queue.h"
 
+#include "core/change/impact/impact.h"
 #include "core/model/kueue/queue_edit.h"
 #include "core/model/lookup.h"
-#include "core/sim/scheduler/sim.h"
 #include "forms/queue_forms.h"
 #include "tui/cli/operand.h"
 
@@ -213,11 +213,11 @@ const struct command queue_commands[] = {
     { "queue show", "Show a queue's quota and its waiting line", queue_form, KINDS_KUEUE,
       show_queue },
     { "queue create", "Create a LocalQueue, ClusterQueue or ResourceFlavor", queue_create_form,
-      KINDS_KUEUE, .change = create_queue },
-    { "queue set-default", "Make a LocalQueue its project's default", queue_form, KINDS_KUEUE,
+      KINDS_IMPACT, .change = create_queue },
+    { "queue set-default", "Make a LocalQueue its project's default", queue_form, KINDS_IMPACT,
       .change = set_default },
     { "queue set-quota", "Change what a ClusterQueue may use, borrow and lend", queue_quota_form,
-      KINDS_KUEUE, .change = set_quota, .prefill = prefill_quota },
+      KINDS_IMPACT, .change = set_quota, .prefill = prefill_quota },
     { "workload list", "List Kueue's Workloads, and why they wait", workload_list_form, KINDS_KUEUE,
       list_workloads },
     { "workload show", "Show a Workload with its pod sets and conditions", workload_form,

@@ -79,7 +79,7 @@ static void describe_placement(struct report *report, const struct cluster *clus
     struct string_set nodes = { 0 };
     struct error why;
 
-    if (!cluster_require(cluster, KINDS_CAPACITY, &why)) {
+    if (!cluster_can_simulate(cluster, &why)) {
         page_line(&report->page, ROLE_MUTED, "? Whether its pods fit is unknown: %s", why.message);
         return;
     }

@@ -2,6 +2,8 @@
 #include "tui/commands/simulate/simulate.h"
 
 #include "core/model/dashboard/dashboard.h"
+#include "core/model/dashboard/profile_user.h"
+#include "core/model/dashboard/profile_webhook.h"
 #include "core/model/dashboard/size.h"
 #include "core/probe/probe.h"
 #include "core/source/files/manifest.h"
@@ -53,7 +55,7 @@ static bool read_object(const struct call *call, struct candidate *candidate, st
     const struct object *object;
     json_t *doc;
 
-    if (!call_load(call, KINDS_WITH_PODS | KINDS_POD_SET, err))
+    if (!call_load(call, KINDS_WITH_PODS | KINDS_POD_SET | KINDS_PROFILE_WEBHOOK, err))
         return false;
     object = find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err);
     if (!object ||
@@ -105,8 +107,8 @@ static bool read_files(const struct call *call, struct candidate *candidate, str
         if (!manifests_load(call->arena, *path, &manifests, err))
             return false;
     vec_each(manifest, &manifests)
-        if (manifest->kind == kind_get(KIND_INFERENCE_SERVICE) &&
-            !call_load(call, KINDS_POD_SET, err))
+        if (kind_among(manifest->kind, KINDS_PROFILE_USER) &&
+            !call_load(call, KINDS_POD_SET | KINDS_PROFILE_WEBHOOK, err))
             return false;
     cluster = cluster_fork(call->arena, call->cluster);
     vec_each(manifest, &manifests) {
@@ -117,7 +119,7 @@ static bool read_files(const struct call *call, struct candidate *candidate, str
             !call_given(call, "queue"))
             doc_set(manifest->doc, "metadata.namespace",
                     doc_string(text_or(call->namespace, "default")));
-        if (kind_among(manifest->kind, KINDS_POD_SET))
+        if (kind_among(manifest->kind, KINDS_POD_SET | KIND_BIT(KIND_HARDWARE_PROFILE)))
             cluster_put(cluster, object_new(manifest->kind, manifest->doc, true));
     }
     vec_each(manifest, &manifests)

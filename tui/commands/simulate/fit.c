@@ -174,7 +174,7 @@ bool simulate_fit(const struct call *call, struct report *report, struct error *
     struct fit_result result;
 
     if (!read_candidate(call, QUEUEING_AS_WRITTEN, &candidate, err) ||
-        !cluster_require(call->cluster, KINDS_CAPACITY, err))
+        !cluster_can_simulate(call->cluster, err))
         return false;
     simulation = simulation_with_dry_runs(call);
     if (values_switch(&call->values, "pooled", false))

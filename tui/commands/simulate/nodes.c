@@ -60,7 +60,10 @@ bool simulate_drain(const struct call *call, struct report *report, struct error
     static const struct pod_outcome stays = { "stays", "stays: it belongs to the node",
                                               ROLE_MUTED };
     string_list operands = values_all(call->arena, &call->values, "node");
-    struct table *table = report_table(report, columns, "No pods run there.");
+    struct table *table = report_table(report, columns,
+                                       cluster_knows(call->cluster, KIND_BIT(KIND_POD))
+                                           ? "No pods run there."
+                                           : "It is unknown which pods run there.");
     struct findings findings = { .arena = call->arena };
     struct string_set names = { 0 };
     struct simulation *simulation;
@@ -73,11 +76,11 @@ bool simulate_drain(const struct call *call, struct report *report, struct error
             return false;
         set_add(call->arena, &names, node->id.name);
     }
-    if (!cluster_require(call->cluster, KINDS_CAPACITY, err))
+    if (!cluster_can_simulate(call->cluster, err))
         return false;
     simulation = simulation_new(call->arena, call->cluster);
     drain = whatif_drain(simulation, &names.keys);
-    vec_each(move, &drain.moves)
+    vec_each(move, &drain.evictions.moves)
         add_row(table, move, &outcomes[move->outcome]);
     vec_each(pod, &drain.staying)
         add_row(table, &(struct move){ *pod }, &stays);
@@ -86,11 +89,17 @@ bool simulate_drain(const struct call *call, struct report *report, struct error
         arena_json(call->arena, json_pack("{so sb}", "nodes", doc_string_array(&names.keys), "safe",
                                           drain.safe));
     page_line(&report->page, drain.safe ? ROLE_GOOD : ROLE_ERROR,
-              "%s Draining %s: %zu moved, %zu stranded, %zu lost", drain.safe ? "✓" : "✗",
-              strings_phrase(call->arena, &names.keys, 4), drain.counts[MOVE_PLACED],
-              drain.counts[MOVE_STRANDED], drain.counts[MOVE_LOST]);
-    explain_drain(simulation, &drain, &findings);
+              "%s Draining %s %s: %zu moved, %zu stranded, %zu lost", drain.safe ? "✓" : "✗",
+              strings_phrase(call->arena, &names.keys, 4),
+              drain.safe      ? "is safe"
+              : drain.hangs   ? "would hang"
+              : drain.unknown ? "may not be safe"
+                              : "is not safe",
+              drain.counts[MOVE_PLACED], drain.counts[MOVE_STRANDED], drain.counts[MOVE_LOST]);
+    explain_drain(simulation, &drain,
+                  (struct target){ kind_get(KIND_NODE), "", names.keys.items[0] }, &findings);
     conclude(report, &findings, &drain.not_modelled);
+    report_unknown(report, call->cluster, KINDS_CAPACITY);
     return true;
 }
 
@@ -107,7 +116,7 @@ bool simulate_add_nodes(const struct call *call, struct report *report, struct e
     struct findings findings = { .arena = call->arena };
     struct added_nodes result;
 
-    if (!model || !cluster_require(call->cluster, KINDS_CAPACITY, err))
+    if (!model || !cluster_can_simulate(call->cluster, err))
         return false;
     result = whatif_add_nodes(simulation_new(call->arena, call->cluster), as_node(model), count);
     for (size_t i = 0; i < result.moves.count; i++) {

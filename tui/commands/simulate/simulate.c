@@ -3,6 +3,7 @@
 
 #include "core/model/dashboard/dashboard.h"
 #include "core/whatif/fit.h"
+#include "core/whatif/nodes.h"
 #include "forms/node_forms.h"
 #include "forms/queue_forms.h"
 #include "forms/simulate_forms.h"
@@ -67,7 +68,7 @@ const struct command simulate_commands[] = {
     { "simulate room",
       "Count the workloads of 1, 2, 4 and 8 accelerators that each profile has room for", NULL,
       KINDS_SUBMISSION | KINDS_PROFILE, simulate_room },
-    { "simulate drain", "Say where the pods of these nodes would go", nodes_form, KINDS_SIM,
+    { "simulate drain", "Say where the pods of these nodes would go", nodes_form, KINDS_DRAIN,
       simulate_drain },
     { "simulate add-nodes", "Say which waiting pods more nodes would start", add_nodes_form,
       KINDS_SIM, simulate_add_nodes },

@@ -4,6 +4,7 @@
 #include "core/diagnose/audit/audit.h"
 #include "core/diagnose/whatif.h"
 #include "core/model/dashboard/image.h"
+#include "core/model/dashboard/profile_user.h"
 #include "core/model/dashboard/runtime.h"
 #include "core/model/kubernetes/rbac.h"
 #include "core/model/names.h"
@@ -81,8 +82,8 @@ static bool audit(const struct call *call, struct report *report, struct error *
 }
 
 #define KINDS_AUDIT                                                                                \
-    ((KINDS_DIAGNOSIS & ~KIND_BIT(KIND_EVENT)) | KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE |     \
-     KINDS_RUNTIME)
+    (KIND_BIT(KIND_MACHINE_SET) | KINDS_PROFILE_USER | (KINDS_DIAGNOSIS & ~KIND_BIT(KIND_EVENT)) | \
+     KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE | KINDS_RUNTIME)
 
 const struct command why_commands[] = {
     { "why", "Say why something is stuck, the root cause first", why_form, KINDS_DIAGNOSIS,

@@ -1,0 +1,163 @@
+/* Which fields of which kinds an impact understands. Whatever is not listed here gets no all-clear.
+ */
+#include "core/change/impact/rules.h"
+
+enum field_effect { FIELD_NOT_MODELLED, FIELD_DESCRIBES, FIELD_MODELLED };
+
+#define LABELS "metadata.labels"
+#define NOTES "metadata.annotations"
+#define ODH NOTES "[opendatahub.io/"
+#define KINDS_SETTING (KINDS_PROFILE | KINDS_IMAGE | KINDS_RUNTIME)
+#define KINDS_QUEUEING (KINDS_QUOTA & ~KIND_BIT(KIND_WORKLOAD))
+
+/* The first row that has the kind, and a path that the field's starts with, counts. */
+static const struct field_rule {
+    kind_set kinds;
+    enum field_effect effect;
+    const char *paths[12];
+} field_rules[] = {
+    { KINDS_ALL,
+      FIELD_DESCRIBES,
+      { "apiVersion", "kind", "metadata.name", ODH "modified-date",
+        NOTES "[openshift.io/description", NOTES "[openshift.io/display-name",
+        NOTES "[kubectl.kubernetes.io/", NOTES "[gpuadm.io/" } },
+    { KINDS_PROFILE,
+      FIELD_DESCRIBES,
+      { "spec.displayName", "spec.description", ODH "display-name", ODH "description" } },
+    { KINDS_IMAGE, FIELD_DESCRIBES, { ODH "notebook-image-name", ODH "notebook-image-desc" } },
+    { KINDS_PROFILE, FIELD_MODELLED, { "spec" } },
+    { KINDS_IMAGE | KINDS_RUNTIME, FIELD_MODELLED, { "spec", "objects", "parameters" } },
+    { KINDS_SETTING | KINDS_QUEUEING | KIND_BIT(KIND_RESOURCE_QUOTA) | KIND_BIT(KIND_LIMIT_RANGE),
+      FIELD_MODELLED,
+      { LABELS, NOTES } },
+    { KIND_BIT(KIND_DASHBOARD_CONFIG),
+      FIELD_MODELLED,
+      { RUNTIMES_DISABLED, RUNTIME_ORDER, PROFILE_ORDER } },
+    { KIND_BIT(KIND_NOTEBOOK),
+      FIELD_MODELLED,
+      { ODH, "spec.template", LABELS "[kueue.x-k8s.io/" } },
+    /* The GPU operator acts on these. */
+    { KIND_BIT(KIND_NODE),
+      FIELD_NOT_MODELLED,
+      { LABELS "[nvidia.com/mig.config", LABELS "[nvidia.com/device-plugin.config",
+        LABELS "[nvidia.com/gpu.workload.config", LABELS "[nvidia.com/gpu.deploy.operands" } },
+    { KIND_BIT(KIND_NODE), FIELD_MODELLED, { LABELS, "spec.taints", "spec.unschedulable" } },
+    { KIND_BIT(KIND_NAMESPACE),
+      FIELD_NOT_MODELLED,
+      { LABELS "[pod-security.kubernetes.io/", LABELS "[istio" } },
+    { KIND_BIT(KIND_NAMESPACE),
+      FIELD_MODELLED,
+      { LABELS, "spec.finalizers", NOTES "[scheduler.alpha.kubernetes.io/",
+        NOTES "[openshift.io/node-selector" } },
+    { KIND_BIT(KIND_RESOURCE_QUOTA),
+      FIELD_MODELLED,
+      { "spec.scope", "spec.hard.cpu", "spec.hard.memory", "spec.hard.pods", "spec.hard[count/pods",
+        "spec.hard[limits." } },
+    { KIND_BIT(KIND_RESOURCE_QUOTA), FIELD_NOT_MODELLED, { "spec.hard[requests.storage" } },
+    { KIND_BIT(KIND_RESOURCE_QUOTA), FIELD_MODELLED, { "spec.hard[requests." } },
+    { KIND_BIT(KIND_LIMIT_RANGE), FIELD_MODELLED, { "spec.limits" } },
+    { KINDS_QUEUEING,
+      FIELD_MODELLED,
+      { "spec.resourceGroups", "spec.cohort", "spec.parent", "spec.namespaceSelector",
+        "spec.queueingStrategy", "spec.stopPolicy", "spec.preemption", "spec.flavorFungibility",
+        "spec.clusterQueue", "spec.nodeLabels", "spec.nodeTaints", "spec.tolerations" } },
+};
+
+static enum field_effect effect_of(const struct kind *kind, const char *path)
+{
+    for (const struct field_rule *rule = field_rules; rule < field_rules + COUNT_OF(field_rules);
+         rule++)
+        for (size_t i = 0; i < COUNT_OF(rule->paths) && rule->paths[i]; i++)
+            if (kind_among(kind, rule->kinds) && starts_with(path, rule->paths[i]))
+                return rule->effect;
+    return FIELD_NOT_MODELLED;
+}
+
+static void add_changes(struct arena *arena, const json_t *before, const json_t *after,
+                        const char *path, string_list *paths)
+{
+    string_list keys = doc_keys(arena, before), added = doc_keys(arena, after);
+
+    if (before == after || json_equal(before, after))
+        return;
+    if ((before && !json_is_object(before)) || (after && !json_is_object(after))) {
+        vec_push(arena, paths, path);
+        return;
+    }
+    vec_each(key, &added)
+        if (!json_object_get(before, *key))
+            vec_push(arena, &keys, *key);
+    vec_each(key, &keys)
+        add_changes(arena, json_object_get(before, *key), json_object_get(after, *key),
+                    doc_path_join(arena, path, *key), paths);
+}
+
+string_list changed_fields(struct arena *arena, const json_t *before, const json_t *after)
+{
+    string_list paths = { 0 };
+
+    add_changes(arena, manifest_clean(arena, before), manifest_clean(arena, after), "", &paths);
+    return paths;
+}
+
+static bool has_rules(const struct kind *kind)
+{
+    for (size_t i = 1; i < COUNT_OF(field_rules); i++)
+        if (kind_among(kind, field_rules[i].kinds))
+            return true;
+    return false;
+}
+
+static void classify_step(struct impact *impact, const struct step *step)
+{
+    struct arena scratch = { 0 };
+    const struct kind *kind = step->target.kind;
+    string_list fields = changed_fields(&scratch, step->before, step->after), unknown = { 0 };
+    bool matters = step->type->creates || step->type->deletes;
+
+    vec_each(field, &fields) {
+        enum field_effect effect = effect_of(kind, *field);
+
+        matters |= effect != FIELD_DESCRIBES;
+        if (effect == FIELD_NOT_MODELLED && step->after)
+            vec_push(&scratch, &unknown, *field);
+    }
+    /* It may be there already, with users that only its list would show. */
+    if (step->type->creates && kind->check && !cluster_has_read(impact->before, kind_id_of(kind)))
+        impact_requires(impact, KIND_BIT(kind_id_of(kind)));
+    /* Nothing can be in a namespace that is new, though files may leave one out. */
+    if (step->type->creates && kind == kind_get(KIND_NAMESPACE) &&
+        !cluster_has_namespace(impact->before, step->target.name))
+        matters = false;
+    if (matters)
+        impact->changed |= KIND_BIT(kind_id_of(kind));
+    if (unknown.count > 0)
+        vec_push(impact->arena, impact->not_modelled,
+                 arena_printf(impact->arena, "the effect of %s in %s",
+                              strings_phrase(&scratch, &unknown, 4),
+                              target_text(&scratch, step->target)));
+    if (step->type->deletes && kind == kind_get(KIND_NAMESPACE))
+        vec_push(impact->arena, impact->not_modelled,
+                 arena_printf(impact->arena, "the loss of all that is in namespace %s",
+                              step->target.name));
+    arena_release(&scratch);
+}
+
+void classify_steps(struct impact *impact)
+{
+    string_list others = { 0 };
+
+    vec_each(step, &impact->plan->steps) {
+        if (has_rules(step->target.kind)) {
+            classify_step(impact, step);
+            continue;
+        }
+        vec_push(impact->arena, &others, target_text(impact->arena, step->target));
+        if (step->target.kind)
+            impact->changed |= KIND_BIT(kind_id_of(step->target.kind));
+    }
+    if (others.count > 0)
+        vec_push(impact->arena, impact->not_modelled,
+                 arena_printf(impact->arena, "the effect of %s",
+                              strings_phrase(impact->arena, &others, 4)));
+}
