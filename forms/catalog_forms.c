@@ -8,14 +8,14 @@ static const char *const model_types[] = { "any", "predictive", "generative", "b
 
 /* clang-format off */
 #define IMAGE_OPERAND(field_flags) \
-    { "image", "Image", "IMAGE", "[NAMESPACE/]NAME of an image", \
+    { "image", "Image", "IMAGE", "[PROJECT/]NAME of an image", \
       .flags = FIELD_OPERAND | (field_flags), PICK_IMAGES }
 #define RUNTIME_OPERAND(field_flags) \
-    { "runtime", "Runtime", "RUNTIME", "[NAMESPACE/]NAME of a runtime", \
+    { "runtime", "Runtime", "RUNTIME", "[PROJECT/]NAME of a runtime", \
       .flags = FIELD_OPERAND | (field_flags), PICK_RUNTIMES }
 #define RECOMMEND_FIELD(field_flags) \
     { "recommend", "Accelerators", "IDENTIFIER", \
-      "Those to recommend; together they replace the list, and \"\" empties it", \
+      "Accelerators to recommend; these replace the list, and \"\" empties it", \
       .flags = FIELD_REPEATED | (field_flags), PICK_IDENTIFIERS }
 #define IMAGE_NAME_FIELD(field_flags) \
     { "display-name", "Name", "TEXT", "What data scientists see", .flags = (field_flags) }
@@ -23,16 +23,16 @@ static const char *const model_types[] = { "any", "predictive", "generative", "b
     { "description", "Description", "TEXT", "Shown below the name" }, \
     RECOMMEND_FIELD(0), \
     { "software", "Software", "NAME=VERSION", \
-      "What the first tag runs on; together they replace the list", .flags = FIELD_REPEATED }, \
+      "Software in the first tag; these replace the list", .flags = FIELD_REPEATED }, \
     { "package", "Packages", "NAME=VERSION", \
-      "What the first tag holds; together they replace the list", .flags = FIELD_REPEATED }
+      "Packages in the first tag; these replace the list", .flags = FIELD_REPEATED }
 #define RUNTIME_FIELDS \
     { "platform", "Platform", "PLATFORM", \
-      "Single-model or multi-model serving; at first it follows spec.multiModel", FIELD_CHOICE, \
+      "Single-model or multi-model serving; the default follows spec.multiModel", FIELD_CHOICE, \
       .choices = platforms }, \
-    { "protocol", "Protocol", "PROTOCOL", "The API that models answer; at first REST", \
+    { "protocol", "Protocol", "PROTOCOL", "The API protocol of the models (default: REST)", \
       FIELD_CHOICE, .choices = protocols }, \
-    { "model-type", "Model type", "TYPE", "The models that it suits", FIELD_CHOICE, \
+    { "model-type", "Model type", "TYPE", "The types of model that it serves", FIELD_CHOICE, \
       .choices = model_types }, \
     { "display-name", NULL, "TEXT", "What data scientists see", .flags = FIELD_BATCH_ONLY }, \
     { "filename", NULL, "PATH", "The ServingRuntime or its Template; - for standard input", \
@@ -51,7 +51,7 @@ const struct field image_recommend_form[] = { IMAGE_OPERAND(FIELD_REQUIRED),
                                               { 0 } };
 
 const struct field image_import_form[] = {
-    { "location", "Location", "REFERENCE", "HOST/PATH[:TAG][@DIGEST]; it never changes",
+    { "location", "Location", "REFERENCE", "HOST/PATH[:TAG][@DIGEST]; it cannot be changed later",
       .flags = FIELD_OPERAND | FIELD_REQUIRED, .path = "from.name" },
     IMAGE_NAME_FIELD(FIELD_REQUIRED),
     IMAGE_FIELDS,
@@ -80,7 +80,7 @@ const struct field runtime_enable_form[] = {
 
 const struct field runtime_duplicate_form[] = {
     RUNTIME_OPERAND(FIELD_REQUIRED),
-    { "name", NULL, "NAME", "The copy's name; the original's with -copy if left out",
+    { "name", NULL, "NAME", "The copy's name (default: the original name with -copy)",
       .flags = FIELD_BATCH_ONLY },
     RUNTIME_FIELDS,
     { 0 },

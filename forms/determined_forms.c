@@ -15,7 +15,7 @@
     { alias, NULL, "VALUE", "The same as --" flag, .flags = FIELD_BATCH_ONLY, .same_as = (flag) }
 #define STATE_FIELD \
     { "local-state-path", "State directory", "DIR", \
-      "Where det keeps the deployment's settings; here if left out", FIELD_PATH }
+      "Where det keeps the deployment's settings (default: the current directory)", FIELD_PATH }
 #define FILE_FIELD \
     { "filename", "master.yaml", "FILE", "master.yaml, or its Go template", FIELD_PATH, \
       FIELD_REQUIRED, 'f' }
@@ -52,9 +52,9 @@ const struct field determined_simulate_form[] = {
       .flags = FIELD_REPEATED },
     { "tasks", "Task file", "FILE",
       "A YAML list of {slots, duration, submitted, count, job, maxSlots}", FIELD_PATH },
-    { "pool", "Pool", "POOL", "The pool that they go to", .initial = "compute-pool" },
+    { "pool", "Pool", "POOL", "The pool that runs the tasks", .initial = "compute-pool" },
     { "boot-time", "Boot time", "TIME", "How long an agent takes to connect", .initial = "3m" },
-    { "idle-agents", "Idle agents", "N", "Agents that are there at the start", FIELD_NUMBER,
+    { "idle-agents", "Idle agents", "N", "Agents that are running at the start", FIELD_NUMBER,
       .initial = "0", .most = 1000 },
     UP_FIELDS,
     { 0 },

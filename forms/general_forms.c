@@ -16,17 +16,18 @@ static string_list suggest_causes(struct arena *arena, const struct cluster *clu
 }
 
 const struct field option_form[] = {
-    { "kubeconfig", NULL, "FILE", "Use this kubeconfig alone", FIELD_PATH },
+    { "kubeconfig", NULL, "FILE", "Use only this kubeconfig", FIELD_PATH },
     { "context", NULL, "NAME", "Use this context of the kubeconfig" },
     { "as", NULL, "USER", "Act as this user" },
     { "from", NULL, "PATH", "Read the cluster from files or folders; - is standard input",
       FIELD_PATH, FIELD_REPEATED },
     { "demo", NULL, NULL, "Use the built-in cluster", FIELD_SWITCH },
-    { "namespace", "Namespace", "NAME", "Narrow lists to this namespace, and put new objects there",
-      .letter = 'n', PICK_NAMESPACES },
-    { "all-namespaces", NULL, NULL, "Cover all namespaces, which is the default", FIELD_SWITCH,
+    { "namespace", "Project", "NAME",
+      "Show only this project (namespace), and create new objects in it", .letter = 'n',
+      PICK_NAMESPACES },
+    { "all-namespaces", NULL, NULL, "Show all projects (the default)", FIELD_SWITCH,
       .letter = 'A' },
-    { "request-timeout", NULL, "TIME", "How long the server may stay silent, such as 10s or 2m",
+    { "request-timeout", NULL, "TIME", "How long to wait for the server, such as 10s or 2m",
       .initial = "30s" },
     { "batch", NULL, NULL, "Run one command or, without one, a script from standard input",
       FIELD_SWITCH },
@@ -41,7 +42,7 @@ const struct field option_form[] = {
     { "force", NULL, NULL, "Commit despite all errors in the impact", FIELD_SWITCH },
     { "confirm", NULL, "NAME", "The name of an object that is deleted", .flags = FIELD_REPEATED },
     { "theme", NULL, "NAME", "The colour theme, or the path of a theme file" },
-    { "help", NULL, NULL, "Explain gpuadm, or the command", FIELD_SWITCH, .letter = 'h' },
+    { "help", NULL, NULL, "Show help for gpuadm or the command", FIELD_SWITCH, .letter = 'h' },
     { "version", NULL, NULL, "Print the version", FIELD_SWITCH },
     { 0 },
 };
@@ -60,7 +61,7 @@ const struct field help_form[] = {
 };
 
 const struct field snapshot_form[] = {
-    { "file", "File", "FILE", "Where to write it; without one it is printed", FIELD_PATH,
+    { "file", "File", "FILE", "The file to write (default: standard output)", FIELD_PATH,
       FIELD_OPERAND },
     { "filename", NULL, "FILE", "The same as the operand", FIELD_PATH, FIELD_BATCH_ONLY, 'f' },
     { 0 },

@@ -3,11 +3,11 @@
 /* clang-format off */
 #define TREE_FIELDS(host_flags) \
     { "envdir", "LSF_ENVDIR", "DIR", \
-      "The folder of lsf.conf, or a copy of it; $LSF_ENVDIR if left out", FIELD_PATH }, \
+      "The folder of lsf.conf, or a copy of it (default: $LSF_ENVDIR)", FIELD_PATH }, \
     { "hosts", "Hosts", "A,B", "The LSF hosts that are Kubernetes nodes", \
       .flags = FIELD_REPEATED | (host_flags) }, \
     { "sudoers", "lsf.sudoers", "FILE", \
-      "/etc/lsf.sudoers if left out, unless the tree is a copy", FIELD_PATH }, \
+      "The sudoers file (default: /etc/lsf.sudoers, unless the folder is a copy)", FIELD_PATH }, \
     { "cluster", "Cluster", "NAME", "Which LSF cluster, if the tree holds several" }
 /* clang-format on */
 

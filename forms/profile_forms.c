@@ -15,7 +15,7 @@ static const char *const visibilities[] = { "everywhere", "workbench", "model-se
       .path = "spec.identifier" }, \
     { "description", "Description", "TEXT", "Shown below the name", .path = "description" }, \
     { "toleration", "Tolerations", "TOLERATION", \
-      "KEY[=VALUE][:EFFECT[:SECONDS]]; together they replace the list", .flags = FIELD_REPEATED, \
+      "KEY[=VALUE][:EFFECT[:SECONDS]]; these replace the list", .flags = FIELD_REPEATED, \
       PICK_TOLERATIONS, .path = "tolerations" }, \
     { "enabled", "Enabled", NULL, "Whether data scientists can pick it", FIELD_SWITCH, \
       .initial = "true" }, \
@@ -27,7 +27,7 @@ static const char *const visibilities[] = { "everywhere", "workbench", "model-se
     { "resource", NULL, "NAME=RANGE", "Hardware API: any resource; NAME= removes it", \
       .flags = FIELD_REPEATED | FIELD_BATCH_ONLY }, \
     { "node-selector", "Node selector", "KEY=VALUE", \
-      "Hardware API: together they replace the selector", .flags = FIELD_REPEATED, \
+      "Hardware API: these replace the selector", .flags = FIELD_REPEATED, \
       .path = "nodeSelector" }, \
     { "queue", "Queue", "NAME", \
       "Hardware API: a LocalQueue, in place of tolerations and selector", PICK_LOCAL_QUEUES, \

@@ -5,13 +5,13 @@
 
 /* clang-format off */
 #define PROFILE_OPERAND(field_flags) \
-    { "profile", "Profile", "PROFILE", "[NAMESPACE/]NAME of a profile", \
+    { "profile", "Profile", "PROFILE", "[PROJECT/]NAME of a profile", \
       .flags = FIELD_OPERAND | (field_flags), PICK_PROFILES }
 #define RESOURCE_NAME_FIELD \
     { "name", "Resource name", "NAME", \
-      "Derived from the display name if left out; it never changes", .path = "metadata.name" }
+      "It cannot be changed later (default: derived from the display name)", .path = "metadata.name" }
 #define POSITION_OPERAND \
-    { "position", "Position", "POSITION", "Its place in the list, from 1", FIELD_NUMBER, \
+    { "position", "Position", "POSITION", "Its position in the list, from 1", FIELD_NUMBER, \
       FIELD_OPERAND | FIELD_REQUIRED, .least = 1, .most = INT32_MAX }
 /* clang-format on */
 

@@ -24,7 +24,7 @@ static string_list suggest_new_kinds(struct arena *arena, const struct cluster *
 
 /* clang-format off */
 #define QUEUE_OPERAND \
-    { "queue", "Queue", "QUEUE", "localqueue/[NAMESPACE/]NAME or clusterqueue/NAME", \
+    { "queue", "Queue", "QUEUE", "localqueue/[PROJECT/]NAME or clusterqueue/NAME", \
       .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK(suggest_queues, KINDS_QUEUE) }
 #define QUOTA_FIELDS \
     { "quota", "Quota", "QUOTA", "[FLAVOR:]RESOURCE=AMOUNT; those left out stay as they are", \
@@ -41,7 +41,7 @@ const struct field queue_quota_form[] = { QUEUE_OPERAND, QUOTA_FIELDS, { 0 } };
 
 const struct field queue_create_form[] = {
     { "queue", "Queue", "QUEUE",
-      "localqueue/[NAMESPACE/]NAME, clusterqueue/NAME or resourceflavor/NAME",
+      "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourceflavor/NAME",
       .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_new_kinds, .path = "metadata." },
     { "cluster-queue", "Cluster queue", "NAME", "LocalQueue: where its quota comes from",
       PICK_CLUSTER_QUEUES, .path = "spec.clusterQueue" },
@@ -49,24 +49,25 @@ const struct field queue_create_form[] = {
     QUOTA_FIELDS,
     { "cohort", "Cohort", "NAME", "ClusterQueue: the cohort that it shares quota with",
       .path = "spec.cohort" },
-    { "strategy", "Strategy", "STRATEGY", "ClusterQueue: whether others may pass one that waits",
-      FIELD_CHOICE, .initial = "BestEffortFIFO",
+    { "strategy", "Strategy", "STRATEGY",
+      "ClusterQueue: whether later workloads may start before a blocked one", FIELD_CHOICE,
+      .initial = "BestEffortFIFO",
       .choices = (const char *const[]){ "BestEffortFIFO", "StrictFIFO", NULL } },
     { "node-label", "Node labels", "KEY=VALUE", "ResourceFlavor: the labels of its nodes",
       .flags = FIELD_REPEATED, .path = "nodeLabels" },
-    { "toleration", "Tolerations", "TOLERATION", "ResourceFlavor: what its pods are given",
+    { "toleration", "Tolerations", "TOLERATION", "ResourceFlavor: tolerations added to its pods",
       .flags = FIELD_REPEATED, PICK_TOLERATIONS, .path = "tolerations" },
     { 0 },
 };
 
 const struct field workload_list_form[] = {
-    { "queue", "Queue", "NAME", "Only those of this LocalQueue or ClusterQueue",
+    { "queue", "Queue", "NAME", "Only Workloads of this LocalQueue or ClusterQueue",
       PICK_LOCAL_QUEUES },
     { 0 },
 };
 
 const struct field workload_form[] = {
-    { "workload", "Workload", "WORKLOAD", "[NAMESPACE/]NAME of a Workload",
+    { "workload", "Workload", "WORKLOAD", "[PROJECT/]NAME of a Workload",
       .flags = FIELD_OPERAND | FIELD_REQUIRED, .kinds = KIND_BIT(KIND_WORKLOAD) },
     { 0 },
 };
@@ -81,9 +82,9 @@ const struct field admit_form[] = {
       .least = 1, .most = 999 },
     { "replicas", "Replicas", "N", "How many; by default the workload's own number", FIELD_NUMBER,
       .least = 1, .most = 1000000 },
-    { "queue", "Queue", "NAME", "[NAMESPACE/]NAME of a LocalQueue, in place of its own",
+    { "queue", "Queue", "NAME", "[PROJECT/]NAME of a LocalQueue, instead of the workload's own",
       PICK_LOCAL_QUEUES },
-    { "priority", "Priority", "N", "In place of its own", FIELD_NUMBER, .least = INT32_MIN,
-      .most = INT32_MAX },
+    { "priority", "Priority", "N", "The priority class, instead of the workload's own",
+      FIELD_NUMBER, .least = INT32_MIN, .most = INT32_MAX },
     { 0 },
 };

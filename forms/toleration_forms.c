@@ -23,7 +23,7 @@ static const char *const effects[] = { "None", "NoSchedule", "PreferNoSchedule",
     { "seconds", "Seconds", "SECONDS", \
       "How long a pod stays after a NoExecute taint appears, or forever", .initial = "forever", \
       .path = "].tolerationSeconds" }, \
-    { "toleration", NULL, "TOLERATION", "All of it at once, as KEY[=VALUE][:EFFECT[:SECONDS]]", \
+    { "toleration", NULL, "TOLERATION", "The whole toleration, as KEY[=VALUE][:EFFECT[:SECONDS]]", \
       .flags = FIELD_BATCH_ONLY, PICK_TOLERATIONS }
 /* clang-format on */
 

@@ -4,7 +4,7 @@
 
 const struct field why_form[] = {
     { "object", "Object", "KIND/NAME",
-      "A pod, a workload, a profile or a namespace, such as raycluster/tuner",
+      "A pod, a workload, a profile or a project, such as raycluster/tuner",
       .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_TYPED, .kinds = KINDS_WHY },
     { 0 },
 };
@@ -23,20 +23,19 @@ const struct field pod_list_form[] = {
 };
 
 const struct field pod_form[] = {
-    { "pod", "Pod", "POD", "[NAMESPACE/]NAME", .flags = FIELD_OPERAND | FIELD_REQUIRED,
+    { "pod", "Pod", "POD", "[PROJECT/]NAME", .flags = FIELD_OPERAND | FIELD_REQUIRED,
       .kinds = KIND_BIT(KIND_POD) },
     { 0 },
 };
 
 const struct field logs_form[] = {
-    { "pod", "Pod", "POD",
-      "[NAMESPACE/]NAME, or KIND/NAME for the pod of a workload that is worst off",
+    { "pod", "Pod", "POD", "[PROJECT/]NAME, or KIND/NAME for the least healthy pod of a workload",
       .flags = FIELD_OPERAND | FIELD_REQUIRED, .kinds = KIND_BIT(KIND_POD) },
-    { "container", "Container", "NAME", "By default one that is in trouble, else the first",
+    { "container", "Container", "NAME", "The container (default: a failing one, or else the first)",
       .letter = 'c', .kinds = KIND_BIT(KIND_POD), .flags = FIELD_DEPENDENT },
     { "previous", "Previous run", NULL, "The log of the run before the latest restart",
       FIELD_SWITCH, .letter = 'p' },
-    { "follow", "Follow", NULL, "Go on showing lines as they are written", FIELD_SWITCH },
+    { "follow", "Follow", NULL, "Keep showing new lines", FIELD_SWITCH },
     { "tail", "Last lines", "N", "How many lines from the end", FIELD_NUMBER, .initial = "2000",
       .least = 1, .most = 1000000 },
     { "search", "Search", "PATTERN", "Only the lines that match this PCRE2 pattern" },
@@ -44,14 +43,15 @@ const struct field logs_form[] = {
 };
 
 const struct field event_list_form[] = {
-    { "object", "Object", "KIND/NAME", "Only the events of this workload and of what comes from it",
+    { "object", "Object", "KIND/NAME",
+      "Only the events of this workload and the objects that it owns",
       .flags = FIELD_OPERAND | FIELD_TYPED, .kinds = KINDS_WITH_PODS },
     { "warnings", "Only warnings", NULL, "Leave out the events of type Normal", FIELD_SWITCH },
     { 0 },
 };
 
 const struct field event_form[] = {
-    { "event", "Event", "EVENT", "[NAMESPACE/]NAME", .flags = FIELD_OPERAND | FIELD_REQUIRED,
+    { "event", "Event", "EVENT", "[PROJECT/]NAME", .flags = FIELD_OPERAND | FIELD_REQUIRED,
       .kinds = KIND_BIT(KIND_EVENT) },
     { 0 },
 };

@@ -227,7 +227,7 @@ bool file_append(const char *path, size_t kept, const char *bytes, size_t length
     if (!ok) {
         file_failure(err, "write", path);
         if (ftruncate(file, (off_t)kept) != 0)
-            error_append(err, "; a part of it remains");
+            error_append(err, "; part of it was left behind");
     }
     close(file);
     return ok;

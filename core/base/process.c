@@ -149,5 +149,5 @@ bool process_run(struct process *process, struct error *err)
         continue;
     process->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status);
     return awaited ||
-           fail(err, ERROR_INTERRUPTED, "you stopped the wait for %s", process->argv.items[0]);
+           fail(err, ERROR_INTERRUPTED, "cancelled while waiting for %s", process->argv.items[0]);
 }

@@ -84,9 +84,10 @@ bool plan_apply(struct plan *plan, const json_t *manifest, const char *namespace
     drop_nulls(plan->arena, wanted);
     if (!target.kind->cluster_wide && !*target.namespace && !cluster_get(plan->after, target)) {
         if (!namespace)
-            return fail(err, ERROR_USAGE,
-                        "%s names no namespace, and the dashboard's is unclear; pass -n NAMESPACE",
-                        target.name);
+            return fail(
+                err, ERROR_USAGE,
+                "%s names no project, and the dashboard's project is not known; pass -n PROJECT",
+                target.name);
         doc_set(wanted, "metadata.namespace", doc_string(namespace));
         target = target_of_doc(wanted);
     }

@@ -5,7 +5,7 @@
 static bool fail_on_conflicts(struct arena *arena, const json_t *doc, const string_list *fields,
                               struct error *err)
 {
-    return fail(err, ERROR_CONFLICT, "conflict: %s of %s has been changed in the meantime",
+    return fail(err, ERROR_CONFLICT, "conflict: %s of %s has been changed by someone else",
                 strings_phrase(arena, fields, 4), target_text(arena, target_of_doc(doc)));
 }
 

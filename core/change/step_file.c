@@ -31,7 +31,7 @@ static bool may_write(struct arena *arena, const struct step *step, struct error
     if (!file_state(arena, path, &now, err))
         return false;
     if (!same_state(now, step->before))
-        return fail(err, ERROR_CONFLICT, "conflict: the file has been changed in the meantime");
+        return fail(err, ERROR_CONFLICT, "conflict: the file has been changed by someone else");
     if (access(path_beside(arena, path, "."), W_OK) != 0)
         return file_failure(err, "write", path);
     if (!step->type->deletes && geteuid() != 0 && doc_integer(step->after, "owner", 0) != geteuid())

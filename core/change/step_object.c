@@ -59,7 +59,7 @@ static bool rebase(struct arena *arena, struct step *step, json_t *current, stru
 {
     if (!streq(doc_text(current, "metadata.uid"), doc_text(step->before, "metadata.uid")))
         return fail(err, ERROR_CONFLICT,
-                    "conflict: %s has been deleted and made again in the meantime",
+                    "conflict: %s has been deleted and created again by someone else",
                     target_text(arena, step->target));
     if (step->type->deletes) {
         if (!change_still_holds(arena, step->before, current, err))

@@ -105,9 +105,10 @@ bool plan_undo(struct plan *plan, const struct entry *entry, struct error *err)
         if (!reverse_step(plan, &entry->steps.items[i], err))
             return fail_at(err, "cannot undo entry %s: ", entry->id);
     if (entry->irreversible.count > 0 && entry->steps.count > 0) {
-        finding_add(
-            &plan->findings, SEVERITY_WARNING, CAUSE_IRREVERSIBLE, entry->steps.items->target,
-            "Undo cannot take back all that entry %s did: evicted pods stay evicted", entry->id);
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_IRREVERSIBLE,
+                    entry->steps.items->target,
+                    "Undo cannot reverse everything that entry %s did: evicted pods stay evicted",
+                    entry->id);
         vec_each(loss, &entry->irreversible)
             finding_evidence(&plan->findings, "%s", *loss);
     }

@@ -117,7 +117,7 @@ bool plan_deployment_down(struct plan *plan, const struct deployment *deployment
     request->install_hint = INSTALL_HINT;
     finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_IRREVERSIBLE,
                 deployment_target(deployment),
-                "This destroys the cluster %s in the project %s, for good", saved_id,
+                "This destroys the cluster %s in the project %s, permanently", saved_id,
                 deployment_get(deployment, "project-id"));
     finding_evidence(&plan->findings, "The master VM and every agent, with whatever runs on them");
     finding_evidence(&plan->findings, "The database, with all experiments and users");

@@ -109,7 +109,7 @@ bool pool_file_read(struct arena *arena, const char *path, const char *text, str
     if (list_line(file) == ABSENT)
         return fail(err, ERROR_INVALID,
                     "%s has no resource_pools; `det deploy gcp dump-master-config-template` prints "
-                    "a template that has",
+                    "a template with pools",
                     path);
     return is_blank(strchr(file->lines.items[list_line(file)], ':') + 1) ||
            fail(err, ERROR_INVALID,

@@ -68,8 +68,8 @@ void examine_pool_shape(struct findings *findings, struct target target, const c
     if (shape->max_agents < 1 || shape->min_agents < 0 || shape->min_agents > shape->max_agents ||
         shape->aux_containers < 0)
         finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
-                    "%s has %lld to %lld agents and %lld aux containers; the most must be at least "
-                    "1 and the fewest, and none may be negative",
+                    "%s has %lld to %lld agents and %lld aux containers; the maximum must be at "
+                    "least 1 and not below the minimum, and no number may be negative",
                     subject, (long long)shape->min_agents, (long long)shape->max_agents,
                     (long long)shape->aux_containers);
     for (size_t i = 0; i < COUNT_OF(periods); i++)
@@ -110,7 +110,7 @@ static void examine_provider_keys(struct findings *findings, const struct pool_f
                         pool->name, *key, did_you_mean(arena, &known, *key));
         else if (whole_block && strings_contain(&spliced, *key))
             finding_add(findings, SEVERITY_WARNING, CAUSE_DETERMINED_POOL, file_target(file->path),
-                        "The pool %s would have %s twice, since the template splices it in too",
+                        "The pool %s would have %s twice, since the template also inserts it",
                         pool->name, *key);
     }
 }
@@ -128,7 +128,7 @@ static void examine_fields(struct findings *findings, const struct pool_file *fi
         examine_provider_keys(findings, file, pool);
     if (disk && det_number(disk) < LEAST_DISK_GB)
         finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
-                    "The pool %s has the boot_disk_size %s; the master demands at least %d",
+                    "The pool %s has the boot_disk_size %s; the master requires at least %d",
                     pool->name, disk, LEAST_DISK_GB);
     if (timeout && !go_duration(timeout, &seconds))
         finding_add(

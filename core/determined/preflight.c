@@ -64,7 +64,7 @@ static void examine_values(struct findings *findings, const struct deployment *d
         refuse(findings, deployment, "operation-timeout-period",
                "is not a duration such as 90s or 1h30m");
     if (deployment_number(deployment, "disk-size") < LEAST_DISK_GB)
-        refuse(findings, deployment, "disk-size", "is below the 100 GB that the master demands");
+        refuse(findings, deployment, "disk-size", "is below the 100 GB that the master requires");
     if (deployment_number(deployment, "max-aux-containers-per-agent") < 0)
         refuse(findings, deployment, "max-aux-containers-per-agent", "is negative");
     if (port < 1 || port > UINT16_MAX)

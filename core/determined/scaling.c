@@ -57,7 +57,7 @@ static const char *obstacle(const struct state *state, const struct task *task)
     if (task->max_slots > 0 && task->slots > task->max_slots)
         return "it needs more than its job's max_slots";
     return state->boot_time > state->starting_period + DISCONNECT_GRACE
-               ? "agents are given up before they have started"
+               ? "agents are terminated before they have started"
                : NULL;
 }
 

@@ -11,12 +11,12 @@ enum setting_type { SETTING_TEXT, SETTING_NUMBER, SETTING_TRUTH, SETTING_SWITCH,
     X("cluster-id", TEXT, NULL, "2 to 26 lower-case letters, digits and dashes")                   \
     X("project-id", TEXT, NULL, "The GCP project")                                                 \
     X("region", TEXT, "us-west1", "The GCP region")                                                \
-    X("zone", TEXT, NULL, "A zone of that region; REGION-b if left out")                           \
+    X("zone", TEXT, NULL, "A zone of that region (default: REGION-b)")                             \
     X("compute-agent-instance-type", TEXT, "n1-standard-32", "The machine type of GPU agents")     \
     X("gpu-type", TEXT, "nvidia-tesla-t4", "The GPU of those agents")                              \
     X("gpu-num", NUMBER, "4", "GPUs on each of them")                                              \
-    X("min-dynamic-agents", NUMBER, "0", "The fewest agents in each pool")                         \
-    X("max-dynamic-agents", NUMBER, "5", "The most agents in each pool")                           \
+    X("min-dynamic-agents", NUMBER, "0", "The minimum number of agents in each pool")              \
+    X("max-dynamic-agents", NUMBER, "5", "The maximum number of agents in each pool")              \
     X("preemptible", TRUTH, "false", "Whether agents are preemptible VMs")                         \
     X("master-config-template-path", PATH, NULL, "A template for master.yaml")                     \
     X("keypath", PATH, NULL, "A service account's key file")                                       \
@@ -39,10 +39,10 @@ enum setting_type { SETTING_TEXT, SETTING_NUMBER, SETTING_TRUTH, SETTING_SWITCH,
     X("cpu-env-image", TEXT, NULL, "The image of CPU tasks; goes with --gpu-env-image")            \
     X("gpu-env-image", TEXT, NULL, "The image of GPU tasks")                                       \
     X("tf-state-gcs-bucket-name", TEXT, NULL, "The bucket for Terraform's state")                  \
-    X("det-version", TEXT, NULL, "The version to deploy; det's own if left out")                   \
+    X("det-version", TEXT, NULL, "The version to deploy (default: det's version)")                 \
     X("environment-image", TEXT, NULL, "The agents' boot image")                                   \
     X("image-repo-prefix", TEXT, "determinedai", "Where Determined's images come from")            \
-    X("no-preflight-checks", SWITCH, NULL, "Skip det's look at the GPU quota")                     \
+    X("no-preflight-checks", SWITCH, NULL, "Skip det's check of the GPU quota")                    \
     X("no-wait-for-master", SWITCH, NULL, "Do not wait until the master answers")
 
 #define TEMPLATE_FLAG "master-config-template-path"

@@ -12,7 +12,7 @@ const char *move_text(struct arena *arena, const struct move *move)
     if (move->outcome == MOVE_STRANDED)
         return "is left without a node";
     return *move->pod->object.owner.kind ? "is not replaced: its Job fails"
-                                         : "is lost for good: it has no controller";
+                                         : "is lost permanently: it has no controller";
 }
 
 void explain_unread(const struct cluster *cluster, kind_set kinds, enum severity severity,
@@ -33,10 +33,9 @@ void explain_unread(const struct cluster *cluster, kind_set kinds, enum severity
                 strings_phrase(findings->arena, &names, KIND_COUNT));
     for (size_t i = 0; i < reasons.count && i < MOST_EVIDENCE; i++)
         finding_evidence(findings, "%s", reasons.items[i]);
-    finding_remedy(findings,
-                   cluster->recorded
-                       ? "Add them to the files"
-                       : "Try again, or ask for the right to list them in all namespaces");
+    finding_remedy(findings, cluster->recorded
+                                 ? "Add them to the files"
+                                 : "Try again, or ask for permission to list them in all projects");
 }
 
 void explain_stranded(struct diagnoser *diagnoser, const struct pod *pod, enum severity severity,
@@ -90,22 +89,22 @@ static void explain_loss(const struct evicted_work *work, struct findings *findi
         break;
     case LOSS_NO_CONTROLLER:
         finding_add(findings, SEVERITY_ERROR, CAUSE_WOULD_FAIL, target,
-                    "%s has no controller, so it would be lost for good", title);
+                    "%s has no controller, so it would be lost permanently", title);
         finding_remedy(findings,
                        "Wait until it has finished, or ask its owner to start it elsewhere");
         break;
     case LOSS_BACKOFF_LIMIT:
-        finding_add(
-            findings, SEVERITY_ERROR, CAUSE_WOULD_FAIL, target,
-            "%s would fail for good: losing %s makes %lld failure%s, and its backoffLimit is %lld",
-            title, pods, (long long)work->failures, plural((size_t)work->failures),
-            (long long)work->backoff_limit);
+        finding_add(findings, SEVERITY_ERROR, CAUSE_WOULD_FAIL, target,
+                    "%s would fail permanently: losing %s makes %lld failure%s, and its "
+                    "backoffLimit is %lld",
+                    title, pods, (long long)work->failures, plural((size_t)work->failures),
+                    (long long)work->backoff_limit);
         finding_remedy(findings,
                        "Wait until it has finished, or raise its spec.backoffLimit first");
         break;
     case LOSS_FAILURE_POLICY:
         finding_add(findings, SEVERITY_ERROR, CAUSE_WOULD_FAIL, target,
-                    "%s would fail for good: its podFailurePolicy says so for losing %s", title,
+                    "%s would fail permanently: its podFailurePolicy says so for losing %s", title,
                     pods);
         finding_remedy(findings, "Wait until it has finished");
         break;

@@ -51,7 +51,7 @@ static const struct message_pattern patterns[] = {
     { REPORTER_REGISTRY, "authentication", CAUSE_IMAGE_PULL,
       "Give the pod's service account a pull secret for that registry" },
     { REPORTER_REGISTRY, "manifest unknown", CAUSE_IMAGE_PULL,
-      "That tag is gone from the registry: choose one that exists, or push it again" },
+      "That tag is not in the registry: choose one that exists, or push it again" },
     { REPORTER_REGISTRY, "not found", CAUSE_IMAGE_PULL, "Correct the image's name or tag" },
     { REPORTER_REGISTRY, "forbidden", CAUSE_IMAGE_PULL,
       "Give the pod's service account a pull secret for that registry" },

@@ -166,7 +166,7 @@ bool json_stream_feed(struct json_stream *stream, const char *bytes, size_t leng
 bool json_stream_finish(struct json_stream *stream, struct error *err)
 {
     return read_all(stream, err) &&
-           (stream->state == STREAM_BETWEEN || fail(err, ERROR_INVALID, "the JSON is cut short"));
+           (stream->state == STREAM_BETWEEN || fail(err, ERROR_INVALID, "the JSON is incomplete"));
 }
 
 void json_stream_release(struct json_stream *stream)

@@ -47,7 +47,7 @@ static bool conclude(struct name_search *search, const struct cluster *cluster,
         return search->found != NULL;
     error_set(err, ERROR_NOT_FOUND, "", "there is no %s \"%s\"", lookup->noun, search->name);
     if (*search->namespace)
-        error_append(err, " in namespace %s", search->namespace);
+        error_append(err, " in project %s", search->namespace);
     if (!cluster_knows(cluster, lookup->kinds))
         error_append(err, " among those that you may read");
     if (search->displayed)

@@ -79,8 +79,7 @@ static bool open_dumped(struct source *source, struct arena *arena,
 
     /* The names come from the dump itself, and must not lead out of it. */
     if (strchr(names, '/') || strstr(names, ".."))
-        return fail(err, ERROR_INVALID,
-                    "\"%s\" are not names that a pod and its container can have", names);
+        return fail(err, ERROR_INVALID, "\"%s\" are not valid pod and container names", names);
     vec_each(folder, &source->options.from) {
         string_list inner = { 0 };
 

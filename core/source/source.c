@@ -31,7 +31,7 @@ bool source_may_go_on(const struct source *source, int64_t *due, struct error *e
         return true;
     *due = clock_ticks() + PROGRESS_MS;
     return !reports || options->progress(options->context_of_hooks, source->objects_read) ||
-           fail(err, ERROR_INTERRUPTED, "you stopped the wait for the API server at %s",
+           fail(err, ERROR_INTERRUPTED, "cancelled while waiting for the API server at %s",
                 source->identity);
 }
 

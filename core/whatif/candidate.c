@@ -54,7 +54,8 @@ const struct candidate_job *candidate_add_job(struct arena *arena, const struct 
     doc_each(claim, doc_at(doc, "spec.volumeClaimTemplates"))
         strings_add_once(
             arena, &candidate->not_modelled,
-            arena_printf(arena, "the claims from the template %s, taken as bindable on any node",
+            arena_printf(arena,
+                         "the claims from the template %s, assumed to be bindable on any node",
                          doc_text(claim, "metadata.name")));
     vec_push(arena, &candidate->jobs, job);
     return &candidate->jobs.items[candidate->jobs.count - 1];
@@ -68,7 +69,7 @@ void candidate_add_claim(struct arena *arena, struct candidate *candidate, const
                 if (streq(doc_text(volume, "persistentVolumeClaim.claimName"), claim))
                     doc_set(volume, "persistentVolumeClaim", NULL);
     vec_push(arena, &candidate->not_modelled,
-             arena_printf(arena, "the new claim %s, taken as bindable on any node", claim));
+             arena_printf(arena, "the new claim %s, assumed to be bindable on any node", claim));
 }
 
 void candidate_tolerate(struct candidate *candidate, json_t *tolerations)

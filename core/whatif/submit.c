@@ -248,7 +248,7 @@ static void note(struct simulation *simulation, struct submission *submission, c
 static const char *queue_unknown(const struct cluster *cluster, const struct candidate *candidate)
 {
     if (candidate->queueing == QUEUEING_UNKNOWN)
-        return "Kueue's quota, since several namespaces have that queue: choose one with -n";
+        return "Kueue's quota, since several projects have that queue: choose one with -n";
     if (!cluster_knows(cluster, KINDS_QUOTA))
         return "Kueue's quota, which could not be read";
     if (candidate->queueing != QUEUEING_ALWAYS && cluster_count(cluster, KIND_CLUSTER_QUEUE) == 0 &&

@@ -86,7 +86,7 @@ static void a_broken_file_gets_its_line_and_cause(void **state)
           "save the file as UTF-8" },
         { HEAD "spec: &a [*a]\n", "f:5: *a has no finished anchor" },
         { "{\"kind\": \"List\",\n \"items\": [{\"a\": 1]]}", "f:2: not valid JSON" },
-        { "{\"kind\": \"List\", \"items\": [", "cut short" },
+        { "{\"kind\": \"List\", \"items\": [", "JSON is incomplete" },
         { "NAME    STATUS\ngpu-1   Ready\n", "with -o yaml" },
         { "\x1f\x8b\x08", "f:1: this file is compressed" },
         { "", "holds no Kubernetes object" },

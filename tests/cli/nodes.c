@@ -67,7 +67,7 @@ static void an_evicting_taint_says_who_goes_when_and_where(void **state)
 
     assert_contains(plan, "lab/big is evicted from a at once, and is left without a node");
     assert_contains(plan, "lab/late is evicted from a after 60 seconds, and moves to b");
-    assert_contains(plan, "lab/bare is evicted from a at once, and is lost for good");
+    assert_contains(plan, "lab/bare is evicted from a at once, and is lost permanently");
     assert_lacks(plan, "lab/safe");
     expect(0, gpuadm("--from %s node taint a k:NoExecute --dry-run --allow would-evict --allow "
                      "unplaceable,would-fail",
@@ -87,7 +87,7 @@ static void a_pod_that_tolerates_a_taint_only_for_a_while_comes_back_to_it(void 
             "tolerations: [{key: k, operator: Exists, effect: NoExecute, tolerationSeconds: 60}]"));
 
     assert_contains(expect(3, gpuadm("--from %s node taint a k:NoExecute --dry-run", cluster)).out,
-                    "to be evicted in turn");
+                    "and is evicted again");
 }
 
 static void a_taint_that_strands_a_profile_is_stopped(void **state)

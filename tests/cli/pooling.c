@@ -251,7 +251,7 @@ static void a_dumps_pods_have_run_until_the_dump_was_taken(void **state)
 static void watts_in_the_wrong_order_are_refused(void **state)
 {
     assert_contains(expect(2, replay(NODES, JOBS, "--watts T4=70/10")).err,
-                    "more idle than at its peak");
+                    "idle power above its peak");
 }
 
 int main(void)

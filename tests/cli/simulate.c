@@ -237,7 +237,7 @@ static void a_drain_places_pods_in_turn(void **state)
         doc_at(item_where(doc_at(answer, "findings"), "cause", "disruption-budget"), "target.name"),
         "keep");
     expect(0, gpuadm("--demo simulate drain cpu-1"));
-    assert_contains(expect(3, gpuadm("--demo simulate drain a100-3")).out, "lost for good");
+    assert_contains(expect(3, gpuadm("--demo simulate drain a100-3")).out, "lost permanently");
     assert_contains(expect(1, gpuadm("--demo simulate drain gaudy-1")).err, "gaudi-1");
 }
 

@@ -363,7 +363,7 @@ static void a_selector_that_the_project_adds_is_traced_to_it(void **state)
     assert_contains(root_cause(yaml_file(node_yaml("a", 4, "", ""), project,
                                          waiting(GPU ": 1", "nodeSelector: {zone: q}")),
                                "pod/p", "selector-mismatch"),
-                    "namespace lab adds zone=q");
+                    "project lab adds zone=q");
 }
 
 static void a_log_search_loses_no_line(void **state)

@@ -67,7 +67,7 @@ static void a_controllers_refusal_is_read_from_its_event(void **state)
             yaml_file(job, event_yaml("Job", "j", "FailedCreate",
                                       "pods is forbidden: User \"robot\" cannot create resource")),
             "job/j", "forbidden"),
-        "robot lacks the right");
+        "robot lacks the permission");
 }
 
 static const char *job_yaml(const char *limits, const char *status)

@@ -196,7 +196,7 @@ static void a_plugin_that_hangs_can_be_stopped(void **state)
 
     await_text(terminal, "esc stops");
     press(terminal, "<Esc>");
-    await_text(terminal, "you stopped the wait for");
+    await_text(terminal, "cancelled while waiting for");
     press(terminal, "q");
     assert_int_equal(await_exit(terminal), 0);
 }

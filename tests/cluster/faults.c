@@ -40,10 +40,10 @@ static void a_spoilt_list_is_an_error_and_never_an_empty_list(void **state)
         const char *message;
     } cases[] = {
         { { "GET " PROFILES, MISHAP_CUT }, "127.0.0.1" },
-        { { "GET " PROFILES, MISHAP_STALL }, "silent for 3 s" },
+        { { "GET " PROFILES, MISHAP_STALL }, "no response for 3 s" },
         { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n<html>Please log in</html>" },
           "not valid JSON" },
-        { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n{\"items\": [" }, "cut short" },
+        { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n{\"items\": [" }, "JSON is incomplete" },
         { { "GET " PROFILES, MISHAP_REPLY, "200 OK\r\n\r\n" }, "it is empty" },
         { { "GET " PROFILES, MISHAP_REPLY, "500 Oops\r\n\r\netcd is down" }, "500: etcd is down" },
         { { "GET " PROFILES, MISHAP_REPLY, "400 Bad\r\n\r\nspeak TLS" }, "400: speak TLS" },

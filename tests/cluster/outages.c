@@ -81,7 +81,7 @@ static void a_server_that_hangs_is_noticed(void **state)
     await_text(terminal, "· live");
     freeze_server();
     await_text(terminal, "· stale");
-    await_text(terminal, "silent for 3 s");
+    await_text(terminal, "no response for 3 s");
     thaw_server(NULL);
     await_text(terminal, "· live");
 }
@@ -145,9 +145,9 @@ static void a_wait_for_the_server_shows_and_can_be_ended(void **state)
         press(terminal, text_of("%c", *key));
         await_text(terminal, "Waiting for the cluster");
         press(terminal, "<Esc>");
-        await_text(terminal, "you stopped the wait");
+        await_text(terminal, "cancelled while waiting");
         press(terminal, "<Esc>");
-        await_absence(terminal, "you stopped the wait");
+        await_absence(terminal, "cancelled while waiting");
     }
     press(terminal, "y");
     await_text(terminal, "Waiting for the cluster");

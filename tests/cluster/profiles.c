@@ -52,7 +52,7 @@ static void create_edit_delete_and_undo(void)
     json_t *stored;
 
     assert_contains(stopped.err, "does not tolerate habana.ai/gaudi:NoSchedule on gaudi-1");
-    assert_contains(stopped.err, "probably a slip for the key habana.ai/gaudi");
+    assert_contains(stopped.err, "probably a typo of the key habana.ai/gaudi");
     expect(0, gpuadm(CREATE "habana.ai/gaudi:NoSchedule --dry-run"));
     assert_false(exists());
 
@@ -107,7 +107,7 @@ static void the_main_job_in_the_console(void **state)
         terminal,
         "nHabana HPU - 1st Gen Gaudi<Tab><C-n><Tab><Tab>habana.ai/guadi:NoSchedule<Enter><Enter>");
     await_text(terminal, "the errors above stop this change");
-    await_text(terminal, "slip for the key habana.ai/gaudi");
+    await_text(terminal, "typo of the key habana.ai/gaudi");
     assert_false(exists());
     press(terminal, "<Esc><C-u><C-n><Enter><Enter>");
     await_text(terminal, "Committed");

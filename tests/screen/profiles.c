@@ -56,8 +56,8 @@ static void a_dialog_asks_for_the_namespace_once_it_is_unclear(void **state)
         sandbox_file("bare.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: lab}}"));
 
     press(terminal, "nOne<Tab>a.b/c<Enter>");
-    await_text(terminal, "▸ Namespace");
-    await_text(terminal, "it is unclear");
+    await_text(terminal, "▸ Project");
+    await_text(terminal, "is not known");
     press(terminal, "<C-n><Enter>");
     await_text(terminal, "create AcceleratorProfile lab/one");
 }

@@ -111,7 +111,7 @@ static void a_silent_server_takes_no_other_down(void **state)
     silent = ask(poller, "bob", 200);
     await_answer(poller, silent);
     assert_null(silent->request->reply);
-    assert_contains(silent->request->error.message, "silent");
+    assert_contains(silent->request->error.message, "no response");
 
     answer(slow, "{\"still\": \"here\"}");
     await_answer(poller, slow);

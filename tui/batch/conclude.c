@@ -40,7 +40,7 @@ static enum exit_status explain_stop(const struct plan *plan)
         if (finding->severity == SEVERITY_ERROR && !finding->waived)
             strings_add_once(plan->arena, &flags,
                              arena_printf(plan->arena, "--allow %s", cause_name(finding->cause)));
-    print_message("stopped: %s\nnothing was written; to go ahead anyway, add %s",
+    print_message("stopped: %s\nnothing was written; to continue anyway, add %s",
                   findings_blocker(&plan->findings)->summary,
                   strings_join(plan->arena, &flags, " "));
     return EXIT_NO;
@@ -55,8 +55,9 @@ static enum exit_status emit(const struct plan *plan, const struct output *outpu
     report->manifests = arena_json(plan->arena, json_array());
     vec_each(step, &plan->steps) {
         if (step->type->local)
-            print_message("%s is no object, so it has no manifest; --dry-run shows its step",
-                          step->target.name);
+            print_message(
+                "%s is not a Kubernetes object, so it has no manifest; --dry-run shows its step",
+                step->target.name);
         else if (!step->type->deletes)
             report_manifest(report, step->after);
         else
@@ -72,7 +73,7 @@ static void announce(const struct plan *plan, const char *id)
     if (plan->steps.count == 0)
         print_message("nothing to change");
     else if (id && steps_run_command(&plan->steps))
-        print_message("done, and journalled as entry %s", id);
+        print_message("done, and recorded as entry %s", id);
     else if (id)
         print_message("committed as entry %s; `gpuadm%s undo %s` reverses it", id,
                       plan->source->type == SOURCE_DEMO ? " --demo" : "", id);
@@ -95,7 +96,7 @@ static void print_new_impact(const struct plan *plan, const struct output *outpu
 {
     struct page page = { plan->arena };
 
-    print_message("the cluster has changed since the impact was worked out");
+    print_message("the cluster has changed since the impact was calculated");
     if (output_is_data(output) || output->format == FORMAT_NAME)
         return;
     page_impact(&page, plan);

@@ -154,7 +154,8 @@ static void print_csv_cell(const char *text, bool first)
 static void print_csv(const struct table *table)
 {
     for (const struct column *column = table->columns; column->title; column++)
-        print_csv_cell(column->title, column == table->columns);
+        print_csv_cell(column->csv_title ? column->csv_title : column->title,
+                       column == table->columns);
     putchar('\n');
     vec_each(row, &table->rows) {
         vec_each(cell, &row->cells) {

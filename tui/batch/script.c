@@ -23,12 +23,12 @@ static bool suits_a_script(const struct call *call, struct error *err)
         return fail(err, ERROR_USAGE, "there is no command on this line");
     if (!call_changes(call) || (call->command->flags & COMMAND_ALONE))
         return fail(err, ERROR_USAGE,
-                    "a script is one plan, so it cannot hold `%s`; run that by itself",
+                    "a script is one plan, so it cannot contain `%s`; run that by itself",
                     call->command->name);
     if (stray)
         return fail(
             err, ERROR_USAGE,
-            "--%s is for the whole script; only -n, --confirm and --allow can stand on a line",
+            "--%s is for the whole script; only -n, --confirm and --allow can be used on a line",
             stray);
     return values_complete(call->arena, &call->values, call->command->form, err);
 }

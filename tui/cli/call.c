@@ -236,9 +236,8 @@ const char *call_home(const struct call *call, struct error *err)
     const char *namespace = call->namespace ? call->namespace : dashboard_namespace(call->cluster);
 
     if (!namespace)
-        error_set(
-            err, ERROR_USAGE, "--namespace",
-            "a value is required, since it is unclear which namespace the dashboard lives in");
+        error_set(err, ERROR_USAGE, "--namespace",
+                  "a value is required, since the dashboard's project is not known");
     return namespace;
 }
 

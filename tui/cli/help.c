@@ -14,7 +14,7 @@ const struct definition help_invocations[] = {
 
 const struct definition help_exit_statuses[] = {
     { "0", "Done, or the answer is yes: it fits, it is admitted, no error was found" },
-    { "1", "It could not be done: connection, permission, conflict, not found, already there. No "
+    { "1", "It could not be done: connection, permission, conflict, not found, already exists. No "
            "change remains" },
     { "2", "Bad usage or invalid input. Nothing was written" },
     { "3", "The answer is no: an error stopped the plan or was found, it does not fit, it would "
@@ -155,7 +155,7 @@ static string_list suggest_topics(const struct call *call)
 }
 
 const struct command help_commands[] = {
-    { "help", "Explain gpuadm, a noun or a command", help_form, 0, help, .suggest = suggest_topics,
-      .flags = COMMAND_OFFLINE },
+    { "help", "Show help for gpuadm, a noun or a command", help_form, 0, help,
+      .suggest = suggest_topics, .flags = COMMAND_OFFLINE },
     { 0 },
 };

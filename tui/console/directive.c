@@ -95,14 +95,13 @@ static bool quit(struct console *console, const char *argument, struct error *er
 }
 
 const struct directive directives[] = {
-    { "namespace", "ns", "NAME|all", "Narrow the views to one project", set_namespace,
-      offer_namespaces },
+    { "namespace", "ns", "NAME|all", "Show only one project", set_namespace, offer_namespaces },
     { "context", "ctx", "NAME", "Switch to another context of the kubeconfig", set_context,
       offer_contexts },
     { "theme", "skin", "NAME", "Switch the colours", set_theme, offer_themes },
     { "mouse", NULL, "on|off", "Click and scroll, or leave the mouse to the terminal", set_mouse,
       offer_on_and_off },
-    { "suspend", "stop", "", "Back to the shell, until fg", suspend },
+    { "suspend", "stop", "", "Suspend to the shell; fg returns", suspend },
     { "quit", "q", "", "Leave", quit },
     { 0 },
 };

@@ -87,7 +87,7 @@ const struct key_group global_keys = { "global", "In every view", KEYS_OF_ALL_VI
 
 static const struct binding universal_bindings[] = {
     { "redraw", { CTRL_KEY('l') }, NULL, "Draw the screen again", redraw },
-    { "interrupt", { CTRL_KEY('c') }, NULL, "Give up a dialog, or quit", interrupt },
+    { "interrupt", { CTRL_KEY('c') }, NULL, "Cancel a dialog, or quit", interrupt },
     { 0 },
 };
 

@@ -104,7 +104,8 @@ bool key_parse(const char *name, int *code, struct error *err)
 {
     return (*code = code_of(name)) != 0 ||
            fail(err, ERROR_INVALID,
-                "\"%s\" is no key; write one character, ctrl-LETTER, f1 to f12, space, enter, esc, "
-                "tab, shift-tab, backspace, del, home, end, pgup, pgdn, up, down, left or right",
+                "\"%s\" is not a key; write one character, ctrl-LETTER, f1 to f12, space, enter, "
+                "esc, tab, shift-tab, backspace, del, home, end, pgup, pgdn, up, down, left or "
+                "right",
                 name);
 }

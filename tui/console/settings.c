@@ -110,11 +110,11 @@ static bool read_setting(struct settings_reader *reader, const char *name, int i
     if (starts_with(name, "keys."))
         return read_keys(reader, name + strlen("keys."), index, err);
     if (streq(name, "keys"))
-        return fail(err, ERROR_INVALID, "this takes groups of actions, such as nodes: {cordon: C}");
+        return fail(err, ERROR_INVALID, "expected groups of actions, such as nodes: {cordon: C}");
     for (size_t i = 0; i < COUNT_OF(simple_settings); i++) {
         if (streq(name, simple_settings[i].name))
             return text ? !*text || simple_settings[i].read(reader, text, err)
-                        : fail(err, ERROR_INVALID, "this takes one value");
+                        : fail(err, ERROR_INVALID, "expected one value");
         vec_push(reader->arena, &names, simple_settings[i].name);
     }
     vec_push(reader->arena, &names, "keys");

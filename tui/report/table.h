@@ -22,6 +22,7 @@ struct column {
     const char
         *key; /* its path in the row's JSON; "" merges an object in; NULL if it is only shown */
     unsigned flags;
+    const char *csv_title; /* NULL, unless scripts know the column by another title */
 };
 
 struct cell {

@@ -98,8 +98,8 @@ static void parse_style(struct problems *problems, const json_t *doc, const char
             colour = &style->background;
         else if (!parse_colour(*word, colour))
             problem_add(problems, path,
-                        "\"%s\" is no colour (a name, 0 to 255, or \"#rrggbb\" in quotes) and not "
-                        "bold, dim, underline or reverse",
+                        "\"%s\" is not a colour (a name, 0 to 255, or \"#rrggbb\" in quotes) and "
+                        "not bold, dim, underline or reverse",
                         *word);
     }
 }

@@ -6,7 +6,7 @@ static const struct action actions[] = {
       "simulate replay --policy spread,first-fit,best-fit,fgd,pooled,consolidated",
       .help = "Compare all the policies" },
     { "pooled-fit", 'p', "simulate fit --pooled", ACTION_DIALOG,
-      "Say whether a workload would start if GPUs were pooled" },
+      "Show whether a workload would start if GPUs were pooled" },
     { 0 },
 };
 

@@ -52,7 +52,7 @@ static void compare_on(struct impact *impact, const struct daemon *daemon, struc
     finding_add(impact->findings,
                 daemon->serves_devices || removed ? SEVERITY_ERROR : SEVERITY_WARNING,
                 CAUSE_DAEMONSET_EXCLUDED, daemon->target,
-                "DaemonSet %s would be shut out of %s: its pod %s", daemon->name,
+                "DaemonSet %s could no longer run on %s: its pod %s", daemon->name,
                 strings_phrase(impact->arena, &names, 3),
                 removed ? "is removed" : "would not come back after a restart or an upgrade");
     finding_evidence(impact->findings, "%s %s", node_name(first),

@@ -137,9 +137,9 @@ static void classify_step(struct impact *impact, const struct step *step)
                               strings_phrase(&scratch, &unknown, 4),
                               target_text(&scratch, step->target)));
     if (step->type->deletes && kind == kind_get(KIND_NAMESPACE))
-        vec_push(impact->arena, impact->not_modelled,
-                 arena_printf(impact->arena, "the loss of all that is in namespace %s",
-                              step->target.name));
+        vec_push(
+            impact->arena, impact->not_modelled,
+            arena_printf(impact->arena, "the loss of everything in project %s", step->target.name));
     arena_release(&scratch);
 }
 

@@ -81,7 +81,7 @@ static void report_moves(struct impact *impact, const struct sim *sim, const mov
         sim_note_limits(arena, impact->after, move->pod, impact->not_modelled);
         if (!move->preemptor)
             report_eviction(impact, sim, move->pod,
-                            returns ? "its replacement lands there too, to be evicted in turn"
+                            returns ? "its replacement starts there too, and is evicted again"
                                     : move_text(arena, move));
         if (!move->to)
             set_add(arena, &impact->reported,
@@ -103,7 +103,7 @@ static void report_budgets(struct impact *impact, const move_list *moves)
                     "%s allows %lld disruption%s, and the taints evict %lld of its pods regardless",
                     target_text(impact->arena, budget->object->id), (long long)budget->allowed,
                     plural((size_t)budget->allowed), (long long)budget->taken);
-        finding_remedy(impact->findings, "Drain the nodes first, which keeps to the budget");
+        finding_remedy(impact->findings, "Drain the nodes first: a drain respects the budget");
     }
 }
 
@@ -148,7 +148,7 @@ static void report_starts(struct impact *impact, const move_list *before, const 
     if (stays.count > 0)
         finding_add(impact->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE,
                     impact->plan->steps.items->target,
-                    "%zu pod%s that could start now would go on waiting: %s", stays.count,
+                    "%zu pod%s that could start now would keep waiting: %s", stays.count,
                     plural(stays.count), strings_phrase(arena, &stays, 5));
 }
 

@@ -89,7 +89,7 @@ static void check_resource_quota(struct impact *impact, const struct object *quo
                     target_text(impact->arena, quota->id),
                     amount_format(impact->arena, hard->name, hard->amount), hard->name,
                     amount_format(impact->arena, hard->name, used));
-        finding_remedy(impact->findings, "Stop some of the namespace's work first");
+        finding_remedy(impact->findings, "Stop some workloads in the project first");
     }
 }
 

@@ -24,7 +24,7 @@ static struct manager argo_cd(struct arena *arena, const struct object *object)
         application = labels_get(&object->labels, "app.kubernetes.io/instance");
     if (!application)
         return (struct manager){ 0 };
-    return (struct manager){ "Argo CD", "at once if it heals itself, or else at its next sync",
+    return (struct manager){ "Argo CD", "at once if self-heal is on, or else at its next sync",
                              arena_printf(arena, "the Git repository of the Application %s",
                                           application),
                              .keeps_additions = true };
@@ -98,7 +98,7 @@ static struct manager machine(struct impact *impact, const struct step *step)
     return (struct manager){ arena_printf(arena, "Machine %s", path),
                              found ? "at once" : "at once, if the taint is one of its own",
                              arena_printf(
-                                 arena, "the Machine, and in %s for nodes to come",
+                                 arena, "the Machine, and in %s for future nodes",
                                  found && *found->owner.name
                                      ? arena_printf(arena, "its MachineSet %s", found->owner.name)
                                      : "its MachineSet"),

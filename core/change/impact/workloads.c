@@ -237,12 +237,11 @@ static void compare_profile(struct start_comparison *comparison, const struct pr
         return;
     *old = profile_decode(comparison->arena, stored);
     vec_each(namespace, &namespaces) {
-        struct start_subject subject = {
-            profile->object->id,
-            arena_printf(comparison->arena, "In namespace %s, a workload of profile \"%s\"",
-                         *namespace, profile->display_name),
-            IS_OFFERED
-        };
+        struct start_subject subject = { profile->object->id,
+                                         arena_printf(comparison->arena,
+                                                      "In project %s, a workload of profile \"%s\"",
+                                                      *namespace, profile->display_name),
+                                         IS_OFFERED };
         const struct start_check *before, *after;
 
         if (!dashboard_offers_in(impact->after, profile->object->id.namespace, *namespace) ||

@@ -81,7 +81,7 @@ static const char *typo_hint(struct arena *arena, const struct profile *profile,
     if (!near)
         return "";
     if (!streq(near->key, taint->key))
-        return arena_printf(arena, "; it tolerates \"%s\", probably a slip for the key %s",
+        return arena_printf(arena, "; it tolerates \"%s\", probably a typo of the key %s",
                             near->key, taint->key);
     return arena_printf(arena, "; it tolerates only %s", toleration_format(arena, near));
 }
@@ -212,9 +212,10 @@ static void examine_models(const struct profile *profile, const struct reach *re
                 profile->display_name, meant, strings_phrase(arena, &others, 4));
     finding_remedy(findings,
                    profile_is_hardware(profile)
-                       ? "Give it a node selector for that model: a toleration does not attract"
-                       : "A toleration does not attract: migrate it to a hardware profile with a "
-                         "node selector, or taint the other nodes");
+                       ? "Give it a node selector for that model: a toleration allows a node, but "
+                         "does not select it"
+                       : "A toleration allows a node, but does not select it: migrate it to a "
+                         "hardware profile with a node selector, or taint the other nodes");
 }
 
 void examine_profile(const struct cluster *cluster, const struct profile *profile,

@@ -80,7 +80,7 @@ static void examine_runtime(const struct cluster *cluster, const struct catalog_
             findings, SEVERITY_WARNING, CAUSE_BROKEN_ANNOTATION, object->id,
             "%s has its recommended-accelerators on the Template, where they have no effect",
             subject(arena, runtime));
-        finding_remedy(findings, "Put the annotation on the ServingRuntime within");
+        finding_remedy(findings, "Put the annotation on the ServingRuntime inside the Template");
         fix_recommendation(runtime, &misplaced, findings);
     }
     cluster_each(other, cluster, KIND_TEMPLATE) {
@@ -226,5 +226,5 @@ void examine_drift(const struct profile *profile, const profile_user_list *users
         finding_evidence(findings, "%s", *line);
     finding_remedy(
         findings,
-        "Their owners take up the profile's values by saving them again in the dashboard");
+        "They get the profile's values when their owners save them again in the dashboard");
 }

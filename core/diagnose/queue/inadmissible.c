@@ -110,12 +110,12 @@ static void explain_mismatch(const struct explain_context *context,
                                     text_or(labels_text(arena, &pod->node_selector),
                                             terms_text(arena, &pod->rules->node_affinity))));
     }
-    report(context, CAUSE_QUEUE_FLAVOR_MISMATCH, "suits no flavor of ClusterQueue %s: %s",
+    report(context, CAUSE_QUEUE_FLAVOR_MISMATCH, "matches no flavor of ClusterQueue %s: %s",
            context->result.queue->name,
            text_or(strings_phrase(arena, &reasons, 3), "it lists none"));
     finding_remedy(context->findings,
                    "Change the selector or tolerations of pod set %s, or give the queue a flavor "
-                   "that suits it",
+                   "that matches it",
                    set->request->set.name);
 }
 
@@ -232,7 +232,7 @@ static void explain_queues(const struct explain_context *context)
             selector.nothing ? "absent, which matches none"
                              : selector_text(context->arena, &selector));
         finding_remedy(context->findings,
-                       "Label the namespace to match, or widen the selector; {} matches all");
+                       "Label the project to match, or widen the selector; {} matches all");
     }
 }
 

@@ -22,9 +22,10 @@ void advise_activation(const struct quota_tree *tree, const struct quota_node *q
         finding_remedy(findings, "Create the flavor, with the labels and tolerations of its nodes");
         finding_fix(findings, FIX_CREATE_FLAVOR, queue->missing_flavor);
     } else {
-        finding_remedy(findings, queue_is_stopped(queue->object->doc)
-                                     ? "Set its stopPolicy to None"
-                                     : "Mend what the queue refers to, or use another queue");
+        finding_remedy(findings,
+                       queue_is_stopped(queue->object->doc)
+                           ? "Set its stopPolicy to None"
+                           : "Fix the objects that the queue refers to, or use another queue");
     }
 }
 
@@ -105,11 +106,10 @@ void examine_queue(const struct quota_tree *tree, const struct object *queue,
                cluster_knows(tree->cluster, KIND_BIT(KIND_CLUSTER_QUEUE))) {
         names = cluster_names(findings->arena, tree->cluster, KIND_CLUSTER_QUEUE);
         finding_add(findings, SEVERITY_ERROR, CAUSE_QUEUE_MISSING, queue->id,
-                    "%s leads to the ClusterQueue %s, which does not exist%s", subject, above,
+                    "%s points to the ClusterQueue %s, which does not exist%s", subject, above,
                     did_you_mean(findings->arena, &names, above));
-        finding_remedy(
-            findings,
-            "Create that ClusterQueue, or make the LocalQueue again: its target cannot be edited");
+        finding_remedy(findings, "Create that ClusterQueue, or create the LocalQueue again: its "
+                                 "target cannot be edited");
     }
 }
 

@@ -52,7 +52,7 @@ static bool rule_checks(const struct queue_diagnosis *queueing)
                     doc_text(check, "message"));
         cite_condition(queueing, "QuotaReserved");
         finding_remedy(queueing->findings,
-                       "Look at the controller behind that check, and at what it has requested");
+                       "Check the controller of that admission check, and what it has requested");
         return true;
     }
     return reserved;
@@ -73,13 +73,13 @@ static bool rule_too_slow(const struct queue_diagnosis *queueing)
     finding_add(queueing->findings, pull || inactive ? SEVERITY_ERROR : SEVERITY_WARNING,
                 pull ? CAUSE_SLOW_IMAGE_PULL : CAUSE_QUEUE_INACTIVE, queueing->object->id,
                 "%s was %s by Kueue, since its pods were not ready in time%s%s", queueing->subject,
-                inactive ? "deactivated" : "evicted", pull ? "; the last that they did was: " : "",
+                inactive ? "deactivated" : "evicted", pull ? "; their last event was: " : "",
                 pull ? pull->message : "");
     cite_condition(queueing, "Evicted");
     finding_remedy(queueing->findings,
                    "%s, or lengthen waitForPodsReady.timeout in Kueue's configuration",
                    pull ? "Use a smaller image or pull it beforehand"
-                        : "Mend what keeps its pods from starting");
+                        : "Fix what keeps its pods from starting");
     return true;
 }
 
@@ -89,14 +89,13 @@ static bool rule_deactivated(const struct queue_diagnosis *queueing)
 
     if (as_workload(queueing->workload)->state != WORKLOAD_INACTIVE)
         return false;
-    finding_add(queueing->findings, SEVERITY_ERROR,
-                strstr(reason, "AdmissionCheck") ? CAUSE_QUEUE_ADMISSION_CHECK
-                                                 : CAUSE_QUEUE_INACTIVE,
-                queueing->object->id, "%s has been deactivated, so Kueue passes it over",
-                queueing->subject);
+    finding_add(
+        queueing->findings, SEVERITY_ERROR,
+        strstr(reason, "AdmissionCheck") ? CAUSE_QUEUE_ADMISSION_CHECK : CAUSE_QUEUE_INACTIVE,
+        queueing->object->id, "%s has been deactivated, so Kueue skips it", queueing->subject);
     cite_condition(queueing, "Evicted");
     finding_remedy(queueing->findings,
-                   "Mend the cause, then set the Workload's spec.active to true");
+                   "Fix the cause, then set the Workload's spec.active to true");
     return true;
 }
 
@@ -149,13 +148,11 @@ static bool rule_recorded(const struct queue_diagnosis *queueing)
 
     if (!*message && seen)
         return false;
-    finding_add(
-        queueing->findings, SEVERITY_ERROR, message_match(REPORTER_KUEUE, message)->cause,
-        queueing->object->id, "%s waits in LocalQueue %s: %s", queueing->subject,
-        doc_text(queueing->workload->doc, "spec.queueName"),
-        text_or(
-            message,
-            "Kueue has not looked at it yet, as happens behind the head of a StrictFIFO queue"));
+    finding_add(queueing->findings, SEVERITY_ERROR, message_match(REPORTER_KUEUE, message)->cause,
+                queueing->object->id, "%s waits in LocalQueue %s: %s", queueing->subject,
+                doc_text(queueing->workload->doc, "spec.queueName"),
+                text_or(message, "Kueue has not checked it yet, which is normal behind the first "
+                                 "workload of a StrictFIFO queue"));
     if (!seen)
         finding_evidence(queueing->findings, "The queues could not be simulated: %s", why.message);
     finding_remedy(queueing->findings,

@@ -70,7 +70,7 @@ const char *filter_text(struct arena *arena, const struct node *node,
     case FILTER_ANTI_AFFINITY:
         return arena_printf(arena, "shares its %s with a pod that this one must avoid", key);
     case FILTER_REPELLED:
-        return arena_printf(arena, "shares its %s with a pod whose anti-affinity bars this one",
+        return arena_printf(arena, "shares its %s with a pod whose anti-affinity excludes this one",
                             key);
     case FILTER_RESOURCES:
         break;

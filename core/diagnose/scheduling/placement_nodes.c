@@ -67,7 +67,7 @@ static void report_unusable_claim(struct unschedulable_context *context, const s
         finding_evidence(context->findings, "The storage classes are %s",
                          strings_phrase(context->arena, &classes, 8));
     finding_remedy(context->findings,
-                   "Make the claim again with a class that can provision it, or supply a volume");
+                   "Create the claim again with a class that can provision it, or supply a volume");
 }
 
 bool rule_claim(struct unschedulable_context *context)
@@ -295,7 +295,7 @@ static void cite_project_selector(struct unschedulable_context *context, const c
 
     if (*key && *selector)
         finding_evidence(context->findings,
-                         "The node-selector annotation of namespace %s adds %s to every pod",
+                         "The node-selector annotation of project %s adds %s to every pod",
                          namespace, selector);
 }
 
@@ -353,7 +353,7 @@ static bool report_too_large(struct unschedulable_context *context, node_check_t
         amount_round(arena, request->name, request->amount), request->name, node_name(largest),
         amount_round(arena, request->name, most));
     if (most == 0)
-        finding_remedy(context->findings, "Do without %s, or set some up on the nodes",
+        finding_remedy(context->findings, "Remove the request for %s, or configure it on the nodes",
                        request->name);
     else
         finding_remedy(context->findings,

@@ -38,7 +38,8 @@ static bool explain_kueues_gate(struct diagnosis *diagnosis, const struct pod *p
     if (!(fault = diagnoser_controller_fault(diagnosis->diagnoser, kueue->name)))
         return false;
     finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, pod->object.id,
-                "%s waits for Kueue to lift its gate, but Kueue is down: %s", subject, fault);
+                "%s waits for Kueue to remove its scheduling gate, but Kueue is down: %s", subject,
+                fault);
     finding_remedy(diagnosis->findings, "Read the log of the %s pod, and restart it", kueue->name);
     return true;
 }
@@ -60,8 +61,9 @@ bool rule_gates(struct diagnosis *diagnosis, const struct pod *pod, const char *
                 strings_phrase(diagnosis->arena, gates, 3));
     finding_remedy(
         diagnosis->findings,
-        by_kueue ? "Kueue lifts it on admitting the pod's Workload; check that Kueue is running"
-                 : "Check the controller that set the gate, which alone should lift it");
+        by_kueue ? "Kueue removes it when it admits the pod's Workload; check that Kueue is running"
+                 : "Check the controller that set the gate, since only that controller should "
+                   "remove it");
     return true;
 }
 
@@ -145,7 +147,8 @@ static void read_message(struct diagnosis *diagnosis, const struct pod *pod, con
     struct message_pattern sign = sign_in(diagnosis->arena, pod, message);
 
     finding_add(diagnosis->findings, SEVERITY_ERROR, sign.cause, pod->object.id,
-                "%s is not scheduled: going by the scheduler's message, %s", subject, sign.meaning);
+                "%s is not scheduled: according to the scheduler's message, %s", subject,
+                sign.meaning);
     if (sign.cause == CAUSE_GPUS_EXHAUSTED && strstr(message, "untolerated taint(s)"))
         finding_evidence(diagnosis->findings,
                          "Other nodes may have room, behind taints that the message does not name");
@@ -175,7 +178,7 @@ static void report_provisioning(struct diagnosis *diagnosis, const struct pod *p
 {
     finding_add(diagnosis->findings, is_new(diagnosis, pod) ? SEVERITY_NOTE : SEVERITY_ERROR,
                 CAUSE_VOLUME_UNBOUND, pod->object.id,
-                "%s waits for the claim %s (StorageClass %s), for which no volume has been made",
+                "%s waits for the claim %s (StorageClass %s), for which no volume has been created",
                 subject, claim->id.name,
                 text_or(doc_text(claim->doc, "spec.storageClassName"), "none"));
     finding_remedy(diagnosis->findings, "Check the provisioner of that class, and its capacity");

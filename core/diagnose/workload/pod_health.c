@@ -77,7 +77,7 @@ static bool rule_start(struct diagnosis *diagnosis, const struct pod *pod, const
                     "%s cannot start its container %s: %s", subject, container->name,
                     text_or(container->message, container->waiting));
         finding_remedy(diagnosis->findings,
-                       "Supply what the message names, or correct the container");
+                       "Create the missing object named above, or correct the container");
         return true;
     }
     return false;
@@ -105,10 +105,10 @@ static bool rule_setup(struct diagnosis *diagnosis, const struct pod *pod, const
                 by_volume ? CAUSE_VOLUME_UNBOUND : CAUSE_CONTAINER_ERROR, pod->object.id,
                 "%s cannot %s on %s: %s", subject, by_volume ? "mount a volume" : "be set up",
                 pod->node_name, event->message);
-    finding_remedy(
-        diagnosis->findings,
-        by_volume ? "Supply what the message names, or free the volume from the node that holds it"
-                  : "Check the container runtime and the network plugin on that node");
+    finding_remedy(diagnosis->findings,
+                   by_volume ? "Create the missing object named above, or detach the volume from "
+                               "the node that holds it"
+                             : "Check the container runtime and the network plugin on that node");
     return true;
 }
 
@@ -166,7 +166,7 @@ static void advise_logs(struct diagnosis *diagnosis, const struct pod *pod,
                         const struct container_trouble *container)
 {
     if (*container->termination_message)
-        finding_evidence(diagnosis->findings, "Its last words: %s",
+        finding_evidence(diagnosis->findings, "Its termination message: %s",
                          trimmed(diagnosis->arena, container->termination_message));
     finding_remedy(diagnosis->findings, "Read its log: gpuadm pod logs %s -c %s%s",
                    target_path(diagnosis->arena, pod->object.id), container->name,
@@ -289,7 +289,7 @@ static bool rule_ended_from_outside(struct diagnosis *diagnosis, const struct po
     if (cause == CAUSE_DEVICE_PLUGIN_MISSING && node && diagnoser_sim(diagnosis->diagnoser))
         cite_device_plugin(diagnoser_sim(diagnosis->diagnoser), as_node(node), diagnosis->findings);
     else
-        finding_remedy(diagnosis->findings, "Mend what the message names, and start it again");
+        finding_remedy(diagnosis->findings, "Fix the error above, and start it again");
     return true;
 }
 
@@ -364,7 +364,7 @@ static bool merge_repeat(struct findings *findings, size_t first, size_t from)
         if (findings->list.items[i].cause == findings->list.items[from].cause &&
             findings->list.items[i].severity >= findings->list.items[from].severity) {
             vec_push(findings->arena, &findings->list.items[i].evidence,
-                     arena_printf(findings->arena, "The same goes for %s",
+                     arena_printf(findings->arena, "The same applies to %s",
                                   findings->list.items[from].target.name));
             findings->list.count = from;
             return true;

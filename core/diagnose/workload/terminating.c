@@ -18,7 +18,7 @@ bool rule_terminating(struct diagnosis *diagnosis, const struct pod *pod, const 
     if (!pod_is_overdue(pod, diagnosis->diagnoser->now))
         return false;
     finding_add(diagnosis->findings, SEVERITY_WARNING, CAUSE_STUCK_TERMINATING, pod->object.id,
-                "%s should have gone %s ago", subject,
+                "%s should have been deleted %s ago", subject,
                 duration_format(diagnosis->arena,
                                 (diagnosis->diagnoser->now - pod->object.overdue) / 1000));
     if (pod_holds_resources(pod) && held.count > 0)

@@ -69,7 +69,7 @@ bool diagnose_refusal(const struct cluster *cluster, struct target target, const
                        "Raise the quota, ask for less, or stop other work in the project");
     } else if (strstr(message, FORBIDDEN_WORDS)) {
         finding_add(findings, SEVERITY_ERROR, CAUSE_FORBIDDEN, target,
-                    "%s is refused because %s lacks the right", subject,
+                    "%s is refused because %s lacks the permission", subject,
                     quoted_after(arena, message, "User \""));
         finding_evidence(findings, "The API server says: %s", message);
         finding_remedy(findings, "Bind a role that allows it");
@@ -194,8 +194,8 @@ static void examine_webhook(const struct cluster *cluster, const struct object *
     vec_each(finding, &findings->list) {
         if (finding->cause == CAUSE_WEBHOOK_DOWN && strstr(finding->summary, service)) {
             vec_push(arena, &finding->evidence,
-                     arena_printf(arena, "So are %s, by %s", strings_phrase(arena, &guarded, 4),
-                                  doc_text(webhook, "name")));
+                     arena_printf(arena, "Also refused: %s, by %s",
+                                  strings_phrase(arena, &guarded, 4), doc_text(webhook, "name")));
             return;
         }
     }

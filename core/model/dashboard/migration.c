@@ -224,7 +224,7 @@ string_list migration_losses(struct arena *arena, const struct profile *profile)
             vec_push(arena, &losses,
                      arena_printf(arena,
                                   "the tolerationSeconds (%lld) of %s, so its pods will stay on a "
-                                  "tainted node for ever",
+                                  "tainted node forever",
                                   (long long)toleration->seconds, toleration->key));
     if (profile->object->labels.count > 0)
         vec_push(

@@ -149,8 +149,9 @@ static void check_counts(struct problems *problems, const json_t *entry, const c
             if (i != MOST)
                 problem_add(problems, field, "the %s of %s is required", count_keys[i], resource);
         } else if (demand) {
-            problem_add(problems, field, "\"%s\" is no amount of %s: use a whole number above 0%s",
-                        text, resource, demand);
+            problem_add(problems, field,
+                        "\"%s\" is not an amount of %s: use a whole number above 0%s", text,
+                        resource, demand);
         } else if (i > LEAST && exceeds(entry, i - 1, i)) {
             problem_add(problems, field, "the %s of %s, %s, is below its %s, %s", count_keys[i],
                         resource, text, count_keys[i - 1],

@@ -93,8 +93,8 @@ static const char *broken_ratio(struct arena *arena, const struct limit_rule *ru
                                &thousandths) &&
             (request == 0 || limit == 0 || limit / request * 1000 > (double)thousandths))
             return arena_printf(arena,
-                                "LimitRange %s demands of a %s a request for %s, and a limit of at "
-                                "most %g times that",
+                                "LimitRange %s requires a %s to have a request for %s, and a limit "
+                                "of at most %g times that",
                                 rule->range, rule->per_pod ? "pod" : "container", *name,
                                 (double)thousandths / 1000);
     }

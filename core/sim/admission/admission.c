@@ -230,7 +230,7 @@ static const char *check_whitelist(struct admission *admission)
         vec_each(wide, &allowed)
             covered |= toleration_covers(wide, toleration);
         if (!covered)
-            return arena_printf(arena, "the tolerationsWhitelist of namespace %s does not allow %s",
+            return arena_printf(arena, "the tolerationsWhitelist of project %s does not allow %s",
                                 admission->namespace, toleration_format(arena, toleration));
     }
     return NULL;

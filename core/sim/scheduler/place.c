@@ -172,7 +172,7 @@ void sim_note_limits(struct arena *arena, const struct cluster *cluster, const s
         strings_add_once(arena, notes, "resource claims (DRA): their CEL selectors and allocation");
     if (rules->gates.count > 0)
         strings_add_once(arena, notes,
-                         arena_printf(arena, "the scheduling gate %s, taken as lifted",
+                         arena_printf(arena, "the scheduling gate %s, assumed to be removed",
                                       strings_phrase(arena, &rules->gates, 3)));
     if (rules->volume_claims.count > 0)
         strings_add_once(arena, notes,
@@ -181,7 +181,7 @@ void sim_note_limits(struct arena *arena, const struct cluster *cluster, const s
                              : "volume claims, which could not be looked up");
     if (!cluster_knows(cluster, KIND_BIT(KIND_NAMESPACE)) &&
         (selects_namespaces(&rules->affinity) || selects_namespaces(&rules->anti_affinity)))
-        strings_add_once(arena, notes, "the labels of namespaces, which could not be read");
+        strings_add_once(arena, notes, "the labels of projects, which could not be read");
     if (cluster->stores[KIND_POD].coverage == COVERAGE_ABSENT)
         strings_add_once(arena, notes, NO_PODS_NOTE);
 }

@@ -111,7 +111,7 @@ static json_t *read_state(struct arena *arena, bool keep, struct error *err)
     }
     if (doc_integer(state, "format", 0) == DEMO_FORMAT && json_is_array(doc_at(state, "items")))
         return state;
-    error_set(err, ERROR_IO, "", "%s is %s; `gpuadm demo reset` starts afresh", path,
+    error_set(err, ERROR_IO, "", "%s is %s; `gpuadm demo reset` restores it", path,
               doc_integer(state, "format", 0) > DEMO_FORMAT ? "from a newer gpuadm" : "damaged");
     return NULL;
 }

@@ -6,7 +6,7 @@
 
 #define LOG_START "==== START logs for container "
 #define LOG_END "==== END logs for container "
-#define SOME_NAMESPACES "the dump holds only some namespaces; make it with --all-namespaces"
+#define SOME_NAMESPACES "the dump holds only some projects; make it with --all-namespaces"
 
 enum { NAMESPACES_OF_AN_EMPTY_CLUSTER = 4 };
 
@@ -47,7 +47,7 @@ static const char *must_gather_omission(struct arena *arena, const string_list *
     if (missing.count > 0)
         return arena_printf(arena, "the must-gather leaves out %s",
                             strings_phrase(arena, &missing, 3));
-    return has_cluster_scope && !has_users ? "the must-gather leaves out the users' namespaces"
+    return has_cluster_scope && !has_users ? "the must-gather leaves out the users' projects"
                                            : NULL;
 }
 

@@ -152,9 +152,9 @@ static void finish(struct http_call *call, CURLcode outcome)
     curl_easy_getinfo(call->curl, CURLINFO_REQUEST_SIZE, &sent);
     /* libcurl quotes a proxy's address that it cannot read, password and all. */
     if (*proxy && strstr(cause, proxy) && strchr(proxy, '@'))
-        cause = "that is no valid address of a proxy";
+        cause = "that is not a valid proxy address";
     if (result == CURLE_OPERATION_TIMEDOUT)
-        cause = arena_printf(&call->arena, "it was silent for %g s",
+        cause = arena_printf(&call->arena, "no response for %g s",
                              (double)(sent ? call->timeout_ms : call->http->timeout_ms) / 1000);
     if (result != CURLE_OK && sent)
         error_set(&call->failure, ERROR_NO_REPLY, "",

@@ -80,7 +80,7 @@ void request_cancel(struct source_request *request)
     api_cancel(request->pending);
     request->pending = NULL;
     error_set(&request->error, ERROR_INTERRUPTED, "",
-              "you stopped the wait for the API server at %s", request->source->identity);
+              "cancelled while waiting for the API server at %s", request->source->identity);
 }
 
 json_t *source_write(struct source *source, struct arena *arena, const struct write *write,

@@ -39,7 +39,7 @@ struct catalog_display {
 #define CATALOG_FIRST_COLUMNS \
     { "NAME", "name" }, \
     { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL }, \
-    { "NAMESPACE", "namespace", COLUMN_WIDE }, \
+    { "PROJECT", "namespace", COLUMN_WIDE, "NAMESPACE" }, \
     { "ORIGIN", "preinstalled", COLUMN_OPTIONAL }, \
     { "STATE", "enabled" }, \
     { "RECOMMENDED", "recommended" }, \

@@ -206,7 +206,7 @@ static string_list suggest_catalog(const struct call *call)
 }
 
 const struct command compatibility_commands[] = {
-    { "compatibility", "Show which profiles suit which images and runtimes, and can start now",
+    { "compatibility", "Show which profiles match which images and runtimes, and can start now",
       compatibility_form, KINDS_PROFILE_IMPACT | KINDS_SUBMISSION, show_compatibility,
       .suggest = suggest_catalog },
     { 0 },

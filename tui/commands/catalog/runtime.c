@@ -133,7 +133,7 @@ static bool switch_runtime(const struct call *call, struct plan *plan,
     if (runtime_needs_consent(doc)) {
         if (!values_switch(&call->values, "accept-unsupported", false))
             return fail(err, ERROR_USAGE,
-                        "the runtime %s is marked as unsupported; to offer it all the same: gpuadm "
+                        "the runtime %s is marked as unsupported; to offer it anyway: gpuadm "
                         "runtime enable %s --accept-unsupported",
                         name, name);
         doc_set(doc, RUNTIME_ACCEPTED, json_string("true"));
@@ -195,13 +195,13 @@ const struct command runtime_commands[] = {
     { "runtime recommend", "Set the accelerators that are tagged as compatible",
       runtime_recommend_form, NEEDS, .change = set_recommendation,
       .prefill = prefill_recommendation, .catalog = &runtime_type },
-    { "runtime move", "Give a runtime another place in the dashboard's list", runtime_move_form,
-      NEEDS, .change = move_runtime, .catalog = &runtime_type },
+    { "runtime move", "Move a runtime in the dashboard's list", runtime_move_form, NEEDS,
+      .change = move_runtime, .catalog = &runtime_type },
     { "runtime enable", "Offer runtimes to data scientists", runtime_enable_form, NEEDS,
       .change = switch_runtimes, .catalog = &runtime_type, .switching = SWITCH_ON },
     { "runtime disable", "Stop offering runtimes", runtimes_form, NEEDS, .change = switch_runtimes,
       .catalog = &runtime_type, .switching = SWITCH_OFF },
-    { "runtime toggle", "Enable the disabled and disable the enabled", runtimes_form, NEEDS,
+    { "runtime toggle", "Switch between enabled and disabled", runtimes_form, NEEDS,
       .change = switch_runtimes, .catalog = &runtime_type, .switching = SWITCH_TOGGLE },
     { "runtime delete", "Delete custom runtimes; each needs its name as --confirm", runtimes_form,
       NEEDS, .change = delete_runtimes, .catalog = &runtime_type },

@@ -132,8 +132,8 @@ static string_list suggest_entries(const struct call *call)
 }
 
 const struct command history_commands[] = {
-    { "history", "List what has been committed, newest first, or show one entry", entry_form, 0,
-      history, .suggest = suggest_entries, .flags = COMMAND_OFFLINE },
+    { "history", "List committed changes, newest first, or show one entry", entry_form, 0, history,
+      .suggest = suggest_entries, .flags = COMMAND_OFFLINE },
     { "undo", "Undo a change (default: the latest on this cluster)", entry_form, KINDS_IMPACT,
       .change = undo, .suggest = suggest_entries,
       .flags = COMMAND_ALONE | COMMAND_CLUSTER_OPTIONAL },

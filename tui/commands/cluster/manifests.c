@@ -84,7 +84,7 @@ static bool apply_one(const struct call *call, struct plan *plan, const struct m
     const char *own = doc_text(manifest->doc, "metadata.namespace");
 
     if (!call_covers(call, own))
-        return fail(err, ERROR_USAGE, "the object is in namespace %s, but -n says %s", own,
+        return fail(err, ERROR_USAGE, "the object is in project %s, but -n says %s", own,
                     call->namespace);
     return plan_apply(plan, manifest->doc, call_home(call, err), err);
 }

@@ -173,12 +173,12 @@ static bool complete(const struct call *call, struct report *report, struct erro
     return true;
 }
 
-const struct command complete_command = { "__complete",  "Say what the last word could become",
+const struct command complete_command = { "__complete",  "List completions for the last word",
                                           complete_form, 0,
                                           complete,      .flags = COMMAND_OFFLINE };
 
 const struct command completion_commands[] = {
-    { "completion", "Print the script that completes gpuadm's lines in a shell", completion_form, 0,
-      print_script, .flags = COMMAND_OFFLINE },
+    { "completion", "Print the completion script for a shell", completion_form, 0, print_script,
+      .flags = COMMAND_OFFLINE },
     { 0 },
 };

@@ -100,7 +100,7 @@ static bool set_fields(const struct call *call, struct editing *editing, struct 
 
         if (text && strstr(text, "{{"))
             return fail_field(err, arena_printf(call->arena, "--%s", field->name),
-                              "the template would take {{ for an action");
+                              "the template would read {{ as an action");
         if (text && field->path &&
             !pool_set(&editing->file, editing->name, field->path,
                       field->type == FIELD_TEXT ? yaml_scalar(call->arena, text) : text, err))

@@ -84,7 +84,7 @@ const struct command lsf_commands[] = {
       lsf_check_form, KINDS_LSF, check, .flags = COMMAND_CLUSTER_OPTIONAL },
     { "lsf install", "Make the edits that the connector needs, as one plan", lsf_install_form,
       KINDS_LSF, .change = install, .flags = COMMAND_CLUSTER_OPTIONAL },
-    { "lsf hosts", "List LSF's hosts with the nodes that they are", lsf_check_form,
+    { "lsf hosts", "List LSF's hosts and their Kubernetes nodes", lsf_check_form,
       KIND_BIT(KIND_NODE), list_hosts, .flags = COMMAND_CLUSTER_OPTIONAL },
     { 0 },
 };

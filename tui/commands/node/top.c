@@ -20,7 +20,7 @@ static void add_totals(struct table *table, const struct device_totals *totals)
 static json_t *add_teams(const struct call *call, struct page *page)
 {
     static const struct column columns[] = {
-        { "TEAM", "namespace" },
+        { "PROJECT", "namespace" },
         { "IDENTIFIER", "identifier" },
         { "USED", "used", COLUMN_NUMBER },
         { "PODS", "pods", COLUMN_NUMBER },
@@ -84,7 +84,7 @@ static bool show_top(const struct call *call, struct report *report, struct erro
 }
 
 const struct command top_commands[] = {
-    { "top", "Sum up accelerators by identifier and by namespace", NULL, KINDS_INVENTORY,
+    { "top", "Show accelerator totals by identifier and by project", NULL, KINDS_INVENTORY,
       show_top },
     { 0 },
 };

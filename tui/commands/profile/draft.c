@@ -140,7 +140,7 @@ static const char *identifier_for_image(const struct call *call, bool first_will
     else if (annotation_is_broken(call->arena, image->object->doc, RECOMMENDED))
         error_set(err, ERROR_INVALID, "",
                   "the image \"%s\" has no accelerator identifier, since its annotation is broken; "
-                  "mend it first: gpuadm image repair %s",
+                  "fix it first: gpuadm image repair %s",
                   image->display_name, image->name);
     else
         error_set(err, ERROR_INVALID, "",

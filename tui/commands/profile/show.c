@@ -52,7 +52,7 @@ static struct profile_status status_of(const struct call *call, struct simulatio
 static const struct column profile_columns[] = {
     { "NAME", "name" },
     { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL },
-    { "NAMESPACE", "namespace", COLUMN_WIDE },
+    { "PROJECT", "namespace", COLUMN_WIDE, "NAMESPACE" },
     { "IDENTIFIER", "identifiers" },
     { "STATE", "enabled" },
     { "NODES", "eligibleNodes", COLUMN_NUMBER },

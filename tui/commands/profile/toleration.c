@@ -178,7 +178,7 @@ static bool show_toleration(const struct call *call, struct report *report, stru
                    text_or(strings_phrase(call->arena, &opening.nodes, 40), "none"));
     }
     if (opening.near)
-        page_line(page, ROLE_WARNING, "! It just misses the taint %s",
+        page_line(page, ROLE_WARNING, "! It almost matches the taint %s",
                   taint_text(call->arena, opening.near));
     report_unknown(report, call->cluster, KIND_BIT(KIND_NODE));
     return true;
@@ -309,7 +309,7 @@ static string_list suggest_which(const struct call *call)
 #define KINDS_TOLERATION (KINDS_PROFILE | KIND_BIT(KIND_NODE))
 
 const struct command toleration_commands[] = {
-    { "toleration list", "List tolerations, with the taints and nodes that each opens",
+    { "toleration list", "List tolerations and the taints and nodes they match",
       toleration_list_form, KINDS_TOLERATION, list_tolerations },
     { "toleration show", "Show one toleration", toleration_form, KINDS_TOLERATION, show_toleration,
       .suggest = suggest_which },

@@ -122,7 +122,7 @@ static bool fill_local_queue(const struct call *call, json_t *doc, struct error 
     doc_set(doc, "spec.clusterQueue", doc_string(above));
     return *doc_text(doc, "metadata.namespace") ||
            fail_field(err, "metadata.namespace",
-                      "a LocalQueue needs a project: pass -n, or write localqueue/NAMESPACE/NAME");
+                      "a LocalQueue needs a project: pass -n, or write localqueue/PROJECT/NAME");
 }
 
 static bool fill_cluster_queue(const struct call *call, json_t *doc, struct error *err)
@@ -208,9 +208,9 @@ static bool create_queue(const struct call *call, struct plan *plan, struct erro
 }
 
 const struct command queue_commands[] = {
-    { "queue list", "List Kueue's queues, with their quota and what waits", NULL, KINDS_KUEUE,
-      list_queues },
-    { "queue show", "Show a queue's quota and its waiting line", queue_form, KINDS_KUEUE,
+    { "queue list", "List Kueue's queues, with their quota and pending workloads", NULL,
+      KINDS_KUEUE, list_queues },
+    { "queue show", "Show a queue's quota and its pending workloads", queue_form, KINDS_KUEUE,
       show_queue },
     { "queue create", "Create a LocalQueue, ClusterQueue or ResourceFlavor", queue_create_form,
       KINDS_IMPACT, .change = create_queue },

@@ -162,7 +162,8 @@ static void describe_fit(struct report *report, const struct fit_result *result)
     vec_each(set, &submission->sets)
         add_pod_set(report, set);
     if (submission->replaced_pods > 0)
-        page_line(&report->page, ROLE_MUTED, "Its present pods are taken as gone.");
+        page_line(&report->page, ROLE_MUTED,
+                  "This assumes that its current pods are deleted first.");
     add_preemptions(report, &result->preemptions);
 }
 

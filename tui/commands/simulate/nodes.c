@@ -55,7 +55,7 @@ bool simulate_drain(const struct call *call, struct report *report, struct error
     static const struct pod_outcome outcomes[] = {
         [MOVE_PLACED] = { "moves", "✓ moves to ", ROLE_GOOD },
         [MOVE_STRANDED] = { "stranded", "✗ is left without a node", ROLE_ERROR },
-        [MOVE_LOST] = { "lost", "✗ is lost for good", ROLE_ERROR },
+        [MOVE_LOST] = { "lost", "✗ is lost permanently", ROLE_ERROR },
     };
     static const struct pod_outcome stays = { "stays", "stays: it belongs to the node",
                                               ROLE_MUTED };

@@ -74,7 +74,7 @@ static bool read_scenario(const struct call *call, struct scenario *scenario, st
                               *text);
         if (watts->idle > watts->peak)
             return fail_field(err, "--watts",
-                              "\"%s\" draws more idle than at its peak; write MODEL=IDLE/PEAK",
+                              "\"%s\" has an idle power above its peak; write MODEL=IDLE/PEAK",
                               *text);
     }
     return read_number(slowdown, ends_with(slowdown, "%") ? "%" : "", MOST_SLOWDOWN,
@@ -238,7 +238,8 @@ static void conclude(struct report *report, const struct comparison *comparison,
               comparison->trace->jobs.count, comparison->trace->gpus,
               policy_names[baseline->policy], comparison->fills ? "at the end" : "while jobs wait");
     if (baseline->outcome.skipped > 0)
-        page_line(&report->page, ROLE_WARNING, "! Left out for having no run time: %zu of the jobs",
+        page_line(&report->page, ROLE_WARNING,
+                  "! Skipped because they have no run time: %zu of the jobs",
                   baseline->outcome.skipped);
     for (size_t i = 0; !comparison->fills && i < comparison->policies.count; i++)
         describe(&report->page, comparison, &comparison->policies.items[i], longest_queue);

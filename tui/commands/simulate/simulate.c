@@ -60,17 +60,17 @@ static bool simulate_room(const struct call *call, struct report *report, struct
 }
 
 const struct command simulate_commands[] = {
-    { "simulate fit", "Say whether and where a workload would start now", fit_form,
+    { "simulate fit", "Show whether and where a workload would start now", fit_form,
       KINDS_SIM | KINDS_ADMISSION | KINDS_PROFILE | KINDS_DASHBOARD | KIND_BIT(KIND_LOCAL_QUEUE),
       simulate_fit },
-    { "simulate admit", "Say whether Kueue would admit a workload, and whether it then fits",
+    { "simulate admit", "Show whether Kueue would admit a workload, and whether it then fits",
       admit_form, KINDS_SUBMISSION, simulate_admit },
     { "simulate room",
       "Count the workloads of 1, 2, 4 and 8 accelerators that each profile has room for", NULL,
       KINDS_SUBMISSION | KINDS_PROFILE, simulate_room },
-    { "simulate drain", "Say where the pods of these nodes would go", nodes_form, KINDS_DRAIN,
+    { "simulate drain", "Show where the pods of these nodes would go", nodes_form, KINDS_DRAIN,
       simulate_drain },
-    { "simulate add-nodes", "Say which waiting pods more nodes would start", add_nodes_form,
+    { "simulate add-nodes", "Show which waiting pods would start with more nodes", add_nodes_form,
       KINDS_SIM, simulate_add_nodes },
     { 0 },
 };

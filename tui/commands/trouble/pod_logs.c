@@ -89,7 +89,8 @@ static bool read_more(struct report *report, int wait_ms)
             json_array_append_new(doc_at(report->json, "lines"), doc_string(*line));
     }
     if (report->failure.code && reader->interactive)
-        page_line(&report->page, ROLE_ERROR, "✗ The log broke off: %s", report->failure.message);
+        page_line(&report->page, ROLE_ERROR, "✗ The log was interrupted: %s",
+                  report->failure.message);
     arena_release(&scratch);
     return open;
 }
@@ -107,7 +108,7 @@ bool show_logs(const struct call *call, struct report *report, struct error *err
     if (!pod || !(request.container = choose_container(call, pod, err)))
         return false;
     if (request.follow && !streq(format, "table") && !streq(format, "wide"))
-        return fail(err, ERROR_USAGE, "--follow prints plain lines, and cannot go with -o %s",
+        return fail(err, ERROR_USAGE, "--follow prints plain lines, and cannot be used with -o %s",
                     format);
     if (!*pod->node_name)
         return fail(err, ERROR_NOT_FOUND, "pod %s has no log, since it has no node yet",

@@ -86,7 +86,7 @@ static bool audit(const struct call *call, struct report *report, struct error *
      KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE | KINDS_RUNTIME)
 
 const struct command why_commands[] = {
-    { "why", "Say why something is stuck, the root cause first", why_form, KINDS_DIAGNOSIS,
+    { "why", "Explain why something is stuck, with the root cause first", why_form, KINDS_DIAGNOSIS,
       show_why },
     { "audit", "Check a cluster's or a folder's settings for mistakes", NULL, KINDS_AUDIT, audit },
     { 0 },

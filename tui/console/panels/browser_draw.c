@@ -42,7 +42,8 @@ static void explain_problem(const struct console *console, const struct browser 
     }
     if (problem->code == ERROR_FORBIDDEN && !console->namespace) {
         page_gap(page);
-        page_text(page, ROLE_TEXT, "If your rights are in one project, name it with :ns NAME.");
+        page_text(page, ROLE_TEXT,
+                  "If you have access to only one project, name it with :ns NAME.");
     }
 }
 

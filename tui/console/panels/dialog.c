@@ -240,7 +240,7 @@ static void release(struct panel *panel)
 }
 
 static const struct binding bindings[] = {
-    { "submit", { PRESS_ENTER }, NULL, "Go on to the review, or run the command", submit },
+    { "submit", { PRESS_ENTER }, NULL, "Continue to the review, or run the command", submit },
     { "next", { PRESS_TAB, PRESS_DOWN }, "next", "The next field", move_focus, 1 },
     { "previous", { PRESS_BACK_TAB, PRESS_UP }, NULL, "The previous field", move_focus, -1 },
     { "pick-next",
@@ -252,7 +252,7 @@ static const struct binding bindings[] = {
     { "pick-previous",
       { CTRL_KEY('p'), PRESS_PAGE_UP },
       NULL,
-      "The previous such value",
+      "The previous value that the cluster offers",
       pick,
       -1 },
     { "cancel", { PRESS_ESCAPE }, "cancel", "Close the dialog", panel_pop },

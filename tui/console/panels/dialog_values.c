@@ -88,7 +88,7 @@ bool dialog_fill(struct dialog *dialog, struct error *err)
     vec_reserve(arena, &dialog->inputs, dialog->inputs.count + 1);
     dialog->focus = dialog->focus < dialog->inputs.count ? dialog->focus : 0;
     return dialog->inputs.count > 0 ||
-           fail(err, ERROR_USAGE, "%s has nothing to ask", dialog->base.command->name);
+           fail(err, ERROR_USAGE, "%s has no fields", dialog->base.command->name);
 }
 
 static bool add_input(struct arena *arena, const struct input *input, value_list *values,
@@ -255,11 +255,11 @@ bool dialog_is_current(struct dialog *dialog)
             line_edit_set(&input->edit, now);
         input->initial = now;
         dialog->at_fault = input;
-        current = fail(
-            &dialog->problem, ERROR_CONFLICT,
-            "conflict: someone else has just changed this%s%.200s; submit again to go on from that",
-            input->field->type == FIELD_DOCUMENT ? "" : " to ",
-            input->field->type == FIELD_DOCUMENT ? "" : word_quote(arena, now));
+        current = fail(&dialog->problem, ERROR_CONFLICT,
+                       "conflict: someone else has just changed this%s%.200s; submit again to "
+                       "change the new version",
+                       input->field->type == FIELD_DOCUMENT ? "" : " to ",
+                       input->field->type == FIELD_DOCUMENT ? "" : word_quote(arena, now));
     }
     return current;
 }

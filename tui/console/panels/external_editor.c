@@ -26,7 +26,7 @@ bool edit_elsewhere(struct arena *arena, struct buf *text, struct error *err)
     screen_lend(true);
     ok = ok && process_run(&process, err) &&
          (process.status == 0 ||
-          fail(err, ERROR_IO, "%s ended with status %d, so the text is as it was",
+          fail(err, ERROR_IO, "%s ended with status %d, so the text is unchanged",
                process.argv.items[0], process.status)) &&
          file_read_text(path, text, err);
     screen_lend(false);

@@ -160,7 +160,7 @@ static void release(struct panel *panel)
 
 static const struct binding bindings[] = {
     { "run", { PRESS_ENTER }, "run", "Run the line", submit },
-    { "complete", { PRESS_TAB }, "complete", "Take the suggestion", complete },
+    { "complete", { PRESS_TAB }, "complete", "Accept the suggestion", complete },
     { "earlier", { PRESS_UP }, "earlier", "An earlier line", recall, 1 },
     { "later", { PRESS_DOWN }, NULL, "A later line", recall, -1 },
     { "cancel", { PRESS_ESCAPE }, "cancel", "Close the prompt", panel_pop },

@@ -231,7 +231,7 @@ static void release(struct panel *panel)
 
 static const struct binding bindings[] = {
     { "commit", { PRESS_ENTER }, NULL, "Commit", start_commit },
-    { "allow", { CTRL_KEY('o') }, NULL, "Allow the errors, or no longer", allow_errors },
+    { "allow", { CTRL_KEY('o') }, NULL, "Allow or disallow the errors", allow_errors },
     { "down", { PRESS_DOWN, 'j' }, NULL, "Down", review_scroll, 1 },
     { "up", { PRESS_UP, 'k' }, NULL, "Up", review_scroll, -1 },
     { "page-down", { PRESS_PAGE_DOWN, CTRL_KEY('f') }, NULL, "A page down", turn_page, 1 },

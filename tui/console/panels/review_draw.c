@@ -91,7 +91,7 @@ static void draw_verdict(const struct console *console, const struct review *rev
                          errors, plural(errors)));
     else if (console->write_ban)
         pen_write(&pen, ROLE_WARNING,
-                  arena_printf(scratch, "! A what-if only: nothing is committed under %s",
+                  arena_printf(scratch, "! Simulation only: nothing is committed under %s",
                                console->write_ban));
     else if (waived > 0)
         pen_write(
