@@ -57,7 +57,7 @@ static void a_dialog_asks_for_the_namespace_once_it_is_unclear(void **state)
 
     press(terminal, "nOne<Tab>a.b/c<Enter>");
     await_text(terminal, "▸ Project");
-    await_text(terminal, "is not known");
+    await_text(terminal, "since the dashboard's project");
     press(terminal, "<C-n><Enter>");
     await_text(terminal, "create AcceleratorProfile lab/one");
 }
