@@ -190,13 +190,23 @@ static string_list without(string_list rights, string_list others)
     return rest;
 }
 
+/* The released role, and the one that adds to it. */
+static string_list rights_of_both(const char *role)
+{
+    string_list rights = rights_granted(role), extra = rights_granted(text_of("%s-extra", role));
+
+    vec_each(right, &extra)
+        strings_add_once(test_arena(), &rights, *right);
+    return rights;
+}
+
 static void assert_grants_exactly(const char *role, string_list needed)
 {
-    string_list granted = rights_granted(role);
+    string_list granted = rights_of_both(role);
     string_list missing = without(needed, granted), needless = without(granted, needed);
 
     if (missing.count + needless.count > 0)
-        fail_test("the %s role lacks [%s], and has no use for [%s]", role,
+        fail_test("the %s roles lack [%s], and have no use for [%s]", role,
                   strings_join(test_arena(), &missing, ", "),
                   strings_join(test_arena(), &needless, ", "));
 }
@@ -266,6 +276,9 @@ static void add_what_the_demo_lacks(void)
 
     doc_set(runtime, "kind", json_string("ClusterServingRuntime"));
     kubectl_apply(doc_dump(test_arena(), runtime));
+    kubectl_apply("{apiVersion: v1, kind: LimitRange, metadata: {name: r}, spec: {limits: [{type: "
+                  "Pod, max: {cpu: 99}}]}}\n---\n{apiVersion: v1, kind: ResourceQuota, metadata: "
+                  "{name: q}, spec: {hard: {cpu: 99}}}");
     expect(0, gpuadm_with_input("profile create --api hardware --display-name First\n"
                                 "profile create --api hardware --display-name Second\n"
                                 "profile create --api hardware-legacy --display-name Legacy\n"
@@ -313,15 +326,41 @@ static void add_what_the_console_needs(string_list *rights)
     }
 }
 
-static void the_reader_reads_everything_and_has_no_right_to_spare(void **state)
+static void expect_commit(const char *line)
 {
-    struct terminal *terminal;
-    string_list used;
+    assert_json(doc_at(expect_json(0, gpuadm(AS_USER "%s --force -o json", line)), "committed"),
+                "true");
+}
 
+static void the_released_roles_still_serve(void **state)
+{
     serve_every_kind();
     copy_the_demo();
     add_what_the_demo_lacks();
     bind_role("reader", "list nodes");
+    for (size_t i = 0; i < COUNT_OF(reads); i++) {
+        struct run run = gpuadm(AS_USER "%s -o json", reads[i]);
+
+        if (run.status != 0 && run.status != 3)
+            fail_test("%s: %s", reads[i], run.err);
+        doc_each(unknown, doc_at(parsed(run.out), "unknown"))
+            assert_true(kind_by_word(doc_text(unknown, "kind"))->extra_role);
+    }
+    bind_role("admin", "patch nodes");
+    expect(0, gpuadm(AS_USER "node taint cpu-1 a:PreferNoSchedule"));
+    expect(0, gpuadm(AS_USER "undo"));
+    expect(0, gpuadm(AS_USER "toleration add a100 --toleration a"));
+    expect(0, gpuadm(AS_USER "undo"));
+    kubectl("delete clusterrolebinding gpuadm-admin");
+}
+
+static void the_reader_reads_everything_and_has_no_right_to_spare(void **state)
+{
+    struct terminal *terminal;
+    size_t since = strlen(contents_of(audit_path("log")));
+    string_list used;
+
+    bind_role("reader-extra", "list machines.machine.openshift.io");
     for (size_t i = 0; i < COUNT_OF(reads); i++) {
         struct run run = gpuadm(AS_USER "%s -o json", reads[i]);
 
@@ -342,7 +381,7 @@ static void the_reader_reads_everything_and_has_no_right_to_spare(void **state)
             "'{\"spec\": {\"displayName\": \"Renamed\"}}'");
     await_text(terminal, "Renamed");
 
-    used = rights_used(0);
+    used = rights_used(since);
     add_what_the_console_needs(&used);
     assert_grants_exactly("reader", used);
 }
@@ -377,18 +416,13 @@ static void the_reader_changes_nothing(void **state)
     expect(0, gpuadm("undo --force"));
 }
 
-static void expect_commit(const char *line)
-{
-    assert_json(doc_at(expect_json(0, gpuadm(AS_USER "%s --force -o json", line)), "committed"),
-                "true");
-}
-
 static void create_patch_and_delete(const struct kind *kind)
 {
     json_t *doc = manifest_clean(
         test_arena(), doc_at(kubectl_json("get -A %s.%s", kind->plural, kind->group), "items[0]"));
 
     doc_set(doc, "metadata.name", json_string("applied"));
+    doc_set(doc, LABEL("kubernetes.io/metadata.name"), NULL);
     for (int i = 0; i < 2; i++) {
         doc_set(doc, LABEL("round"), json_sprintf("%d", i));
         expect_commit(
@@ -412,6 +446,7 @@ static void the_administrator_changes_and_undoes_everything_and_no_more(void **s
     string_list used;
 
     bind_role("admin", "patch nodes");
+    bind_role("admin-extra", "patch namespaces");
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         expect_commit(changes[i]);
         expect_commit("undo");
@@ -424,13 +459,14 @@ static void the_administrator_changes_and_undoes_everything_and_no_more(void **s
     expect_commit("undo");
     used = rights_used(since);
     add_what_recovery_needs(&used);
-    assert_grants_exactly("admin", without(used, rights_granted("reader")));
+    assert_grants_exactly("admin", without(used, rights_of_both("reader")));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(no_command_is_left_out),
+        CLUSTER_TEST(the_released_roles_still_serve),
         CLUSTER_TEST(the_reader_reads_everything_and_has_no_right_to_spare),
         CLUSTER_TEST(lists_that_share_a_connection_all_end),
         CLUSTER_TEST(the_reader_changes_nothing),
