@@ -102,10 +102,27 @@ static void write_value(struct writer *writer, const json_t *value)
     }
 }
 
+/* libyaml passes those that reorder a line. style_for has put them all within double quotes. */
+static const char *controls_escaped(struct arena *arena, const char *text)
+{
+    struct buf out = { 0 };
+
+    for (const char *at = text, *start = at; *at; start = at) {
+        uint32_t character = utf8_next(&at);
+
+        if (character >= 0x80 && utf8_is_control(character))
+            buf_printf(&out, character > 0xffff ? "\\U%08X" : "\\u%04X", character);
+        else
+            buf_add(&out, start, (size_t)(at - start));
+    }
+    return buf_finish(&out, arena);
+}
+
 const char *yaml_text(struct arena *arena, const json_t *value)
 {
     struct writer writer = { 0 };
     struct buf out = { 0 };
+    const char *text;
 
     if (!value)
         return "";
@@ -118,6 +135,7 @@ const char *yaml_text(struct arena *arena, const json_t *value)
     write_value(&writer, value);
     emit(&writer, yaml_document_end_event_initialize(&writer.event, 1));
     yaml_emitter_delete(&writer.emitter);
+    text = controls_escaped(arena, buf_finish(&out, &writer.scratch));
     arena_release(&writer.scratch);
-    return buf_finish(&out, arena);
+    return text;
 }
