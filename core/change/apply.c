@@ -1,5 +1,6 @@
 #include "core/change/apply.h"
 
+#include "core/base/map.h"
 #include "core/encoding/patch.h"
 
 static const char *editable_kinds(struct arena *arena)
@@ -76,6 +77,27 @@ static json_t *merged(struct arena *arena, json_t *stored, json_t *wanted)
     return wanted;
 }
 
+/* The file is what `kubectl get` printed, and the object has been written since. */
+static void warn_if_stale(struct plan *plan, const json_t *manifest, struct target target)
+{
+    const struct step *step = plan_step(plan, target);
+    const char *version = doc_text(manifest, "metadata.resourceVersion");
+    string_list fields, unwanted = strings_of(plan->arena, (const char *[]){ MODIFIED_DATE, NULL });
+
+    if (!step || !*version || !same_object(manifest, step->before) ||
+        streq(version, doc_text(step->before, "metadata.resourceVersion")))
+        return;
+    fields = changed_fields(plan->arena, step->before, step->after);
+    fields = strings_without(plan->arena, &fields, &unwanted);
+    finding_add(
+        &plan->findings, SEVERITY_WARNING, CAUSE_STALE_MANIFEST, target,
+        "%s has changed since the file was saved, so applying it may revert other people's changes",
+        target_text(plan->arena, target));
+    finding_evidence(&plan->findings, "The file sets %s", strings_phrase(plan->arena, &fields, 6));
+    finding_remedy(&plan->findings,
+                   "Check the diff, or save the object again and repeat your edit");
+}
+
 bool plan_apply(struct plan *plan, const json_t *manifest, const char *namespace, struct error *err)
 {
     json_t *wanted = manifest_clean(plan->arena, manifest), *stored;
@@ -99,6 +121,9 @@ bool plan_apply(struct plan *plan, const json_t *manifest, const char *namespace
                         cluster_api_version(plan->arena, plan->after, kind_id_of(target.kind))));
         return plan_create(plan, wanted, err);
     }
-    return (stored = plan_edit(plan, target, err)) &&
-           plan_put(plan, merged(plan->arena, stored, wanted), err);
+    if (!(stored = plan_edit(plan, target, err)) ||
+        !plan_put(plan, merged(plan->arena, stored, wanted), err))
+        return false;
+    warn_if_stale(plan, manifest, target_of_doc(stored));
+    return true;
 }

@@ -18,6 +18,46 @@ static void order_steps(struct plan *plan)
     plan->steps = ordered;
 }
 
+struct written_name {
+    const struct kind *kind;
+    size_t count; /* of the steps up to the one that writes it */
+};
+
+typedef MAP(struct written_name) written_names;
+
+static void await_names_in(const written_names *names, json_t *value, struct step *step)
+{
+    const struct written_name *named =
+        json_is_string(value) ? map_get(names, json_string_value(value)) : NULL;
+    const char *key;
+    json_t *field;
+
+    if (named && named->kind != step->target.kind)
+        step->awaits = max_size(step->awaits, named->count);
+    json_object_foreach(value, key, field)
+        await_names_in(names, field, step);
+    doc_each(item, value)
+        await_names_in(names, item, step);
+}
+
+/* Any text may be a reference that some webhook follows. A needless wait costs one more dry run. */
+static void find_dependencies(struct plan *plan)
+{
+    struct arena scratch = { 0 };
+    written_names names = { 0 };
+
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        struct step *step = &plan->steps.items[i];
+
+        if (step->type->local)
+            continue;
+        await_names_in(&names, step->after, step);
+        *map_put(&scratch, &names, step->target.name) =
+            (struct written_name){ step->target.kind, i + 1 };
+    }
+    arena_release(&scratch);
+}
+
 struct commit *commit_start(struct plan *plan, bool dry_run)
 {
     struct commit *commit = arena_new(plan->arena, struct commit);
@@ -25,16 +65,18 @@ struct commit *commit_start(struct plan *plan, bool dry_run)
     commit->plan = plan;
     commit->dry_run = dry_run;
     commit->phase = dry_run ? COMMIT_DRY_RUN : COMMIT_LOCKING;
-    if (plan->steps.count == 0)
+    /* An undo without steps is still recorded, so that the next one goes further back. */
+    if (plan->steps.count == 0 && !plan->undoes)
         commit->phase = COMMIT_DONE;
     order_steps(plan);
+    find_dependencies(plan);
     return commit;
 }
 
 static void enter(struct commit *commit, enum commit_phase phase)
 {
     commit->phase = phase;
-    commit->done = 0;
+    commit->done = phase == COMMIT_REVERSING ? 0 : commit->written;
     if (commit_has_ended(commit))
         journal_unlock(&commit->journal);
 }
@@ -69,6 +111,7 @@ static void end_task(struct commit *commit)
     task->step = NULL;
     if (task->outcome == STEP_DONE || commit->phase == COMMIT_REVERSING) {
         commit->done++;
+        commit->written += commit->phase == COMMIT_WRITING;
         return;
     }
     commit->error = task->error;
@@ -93,15 +136,20 @@ static int start_task(struct commit *commit, struct step *step)
     bool dry_run = commit->phase == COMMIT_DRY_RUN;
 
     commit->task =
-        (struct step_task){ commit->plan, step, dry_run,
+        (struct step_task){ commit->plan, step, dry_run, dry_run && step->awaits > commit->written,
                             .next = dry_run ? step->type->dry_run : step->type->perform };
     return continue_task(commit);
 }
 
 static int take_lock(struct commit *commit)
 {
-    if (journal_lock(commit->plan->arena, &commit->journal, &commit->error)) {
+    const struct plan *plan = commit->plan;
+
+    if (journal_lock(plan->arena, &commit->journal, &commit->error)) {
         enter(commit, COMMIT_DRY_RUN);
+        if (plan->rehearsed_at && clock_ticks() - plan->rehearsed_at < OLD_DATA_MS &&
+            !commit->waited_for_lock && !plan_is_outdated(plan))
+            commit->done = plan->steps.count;
     } else if (commit->error.code == ERROR_CONFLICT) {
         commit->waited_for_lock = true;
         return POLL_MS;
@@ -133,7 +181,8 @@ static bool create_entry(struct commit *commit, struct error *err)
 
     *entry = (struct entry){
         .time = plan->now,
-        .source = steps_are_local(&plan->steps) ? "local" : plan->source->identity,
+        .source = plan->steps.count > 0 && steps_are_local(&plan->steps) ? "local"
+                                                                         : plan->source->identity,
         .user = plan->source->user,
         .command = plan->command,
         .undoes = text_or(plan->undoes, ""),
@@ -163,16 +212,45 @@ static void start_writing(struct commit *commit)
         fail_commit(commit);
 }
 
+/* After the dry runs of steps that had to wait for earlier ones. */
+static void resume_writing(struct commit *commit)
+{
+    const struct finding *blocker;
+
+    if (commit->plan->steps_changed)
+        plan_reassess(commit->plan);
+    blocker = findings_blocker(&commit->plan->findings);
+    commit->rehearsed_for = commit->written;
+    commit->blocked = blocker != NULL;
+    if (blocker) {
+        error_set(&commit->error, ERROR_CONFLICT, "", "%s", blocker->summary);
+        fail_commit(commit);
+    } else {
+        enter(commit, COMMIT_WRITING);
+    }
+}
+
 static int dry_run_next(struct commit *commit)
 {
-    step_list *steps = &commit->plan->steps;
+    struct plan *plan = commit->plan;
 
-    if (commit->done < steps->count)
-        return start_task(commit, &steps->items[commit->done]);
-    if (commit->dry_run)
+    for (; commit->done < plan->steps.count; commit->done++) {
+        struct step *step = &plan->steps.items[commit->done];
+
+        if (!commit->id ||
+            (step->awaits > commit->rehearsed_for && step->awaits <= commit->written))
+            return start_task(commit, step);
+    }
+    if (commit->id) {
+        resume_writing(commit);
+    } else if (commit->dry_run) {
+        if (plan->steps_changed)
+            plan_reassess(plan);
+        plan->rehearsed_at = clock_ticks();
         enter(commit, COMMIT_DONE);
-    else
+    } else {
         start_writing(commit);
+    }
     return 0;
 }
 
@@ -193,7 +271,7 @@ static void finish_writing(struct commit *commit)
 static int write_next(struct commit *commit)
 {
     step_list *steps = &commit->plan->steps;
-    struct step *step = steps->items + commit->done;
+    struct step *step;
 
     if (commit->done == steps->count) {
         finish_writing(commit);
@@ -201,6 +279,11 @@ static int write_next(struct commit *commit)
     }
     if (commit->stopping) {
         interrupt(commit);
+        return 0;
+    }
+    step = &steps->items[commit->done];
+    if (step->awaits > commit->rehearsed_for) {
+        enter(commit, COMMIT_DRY_RUN);
         return 0;
     }
     /* One append records the step before as done, and this one as under way. */
@@ -232,7 +315,7 @@ static void finish_reversing(struct commit *commit)
     else if (reverted)
         error_set(err, err->code == ERROR_INVALID ? ERROR_SERVER : err->code, "",
                   "the commit failed, and what it had written was reversed: %s", err->message);
-    enter(commit, COMMIT_FAILED);
+    enter(commit, commit->blocked && !remains ? COMMIT_BLOCKED : COMMIT_FAILED);
 }
 
 static int reverse_next(struct commit *commit)

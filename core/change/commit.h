@@ -13,7 +13,7 @@ enum commit_phase {
     COMMIT_REVERSING,
     /* It ends in one of these. */
     COMMIT_DONE,
-    COMMIT_BLOCKED, /* the cluster has changed, and the plan now has errors; nothing was written */
+    COMMIT_BLOCKED, /* the plan has come to have errors; nothing of it remains */
     COMMIT_FAILED,  /* `error` says why; unless that is ERROR_INCOMPLETE, nothing remains */
 };
 
@@ -27,6 +27,8 @@ struct commit {
     bool waited_for_lock;
 
     bool dry_run;
+    bool blocked;                  /* by new errors, after some steps were written */
+    size_t written, rehearsed_for; /* steps; and how many were at the latest dry runs */
     struct journal_writer journal;
     struct entry entry;
     struct step_task task; /* without a step between two tasks */
@@ -35,7 +37,8 @@ struct commit {
 
 /*
  * Starts on a plan that plan_assess has passed, and lives in its arena. A dry run ends after the
- * steps' dry runs. The commit orders the steps and sets their statuses, and may call plan_reassess.
+ * steps' dry runs, with the impact of what they returned; a commit soon after does not repeat them.
+ * The commit orders the steps and sets their statuses, and may call plan_reassess.
  */
 struct commit *commit_start(struct plan *plan, bool dry_run) __attribute__((returns_nonnull));
 /* Does the next piece of work. Returns how long to wait on the source's poller before the next. */

@@ -9,12 +9,26 @@ static bool fail_on_conflicts(struct arena *arena, const json_t *doc, const stri
                 strings_phrase(arena, fields, 4), target_text(arena, target_of_doc(doc)));
 }
 
+/* A clean copy of `state`, with what the server has counted up in `current`: an image's imports. */
+static json_t *caught_up(struct arena *arena, const json_t *state, const json_t *current)
+{
+    json_t *copy = manifest_clean(arena, state);
+
+    doc_each(tag, doc_at(copy, "spec.tags")) {
+        const json_t *now = doc_find(doc_at(current, "spec.tags"), "name", doc_text(tag, "name"));
+
+        if (now && doc_at(tag, "generation"))
+            doc_set(tag, "generation", json_deep_copy(doc_at(now, "generation")));
+    }
+    return copy;
+}
+
 json_t *change_rebased(struct arena *arena, const json_t *before, const json_t *after,
                        const json_t *current, struct error *err)
 {
     string_list conflicts = { 0 }, real = { 0 };
-    json_t *result = patch_rebase(arena, manifest_clean(arena, before),
-                                  manifest_clean(arena, after), current, &conflicts);
+    json_t *result = patch_rebase(arena, caught_up(arena, before, current),
+                                  caught_up(arena, after, current), current, &conflicts);
 
     /* Every edit moves the date, so two edits of different fields always disagree about it. */
     vec_each(field, &conflicts)
@@ -50,7 +64,8 @@ static json_t *content_of(struct arena *arena, const json_t *doc)
 bool change_still_holds(struct arena *arena, const json_t *expected, const json_t *current,
                         struct error *err)
 {
-    json_t *was = content_of(arena, expected), *is = content_of(arena, current);
+    json_t *was = content_of(arena, caught_up(arena, expected, current)),
+           *is = content_of(arena, current);
     string_list fields = { 0 };
 
     /* Taking every field away conflicts on exactly those that are no longer as they were. */

@@ -145,7 +145,8 @@ bool journal_lock(struct arena *arena, struct journal_writer *writer, struct err
 static void note_saved(struct journal_writer *writer, const struct entry *entry, size_t length)
 {
     writer->length += length;
-    memcpy(writer->saved, entry->steps.items, entry->steps.count * sizeof(*writer->saved));
+    for (size_t i = 0; i < entry->steps.count; i++)
+        writer->saved[i] = entry->steps.items[i];
 }
 
 bool journal_create(struct arena *arena, struct journal_writer *writer, struct entry *entry,

@@ -26,7 +26,8 @@ struct plan {
     const char *undoes;  /* the id of the entry that it reverses, or NULL */
 
     uint64_t generation; /* of the source's cluster, when `before` was forked from it */
-    bool rebased;        /* since then, a step has been moved onto a newer state of its target */
+    bool steps_changed; /* since then, by a newer state of a target or by what a dry run returned */
+    int64_t rehearsed_at; /* when the dry runs of all steps last passed, in clock_ticks; or 0 */
     struct arena *impact_arena; /* holds what plan_reassess last made */
 
     struct findings command_findings; /* those that were there before plan_assess */

@@ -48,8 +48,8 @@ const char *step_confirmation(struct arena *arena, const struct step *step)
 
 const char *step_diff(struct arena *arena, const struct step *step)
 {
-    return diff_lines(arena, step->type->describe(arena, step->before),
-                      step->type->describe(arena, step->after));
+    return diff_lines(arena, step->type->describe(arena, step->before, NULL),
+                      step->type->describe(arena, step_result(step), step->before));
 }
 
 bool steps_are_local(const step_list *steps)

@@ -13,7 +13,12 @@ struct step {
     enum step_status status;
     bool confirmed; /* its confirmation was typed */
 
-    const struct run_request *run; /* see local.h; it is not journalled */
+    /* These are not journalled. */
+    const struct run_request *run; /* see local.h */
+    json_t *rehearsed;             /* what the server's dry run returned, if that is not `after` */
+    size_t
+        awaits; /* it names what an earlier step writes: so many must be written to rehearse it */
+    bool deferred; /* until then, the server refuses its dry run */
 };
 typedef VEC(struct step) step_list;
 
@@ -26,7 +31,9 @@ struct step_task {
     struct plan *plan;
     struct step *step;
     bool dry_run;
-    unsigned attempts;              /* for the type's own use */
+    bool early;        /* a dry run before the steps that it `awaits` */
+    unsigned attempts; /* for the type's own use, like the next */
+    bool may_land;
     struct source_request *request; /* what `next` waits for */
     task_function *next;            /* NULL once it has ended */
     enum step_status outcome;
@@ -42,8 +49,8 @@ struct step_type {
     bool goes_last;      /* after all steps that do not */
     bool takes_terminal; /* it runs another program, so nothing of its entry can be undone */
 
-    /* What a diff shows of a state, which may be NULL. */
-    const char *(*describe)(struct arena *arena, const json_t *state);
+    /* What a diff shows of a state, which may be NULL, as may the `earlier` one. */
+    const char *(*describe)(struct arena *arena, const json_t *state, const json_t *earlier);
     /* Optional: what must be typed before the commit, or NULL. */
     const char *(*confirmation)(struct arena *arena, const struct step *step);
     /* Checks that it could be performed, and changes nothing. */
@@ -74,6 +81,12 @@ void task_continue(struct step_task *task, struct source_request *request, task_
 void task_name_step(struct step_task *task);
 /* Set the task's `error` first, unless the outcome is STEP_DONE. */
 void task_end(struct step_task *task, enum step_status outcome);
+
+/* The state that it leaves, as far as that is known. */
+static inline json_t *step_result(const struct step *step)
+{
+    return step->rehearsed ? step->rehearsed : step->after;
+}
 
 const char *step_status_name(enum step_status status);
 /* What must be typed before the commit, or NULL. */

@@ -1,14 +1,15 @@
 /* The steps that create, update and delete a file. */
 #include "core/base/file.h"
-#include "core/change/impact/secrets.h"
 #include "core/change/local.h"
+#include "core/change/secrets.h"
 
 #include <unistd.h>
 
-static const char *describe(struct arena *arena, const json_t *state)
+static const char *describe(struct arena *arena, const json_t *state, const json_t *earlier)
 {
     struct buf bytes = file_state_bytes(state);
 
+    (void)earlier;
     return secrets_masked(arena, buf_finish(&bytes, arena));
 }
 

@@ -2,6 +2,7 @@
 #include "core/change/conflict.h"
 #include "core/change/plan.h"
 #include "core/change/runtime_trial.h"
+#include "core/change/secrets.h"
 #include "core/encoding/patch.h"
 #include "core/encoding/yaml_write.h"
 #include "core/model/dashboard/dashboard.h"
@@ -9,9 +10,12 @@
 
 enum { MOST_ATTEMPTS = 5 };
 
-static const char *describe(struct arena *arena, const json_t *state)
+static const char *describe(struct arena *arena, const json_t *state, const json_t *earlier)
 {
-    return yaml_text(arena, manifest_clean(arena, state));
+    json_t *shown = manifest_clean(arena, state);
+
+    mask_manifest_secrets(arena, shown, earlier);
+    return yaml_text(arena, shown);
 }
 
 static const char *display_name(struct arena *arena, const struct step *step)
@@ -57,7 +61,7 @@ static struct source_request *send_fetch(struct plan *plan, const struct step *s
 /* Moves the step onto the object as it is now, if the fields that it changes are untouched. */
 static bool rebase(struct arena *arena, struct step *step, json_t *current, struct error *err)
 {
-    if (!streq(doc_text(current, "metadata.uid"), doc_text(step->before, "metadata.uid")))
+    if (!same_object(current, step->before))
         return fail(err, ERROR_CONFLICT,
                     "conflict: %s has been deleted and created again by someone else",
                     target_text(arena, step->target));
@@ -73,6 +77,13 @@ static bool rebase(struct arena *arena, struct step *step, json_t *current, stru
     }
     step->before = current;
     return true;
+}
+
+static void end_as_written(struct step_task *task, json_t *stored)
+{
+    task->step->after = task->step->type->deletes ? NULL : stored;
+    task->step->rehearsed = NULL;
+    task_end(task, STEP_DONE);
 }
 
 static void on_second_dry_run(struct step_task *task)
@@ -101,12 +112,11 @@ static void on_outcome(struct step_task *task)
     struct error ignored;
 
     if (has_taken_effect(arena, task->step, task->request)) {
-        task->step->after = current;
-        task_end(task, STEP_DONE);
+        end_as_written(task, current);
         return;
     }
     /* It may still happen, unless the server has answered and so is no longer at work on it. */
-    if (task->error.code != ERROR_SERVER) {
+    if (task->may_land) {
         task_end(task, STEP_UNKNOWN);
         return;
     }
@@ -138,13 +148,45 @@ static void on_current_state(struct step_task *task)
 {
     json_t *current = task->request->reply;
 
+    /* A proxy may send a write twice. The step keeps its `before`, which an undo restores. */
+    if (current && !task->dry_run && same_object(current, task->step->before) &&
+        has_taken_effect(task->plan->arena, task->step, task->request)) {
+        end_as_written(task, current);
+        return;
+    }
     task->error = task->request->error;
     if (!current || !rebase(task->plan->arena, task->step, current, &task->error)) {
         task_end(task, STEP_FAILED);
         return;
     }
-    task->plan->rebased = true;
+    task->plan->steps_changed = true;
     perform(task);
+}
+
+static void end_rehearsal(struct step_task *task, json_t *reply)
+{
+    struct step *step = task->step;
+    struct arena scratch = { 0 };
+    const json_t *known = manifest_clean(&scratch, step_result(step));
+    bool deferred = !reply;
+
+    /* Files have no server, and nothing comes back from a delete. */
+    if (!step->after || task->plan->source->type == SOURCE_FILES ||
+        json_equal(manifest_clean(&scratch, reply), manifest_clean(&scratch, step->after)))
+        reply = NULL;
+    step->rehearsed = reply;
+    task->plan->steps_changed |=
+        deferred != step->deferred ||
+        (known && !json_equal(known, manifest_clean(&scratch, step_result(step))));
+    step->deferred = deferred;
+    arena_release(&scratch);
+    task_end(task, STEP_DONE);
+}
+
+/* As the server and webhooks refuse a reference to what is not there. A schema names a field. */
+static bool may_lack_earlier_step(const struct error *refusal)
+{
+    return refusal->code == ERROR_NOT_FOUND || (refusal->code == ERROR_INVALID && !*refusal->field);
 }
 
 static void on_reply(struct step_task *task)
@@ -153,9 +195,11 @@ static void on_reply(struct step_task *task)
     enum error_code code = task->request->error.code;
 
     if (task->request->reply) {
-        if (!task->dry_run && !step->type->deletes)
-            step->after = task->request->reply;
-        task_end(task, STEP_DONE);
+        (task->dry_run ? end_rehearsal : end_as_written)(task, task->request->reply);
+        return;
+    }
+    if (task->early && may_lack_earlier_step(&task->request->error)) {
+        end_rehearsal(task, NULL);
         return;
     }
     if (code == ERROR_CONFLICT && !step->type->creates && ++task->attempts < MOST_ATTEMPTS) {
@@ -163,6 +207,7 @@ static void on_reply(struct step_task *task)
         return;
     }
     task->error = task->request->error;
+    task->may_land = request_may_land(task->request);
     explain_refusal(task);
     if (!task->dry_run && (code == ERROR_NO_REPLY || code == ERROR_SERVER))
         task_continue(task, send_fetch(task->plan, step), on_outcome);
@@ -183,20 +228,11 @@ static void on_runtime_trial(struct step_task *task)
         task_end(task, STEP_FAILED);
 }
 
-static bool makes_namespace_of(const struct plan *plan, const struct step *step)
-{
-    return !cluster_find(plan->before, KIND_NAMESPACE, "", step->target.namespace) &&
-           cluster_find(plan->after, KIND_NAMESPACE, "", step->target.namespace);
-}
-
 static void dry_run_step(struct step_task *task)
 {
-    struct source_request *trial;
+    struct source_request *trial = runtime_trial_start(task->plan, task->step);
 
-    /* The server refuses a dry run in a namespace that is not there yet. */
-    if (makes_namespace_of(task->plan, task->step))
-        task_end(task, STEP_DONE);
-    else if ((trial = runtime_trial_start(task->plan, task->step)))
+    if (trial)
         task_continue(task, trial, on_runtime_trial);
     else
         perform(task);

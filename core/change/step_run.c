@@ -3,10 +3,11 @@
 #include "core/base/words.h"
 #include "core/change/local.h"
 
-static const char *describe(struct arena *arena, const json_t *state)
+static const char *describe(struct arena *arena, const json_t *state, const json_t *earlier)
 {
     string_list argv = doc_strings(arena, state, "run");
 
+    (void)earlier;
     return words_join(arena, &argv);
 }
 

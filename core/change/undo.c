@@ -82,6 +82,39 @@ static bool state_now(struct plan *plan, const struct step *step, json_t **now, 
     return *now || err->code == ERROR_NOT_FOUND;
 }
 
+/* Reversing a delete gives the object a new uid, and earlier entries still mean that object. */
+static bool restores(const struct entry *entry, const struct step *step, const json_t *now)
+{
+    if (step->status == STEP_REVERTED)
+        return step->type->deletes && target_equal(step->target, target_of_doc(now));
+    return *entry->undoes && step->type->creates && same_object(step->after, now);
+}
+
+static bool was_restored(const json_t *now)
+{
+    struct arena scratch = { 0 };
+    struct journal_reader reader;
+    struct error ignored;
+    bool found = false, readable = journal_open(&scratch, &reader, &ignored);
+
+    for (const struct entry *entry; readable && !found && (entry = journal_next(&reader));) {
+        if (!*entry->undoes && entry->state == ENTRY_DONE)
+            continue;
+        entry = journal_read_steps(&scratch, entry);
+        vec_each(step, &entry->steps)
+            found |= restores(entry, step, now);
+    }
+    arena_release(&scratch);
+    return found;
+}
+
+/* Whether `now` is somebody else's object, which only has the name of the one that was written. */
+static bool is_namesake(const struct step *step, const json_t *now)
+{
+    return now && doc_at(step->after, "metadata.uid") && !same_object(step->after, now) &&
+           !was_restored(now);
+}
+
 static bool reverse_step(struct plan *plan, const struct step *step, struct error *err)
 {
     struct step reverse = { 0 };
@@ -89,8 +122,11 @@ static bool reverse_step(struct plan *plan, const struct step *step, struct erro
 
     if (!step->type->reverse || (step->status != STEP_DONE && step->status != STEP_UNKNOWN))
         return true;
-    if (!state_now(plan, step, &now, err) ||
-        !step->type->reverse(plan->arena, step, now, &reverse, err))
+    if (!state_now(plan, step, &now, err))
+        return false;
+    if (is_namesake(step, now))
+        now = NULL;
+    if (!step->type->reverse(plan->arena, step, now, &reverse, err))
         return false;
     /* To ask for the undo is to confirm it. */
     reverse.confirmed = true;

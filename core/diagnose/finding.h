@@ -28,6 +28,7 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(MIGRATION, "migration")                                                                      \
     X(PREINSTALLED, "preinstalled")                                                                \
     X(RETIRED_API, "retired-api")                                                                  \
+    X(STALE_MANIFEST, "stale-manifest")                                                            \
     X(IRREVERSIBLE, "irreversible")                                                                \
     X(SKIPPED, "skipped")                                                                          \
     X(NEXT_STEP, "next-step")                                                                      \
@@ -129,6 +130,3 @@ struct finding finding_copy(struct arena *arena, const struct finding *finding);
 void findings_sort(struct findings *findings);
 /* The first error that is not waived, or NULL. */
 const struct finding *findings_blocker(const struct findings *findings);
-/* The public forms; each a new reference. */
-json_t *finding_json(const struct finding *finding);
-json_t *findings_json(const struct findings *findings);

@@ -124,6 +124,11 @@ json_t *target_json(struct target target)
                      doc_string(text_or(target.namespace, NULL)), "name", doc_string(target.name));
 }
 
+bool same_object(const json_t *a, const json_t *b)
+{
+    return streq(doc_text(a, "metadata.uid"), doc_text(b, "metadata.uid"));
+}
+
 json_t *manifest_clean(struct arena *arena, const json_t *doc)
 {
     static const char *const servers_own[] = {
@@ -142,4 +147,31 @@ json_t *manifest_clean(struct arena *arena, const json_t *doc)
     for (size_t i = 0; i < COUNT_OF(servers_own); i++)
         doc_set(clean, servers_own[i], NULL);
     return clean;
+}
+
+static void add_changes(struct arena *arena, const json_t *before, const json_t *after,
+                        const char *path, string_list *paths)
+{
+    string_list keys = doc_keys(arena, before), added = doc_keys(arena, after);
+
+    if (before == after || json_equal(before, after))
+        return;
+    if ((before && !json_is_object(before)) || (after && !json_is_object(after))) {
+        vec_push(arena, paths, path);
+        return;
+    }
+    vec_each(key, &added)
+        if (!json_object_get(before, *key))
+            vec_push(arena, &keys, *key);
+    vec_each(key, &keys)
+        add_changes(arena, json_object_get(before, *key), json_object_get(after, *key),
+                    doc_path_join(arena, path, *key), paths);
+}
+
+string_list changed_fields(struct arena *arena, const json_t *before, const json_t *after)
+{
+    string_list paths = { 0 };
+
+    add_changes(arena, manifest_clean(arena, before), manifest_clean(arena, after), "", &paths);
+    return paths;
 }

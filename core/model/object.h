@@ -76,5 +76,9 @@ const char *target_text(struct arena *arena, struct target target);
 /* {kind, namespace, name} or {kind: "File", path}; a new reference. */
 json_t *target_json(struct target target);
 
+/* Whether they are states of one object, and not of two with the same name. */
+bool same_object(const json_t *a, const json_t *b);
 /* A copy of `doc` without status and what the server sets: fit to keep in Git or to create. */
 json_t *manifest_clean(struct arena *arena, const json_t *doc);
+/* The paths at which two such copies differ. A list is one field. */
+string_list changed_fields(struct arena *arena, const json_t *before, const json_t *after);

@@ -105,6 +105,23 @@ static void a_commit_clears_away_temporary_files(void **state)
         expect(0, run_program(NULL, "find %s -name .gpuadm-*", sandbox_path("state"))).out, "");
 }
 
+static void printed_commands_carry_their_source(void **state)
+{
+    const char *cluster = sandbox_file("a cluster.json", expect(0, gpuadm("--demo snapshot")).out);
+    json_t *findings = doc_at(expect_json(3, gpuadm("--demo audit -o json")), "findings");
+    size_t fixes = 0;
+
+    doc_each(finding, findings) {
+        fixes += *doc_text(finding, "fix") != '\0';
+        assert_true(ends_with(text_or(doc_text(finding, "fix"), " --demo"), " --demo"));
+    }
+    assert_true(fixes > 0);
+    assert_contains(expect(3, gpuadm("audit --from '%s'", cluster)).out,
+                    text_of("$ gpuadm --from '%s' ", cluster));
+    assert_contains(expect(0, gpuadm("--demo node cordon cpu-1 --force")).err,
+                    "`gpuadm --demo undo 1`");
+}
+
 static void yaml_and_json_list_the_same_entries(void **state)
 {
     const json_t *json;
@@ -129,6 +146,7 @@ int main(void)
         TEST(an_entry_holds_its_plan_once_and_then_its_progress),
         TEST(an_entry_of_a_newer_format_is_not_guessed_at),
         TEST(a_commit_clears_away_temporary_files),
+        TEST(printed_commands_carry_their_source),
         TEST(yaml_and_json_list_the_same_entries),
     };
 

@@ -315,6 +315,19 @@ static void a_profiles_edit_restarts_workbenches_by_api_and_release(void **state
                     "used by LLMInferenceService team/llama");
 }
 
+static void only_a_new_dashboard_hides_a_preinstalled_image(void **state)
+{
+    const char *old = "tests/data/upstream/base.yaml" UPSTREAM("preinstalled-image");
+    const char *new = text_of(
+        "%s --from %s", old,
+        yaml_file("{apiVersion: dscinitialization.opendatahub.io/v1, kind: DSCInitialization, "
+                  "metadata: {name: default-dsci}, status: {release: {version: 3.5.0}}}"));
+
+    assert_contains(impact_of(3, old, "image disable pytorch"), "preinstalled:error");
+    assert_lacks(impact_of(0, new, "image disable pytorch"), "preinstalled");
+    assert_contains(expect(0, gpuadm("--demo image disable pytorch")).out, "release is unknown");
+}
+
 static void whoever_puts_it_back_is_named(void **state)
 {
     const char *others = "tests/data/upstream/owned-by-others.yaml";
@@ -409,6 +422,7 @@ int main(void)
         TEST(the_demos_flavor_runtime_and_image_are_guarded),
         TEST(what_is_not_modelled_gets_no_tick),
         TEST(a_profiles_edit_restarts_workbenches_by_api_and_release),
+        TEST(only_a_new_dashboard_hides_a_preinstalled_image),
         TEST(whoever_puts_it_back_is_named),
         TEST(a_machine_set_at_zero_counts_as_nodes),
         TEST(files_without_pods_are_no_idle_cluster),

@@ -95,6 +95,47 @@ static void a_runtime_with_deployed_models_is_in_use(void **state)
     expect(0, gpuadm("--demo runtime delete vllm-cuda --confirm 'vLLM for NVIDIA' --allow in-use"));
 }
 
+static const char *runtime_with(const char *token)
+{
+    json_t *doc = parsed(contents_of("tests/data/runtime.yaml"));
+
+    doc_set(doc, "spec.containers[0].env",
+            json_pack("[{ss ss} {ss ss}]", "name", "HF_TOKEN", "value", token, "name", "MAX_TOKENS",
+                      "value", "4096"));
+    doc_set(doc, "spec.containers[0].args",
+            json_pack("[s s s s s s]", "--api-key=hush1", "--password", "hush2", "--tokenizer=fast",
+                      "serve --hf-token hush3 -v", "--key=$(KEY)"));
+    return doc_dump(test_arena(), doc);
+}
+
+static void a_diff_hides_secrets_and_still_shows_that_one_changes(void **state)
+{
+    const char *out =
+        expect(0, gpuadm_with_input(runtime_with("hush4"), "--demo runtime add -f -")).out;
+
+    assert_lacks(out, "hush");
+    assert_contains(out, "--tokenizer=fast");
+    assert_contains(out, "--key=$(KEY)");
+    assert_contains(out, "4096");
+    out = expect(0, gpuadm_with_input(runtime_with("hush5"), "--demo runtime edit mlserver -f -"))
+              .out;
+    assert_lacks(out, "hush");
+    assert_contains(out, "******** (new)");
+    assert_lacks(expect(0, gpuadm("history -o json")).out, "hush");
+    assert_contains(expect(0, gpuadm("--demo runtime export mlserver")).out, "hush5");
+}
+
+static void yaml_spells_out_what_would_reorder_a_line(void **state)
+{
+    const char *name = text_of("a%sb", json_string_value(doc_parse(test_arena(), "\"\\u202e\"")));
+    const char *out =
+        expect(0, gpuadm("--demo runtime edit triton --display-name %s --emit", name)).out;
+
+    assert_contains(out, "\"a\\u202Eb\"");
+    assert_lacks(out, name);
+    assert_contains(doc_dump(test_arena(), parsed(out)), name);
+}
+
 static void an_unsupported_runtime_needs_consent(void **state)
 {
     json_t *doc = parsed(contents_of(SAMPLE));
@@ -126,6 +167,8 @@ int main(void)
         TEST(a_preinstalled_runtime_is_duplicated_to_be_changed),
         TEST(state_and_order_go_by_the_inner_name),
         TEST(a_runtime_with_deployed_models_is_in_use),
+        TEST(a_diff_hides_secrets_and_still_shows_that_one_changes),
+        TEST(yaml_spells_out_what_would_reorder_a_line),
         TEST(an_unsupported_runtime_needs_consent),
         TEST(apply_refuses_a_second_template_of_one_runtime),
     };

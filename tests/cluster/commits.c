@@ -21,8 +21,10 @@ static void start_afresh(void)
 
 static void land_pod(const char *name, int gpus)
 {
-    kubectl_apply(text_of("{apiVersion: v1, kind: Pod, metadata: {name: %s}, spec: {%s}}", name,
-                          spec_yaml(text_of(GPU ": %d", gpus), "nodeName: a")));
+    kubectl_apply(
+        text_of("{apiVersion: v1, kind: Pod, metadata: {name: %s, ownerReferences: [{apiVersion: "
+                "apps/v1, kind: ReplicaSet, name: r, uid: u, controller: true}]}, spec: {%s}}",
+                name, spec_yaml(text_of(GPU ": %d", gpus), "nodeName: a")));
 }
 
 static const char *of_nodes(const char *path)

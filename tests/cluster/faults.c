@@ -1,5 +1,6 @@
 /* Nothing is silently lost or written twice, the exit status is right, and history tells the truth.
  */
+#include "core/model/object.h"
 #include "tests/support/faulty_proxy.h"
 #include "tests/support/terminal.h"
 
@@ -113,6 +114,61 @@ static void a_write_that_times_out_is_looked_up_and_never_repeated(void **state)
     expect(4, run_program(NULL, "%s --request-timeout 3s profile disable one",
                           FAULTS({ "PATCH " PROFILES, MISHAP_STALL })));
     assert_newest_entry("incomplete", "unknown");
+}
+
+static void a_write_that_may_land_after_a_gateway_gave_up_is_not_called_failed(void **state)
+{
+    const char *program = FAULTS({ "DELETE " PROFILES, MISHAP_REPLY, "504 Timeout\r\n\r\n" });
+
+    start_afresh();
+    expect(0, gpuadm(CREATE("one")));
+    expect(4, run_program(NULL, "%s profile delete one --confirm one", program));
+    assert_newest_entry("incomplete", "unknown");
+    kubectl("delete acceleratorprofile one");
+    expect(0, run_program(NULL, "%s undo", program));
+    assert_string_equal(stored_names(), "one");
+}
+
+static void a_patch_that_arrives_twice_can_be_undone(void **state)
+{
+    const char *program = FAULTS({ "PATCH " PROFILES, MISHAP_REPEAT, .times = 1 });
+
+    start_afresh();
+    expect(0, gpuadm(CREATE("one") " --description old"));
+    expect(0, run_program(NULL, "%s profile edit one --description new", program));
+    expect(0, run_program(NULL, "%s undo", program));
+    assert_json(doc_at(kubectl_json("get acceleratorprofile one"), "spec.description"), "old");
+}
+
+static void undo_leaves_a_namesake_and_walks_on(void **state)
+{
+    json_t *copy;
+
+    start_afresh();
+    expect(0, gpuadm(CREATE("one")));
+    expect(0, gpuadm(CREATE("two")));
+    copy = manifest_clean(test_arena(), kubectl_json("get acceleratorprofile two"));
+    kubectl("delete acceleratorprofile two");
+    kubectl_apply(doc_dump(test_arena(), copy));
+    assert_contains(expect(0, gpuadm("undo")).err, "entry 2 has been reversed by other means");
+    expect(0, gpuadm("undo"));
+    assert_string_equal(stored_names(), "two");
+}
+
+static void applying_an_old_copy_warns_of_what_it_reverts(void **state)
+{
+    const char *saved;
+
+    start_afresh();
+    expect(0, gpuadm(CREATE("one") " --description old"));
+    saved = sandbox_file("one.yaml", kubectl("get acceleratorprofile one -o yaml"));
+    assert_lacks(expect(0, gpuadm("apply -f %s --dry-run", saved)).out, "stale-manifest");
+    expect(0, gpuadm("profile edit one --description theirs"));
+    assert_json(
+        doc_at(item_where(doc_at(expect_json(0, gpuadm("apply -f %s -o json", saved)), "findings"),
+                          "cause", "stale-manifest"),
+               "evidence"),
+        "[The file sets spec.description]");
 }
 
 static void a_hang_up_finishes_the_step_and_then_reverses_it(void **state)
@@ -243,6 +299,10 @@ int main(void)
         CLUSTER_TEST(a_failed_step_reverses_those_before_it),
         CLUSTER_TEST(what_cannot_be_reversed_is_exit_4_and_can_be_undone_later),
         CLUSTER_TEST(a_write_that_times_out_is_looked_up_and_never_repeated),
+        CLUSTER_TEST(a_write_that_may_land_after_a_gateway_gave_up_is_not_called_failed),
+        CLUSTER_TEST(a_patch_that_arrives_twice_can_be_undone),
+        CLUSTER_TEST(undo_leaves_a_namesake_and_walks_on),
+        CLUSTER_TEST(applying_an_old_copy_warns_of_what_it_reverts),
         CLUSTER_TEST(a_hang_up_finishes_the_step_and_then_reverses_it),
         CLUSTER_TEST(after_a_kill_the_next_run_reports_the_entry),
         CLUSTER_TEST(processes_that_commit_at_once_each_get_their_entry),

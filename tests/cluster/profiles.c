@@ -138,7 +138,9 @@ static void the_main_job_in_the_console(void **state)
     press(terminal, "<C-u>Habana HPU - 1st Gen Gaudi<Enter>");
     await_text(terminal, "There are no profiles");
     assert_false(exists());
-    press(terminal, ":undo<Enter><Enter>");
+    press(terminal, ":undo<Enter>");
+    await_text(terminal, "Ready to commit");
+    press(terminal, "<Enter>");
     await_text(terminal, "▸ habana");
     assert_true(exists());
     press(terminal, "q");

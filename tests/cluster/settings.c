@@ -93,6 +93,25 @@ static void every_write_can_be_undone(void **state)
     change_everything_and_undo();
 }
 
+/* OpenShift counts a tag's generation up when it has imported the image. */
+static void an_import_can_be_undone_after_the_server_has_made_it(void **state)
+{
+    static const char patch[] =
+        "patch imagestream i -n " HOME " --type json -p '[{\"op\": \"add\", \"path\": "
+                                       "\"/spec/tags/0/generation\", \"value\": %d}]'";
+    json_t *stream;
+
+    install_crds("tests/data/crds-openshift");
+    stream = expect_json(0, gpuadm("image import a.example/b/c:1 --display-name I --emit"));
+    doc_set(stream, "spec.tags[0].generation", json_integer(1));
+    expect(0, gpuadm_with_input(doc_dump(test_arena(), stream), "apply -f -"));
+    expect(0, gpuadm("image edit i --software Python=3.12"));
+    kubectl(patch, 2);
+    expect(0, gpuadm("undo"));
+    expect(0, gpuadm("undo"));
+    assert_json(listed("image"), "[]");
+}
+
 static void every_write_passes_the_real_schemas(void **state)
 {
     install_crds(shared_path("upstream/crds"));
@@ -190,6 +209,7 @@ int main(void)
         CLUSTER_TEST(a_missing_api_is_named_while_the_others_work),
         CLUSTER_TEST(without_templates_runtimes_are_plain),
         CLUSTER_TEST(every_write_can_be_undone),
+        CLUSTER_TEST(an_import_can_be_undone_after_the_server_has_made_it),
         CLUSTER_TEST(every_write_passes_the_real_schemas),
         CLUSTER_TEST(kserve_judges_the_runtime_within_a_template),
         CLUSTER_TEST(public_manifests_list_and_survive_an_edit),

@@ -1,7 +1,7 @@
 /* LSF's files and Determined's master.yaml. */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/change/impact/secrets.h"
+#include "core/change/secrets.h"
 #include "core/determined/pools.h"
 #include "core/lsf/edits.h"
 

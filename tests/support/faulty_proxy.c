@@ -116,6 +116,11 @@ static void spoil(const struct proxy *proxy, int client)
                strlen("Connection: close\r\n"));
     while (fault && fault->mishap == MISHAP_HOLD && !counts->released)
         poll(NULL, 0, 10);
+    if (fault && fault->mishap == MISHAP_REPEAT) {
+        transmit(server = connect_to(proxy->upstream), request.data, request.length);
+        while (receive(server, &answer))
+            buf_truncate(&answer, 0);
+    }
     if (fault && fault->mishap == MISHAP_REPLY) {
         buf_printf(&answer, "HTTP/1.0 %s", fault->reply);
     } else if (!fault || fault->mishap != MISHAP_STALL) {

@@ -8,6 +8,7 @@ enum mishap {
     MISHAP_CUT,         /* passes on only the start of the server's answer */
     MISHAP_STALL,       /* neither asks nor answers */
     MISHAP_LOSE_ANSWER, /* asks the server, and never answers */
+    MISHAP_REPEAT,      /* asks the server twice, and passes on the second answer */
     MISHAP_HOLD,        /* asks the server only after release_held_requests */
     MISHAP_SIGNAL,      /* asks the server, signals the program, and then answers */
 };

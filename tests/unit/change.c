@@ -3,8 +3,8 @@
 
 #include "core/base/file.h"
 #include "core/change/commit.h"
-#include "core/change/impact/secrets.h"
 #include "core/change/local.h"
+#include "core/change/secrets.h"
 #include "core/change/undo.h"
 #include "core/encoding/patch.h"
 
@@ -84,6 +84,7 @@ static struct store *store_new(void)
 static struct plan *plan_on(struct store *store)
 {
     string_list names = doc_keys(test_arena(), store->objects);
+    struct plan *plan;
 
     cluster_release(&store->source.cluster);
     cluster_cover(&store->source.cluster, KIND_LOCAL_QUEUE, COVERAGE_COMPLETE, NULL);
@@ -93,7 +94,10 @@ static struct plan *plan_on(struct store *store)
                                doc_copy(test_arena(), json_object_get(store->objects, *name)),
                                true));
 
-    return plan_new(test_arena(), &store->source);
+    /* The store has no cluster to assess a change on. */
+    plan = plan_new(test_arena(), &store->source);
+    memset(&plan->waivers, true, sizeof(plan->waivers));
+    return plan;
 }
 
 /* Stops it once that many steps are written. */

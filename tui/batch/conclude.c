@@ -40,8 +40,10 @@ static enum exit_status explain_stop(const struct plan *plan)
         if (finding->severity == SEVERITY_ERROR && !finding->waived)
             strings_add_once(plan->arena, &flags,
                              arena_printf(plan->arena, "--allow %s", cause_name(finding->cause)));
-    print_message("stopped: %s\nnothing was written; to continue anyway, add %s",
+    print_message("stopped: %s\n%s; to continue anyway, add %s",
                   findings_blocker(&plan->findings)->summary,
+                  plan->steps.items->status == STEP_PLANNED ? "nothing was written"
+                                                            : "nothing of the change remains",
                   strings_join(plan->arena, &flags, " "));
     return EXIT_NO;
 }
@@ -70,13 +72,19 @@ static enum exit_status emit(const struct plan *plan, const struct output *outpu
 
 static void announce(const struct plan *plan, const char *id)
 {
-    if (plan->steps.count == 0)
+    struct arena *arena = plan->arena;
+
+    if (plan->steps.count == 0 && id)
+        print_message("nothing to change: entry %s has been reversed by other means, and now "
+                      "counts as undone",
+                      plan->undoes);
+    else if (plan->steps.count == 0)
         print_message("nothing to change");
     else if (id && steps_run_command(&plan->steps))
         print_message("done, and recorded as entry %s", id);
     else if (id)
-        print_message("committed as entry %s; `gpuadm%s undo %s` reverses it", id,
-                      plan->source->type == SOURCE_DEMO ? " --demo" : "", id);
+        print_message("committed as entry %s; `%s` reverses it", id,
+                      invocation(arena, arena_printf(arena, "undo %s", id)));
     else
         print_message("dry run: nothing was written");
 }
@@ -92,11 +100,16 @@ static enum exit_status demand_name(const struct plan *plan, const struct step *
     return batch_fail(output, &err);
 }
 
-static void print_new_impact(const struct plan *plan, const struct output *output)
+static void print_new_impact(const struct commit *commit, const struct output *output)
 {
+    const struct plan *plan = commit->plan;
     struct page page = { plan->arena };
 
-    print_message("the cluster has changed since the impact was calculated");
+    print_message(
+        "%s",
+        commit->id
+            ? "the dry run of a later step showed new errors, so the earlier steps were reversed"
+            : "the cluster has changed since the impact was calculated");
     if (output_is_data(output) || output->format == FORMAT_NAME)
         return;
     page_impact(&page, plan);
@@ -106,8 +119,9 @@ static void print_new_impact(const struct plan *plan, const struct output *outpu
 
 static enum exit_status carry_out(struct plan *plan, bool dry_run, const struct output *output)
 {
-    struct commit *commit;
+    struct commit *commit = commit_start(plan, true);
 
+    drive_commit(commit);
     if (!output_is_data(output))
         print_plan(plan, output);
     if (findings_blocker(&plan->findings)) {
@@ -115,13 +129,15 @@ static enum exit_status carry_out(struct plan *plan, bool dry_run, const struct 
             print_data(output, outcome_json(plan, NULL, NULL));
         return explain_stop(plan);
     }
-    commit = commit_start(plan, dry_run);
-    drive_commit(commit);
+    if (!dry_run && commit->phase == COMMIT_DONE)
+        drive_commit(commit = commit_start(plan, false));
     if (output_is_data(output))
-        print_data(output, outcome_json(plan, commit->id,
-                                        commit->phase == COMMIT_FAILED ? &commit->error : NULL));
+        print_data(output,
+                   outcome_json(plan, commit->id,
+                                commit->phase == COMMIT_FAILED || commit->blocked ? &commit->error
+                                                                                  : NULL));
     if (commit->phase == COMMIT_BLOCKED) {
-        print_new_impact(plan, output);
+        print_new_impact(commit, output);
         return explain_stop(plan);
     }
     if (commit->phase == COMMIT_FAILED) {

@@ -1,8 +1,10 @@
 #include "tui/cli/session.h"
 
+#include "core/base/words.h"
 #include "core/change/impact/impact.h"
 #include "core/change/journal.h"
 #include "core/probe/probe.h"
+#include "forms/flags.h"
 
 #include <stdlib.h>
 
@@ -35,6 +37,19 @@ bool session_source_options(const struct call *call, struct source_options *opti
                       timeout);
 }
 
+const char *session_source_flags(const struct call *call)
+{
+    static const char *const names[] = { "demo", "from", "kubeconfig", "context", "as", NULL };
+    string_list wanted = strings_of(call->arena, names), words = { 0 };
+    value_list given = { 0 };
+
+    vec_each(option, &call->options)
+        if (strings_contain(&wanted, option->field->name))
+            vec_push(call->arena, &given, *option);
+    values_to_words(call->arena, &given, &words);
+    return words_join(call->arena, &words);
+}
+
 const char *session_write_ban(const struct call *call)
 {
     if (values_text(&call->options, "from"))
@@ -52,11 +67,10 @@ const char *session_unfinished(struct arena *arena)
     const char *sentence = NULL;
 
     if (entry && entry->killed)
-        sentence =
-            arena_printf(arena,
-                         "entry %s is unfinished: %s. See `gpuadm history %s`; `gpuadm undo %s` "
-                         "reverses what was written",
-                         entry->id, entry->failure, entry->id, entry->id);
+        sentence = arena_printf(arena,
+                                "entry %s is unfinished: %s. See `gpuadm history %s`; `undo %s` on "
+                                "%s reverses what was written",
+                                entry->id, entry->failure, entry->id, entry->id, entry->source);
     arena_release(&scratch);
     return sentence;
 }

@@ -12,3 +12,5 @@ const char *session_write_ban(const struct call *call);
 void session_assess(struct plan *plan);
 /* A sentence about a commit that was killed half way, or NULL. */
 const char *session_unfinished(struct arena *arena);
+/* The options that choose the source, quoted for a shell. */
+const char *session_source_flags(const struct call *call);

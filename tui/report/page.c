@@ -153,8 +153,7 @@ void page_findings(struct page *page, const struct findings *findings)
         vec_each(remedy, &finding->remedy)
             page_detail(page, "→ ", ROLE_TEXT, *remedy);
         if (finding->fix)
-            page_detail(page, "$ ", ROLE_ACCENT,
-                        arena_printf(page->arena, "gpuadm %s", finding->fix));
+            page_detail(page, "$ ", ROLE_ACCENT, invocation(page->arena, finding->fix));
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/diagnose/finding.h"
+#include "tui/report/invocation.h"
 #include "tui/report/table.h"
 
 struct span {

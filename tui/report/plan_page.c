@@ -15,6 +15,12 @@ void page_steps(struct page *page, const step_list *steps)
             page_put(page, step->status == STEP_DONE ? ROLE_MUTED : ROLE_ERROR, " (%s)",
                      step_status_name(step->status));
         page_diff(page, step_diff(page->arena, step));
+        if (step->rehearsed) {
+            string_list fields = changed_fields(page->arena, step->after, step->rehearsed);
+
+            page_line(page, ROLE_WARNING, "  The server or a webhook sets %s",
+                      strings_phrase(page->arena, &fields, 6));
+        }
     }
 }
 

@@ -18,7 +18,7 @@ static const struct field_rule {
 } field_rules[] = {
     { KINDS_ALL,
       FIELD_DESCRIBES,
-      { "apiVersion", "kind", "metadata.name", ODH "modified-date",
+      { "apiVersion", "kind", "metadata.name", "metadata.finalizers", ODH "modified-date",
         NOTES "[openshift.io/description", NOTES "[openshift.io/display-name",
         NOTES "[kubectl.kubernetes.io/", NOTES "[gpuadm.io/" } },
     { KINDS_PROFILE,
@@ -73,33 +73,6 @@ static enum field_effect effect_of(const struct kind *kind, const char *path)
     return FIELD_NOT_MODELLED;
 }
 
-static void add_changes(struct arena *arena, const json_t *before, const json_t *after,
-                        const char *path, string_list *paths)
-{
-    string_list keys = doc_keys(arena, before), added = doc_keys(arena, after);
-
-    if (before == after || json_equal(before, after))
-        return;
-    if ((before && !json_is_object(before)) || (after && !json_is_object(after))) {
-        vec_push(arena, paths, path);
-        return;
-    }
-    vec_each(key, &added)
-        if (!json_object_get(before, *key))
-            vec_push(arena, &keys, *key);
-    vec_each(key, &keys)
-        add_changes(arena, json_object_get(before, *key), json_object_get(after, *key),
-                    doc_path_join(arena, path, *key), paths);
-}
-
-string_list changed_fields(struct arena *arena, const json_t *before, const json_t *after)
-{
-    string_list paths = { 0 };
-
-    add_changes(arena, manifest_clean(arena, before), manifest_clean(arena, after), "", &paths);
-    return paths;
-}
-
 static bool has_rules(const struct kind *kind)
 {
     for (size_t i = 1; i < COUNT_OF(field_rules); i++)
@@ -148,6 +121,12 @@ void classify_steps(struct impact *impact)
     string_list others = { 0 };
 
     vec_each(step, &impact->plan->steps) {
+        if (step->deferred)
+            vec_push(impact->arena, impact->not_modelled,
+                     arena_printf(impact->arena,
+                                  "the server's answer to %s, which the commit checks once the "
+                                  "earlier steps are written",
+                                  target_text(impact->arena, step->target)));
         if (has_rules(step->target.kind)) {
             classify_step(impact, step);
             continue;

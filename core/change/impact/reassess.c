@@ -5,7 +5,7 @@
 
 bool plan_is_outdated(const struct plan *plan)
 {
-    return plan->rebased || plan->generation != plan->source->cluster.generation;
+    return plan->steps_changed || plan->generation != plan->source->cluster.generation;
 }
 
 /* The plan's own targets stay as its steps know them, so no one else's edit counts as its work. */
@@ -65,6 +65,11 @@ size_t plan_reassess(struct plan *plan)
     fresh.arena = plan->impact_arena;
     fresh.findings = fresh.command_findings = (struct findings){ fresh.arena };
     fresh.not_modelled = (string_list){ 0 };
+    fresh.steps = (step_list){ 0 };
+    vec_each(step, &plan->steps) {
+        vec_push(fresh.arena, &fresh.steps, *step);
+        fresh.steps.items[fresh.steps.count - 1].after = step_result(step);
+    }
     vec_each(finding, &plan->command_findings.list)
         vec_push(fresh.arena, &fresh.findings.list, *finding);
     fork_clusters(&fresh);
@@ -80,7 +85,7 @@ size_t plan_reassess(struct plan *plan)
     plan->findings = fresh.findings;
     plan->not_modelled = fresh.not_modelled;
     plan->generation = plan->source->cluster.generation;
-    plan->rebased = false;
+    plan->steps_changed = false;
     arena_release(&previous);
     return added;
 }

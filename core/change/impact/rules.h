@@ -30,8 +30,6 @@ void impact_report_capacity(struct impact *impact, const struct sim *before_sim,
                             const struct sim *after_sim, const struct profile *old,
                             const struct profile *new);
 
-/* fields.c: the paths of the fields that a step changes. A list is one field. */
-string_list changed_fields(struct arena *arena, const json_t *before, const json_t *after);
 /* Sets `changed`, and names the kinds and fields whose effect is not modelled. */
 void classify_steps(struct impact *impact);
 

@@ -92,10 +92,29 @@ static void assess_retired_kind(struct impact *impact, const struct step *step)
     finding_remedy(impact->findings, "%s", retirement);
 }
 
+static void assess_hiding(struct impact *impact, const struct step *step)
+{
+    bool is_ignored = image_hiding_is_ignored(impact->after);
+
+    if (!image_is_hidden(step->after) || image_is_hidden(step->before) ||
+        (dashboard_release(impact->after) && !is_ignored))
+        return;
+    finding_add(impact->findings, is_ignored ? SEVERITY_ERROR : SEVERITY_WARNING,
+                CAUSE_PREINSTALLED, step->target,
+                "Image \"%s\" is pre-installed, and only release 3.5 or later can disable such an "
+                "image; %s",
+                image_display_name(step->after),
+                is_ignored ? "on this cluster people could still pick it"
+                           : "this cluster's release is unknown");
+    finding_remedy(impact->findings, "On an older release, tell people not to use it, or upgrade");
+}
+
 void assess_settings_steps(struct impact *impact)
 {
     assess_type(impact, &image_type);
     assess_type(impact, &runtime_type);
-    vec_each(step, &impact->plan->steps)
+    vec_each(step, &impact->plan->steps) {
         assess_retired_kind(impact, step);
+        assess_hiding(impact, step);
+    }
 }

@@ -80,6 +80,16 @@ static int compare_images(const void *left, const void *right)
     return order ? order : strcmp(a->object->id.namespace, b->object->id.namespace);
 }
 
+bool image_hiding_is_ignored(const struct cluster *cluster)
+{
+    return dashboard_release(cluster) && dashboard_release(cluster) < RELEASE(3, 5);
+}
+
+bool image_is_hidden(const json_t *doc)
+{
+    return streq(doc_text(doc, HIDDEN), "true");
+}
+
 static catalog_list list(struct arena *arena, const struct cluster *cluster)
 {
     catalog_list images = { 0 };
@@ -96,8 +106,8 @@ static catalog_list list(struct arena *arena, const struct cluster *cluster)
             .display_name = image_display_name(doc),
             .recommended_path = RECOMMENDED,
             .recommended = annotation_words(arena, doc, RECOMMENDED),
-            .enabled =
-                streq(doc_text(doc, OFFERED), "true") && !streq(doc_text(doc, HIDDEN), "true"),
+            .enabled = streq(doc_text(doc, OFFERED), "true") &&
+                       (!image_is_hidden(doc) || image_hiding_is_ignored(cluster)),
             .preinstalled = !is_custom(doc),
             .obstacle = obstacle_of(doc),
         };

@@ -18,6 +18,9 @@ extern const struct catalog_type image_type;
 json_t *image_new(struct arena *arena, const char *reference, const char *creator,
                   struct error *err);
 void image_set_enabled(json_t *doc, bool enabled);
+/* A pre-installed image is disabled by a mark, which dashboards before 3.5 do not read. */
+bool image_is_hidden(const json_t *doc);
+bool image_hiding_is_ignored(const struct cluster *cluster);
 /* Repairs the broken JSON annotations whose meaning can be told. */
 void image_repair(struct arena *arena, json_t *doc);
 /* The paths of those that are broken. */

@@ -148,6 +148,11 @@ bool api_advance(struct api_request *request)
     return request->ended;
 }
 
+long api_status(const struct api_request *request)
+{
+    return request->call ? request->call->status : 0;
+}
+
 bool api_await(struct api_request *request, struct error *err)
 {
     int64_t report_at = 0;

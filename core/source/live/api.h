@@ -27,6 +27,8 @@ bool api_advance(struct api_request *request);
 /* Waits until then. Fails, and cancels it, if the source's progress hook ends the wait. */
 bool api_await(struct api_request *request, struct error *err);
 void api_cancel(struct api_request *request);
+/* The HTTP status of its last reply, until api_reply; 0 if none came. */
+long api_status(const struct api_request *request);
 /*
  * Ends it, and returns the reply, which must be a JSON object; `arena` owns that. NULL on failure.
  * The server's warnings are added to those of the source.

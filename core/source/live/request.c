@@ -68,9 +68,19 @@ struct source_request *request_fetch(struct source *source, struct arena *arena,
 
 bool request_answered(struct source_request *request)
 {
-    if (request->pending && api_advance(request->pending))
+    if (request->pending && api_advance(request->pending)) {
+        request->status = api_status(request->pending);
         take_reply(request, api_reply(request->pending, request->arena, &request->error));
+    }
     return !request->pending;
+}
+
+bool request_may_land(const struct source_request *request)
+{
+    enum { REQUEST_TIMEOUT = 408, BAD_GATEWAY = 502, GATEWAY_TIMEOUT = 504 };
+
+    return request->error.code == ERROR_NO_REPLY || request->status == REQUEST_TIMEOUT ||
+           request->status == BAD_GATEWAY || request->status == GATEWAY_TIMEOUT;
 }
 
 void request_cancel(struct source_request *request)

@@ -8,6 +8,7 @@ struct source_request {
     /* Once it is answered: the object as it is or would be stored (anything, for a delete). */
     json_t *reply; /* NULL on failure */
     struct error error;
+    long status; /* of HTTP; 0 without a server or a reply */
 
     struct source *source;
     struct arena *arena;
@@ -26,6 +27,8 @@ struct source_request *request_fetch(struct source *source, struct arena *arena,
 
 /* Moves it on, and never waits. Until this is true, wait on the source's poller and ask again. */
 bool request_answered(struct source_request *request);
+/* Whether a write that has failed may still be at work in the server. */
+bool request_may_land(const struct source_request *request);
 /* Stops waiting for the answer. A write may still take effect. */
 void request_cancel(struct source_request *request);
 

@@ -25,6 +25,7 @@ static bool make_plan(struct console *console, struct review *review, struct err
         return false;
     session_assess(plan);
     review->plan = plan;
+    review->rehearsal = commit_start(plan, true);
     review_describe(review);
     return true;
 }
@@ -40,7 +41,7 @@ static int plan_when_loaded(struct console *console, struct review *review)
         call_explain(&review->call, &err);
         console_complain(console, &err);
         panel_pop(console, NULL, 0);
-    } else if (review->plan->steps.count == 0) {
+    } else if (review->plan->steps.count == 0 && !review->plan->undoes) {
         console_say(console, "Nothing to change");
         panel_pop(console, NULL, 0);
     }
@@ -111,12 +112,44 @@ static int drive_commit(struct console *console, struct review *review)
     return 0;
 }
 
+static bool server_has_added(const struct plan *plan)
+{
+    vec_each(step, &plan->steps)
+        if (step->rehearsed)
+            return true;
+    return false;
+}
+
+/* An Enter that came early counts only if the dry run shows nothing new. */
+static int rehearse(struct console *console, struct review *review)
+{
+    while (!commit_has_ended(review->rehearsal)) {
+        int wait_ms = commit_advance(review->rehearsal);
+
+        if (wait_ms > 0)
+            return wait_ms;
+    }
+    review_describe(review);
+    if (!review->commit_wanted)
+        return 0;
+    if (review_is_refused(review) || server_has_added(review->plan) ||
+        findings_blocker(&review->plan->findings))
+        error_set(&console->message, ERROR_USAGE, "", "the dry run shows more; read it first");
+    else
+        review->commit = commit_start(review->plan, false);
+    return 0;
+}
+
 static int refresh(struct console *console, struct panel *panel)
 {
     struct review *review = as_review(panel);
 
-    if (!review->plan)
-        return plan_when_loaded(console, review);
+    if (!review->plan && plan_when_loaded(console, review) > 0)
+        return IDLE_MS;
+    if (!review->plan || console->top != panel)
+        return 0;
+    if (!commit_has_ended(review->rehearsal))
+        return rehearse(console, review);
     if (review_is_committing(review))
         return drive_commit(console, review);
     return review->commit ? IDLE_MS : follow_cluster(console, review);
@@ -132,6 +165,7 @@ static bool may_commit(const struct console *console, struct review *review, str
     if (review->commit)
         return fail(err, ERROR_CONFLICT,
                     "this plan has failed; go back and review the change again");
+
     if (console->source->freshness == FRESHNESS_STALE)
         return fail(err, ERROR_CONNECTION,
                     "the cluster cannot be read now, so the impact may be out of date");
@@ -152,6 +186,9 @@ static void start_commit(struct console *console, struct panel *panel, int unuse
     (void)unused;
     if (!review->plan || review_is_committing(review) ||
         !may_commit(console, review, &console->message))
+        return;
+    review->commit_wanted = !commit_has_ended(review->rehearsal);
+    if (review->commit_wanted)
         return;
     review->commit = commit_start(review->plan, false);
     drive_commit(console, review);

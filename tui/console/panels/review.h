@@ -10,8 +10,10 @@ struct review {
     struct console *console;
     struct call call;
     struct plan *plan;        /* NULL until what it needs has been read */
+    struct commit *rehearsal; /* the dry run, which starts with the plan */
     struct commit *commit;    /* NULL until it is asked for; one that has failed stays */
     struct throttle throttle; /* of assessing the plan again */
+    bool commit_wanted;       /* as soon as the dry run has ended */
     bool has_new_errors;      /* that the cluster brought after the review opened */
     bool undrawn_errors;      /* no frame has shown them yet */
 
@@ -29,6 +31,11 @@ static inline struct review *as_review(struct panel *panel)
 static inline bool review_is_committing(const struct review *review)
 {
     return review->commit && !commit_has_ended(review->commit);
+}
+
+static inline bool review_is_refused(const struct review *review)
+{
+    return !review->commit && review->rehearsal->phase == COMMIT_FAILED;
 }
 
 bool review_asks_for_name(const struct review *review);

@@ -4,28 +4,11 @@
 #include "core/base/words.h"
 #include "tui/report/plan_page.h"
 
-/* Pasted into a shell, the line must reach this cluster and not the kubeconfig's current one. */
-static const char *invocation(struct arena *arena, const struct source_options *options)
-{
-    const char *const flags[][2] = { { "--kubeconfig", options->kubeconfig },
-                                     { "--context", options->context },
-                                     { "--as", options->impersonate } };
-    string_list words = strings_split(arena, options->demo ? "gpuadm --demo" : "gpuadm", ' ');
-
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        if (flags[i][1]) {
-            vec_push(arena, &words, flags[i][0]);
-            vec_push(arena, &words, flags[i][1]);
-        }
-    }
-    vec_push(arena, &words, "--batch");
-    return words_join(arena, &words);
-}
-
 static const char *batch_line(struct arena *arena, const struct plan *plan)
 {
     string_list flags = { 0 };
 
+    vec_push(arena, &flags, "--batch");
     vec_push(arena, &flags, plan->command);
     vec_each(step, &plan->steps)
         if (!plan->undoes && step_confirmation(arena, step))
@@ -36,8 +19,7 @@ static const char *batch_line(struct arena *arena, const struct plan *plan)
         if (finding->waived)
             strings_add_once(arena, &flags,
                              arena_printf(arena, "--allow %s", cause_name(finding->cause)));
-    return arena_printf(arena, "%s %s", invocation(arena, &plan->source->options),
-                        strings_join(arena, &flags, " "));
+    return invocation(arena, strings_join(arena, &flags, " "));
 }
 
 void review_describe(struct review *review)
@@ -45,6 +27,10 @@ void review_describe(struct review *review)
     pager_show(&review->pager, NULL);
     arena_release(&review->page_arena);
     review->page = (struct page){ &review->page_arena };
+    if (review_is_refused(review)) {
+        page_heading(&review->page, "Dry run");
+        page_text(&review->page, ROLE_ERROR, review->rehearsal->error.message);
+    }
     page_impact(&review->page, review->plan);
     page_steps(&review->page, &review->plan->steps);
     page_heading(&review->page, "In a script");
@@ -89,6 +75,10 @@ static void draw_verdict(const struct console *console, const struct review *rev
             arena_printf(scratch, "✗ %s by %zu error%s. Nothing has been written.",
                          review->has_new_errors ? "The cluster has changed: stopped" : "Stopped",
                          errors, plural(errors)));
+    else if (!commit_has_ended(review->rehearsal))
+        pen_write(&pen, ROLE_WARNING, progress_text(scratch, review->rehearsal));
+    else if (review_is_refused(review))
+        pen_write(&pen, ROLE_ERROR, "✗ The dry run failed. Nothing has been written.");
     else if (console->write_ban)
         pen_write(&pen, ROLE_WARNING,
                   arena_printf(scratch, "! Simulation only: nothing is committed under %s",
