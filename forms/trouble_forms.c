@@ -11,7 +11,7 @@ const struct field why_form[] = {
 
 const struct field trouble_form[] = {
     { "object", "Workload", "KIND/NAME", "A pod or a workload, such as raycluster/tuner",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_TYPED, .kinds = KINDS_WITH_PODS },
+      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_TYPED, .kinds = KINDS_WORKLOAD },
     { 0 },
 };
 

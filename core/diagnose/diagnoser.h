@@ -49,7 +49,7 @@ struct kueue *diagnoser_kueue(struct diagnoser *diagnoser);
 /* The events about the object, oldest first. */
 event_list diagnoser_events(struct diagnoser *diagnoser, const struct object *object);
 
-/* For an object of KINDS_WITH_PODS. Adds the root cause first, or nothing if it is well. */
+/* For an object of KINDS_WORKLOAD. Adds the root cause first, or nothing if it is well. */
 void diagnose_workload(struct diagnoser *diagnoser, const struct object *object,
                        struct findings *findings);
 /* What refuses new work in the project, and what is stuck in it. */

@@ -54,8 +54,6 @@ const struct event *unfinished_pull_of_job(struct diagnoser *diagnoser, const ch
 /* The pod, with the profile that it or its workload was made from. */
 struct pending_pod pending_pod_of(struct diagnosis *diagnosis, const struct pod *pod,
                                   struct target target, const char *subject);
-/* Whether it has run to its end, well or badly. */
-bool workload_has_ended(const json_t *doc);
 
 /* lsf_pending.c: a rule like those of pending.c. */
 bool rule_lsf_pod(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);

@@ -143,6 +143,16 @@ static int compare_names(const struct object *object, const char *namespace, con
     return order ? order : strcmp(object->id.name, name);
 }
 
+/* Only among KIND_OTHER can two objects of one name differ. */
+static int compare_targets(struct target a, struct target b)
+{
+    int order = strcmp(a.namespace, b.namespace);
+
+    order = order ? order : strcmp(a.name, b.name);
+    order = order ? order : strcmp(a.kind->name, b.kind->name);
+    return order ? order : strcmp(a.kind->group, b.kind->group);
+}
+
 struct arrival {
     struct object *object;
     size_t order;
@@ -151,7 +161,7 @@ struct arrival {
 static int compare_arrivals(const void *left, const void *right)
 {
     const struct arrival *a = left, *b = right;
-    int order = compare_names(a->object, b->object->id.namespace, b->object->id.name);
+    int order = compare_targets(a->object->id, b->object->id);
 
     return order ? order : compare_int64((int64_t)a->order, (int64_t)b->order);
 }
@@ -177,8 +187,7 @@ static void sort_and_drop_repeats(struct object_set *set)
 static bool is_strictly_sorted(const struct object_set *set)
 {
     for (size_t i = 1; i < set->count; i++)
-        if (compare_names(set->items[i - 1], set->items[i]->id.namespace, set->items[i]->id.name) >=
-            0)
+        if (compare_targets(set->items[i - 1]->id, set->items[i]->id) >= 0)
             return false;
     return true;
 }
@@ -230,11 +239,40 @@ const struct object *cluster_find(const struct cluster *cluster, enum kind_id id
                                                                                 : NULL;
 }
 
+struct object_span cluster_namesakes(const struct cluster *cluster, enum kind_id id,
+                                     const char *namespace, const char *name)
+{
+    size_t first = cluster_position(cluster, id, namespace, name), end = first;
+
+    while (end < cluster_count(cluster, id) &&
+           compare_names(cluster_items(cluster, id)[end], namespace, name) == 0)
+        end++;
+    return (struct object_span){ cluster_items(cluster, id) + first, end - first };
+}
+
+/* Where the object is, or would be. */
+static size_t target_position(const struct cluster *cluster, struct target target)
+{
+    enum kind_id id = kind_id_of(target.kind);
+    size_t at = cluster_position(cluster, id, target.namespace, target.name);
+
+    while (at < cluster_count(cluster, id) &&
+           compare_targets(cluster_items(cluster, id)[at]->id, target) < 0)
+        at++;
+    return at;
+}
+
 const struct object *cluster_get(const struct cluster *cluster, struct target target)
 {
-    return target.kind
-               ? cluster_find(cluster, kind_id_of(target.kind), target.namespace, target.name)
-               : NULL;
+    struct object_span namesakes = { 0 };
+
+    if (target.kind)
+        namesakes =
+            cluster_namesakes(cluster, kind_id_of(target.kind), target.namespace, target.name);
+    vec_each(object, &namesakes)
+        if (kind_equal((*object)->id.kind, target.kind))
+            return *object;
+    return NULL;
 }
 
 struct object_span cluster_within(const struct cluster *cluster, enum kind_id id,
@@ -279,7 +317,7 @@ void cluster_put(struct cluster *cluster, struct object *object)
 {
     enum kind_id id = kind_id_of(object->id.kind);
     struct object_set *set = own_objects(cluster, id);
-    size_t at = cluster_position(cluster, id, object->id.namespace, object->id.name);
+    size_t at = target_position(cluster, object->id);
 
     if (at < set->count && target_equal(set->items[at]->id, object->id)) {
         drop_object(cluster, set->items[at]);
@@ -294,7 +332,7 @@ void cluster_put(struct cluster *cluster, struct object *object)
 void cluster_remove(struct cluster *cluster, struct target target)
 {
     enum kind_id id = kind_id_of(target.kind);
-    size_t at = cluster_position(cluster, id, target.namespace, target.name);
+    size_t at = target_position(cluster, target);
     struct object_set *set;
 
     if (!cluster_get(cluster, target))

@@ -119,6 +119,9 @@ void cluster_remove(struct cluster *cluster, struct target target);
 const struct object *cluster_find(const struct cluster *cluster, enum kind_id id,
                                   const char *namespace, const char *name);
 const struct object *cluster_get(const struct cluster *cluster, struct target target);
+/* Those of one name. Only KIND_OTHER can have several. */
+struct object_span cluster_namesakes(const struct cluster *cluster, enum kind_id id,
+                                     const char *namespace, const char *name);
 /* The objects of a kind in one namespace, for vec_each. */
 struct object_span cluster_within(const struct cluster *cluster, enum kind_id id,
                                   const char *namespace);

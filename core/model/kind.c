@@ -11,10 +11,9 @@
 #include "core/model/kueue/queue.h"
 #include "core/model/kueue/workload.h"
 
-#include <ctype.h>
-
 #define ADMISSION "admissionregistration.k8s.io"
 #define RBAC "rbac.authorization.k8s.io"
+#define TRAINER "trainer.kubeflow.org"
 #define KUEUE "kueue.x-k8s.io"
 #define KUEUE_VERSIONS                                                                             \
     {                                                                                              \
@@ -34,12 +33,14 @@ static const struct kind kinds[KIND_COUNT] = {
                          "",
                          "namespaces",
                          { "v1" },
+                         "ns",
                          .cluster_wide = true,
                          .check = namespace_check },
     [KIND_NODE] = { "Node",
                     "",
                     "nodes",
                     { "v1" },
+                    "no",
                     .cluster_wide = true,
                     .mask = node_mask,
                     .size = sizeof(struct node),
@@ -48,6 +49,7 @@ static const struct kind kinds[KIND_COUNT] = {
                    "",
                    "pods",
                    { "v1" },
+                   "po",
                    .mask = pod_mask,
                    .size = sizeof(struct pod),
                    .decode = pod_decode },
@@ -92,10 +94,10 @@ static const struct kind kinds[KIND_COUNT] = {
                               .cluster_wide = true },
     [KIND_RESOURCE_CLAIM] = { "ResourceClaim", "resource.k8s.io", "resourceclaims", { "v1" } },
 
-    [KIND_DEPLOYMENT] = { "Deployment", "apps", "deployments", { "v1" } },
-    [KIND_REPLICA_SET] = { "ReplicaSet", "apps", "replicasets", { "v1" } },
-    [KIND_STATEFUL_SET] = { "StatefulSet", "apps", "statefulsets", { "v1" } },
-    [KIND_DAEMON_SET] = { "DaemonSet", "apps", "daemonsets", { "v1" } },
+    [KIND_DEPLOYMENT] = { "Deployment", "apps", "deployments", { "v1" }, "deploy" },
+    [KIND_REPLICA_SET] = { "ReplicaSet", "apps", "replicasets", { "v1" }, "rs" },
+    [KIND_STATEFUL_SET] = { "StatefulSet", "apps", "statefulsets", { "v1" }, "sts" },
+    [KIND_DAEMON_SET] = { "DaemonSet", "apps", "daemonsets", { "v1" }, "ds" },
     [KIND_JOB] = { "Job", "batch", "jobs", { "v1" } },
 
     [KIND_SERVICE] = { "Service", "", "services", { "v1" } },
@@ -191,12 +193,13 @@ static const struct kind kinds[KIND_COUNT] = {
     [KIND_INFERENCE_SERVICE] = { "InferenceService",
                                  "serving.kserve.io",
                                  "inferenceservices",
-                                 { "v1beta1" } },
+                                 { "v1beta1" },
+                                 "isvc" },
     [KIND_RAY_CLUSTER] = { "RayCluster", "ray.io", "rayclusters", { "v1" } },
     [KIND_RAY_JOB] = { "RayJob", "ray.io", "rayjobs", { "v1" } },
     [KIND_PYTORCH_JOB] = { "PyTorchJob", "kubeflow.org", "pytorchjobs", { "v1" } },
 
-    [KIND_WORKLOAD] = { "Workload", KUEUE, "workloads", KUEUE_VERSIONS,
+    [KIND_WORKLOAD] = { "Workload", KUEUE, "workloads", KUEUE_VERSIONS, "wl",
                         .size = sizeof(struct kueue_workload), .decode = kueue_workload_decode },
     [KIND_LOCAL_QUEUE] = { "LocalQueue", KUEUE, "localqueues", KUEUE_VERSIONS,
                            .check = local_queue_check },
@@ -224,7 +227,60 @@ static const struct kind kinds[KIND_COUNT] = {
                            "serving.kserve.io",
                            "llminferenceservices",
                            { "v1alpha2", "v1alpha1" },
+                           "llmisvc",
                            .extra_role = true },
+    [KIND_LLM_CONFIG] = { "LLMInferenceServiceConfig",
+                          "serving.kserve.io",
+                          "llminferenceserviceconfigs",
+                          { "v1alpha2", "v1alpha1" },
+                          .extra_role = true },
+    [KIND_CRON_JOB] = { "CronJob", "batch", "cronjobs", { "v1" }, "cj", .extra_role = true },
+    [KIND_JOB_SET] = { "JobSet", "jobset.x-k8s.io", "jobsets", { "v1alpha2" }, .extra_role = true },
+    [KIND_LEADER_WORKER_SET] = { "LeaderWorkerSet",
+                                 "leaderworkerset.x-k8s.io",
+                                 "leaderworkersets",
+                                 { "v1" },
+                                 "lws",
+                                 .extra_role = true },
+    [KIND_TRAIN_JOB] = { "TrainJob", TRAINER, "trainjobs", { "v1alpha1" }, .extra_role = true },
+    [KIND_TRAINING_RUNTIME] = { "TrainingRuntime",
+                                TRAINER,
+                                "trainingruntimes",
+                                { "v1alpha1" },
+                                .extra_role = true },
+    [KIND_CLUSTER_TRAINING_RUNTIME] = { "ClusterTrainingRuntime",
+                                        TRAINER,
+                                        "clustertrainingruntimes",
+                                        { "v1alpha1" },
+                                        .cluster_wide = true,
+                                        .extra_role = true },
+    [KIND_APP_WRAPPER] = { "AppWrapper",
+                           "workload.codeflare.dev",
+                           "appwrappers",
+                           { "v1beta2" },
+                           "aw",
+                           .extra_role = true },
+    [KIND_RAY_SERVICE] = { "RayService", "ray.io", "rayservices", { "v1" }, .extra_role = true },
+    [KIND_TF_JOB] = { "TFJob", "kubeflow.org", "tfjobs", { "v1" }, .extra_role = true },
+    [KIND_XGBOOST_JOB] = { "XGBoostJob",
+                           "kubeflow.org",
+                           "xgboostjobs",
+                           { "v1" },
+                           .extra_role = true },
+    [KIND_PADDLE_JOB] = { "PaddleJob", "kubeflow.org", "paddlejobs", { "v1" }, .extra_role = true },
+    [KIND_JAX_JOB] = { "JAXJob", "kubeflow.org", "jaxjobs", { "v1" }, .extra_role = true },
+    [KIND_MPI_JOB] = { "MPIJob",
+                       "kubeflow.org",
+                       "mpijobs",
+                       { "v2beta1", "v1" },
+                       .extra_role = true },
+    [KIND_KUEUE_OPERATOR] = { "Kueue",
+                              "kueue.openshift.io",
+                              "kueues",
+                              { "v1" },
+                              .cluster_wide = true,
+                              .extra_role = true },
+    [KIND_OTHER] = { "Owner", "", "owners of other kinds", { "v1" }, .extra_role = true },
     [KIND_MACHINE] = { "Machine",
                        "machine.openshift.io",
                        "machines",
@@ -244,7 +300,74 @@ const struct kind *kind_get(enum kind_id id)
 
 enum kind_id kind_id_of(const struct kind *kind)
 {
-    return (enum kind_id)(kind - kinds);
+    return kind->other ? KIND_OTHER : (enum kind_id)(kind - kinds);
+}
+
+static const char *guess_plural(struct arena *arena, const char *name)
+{
+    const char *word = lowered(arena, name);
+    int length = (int)strlen(word);
+
+    if (length > 1 && word[length - 1] == 'y' && !strchr("aeiou", word[length - 2]))
+        return arena_printf(arena, "%.*sies", length - 1, word);
+    return arena_printf(arena, "%s%s", word,
+                        ends_with(word, "s") || ends_with(word, "x") ? "es" : "s");
+}
+
+static size_t group_length(const char *api_version)
+{
+    const char *slash = strchr(api_version, '/');
+
+    return slash ? (size_t)(slash - api_version) : 0;
+}
+
+struct kind *kind_new_other(struct arena *arena, const char *api_version, const char *name)
+{
+    struct kind *kind = arena_new(arena, struct kind);
+    size_t length = group_length(api_version);
+
+    *kind = (struct kind){ arena_strdup(arena, name),
+                           arena_strndup(arena, api_version, length),
+                           guess_plural(arena, name),
+                           { arena_strdup(arena, api_version + (length ? length + 1 : 0)) },
+                           .other = true };
+    return kind;
+}
+
+bool kind_may_own_pods(const char *api_version, const char *name)
+{
+    return group_length(api_version) > 0 || streq(name, "ReplicationController");
+}
+
+const struct kind *kind_copy(struct arena *arena, const struct kind *kind)
+{
+    struct kind *copy;
+
+    if (!kind || !kind->other)
+        return kind;
+    copy = kind_new_other(arena, kind_api_version(arena, kind, kind->versions[0]), kind->name);
+    copy->plural = arena_strdup(arena, kind->plural);
+    copy->short_name = kind->short_name ? arena_strdup(arena, kind->short_name) : NULL;
+    return copy;
+}
+
+bool kind_equal(const struct kind *a, const struct kind *b)
+{
+    if (a && b && a->other && b->other)
+        return streq(a->name, b->name) && streq(a->group, b->group);
+    return a == b;
+}
+
+bool kind_is(const struct kind *kind, const char *api_version, const char *name)
+{
+    size_t length;
+
+    /* Every owner reference is looked up, and the first letter settles most. */
+    if (*kind->name != *name || !streq(kind->name, name))
+        return false;
+    length = group_length(api_version);
+    return !*api_version ||
+           (strlen(kind->group) == length && strncmp(kind->group, api_version, length) == 0);
 }
 
 bool kind_is_bulky(const struct kind *kind)
@@ -266,33 +389,38 @@ bool kind_among(const struct kind *kind, kind_set set)
     return kind && (set & KIND_BIT(kind_id_of(kind)));
 }
 
-const struct kind *kind_of_doc(const json_t *doc)
+const struct kind *kind_named(const char *api_version, const char *name)
 {
-    const char *api_version = doc_text(doc, "apiVersion"), *name = doc_text(doc, "kind");
-    const char *slash = strchr(api_version, '/');
-    size_t length = slash ? (size_t)(slash - api_version) : 0;
-
     for (const struct kind *kind = kinds; kind < kinds + KIND_COUNT; kind++)
-        if (streq(kind->name, name) && strlen(kind->group) == length &&
-            strncmp(kind->group, api_version, length) == 0)
+        if (kind_is(kind, api_version, name) && kind != &kinds[KIND_OTHER])
             return kind;
     return NULL;
 }
 
+const struct kind *kind_of_doc(const json_t *doc)
+{
+    return kind_named(text_or(doc_text(doc, "apiVersion"), "v1"), doc_text(doc, "kind"));
+}
+
 static bool is_word(const char *word, size_t length, const char *name)
 {
-    /* Every owner reference is looked up, and the first letter settles most. */
-    return tolower((unsigned char)*word) == tolower((unsigned char)*name) &&
-           strncasecmp(word, name, length) == 0 && !name[length];
+    return name && strncasecmp(word, name, length) == 0 && !name[length];
+}
+
+bool kind_is_called(const struct kind *kind, const char *word)
+{
+    size_t length = strcspn(word, ".");
+
+    if (word[length] && !streq(word + length + 1, kind->group))
+        return false;
+    return is_word(word, length, kind->name) || is_word(word, length, kind->plural) ||
+           is_word(word, length, kind->short_name);
 }
 
 const struct kind *kind_by_word(const char *word)
 {
-    size_t length = strcspn(word, ".");
-
     for (const struct kind *kind = kinds; kind < kinds + KIND_COUNT; kind++)
-        if ((is_word(word, length, kind->name) || is_word(word, length, kind->plural)) &&
-            (!word[length] || streq(word + length + 1, kind->group)))
+        if (kind_is_called(kind, word) && kind != &kinds[KIND_OTHER])
             return kind;
     return NULL;
 }

@@ -56,6 +56,23 @@ enum kind_id {
     KIND_WORKLOAD_PRIORITY,
     KIND_CRD,
     KIND_LLM_SERVICE,
+    KIND_LLM_CONFIG,
+    KIND_CRON_JOB,
+    KIND_JOB_SET,
+    KIND_LEADER_WORKER_SET,
+    KIND_TRAIN_JOB,
+    KIND_TRAINING_RUNTIME,
+    KIND_CLUSTER_TRAINING_RUNTIME,
+    KIND_APP_WRAPPER,
+    KIND_RAY_SERVICE,
+    KIND_TF_JOB,
+    KIND_XGBOOST_JOB,
+    KIND_PADDLE_JOB,
+    KIND_JAX_JOB,
+    KIND_MPI_JOB,
+    KIND_KUEUE_OPERATOR,
+    KIND_OTHER, /* every kind without an entry here: each such object has a struct kind of its own
+                 */
     KIND_MACHINE,
     KIND_MACHINE_SET,
     KIND_COUNT,
@@ -73,7 +90,9 @@ struct problems;
 struct kind {
     const char *name, *group, *plural;
     const char *versions[3]; /* that we can read, the preferred one first */
+    const char *short_name;  /* kubectl's, or NULL */
     bool cluster_wide;
+    bool other;      /* one of the many that KIND_OTHER stands for */
     bool extra_role; /* gpuadm-reader does not cover it, so being refused is no fault */
     bool setting;    /* of the dashboard, so one without a namespace is not put in "default" */
 
@@ -95,6 +114,20 @@ struct kind {
 
 const struct kind *kind_get(enum kind_id id) __attribute__((returns_nonnull));
 enum kind_id kind_id_of(const struct kind *kind);
+/* Describes a kind of KIND_OTHER, in `arena`. Its plural is a guess. */
+struct kind *kind_new_other(struct arena *arena, const char *api_version, const char *name)
+    __attribute__((returns_nonnull));
+/* Whether a kind that gpuadm does not know is worth reading. A Secret never is. */
+bool kind_may_own_pods(const char *api_version, const char *name);
+/* A kind that lasts as long as `arena`. NULL stays NULL. */
+const struct kind *kind_copy(struct arena *arena, const struct kind *kind);
+/* Either may be NULL. */
+bool kind_equal(const struct kind *a, const struct kind *b);
+/* Whether it has this name, in the group of `api_version` unless that is "". */
+bool kind_is(const struct kind *kind, const char *api_version, const char *name);
+/* Whether people call it so: in any case, singular, plural or short, with or without ".group". */
+bool kind_is_called(const struct kind *kind, const char *word);
+
 /* Whether it is masked and decoded, so that its objects keep no document. */
 bool kind_is_bulky(const struct kind *kind);
 /* The set must not be empty. */
@@ -103,7 +136,9 @@ enum kind_id kind_first(kind_set set);
 bool kind_among(const struct kind *kind, kind_set set);
 /* The lookups return NULL for a kind that gpuadm does not know. Any version is accepted. */
 const struct kind *kind_of_doc(const json_t *doc);
-/* As people type it: in any case, singular or plural, with or without ".group". */
+/* In any group, if `api_version` is "". */
+const struct kind *kind_named(const char *api_version, const char *name);
+/* The first for which kind_is_called holds. */
 const struct kind *kind_by_word(const char *word);
 
 /* "group/version", or just "version" in the core group. */

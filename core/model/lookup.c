@@ -31,7 +31,8 @@ static void consider_all(struct name_search *search, const struct lookup *lookup
     vec_each(object, &objects) {
         const char *name = lookup->name_of ? lookup->name_of(*object) : (*object)->id.name;
 
-        if (name)
+        if (name && (!(*object)->id.kind->other ||
+                     kind_is_called((*object)->id.kind, text_or(lookup->kind_word, ""))))
             consider(search, *object, name);
     }
 }

@@ -9,6 +9,7 @@ struct lookup {
     const char *namespace; /* from -n; NULL or "" searches all */
     /* The name that users know an object by, or NULL to pass it over. If unset, its own name. */
     const char *(*name_of)(const struct object *object);
+    const char *kind_word; /* which of KIND_OTHER is meant */
 };
 
 /*

@@ -28,7 +28,7 @@ static struct owner decode_owner(struct arena *arena, const json_t *metadata)
         if (!chosen || doc_flag(reference, "controller", false))
             chosen = reference;
     return (struct owner){ doc_keep(arena, chosen, "kind"), doc_keep(arena, chosen, "name"),
-                           doc_keep(arena, chosen, "uid") };
+                           doc_keep(arena, chosen, "uid"), doc_keep(arena, chosen, "apiVersion") };
 }
 
 struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
@@ -40,6 +40,10 @@ struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
 
     *arena = first;
     object->references = 1;
+    if (kind == kind_get(KIND_OTHER))
+        kind = kind_new_other(arena, doc_text(doc, "apiVersion"), doc_text(doc, "kind"));
+    else
+        kind = kind_copy(arena, kind);
     object->id =
         (struct target){ kind, kind->cluster_wide ? "" : doc_keep(arena, metadata, "namespace"),
                          doc_keep(arena, metadata, "name") };
@@ -56,6 +60,20 @@ struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
     }
     if (kind->decode)
         kind->decode(object, doc);
+    return object;
+}
+
+struct object *object_new_unread(const char *namespace, const struct owner *reference,
+                                 const char *why)
+{
+    json_t *doc =
+        json_pack("{so so s{so so so}}", "apiVersion", doc_string(reference->api_version), "kind",
+                  doc_string(reference->kind), "metadata", "namespace", doc_string(namespace),
+                  "name", doc_string(reference->name), "uid", doc_string(reference->uid));
+    struct object *object = object_new(kind_get(KIND_OTHER), doc, true);
+
+    json_decref(doc);
+    object->unread = arena_strdup(&object->arena, why);
     return object;
 }
 
@@ -94,13 +112,13 @@ struct target target_of_doc(const json_t *doc)
 
 struct target target_copy(struct arena *arena, struct target target)
 {
-    return (struct target){ target.kind, arena_strdup(arena, target.namespace),
+    return (struct target){ kind_copy(arena, target.kind), arena_strdup(arena, target.namespace),
                             arena_strdup(arena, target.name) };
 }
 
 bool target_equal(struct target a, struct target b)
 {
-    return a.kind == b.kind && streq(a.name, b.name) && streq(a.namespace, b.namespace);
+    return kind_equal(a.kind, b.kind) && streq(a.name, b.name) && streq(a.namespace, b.namespace);
 }
 
 const char *target_path(struct arena *arena, struct target target)

@@ -20,6 +20,7 @@ struct target {
 /* The controller among an object's owners, else the first; all "" if it has none. */
 struct owner {
     const char *kind, *name, *uid;
+    const char *api_version; /* "" if it is not known */
 };
 
 struct object {
@@ -30,7 +31,8 @@ struct object {
     timestamp_ms created;
     timestamp_ms overdue; /* when it should have gone, if it is terminating */
     bool terminating;
-    json_t *doc; /* not to be changed; NULL for a bulky kind, unless it was fetched whole */
+    const char *unread; /* why only its name is known, from references to it; else NULL */
+    json_t *doc;        /* not to be changed; NULL for a bulky kind, unless it was fetched whole */
     struct arena arena;
     size_t references;
 };
@@ -43,12 +45,15 @@ extern const struct field_mask object_metadata_mask[];
 /* Takes a reference to `doc`, unless the kind is bulky and `whole` is false. Never fails. */
 struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
     __attribute__((returns_nonnull));
+/* Stands for an owner that could not be read, among KIND_OTHER. The caller owns the reference. */
+struct object *object_new_unread(const char *namespace, const struct owner *reference,
+                                 const char *why) __attribute__((returns_nonnull));
 struct object *object_retain(struct object *object);
 void object_release(struct object *object);
 
 static inline bool object_is(const struct object *object, enum kind_id id)
 {
-    return object->id.kind == kind_get(id);
+    return kind_id_of(object->id.kind) == id;
 }
 
 /* The entry of status.conditions with this type, or NULL; and the same only if it is True. */

@@ -28,22 +28,35 @@ struct owner_index {
     MAP(struct namespace_owners *) namespaces;
 };
 
+static const struct object *unless_replaced(const struct object *found,
+                                            const struct owner *reference)
+{
+    return *found->uid && *reference->uid && !streq(found->uid, reference->uid) ? NULL : found;
+}
+
 const struct object *owner_resolve(const struct cluster *cluster, const char *namespace,
                                    const struct owner *reference)
 {
-    const struct kind *kind = *reference->kind ? kind_by_word(reference->kind) : NULL;
     const char *dash = strrchr(reference->name, '-');
     const struct object *found;
+    struct object_span others;
     char deployment[LONGEST_NAME];
+    const struct kind *kind;
 
-    if (!kind || kind->cluster_wide)
+    if (!*reference->kind)
         return NULL;
-    found = cluster_find(cluster, kind_id_of(kind), namespace, reference->name);
-    if (found)
-        return *found->uid && *reference->uid && !streq(found->uid, reference->uid) ? NULL : found;
-    if (kind_id_of(kind) == KIND_STATEFUL_SET)
+    kind = kind_named(reference->api_version, reference->kind);
+    if (kind && kind->cluster_wide)
+        return NULL;
+    if (kind && (found = cluster_find(cluster, kind_id_of(kind), namespace, reference->name)))
+        return unless_replaced(found, reference);
+    others = cluster_namesakes(cluster, KIND_OTHER, namespace, reference->name);
+    vec_each(other, &others)
+        if (kind_is((*other)->id.kind, reference->api_version, reference->kind))
+            return unless_replaced(*other, reference);
+    if (kind == kind_get(KIND_STATEFUL_SET))
         return cluster_find(cluster, KIND_NOTEBOOK, namespace, reference->name);
-    if (kind_id_of(kind) != KIND_REPLICA_SET || !dash)
+    if (kind != kind_get(KIND_REPLICA_SET) || !dash)
         return NULL;
     snprintf(deployment, sizeof(deployment), "%.*s", (int)(dash - reference->name),
              reference->name);
@@ -76,8 +89,9 @@ static const struct object *by_label(const struct cluster *cluster, const struct
 const struct object *owner_of(const struct cluster *cluster, const struct object *object)
 {
     const struct object *parent = owner_resolve(cluster, object->id.namespace, &object->owner);
+    const struct object *labelled = parent && !parent->unread ? NULL : by_label(cluster, object);
 
-    return parent ? parent : by_label(cluster, object);
+    return labelled ? labelled : parent;
 }
 
 const struct object *top_owner(const struct cluster *cluster, const struct object *object)
@@ -195,7 +209,7 @@ static void add_subtree(struct arena *arena, struct owner_index *index, struct t
 
     vec_push(arena, tree, top);
     vec_each(child, &children)
-        if (child->owner && child->owner->id.kind == id.kind && top.depth < MOST_DEPTH &&
+        if (child->owner && kind_equal(child->owner->id.kind, id.kind) && top.depth < MOST_DEPTH &&
             !target_equal(child->object->id, tree->items->object->id))
             add_subtree(arena, index, (struct tree_entry){ child->object, top.depth + 1 }, tree);
 }
@@ -208,13 +222,20 @@ static int by_kind_and_name(const void *left, const void *right)
     return order ? order : strcmp((*a)->id.name, (*b)->id.name);
 }
 
-object_list owned_objects(struct arena *arena, struct owner_index *index,
-                          const struct object *owner, kind_set kinds)
+owner_tree owned_tree(struct arena *arena, struct owner_index *index, const struct object *owner)
 {
-    object_list objects = { 0 };
     owner_tree tree = { 0 };
 
     add_subtree(arena, index, (struct tree_entry){ owner }, &tree);
+    return tree;
+}
+
+object_list owned_objects(struct arena *arena, struct owner_index *index,
+                          const struct object *owner, kind_set kinds)
+{
+    owner_tree tree = owned_tree(arena, index, owner);
+    object_list objects = { 0 };
+
     vec_each(entry, &tree)
         if (kind_among(entry->object->id.kind, kinds))
             vec_push(arena, &objects, entry->object);
@@ -288,6 +309,15 @@ const struct object *workload_below(struct owner_index *index, const struct obje
     vec_each(workload, &labelled)
         if (streq(job->uid, labels_value(&(*workload)->labels, LABEL_JOB_UID)))
             vec_push(&scratch, &workloads, *workload);
+    /* Its owner is not known, and may be what Kueue admits. */
+    if (*job->owner.kind && !owner_of(index->cluster, job)) {
+        object_list beside = workloads_for(index, job->id.namespace, job->owner.name);
+
+        vec_each(workload, &beside)
+            if (streq((*workload)->owner.kind, job->owner.kind) &&
+                streq((*workload)->owner.uid, job->owner.uid))
+                vec_push(&scratch, &workloads, *workload);
+    }
     vec_each(workload, &workloads)
         if (!found || as_workload(*workload)->state < as_workload(found)->state)
             found = *workload;
@@ -314,11 +344,10 @@ static void add_queues(struct arena *arena, const struct cluster *cluster,
 owner_tree owner_tree_of(struct arena *arena, struct owner_index *index,
                          const struct object *object)
 {
-    owner_tree owned = { 0 }, tree = { 0 };
+    owner_tree owned = owned_tree(arena, index, top_owner(index->cluster, object)), tree = { 0 };
 
-    add_subtree(arena, index, (struct tree_entry){ top_owner(index->cluster, object) }, &owned);
     vec_each(entry, &owned) {
-        if (entry->depth > 0 && !kind_among(entry->object->id.kind, KINDS_WITH_PODS))
+        if (entry->depth > 0 && !kind_among(entry->object->id.kind, KINDS_WORKLOAD))
             continue;
         vec_push(arena, &tree, *entry);
         if (object_is(entry->object, KIND_WORKLOAD))

@@ -45,6 +45,8 @@ struct tree_entry {
 
 typedef VEC(struct tree_entry) owner_tree;
 
+/* The object and all below it, each after its owner. */
+owner_tree owned_tree(struct arena *arena, struct owner_index *index, const struct object *owner);
 /* The object's top owner and all below it, each after its owner; a Workload's queues after it. */
 owner_tree owner_tree_of(struct arena *arena, struct owner_index *index,
                          const struct object *object);

@@ -98,6 +98,13 @@ bool source_load(struct source *source, kind_set kinds, struct error *err)
     return load(source, kinds, err);
 }
 
+bool source_load_owners(struct source *source, struct owner_scope *scope, struct error *err)
+{
+    if (source->ops->load_owners)
+        return source->ops->load_owners(source, scope, err);
+    return source_load(source, KIND_BIT(KIND_OTHER), err);
+}
+
 bool source_reload(struct source *source, struct error *err)
 {
     kind_set kinds = 0;
@@ -141,10 +148,27 @@ bool source_visit(struct source *source, const struct manifest_reader *reader, s
     return source_load(source, reader->kinds, err) && source_visit_counting(source, reader, err);
 }
 
+/* An object of a kind that gpuadm does not know is read only by source_load_owners. */
+static json_t *copy_of_other(const struct source *source, struct arena *arena, struct target target,
+                             struct error *err)
+{
+    const struct object *object = cluster_get(&source->cluster, target);
+
+    if (object && !object->unread)
+        return doc_copy(arena, object->doc);
+    error_set(err, object ? ERROR_FORBIDDEN : ERROR_NOT_FOUND, "", "%s could not be read: %s",
+              target_text(arena, target), object ? object->unread : "it is gone");
+    return NULL;
+}
+
 json_t *source_fetch(struct source *source, struct arena *arena, struct target target,
                      struct error *err)
 {
-    json_t *doc = source->ops->fetch(source, arena, target, err);
+    json_t *doc;
+
+    if (kind_id_of(target.kind) == KIND_OTHER)
+        return copy_of_other(source, arena, target, err);
+    doc = source->ops->fetch(source, arena, target, err);
 
     doc_set(doc, "metadata.managedFields", NULL);
     return doc;

@@ -54,6 +54,14 @@ struct source {
     struct error trouble; /* why it is stale */
 };
 
+/* Which objects of KIND_OTHER to read from a server. */
+struct owner_scope {
+    const char *namespace; /* NULL for all */
+    const char *kind_word; /* a kind as the user typed it, to read whether or not it owns anything;
+                              or NULL */
+    bool kind_is_served;   /* the answer: the server has a kind of that name */
+};
+
 /* What each source implements; the source_ functions below state the contracts. */
 struct source_ops {
     bool (*load)(struct source *source, kind_set kinds, struct error *err);
@@ -63,6 +71,8 @@ struct source_ops {
     json_t *(*write)(struct source *source, struct arena *arena, const struct write *write,
                      struct error *err);
     bool (*visit)(struct source *source, const struct manifest_reader *reader, struct error *err);
+    bool (*load_owners)(struct source *source, struct owner_scope *scope,
+                        struct error *err);                /* optional */
     void (*follow)(struct source *source, kind_set kinds); /* optional */
     bool (*advance)(struct source *source, int *wait_ms);  /* optional */
     void (*close)(struct source *source);                  /* optional */
@@ -93,6 +103,11 @@ void source_close(struct source *source);
  * forbidden or not installed is no failure: its store says so.
  */
 bool source_load(struct source *source, kind_set kinds, struct error *err);
+/*
+ * Reads KIND_OTHER, which source_load leaves out on a server: the owners of the workloads that are
+ * loaded, and theirs. One that may not be read is no failure, and is there as `unread`.
+ */
+bool source_load_owners(struct source *source, struct owner_scope *scope, struct error *err);
 /* Reads again all the kinds that were read, unless watches keep them up to date. */
 bool source_reload(struct source *source, struct error *err);
 /* Loads the reader's kinds, and hands it each of their objects whole.  */

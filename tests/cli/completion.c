@@ -62,7 +62,7 @@ static void names_come_from_the_demo_which_is_not_copied_for_it(void **state)
     assert_offers("--demo node untaint gaudi-1 ''", "habana.ai/gaudi :4");
     assert_offers("--demo node cordon a100-1 a100-", "a100-2 a100-3 :4");
     assert_offers("--demo -n vi", "vision :4");
-    assert_offers("--demo why ray", "raycluster/ rayjob/ :6");
+    assert_offers("--demo why ray", "raycluster/ rayjob/ rayservice/ :6");
     assert_offers("--demo why pod/sp", "pod/speech-lab-0 :4");
     assert_offers("--demo why pod/vision/s", "pod/vision/segmenter-0 :4");
     assert_offers("--demo -n vision why pod/s", "pod/segmenter-0 :4");

@@ -319,7 +319,7 @@ static void add_what_the_console_needs(string_list *rights)
         const struct kind *kind = kind_get(id);
 
         for (size_t i = 0; (command = command_at(i)); i++)
-            if (command->needs & KIND_BIT(id))
+            if (id != KIND_OTHER && (command->needs & KIND_BIT(id)))
                 add_right(rights, "watch", kind->plural, kind->group);
         if (kind_is_bulky(kind))
             add_right(rights, "get", kind->plural, kind->group);

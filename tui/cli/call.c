@@ -49,6 +49,19 @@ bool call_load(const struct call *call, kind_set kinds, struct error *err)
     return ok;
 }
 
+bool call_load_owners(const struct call *call, struct owner_scope *scope, struct error *err)
+{
+    if (call->interactive)
+        return call_load(call, KIND_BIT(KIND_OTHER), err);
+    if (!source_load_owners(call->source, scope, err))
+        return false;
+    /* An earlier line of a script may have read those of another namespace. */
+    if (call->snapshot)
+        cluster_cover(call->snapshot, KIND_OTHER, COVERAGE_UNLOADED, NULL);
+    update_snapshot(call);
+    return true;
+}
+
 timestamp_ms call_now(const struct call *call)
 {
     struct error ignored; /* a fault in what the command does not need should not stop it */

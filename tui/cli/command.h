@@ -124,6 +124,8 @@ void call_explain(const struct call *call, struct error *err);
 /* Loads more than the command `needs`. The console follows those kinds from then on, and makes do
  * with them when stale. */
 bool call_load(const struct call *call, kind_set kinds, struct error *err);
+/* The same for KIND_OTHER: see source_load_owners. */
+bool call_load_owners(const struct call *call, struct owner_scope *scope, struct error *err);
 /* Learns whether admission adds tolerations for devices, if a profile depends on that. */
 void call_probe_admission(const struct call *call);
 /* cluster_now, after loading what that reads of a dump. */

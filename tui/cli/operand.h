@@ -6,6 +6,9 @@
 /* Resolves KIND/[NAMESPACE/]NAME among `kinds`, loading that kind if need be. NULL on failure. */
 const struct object *find_typed(const struct call *call, const char *operand, kind_set kinds,
                                 struct error *err);
+/* The same, and loads the owners of unknown kinds in its project. */
+const struct object *find_workload(const struct call *call, const char *operand, kind_set kinds,
+                                   struct error *err);
 /* The kinds that an operand of that form starts with; 0 if it is of another form. */
 kind_set typed_kinds(struct arena *arena, const char *operand);
 /* How such operands start, without the slash. */

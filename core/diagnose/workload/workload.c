@@ -16,19 +16,6 @@ struct pending_pod pending_pod_of(struct diagnosis *diagnosis, const struct pod 
     };
 }
 
-static bool has_failed(const json_t *doc)
-{
-    return condition_holding(doc, "Failed") ||
-           ends_with(doc_text(doc, "status.jobDeploymentStatus"), "Failed");
-}
-
-bool workload_has_ended(const json_t *doc)
-{
-    return has_failed(doc) || condition_holding(doc, "Complete") ||
-           condition_holding(doc, "Succeeded") || condition_holding(doc, "Finished") ||
-           streq(doc_text(doc, "status.jobDeploymentStatus"), "Complete");
-}
-
 static void examine_admission(struct diagnosis *diagnosis)
 {
     examine_queueing(diagnosis->diagnoser, diagnosis->root, diagnosis->findings);
@@ -50,7 +37,8 @@ static void examine_failure(struct diagnosis *diagnosis)
         condition ? doc_text(condition, "message") : doc_text(doc, "status.message");
 
     if (!object_is(diagnosis->object, KIND_POD) &&
-        (has_failed(doc) || streq(doc_text(doc, "status.state"), "failed"))) {
+        (workload_outcome(doc) == OUTCOME_FAILED ||
+         streq(doc_text(doc, "status.state"), "failed"))) {
         finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_WORKLOAD_FAILED, diagnosis->root->id,
                     "%s has failed: %s", target_text(diagnosis->arena, diagnosis->root->id),
                     text_or(message, text_or(doc_text(doc, "status.reason"),
@@ -150,7 +138,7 @@ bool stuck_search_next(struct stuck_search *search)
                                          ? cluster_within(cluster, search->kind, search->namespace)
                                          : cluster_span(cluster, search->kind);
 
-        if ((KINDS_WITH_PODS & KIND_BIT(search->kind)) && search->position < objects.count) {
+        if ((KINDS_WORKLOAD & KIND_BIT(search->kind)) && search->position < objects.count) {
             add_if_stuck(search, objects.items[search->position++]);
             return true;
         }

@@ -2,24 +2,14 @@
 
 #include "core/model/dashboard/profile_user.h"
 #include "core/model/kueue/queue.h"
+#include "core/model/workloads/workload_kind.h"
 
-static const struct served_kind {
-    enum kind_id kind;
-    const char *spec; /* of its pods */
-    const char *main; /* what holds `resources`, within that */
-} served_kinds[] = {
-    { KIND_NOTEBOOK, "spec.template.spec", "containers[0]" },
-    { KIND_INFERENCE_SERVICE, "spec.predictor", "model" },
-    { KIND_LLM_SERVICE, "spec.template", "containers[0]" },
-};
-
-/* NULL unless it is of one of these kinds and names a hardware profile. */
-static const struct served_kind *served_kind_of(const json_t *workload)
+/* NULL unless the webhook serves its kind, and it names a hardware profile. */
+static const struct workload_kind *served_kind_of(const json_t *workload)
 {
-    for (size_t i = 0; *doc_text(workload, HARDWARE_LINK) && i < COUNT_OF(served_kinds); i++)
-        if (kind_of_doc(workload) == kind_get(served_kinds[i].kind))
-            return &served_kinds[i];
-    return NULL;
+    const struct workload_kind *kind = workload_kind_of(workload);
+
+    return kind->profile_spec && *doc_text(workload, HARDWARE_LINK) ? kind : NULL;
 }
 
 static const struct object *linked(const struct cluster *cluster, enum kind_id id,
@@ -81,7 +71,7 @@ static void merge_scheduling(struct arena *arena, json_t *spec, const struct pro
 void profile_webhook_apply(struct arena *arena, const struct cluster *cluster, json_t *workload)
 {
     const struct object *object = webhook_profile(cluster, workload);
-    const struct served_kind *kind = served_kind_of(workload);
+    const struct workload_kind *kind = served_kind_of(workload);
     int release = dashboard_release(cluster);
     bool merges = release >= RELEASE(3, 4), clears = !merges && release >= RELEASE(3, 2);
     struct profile profile;
@@ -90,13 +80,14 @@ void profile_webhook_apply(struct arena *arena, const struct cluster *cluster, j
     if (!object)
         return;
     profile = profile_decode(arena, object);
-    if (!json_is_object(doc_at(workload, kind->spec)))
-        doc_set(workload, kind->spec, json_object());
-    spec = doc_at(workload, kind->spec);
-    if (kind->kind == KIND_LLM_SERVICE && !doc_at(spec, kind->main))
+    if (!json_is_object(doc_at(workload, kind->profile_spec)))
+        doc_set(workload, kind->profile_spec, json_object());
+    spec = doc_at(workload, kind->profile_spec);
+    if (kind_of_doc(workload) == kind_get(KIND_LLM_SERVICE) &&
+        !doc_at(spec, kind->profile_container))
         doc_set(spec, "containers", json_pack("[{ss}]", "name", "main"));
-    if (json_is_object(doc_at(spec, kind->main)))
-        add_resources(arena, spec, kind->main, &profile);
+    if (json_is_object(doc_at(spec, kind->profile_container)))
+        add_resources(arena, spec, kind->profile_container, &profile);
     if (clears || (!merges && profile.tolerations.count > 0))
         doc_set(spec, "tolerations", NULL);
     if (clears || (!merges && profile.node_selector.count > 0))

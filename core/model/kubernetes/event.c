@@ -57,7 +57,7 @@ void event_decode(struct object *object, const json_t *doc)
 
     event->about = (struct owner){ doc_keep(arena, doc, "involvedObject.kind"),
                                    doc_keep(arena, doc, "involvedObject.name"),
-                                   doc_keep(arena, doc, "involvedObject.uid") };
+                                   doc_keep(arena, doc, "involvedObject.uid"), "" };
     event->reason = doc_keep(arena, doc, "reason");
     event->message = doc_keep(arena, doc, "message");
     event->last = *text_or(last, first) ? timestamp_parse(text_or(last, first)) : object->created;

@@ -9,7 +9,8 @@
 /* All that Kueue's simulation reads. */
 #define KINDS_KUEUE                                                                                \
     (KINDS_QUOTA | KINDS_POD_SET | KIND_BIT(KIND_ADMISSION_CHECK) |                                \
-     KIND_BIT(KIND_WORKLOAD_PRIORITY) | (KINDS_ADMISSION & ~KIND_BIT(KIND_RESOURCE_QUOTA)))
+     KIND_BIT(KIND_KUEUE_OPERATOR) | KIND_BIT(KIND_WORKLOAD_PRIORITY) |                            \
+     (KINDS_ADMISSION & ~KIND_BIT(KIND_RESOURCE_QUOTA)))
 
 struct pod_set_request {
     struct pod_set set;

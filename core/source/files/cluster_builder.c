@@ -17,7 +17,9 @@ bool cluster_builder_take(void *context, const struct kind *kind, json_t *doc, s
     if (!*doc_text(doc, "metadata.name"))
         return fail_field(err, "metadata.name", "this %s has %s as its metadata.name", kind->name,
                           doc_is_empty(name) ? "nothing" : doc_type_name(name));
-    if (*implied_namespace(kind) && !*doc_text(doc, "metadata.namespace"))
+    /* What a server has stored without a namespace is of a kind that has none. */
+    if (*implied_namespace(kind) && !*doc_text(doc, "metadata.namespace") &&
+        !(kind == kind_get(KIND_OTHER) && doc_at(doc, "metadata.uid")))
         doc_set(doc, "metadata.namespace", json_string(implied_namespace(kind)));
     object_set_add(&builder->sets[kind_id_of(kind)], object_new(kind, doc, false));
     return true;

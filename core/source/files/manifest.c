@@ -27,6 +27,14 @@ static const char *item_kind_of(struct arena *arena, const json_t *list)
     return arena_strndup(arena, kind, strlen(kind) - strlen("List"));
 }
 
+/* Most of a large dump is of these kinds. */
+static bool is_never_an_owner(const char *name)
+{
+    const struct kind *kind = kind_named("", name);
+
+    return kind ? kind->mask != NULL : streq(name, "Secret") || streq(name, "ConfigMap");
+}
+
 static const struct field_mask *want(void *context, const json_t *head, const char *name)
 {
     static const struct field_mask everything[] = { { "*" }, { 0 } };
@@ -36,6 +44,9 @@ static const struct field_mask *want(void *context, const json_t *head, const ch
 
     name = text_or(name, item_kind_of(&scratch, head));
     mask = name && reader->kinds ? NULL : everything;
+    /* Another group may have a kind of a name that we know. */
+    if (name && (reader->kinds & KIND_BIT(KIND_OTHER)) && !is_never_an_owner(name))
+        mask = kind_mask(kind_get(KIND_OTHER));
     for (enum kind_id id = 0; name && id < KIND_COUNT; id++)
         if ((reader->kinds & KIND_BIT(id)) && streq(name, kind_get(id)->name))
             mask = reader->projected ? kind_mask(kind_get(id)) : everything;
@@ -60,6 +71,9 @@ static bool take_object(const struct manifest_reader *reader, json_t *doc, size_
                     is_table(doc) ? "; save kubectl's output with -o yaml" : "");
     event_make_core(doc);
     kind = kind_of_doc(doc);
+    if (!kind && (reader->kinds & KIND_BIT(KIND_OTHER)) && *doc_text(doc, "metadata.name") &&
+        kind_may_own_pods(doc_text(doc, "apiVersion"), doc_text(doc, "kind")))
+        kind = kind_get(KIND_OTHER);
     if (!*doc_text(doc, "kind") || !*doc_text(doc, "apiVersion"))
         return reader->lenient ||
                fail(err, ERROR_INVALID, "this is not a Kubernetes object: it has no %s",

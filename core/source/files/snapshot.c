@@ -1,4 +1,6 @@
 #include "core/source/files/snapshot.h"
+#include "core/model/owners.h"
+#include "core/model/workloads/workload_kind.h"
 
 enum { SNAPSHOT_FORMAT = 1 };
 
@@ -57,6 +59,38 @@ static bool write_object(void *context, const struct kind *kind, json_t *doc, si
                               JSON_COMPACT | JSON_ENSURE_ASCII | JSON_SORT_KEYS) == 0;
 }
 
+/* Nobody knows what secrets the spec of an unknown kind holds, so only its switches are kept. */
+static json_t *without_spec(struct arena *arena, const json_t *whole)
+{
+    static const char *const kept[] = { "apiVersion",
+                                        "kind",
+                                        "metadata",
+                                        "status",
+                                        "spec.suspend",
+                                        "spec.replicas",
+                                        "spec.runPolicy.suspend" };
+    json_t *doc = arena_json(arena, json_object());
+
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        doc_set(doc, kept[i], json_deep_copy(doc_at(whole, kept[i])));
+    return doc;
+}
+
+static bool write_other_owners(struct source *source, struct writing *writing, struct error *err)
+{
+    struct arena scratch = { 0 };
+    bool ok = source_load_owners(source, &(struct owner_scope){ 0 }, err);
+    struct owner_index *index = owner_index_new(&scratch, &source->cluster);
+
+    cluster_each(object, &source->cluster, KIND_OTHER)
+        if (ok && !object->unread &&
+            owned_objects(&scratch, index, object, KINDS_WITH_PODS).count > 0)
+            ok =
+                write_object(writing, object->id.kind, without_spec(&scratch, object->doc), 0, err);
+    arena_release(&scratch);
+    return ok;
+}
+
 static json_t *describe(struct arena *arena, const struct source *source)
 {
     json_t *about = json_pack("{si ss so s[]}", "format", SNAPSHOT_FORMAT, "taken",
@@ -84,7 +118,12 @@ bool snapshot_write(struct source *source, struct buf *out, size_t *objects, str
     bool ok;
 
     buf_puts(out, "{\"apiVersion\":\"v1\",\"kind\":\"List\",\"items\":[");
-    ok = source_visit(source, &(struct manifest_reader){ write_object, &writing, KINDS_ALL }, err);
+    ok = source_load(source, KINDS_ALL, err) &&
+         source_visit(
+             source,
+             &(struct manifest_reader){ write_object, &writing, KINDS_ALL & ~KIND_BIT(KIND_OTHER) },
+             err);
+    ok = ok && write_other_owners(source, &writing, err);
     buf_puts(out, "\n],\"gpuadm\":");
     json_dump_callback(describe(&scratch, source), append, out, JSON_COMPACT | JSON_ENSURE_ASCII);
     buf_puts(out, "}\n");

@@ -54,7 +54,9 @@ static json_t *object_or_failure(const struct source *source, json_t *reply, str
 
 json_t *api_discovery_parse(const struct source *source, const char *text, struct error *err)
 {
-    static const struct field_mask resource[] = { { "resource" }, { 0 } };
+    static const struct field_mask resource[] = {
+        { "resource" }, { "responseKind" }, { "scope" }, { "shortNames" }, { 0 }
+    };
     static const struct field_mask version[] = {
         { "version" }, { "groupVersion" }, { "freshness" }, { "resources", resource }, { 0 }
     };
@@ -96,6 +98,64 @@ const char *api_served_version(const json_t *discovery, const struct kind *kind)
                 version_serves(version, kind))
                 return kind->versions[i];
     return *kind->group ? NULL : kind->versions[0];
+}
+
+static struct kind *discovered_kind(struct arena *arena, const char *group, const json_t *version,
+                                    const json_t *resource)
+{
+    struct kind *kind =
+        kind_new_other(arena, arena_printf(arena, "%s/%s", group, doc_text(version, "version")),
+                       doc_text(resource, "responseKind.kind"));
+
+    kind->plural = doc_keep(arena, resource, "resource");
+    kind->cluster_wide = streq(doc_text(resource, "scope"), "Cluster");
+    return kind;
+}
+
+static struct kind *find_in_group(struct arena *arena, const json_t *group, const char *word)
+{
+    doc_each(version, doc_at(group, "versions")) {
+        doc_each(resource, doc_at(version, "resources")) {
+            struct kind *kind =
+                discovered_kind(arena, doc_text(group, "metadata.name"), version, resource);
+            string_list short_names = doc_strings(arena, resource, "shortNames");
+
+            if (kind_is_called(kind, word))
+                return kind;
+            vec_each(name, &short_names) {
+                kind->short_name = *name;
+                if (kind_is_called(kind, word))
+                    return kind;
+            }
+        }
+    }
+    return NULL;
+}
+
+const struct kind *api_kind_by_word(struct arena *arena, const json_t *discovery, const char *word)
+{
+    const struct kind *kind = NULL;
+
+    doc_each(group, doc_at(discovery, "items"))
+        kind = kind ? kind : find_in_group(arena, group, word);
+    return kind;
+}
+
+const struct kind *api_kind_of_owner(struct arena *arena, const json_t *discovery,
+                                     const struct owner *reference)
+{
+    const struct kind *guess = kind_new_other(arena, reference->api_version, reference->kind),
+                      *kind;
+    const json_t *group = find_group(discovery, guess->group);
+
+    if (!*guess->group)
+        return kind_may_own_pods("v1", guess->name) ? guess : NULL;
+    if (group && (kind = find_in_group(arena, group, guess->name)))
+        return kind;
+    doc_each(version, doc_at(group, "versions"))
+        if (version_serves(version, guess))
+            return guess;
+    return NULL;
 }
 
 struct api_request {

@@ -15,6 +15,11 @@ extern const struct http_request api_discovery_request;
 json_t *api_discovery_parse(const struct source *source, const char *text, struct error *err);
 /* The best version of the kind that the discovery reply lists; NULL if it is not installed. */
 const char *api_served_version(const json_t *discovery, const struct kind *kind);
+/* A kind that gpuadm does not know, as discovery describes it, in `arena`; NULL if it is not
+ * served. */
+const struct kind *api_kind_by_word(struct arena *arena, const json_t *discovery, const char *word);
+const struct kind *api_kind_of_owner(struct arena *arena, const json_t *discovery,
+                                     const struct owner *reference);
 
 /* A request that is sent again if the server asks for that. Releasing its arena cancels it. */
 struct api_request;

@@ -1,10 +1,17 @@
 #include "core/source/live/live.h"
 
 #include "core/model/dashboard/dashboard.h"
+#include "core/model/workloads/workload_kind.h"
 #include "core/source/live/api.h"
 #include "core/source/live/list_watch.h"
+#include "core/source/live/owner_reader.h"
 
-enum { REDISCOVER_MS = 60 * 1000, RETRY_DISCOVERY_MS = 3000, SLICE_MS = 4 };
+enum {
+    REDISCOVER_MS = 60 * 1000,
+    RETRY_DISCOVERY_MS = 3000,
+    REREAD_OWNERS_MS = 30 * 1000,
+    SLICE_MS = 4
+};
 
 struct live {
     struct source source;
@@ -14,6 +21,8 @@ struct live {
     string_list fallbacks;
     kind_set followed;
     enum kind_id next_turn;
+    struct owner_reader owners;
+    int64_t owners_due;
 
     json_t *discovery;
     struct http_call *discovering;
@@ -173,6 +182,7 @@ static bool load(struct source *source, kind_set kinds, struct error *err)
 {
     struct live *live = as_live(source);
 
+    kinds &= ~KIND_BIT(KIND_OTHER);
     /* Pods take the server longest, and the first request leaves a little before the others. */
     start_lists(live, kinds & KIND_BIT(KIND_POD), true);
     start_lists(live, kinds, true);
@@ -182,10 +192,41 @@ static bool load(struct source *source, kind_set kinds, struct error *err)
     return await_lists(live, kinds, err) && explain_refusals(live, kinds, err);
 }
 
+static bool load_owners(struct source *source, struct owner_scope *scope, struct error *err)
+{
+    struct live *live = as_live(source);
+    int64_t report_at = 0;
+
+    if (!discover(live, err))
+        return false;
+    owner_reader_start(&live->owners, live->discovery, scope);
+    while (!owner_reader_step(&live->owners)) {
+        if (!source_may_go_on(source, &report_at, err)) {
+            owner_reader_release(&live->owners);
+            return false;
+        }
+        poller_wait(live->http.poller, NULL, 0, PROGRESS_MS);
+    }
+    return true;
+}
+
+/* They are not watched, since any number of kinds may be among them. */
+static void step_owners(struct live *live)
+{
+    kind_set owned = live->followed & KINDS_WORKLOAD & ~KIND_BIT(KIND_OTHER);
+
+    if ((live->followed & KIND_BIT(KIND_OTHER)) && !live->owners.search && live->discovery &&
+        clock_ticks() >= live->owners_due && cluster_has_loaded(&live->source.cluster, owned)) {
+        live->owners_due = clock_ticks() + REREAD_OWNERS_MS;
+        owner_reader_start(&live->owners, live->discovery, &(struct owner_scope){ 0 });
+    }
+    owner_reader_step(&live->owners);
+}
+
 static void start_following(struct live *live)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if ((live->followed & KIND_BIT(id)) && !live->watches[id].follow &&
+        if ((live->followed & KIND_BIT(id)) && id != KIND_OTHER && !live->watches[id].follow &&
             (is_core(id) || live->discovery))
             live->watches[id].follow = is_served(live, id);
 }
@@ -255,6 +296,7 @@ static bool advance(struct source *source, int *wait_ms)
 
     step_discovery(live);
     backlog = step_watches(live);
+    step_owners(live);
     assess_freshness(live);
     if (generation != source->cluster.generation || freshness != source->freshness)
         *wait_ms = 0;
@@ -286,6 +328,7 @@ static void close_live(struct source *source)
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         list_watch_release(&live->watches[id]);
+    owner_reader_release(&live->owners);
     http_end(live->discovering);
     json_decref(live->discovery);
     http_release(&live->http);
@@ -297,6 +340,7 @@ struct source *live_open(const struct source_options *options, struct error *err
         .load = load,
         .fetch = fetch,
         .visit = live_visit,
+        .load_owners = load_owners,
         .follow = follow,
         .advance = advance,
         .close = close_live,
@@ -327,6 +371,7 @@ struct source *live_open(const struct source_options *options, struct error *err
                          arena_strdup(arena, text_or(options->namespace,
                                                      text_or(config->namespace, "default"))));
     }
+    live->owners = (struct owner_reader){ source, &live->http };
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         live->watches[id] = (struct list_watch){ source, &live->http, id, &live->fallbacks };
     return source;

@@ -29,7 +29,11 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
     };
     struct table *table = report_table(report, columns, "Nothing is stuck.");
     timestamp_ms now = cluster_now(call->cluster);
-    struct stuck_search stuck = { diagnoser_new(call->arena, call->cluster), call->namespace };
+    struct stuck_search stuck = { .namespace = call->namespace };
+
+    if (!call_load_owners(call, &(struct owner_scope){ call->namespace }, err))
+        return false;
+    stuck.diagnoser = diagnoser_new(call->arena, call->cluster);
 
     while (stuck_search_next(&stuck))
         continue;
@@ -109,7 +113,7 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
     };
     const struct object *object =
         show_why(call, report, err)
-            ? find_typed(call, values_text(&call->values, "object"), KINDS_WITH_PODS, err)
+            ? find_typed(call, values_text(&call->values, "object"), KINDS_WORKLOAD, err)
             : NULL;
     struct table *table = report_table(report, columns, "");
     struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
@@ -140,9 +144,9 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
 }
 
 const struct command trouble_commands[] = {
-    { "trouble list", "List everything that is stuck, by cause and project", NULL, KINDS_DIAGNOSIS,
-      list_trouble },
+    { "trouble list", "List everything that is stuck, by cause and project", NULL,
+      KINDS_DIAGNOSIS | KINDS_WORKLOAD, list_trouble },
     { "trouble show", "Show a workload's tree, diagnosis, conditions and events", trouble_form,
-      KINDS_DIAGNOSIS, show_trouble },
+      KINDS_DIAGNOSIS | KINDS_WORKLOAD, show_trouble },
     { 0 },
 };

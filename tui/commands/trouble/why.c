@@ -23,7 +23,8 @@ static bool why_project(const struct call *call, const char *operand, struct fin
 
     if (complaint)
         return fail(err, ERROR_USAGE, "%s", complaint);
-    if (!call_load(call, KINDS_WEBHOOK | from_files, err))
+    if (!call_load(call, KINDS_WEBHOOK | from_files, err) ||
+        !call_load_owners(call, &(struct owner_scope){ name }, err))
         return false;
     if (cluster_knows(call->cluster, KIND_BIT(KIND_NAMESPACE)) &&
         cluster_count(call->cluster, KIND_NAMESPACE) > 0 &&
@@ -46,7 +47,7 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
     if (typed_kinds(call->arena, operand) == KIND_BIT(KIND_NAMESPACE)) {
         if (!why_project(call, operand, &findings, err))
             return false;
-    } else if (!(object = find_typed(call, operand, KINDS_WHY, err))) {
+    } else if (!(object = find_workload(call, operand, KINDS_WHY, err))) {
         return false;
     } else if (profile_codec_of(object->id.kind)) {
         struct profile profile = profile_decode(call->arena, object);
@@ -86,8 +87,8 @@ static bool audit(const struct call *call, struct report *report, struct error *
      KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE | KINDS_RUNTIME)
 
 const struct command why_commands[] = {
-    { "why", "Explain why something is stuck, with the root cause first", why_form, KINDS_DIAGNOSIS,
-      show_why },
+    { "why", "Explain why something is stuck, with the root cause first", why_form,
+      KINDS_DIAGNOSIS | KINDS_WORKLOAD, show_why },
     { "audit", "Check a cluster's or a folder's settings for mistakes", NULL, KINDS_AUDIT, audit },
     { 0 },
 };
