@@ -4,14 +4,14 @@
 
 const struct field why_form[] = {
     { "object", "Object", "KIND/NAME",
-      "A pod, a workload, a profile or a project, such as raycluster/tuner",
+      "A pod, a workload, a node, a profile or a project, such as raycluster/tuner",
       .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_TYPED, .kinds = KINDS_WHY },
     { 0 },
 };
 
 const struct field trouble_form[] = {
-    { "object", "Workload", "KIND/NAME", "A pod or a workload, such as raycluster/tuner",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_TYPED, .kinds = KINDS_WORKLOAD },
+    { "object", "Workload", "KIND/NAME", "A pod, a workload or a node, such as raycluster/tuner",
+      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_TYPED, .kinds = KINDS_TROUBLE },
     { 0 },
 };
 
@@ -44,8 +44,8 @@ const struct field logs_form[] = {
 
 const struct field event_list_form[] = {
     { "object", "Object", "KIND/NAME",
-      "Only the events of this workload and the objects that it owns",
-      .flags = FIELD_OPERAND | FIELD_TYPED, .kinds = KINDS_WITH_PODS },
+      "Only the events of this node, or of this workload and the objects that it owns",
+      .flags = FIELD_OPERAND | FIELD_TYPED, .kinds = KINDS_TROUBLE },
     { "warnings", "Only warnings", NULL, "Leave out the events of type Normal", FIELD_SWITCH },
     { 0 },
 };

@@ -17,6 +17,30 @@ bool ends_with(const char *text, const char *suffix)
     return length >= tail && streq(text + length - tail, suffix);
 }
 
+bool contains_any(const char *text, const char *const *parts)
+{
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts != NULL;
+}
+
+static bool starts_word(const char *text, const char *at)
+{
+    if (at == text || !isalpha((unsigned char)at[-1]))
+        return true;
+    return isupper((unsigned char)at[0]) &&
+           (islower((unsigned char)at[-1]) || islower((unsigned char)at[1]));
+}
+
+bool mentions_any(const char *text, const char *const *words)
+{
+    for (; *words; words++)
+        for (const char *at = text; (at = strcasestr(at, *words)); at++)
+            if (starts_word(text, at))
+                return true;
+    return false;
+}
+
 char *trimmed(struct arena *arena, const char *text)
 {
     size_t length;

@@ -33,6 +33,11 @@ static inline const char *plural(size_t count)
 }
 
 bool ends_with(const char *text, const char *suffix);
+/* Whether it holds any of the NULL-ended `parts`. */
+bool contains_any(const char *text, const char *const *parts);
+/* The same in any case, and only where a word starts, also in CamelCase: "net" is not in
+ * "kubernetes". */
+bool mentions_any(const char *text, const char *const *words);
 char *trimmed(struct arena *arena, const char *text);
 /* Trimmed, with each inner run of white space made one space. */
 char *squeezed(struct arena *arena, const char *text);

@@ -1,6 +1,7 @@
 /* What diagnoses share: each fact about the whole cluster is worked out once. */
 #include "core/diagnose/diagnosis.h"
 
+#include "core/diagnose/node/node.h"
 #include "core/model/owners.h"
 #include "core/sim/kueue/kueue.h"
 #include "core/sim/scheduler/shape.h"
@@ -16,9 +17,7 @@ struct diagnoser *diagnoser_new(struct arena *arena, const struct cluster *clust
 
 const struct sim *diagnoser_sim(struct diagnoser *diagnoser)
 {
-    if (!cluster_knows(diagnoser->cluster, KIND_BIT(KIND_NODE)))
-        return NULL;
-    if (!diagnoser->sim)
+    if (!diagnoser->sim && cluster_knows_capacity(diagnoser->cluster))
         diagnoser->sim = sim_new(diagnoser->arena, diagnoser->cluster);
     return diagnoser->sim;
 }
@@ -94,7 +93,8 @@ static const char *explanation_key(struct arena *arena, struct diagnoser *diagno
                              arena_strdup(diagnoser->arena, shape));
         *lacks_room = sim_lacks_room(diagnoser->sim, pod);
     }
-    return arena_printf(arena, "%p %s %s", (const void *)pending->profile,
+    return arena_printf(arena, "%p %d %s %s", (const void *)pending->profile,
+                        is_recent(diagnoser, pod->object.created),
                         *namespace_node_selector(diagnoser->cluster, namespace, "") ? namespace
                                                                                     : "",
                         *lacks_room ? shape : pod_shape(arena, diagnoser->sim, pod));
@@ -112,7 +112,8 @@ static const struct findings *explain_shape(struct diagnoser *diagnoser, struct 
                            arena_strdup(diagnoser->arena, key));
         findings->arena = diagnoser->arena;
         pending.subject = "";
-        explain_unplaced(diagnoser->sim, &pending, findings);
+        pending.others.count = 0;
+        explain_unplaced(diagnoser, &pending, findings);
     }
     arena_release(&scratch);
     return findings;
@@ -126,7 +127,7 @@ bool diagnoser_explain_unplaced(struct diagnoser *diagnoser, const struct pendin
     if (!diagnoser_sim(diagnoser))
         return false;
     if (!pending->brief)
-        return explain_unplaced(diagnoser->sim, pending, findings);
+        return explain_unplaced(diagnoser, pending, findings);
     shared = explain_shape(diagnoser, *pending);
     vec_each(finding, &shared->list) {
         struct finding own = *finding;

@@ -8,13 +8,20 @@
 #include "core/model/kubernetes/event.h"
 #include "core/model/workloads/pod_set.h"
 #include "core/sim/admission/admission.h"
+#include "core/sim/devices/inventory.h"
 #include "core/sim/kueue/workload_info.h"
 #include "core/sim/scheduler/sim.h"
 
+#define KINDS_NODE_DIAGNOSIS                                                                       \
+    (KINDS_CAPACITY | KIND_BIT(KIND_EVENT) | KIND_BIT(KIND_DAEMON_SET) |                           \
+     KIND_BIT(KIND_RESOURCE_SLICE) | KIND_BIT(KIND_NODE_CLAIM) | KIND_BIT(KIND_NODE_POOL))
+/* What says more about why a pod gets no node. */
+#define KINDS_PENDING_DIAGNOSIS                                                                    \
+    (KIND_BIT(KIND_RESOURCE_CLAIM) | KIND_BIT(KIND_MACHINE_SET) | KIND_BIT(KIND_MACHINE))
 /* What a diagnosis reads. It makes do with whatever of that can be read. */
 #define KINDS_DIAGNOSIS                                                                            \
     (KINDS_SIM | KINDS_ADMISSION | KINDS_WITH_PODS | KINDS_POD_SET | KINDS_PROFILE |               \
-     KINDS_DASHBOARD | KINDS_KUEUE | KIND_BIT(KIND_EVENT))
+     KINDS_DASHBOARD | KINDS_KUEUE | KINDS_NODE_DIAGNOSIS | KINDS_PENDING_DIAGNOSIS)
 /* What a project's diagnosis and an audit read besides. */
 #define KINDS_WEBHOOK                                                                              \
     (KIND_BIT(KIND_MUTATING_WEBHOOKS) | KIND_BIT(KIND_VALIDATING_WEBHOOKS) |                       \
@@ -34,6 +41,9 @@ struct diagnoser {
     /* Each is made when it is first needed. */
     struct sim *sim;
     struct kueue *kueue;
+    struct node_index *nodes;
+    struct gang_index *gangs;
+    device_totals_list *devices;
     MAP(struct namespace_events *) events;
     MAP(const char *) controller_faults;
     MAP(const struct profile *) profiles; /* by name, and by namespace/name */

@@ -57,6 +57,9 @@ struct pending_pod pending_pod_of(struct diagnosis *diagnosis, const struct pod 
 
 /* lsf_pending.c: a rule like those of pending.c. */
 bool rule_lsf_pod(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+/* node/pods.c: a rule for a pod that fails because of the devices of its node. */
+bool rule_node_devices(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+
 /* pod_health.c: adds what is wrong with the diagnosis's pods, one finding for each cause. */
 void examine_pods(struct diagnosis *diagnosis);
 /* terminating.c: whether it is still there well past its grace period, and the rule for that. */

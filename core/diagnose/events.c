@@ -1,5 +1,6 @@
 /* The events that a diagnosis reads, indexed one namespace at a time. */
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/node/node.h"
 
 /* Each list is oldest first. */
 typedef MAP(event_list) event_map;
@@ -76,9 +77,11 @@ static bool is_about(const struct event *event, const struct object *object)
 
 event_list diagnoser_events(struct diagnoser *diagnoser, const struct object *object)
 {
-    event_list named =
-        events_under(&events_in(diagnoser, object->id.namespace)->by_object, object->id.name);
-    event_list found = { 0 };
+    event_list named, found = { 0 };
+
+    if (object_is(object, KIND_NODE))
+        return node_events(diagnoser, as_node(object));
+    named = events_under(&events_in(diagnoser, object->id.namespace)->by_object, object->id.name);
 
     vec_each(event, &named)
         if (is_about(*event, object))

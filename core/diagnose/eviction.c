@@ -1,6 +1,7 @@
 #include "core/diagnose/eviction.h"
 
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/node/node.h"
 
 #define BY_CHANCE                                                                                  \
     "That depends on the order of the replacements, and on how the scheduler breaks ties"
@@ -42,16 +43,21 @@ void explain_stranded(struct diagnoser *diagnoser, const struct pod *pod, enum s
                       const char *summary, struct findings *findings)
 {
     const struct sim_node *old = sim_find_node(diagnoser->sim, pod->node_name);
+    const struct finding *obstacle = old ? node_obstacle(diagnoser, old->node) : NULL;
     struct findings why = { .arena = findings->arena };
 
     diagnoser_explain_unplaced(
         diagnoser, &(struct pending_pod){ pod, pod->object.id, "It", .brief = true }, &why);
     finding_add(findings, severity, CAUSE_UNPLACEABLE, pod->object.id, "%s %s",
                 target_text(findings->arena, pod->object.id), summary);
-    vec_each(finding, &why.list)
-        if (finding->cause != CAUSE_NODE_CORDONED || why.list.count == 1 ||
-            (old && !old->node->cordoned))
+    vec_each(finding, &why.list) {
+        bool about_old = (finding->cause == CAUSE_NODE_CORDONED && (!old || old->node->cordoned)) ||
+                         (obstacle && finding->cause == obstacle->cause);
+
+        /* That it would fit on the node that it must leave is no news. */
+        if (!about_old || why.list.count == 1)
             finding_evidence(findings, "%s", finding->summary);
+    }
 }
 
 static void explain_loss(const struct evicted_work *work, struct findings *findings)

@@ -79,6 +79,18 @@ struct finding finding_copy(struct arena *arena, const struct finding *finding)
     return copy;
 }
 
+void findings_promote(struct findings *findings, size_t position)
+{
+    struct finding *items = findings->list.items, promoted = *newest(findings);
+
+    for (size_t i = findings->list.count - 1; i > position; i--) {
+        items[i] = items[i - 1];
+        if (items[i].severity == SEVERITY_ERROR)
+            items[i].severity = SEVERITY_WARNING;
+    }
+    items[position] = promoted;
+}
+
 void findings_sort(struct findings *findings)
 {
     struct findings sorted = { .arena = findings->arena };

@@ -70,6 +70,7 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(CONTAINER_ERROR, "container-error")                                                          \
     X(WORKLOAD_FAILED, "workload-failed")                                                          \
     X(STUCK_TERMINATING, "stuck-terminating")                                                      \
+    X(NOT_READY, "not-ready")                                                                      \
     X(STARTING, "starting")                                                                        \
     X(PAUSED, "paused")                                                                            \
     X(NO_PROFILE, "no-profile")                                                                    \
@@ -80,6 +81,12 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(QUEUE_FLAVOR_MISMATCH, "queue-flavor-mismatch")                                              \
     X(QUEUE_RESOURCE_UNCOVERED, "queue-resource-uncovered")                                        \
     X(QUEUE_ADMISSION_CHECK, "queue-admission-check")                                              \
+    X(GPU_FAULT, "gpu-fault")                                                                      \
+    X(SCALING_UP, "scaling-up")                                                                    \
+    X(SCALE_UP_REFUSED, "scale-up-refused")                                                        \
+    X(DEADLOCK, "deadlock")                                                                        \
+    X(OTHER_SCHEDULER, "other-scheduler")                                                          \
+    X(CLAIM_MISSING, "claim-missing")                                                              \
     X(WEBHOOK_DOWN, "webhook-down")                                                                \
     X(OPERATOR_DOWN, "operator-down")                                                              \
     X(FORBIDDEN, "forbidden")                                                                      \
@@ -126,6 +133,8 @@ void finding_fix_with(struct findings *findings, enum fix fix, string_list argum
 
 /* A copy that borrows nothing. */
 struct finding finding_copy(struct arena *arena, const struct finding *finding);
+/* Moves the newest finding to `position`, and makes warnings of the errors that it passes. */
+void findings_promote(struct findings *findings, size_t position);
 /* Errors first, then warnings, and otherwise as they were added. */
 void findings_sort(struct findings *findings);
 /* The first error that is not waived, or NULL. */

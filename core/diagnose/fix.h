@@ -13,6 +13,7 @@
     X(REPAIR_IMAGE, "image repair %s")                                                             \
     X(RECOMMEND, "%s recommend %s %s")                                                             \
     X(TAINT, "node taint %s %s:NoSchedule")                                                        \
+    X(CORDON, "node cordon %s")                                                                    \
     X(UNCORDON, "node uncordon %s")                                                                \
     X(CREATE_FLAVOR, "queue create resourceflavor/%s")                                             \
     X(CREATE_LOCAL_QUEUE, "queue create localqueue/%s/%s --cluster-queue %s")                      \

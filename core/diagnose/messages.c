@@ -1,11 +1,15 @@
 #include "core/diagnose/messages.h"
 
+#define NO_MATCH "no node that it tolerates matches its selector"
+
 static const struct message_pattern patterns[] = {
-    /* The furthest filter that any node reached comes first, in the words of any release. */
+    /* For one reason of a message, in the words of any release. */
     { REPORTER_SCHEDULER, "ersistentvolumeclaim", CAUSE_VOLUME_UNBOUND,
       "one of its volume claims is missing" },
     { REPORTER_SCHEDULER, "PersistentVolume", CAUSE_VOLUME_UNBOUND,
       "one of its volumes is unbound or elsewhere" },
+    { REPORTER_SCHEDULER, "max volume count", CAUSE_VOLUME_UNBOUND,
+      "the nodes can attach no more volumes" },
     { REPORTER_SCHEDULER, "volume", CAUSE_VOLUME_UNBOUND,
       "one of its volumes is unbound or elsewhere" },
     { REPORTER_SCHEDULER, "allocate all claims", CAUSE_GPUS_EXHAUSTED,
@@ -15,19 +19,17 @@ static const struct message_pattern patterns[] = {
     { REPORTER_SCHEDULER, "topology spread", CAUSE_PLACEMENT_RULE,
       "its spread constraints cannot be met" },
     { REPORTER_SCHEDULER, "free ports", CAUSE_PLACEMENT_RULE, "its host port is taken" },
-    { REPORTER_SCHEDULER, "Insufficient cpu", CAUSE_CPU_MEMORY_EXHAUSTED,
-      "the nodes are short of cpu" },
-    { REPORTER_SCHEDULER, "Insufficient memory", CAUSE_CPU_MEMORY_EXHAUSTED,
-      "the nodes are short of memory" },
+    { REPORTER_SCHEDULER, "Insufficient ", CAUSE_CPU_MEMORY_EXHAUSTED, "the nodes are full" },
     { REPORTER_SCHEDULER, "Too many pods", CAUSE_CPU_MEMORY_EXHAUSTED,
       "the nodes run all the pods that they may" },
     { REPORTER_SCHEDULER, "were unschedulable", CAUSE_NODE_CORDONED, "nodes are cordoned" },
-    { REPORTER_SCHEDULER, "{node.kubernetes.io/", CAUSE_NODE_NOT_READY, "nodes are not ready" },
-    { REPORTER_SCHEDULER, "selector", CAUSE_SELECTOR_MISMATCH,
-      "no node that it tolerates matches its selector" },
-    { REPORTER_SCHEDULER, "taint", CAUSE_UNTOLERATED_TAINT,
-      "it does not tolerate the nodes' taints" },
-    { REPORTER_SCHEDULER, "", CAUSE_UNPLACEABLE, "the scheduler finds no node" },
+    { REPORTER_SCHEDULER, "affinity/selector", CAUSE_SELECTOR_MISMATCH, NO_MATCH },
+    { REPORTER_SCHEDULER, "match node selector", CAUSE_SELECTOR_MISMATCH, NO_MATCH },
+    { REPORTER_SCHEDULER, "Pod's node affinity", CAUSE_SELECTOR_MISMATCH, NO_MATCH },
+    { REPORTER_SCHEDULER, "[NodeAffinity]", CAUSE_SELECTOR_MISMATCH, NO_MATCH },
+    { REPORTER_SCHEDULER, "untolerated taint", CAUSE_UNTOLERATED_TAINT },
+    { REPORTER_SCHEDULER, "had taint", CAUSE_UNTOLERATED_TAINT },
+    { REPORTER_SCHEDULER, "", CAUSE_NOT_READY },
 
     { REPORTER_KUEUE, "unavailable in ClusterQueue", CAUSE_QUEUE_RESOURCE_UNCOVERED },
     { REPORTER_KUEUE, "insufficient", CAUSE_QUEUE_QUOTA },

@@ -29,7 +29,7 @@ void explain_pending_submission(const struct submission *submission, struct find
 }
 
 /* With the pods that did fit on their nodes, the next one shows what is missing. */
-static void explain_shortage(const struct sim *sim, const struct submission *submission,
+static void explain_shortage(struct diagnoser *diagnoser, const struct submission *submission,
                              struct pending_pod pending, struct findings *findings)
 {
     bool several = submission->sets.count > 1;
@@ -42,7 +42,10 @@ static void explain_shortage(const struct sim *sim, const struct submission *sub
             pending.subject = arena_printf(findings->arena, "Replica %zu of %lld%s%s",
                                            set->nodes.count + 1, (long long)set->count,
                                            several ? " in " : "", several ? set->name : "");
-        explain_unplaced(sim, &pending, findings);
+        pending.others.count = 0;
+        pending_add_copies(findings->arena, &pending, set->pod,
+                           set->count - (int64_t)set->nodes.count - 1);
+        explain_unplaced(diagnoser, &pending, findings);
     }
 }
 
@@ -61,7 +64,28 @@ void explain_refused_pods(const struct cluster *cluster, const struct submission
         all->wanted = quantity_times(line->wanted, submission->replicas);
     }
     if (quota_exceeded(&charged))
-        explain_quota(cluster, pending, quota_exceeded(&charged), findings);
+        explain_quota(diagnoser_new(findings->arena, cluster), pending, &charged, findings);
+}
+
+/* The simulation passes over such a node, but the real scheduler does not. */
+static void warn_of_sharing(const struct sim *sim, const struct submission *submission,
+                            const struct pending_pod *pending, struct findings *findings)
+{
+    vec_each(host, &sim->nodes) {
+        vec_each(set, &submission->sets) {
+            const char *device = overdrawn_share(host->node, set->pod);
+
+            if (!device || !pod_selects_node(set->pod, host->node) ||
+                !node_admits_pod(host->node, set->pod))
+                continue;
+            finding_add(findings, SEVERITY_WARNING, CAUSE_REQUEST_EXCEEDS_NODE, pending->target,
+                        "%s may also be sent to %s, which shares its GPUs with MPS and rejects a "
+                        "container that asks for more than 1 %s",
+                        pending->subject, node_name(host->node), device);
+            finding_remedy(findings, "Select nodes that do not share their GPUs");
+            return;
+        }
+    }
 }
 
 void explain_submitted_pods(const struct simulation *simulation,
@@ -70,10 +94,18 @@ void explain_submitted_pods(const struct simulation *simulation,
     const struct candidate *candidate = submission->candidate;
     struct pending_pod pending = { NULL, candidate->target, subject_of(findings->arena, candidate),
                                    candidate->profile };
+    struct diagnoser *diagnoser;
 
     explain_refused_pods(simulation->cluster, submission, &pending, findings);
-    if (simulation->sim && !submission->placed && !submission->flavors_unknown)
-        explain_shortage(simulation->sim, submission, pending, findings);
+    if (!simulation->sim || submission->flavors_unknown)
+        return;
+    if (submission->placed) {
+        warn_of_sharing(simulation->sim, submission, &pending, findings);
+        return;
+    }
+    diagnoser = diagnoser_new(findings->arena, simulation->cluster);
+    diagnoser->sim = simulation->sim;
+    explain_shortage(diagnoser, submission, pending, findings);
 }
 
 void diagnose_profile(struct arena *arena, const struct cluster *cluster,

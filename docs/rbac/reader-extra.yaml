@@ -40,3 +40,6 @@ rules:
 - apiGroups: [machine.openshift.io]
   resources: [machines, machinesets]
   verbs: [list, watch]
+- apiGroups: [karpenter.sh]
+  resources: [nodeclaims, nodepools]
+  verbs: [list, watch]

@@ -277,14 +277,13 @@ static void hardware_that_is_not_advertised_blames_its_plugin(void **state)
     static const struct {
         const char *labels, *capacity, *allocatable, *request, *mention;
     } cases[] = {
-        { "", slices, slices, "nvidia.com/mig-1g.10gb: 1", "needs nvidia.com/mig-1g.10gb" },
+        { "", slices, slices, "nvidia.com/mig-1g.10gb: 1", "needs 1 nvidia.com/mig-1g.10gb" },
         { "feature.node.kubernetes.io/pci-10de.present: 'true'", "", "", GPU ": 1",
-          "advertises none" },
+          "advertises no " },
         { "feature.node.kubernetes.io/pci-1da3.present: 'true'", "", "", "habana.ai/gaudi: 1",
-          "advertises none" },
-        { "", "example.com/npu: 4", "example.com/npu: 0", "example.com/npu: 1", "advertises none" },
-        { "", GPU ": 8", GPU ": 5", GPU ": 8", "only 5 of its 8" },
-        { "", GPU ": 4", GPU ": 0", GPU ": 8", "advertises none" },
+          "advertises no " },
+        { "", "example.com/npu: 4", "example.com/npu: 0", "example.com/npu: 1", "advertises no " },
+        { "", GPU ": 4", GPU ": 0", GPU ": 8", "advertises no " },
     };
     const char *split = GPU ": 0, nvidia.com/mig-1g.10gb: 7, rdma/hca_b: 1";
 

@@ -62,7 +62,7 @@ static void the_kubelet_ends_a_pod_or_cannot_set_it_up(void **state)
     root_cause(yaml_file(a, pod_yaml("p", NULL, bound,
                                      "phase: Failed, reason: UnexpectedAdmissionError, message: no "
                                      "healthy devices present")),
-               "pod/p", "device-plugin-missing");
+               "pod/p", "pod-refused");
     root_cause(yaml_file(a, pod_yaml("p", NULL, bound, "phase: Pending"),
                          event_yaml("Pod", "p", "FailedMount", "secret is missing")),
                "pod/p", "volume-unbound");

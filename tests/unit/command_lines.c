@@ -119,6 +119,7 @@ static void every_fix_makes_a_plan(void **state)
         [FIX_REPAIR_IMAGE] = "rocm",
         [FIX_RECOMMEND] = "image rocm amd.com/gpu nvidia.com/gpu",
         [FIX_TAINT] = "cpu-1 nvidia.com/gpu",
+        [FIX_CORDON] = "a100-1",
         [FIX_UNCORDON] = "a100-3",
         [FIX_CREATE_FLAVOR] = "b200",
         [FIX_CREATE_LOCAL_QUEUE] = "vision more llm",

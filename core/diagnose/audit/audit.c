@@ -5,8 +5,10 @@
 #include "core/diagnose/audit/profile_health.h"
 #include "core/diagnose/audit/settings_health.h"
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/node/node.h"
 #include "core/diagnose/queue/queue_health.h"
 #include "core/model/dashboard/profile_user.h"
+#include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
 
 static void audit_unprofiled(const struct cluster *cluster, struct findings *findings)
@@ -34,44 +36,32 @@ static void audit_unprofiled(const struct cluster *cluster, struct findings *fin
     }
 }
 
-static void audit_silent_nodes(const struct cluster *cluster, struct findings *findings)
+/* A node that is down is no matter of settings. */
+static void audit_nodes(const struct cluster *cluster, struct findings *findings)
 {
-    struct string_set with_slices = { 0 };
-    const struct sim *sim = NULL;
+    struct arena scratch = { 0 };
+    struct diagnoser *diagnoser = NULL;
+    struct findings found = { .arena = &scratch };
 
-    cluster_each(slice, cluster, KIND_RESOURCE_SLICE)
-        set_add(findings->arena, &with_slices, doc_text(slice->doc, "spec.nodeName"));
-    cluster_each(object, cluster, KIND_NODE) {
-        const char *withheld = accelerator_withheld(as_node(object));
-
-        if (!withheld || set_has(&with_slices, object->id.name) || as_node(object)->not_ready)
-            continue;
-        sim = sim ? sim : sim_new(findings->arena, cluster);
-        finding_add(findings,
-                    plugin_switched_off_by(as_node(object)) ? SEVERITY_WARNING : SEVERITY_ERROR,
-                    CAUSE_DEVICE_PLUGIN_MISSING, object->id,
-                    "%s has the hardware for %s, but advertises none", object->id.name, withheld);
-        cite_device_plugin(sim, as_node(object), findings);
-    }
-}
-
-static void audit_unhealthy_devices(const struct cluster *cluster, struct findings *findings)
-{
     cluster_each(object, cluster, KIND_NODE) {
         const struct node *node = as_node(object);
 
-        vec_each(installed, &node->capacity) {
-            int64_t healthy = resources_get(&node->allocatable, installed->name);
-
-            if (healthy <= 0 || healthy >= installed->amount || !is_accelerator(installed->name))
-                continue;
-            finding_add(
-                findings, SEVERITY_WARNING, CAUSE_DEVICE_PLUGIN_MISSING, object->id,
-                "%s advertises only %lld of its %lld %s: the rest are reported as unhealthy",
-                object->id.name, (long long)healthy, (long long)installed->amount, installed->name);
-            finding_remedy(findings, "Read the device plugin's log on %s", object->id.name);
-        }
+        if (node->not_ready || (!accelerator_withheld(node) && !node_reports_gpu_fault(node)))
+            continue;
+        diagnoser = diagnoser ? diagnoser : diagnoser_new(&scratch, cluster);
+        diagnose_node(diagnoser, node, &found);
     }
+    vec_each(finding, &found.list) {
+        if (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING && finding->cause != CAUSE_GPU_FAULT &&
+            finding->cause != CAUSE_PAUSED)
+            continue;
+        if (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING)
+            finding->severity = SEVERITY_WARNING;
+        if (finding->cause == CAUSE_PAUSED)
+            finding->cause = CAUSE_DEVICE_PLUGIN_MISSING;
+        vec_push(findings->arena, &findings->list, finding_copy(findings->arena, finding));
+    }
+    arena_release(&scratch);
 }
 
 /* True if pods without accelerators take more than half of the resource, and it has been said. */
@@ -211,7 +201,7 @@ const struct cluster_rule cluster_rules[] = {
     { audit_webhooks,
       KINDS_WEBHOOK | KINDS_OLD_WEBHOOK | KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT) },
     { examine_profiles, PROFILES | NODES | KIND_BIT(KIND_MACHINE_SET) },
-    { audit_silent_nodes, KINDS_CAPACITY | KIND_BIT(KIND_RESOURCE_SLICE) },
+    { audit_nodes, KINDS_NODE_DIAGNOSIS | KINDS_CLOCK },
     { examine_quota_keys, KIND_BIT(KIND_RESOURCE_QUOTA) | NODES },
     { audit_templates, KINDS_WITH_TEMPLATE | KINDS_POD_SET },
     { audit_unprofiled, PROFILES | NODES },
@@ -220,7 +210,7 @@ const struct cluster_rule cluster_rules[] = {
     { examine_queues, (KINDS_QUOTA & ~KIND_BIT(KIND_WORKLOAD)) | KIND_BIT(KIND_ADMISSION_CHECK) |
                           KIND_BIT(KIND_NAMESPACE) | PROFILES },
     { audit_annotations, KIND_BIT(KIND_NAMESPACE) | KINDS_PROFILE_USER | PROFILES },
-    { audit_unhealthy_devices, NODES },
+
     { 0 },
 };
 

@@ -56,6 +56,10 @@ const char *filter_text(struct arena *arena, const struct node *node,
     case FILTER_NAME:
     case FILTER_SELECTOR:
         return selector_why(arena, node, result);
+    case FILTER_SHARING:
+        return arena_printf(arena,
+                            "shares its GPUs with MPS, where a container may ask for only 1 %s",
+                            result->device);
     case FILTER_PORT:
         return arena_printf(arena, "has host port %lld in use", (long long)result->port->number);
     case FILTER_CLAIM:

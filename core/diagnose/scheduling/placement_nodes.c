@@ -15,12 +15,6 @@ static bool is_wanted(const struct node_check *check)
     return check->offers && check->selected;
 }
 
-/* It would do once idle and in service. */
-static bool is_possible(const struct node_check *check)
-{
-    return check->selected && check->large_enough && !check->taint;
-}
-
 static const char *made_from(const struct unschedulable_context *context)
 {
     const struct profile *profile = context->pending->profile;
@@ -86,88 +80,6 @@ bool rule_claim(struct unschedulable_context *context)
     return true;
 }
 
-/* Too few for the pod still count if no other node offers any. */
-static const struct resource *withheld_device(const struct unschedulable_context *context,
-                                              const struct node *node)
-{
-    vec_each(device, &context->devices)
-        if (node_withholds(node, device) ||
-            (node_withholds(node, &(struct resource){ device->name, 1 }) &&
-             !cluster_offers(context->sim->cluster, device->name)))
-            return device;
-    return NULL;
-}
-
-/* A node that the pod could use, had it not stopped advertising its accelerators. */
-static const struct node_check *withholding_node(const struct unschedulable_context *context,
-                                                 bool despite_taints)
-{
-    vec_each(check, &context->checks)
-        if (!check->large_enough && check->selected && (despite_taints || !check->taint) &&
-            withheld_device(context, check->node))
-            return check;
-    return NULL;
-}
-
-static void report_not_ready(struct unschedulable_context *context, const struct node *node,
-                             const char *names)
-{
-    const struct taint *taint = taints_blocking(&node->taints, &context->pod->tolerations);
-
-    report_unschedulable(
-        context, CAUSE_NODE_NOT_READY, "would fit on %s, but %s is %s", names, node_name(node),
-        node->not_ready || !taint ? "not ready"
-                                  : arena_printf(context->arena, "marked %s", taint->key));
-    if (taint)
-        finding_evidence(context->findings, "%s has taint %s", node_name(node),
-                         taint_text(context->arena, taint));
-    if (*node->trouble)
-        finding_evidence(context->findings, "%s: %s", node_name(node), node->trouble);
-    finding_remedy(context->findings, "Repair %s: check its kubelet, its network and its disks",
-                   node_name(node));
-}
-
-static bool report_withheld(struct unschedulable_context *context, const struct node_check *check)
-{
-    const struct node *node = check ? check->node : NULL;
-    const struct resource *device;
-
-    if (!node)
-        return false;
-    if (node->not_ready) {
-        report_not_ready(context, node, node_name(node));
-        return true;
-    }
-    device = withheld_device(context, node);
-    if (node_offers(node, device->name)) {
-        report_unschedulable(
-            context, CAUSE_DEVICE_PLUGIN_MISSING,
-            "needs %lld %s, but %s advertises only %lld of its %lld: its device plugin "
-            "reports the rest as unhealthy",
-            (long long)device->amount, device->name, node_name(node),
-            (long long)resources_get(&node->allocatable, device->name),
-            (long long)resources_get(&node->capacity, device->name));
-        finding_remedy(
-            context->findings,
-            "Read the device plugin's log on %s, and reset or replace the cards that it names",
-            node_name(node));
-        return true;
-    }
-    report_unschedulable(
-        context, CAUSE_DEVICE_PLUGIN_MISSING,
-        "needs %s, but %s advertises none although it has the hardware: its device "
-        "plugin is not working",
-        device->name, node_name(node));
-    cite_device_plugin(context->sim, node, context->findings);
-    return true;
-}
-
-bool rule_withheld(struct unschedulable_context *context)
-{
-    report_withheld(context, withholding_node(context, false));
-    return false;
-}
-
 static const char *closest_name(const string_list *names, const char *typed)
 {
     const char *closest = NULL;
@@ -193,6 +105,21 @@ static string_list devices_like(const struct unschedulable_context *context, con
     return names;
 }
 
+static void cite_single_strategy(struct unschedulable_context *context, const char *identifier)
+{
+    const char *profile = text_after(context->arena, identifier, "nvidia.com/mig-", "");
+
+    vec_each(check, &context->checks) {
+        if (profile && ends_with(accelerator_product(check->node, "nvidia.com/gpu"), profile)) {
+            finding_evidence(context->findings,
+                             "%s has such MIG devices, but with the strategy single it offers them "
+                             "as nvidia.com/gpu",
+                             node_name(check->node));
+            return;
+        }
+    }
+}
+
 static void report_unknown_device(struct unschedulable_context *context, const char *identifier)
 {
     string_list offered = devices_like(context, identifier);
@@ -205,23 +132,50 @@ static void report_unknown_device(struct unschedulable_context *context, const c
     if (offered.count > 1)
         finding_evidence(context->findings, "The nodes offer %s",
                          strings_phrase(context->arena, &offered, 8));
-    finding_remedy(context->findings, "Ask for a device that exists, or add nodes that offer %s",
-                   identifier);
-    if (profile && closest && is_near_miss(identifier, closest) &&
-        strings_contain(&profile->accelerators, identifier))
+    cite_single_strategy(context, identifier);
+    if (!closest || !is_near_miss(identifier, closest)) {
+        finding_remedy(context->findings,
+                       "Ask for a device that exists, or add nodes that offer %s", identifier);
+        return;
+    }
+    advise_change(context, &(struct pod_change){ .renamed = identifier, .new_name = closest },
+                  arena_printf(context->arena, "Ask for %s", closest));
+    /* A typo needs correcting, whatever else the pod waits for. */
+    if (profile && strings_contain(&profile->accelerators, identifier))
         finding_fix(context->findings, FIX_SET_IDENTIFIER,
                     target_path(context->arena, profile->object->id), closest);
 }
 
+/* No node is known to have the device, but its plugin fails. */
+static bool report_absent_plugin(struct unschedulable_context *context, const char *identifier)
+{
+    struct finding fault;
+
+    if (accelerator_meant(context->arena, context->sim->cluster, identifier) ||
+        !explain_absent_plugin(context->arena, context->diagnoser, identifier, &fault))
+        return false;
+    report_node(
+        context,
+        &context->checks
+             .items[cluster_position(context->sim->cluster, KIND_NODE, "", fault.target.name)],
+        arena_printf(context->arena, "needs %s", identifier), &fault, CAUSE_DEVICE_PLUGIN_MISSING);
+    return true;
+}
+
 bool rule_unoffered(struct unschedulable_context *context)
 {
+    const struct node_check *withholding;
+
     if (find_check(context, is_wanted))
         return false;
-    if (report_withheld(context, withholding_node(context, true)))
+    if ((withholding = withholding_node(context, true))) {
+        report_withheld(context, withholding);
         return true;
+    }
     vec_each(device, &context->devices) {
         if (!cluster_offers(context->sim->cluster, device->name)) {
-            report_unknown_device(context, device->name);
+            if (!report_absent_plugin(context, device->name))
+                report_unknown_device(context, device->name);
             return true;
         }
     }
@@ -315,13 +269,37 @@ bool rule_selector(struct unschedulable_context *context)
     cite_project_selector(context, failed_key(context->pod, first->node));
     finding_evidence(context->findings, "Otherwise it could use %s",
                      checked_names(context, offers));
-    finding_remedy(context->findings, "Correct the node selector or affinity, or label the nodes");
+    advise_change(context, &(struct pod_change){ .any_node = true },
+                  "Correct the node selector or affinity, or label the nodes");
     return true;
 }
 
 static bool is_tolerated(const struct node_check *check)
 {
     return is_wanted(check) && !check->taint;
+}
+
+static bool refuses_replicas(const struct node_check *check)
+{
+    return is_tolerated(check) && overdrawn_share(check->node, check->verdict->pod);
+}
+
+bool rule_sharing(struct unschedulable_context *context)
+{
+    const struct node_check *first = find_check(context, refuses_replicas);
+    struct resource one = { NULL, 1 };
+
+    if (!first || find_check(context, is_possible))
+        return false;
+    one.name = overdrawn_share(first->node, context->pod);
+    report_unschedulable(context, CAUSE_REQUEST_EXCEEDS_NODE,
+                         "asks for %lld %s in one container, but the GPUs of %s are shared with "
+                         "MPS, where the device plugin gives a container only 1",
+                         (long long)pod_largest_request(context->pod, one.name), one.name,
+                         checked_names(context, refuses_replicas));
+    advise_change(context, &(struct pod_change){ .at_most = { &one, 1 } },
+                  "Ask for 1, or use nodes that do not share their GPUs");
+    return true;
 }
 
 static bool is_only_tainted(const struct node_check *check)
@@ -352,14 +330,18 @@ static bool report_too_large(struct unschedulable_context *context, node_check_t
         "asks for %s %s in one pod, but the largest node that it may use, %s, has %s",
         amount_round(arena, request->name, request->amount), request->name, node_name(largest),
         amount_round(arena, request->name, most));
-    if (most == 0)
-        finding_remedy(context->findings, "Remove the request for %s, or configure it on the nodes",
-                       request->name);
-    else
-        finding_remedy(context->findings,
-                       "Ask for at most %s %s (%s less), or split the work over several pods",
-                       amount_round(arena, request->name, most), request->name,
-                       amount_round(arena, request->name, request->amount - most));
+    cite_container_sum(context, request->name);
+    most = round_amount_down(request->name, most);
+    advise_change(
+        context,
+        &(struct pod_change){ .at_most = { &(struct resource){ request->name, most }, 1 } },
+        most == 0
+            ? arena_printf(arena, "Remove the request for %s, or configure it on the nodes",
+                           request->name)
+            : arena_printf(arena,
+                           "Ask for at most %s %s (%s less), or split the work over several pods",
+                           amount_format(arena, request->name, most), request->name,
+                           amount_round(arena, request->name, request->amount - most)));
     return true;
 }
 
@@ -396,9 +378,9 @@ static const struct node_check *closest_tainted(const struct unschedulable_conte
 
         if (!is_only_tainted(check))
             continue;
-        rank = 8 * (tolerations_near(&context->pod->tolerations, check->taint) != NULL) +
-               4 * !starts_with(check->taint->key, "node-role.") + 2 * check->has_room +
-               (check->node->taints.count == 1);
+        rank = 16 * (tolerations_near(&context->pod->tolerations, check->taint) != NULL) +
+               8 * !starts_with(check->taint->key, "node-role.") + 4 * !check->obstacle +
+               2 * check->has_room + (check->node->taints.count == 1);
         if (rank > best) {
             best = rank;
             closest = check;
@@ -408,27 +390,31 @@ static const struct node_check *closest_tainted(const struct unschedulable_conte
 }
 
 static void advise_tolerations(struct unschedulable_context *context,
-                               const struct node_check *closest)
+                               const struct node_check *closest, bool corrects_typo)
 {
     struct arena *arena = context->arena;
     const struct profile *profile = context->pending->profile;
+    struct pod_change change = tolerating_change(context, closest->node);
     bool repaired = profile && tolerations_find(&profile->tolerations, closest->taint);
     string_list needed = { 0 };
+    const char *rest;
+    bool starts = try_change(context, &change, &(host_list){ 0 }, &rest);
+    /* A typo needs correcting, whatever else the pod waits for. */
+    bool fixes_profile =
+        profile && !repaired && ((starts && change.tolerated.count == 1) || corrects_typo);
 
-    vec_each(taint, &closest->node->taints) {
+    vec_each(taint, &change.tolerated) {
         struct toleration toleration = toleration_for(taint);
 
-        if (taint_repels(taint) && !taint_is_transient(taint) &&
-            !tolerations_find(&context->pod->tolerations, taint))
-            vec_push(arena, &needed, toleration_format(arena, &toleration));
+        vec_push(arena, &needed, toleration_format(arena, &toleration));
     }
-    if (!profile || repaired || needed.count > 1)
-        finding_remedy(context->findings, "Tolerate %s", strings_phrase(arena, &needed, 5));
+    if (!fixes_profile || !starts || needed.count > 1)
+        finding_remedy(context->findings, "Tolerate %s%s", strings_phrase(arena, &needed, 5), rest);
     if (repaired)
         finding_remedy(context->findings,
                        "Profile %s already does: pick it again in the workload's settings",
                        profile->object->id.name);
-    else if (profile)
+    if (fixes_profile)
         advise_toleration(profile, closest->taint, context->findings);
 }
 
@@ -451,6 +437,17 @@ bool rule_taint(struct unschedulable_context *context)
     /* With other nodes to wait for, a taint is the cause only if it was meant to be tolerated. */
     if (!closest || (has_others && !(closest->has_room && is_typo(near, closest->taint))))
         return false;
+    /* On a faulty node, a taint that is new to us may well be there for the fault. */
+    if (closest->obstacle && closest->obstacle->severity == SEVERITY_ERROR && !near &&
+        !node_offers(closest->node, closest->taint->key)) {
+        report_node(context, closest,
+                    arena_printf(arena, "is kept off %s by the taint %s", node_name(closest->node),
+                                 taint_text(arena, closest->taint)),
+                    closest->obstacle, CAUSE_NODE_NOT_READY);
+        finding_remedy(context->findings,
+                       "Keep pods off it until then: the taint may be there because of the fault");
+        return true;
+    }
     vec_each(check, &context->checks)
         if (is_only_tainted(check) && streq(check->taint->key, closest->taint->key) &&
             streq(check->taint->value, closest->taint->value))
@@ -461,56 +458,6 @@ bool rule_taint(struct unschedulable_context *context)
                          near ? "; it tolerates only " : "",
                          near ? toleration_format(arena, near) : "", made_from(context));
     cite_checks(context, is_wanted);
-    advise_tolerations(context, closest);
+    advise_tolerations(context, closest, is_typo(near, closest->taint));
     return !has_others;
-}
-
-static bool is_cordoned(const struct node_check *check)
-{
-    return is_possible(check) && check->verdict->filter == FILTER_CORDON && !check->node->not_ready;
-}
-
-static bool is_failing(const struct node_check *check)
-{
-    return is_possible(check) && !check->open && !is_cordoned(check);
-}
-
-static bool is_cordoned_with_room(const struct node_check *check)
-{
-    return is_cordoned(check) && check->has_room;
-}
-
-static bool is_failing_with_room(const struct node_check *check)
-{
-    return is_failing(check) && check->has_room;
-}
-
-/* A node that is out of service matters if it has room, or if no other is in service. */
-bool rule_not_ready(struct unschedulable_context *context)
-{
-    node_check_test *test = find_check(context, is_eligible) ? is_failing_with_room : is_failing;
-    const struct node_check *first = find_check(context, test);
-
-    if (first)
-        report_not_ready(context, first->node, checked_names(context, test));
-    return false;
-}
-
-bool rule_cordon(struct unschedulable_context *context)
-{
-    bool has_room = find_check(context, is_cordoned_with_room) != NULL;
-    node_check_test *test =
-        has_room || find_check(context, is_eligible) ? is_cordoned_with_room : is_cordoned;
-    const struct node_check *first = find_check(context, test);
-    const char *names = checked_names(context, test);
-
-    if (!first)
-        return false;
-    report_unschedulable(context, CAUSE_NODE_CORDONED, "%s %s, which %s cordoned",
-                         has_room ? "would fit on" : "can use only", names,
-                         streq(names, node_name(first->node)) ? "is" : "are");
-    finding_remedy(context->findings, "Uncordon %s once its maintenance is over",
-                   node_name(first->node));
-    finding_fix(context->findings, FIX_UNCORDON, node_name(first->node));
-    return false;
 }

@@ -11,42 +11,52 @@
 /* On more nodes than this, only teams are named as holders, and not their workloads. */
 enum { MOST_NODES_ITEMISED = 50 };
 
-static const char *pod_names(struct arena *arena, const pod_list *pods)
-{
-    string_list names = { 0 };
-
-    vec_each(pod, pods)
-        vec_push(arena, &names, target_path(arena, (*pod)->object.id));
-    return strings_phrase(arena, &names, 4);
-}
-
-static void advise_moves(struct unschedulable_context *context)
-{
-    struct preemption preemption, room;
-
-    if (context->pending->brief)
-        return;
-    preemption = sim_preempt(context->arena, context->sim, context->pod);
-    room = preemption.node ? preemption : sim_make_room(context->arena, context->sim, context->pod);
-    if (preemption.node)
-        finding_evidence(context->findings, "Its priority of %d lets it preempt %s on %s",
-                         context->pod->priority, pod_names(context->arena, &room.victims),
-                         node_name(room.node->node));
-    else if (room.node)
-        finding_remedy(context->findings, "Move or stop %s to make room on %s",
-                       pod_names(context->arena, &room.victims), node_name(room.node->node));
-}
-
 static void advise_toleration_for_room(struct unschedulable_context *context)
 {
+    enum { MOST_TRIES = 3 };
+    size_t tries = 0;
+
     vec_each(check, &context->checks) {
-        if (context->devices.count > 0 && check->selected && check->has_room && check->taint &&
-            check->verdict->taint == check->taint) {
-            finding_remedy(context->findings, "%s has room, if the pod may tolerate %s",
-                           node_name(check->node), taint_text(context->arena, check->taint));
+        struct pod_change change;
+        string_list taints = { 0 };
+        const char *rest;
+
+        if (!check->selected || !check->has_room || check->obstacle || !check->taint ||
+            check->verdict->filter != FILTER_TAINT)
+            continue;
+        if (tries++ == MOST_TRIES)
             return;
-        }
+        change = tolerating_change(context, check->node);
+        if (!try_change(context, &change, &(host_list){ 0 }, &rest))
+            continue;
+        vec_each(taint, &change.tolerated)
+            vec_push(context->arena, &taints, taint_text(context->arena, taint));
+        finding_remedy(context->findings, "%s has room, if the pod may tolerate %s",
+                       node_name(check->node), strings_phrase(context->arena, &taints, 3));
+        return;
     }
+}
+
+/* Everything that the node is short of, at once. */
+static void advise_smaller(struct unschedulable_context *context, const struct node_check *check)
+{
+    struct pod_change change = { 0 };
+    string_list amounts = { 0 };
+
+    vec_each(shortfall, &check->verdict->shortfalls) {
+        int64_t most = round_amount_down(shortfall->resource, shortfall->free);
+
+        if (most == 0)
+            return;
+        resources_set(context->arena, &change.at_most, shortfall->resource, most);
+        vec_push(context->arena, &amounts,
+                 arena_printf(context->arena, "%s %s",
+                              amount_format(context->arena, shortfall->resource, most),
+                              shortfall->resource));
+    }
+    advise_change(context, &change,
+                  arena_printf(context->arena, "Ask for at most %s",
+                               strings_phrase(context->arena, &amounts, amounts.count)));
 }
 
 static bool is_constrained(const struct node_check *check)
@@ -74,7 +84,7 @@ bool rule_constraints(struct unschedulable_context *context)
                                           ? "Make room where the volume is, or move the data to a "
                                             "volume that these nodes can mount"
                                           : "Relax the rule or make it a preference, or add nodes");
-    advise_moves(context);
+    advise_room(context);
     return true;
 }
 
@@ -146,15 +156,14 @@ bool rule_cpu_memory(struct unschedulable_context *context)
         filter_text(arena, best->node, best->verdict),
         owner_usage_text(arena, &holders, shortfall->resource));
     cite_checks(context, is_eligible);
-    if (shortfall->free > 0)
-        finding_remedy(context->findings, "Ask for at most %s %s",
-                       amount_round(arena, shortfall->resource, shortfall->free),
-                       shortfall->resource);
-    advise_moves(context);
+    cite_container_sum(context, shortfall->resource);
+    advise_smaller(context, best);
+    advise_room(context);
     if (device && best->node->taints.count == 0 && has_non_gpu_pods(context, best->host))
-        finding_remedy(context->findings,
-                       "Taint %s with %s:NoSchedule, to keep pods without accelerators off it",
-                       node_name(best->node), device->name);
+        finding_remedy(
+            context->findings,
+            "For the future, taint %s with %s:NoSchedule, to keep pods without accelerators off it",
+            node_name(best->node), device->name);
     return true;
 }
 
@@ -217,13 +226,19 @@ bool rule_devices(struct unschedulable_context *context)
         if (largest < 0 || largest >= device->amount || !find_check(context, is_eligible))
             continue;
         report_devices(context, device, largest);
-        if (largest > 0)
-            finding_remedy(context->findings, "Ask for %lld fewer: %lld %s free on one node now",
-                           (long long)(device->amount - largest), (long long)largest,
-                           largest == 1 ? "is" : "are");
-        advise_moves(context);
-        advise_toleration_for_room(context);
-        finding_remedy(context->findings, "Or wait for work to finish, or add nodes");
+        cite_container_sum(context, device->name);
+        advise_room(context);
+        if (largest > 0 && !context->pending->brief)
+            advise_change(context,
+                          &(struct pod_change){
+                              .at_most = { &(struct resource){ device->name, largest }, 1 } },
+                          arena_printf(context->arena,
+                                       "Ask for %lld fewer: %lld %s free on one node now",
+                                       (long long)(device->amount - largest), (long long)largest,
+                                       largest == 1 ? "is" : "are"));
+        if (!context->pending->brief)
+            advise_toleration_for_room(context);
+        finding_remedy(context->findings, "Wait for other work to finish, or add nodes");
         return true;
     }
     return false;

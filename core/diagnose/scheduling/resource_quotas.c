@@ -2,46 +2,98 @@
 #include "core/diagnose/diagnosis.h"
 
 #include "core/base/quantity.h"
+#include "core/diagnose/scheduling/unschedulable.h"
 #include "core/diagnose/usage_by_owner.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/owners.h"
 
-void explain_quota(const struct cluster *cluster, const struct pending_pod *pending,
-                   const struct quota_line *line, struct findings *findings)
+static void cite_quota_holders(const struct cluster *cluster, const struct quota_line *line,
+                               struct findings *findings)
 {
+    struct object_span pods = cluster_within(cluster, KIND_POD, line->quota->id.namespace);
     struct arena *arena = findings->arena;
-    const char *key = line->key, *quota = line->quota->id.name;
-    struct object_span pods = pending->brief
-                                  ? (struct object_span){ 0 }
-                                  : cluster_within(cluster, KIND_POD, line->quota->id.namespace);
     usage_by_owner holders = { 0 };
 
-    if (line->unstated) {
-        finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, pending->target,
-                    "%s is refused by ResourceQuota %s, under which every container must state %s",
-                    pending->subject, quota, key);
-        finding_remedy(findings, "State %s, or give the project a LimitRange with a default", key);
-        return;
-    }
     vec_each(object, &pods) {
         const struct pod *pod = as_pod(*object);
 
-        if (quota_share(key, pod) > 0 && !pod_is_finished(pod) && quota_applies(line->quota, pod))
+        if (quota_share(line->key, pod) > 0 && !pod_is_finished(pod) &&
+            quota_applies(line->quota, pod))
             owner_usage_add(arena, &holders, pod_workload_label(arena, cluster, pod),
-                            quota_share(key, pod));
+                            quota_share(line->key, pod));
     }
-    finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, pending->target,
-                "%s needs %s more %s, but ResourceQuota %s allows %s and %s %s in use",
-                pending->subject, amount_round(arena, key, line->wanted), key, quota,
-                amount_round(arena, key, line->hard), amount_round(arena, key, line->used),
-                line->used == 1 ? "is" : "are");
     if (holders.count > 0)
-        finding_evidence(findings, "Held by %s", owner_usage_text(arena, &holders, key));
-    finding_remedy(
-        findings,
-        "Raise %s in ResourceQuota %s to %s, ask for less, or stop other work in the project", key,
-        target_path(arena, line->quota->id),
-        amount_format(arena, key, quantity_add(line->used, line->wanted)));
+        finding_evidence(findings, "Held by %s", owner_usage_text(arena, &holders, line->key));
+}
+
+/* What the pods would lack on the nodes once the quota lets them through; "" if nothing. */
+static const char *beyond_quota(struct arena *arena, struct diagnoser *diagnoser,
+                                const struct pending_pod *pending)
+{
+    struct unschedulable_context context = { arena, diagnoser, .pending = pending,
+                                             .pod = pending->pod };
+    const char *rest = "";
+
+    if (pending->pod && !pending->brief && diagnoser_sim(diagnoser) &&
+        cluster_can_simulate(diagnoser->cluster, NULL)) {
+        context.sim = diagnoser->sim;
+        try_change(&context, &(struct pod_change){ 0 }, &(host_list){ 0 }, &rest);
+    }
+    return rest;
+}
+
+static const char *shortage_text(struct arena *arena, const struct quota_line *line)
+{
+    return arena_printf(arena, "needs %s more %s, but ResourceQuota %s allows %s and %s %s in use",
+                        amount_round(arena, line->key, line->wanted), line->key,
+                        line->quota->id.name, amount_round(arena, line->key, line->hard),
+                        amount_round(arena, line->key, line->used), line->used == 1 ? "is" : "are");
+}
+
+void explain_quota(struct diagnoser *diagnoser, const struct pending_pod *pending,
+                   const quota_list *lines, struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+    const struct quota_line *first = quota_exceeded(lines);
+    string_list unstated = { 0 }, raises = { 0 };
+    const char *rest = beyond_quota(arena, diagnoser, pending);
+    bool fits_alone = true;
+
+    if (first->unstated)
+        finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, pending->target,
+                    "%s is refused by ResourceQuota %s, under which every container must state %s",
+                    pending->subject, first->quota->id.name, first->key);
+    else
+        finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, pending->target, "%s %s",
+                    pending->subject, shortage_text(arena, first));
+    if (!first->unstated && !pending->brief)
+        cite_quota_holders(diagnoser->cluster, first, findings);
+    vec_each(line, lines) {
+        int64_t needed = quantity_add(line->used, line->wanted);
+
+        if (line->unstated)
+            strings_add_once(arena, &unstated, line->key);
+        if (needed <= line->hard)
+            continue;
+        if (line != first)
+            finding_evidence(findings, "It also %s", shortage_text(arena, line));
+        fits_alone &= line->wanted <= line->hard;
+        vec_push(arena, &raises,
+                 arena_printf(arena, "%s in ResourceQuota %s to %s", line->key,
+                              target_path(arena, line->quota->id),
+                              amount_format(arena, line->key, needed)));
+    }
+    if (unstated.count > 0)
+        finding_remedy(findings, "State %s, or give the project a LimitRange with a default%s",
+                       strings_phrase(arena, &unstated, unstated.count), raises.count ? "" : rest);
+    if (raises.count > 0)
+        finding_remedy(findings, "%s %s%s", unstated.count ? "Also raise" : "Raise",
+                       strings_phrase(arena, &raises, raises.count), rest);
+    if (raises.count > 0)
+        finding_remedy(findings,
+                       fits_alone
+                           ? "Or ask for less, or stop other work in the project"
+                           : "Or ask for less: it exceeds the quota even if nothing else runs");
 }
 
 void examine_full_quotas(const struct cluster *cluster, const char *namespace,

@@ -50,3 +50,32 @@ bool is_eligible(const struct node_check *check)
 {
     return check->selected && check->large_enough && check->open;
 }
+
+bool report_node(struct unschedulable_context *context, const struct node_check *check,
+                 const char *lead, const struct finding *fault, enum cause overdue)
+{
+    const struct diagnoser *diagnoser = context->diagnoser;
+    struct findings *findings = context->findings;
+    bool is_root = findings->list.count == context->first,
+         is_new = node_is_starting(diagnoser, check->node);
+    bool passes = fault->cause == CAUSE_STARTING && !check->taint &&
+                  (is_new || is_recent(diagnoser, context->pod->object.created));
+    struct finding own = *fault;
+
+    if (fault->cause == CAUSE_STARTING)
+        own.cause = !passes ? overdue : is_new ? CAUSE_SCALING_UP : CAUSE_STARTING;
+    blame_node(findings,
+               passes    ? SEVERITY_NOTE
+               : is_root ? SEVERITY_ERROR
+                         : SEVERITY_WARNING,
+               context->pending->target,
+               arena_printf(context->arena, "%s %s", context->pending->subject, lead), &own);
+    /* The node's fix does not start this pod. */
+    findings->list.items[findings->list.count - 1].fix = NULL;
+    return passes && is_root;
+}
+
+bool is_possible(const struct node_check *check)
+{
+    return check->selected && check->large_enough && !check->taint;
+}

@@ -153,19 +153,19 @@ static bool rule_unservable(struct shortage *shortage)
 static bool rule_quota(struct shortage *shortage)
 {
     struct diagnosis *diagnosis = shortage->diagnosis;
-    const struct quota_line *line;
+    struct pending_pod pending = { NULL, diagnosis->object->id, diagnosis->title,
+                                   .brief = diagnosis->diagnoser->brief };
     quota_list lines = { 0 };
 
     if (shortage->complaint && !strstr(shortage->complaint, "quota"))
         return false;
     vec_each(member, &shortage->members)
         quota_charge(diagnosis->arena, diagnosis->cluster, &lines, member->pod, member->count);
-    if (!(line = quota_exceeded(&lines)))
+    if (!quota_exceeded(&lines))
         return false;
-    explain_quota(diagnosis->cluster,
-                  &(struct pending_pod){ NULL, diagnosis->object->id, diagnosis->title,
-                                         .brief = diagnosis->diagnoser->brief },
-                  line, diagnosis->findings);
+    vec_each(member, &shortage->members)
+        pending_add_copies(diagnosis->arena, &pending, member->pod, member->count);
+    explain_quota(diagnosis->diagnoser, &pending, &lines, diagnosis->findings);
     if (shortage->complaint)
         finding_evidence(diagnosis->findings, "Its controller was told: %s", shortage->complaint);
     return true;

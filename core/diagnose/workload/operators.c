@@ -97,36 +97,3 @@ void examine_controllers(const struct cluster *cluster, struct target target,
         finding_remedy(findings, "Read the log of the %s pod, and restart it", controllers[i].name);
     }
 }
-
-void cite_device_plugin(const struct sim *sim, const struct node *node, struct findings *findings)
-{
-    const struct sim_node *host = sim_find_node(sim, node_name(node));
-    const char *label = plugin_switched_off_by(node);
-    bool found = false;
-
-    if (label) {
-        finding_evidence(findings, "%s has the label %s=false", node_name(node), label);
-        finding_remedy(findings, "Remove that label, if the node is meant to offer its GPUs");
-        return;
-    }
-    vec_each(entry, &host->pods) {
-        const struct pod *pod = *entry;
-        const struct object *object = &pod->object;
-        bool is_plugin = strstr(object->id.name, "device-plugin") != NULL;
-
-        if (!is_plugin && !(pod_is_daemon_or_static(pod) && strstr(object->id.name, "driver")))
-            continue;
-        found |= is_plugin;
-        vec_each(container, &pod->trouble->containers)
-            finding_evidence(
-                findings, "Pod %s: container %s is in %s after %lld restarts%s%s",
-                target_path(findings->arena, object->id), container->name,
-                text_or(container->waiting, container->ended), (long long)container->restarts,
-                *container->termination_message ? ": " : "", container->termination_message);
-    }
-    if (!found && cluster_knows(sim->cluster, KIND_BIT(KIND_POD)))
-        finding_evidence(findings, "No device plugin pod runs on %s", node_name(node));
-    finding_remedy(findings,
-                   "Read the logs of the device plugin and the driver on %s, and restart them",
-                   node_name(node));
-}

@@ -1,19 +1,8 @@
 /* Rules for a pod that has no node yet. */
 #include "core/diagnose/diagnosis.h"
 
-#include "core/diagnose/messages.h"
 #include "core/diagnose/queue/queue_health.h"
-
-static const char *schedulers_word(struct diagnosis *diagnosis, const struct pod *pod)
-{
-    const struct event *event =
-        latest_event(diagnosis->diagnoser, &pod->object, "FailedScheduling", "");
-    const char *message = text_or(pod->trouble->unscheduled, event ? event->message : "");
-    const char *end = strstr(message, " no new claims to deallocate");
-
-    end = end ? end : strstr(message, " preemption: ");
-    return end ? arena_strndup(diagnosis->arena, message, (size_t)(end - message)) : message;
-}
+#include "core/diagnose/scheduling/pending.h"
 
 /* What is left to say of Kueue's gate when no Workload has explained it. */
 static bool explain_kueues_gate(struct diagnosis *diagnosis, const struct pod *pod,
@@ -87,76 +76,24 @@ static void report_no_scheduler(struct diagnosis *diagnosis, const struct pod *p
                 pod->scheduler, did_you_mean(diagnosis->arena, &working, pod->scheduler));
     finding_evidence(diagnosis->findings, "%s",
                      text_or(fault, "It has no PodScheduled condition and no scheduling event"));
-    finding_remedy(diagnosis->findings, streq(pod->scheduler, DEFAULT_SCHEDULER)
-                                            ? "Check that kube-scheduler is running"
-                                            : "Start that scheduler, or remove spec.schedulerName");
+    if (streq(pod->scheduler, DEFAULT_SCHEDULER))
+        finding_remedy(diagnosis->findings, "Check that kube-scheduler is running");
+    else if (!fault && set_has(schedulers, pod->scheduler))
+        finding_remedy(diagnosis->findings, "That scheduler has placed other pods: check that it "
+                                            "still runs, and that the pod's queue and group exist");
+    else
+        finding_remedy(diagnosis->findings, "Start that scheduler, or remove spec.schedulerName");
 }
 
 bool rule_scheduler(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     if (!pod_awaits_node(pod) || streq(pod->scheduler, DEFAULT_SCHEDULER) ||
-        *schedulers_word(diagnosis, pod) ||
+        *scheduler_message(diagnosis, pod) ||
         (is_new(diagnosis, pod) &&
          set_has(diagnoser_schedulers(diagnosis->diagnoser), pod->scheduler)))
         return false;
     report_no_scheduler(diagnosis, pod, subject);
     return true;
-}
-
-/* The taint in an older scheduler's "taint {key: value}" that the pod seems meant to tolerate. */
-static const char *missed_taint(struct arena *arena, const struct pod *pod, const char *message)
-{
-    for (const char *at = message; (at = strstr(at, "taint {")); at++) {
-        const char *key = text_after(arena, at, "taint {", ":}");
-        struct taint taint = { key, "", EFFECT_NO_SCHEDULE };
-
-        if (!taint_is_transient(&taint) &&
-            (tolerations_near(&pod->tolerations, &taint) || resources_find(&pod->requests, key)))
-            return key;
-    }
-    return NULL;
-}
-
-static struct message_pattern sign_in(struct arena *arena, const struct pod *pod,
-                                      const char *message)
-{
-
-    const char *taint = missed_taint(arena, pod, message);
-    const struct message_pattern *sign = message_match(REPORTER_SCHEDULER, message);
-
-    if (taint)
-        return (struct message_pattern){ REPORTER_SCHEDULER, "", CAUSE_UNTOLERATED_TAINT,
-                                         arena_printf(arena, "it does not tolerate the taint %s",
-                                                      taint) };
-
-    if (sign->cause == CAUSE_VOLUME_UNBOUND || sign->cause == CAUSE_PLACEMENT_RULE)
-        return *sign;
-    vec_each(request, &pod->requests)
-        if (is_extended(request->name) &&
-            strstr(message, arena_printf(arena, "Insufficient %s", request->name)))
-            return (struct message_pattern){ REPORTER_SCHEDULER, "", CAUSE_GPUS_EXHAUSTED,
-                                             arena_printf(
-                                                 arena, "no node that it may use has %lld %s free",
-                                                 (long long)request->amount, request->name) };
-    return *sign;
-}
-
-static void read_message(struct diagnosis *diagnosis, const struct pod *pod, const char *subject,
-                         const char *message)
-{
-    struct message_pattern sign = sign_in(diagnosis->arena, pod, message);
-
-    finding_add(diagnosis->findings, SEVERITY_ERROR, sign.cause, pod->object.id,
-                "%s is not scheduled: according to the scheduler's message, %s", subject,
-                sign.meaning);
-    if (sign.cause == CAUSE_GPUS_EXHAUSTED && strstr(message, "untolerated taint(s)"))
-        finding_evidence(diagnosis->findings,
-                         "Other nodes may have room, behind taints that the message does not name");
-    finding_remedy(diagnosis->findings,
-                   cluster_knows(diagnosis->cluster, KINDS_CAPACITY)
-                       ? "Compare with `gpuadm simulate fit`, which lists what it does not model"
-                       : "Someone who may read all nodes and pods can get the exact cause from the "
-                         "same command");
 }
 
 static const struct object *unbound_claim(const struct diagnosis *diagnosis, const struct pod *pod)
@@ -184,57 +121,118 @@ static void report_provisioning(struct diagnosis *diagnosis, const struct pod *p
     finding_remedy(diagnosis->findings, "Check the provisioner of that class, and its capacity");
 }
 
-static void cite_examples(struct diagnosis *diagnosis, struct finding *finding,
-                          const struct pod *pod)
+static void cite_examples(const struct waiting_pod *waiting)
 {
-    const char *message = schedulers_word(diagnosis, pod);
-    const struct object *claim = unbound_claim(diagnosis, pod);
-    const struct event *event = claim && finding->cause == CAUSE_VOLUME_UNBOUND
-                                    ? latest_event(diagnosis->diagnoser, claim, "", "")
-                                    : NULL;
+    struct diagnosis *diagnosis = waiting->diagnosis;
+    struct finding *finding = first_finding(waiting);
+    const struct object *claim =
+        finding->cause == CAUSE_VOLUME_UNBOUND ? unbound_claim(diagnosis, waiting->pod) : NULL;
+    const struct event *event = claim ? latest_event(diagnosis->diagnoser, claim, "", "") : NULL;
 
     if (event)
         vec_push(diagnosis->arena, &finding->evidence,
                  arena_printf(diagnosis->arena, "Claim %s: %s: %s", claim->id.name, event->reason,
                               event->message));
-    if (*message)
+    if (*waiting->message && finding->cause != CAUSE_OTHER_SCHEDULER)
         vec_push(diagnosis->arena, &finding->evidence,
-                 arena_printf(diagnosis->arena, "The scheduler says: %s", message));
+                 arena_printf(diagnosis->arena, "The scheduler says: %s", waiting->message));
 }
 
 /* For a pod whose wait the simulation does not explain, or where the nodes are unknown. */
-static void report_unexplained(struct diagnosis *diagnosis, const struct pod *pod,
-                               const char *subject)
+static void report_unexplained(const struct waiting_pod *waiting)
 {
-    const char *message = schedulers_word(diagnosis, pod);
+    struct diagnosis *diagnosis = waiting->diagnosis;
+    const struct pod *pod = waiting->pod;
     const struct object *claim = unbound_claim(diagnosis, pod);
 
-    if (*message)
-        read_message(diagnosis, pod, subject, message);
-    else if (claim)
-        report_provisioning(diagnosis, pod, subject, claim);
+    if (explain_device_claims(waiting))
+        return;
+    /* A message from before the scheduler chose a node is out of date. */
+    if (claim && (!*waiting->message || *pod->trouble->nominated))
+        report_provisioning(diagnosis, pod, waiting->subject, claim);
+    else if (*waiting->message)
+        explain_by_message(waiting);
     else if (diagnoser_sim(diagnosis->diagnoser) && pod->object.created && !is_new(diagnosis, pod))
-        report_no_scheduler(diagnosis, pod, subject);
+        report_no_scheduler(diagnosis, pod, waiting->subject);
     else
         finding_add(diagnosis->findings, SEVERITY_NOTE, CAUSE_STARTING, pod->object.id,
-                    "%s has not been scheduled yet", subject);
+                    "%s has not been scheduled yet", waiting->subject);
+}
+
+/* From Kubernetes 1.35 a pod is also nominated while it waits for a volume, so this looks for
+ * victims. */
+static bool explain_preemption(const struct waiting_pod *waiting)
+{
+    struct diagnosis *diagnosis = waiting->diagnosis;
+    const struct pod *pod = waiting->pod, *overdue = NULL;
+    const char *node = pod->trouble->nominated;
+    const struct sim *sim = *node ? diagnoser_sim(diagnosis->diagnoser) : NULL;
+    const struct sim_node *host = sim ? sim_find_node(sim, node) : NULL;
+
+    if (!*node || (host ? sim_fits_on(sim, pod, host) : unbound_claim(diagnosis, pod) != NULL))
+        return false;
+    for (size_t i = 0; host && i < host->pods.count; i++)
+        if (pod_is_overdue(host->pods.items[i], diagnosis->diagnoser->now))
+            overdue = host->pods.items[i];
+    if (!overdue) {
+        finding_add(diagnosis->findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
+                    "%s has preempted others on %s, and waits for them to leave", waiting->subject,
+                    node);
+        return true;
+    }
+    finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_STUCK_TERMINATING, pod->object.id,
+                "%s has preempted others on %s, but %s does not leave", waiting->subject, node,
+                target_path(diagnosis->arena, overdue->object.id));
+    finding_remedy(diagnosis->findings, "Find out why: gpuadm why pod/%s",
+                   target_path(diagnosis->arena, overdue->object.id));
+    return true;
+}
+
+/* Only a pod that other pods keep out can be waiting for particular ones. */
+static void look_for_deadlock(const struct waiting_pod *waiting)
+{
+    struct findings *findings = waiting->diagnosis->findings;
+    bool crowded = false;
+
+    for (size_t i = waiting->first; i < findings->list.count; i++)
+        crowded |= cause_is_crowding(findings->list.items[i].cause) ||
+                   findings->list.items[i].cause == CAUSE_PLACEMENT_RULE;
+    if (!crowded || !(explain_rollout(waiting) || explain_gang_deadlock(waiting)))
+        return;
+    /* The advice for a crowded cluster, to wait, would be wrong. */
+    findings_promote(findings, waiting->first);
+    findings->list.count = waiting->first + 1;
+}
+
+static void explain_wait(const struct waiting_pod *waiting)
+{
+    struct diagnosis *diagnosis = waiting->diagnosis;
+    const struct pod *counted = pod_as_nodes_count_it(waiting);
+    struct pending_pod pending =
+        pending_pod_of(diagnosis, counted, waiting->pod->object.id, waiting->subject);
+    bool unplaced;
+
+    for (size_t i = 0; !pending.brief && counted == waiting->pod && i < diagnosis->pods.count; i++)
+        if (diagnosis->pods.items[i] != counted && pod_awaits_node(diagnosis->pods.items[i]))
+            pending_add_copies(diagnosis->arena, &pending, diagnosis->pods.items[i], 1);
+    unplaced = diagnoser_explain_unplaced(diagnosis->diagnoser, &pending, diagnosis->findings);
+    if (unplaced)
+        look_for_deadlock(waiting);
+    if (!explain_other_scheduler(waiting, counted) && !unplaced)
+        report_unexplained(waiting);
+    add_scale_up_refusal(waiting);
 }
 
 bool rule_placement(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
-    struct findings *findings = diagnosis->findings;
-    size_t first = findings->list.count;
-    struct pending_pod pending;
+    struct waiting_pod waiting = { diagnosis, pod, subject,
+                                   .first = diagnosis->findings->list.count };
 
     if (!pod_awaits_node(pod))
         return false;
-    pending = pending_pod_of(diagnosis, pod, pod->object.id, subject);
-    if (*pod->trouble->nominated)
-        finding_add(findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
-                    "%s has preempted others on %s, and waits for them to leave", subject,
-                    pod->trouble->nominated);
-    else if (!diagnoser_explain_unplaced(diagnosis->diagnoser, &pending, findings))
-        report_unexplained(diagnosis, pod, subject);
-    cite_examples(diagnosis, &findings->list.items[first], pod);
+    waiting.message = scheduler_message(diagnosis, pod);
+    if (!explain_preemption(&waiting) && !explain_scale_up(&waiting))
+        explain_wait(&waiting);
+    cite_examples(&waiting);
     return true;
 }

@@ -266,8 +266,7 @@ static bool rule_crash(struct diagnosis *diagnosis, const struct pod *pod, const
 
 static enum cause cause_of_end(const struct pod_trouble *trouble)
 {
-    if (streq(trouble->reason, "UnexpectedAdmissionError") && strstr(trouble->message, "devices"))
-        return CAUSE_DEVICE_PLUGIN_MISSING;
+
     if (starts_with(trouble->reason, "OutOf"))
         return strchr(trouble->reason, '/') ? CAUSE_GPUS_EXHAUSTED : CAUSE_CPU_MEMORY_EXHAUSTED;
     return CAUSE_WORKLOAD_FAILED;
@@ -278,18 +277,18 @@ static bool rule_ended_from_outside(struct diagnosis *diagnosis, const struct po
                                     const char *subject)
 {
     const struct pod_trouble *trouble = pod->trouble;
-    const struct object *node = cluster_find(diagnosis->cluster, KIND_NODE, "", pod->node_name);
     enum cause cause = cause_of_end(trouble);
 
     if (pod->phase != POD_FAILED || (!*trouble->reason && trouble->containers.count > 0))
         return false;
+    /* A faulty node rejects more pods than rule_node_devices lists. */
+    if (streq(trouble->reason, "UnexpectedAdmissionError") && findings_blocker(diagnosis->findings))
+        return false;
     finding_add(diagnosis->findings, SEVERITY_ERROR, cause, pod->object.id,
                 "%s has failed on %s: %s", subject, text_or(pod->node_name, "no node"),
                 text_or(trouble->message, text_or(trouble->reason, "no reason is given")));
-    if (cause == CAUSE_DEVICE_PLUGIN_MISSING && node && diagnoser_sim(diagnosis->diagnoser))
-        cite_device_plugin(diagnoser_sim(diagnosis->diagnoser), as_node(node), diagnosis->findings);
-    else
-        finding_remedy(diagnosis->findings, "Fix the error above, and start it again");
+
+    finding_remedy(diagnosis->findings, "Fix the error above, and start it again");
     return true;
 }
 
@@ -377,21 +376,10 @@ void examine_pods(struct diagnosis *diagnosis)
 {
     /* Earlier trouble causes later trouble: workers crash while their head waits for a node. */
     static bool (*const rules[])(struct diagnosis *, const struct pod *, const char *) = {
-        rule_gates,
-        rule_lsf_pod,
-        rule_scheduler,
-        rule_placement,
-        rule_node,
-        rule_terminating,
-        rule_ended_from_outside,
-        rule_pull,
-        rule_start,
-        rule_setup,
-        rule_slow_pull,
-        rule_memory,
-        rule_rights,
-        rule_crash,
-        rule_silent,
+        rule_gates,     rule_lsf_pod,     rule_scheduler,    rule_placement,
+        rule_node,      rule_terminating, rule_node_devices, rule_ended_from_outside,
+        rule_pull,      rule_start,       rule_setup,        rule_slow_pull,
+        rule_memory,    rule_rights,      rule_crash,        rule_silent,
         rule_readiness,
     };
     enum { MOST_REPEATS = 4 };

@@ -1,6 +1,7 @@
 /* The diagnosis of one workload, stage by stage, and the search of all. */
 #include "core/diagnose/diagnosis.h"
 
+#include "core/diagnose/node/node.h"
 #include "core/diagnose/queue/queue_health.h"
 #include "core/model/owners.h"
 
@@ -119,7 +120,10 @@ static void add_if_stuck(struct stuck_search *search, const struct object *objec
     if (owner_of(diagnoser->cluster, object))
         return;
     diagnoser->brief = true;
-    diagnose_workload(diagnoser, object, &findings);
+    if (object_is(object, KIND_NODE))
+        diagnose_node(diagnoser, as_node(object), &findings);
+    else
+        diagnose_workload(diagnoser, object, &findings);
     diagnoser->brief = false;
     findings_sort(&findings);
     if (findings.list.count > 0 && findings.list.items->severity > SEVERITY_NOTE)
@@ -138,7 +142,8 @@ bool stuck_search_next(struct stuck_search *search)
                                          ? cluster_within(cluster, search->kind, search->namespace)
                                          : cluster_span(cluster, search->kind);
 
-        if ((KINDS_WORKLOAD & KIND_BIT(search->kind)) && search->position < objects.count) {
+        if (((KINDS_WORKLOAD | KIND_BIT(KIND_NODE)) & KIND_BIT(search->kind)) &&
+            search->position < objects.count) {
             add_if_stuck(search, objects.items[search->position++]);
             return true;
         }

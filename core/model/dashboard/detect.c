@@ -16,7 +16,7 @@ static size_t lasting_taints(const struct node *node)
     size_t count = 0;
 
     vec_each(taint, &node->taints)
-        count += taint_repels(taint) && !taint_is_transient(taint);
+        count += taint_repels(taint) && taint_purpose(taint) == TAINT_LASTING;
     return count;
 }
 
@@ -41,7 +41,7 @@ static struct proposal propose(struct arena *arena, const struct cluster *cluste
         const struct taint *taint = &most_open->taints.items[i];
         struct toleration toleration = toleration_for(taint);
 
-        if (taint_repels(taint) && !taint_is_transient(taint))
+        if (taint_repels(taint) && taint_purpose(taint) == TAINT_LASTING)
             json_array_append_new(proposal.tolerations, toleration_encode(&toleration));
     }
     return proposal;

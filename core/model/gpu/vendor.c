@@ -1,8 +1,7 @@
 #include "core/model/gpu/vendor.h"
 
 #include "core/base/quantity.h"
-
-#include <ctype.h>
+#include "core/model/gpu/health.h"
 
 struct vendor {
     const char *prefix; /* of the resource's name; the first row that matches counts */
@@ -17,13 +16,14 @@ static const struct vendor vendors[] = {
     { "nvidia.com/gpu", "NVIDIA GPU", "nvidia.com/gpu.product" },
     { "nvidia.com/mig-", "NVIDIA MIG ", "nvidia.com/gpu.product" },
     { "amd.com/gpu", "AMD GPU", "amd.com/gpu.product-name", "amd.com/gpu.vram" },
-    { "amd.com/", "AMD GPU partition ", "amd.com/gpu.product-name" },
-    { "habana.ai/gaudi", "Intel Gaudi" },
+    { "amd.com/", "AMD GPU partition ", "amd.com/gpu.product-name", "amd.com/gpu.vram" },
+    { "habana.ai/gaudi", "Intel Gaudi", "habana.ai/device.type" },
     { "gpu.intel.com/", "Intel GPU " },
     { "ibm.com/spyre_", "IBM Spyre " },
 };
 
 #define DISCOVERED(feature) "feature.node.kubernetes.io/" feature
+#define INSTANCE_TYPE "node.kubernetes.io/instance-type"
 
 /* Labels that feature discovery or a cloud sets where there is such a card, driver or not. */
 static const struct presence {
@@ -36,7 +36,21 @@ static const struct presence {
     { "nvidia.com/gpu", DISCOVERED("pci-0300_10de.present"), "true" },
     { "nvidia.com/gpu", DISCOVERED("pci-0302_10de.present"), "true" },
     { "nvidia.com/gpu", "cloud.google.com/gke-accelerator", "nvidia" },
+    { "nvidia.com/gpu", "kubernetes.azure.com/accelerator", "nvidia" },
+    { "nvidia.com/gpu", "k8s.amazonaws.com/accelerator", "nvidia" },
+    { "nvidia.com/gpu", "karpenter.k8s.aws/instance-gpu-manufacturer", "nvidia" },
+    { "nvidia.com/gpu", INSTANCE_TYPE, "g4dn." },
+    { "nvidia.com/gpu", INSTANCE_TYPE, "g5." },
+    { "nvidia.com/gpu", INSTANCE_TYPE, "g6." },
+    { "nvidia.com/gpu", INSTANCE_TYPE, "g6e." },
+    { "nvidia.com/gpu", INSTANCE_TYPE, "p4d" },
+    { "nvidia.com/gpu", INSTANCE_TYPE, "p5." },
+    { "nvidia.com/gpu", INSTANCE_TYPE, "Standard_NC" },
     { "amd.com/gpu", DISCOVERED("amd-gpu"), "true" },
+    { "amd.com/gpu", DISCOVERED("amd-vgpu"), "true" },
+    { "amd.com/gpu", DISCOVERED("pci-1200_1002.present"), "true" },
+    { "amd.com/gpu", DISCOVERED("pci-0380_1002.present"), "true" },
+    { "habana.ai/gaudi", "habana.ai/device.count", "" },
     { "amd.com/gpu", "amd.com/gpu.product-name", "" },
     { "habana.ai/gaudi", DISCOVERED("pci-1da3.present"), "true" },
     { "habana.ai/gaudi", DISCOVERED("pci-1200_1da3.present"), "true" },
@@ -60,23 +74,18 @@ static const char *const other_devices[] = {
     "smarter-devices/",
     "sgx.intel.com/",
     "/fuse",
+    NULL,
 };
+/* The same for words that other words contain. */
+static const char *const network_words[] = { "roce", "nic", "vnic", "efa", NULL };
 
 static const struct vendor *vendor_of(const char *resource)
 {
     for (size_t i = 0; i < COUNT_OF(vendors); i++)
         if (starts_with(resource, vendors[i].prefix))
-            return &vendors[i];
+            return mentions_any(resource + strlen(vendors[i].prefix), network_words) ? NULL
+                                                                                     : &vendors[i];
     return NULL;
-}
-
-/* "net" is not meant in "kubernetes", nor "roce" in "processor". */
-static bool has_word_starting(const char *name, const char *start)
-{
-    for (const char *at = name; (at = strstr(at, start)); at++)
-        if (at == name || !islower((unsigned char)at[-1]))
-            return true;
-    return false;
 }
 
 bool is_accelerator(const char *resource)
@@ -85,21 +94,15 @@ bool is_accelerator(const char *resource)
         return false;
     if (vendor_of(resource))
         return true;
-    for (size_t i = 0; i < COUNT_OF(other_devices); i++)
-        if (strstr(resource, other_devices[i]))
-            return false;
-    return !has_word_starting(resource, "roce");
+    return !contains_any(resource, other_devices) && !mentions_any(resource, network_words);
 }
 
 bool drives_accelerators(const char *driver)
 {
     static const char *const others[] = { "net", "dranet", "sriov", "rdma", "compute-domain",
-                                          "cpu", "memory" };
+                                          "cpu", "memory", NULL };
 
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (has_word_starting(driver, others[i]) && !strstr(driver, "gpu"))
-            return false;
-    return true;
+    return strstr(driver, "gpu") || !mentions_any(driver, others);
 }
 
 const char *accelerator_title(struct arena *arena, const char *identifier)
@@ -178,24 +181,54 @@ int64_t accelerator_memory(struct arena *arena, const struct node *node, const c
     return quantity_parse(text, QUANTITY_WHOLE, &bytes) && bytes > 0 ? bytes : -1;
 }
 
+/* NVIDIA's labels are per resource, under the name that it has before ".shared" is added. */
+static const char *sharing_label(struct arena *arena, const struct node *node,
+                                 const char *identifier, const char *suffix)
+{
+    size_t length = strlen(identifier) - (ends_with(identifier, ".shared") ? strlen(".shared") : 0);
+
+    if (node_offers(node, arena_printf(arena, "%s.shared", identifier)))
+        return "";
+    return label_of(node, arena_printf(arena, "%.*s.%s", (int)length, identifier, suffix));
+}
+
 const char *accelerator_sharing(struct arena *arena, const struct node *node,
                                 const char *identifier)
 {
-    const char *strategy = label_of(node, "nvidia.com/gpu.sharing-strategy");
+    const char *partition = label_of(node, "amd.com/gpu.compute-memory-partition");
+    bool is_mig =
+        strstr(identifier, "/mig-") || strstr(accelerator_product(node, identifier), "-MIG-");
     int64_t replicas;
 
+    if (starts_with(identifier, "amd.com/") && *partition && !starts_with(partition, "spx"))
+        return arena_printf(arena, "partition %s", partition);
     if (!starts_with(identifier, "nvidia.com/"))
         return "";
-    if (parse_integer(label_of(node, "nvidia.com/gpu.replicas"), &replicas) && replicas > 1)
-        return arena_printf(arena, "%s x%lld", streq(strategy, "mps") ? "MPS" : "time-slicing",
+    if (parse_integer(sharing_label(arena, node, identifier, "replicas"), &replicas) &&
+        replicas > 1)
+        return arena_printf(arena, "%s%s x%lld", is_mig ? "MIG, " : "",
+                            strings_contain(&node->single_replica, identifier) ? "MPS"
+                                                                               : "time-slicing",
                             (long long)replicas);
-    if (strstr(identifier, "/mig-") || strstr(accelerator_product(node, identifier), "-MIG-"))
+    if (is_mig)
         return "MIG";
     return ends_with(identifier, ".shared") ? "shared" : "";
 }
 
-/* "" stands for any vendor. */
-static bool offers_from_vendor(const struct node *node, const char *identifier)
+string_list single_replica_devices(struct arena *arena, const struct node *node)
+{
+    struct arena scratch = { 0 };
+    string_list devices = { 0 };
+
+    vec_each(resource, &node->allocatable)
+        if (starts_with(resource->name, "nvidia.com/") &&
+            streq(sharing_label(&scratch, node, resource->name, "sharing-strategy"), "mps"))
+            vec_push(arena, &devices, resource->name);
+    arena_release(&scratch);
+    return devices;
+}
+
+bool offers_from_vendor(const struct node *node, const char *identifier)
 {
     vec_each(resource, &node->allocatable)
         if (resource->amount > 0 && is_accelerator(resource->name) &&
@@ -226,16 +259,40 @@ const char *accelerator_withheld(const struct node *node)
     return NULL;
 }
 
+/* The node is being given that MIG profile, or a layout whose name does not tell its profiles. */
+static bool awaits_mig_profile(const struct node *node, const char *identifier)
+{
+    static const char prefix[] = "nvidia.com/mig-";
+    const char *layout = label_of(node, "nvidia.com/mig.config");
+
+    if (!starts_with(identifier, prefix) || !*layout ||
+        streq(label_of(node, "nvidia.com/mig.strategy"), "single"))
+        return false;
+    if (streq(label_of(node, "nvidia.com/mig.config.state"), "success") &&
+        offers_from_vendor(node, identifier))
+        return false;
+    if (starts_with(layout, "all-") && !streq(layout, "all-balanced"))
+        return streq(layout + strlen("all-"), identifier + strlen(prefix));
+    return true;
+}
+
 bool node_withholds(const struct node *node, const struct resource *request)
 {
     const struct resource *installed = resources_find(&node->capacity, request->name);
+    struct device_loss loss;
 
     if (resources_get(&node->allocatable, request->name) >= request->amount)
         return false;
+    if (!node_offers(node, request->name) && awaits_mig_profile(node, request->name))
+        return true;
+    loss = node_offers(node, request->name) ? node_device_loss(node) : (struct device_loss){ 0 };
+    if (loss.label && streq(loss.identifier, request->name))
+        return loss.installed >= request->amount;
     /* The kubelet keeps the name of a device whose plugin has gone, with a capacity of 0. */
     if (installed)
         return installed->amount >= request->amount ||
-               (installed->amount == 0 && !offers_from_vendor(node, request->name));
+               (installed->amount == 0 &&
+                !(is_accelerator(request->name) && offers_from_vendor(node, request->name)));
     for (size_t i = 0; i < COUNT_OF(presences); i++)
         if (streq(presences[i].identifier, request->name) && is_present(node, &presences[i]))
             return !offers_from_vendor(node, "");

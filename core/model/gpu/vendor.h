@@ -25,6 +25,10 @@ int64_t accelerator_memory(struct arena *arena, const struct node *node, const c
 /* How a card is split, such as "MIG" or "time-slicing x4"; "" for whole cards. */
 const char *accelerator_sharing(struct arena *arena, const struct node *node,
                                 const char *identifier);
+/* Those of its devices that it shares by MPS, under which the plugin gives a container only one. */
+string_list single_replica_devices(struct arena *arena, const struct node *node);
+/* Whether it offers an accelerator of the identifier's domain; "" means any. */
+bool offers_from_vendor(const struct node *node, const char *identifier);
 /* The accelerator that the node's labels or capacity promise, if it offers none of that vendor. */
 const char *accelerator_withheld(const struct node *node);
 /* It has the devices for the request, but its plugin reports too few of them as healthy. */

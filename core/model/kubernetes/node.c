@@ -1,15 +1,39 @@
 #include "core/model/kubernetes/node.h"
+#include "core/model/gpu/health.h"
+#include "core/model/gpu/vendor.h"
 
-static const struct field_mask condition[] = {
-    { "type" }, { "status" }, { "message" }, { "lastHeartbeatTime" }, { 0 }
-};
+static const struct field_mask condition[] = { { "type" },
+                                               { "status" },
+                                               { "reason" },
+                                               { "message" },
+                                               { "lastHeartbeatTime" },
+                                               { "lastTransitionTime" },
+                                               { 0 } };
 static const struct field_mask status[] = {
     { "capacity" }, { "allocatable" }, { "conditions", condition }, { "images" }, { 0 }
 };
 static const struct field_mask spec[] = { { "taints" }, { "unschedulable" }, { 0 } };
 
+static const char *const annotation_markers[] = { "ordon",
+                                                  "drain-reason",
+                                                  "aintenance",
+                                                  "kured-reboot",
+                                                  "machineconfiguration.openshift.io/state",
+                                                  "machineconfiguration.openshift.io/reason",
+                                                  NULL };
+static const struct field_mask metadata[] = {
+    { "name" },
+    { "uid" },
+    { "resourceVersion" },
+    { "labels" },
+    { "annotations", .keep_if_contains = annotation_markers },
+    { "ownerReferences" },
+    { "creationTimestamp" },
+    { "deletionTimestamp" },
+    { 0 },
+};
 const struct field_mask node_mask[] = {
-    { "apiVersion" }, { "kind" },           { "metadata", object_metadata_mask },
+    { "apiVersion" }, { "kind" },           { "metadata", metadata },
     { "spec", spec }, { "status", status }, { 0 },
 };
 
@@ -35,6 +59,34 @@ static void decode_images(struct node *node, json_t *images)
                                      doc_integer(image, "sizeBytes", 0) };
 }
 
+static void decode_conditions(struct node *node, json_t *conditions)
+{
+    struct arena *arena = &node->object.arena;
+
+    doc_each(item, conditions) {
+        const char *type = doc_text(item, "type"), *state = doc_text(item, "status");
+
+        if (streq(type, "Ready") || !condition_is_problem(type, state, doc_text(item, "reason")))
+            continue;
+        *vec_add(arena, &node->conditions) =
+            (struct node_condition){ doc_keep(arena, item, "type"), doc_keep(arena, item, "reason"),
+                                     doc_keep(arena, item, "message"), streq(state, "True") };
+    }
+}
+
+static void decode_annotations(struct node *node, json_t *annotations)
+{
+    struct arena *arena = &node->object.arena;
+    const char *key;
+    json_t *value;
+
+    json_object_foreach(annotations, key, value)
+        if (json_is_string(value) && contains_any(key, annotation_markers))
+            labels_set(arena, &node->annotations,
+                       (struct label){ arena_strdup(arena, key),
+                                       arena_strdup(arena, json_string_value(value)) });
+}
+
 void node_decode(struct object *object, const json_t *doc)
 {
     struct node *node = (struct node *)object;
@@ -50,6 +102,10 @@ void node_decode(struct object *object, const json_t *doc)
     node->heartbeat = timestamp_parse(doc_text(ready, "lastHeartbeatTime"));
     node->not_ready = ready && !streq(doc_text(ready, "status"), "True");
     node->trouble = node->not_ready ? doc_keep(&object->arena, ready, "message") : "";
+    node->ready_changed = timestamp_parse(doc_text(ready, "lastTransitionTime"));
+    node->single_replica = single_replica_devices(&object->arena, node);
+    decode_conditions(node, doc_at(doc, "status.conditions"));
+    decode_annotations(node, doc_at(doc, "metadata.annotations"));
     decode_images(node, doc_at(doc, "status.images"));
 }
 

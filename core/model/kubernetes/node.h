@@ -13,14 +13,24 @@ struct node_image {
     int64_t bytes;
 };
 
+/* Absent texts are "". */
+struct node_condition {
+    const char *type, *reason, *message;
+    bool holds; /* its status is True */
+};
+
 struct node {
     struct object object;
     resource_list capacity, allocatable;
     taint_list taints;
     VEC(struct node_image) images;
-    const char *trouble;    /* the message of a Ready condition that is not True, or "" */
-    timestamp_ms heartbeat; /* its latest heartbeat */
-    bool can_come;          /* it stands for the nodes that a MachineSet can add */
+    VEC(struct node_condition) conditions; /* besides Ready, those that report a problem */
+    label_map annotations;                 /* only those that may say why it is cordoned */
+    string_list single_replica; /* the shared devices of which a container may have only one */
+    timestamp_ms ready_changed; /* when its Ready condition last changed */
+    const char *trouble;        /* the message of a Ready condition that is not True, or "" */
+    timestamp_ms heartbeat;     /* its latest heartbeat */
+    bool can_come;              /* it stands for the nodes that a MachineSet can add */
     bool cordoned;
     bool not_ready; /* it has a Ready condition that is not True */
 };

@@ -13,6 +13,12 @@ struct cpu_memory {
     int64_t cpu, memory;
 };
 
+struct container_requests {
+    const char *name;
+    resource_list requests;
+    bool lasts; /* false for an init container that is not a sidecar */
+};
+
 /* A container that waits, has failed, or failed before. Absent texts are "". */
 struct container_trouble {
     const char *name, *image, *memory_limit;
@@ -37,10 +43,12 @@ struct pod {
     struct object object;
     const char *node_name; /* "" until it is bound */
     const char *scheduler;
-    const char *profile;          /* the name of the one that it was made from, or "" */
-    const char *priority_class;   /* or "" */
-    const char *empty_dir;        /* the first emptyDir volume that may hold data, or NULL */
-    resource_list requests;       /* what the scheduler counts for the whole pod */
+    const char *profile;        /* the name of the one that it was made from, or "" */
+    const char *priority_class; /* or "" */
+    const char *empty_dir;      /* the first emptyDir volume that may hold data, or NULL */
+    resource_list requests;     /* what the scheduler counts for the whole pod */
+    /* Its parts. Kept only for several containers, while the pod waits or if they share devices. */
+    VEC(struct container_requests) containers;
     struct cpu_memory scored;     /* the same, with a default for each container that names none */
     struct cpu_memory scored_new; /* and without pod-level requests, while it is being placed */
     struct cpu_memory limits;
@@ -73,6 +81,8 @@ const char *linked_profile_name(const json_t *doc);
 /* The faults for which an API server would refuse the fields of a pod that we read. */
 void pod_check(const json_t *doc, struct problems *problems);
 const char *pod_phase_name(enum pod_phase phase);
+/* The most of a resource that one of its containers requests. */
+int64_t pod_largest_request(const struct pod *pod, const char *resource);
 bool pod_is_finished(const struct pod *pod);
 /* Bound and not finished, so it holds its share of a node. */
 bool pod_holds_resources(const struct pod *pod);

@@ -67,11 +67,50 @@ static struct cpu_memory cpu_memory_of(resource_list list)
     return (struct cpu_memory){ resources_get(&list, "cpu"), resources_get(&list, "memory") };
 }
 
+typedef VEC(struct container_requests) container_requests_list;
+
+static bool requests_devices(const resource_list *requests)
+{
+    vec_each(request, requests)
+        if (is_extended(request->name))
+            return true;
+    return false;
+}
+
+static void keep_containers(struct pod *pod, const container_requests_list *containers)
+{
+    struct arena *arena = &pod->object.arena;
+    size_t with_devices = 0;
+
+    vec_each(container, containers)
+        with_devices += requests_devices(&container->requests);
+    if (*pod->node_name && with_devices < 2)
+        return;
+    vec_each(container, containers)
+        *vec_add(arena, &pod->containers) =
+            (struct container_requests){ arena_strdup(arena, container->name),
+                                         resources_copy(arena, &container->requests),
+                                         container->lasts };
+}
+
+int64_t pod_largest_request(const struct pod *pod, const char *resource)
+{
+    int64_t largest = pod->containers.count ? 0 : resources_get(&pod->requests, resource);
+
+    vec_each(container, &pod->containers)
+        largest = max_int64(largest, resources_get(&container->requests, resource));
+    return largest;
+}
+
 void pod_decode_resources(struct pod *pod, const json_t *spec, const json_t *status)
 {
     /* What the scheduler scores a container with that requests none. */
     struct resource assumed[] = { { "cpu", 100 }, { "memory", 200 << 20 } };
     struct total requests = { 0 }, scored = { 0 }, limits = { 0 }, own_totals;
+    bool several = json_array_size(containers_in(spec, CONTAINERS_INIT)) +
+                       json_array_size(containers_in(spec, CONTAINERS_MAIN)) >
+                   1;
+    container_requests_list containers = { 0 };
     struct arena scratch = { 0 };
     resource_list all;
 
@@ -87,12 +126,17 @@ void pod_decode_resources(struct pod *pod, const json_t *spec, const json_t *sta
             resources_fill(&scratch, &own, &most);
             if (lasts && json_object_get(state, "resources"))
                 follow_resize(&scratch, &own, status, state);
+            if (several)
+                *vec_add(&scratch, &containers) =
+                    (struct container_requests){ doc_text(item, "name"),
+                                                 resources_copy(&scratch, &own), lasts };
             total_add(&scratch, &requests, own, lasts);
             total_add(&scratch, &limits, most, lasts);
             resources_fill(&scratch, &own, &(resource_list){ assumed, COUNT_OF(assumed) });
             total_add(&scratch, &scored, own, lasts);
         }
     }
+    keep_containers(pod, &containers);
     all = total_finish(&scratch, &requests, spec, "resources.requests");
     pod->requests = resources_copy(&pod->object.arena, &all);
     own_totals = (struct total){ resources_copy(&scratch, &scored.running), scored.starting };

@@ -113,6 +113,8 @@ const struct pod_rules *pod_rules_decode(struct object *pod, const json_t *spec)
     add_names(arena, &rules.volume_claims, json_object_get(spec, "volumes"),
               "persistentVolumeClaim.claimName");
     add_names(arena, &rules.device_claims, json_object_get(spec, "resourceClaims"), "name");
+    add_names(arena, &rules.named_device_claims, json_object_get(spec, "resourceClaims"),
+              "resourceClaimName");
     add_names(arena, &rules.gates, json_object_get(spec, "schedulingGates"), "name");
     if (memcmp(&rules, &none, sizeof(rules)) == 0)
         return &none;

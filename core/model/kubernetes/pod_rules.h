@@ -39,6 +39,7 @@ struct pod_rules {
     VEC(struct spread) spreads;
     VEC(struct host_port) ports;
     string_list volume_claims, device_claims, gates;
+    string_list named_device_claims; /* the ResourceClaims that do not come from a template */
 };
 
 /* Lives in the arena of `pod`, whose metadata must be decoded already. */

@@ -80,11 +80,61 @@ bool taint_repels(const struct taint *taint)
     return taint->effect == EFFECT_NO_SCHEDULE || taint->effect == EFFECT_NO_EXECUTE;
 }
 
+static enum taint_purpose known_purpose(const char *key)
+{
+    static const struct {
+        const char *start; /* of the key */
+        enum taint_purpose purpose;
+    } known[] = {
+        { "node.kubernetes.io/", TAINT_CONDITION },
+        { "node.cloudprovider.kubernetes.io/uninitialized", TAINT_STARTUP },
+        { "node.cloudprovider.kubernetes.io/", TAINT_CONDITION },
+        { "node.cluster.x-k8s.io/uninitialized", TAINT_STARTUP },
+        { "readiness.k8s.io/", TAINT_STARTUP },
+        { "startup-taint.cluster-autoscaler.kubernetes.io/", TAINT_STARTUP },
+        { "ignore-taint.cluster-autoscaler.kubernetes.io/", TAINT_STARTUP },
+        { "status-taint.cluster-autoscaler.kubernetes.io/", TAINT_MAINTENANCE },
+        { "ToBeDeletedByClusterAutoscaler", TAINT_REMOVAL },
+        { "DeletionCandidateOfClusterAutoscaler", TAINT_REMOVAL },
+        { "karpenter.sh/unregistered", TAINT_STARTUP },
+        { "karpenter.sh/disrupt", TAINT_REMOVAL },
+        { "aws-node-termination-handler/", TAINT_REMOVAL },
+        { "cloud.google.com/impending-node-termination", TAINT_REMOVAL },
+        { "medik8s.io/drain", TAINT_MAINTENANCE },
+        { "medik8s.io/", TAINT_REPAIR },
+        { "amd-gpu-unhealthy", TAINT_REPAIR },
+        { "amd-gpu-driver-upgrade", TAINT_MAINTENANCE },
+        { "amd-dcm", TAINT_MAINTENANCE },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (*key == *known[i].start && starts_with(key, known[i].start))
+            return known[i].purpose;
+    return ends_with(key, "-not-ready") ? TAINT_STARTUP : TAINT_LASTING;
+}
+
 bool taint_is_transient(const struct taint *taint)
 {
-    return starts_with(taint->key, "node.kubernetes.io/") ||
-           starts_with(taint->key, "node.cloudprovider.kubernetes.io/") ||
-           ends_with(taint->key, "ClusterAutoscaler") || ends_with(taint->key, "-not-ready") ||
-           streq(taint->key, "karpenter.sh/disrupted") ||
-           streq(taint->key, "karpenter.sh/unregistered");
+    return known_purpose(taint->key) != TAINT_LASTING;
+}
+
+enum taint_purpose taint_purpose(const struct taint *taint)
+{
+    static const struct {
+        enum taint_purpose purpose;
+        const char *words[16];
+    } hints[] = {
+        { TAINT_REPAIR,
+          { "unhealthy", "health-check", "repair", "remediat", "quarantin", "faulty", "gpu-fault",
+            "broken", "xid", "error", "failed", "failure", "degraded", "problem" } },
+        { TAINT_MAINTENANCE, { "maintenance", "drain", "upgrading", "reboot" } },
+        { TAINT_STARTUP,
+          { "startup", "uninitialized", "initializing", "not-ready", "notready", "unready" } },
+    };
+    enum taint_purpose known = known_purpose(taint->key);
+
+    for (size_t i = 0; known == TAINT_LASTING && i < COUNT_OF(hints); i++)
+        if (mentions_any(taint->key, hints[i].words) || mentions_any(taint->value, hints[i].words))
+            return hints[i].purpose;
+    return known;
 }

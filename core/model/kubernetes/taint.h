@@ -35,5 +35,18 @@ const struct taint *taints_find(const taint_list *taints, const struct taint *wa
 const char *taint_text(struct arena *arena, const struct taint *taint);
 /* Whether it keeps new pods off the node, instead of only discouraging them. */
 bool taint_repels(const struct taint *taint);
-/* Set by Kubernetes for a node's condition or cordon: it passes, and is not to be tolerated. */
+
+/* Why a controller keeps a node out of service with a taint. */
+enum taint_purpose {
+    TAINT_LASTING,   /* it does not: the taint is there to be tolerated */
+    TAINT_CONDITION, /* Kubernetes set it for a condition or a cordon */
+    TAINT_STARTUP,
+    TAINT_MAINTENANCE,
+    TAINT_REMOVAL,
+    TAINT_REPAIR,
+};
+
+/* Whether it is a known controller's, which removes it again. It is not to be tolerated. */
 bool taint_is_transient(const struct taint *taint);
+/* A known controller's purpose; for any other taint, what its words suggest. */
+enum taint_purpose taint_purpose(const struct taint *taint);

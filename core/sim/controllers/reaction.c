@@ -138,6 +138,42 @@ static void check_coupling(const struct cluster *cluster, struct evicted_work *w
     }
 }
 
+/* The pods of an Indexed Job that have names in the DNS talk to each other. */
+static bool is_distributed_job(const struct object *object)
+{
+    return object && object_is(object, KIND_JOB) &&
+           streq(doc_text(object->doc, "spec.completionMode"), "Indexed") &&
+           *doc_text(object->doc, "spec.template.spec.subdomain");
+}
+
+struct gang pod_gang(struct arena *arena, const struct cluster *cluster, const struct pod *pod)
+{
+    enum { MOST_DEPTH = 8 };
+    const struct object *object = &pod->object;
+    const char *namespace = object->id.namespace;
+    const char *set = labels_get(&object->labels, "leaderworkerset.sigs.k8s.io/name");
+    struct gang gang = { .ends = true };
+
+    if (set)
+        return (struct gang){ arena_printf(
+            arena, "group %s of LeaderWorkerSet %s/%s",
+            labels_value(&object->labels, "leaderworkerset.sigs.k8s.io/group-index"), namespace,
+            set) };
+    for (int depth = 0; object && depth < MOST_DEPTH; depth++) {
+        const struct controller_kind *kind = controller_kind(object->owner.kind);
+        const struct object *owner = owner_resolve(cluster, namespace, &object->owner);
+
+        if (kind && kind->coupling == NEEDS_ALL && owner &&
+            doc_at(owner->doc, "spec.elasticPolicy"))
+            return (struct gang){ 0 };
+        if ((kind && kind->coupling == NEEDS_ALL) || is_distributed_job(owner))
+            gang.title =
+                arena_printf(arena, "%s %s/%s", object->owner.kind, namespace, object->owner.name);
+        object = owner;
+    }
+    return gang;
+}
+
 static const char *work_key(struct arena *arena, const struct pod *pod)
 {
     const struct object *object = &pod->object;

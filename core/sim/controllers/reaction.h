@@ -33,6 +33,14 @@ struct reaction {
     MAP(struct evicted_work) work;
 };
 
+/* Pods that do no work until all of them run. */
+struct gang {
+    const char *title; /* "PyTorchJob lab/train", which no other gang has; NULL if there is none */
+    bool ends;         /* it gives its devices back by itself */
+};
+
+struct gang pod_gang(struct arena *arena, const struct cluster *cluster, const struct pod *pod);
+
 void reaction_evict(struct reaction *reaction, const struct pod *pod);
 /* For a pod that was evicted. A later eviction can turn the answer to no. */
 bool reaction_replaces(const struct reaction *reaction, const struct pod *pod);

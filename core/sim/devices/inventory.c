@@ -9,7 +9,7 @@ typedef MAP(node_devices_list) devices_by_node;
 bool node_in_service(const struct node *node)
 {
     vec_each(taint, &node->taints)
-        if (taint_repels(taint) && taint_is_transient(taint))
+        if (taint_repels(taint) && taint_purpose(taint) != TAINT_LASTING)
             return false;
     return !node->cordoned && !node->not_ready;
 }

@@ -163,29 +163,35 @@ static bool eviction_could_help(enum filter filter)
            filter >= FILTER_ANTI_AFFINITY;
 }
 
-static struct preemption clear_node(struct arena *arena, struct cycle_state *state, size_t node,
-                                    budget_list *budgets, bool by_priority)
+/* Takes as few of `pods` off the node as make room; earlier ones are spared first. */
+static struct preemption choose_victims(struct arena *arena, struct cycle_state *state, size_t node,
+                                        budget_list *budgets, pod_list pods)
 {
-    const struct sim_node *host = &state->sim->nodes.items[node];
     struct preemption result = { 0 };
-    pod_list pods = { 0 };
 
-    if (!eviction_could_help(run_filters(state, node, NULL)))
-        return result;
-    vec_each(pod, &state_node(state, node)->pods)
-        if (by_priority ? (*pod)->priority < state->pod->priority
-                        : *(*pod)->node_name && !pod_is_daemon_or_static(*pod))
-            vec_push(arena, &pods, *pod);
-    vec_sort(&pods, by_priority ? by_importance : by_size);
     assume_all(state, node, &pods, -1);
     if (pods.count > 0 && run_filters(state, node, NULL) == FILTER_PASSED) {
-        result.node = host;
+        result.node = &state->sim->nodes.items[node];
         spare_victims(arena, state, node, &pods, budgets, &result);
         vec_sort(&result.victims, by_importance);
         pods = result.victims;
     }
     assume_all(state, node, &pods, 1);
     return result;
+}
+
+static struct preemption clear_node(struct arena *arena, struct cycle_state *state, size_t node,
+                                    budget_list *budgets)
+{
+    pod_list pods = { 0 };
+
+    if (!eviction_could_help(run_filters(state, node, NULL)))
+        return (struct preemption){ 0 };
+    vec_each(pod, &state_node(state, node)->pods)
+        if ((*pod)->priority < state->pod->priority)
+            vec_push(arena, &pods, *pod);
+    vec_sort(&pods, by_importance);
+    return choose_victims(arena, state, node, budgets, pods);
 }
 
 /* Shifted, so that a further victim always adds to it. */
@@ -209,14 +215,6 @@ static int compare_harm(const struct preemption *a, const struct preemption *b)
     return order ? order : compare_int64(start_of(b_first), start_of(a_first));
 }
 
-static bool is_less_disruptive(const struct preemption *a, const struct preemption *b,
-                               bool by_priority)
-{
-    if (!by_priority && a->victims.count != b->victims.count)
-        return a->victims.count < b->victims.count;
-    return compare_harm(a, b) < 0;
-}
-
 static struct preemption preemption_copy(struct arena *arena, const struct preemption *preemption)
 {
     struct preemption copy = { preemption->node, .violations = preemption->violations };
@@ -226,29 +224,26 @@ static struct preemption preemption_copy(struct arena *arena, const struct preem
     return copy;
 }
 
-static struct preemption least_harm(struct arena *arena, const struct sim *sim,
-                                    const struct pod *pod, bool by_priority)
+struct preemption sim_preempt(struct arena *arena, const struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
-    struct cycle_state *state = cycle_state_new(&scratch, sim, pod);
-    budget_list budgets = cluster_budgets(&scratch, sim->cluster);
     struct preemption best = { 0 };
+    struct cycle_state *state;
+    budget_list budgets;
 
+    if (pod->never_preempts)
+        return best;
+    state = cycle_state_new(&scratch, sim, pod);
+    budgets = cluster_budgets(&scratch, sim->cluster);
     for (size_t node = 0; node < sim->nodes.count; node++) {
-        struct preemption candidate = clear_node(&scratch, state, node, &budgets, by_priority);
+        struct preemption candidate = clear_node(&scratch, state, node, &budgets);
 
-        if (candidate.victims.count > 0 &&
-            (!best.node || is_less_disruptive(&candidate, &best, by_priority)))
+        if (candidate.victims.count > 0 && (!best.node || compare_harm(&candidate, &best) < 0))
             best = candidate;
     }
     best = preemption_copy(arena, &best);
     arena_release(&scratch);
     return best;
-}
-
-struct preemption sim_preempt(struct arena *arena, const struct sim *sim, const struct pod *pod)
-{
-    return pod->never_preempts ? (struct preemption){ 0 } : least_harm(arena, sim, pod, true);
 }
 
 static bool reaches_other_nodes(const pod_term_list *terms)
@@ -297,7 +292,7 @@ static bool preempt_round(struct arena *arena, struct sim *sim, const struct pod
     size_t before = preemptions->count;
 
     for (size_t node = 0; node < sim->nodes.count; node++)
-        choices[node] = clear_node(&scratch, state, node, &budgets, true);
+        choices[node] = clear_node(&scratch, state, node, &budgets);
     while (*left > 0 && (best = least_harmful(choices, sim->nodes.count))) {
         size_t node = (size_t)(best - choices);
 
@@ -312,7 +307,7 @@ static bool preempt_round(struct arena *arena, struct sim *sim, const struct pod
             state_assume(state, node, pod, 1);
             sim_bind(sim, &sim->nodes.items[node], pod);
         }
-        choices[node] = clear_node(&scratch, state, node, &budgets, true);
+        choices[node] = clear_node(&scratch, state, node, &budgets);
     }
     arena_release(&scratch);
     return preemptions->count > before;
@@ -331,9 +326,30 @@ bool sim_preempt_copies(struct arena *arena, struct sim *sim, const struct pod *
     return false;
 }
 
-struct preemption sim_make_room(struct arena *arena, const struct sim *sim, const struct pod *pod)
+preemption_list sim_make_room(struct arena *arena, const struct sim *sim, const struct pod *pod,
+                              victim_test *may_leave, const void *context)
 {
-    return least_harm(arena, sim, pod, false);
+    struct arena scratch = { 0 };
+    struct cycle_state *state = cycle_state_new(&scratch, sim, pod);
+    budget_list budgets = cluster_budgets(&scratch, sim->cluster);
+    preemption_list choices = { 0 };
+
+    for (size_t node = 0; node < sim->nodes.count; node++) {
+        struct preemption choice;
+        pod_list pods = { 0 };
+
+        if (!eviction_could_help(run_filters(state, node, NULL)))
+            continue;
+        vec_each(other, &sim->nodes.items[node].pods)
+            if (may_leave(*other, context))
+                vec_push(&scratch, &pods, *other);
+        vec_sort(&pods, by_size);
+        choice = choose_victims(&scratch, state, node, &budgets, pods);
+        if (choice.victims.count > 0)
+            vec_push(arena, &choices, preemption_copy(arena, &choice));
+    }
+    arena_release(&scratch);
+    return choices;
 }
 
 static int32_t lowest_priority(const struct sim *sim)

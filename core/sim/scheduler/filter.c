@@ -84,6 +84,14 @@ bool node_admits_pod(const struct node *node, const struct pod *pod)
            !taints_blocking(&node->taints, &pod->tolerations);
 }
 
+const char *overdrawn_share(const struct node *node, const struct pod *pod)
+{
+    vec_each(device, &node->single_replica)
+        if (pod_largest_request(pod, *device) > 1)
+            return *device;
+    return NULL;
+}
+
 /* The filters that look at the node alone. */
 static inline enum filter filter_node(const struct node *node, const struct pod *pod, bool cordoned,
                                       const struct taint *blocking, struct filter_result *result)
@@ -99,7 +107,11 @@ static inline enum filter filter_node(const struct node *node, const struct pod 
     if (pod->node_selector.count > 0 &&
         (result->label = labels_mismatch(&node->object.labels, &pod->node_selector)))
         return FILTER_SELECTOR;
-    return terms->count == 0 || terms_match(terms, &node->object) ? FILTER_PASSED : FILTER_SELECTOR;
+    if (terms->count > 0 && !terms_match(terms, &node->object))
+        return FILTER_SELECTOR;
+    if (node->single_replica.count > 0 && (result->device = overdrawn_share(node, pod)))
+        return FILTER_SHARING;
+    return FILTER_PASSED;
 }
 
 static const struct host_port *taken_port(const struct sim_node *node, const struct pod *pod)
@@ -181,11 +193,21 @@ enum filter run_filters(struct cycle_state *state, size_t node, struct filter_re
     return filter;
 }
 
+bool sim_fits_on(const struct sim *sim, const struct pod *pod, const struct sim_node *node)
+{
+    struct arena scratch = { 0 };
+    enum filter filter =
+        run_filters(cycle_state_new(&scratch, sim, pod), (size_t)(node - sim->nodes.items), NULL);
+
+    arena_release(&scratch);
+    return filter == FILTER_PASSED;
+}
+
 const struct taint *lasting_obstacle(const struct node *node, const struct pod *pod)
 {
     vec_each(taint, &node->taints)
-        if (taint_repels(taint) && !taint_is_transient(taint) &&
-            !tolerations_find(&pod->tolerations, taint))
+        if (taint_repels(taint) && !tolerations_find(&pod->tolerations, taint) &&
+            !taint_is_transient(taint))
             return taint;
     return NULL;
 }
@@ -221,6 +243,7 @@ string_list filter_reasons(struct arena *arena, const struct filter_result *resu
         [FILTER_CORDON] = "node(s) were unschedulable",
         [FILTER_TAINT] = "node(s) had untolerated taint(s)",
         [FILTER_SELECTOR] = "node(s) didn't match Pod's node affinity/selector",
+        [FILTER_SHARING] = "maximum request size for shared resources is 1",
         [FILTER_PORT] = "node(s) didn't have free ports for the requested pod ports",
         [FILTER_SPREAD_LABEL] =
             "node(s) didn't match pod topology spread constraints (missing required label)",

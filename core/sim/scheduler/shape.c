@@ -66,6 +66,8 @@ static void put_room(struct buf *key, const struct sim *sim, const struct pod *p
     vec_each(request, &pod->requests) {
         key_add_text(key, request->name);
         key_add_number(key, request->amount);
+        key_add_number(key,
+                       is_extended(request->name) && pod_largest_request(pod, request->name) > 1);
     }
     put_count(key, pod->tolerations.count);
     vec_each(toleration, &pod->tolerations) {

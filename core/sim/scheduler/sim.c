@@ -80,12 +80,27 @@ uint64_t sim_draw(const struct sim *sim, const char *name)
     return text_hash(text_hash(TEXT_HASH_START * sim->luck, name), "scatter");
 }
 
+bool cluster_knows_capacity(const struct cluster *cluster)
+{
+    if (!cluster_knows(cluster, KIND_BIT(KIND_NODE)))
+        return false;
+    cluster_each(node, cluster, KIND_NODE)
+        if (as_node(node)->allocatable.count > 0)
+            return true;
+    return !cluster->recorded || cluster_count(cluster, KIND_NODE) == 0;
+}
+
 bool cluster_can_simulate(const struct cluster *cluster, struct error *why)
 {
     kind_set kinds = cluster->stores[KIND_POD].coverage == COVERAGE_ABSENT ? KIND_BIT(KIND_NODE)
                                                                            : KINDS_CAPACITY;
 
-    return why ? cluster_require(cluster, kinds, why) : cluster_knows(cluster, kinds);
+    if (!cluster_knows(cluster, kinds))
+        return why && cluster_require(cluster, kinds, why);
+    if (cluster_knows_capacity(cluster))
+        return true;
+    return why && fail(why, ERROR_NOT_FOUND,
+                       "the nodes in the files have no status, so their capacity is unknown");
 }
 
 struct sim *sim_new(struct arena *arena, const struct cluster *cluster)

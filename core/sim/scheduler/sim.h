@@ -22,6 +22,8 @@ enum filter {
     FILTER_CORDON,
     FILTER_TAINT,
     FILTER_SELECTOR,
+    FILTER_SHARING, /* the scheduler would pass it, but the device plugin refuses several replicas
+                     */
     FILTER_PORT,
     FILTER_RESOURCES,
     FILTER_VOLUME,
@@ -83,6 +85,7 @@ struct filter_result {
     enum filter filter;
     const struct taint *taint;        /* FILTER_TAINT */
     const struct label *label;        /* FILTER_SELECTOR; NULL if it is the node affinity */
+    const char *device;               /* FILTER_SHARING */
     const struct host_port *port;     /* FILTER_PORT */
     const struct volume_need *volume; /* FILTER_CLAIM and FILTER_VOLUME */
     const char *topology_key;         /* from FILTER_SPREAD_LABEL on */
@@ -96,6 +99,8 @@ struct fit {
     int64_t top_score;
 };
 
+/* Whether the nodes are known, and are not mere manifests that say nothing of their size. */
+bool cluster_knows_capacity(const struct cluster *cluster);
 /* Whether the nodes and pods are known, or the pods are merely absent from files. `why` may be
  * NULL. */
 bool cluster_can_simulate(const struct cluster *cluster, struct error *why);
@@ -131,6 +136,8 @@ void sim_rollback(struct sim *sim, struct sim_mark mark);
 
 /* Where one more `pod` could go now. */
 struct fit sim_fit(struct arena *arena, const struct sim *sim, const struct pod *pod);
+/* Whether it would pass all filters on that node. */
+bool sim_fits_on(const struct sim *sim, const struct pod *pod, const struct sim_node *node);
 /* How many copies of `pod` would start now. */
 int64_t sim_capacity(const struct sim *sim, const struct pod *pod);
 /* Binds `pod` to the best node, the first by name among equals. NULL if none fits. */
@@ -160,6 +167,8 @@ struct idle_room sim_idle_room(const struct sim *sim, const struct pod *pod, int
                                size_t *hint);
 /* Whether the pod's node selector and required node affinity admit the node. */
 bool pod_selects_node(const struct pod *pod, const struct node *node);
+/* The shared device of which a container asks for more than the node's plugin gives; or NULL. */
+const char *overdrawn_share(const struct node *node, const struct pod *pod);
 /* The first taint that keeps the pod off and will not pass by itself, or NULL. */
 const struct taint *lasting_obstacle(const struct node *node, const struct pod *pod);
 /* Neither a cordon nor a taint keeps the pod off the node now. */

@@ -2,6 +2,7 @@
 #include "tui/commands/node/node.h"
 
 #include "core/change/impact/impact.h"
+#include "core/diagnose/diagnoser.h"
 #include "core/sim/devices/inventory.h"
 #include "forms/node_forms.h"
 #include "tui/cli/operand.h"
@@ -140,8 +141,8 @@ static string_list suggest_own_taints(const struct call *call)
 const struct command node_commands[] = {
     { "node list", "List nodes, with their accelerators in use and free", NULL, KINDS_INVENTORY,
       list_nodes, .names_need = KIND_BIT(KIND_NODE) },
-    { "node show", "Show a node and the pods that hold its accelerators", node_form,
-      KINDS_INVENTORY, show_node },
+    { "node show", "Show a node, its faults and the pods that hold its accelerators", node_form,
+      KINDS_INVENTORY | KINDS_NODE_DIAGNOSIS, show_node },
     { "node cordon", "Stop scheduling onto nodes", nodes_form, KINDS_IMPACT, .change = cordon },
     { "node uncordon", "Schedule onto nodes again", nodes_form, KINDS_IMPACT, .change = uncordon },
     { "node taint", "Add a taint, or change its value", taint_form, KINDS_IMPACT,

@@ -2,6 +2,8 @@
 #include "tui/commands/node/node.h"
 
 #include "core/base/quantity.h"
+#include "core/diagnose/node/node.h"
+#include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
 #include "core/sim/devices/inventory.h"
 #include "tui/cli/operand.h"
@@ -25,11 +27,23 @@ static const struct column columns[] = {
     { 0 },
 };
 
-static const char *node_state(const struct node *node)
+/* By the node's own status; its diagnosis also reads its pods and events. */
+static const char *node_state(struct arena *arena, const struct node *node,
+                              const node_devices_list *device_list)
 {
+    const char *state = NULL;
+
     if (node->not_ready)
-        return node->cordoned ? "not ready, cordoned" : "not ready";
-    return node->cordoned ? "cordoned" : node_in_service(node) ? "ready" : "unhealthy";
+        state = "not ready";
+    else if (node_reports_gpu_fault(node))
+        state = "GPU fault";
+    else if (device_list->count > 0 && device_list->items->allocatable == 0)
+        state = "no devices";
+    else if (node->conditions.count > 0 || (!node->cordoned && !node_in_service(node)))
+        state = "unhealthy";
+    if (!state)
+        return node->cordoned ? "cordoned" : "ready";
+    return node->cordoned ? arena_printf(arena, "%s, cordoned", state) : state;
 }
 
 static json_t *accelerators_json(const struct cell *cell)
@@ -94,14 +108,12 @@ static void add_row(struct table *table, const struct sim_node *host,
 {
     const struct node *node = host->node;
     string_list taints = taint_texts(table->arena, &node->taints);
-    bool silent =
-        device_list->count > 0 && device_list->items->allocatable == 0 && node_in_service(node);
+    const char *state = node_state(table->arena, node, device_list);
     struct row *row = table_row(table, node->object.id);
 
-    row->fault = silent || !node_in_service(node);
+    row->fault = !streq(state, "ready");
     table_text(table, ROLE_TEXT, "%s", node_name(node));
-    table_text(table, row->fault ? ROLE_WARNING : ROLE_GOOD, "%s",
-               silent ? "no devices" : node_state(node));
+    table_text(table, row->fault ? ROLE_WARNING : ROLE_GOOD, "%s", state);
     add_device_cells(table, device_list);
     add_load(table, host, SLOT_CPU, pods_known);
     add_load(table, host, SLOT_MEMORY, pods_known);
@@ -148,12 +160,16 @@ static void show_resources(struct page *page, const struct sim_node *host,
     vec_each(devices, device_list)
         width = max_size(width, strlen(devices->identifier));
     vec_each(devices, device_list) {
+        int64_t lost =
+            resources_get(&host->node->capacity, devices->identifier) - devices->allocatable;
         const char *traits[] = {
             devices->product, memory_text(arena, devices),
             devices->dynamic ? "DRA" : accelerator_sharing(arena, host->node, devices->identifier)
         };
 
         put_meter(page, devices->identifier, devices->used, devices->allocatable, (int)width);
+        if (lost > 0)
+            page_put(page, ROLE_ERROR, "  %lld more unavailable", (long long)lost);
         for (size_t i = 0; i < COUNT_OF(traits); i++)
             if (text_or(traits[i], NULL))
                 page_put(page, ROLE_MUTED, "  %s", traits[i]);
@@ -183,6 +199,21 @@ static void show_holders(struct report *report, const struct sim_node *host)
     }
 }
 
+static void show_findings(struct report *report, struct diagnoser *diagnoser,
+                          const struct node *node)
+{
+    struct findings findings = { .arena = report->arena };
+
+    diagnose_node(diagnoser, node, &findings);
+    doc_set(report->json, "findings", findings_json(&findings));
+    /* The state says that much. */
+    if (findings.list.count == 0 ||
+        (findings.list.items->severity == SEVERITY_NOTE && !node_obstacle(diagnoser, node)))
+        return;
+    describe_findings(report, &findings);
+    page_gap(&report->page);
+}
+
 bool show_node(const struct call *call, struct report *report, struct error *err)
 {
     const struct object *object =
@@ -192,6 +223,8 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     const struct sim_node *host;
     struct table row = { call->arena, columns };
     node_devices_list *device_list;
+    struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
+    event_list events;
     const struct sim *sim;
     string_list taints;
 
@@ -203,15 +236,18 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     taints = taint_texts(call->arena, &host->node->taints);
     add_row(&row, host, device_list, known);
     report_row(report, &row);
+    show_findings(report, diagnoser, host->node);
     show_resources(page, host, device_list, known);
     show_holders(report, host);
     if (!known)
         doc_set(report->json, "holders", json_null());
     page_gap(page);
     page_field(page, "Node", "%s", object->id.name);
-    page_field(page, "State", "%s%s%s", node_state(host->node), *host->node->trouble ? ": " : "",
-               host->node->trouble);
+    page_field(page, "State", "%s%s%s", node_state(call->arena, host->node, device_list),
+               *host->node->trouble ? ": " : "", host->node->trouble);
     page_field(page, "Taints", "%s", text_or(strings_join(call->arena, &taints, ", "), "none"));
+    events = diagnoser_events(diagnoser, object);
+    describe_events(page, &events, diagnoser->now);
     page_heading(page, "Labels");
     vec_each(label, &object->labels)
         page_line(page, ROLE_MUTED, "%s=%s", label->key, label->value);

@@ -20,10 +20,10 @@ static bool choose_events(const struct call *call, event_list *chosen, struct er
         return true;
     }
     if (!call_load(call, KINDS_WITH_PODS, err) ||
-        !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
+        !(object = find_typed(call, operand, KINDS_TROUBLE, err)))
         return false;
     members = owned_objects(call->arena, owner_index_new(call->arena, call->cluster), object,
-                            KINDS_WITH_PODS);
+                            KINDS_TROUBLE);
     vec_each(member, &members) {
         event_list events = diagnoser_events(diagnoser, *member);
 

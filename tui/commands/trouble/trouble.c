@@ -66,6 +66,10 @@ static const char *member_state(struct arena *arena, const struct object *object
     if (object->id.kind == kind_get(KIND_POD))
         return arena_printf(arena, "%s%s%s", pod_status(as_pod(object)),
                             *as_pod(object)->node_name ? " on " : "", as_pod(object)->node_name);
+    if (object_is(object, KIND_NODE))
+        return as_node(object)->not_ready  ? "not ready"
+               : as_node(object)->cordoned ? "cordoned"
+                                           : "";
     if (*queue)
         return arena_printf(arena, *admitter ? "admitted through %s by %s" : "waits in queue %s%s",
                             queue, admitter);
@@ -113,7 +117,7 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
     };
     const struct object *object =
         show_why(call, report, err)
-            ? find_typed(call, values_text(&call->values, "object"), KINDS_WORKLOAD, err)
+            ? find_typed(call, values_text(&call->values, "object"), KINDS_TROUBLE, err)
             : NULL;
     struct table *table = report_table(report, columns, "");
     struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);

@@ -2,6 +2,7 @@
 #include "tui/commands/trouble/trouble.h"
 
 #include "core/diagnose/audit/audit.h"
+#include "core/diagnose/node/node.h"
 #include "core/diagnose/whatif.h"
 #include "core/model/dashboard/image.h"
 #include "core/model/dashboard/profile_user.h"
@@ -49,6 +50,8 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
             return false;
     } else if (!(object = find_workload(call, operand, KINDS_WHY, err))) {
         return false;
+    } else if (object_is(object, KIND_NODE)) {
+        diagnose_node(diagnoser_new(call->arena, call->cluster), as_node(object), &findings);
     } else if (profile_codec_of(object->id.kind)) {
         struct profile profile = profile_decode(call->arena, object);
 
@@ -57,7 +60,9 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
         diagnose_workload(diagnoser_new(call->arena, call->cluster), object, &findings);
     }
     if (object)
-        note_unseen(call->cluster, KINDS_DIAGNOSIS, object->id, &findings);
+        note_unseen(call->cluster,
+                    object_is(object, KIND_NODE) ? KINDS_NODE_DIAGNOSIS : KINDS_DIAGNOSIS,
+                    object->id, &findings);
     findings_sort(&findings);
     report_findings(report, &findings,
                     arena_printf(call->arena, "Nothing is wrong with %s",
@@ -83,8 +88,9 @@ static bool audit(const struct call *call, struct report *report, struct error *
 }
 
 #define KINDS_AUDIT                                                                                \
-    (KIND_BIT(KIND_MACHINE_SET) | KINDS_PROFILE_USER | (KINDS_DIAGNOSIS & ~KIND_BIT(KIND_EVENT)) | \
-     KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE | KINDS_RUNTIME)
+    (KIND_BIT(KIND_MACHINE_SET) | KINDS_PROFILE_USER |                                             \
+     (KINDS_DIAGNOSIS & ~KIND_BIT(KIND_MACHINE)) | KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE |   \
+     KINDS_RUNTIME)
 
 const struct command why_commands[] = {
     { "why", "Explain why something is stuck, with the root cause first", why_form,
