@@ -7,6 +7,9 @@
 
 /* How long a controller or scheduler may take to notice a new object. */
 enum { GRACE_MS = 60 * 1000 };
+/* How long a workload may be not ready without a sign of progress: a Deployment's usual deadline.
+ */
+enum { PROGRESS_DEADLINE_MS = 10 * 60 * 1000 };
 
 /* How an API server says that no role allows a request. */
 #define FORBIDDEN_WORDS "is forbidden: User \""
@@ -20,6 +23,14 @@ struct diagnosis {
     const char *title;
     pod_list pods;
     struct findings *findings;
+    owner_tree
+        members;      /* the object and all below it, less the runs that newer ones have replaced */
+    size_t first;     /* where its findings start */
+    bool stopped;     /* on purpose */
+    bool pods_unseen; /* so its status was taken at its word */
+    bool wants_unknown; /* nothing says how many pods it should have */
+    const char *lack; /* what keeps it from being well, if no rule has said why; after its title */
+    const char *lack_actor; /* who should have acted, if not its own controller */
 };
 
 /* doctor.c */
@@ -42,6 +53,8 @@ const struct profile *diagnoser_profile(struct diagnoser *diagnoser, const char 
 /* The object's newest event that has this reason and holds this text, or NULL. "" matches all. */
 const struct event *latest_event(struct diagnoser *diagnoser, const struct object *object,
                                  const char *reason, const char *text);
+/* Its newest Warning event, or NULL. */
+const struct event *latest_warning(struct diagnoser *diagnoser, const struct object *object);
 /* Whether it says that a controller could not create something. */
 bool is_complaint(const struct event *event);
 /* The newest such event of any controller below the object, even one that is not in the cluster. */
@@ -69,6 +82,17 @@ bool rule_terminating(struct diagnosis *diagnosis, const struct pod *pod, const 
 bool rule_gates(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 bool rule_scheduler(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 bool rule_placement(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+/* readiness.c: the default, for whatever no rule has explained. */
+void examine_readiness(struct diagnosis *diagnosis);
+/* Each is true if it has added a finding about a pod that has a node and is not ready. */
+bool rule_not_ready(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+bool rule_starting(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+
+/* not_released.c: work that has ended and still holds accelerators or quota. */
+void examine_release(struct diagnosis *diagnosis);
+/* Names such work on the first finding that is about a lack of accelerators. */
+void cite_unreleased(struct diagnosis *diagnosis);
+
 /* creation.c: why pods that should exist do not. */
 void examine_creation(struct diagnosis *diagnosis);
 

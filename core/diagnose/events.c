@@ -105,9 +105,21 @@ const struct event *latest_event(struct diagnoser *diagnoser, const struct objec
     return NULL;
 }
 
+const struct event *latest_warning(struct diagnoser *diagnoser, const struct object *object)
+{
+    event_list named =
+        events_under(&events_in(diagnoser, object->id.namespace)->by_object, object->id.name);
+
+    for (size_t i = named.count; i-- > 0;)
+        if (named.items[i]->warning && is_about(named.items[i], object))
+            return named.items[i];
+    return NULL;
+}
+
 bool is_complaint(const struct event *event)
 {
-    return event->warning && (strstr(event->reason, "Create") || strstr(event->message, "webhook"));
+    return event->warning && !streq(event->about.kind, "Pod") &&
+           (strstr(event->reason, "Creat") || strstr(event->message, "webhook"));
 }
 
 const struct event *latest_complaint_below(struct diagnoser *diagnoser, const struct object *object)
@@ -119,8 +131,7 @@ const struct event *latest_complaint_below(struct diagnoser *diagnoser, const st
     const struct event *latest = NULL;
 
     vec_each(event, &events)
-        if (starts_with((*event)->about.name, object->id.name) &&
-            (!latest || (*event)->last > latest->last) &&
+        if ((!latest || (*event)->last > latest->last) &&
             is_owned_by(cluster, owner_resolve(cluster, namespace, &(*event)->about), object))
             latest = *event;
     return latest;

@@ -87,6 +87,9 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(DEADLOCK, "deadlock")                                                                        \
     X(OTHER_SCHEDULER, "other-scheduler")                                                          \
     X(CLAIM_MISSING, "claim-missing")                                                              \
+    X(QUEUE_TOPOLOGY, "queue-topology")                                                            \
+    X(QUEUE_BYPASSED, "queue-bypassed")                                                            \
+    X(NOT_RELEASED, "not-released")                                                                \
     X(WEBHOOK_DOWN, "webhook-down")                                                                \
     X(OPERATOR_DOWN, "operator-down")                                                              \
     X(FORBIDDEN, "forbidden")                                                                      \

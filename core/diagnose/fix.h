@@ -19,7 +19,7 @@
     X(CREATE_LOCAL_QUEUE, "queue create localqueue/%s/%s --cluster-queue %s")                      \
     X(CREATE_DEFAULT_QUEUE, "queue create localqueue/%s/default --cluster-queue %s --default")     \
     X(SET_DEFAULT_QUEUE, "queue set-default localqueue/%s/%s")                                     \
-    X(SET_QUOTA, "queue set-quota clusterqueue/%s %s:%s=%s")
+    X(SET_QUOTA, "queue set-quota clusterqueue/%s")
 
 #define FIX_ENUM(id, line) FIX_##id,
 enum fix { FIXES(FIX_ENUM) FIX_COUNT };

@@ -31,10 +31,11 @@ static const struct message_pattern patterns[] = {
     { REPORTER_SCHEDULER, "had taint", CAUSE_UNTOLERATED_TAINT },
     { REPORTER_SCHEDULER, "", CAUSE_NOT_READY },
 
+    { REPORTER_KUEUE, "opology", CAUSE_QUEUE_TOPOLOGY },
     { REPORTER_KUEUE, "unavailable in ClusterQueue", CAUSE_QUEUE_RESOURCE_UNCOVERED },
     { REPORTER_KUEUE, "insufficient", CAUSE_QUEUE_QUOTA },
     { REPORTER_KUEUE, "borrowing limit", CAUSE_QUEUE_QUOTA },
-    { REPORTER_KUEUE, " in flavor ", CAUSE_QUEUE_FLAVOR_MISMATCH },
+    { REPORTER_KUEUE, "untolerated taint", CAUSE_QUEUE_FLAVOR_MISMATCH },
     { REPORTER_KUEUE, "node affinity", CAUSE_QUEUE_FLAVOR_MISMATCH },
     { REPORTER_KUEUE, "doesn't exist", CAUSE_QUEUE_MISSING },
     { REPORTER_KUEUE, "or missing", CAUSE_QUEUE_MISSING },
@@ -43,7 +44,34 @@ static const struct message_pattern patterns[] = {
     { REPORTER_KUEUE, "ClusterQueue selector", CAUSE_QUEUE_INACTIVE },
     { REPORTER_KUEUE, "validation failed", CAUSE_INVALID_OBJECT },
     { REPORTER_KUEUE, "LimitRange", CAUSE_INVALID_OBJECT },
-    { REPORTER_KUEUE, "", CAUSE_QUEUE_QUOTA },
+    { REPORTER_KUEUE, "Pending the preemption", CAUSE_QUEUE_QUOTA },
+    { REPORTER_KUEUE, "", CAUSE_NOT_READY },
+
+    { REPORTER_EVICTION, "resource: ephemeral-storage", CAUSE_WORKLOAD_FAILED,
+      "Put large files, such as a downloaded model, on a volume, or request the ephemeral-storage "
+      "that it uses" },
+    { REPORTER_EVICTION, "resource: memory", CAUSE_WORKLOAD_FAILED,
+      "Request as much memory as it uses" },
+    { REPORTER_EVICTION, "exceed", CAUSE_WORKLOAD_FAILED,
+      "Raise the limit named above, or put large files on a volume" },
+    { REPORTER_EVICTION, "", CAUSE_WORKLOAD_FAILED,
+      "Free what the node is short of, or request enough of it" },
+
+    { REPORTER_INIT_WAIT, "wait-gcs-ready", CAUSE_NOT_READY,
+      "It waits for the Ray head: check the head's service, DNS and network policies" },
+    { REPORTER_INIT_WAIT, "init-pytorch", CAUSE_NOT_READY,
+      "It waits for the master's name to resolve: check the master's pod and service, and DNS" },
+    { REPORTER_INIT_WAIT, "storage-initializer", CAUSE_NOT_READY,
+      "It downloads the model: check that the download advances, or serve the model from a "
+      "volume" },
+    { REPORTER_INIT_WAIT, "", CAUSE_NOT_READY,
+      "Check what it waits for: the other containers start only when it ends" },
+
+    { REPORTER_INIT_MEMORY, "storage-initializer", CAUSE_OOM_KILLED,
+      "Raise its limit in the ClusterStorageContainer, or under storageInitializer in KServe's "
+      "ConfigMap inferenceservice-config; the model's own size does not set it" },
+    { REPORTER_INIT_MEMORY, "", CAUSE_OOM_KILLED,
+      "Raise the memory limit of that init container; the main container's does not apply to it" },
 
     /* In lower case. */
     { REPORTER_REGISTRY, "unauthorized", CAUSE_IMAGE_PULL,

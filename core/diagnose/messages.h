@@ -3,13 +3,20 @@
 
 #include "core/diagnose/finding.h"
 
-enum reporter { REPORTER_SCHEDULER, REPORTER_KUEUE, REPORTER_REGISTRY };
+enum reporter {
+    REPORTER_SCHEDULER,
+    REPORTER_KUEUE,
+    REPORTER_REGISTRY,
+    REPORTER_EVICTION,    /* the kubelet */
+    REPORTER_INIT_WAIT,   /* the name of an init container that does not end */
+    REPORTER_INIT_MEMORY, /* the name of one that runs out of memory */
+};
 
 struct message_pattern {
     enum reporter reporter;
     const char *words;
     enum cause cause;
-    const char *meaning; /* the scheduler's in our words, or the remedy for a registry's */
+    const char *meaning; /* the scheduler's in our words, or else a remedy */
 };
 
 /* The reporter's first pattern that the message holds. Each has a last one that matches all. */

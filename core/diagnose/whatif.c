@@ -42,6 +42,10 @@ static void explain_shortage(struct diagnoser *diagnoser, const struct submissio
             pending.subject = arena_printf(findings->arena, "Replica %zu of %lld%s%s",
                                            set->nodes.count + 1, (long long)set->count,
                                            several ? " in " : "", several ? set->name : "");
+        if (submission->candidate->jobs.count > 1)
+            pending.subject =
+                arena_printf(findings->arena, "%s of %s %s", pending.subject,
+                             doc_text(set->job, "kind"), doc_text(set->job, "metadata.name"));
         pending.others.count = 0;
         pending_add_copies(findings->arena, &pending, set->pod,
                            set->count - (int64_t)set->nodes.count - 1);
@@ -54,6 +58,14 @@ void explain_refused_pods(const struct cluster *cluster, const struct submission
 {
     quota_list charged = { 0 };
 
+    vec_each(gap, &submission->candidate->unread) {
+        finding_add(findings, SEVERITY_ERROR, CAUSE_NOT_SIMULATED, pending->target, "%s", *gap);
+        finding_remedy(findings,
+                       "Pass what is missing with -f, or simulate the pods that it makes");
+    }
+    if (submission->ignored)
+        explain_ignored(submission->ignored, submission->stays_suspended, pending->target,
+                        pending->subject, findings);
     if (submission->refusal)
         finding_add(findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, pending->target,
                     "%s would be refused: %s", pending->subject, submission->refusal);

@@ -112,6 +112,14 @@ bool is_owned_by(const struct cluster *cluster, const struct object *object,
     return false;
 }
 
+const struct object *ended_job_above(const struct cluster *cluster, const struct object *object)
+{
+    for (int i = 0; object && i <= MOST_DEPTH; i++, object = owner_of(cluster, object))
+        if (workload_kind_get(object->id.kind)->runs_once && workload_has_ended(object->doc))
+            return object;
+    return NULL;
+}
+
 const char *pod_workload_label(struct arena *arena, const struct cluster *cluster,
                                const struct pod *pod)
 {

@@ -16,7 +16,13 @@ struct candidate candidate_of_profile(struct arena *arena, const struct profile 
 
     job->doc = arena_json(arena, json_pack("{ss ss}", "apiVersion", "batch/v1", "kind", "Job"));
     doc_set(job->doc, QUEUE_LABEL, doc_string(profile->queue));
-    doc_set(job->doc, PRIORITY_LABEL, doc_string(profile->priority_class));
+    if (*profile->priority_class)
+        vec_push(
+            arena, &candidate.not_modelled,
+            arena_printf(
+                arena,
+                "the profile's priority class %s, which OpenShift AI does not pass on to workloads",
+                profile->priority_class));
     if (namespace) {
         doc_set(job->doc, "metadata.namespace", doc_string(namespace));
         doc_set(pod, "metadata.namespace", doc_string(namespace));
@@ -136,6 +142,17 @@ bool candidate_address(struct arena *arena, const struct cluster *cluster,
         candidate->target =
             target_copy(arena, target_of_doc(candidate->jobs.items[candidate->jobs.count - 1].doc));
     return ok;
+}
+
+const char *job_is_ignored(struct arena *arena, const struct cluster *cluster,
+                           const struct candidate *candidate, const struct candidate_job *job)
+{
+    /* A profile can be used by any kind. */
+    const struct kind *kind = candidate->profile ? NULL : kind_of_doc(job->doc);
+
+    if (kind == kind_get(KIND_WORKLOAD))
+        return NULL;
+    return kueue_ignores(arena, cluster, doc_text(job->doc, "metadata.namespace"), kind);
 }
 
 bool job_is_queued(const struct cluster *cluster, const struct candidate *candidate,

@@ -27,6 +27,9 @@ struct candidate {
     } queueing;
     const char *refusal; /* why an API server would refuse it whatever the cluster holds; or NULL */
     string_list not_modelled;
+    string_list unread; /* why pods that would start with it are left out, so that it cannot be said
+                           to fit */
+    bool in_parts; /* it is admitted if Kueue admits some of the Workloads that it makes of it */
 };
 
 /* One pod with `count` of each accelerator, or the default for 0. `namespace` may be NULL. */
@@ -52,6 +55,9 @@ bool candidate_address(struct arena *arena, const struct cluster *cluster,
                        struct error *err);
 /* The LocalQueue that a Workload or a job names, or "". */
 const char *job_queue(const json_t *doc);
+/* Why Kueue would pass over the job, as kueue_ignores says; or NULL. */
+const char *job_is_ignored(struct arena *arena, const struct cluster *cluster,
+                           const struct candidate *candidate, const struct candidate_job *job);
 /* Whether the job goes to Kueue before it gets pods. Reads LocalQueues and namespaces. */
 bool job_is_queued(const struct cluster *cluster, const struct candidate *candidate,
                    const struct candidate_job *job);

@@ -217,6 +217,8 @@ static const struct admission_result *pass_kueue(struct simulation *simulation,
         info->priority = *candidate->priority;
     if (replicas > 0)
         scale_requests(info, candidate, replicas);
+    if (candidate->in_parts)
+        info = workload_info_in_parts(info);
     if (!submission->kueue)
         enter_queue(simulation, submission, info, gone);
     *result = kueue_try(submission->kueue, info);
@@ -285,12 +287,36 @@ static void add_set(struct simulation *simulation, struct submission *submission
         note(simulation, submission, "Kueue's quota, since only its pods name a queue");
 }
 
+/* Without a default queue, Kueue's own answer says so. */
+static bool lacks_queue_label(const struct cluster *cluster, const json_t *doc)
+{
+    const char *namespace = doc_text(doc, "metadata.namespace");
+
+    return !*job_queue(doc) && cluster_find(cluster, KIND_LOCAL_QUEUE, namespace, "default") &&
+           project_refuses_unlabelled(cluster, namespace, kind_of_doc(doc));
+}
+
 static void add_job(struct simulation *simulation, struct submission *submission,
                     const struct candidate_job *job, int64_t replicas, pod_list *gone)
 {
     const struct admission_result *result = NULL;
+    bool queued = job_is_queued(simulation->cluster, submission->candidate, job);
+    const char *ignored =
+        queued ? job_is_ignored(simulation->arena, simulation->cluster, submission->candidate, job)
+               : NULL;
 
-    if (job_is_queued(simulation->cluster, submission->candidate, job) && !submission->pending) {
+    if (lacks_queue_label(simulation->cluster, job->doc))
+        submission->refusal = "the managed project refuses a workbench or a model without the "
+                              "label kueue.x-k8s.io/queue-name";
+    if (ignored) {
+        submission->ignored =
+            *job_queue(job->doc) || submission->candidate->queueing == QUEUEING_ALWAYS
+                ? ignored
+                : submission->ignored;
+        submission->stays_suspended |= *job_queue(job->doc) &&
+                                       workload_kind_of(job->doc)->kueue_suspends &&
+                                       workload_is_paused(job->doc);
+    } else if (queued && !submission->pending) {
         const char *unknown = queue_unknown(simulation->cluster, submission->candidate);
 
         note(simulation, submission, unknown);
@@ -301,9 +327,11 @@ static void add_job(struct simulation *simulation, struct submission *submission
                !cluster_knows(simulation->cluster, KIND_BIT(KIND_LOCAL_QUEUE))) {
         note(simulation, submission, "a default queue, since the LocalQueues could not be read");
     }
-    for (size_t i = 0; i < job->sets.count; i++)
+    for (size_t i = 0; i < job->sets.count; i++) {
         add_set(simulation, submission, &job->sets.items[i],
                 result ? &result->assignment.sets.items[i] : NULL);
+        submission->sets.items[submission->sets.count - 1].job = job->doc;
+    }
 }
 
 struct submission *submit(struct simulation *simulation, const struct candidate *candidate,
@@ -359,7 +387,9 @@ void submission_place(struct simulation *simulation, struct submission *submissi
 
 int64_t submission_most_replicas(const struct submission *submission)
 {
-    int64_t most = submission->refusal ? 0 : INT64_MAX;
+    bool barred = submission->refusal || submission->stays_suspended ||
+                  submission->candidate->unread.count > 0;
+    int64_t most = barred ? 0 : INT64_MAX;
 
     vec_each(line, &submission->quota) {
         if (line->unstated || line->used > line->hard)

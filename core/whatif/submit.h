@@ -49,6 +49,7 @@ struct submitted_set {
     const struct pod *pod; /* with its flavors and its defaults */
     int64_t each, count;   /* in one replica, and in all */
     host_list nodes;       /* where each pod went */
+    const json_t *job;     /* that it belongs to */
 };
 
 struct submission {
@@ -58,6 +59,8 @@ struct submission {
     struct kueue *kueue;                    /* NULL if no job went there */
     admission_result_list results;          /* for each job that did, up to the first that waits */
     const struct admission_result *pending; /* that one, or NULL */
+    const char *ignored;  /* why Kueue passes over a job that names a queue; or NULL */
+    bool stays_suspended; /* so nothing will start that job */
     bool flavors_unknown; /* so its pods lack the labels and tolerations that they would start with
                            */
 

@@ -125,7 +125,7 @@ static void without_nodes_the_schedulers_words_are_read(void **state)
                                              "taint(s), 2 Insufficient " GPU ".")),
                    "pod/p", "gpus-exhausted"),
         "behind taints");
-    assert_contains(expect(0, gpuadm("--from %s why pod/p", yaml_file(pod))).out,
+    assert_contains(expect(3, gpuadm("--from %s why pod/p", yaml_file(pod))).out,
                     "nodes could not be seen");
 }
 

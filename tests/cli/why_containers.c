@@ -97,7 +97,7 @@ static void the_kubelets_other_words_are_understood(void **state)
                       event_yaml("Pod", "p", "Unhealthy", "Liveness probe failed: HTTP 500")),
             "pod/p", "crash-loop"),
         "HTTP 500");
-    expect(0, gpuadm("--from %s why pod/p", yaml_file(a, stopped)));
+    root_cause(yaml_file(a, stopped), "pod/p", "not-ready");
     root_cause(started("Pending", "state: {waiting: {reason: SignatureValidationFailed}}"), "pod/p",
                "image-pull");
     assert_contains(

@@ -129,8 +129,9 @@ static void a_rollout_is_deadlocked_only_if_no_old_pod_may_stop(void **state)
         root_cause(yaml_file(gpus("a", 1), rollout(1, ""), old, new), "deploy/d", "deadlock"),
         "old-1");
     root_cause(yaml_file(gpus("a", 1), rollout(1, ""), old, new), "pod/new-1", "deadlock");
-    only_note(yaml_file(gpus("a", 1), rollout(1, "rollingUpdate: {maxUnavailable: 1}"), old, new),
-              "deploy/d", "starting");
+    /* Its controller has had hours to stop the old pod. */
+    root_cause(yaml_file(gpus("a", 1), rollout(1, "rollingUpdate: {maxUnavailable: 1}"), old, new),
+               "deploy/d", "not-ready");
     only_note(yaml_file(gpus("a", 1), rollout(1, "rollingUpdate: {maxSurge: 0}"), leaving, new),
               "deploy/d", "starting");
     root_cause(yaml_file(gpus("a", 2), rollout(1, ""), old, running_yaml("x", "a", GPU ": 1", ""),

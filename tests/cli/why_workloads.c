@@ -41,11 +41,10 @@ static void a_workload_without_pods_is_judged_by_its_template_or_its_own_word(vo
 
     root_cause(yaml_file(node_yaml("a", 4, "", ""), running_yaml("x", "a", "", ""), job), "job/j",
                "request-exceeds-node");
-    assert_json(doc_at(expect_json(0, gpuadm("--from %s why job/j -o json",
-                                             yaml_file(node_yaml("a", 8, "", ""),
-                                                       running_yaml("x", "a", "", ""), job))),
-                       "findings[0].cause"),
-                "starting");
+    assert_contains(
+        root_cause(yaml_file(node_yaml("a", 8, "", ""), running_yaml("x", "a", "", ""), job),
+                   "job/j", "not-ready"),
+        "lacks 1 pod");
     assert_contains(root_cause(yaml_file(object_yaml("batch/v1", "Job", "j",
                                                      "status: {conditions: [{type: Failed, status: "
                                                      "'True', message: deadline passed}]}")),
@@ -158,9 +157,9 @@ static void the_events_of_a_controller_that_is_not_in_the_files_count(void **sta
                                                                 "FailedCreate", refusal)),
                                "deployment/d", "webhook-down"),
                     "Restart the kueue pod");
-    expect(0, gpuadm("--from %s why deployment/d",
-                     yaml_file(deployment,
-                               event_yaml("ReplicaSet", "d-two-5f9", "FailedCreate", refusal))));
+    root_cause(
+        yaml_file(deployment, event_yaml("ReplicaSet", "d-two-5f9", "FailedCreate", refusal)),
+        "deployment/d", "not-ready");
     root_cause(yaml_file(object_yaml("kubeflow.org/v1", "Notebook", "n1", spec),
                          event_yaml("StatefulSet", "n1", "FailedCreate", "exceeded quota: q")),
                "notebook/n1", "resource-quota");

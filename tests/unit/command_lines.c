@@ -125,7 +125,7 @@ static void every_fix_makes_a_plan(void **state)
         [FIX_CREATE_LOCAL_QUEUE] = "vision more llm",
         [FIX_CREATE_DEFAULT_QUEUE] = "genomics llm",
         [FIX_SET_DEFAULT_QUEUE] = "vision more",
-        [FIX_SET_QUOTA] = "llm h100 nvidia.com/gpu 16",
+        [FIX_SET_QUOTA] = "llm h100:nvidia.com/gpu=16",
     };
 
     expect(0, gpuadm("--demo profile delete mi300x --confirm mi300x --force"));

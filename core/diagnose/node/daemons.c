@@ -63,16 +63,6 @@ static const struct container_trouble *failing_container(const struct pod *pod)
     return NULL;
 }
 
-static const struct event *latest_warning(struct diagnoser *diagnoser, const struct object *object)
-{
-    event_list events = diagnoser_events(diagnoser, object);
-
-    for (size_t i = events.count; i-- > 0;)
-        if (events.items[i]->warning)
-            return events.items[i];
-    return NULL;
-}
-
 static const char *container_text(struct arena *arena, const struct container_trouble *container)
 {
     const char *words = trimmed(arena, text_or(container->termination_message,

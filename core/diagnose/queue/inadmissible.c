@@ -4,6 +4,8 @@
 #include "core/base/quantity.h"
 #include "core/diagnose/usage_by_owner.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/owners.h"
+#include "core/sim/kueue/quota_need.h"
 
 struct explain_context {
     struct arena *arena;
@@ -12,6 +14,7 @@ struct explain_context {
     struct target target;
     const char *subject;
     struct findings *findings;
+    size_t most_ahead; /* how many that wait before it the advice may simulate */
 };
 
 PRINTF_LIKE(3, 4)
@@ -61,24 +64,78 @@ static void explain_no_local_queue(const struct explain_context *context)
         advise_local_queue(cluster, info->namespace, info->queue, context->findings);
 }
 
-static void advise_quota(const struct explain_context *context, const struct no_fit_reason *no_fit,
-                         const char *flavor)
+static void advise_quota(const struct explain_context *context, const char *flavor, bool can_wait)
 {
+    struct arena *arena = context->arena;
     const struct quota_node *queue = context->result.queue;
-    size_t pair = quota_tree_pair(context->kueue->tree, flavor, no_fit->resource);
-    resource_list total = workload_info_total(context->arena, context->result.info);
-    int64_t wanted = quantity_add(no_fit->earlier, no_fit->wanted), quota;
+    struct quota_need need =
+        kueue_quota_need(context->kueue, context->result.info, queue, flavor, context->most_ahead);
+    const char *others = can_wait ? "Wait for others to finish, ask for less" : "Ask for less";
+    string_list amounts = { 0 }, arguments = { 0 };
 
-    /* The pod sets after this one will need their share too. */
-    if (no_fit->type != NO_FIT_UNUSED && resources_get(&total, no_fit->resource) > wanted)
-        wanted = resources_get(&total, no_fit->resource);
-    quota = quantity_add(pair == NO_PAIR ? 0 : queue->quotas[pair].nominal, wanted - no_fit->there);
-    finding_remedy(context->findings, "%s, or give the queue a quota of %s %s",
-                   no_fit->type == NO_FIT_UNUSED ? "Wait for others to finish, ask for less"
-                                                 : "Ask for less",
-                   amount_format(context->arena, no_fit->resource, quota), no_fit->resource);
-    finding_fix(context->findings, FIX_SET_QUOTA, queue->name, flavor, no_fit->resource,
-                amount_format(context->arena, no_fit->resource, quota));
+    if (need.quotas.count == 0) {
+        finding_remedy(context->findings, "%s, or use another queue", others);
+        finding_evidence(context->findings, "%s",
+                         need.ahead > 0
+                             ? "More quota would first go to the workloads that wait ahead of it"
+                             : "More quota alone would not get it admitted");
+        return;
+    }
+    vec_push(arena, &arguments, queue->name);
+    vec_each(quota, &need.quotas) {
+        const char *amount = amount_format(arena, quota->resource, quota->amount);
+
+        vec_push(arena, &amounts, arena_printf(arena, "%s %s", amount, quota->resource));
+        vec_push(arena, &arguments,
+                 arena_printf(arena, "%s:%s=%s", quota->flavor, quota->resource, amount));
+    }
+    finding_remedy(context->findings, "%s, or give the queue a quota of %s", others,
+                   strings_phrase(arena, &amounts, amounts.count));
+    if (need.ahead > 0)
+        finding_evidence(
+            context->findings,
+            "That quota includes %zu workload%s ahead of it, which would be admitted first",
+            need.ahead, plural(need.ahead));
+    finding_fix_with(context->findings, FIX_SET_QUOTA, arguments);
+}
+
+/* True if deleting the jobs that have ended is all that it takes. */
+static bool advise_cleanup(const struct explain_context *context)
+{
+    const struct cluster *cluster = context->kueue->cluster;
+    admitted_list holders = kueue_ended_holders(context->kueue, context->result.queue);
+    string_list jobs = { 0 };
+
+    for (size_t i = 0; i < min_size(holders.count, MOST_EVIDENCE); i++) {
+        const struct object *job = ended_job_above(cluster, holders.items[i]->workload);
+        const char *title = target_text(context->arena, job->id);
+
+        vec_push(context->arena, &jobs, title);
+        finding_evidence(
+            context->findings, "%s has ended (%s), but its Workload still holds quota", title,
+            text_or(workload_phase(job->doc),
+                    workload_outcome(job->doc) == OUTCOME_FAILED ? "Failed" : "Succeeded"));
+    }
+    if (holders.count == 0 || holders.count > MOST_EVIDENCE ||
+        !kueue_admits_without(context->kueue, context->result.info, &holders))
+        return false;
+    finding_remedy(context->findings, "Waiting will not help: delete %s, which frees enough quota",
+                   strings_phrase(context->arena, &jobs, MOST_EVIDENCE));
+    return true;
+}
+
+/* How many of its pods an idle queue would admit, if Kueue admits them in parts; else 0. */
+static int64_t pods_admitted_in_parts(const struct explain_context *context)
+{
+    struct admission_result result;
+    int64_t pods = 0;
+
+    if (!workload_info_has_parts(context->result.info))
+        return 0;
+    result = kueue_try_idle(context->kueue, workload_info_in_parts(context->result.info));
+    vec_each(set, &result.assignment.sets)
+        pods += result.inadmissible == ADMISSIBLE ? set->count : 0;
+    return pods;
 }
 
 static const char *holders_text(const struct explain_context *context,
@@ -172,6 +229,12 @@ static void explain_no_fit(const struct explain_context *context, bool fails_eve
         report(context, CAUSE_QUEUE_RESOURCE_UNCOVERED,
                "asks for %s, for which ClusterQueue %s has no quota at all", no_fit->resource,
                queue->name);
+    else if (no_fit->type == NO_FIT_CAPACITY && pods_admitted_in_parts(context) > 0)
+        report(context, CAUSE_QUEUE_QUOTA,
+               "can get only %lld of its pods admitted: all of them need %s %s, and ClusterQueue "
+               "%s has at most %s in flavor %s",
+               (long long)pods_admitted_in_parts(context), wanted, no_fit->resource, queue->name,
+               there, no_fit->flavor);
     else if (no_fit->type == NO_FIT_CAPACITY)
         report(context, CAUSE_QUEUE_QUOTA,
                "can never be admitted: it needs %s %s, and ClusterQueue %s has at most %s in "
@@ -187,7 +250,9 @@ static void explain_no_fit(const struct explain_context *context, bool fails_eve
                           quota_capacity(queue, quota_tree_pair(context->kueue->tree,
                                                                 no_fit->flavor, no_fit->resource))),
             no_fit->flavor, holders_text(context, no_fit));
-    advise_quota(context, no_fit, text_or(no_fit->flavor, text_or(first_flavor, "default-flavor")));
+    if (fails_everywhere || !advise_cleanup(context))
+        advise_quota(context, text_or(no_fit->flavor, text_or(first_flavor, "default-flavor")),
+                     !fails_everywhere);
 }
 
 static void explain_queues(const struct explain_context *context)
@@ -236,13 +301,15 @@ static void explain_queues(const struct explain_context *context)
     }
 }
 
-void explain_inadmissible(struct kueue *kueue, const struct admission_result *result,
-                          struct target target, const char *subject, struct findings *findings)
+static void explain(struct kueue *kueue, const struct admission_result *result,
+                    struct target target, const char *subject, size_t most_ahead,
+                    struct findings *findings)
 {
     struct admission_result idle = kueue_try_idle(kueue, result->info);
     bool fails_everywhere = idle.inadmissible != ADMISSIBLE;
     struct explain_context context = { findings->arena, kueue,   fails_everywhere ? idle : *result,
-                                       target,          subject, findings };
+                                       target,          subject, findings,
+                                       most_ahead };
 
     if (context.result.inadmissible == INADMISSIBLE_NO_LOCAL_QUEUE) {
         explain_no_local_queue(&context);
@@ -254,4 +321,21 @@ void explain_inadmissible(struct kueue *kueue, const struct admission_result *re
     } else {
         explain_queues(&context);
     }
+}
+
+void explain_inadmissible(struct kueue *kueue, const struct admission_result *result,
+                          struct target target, const char *subject, struct findings *findings)
+{
+    enum { MOST_AHEAD = 100 };
+
+    explain(kueue, result, target, subject, MOST_AHEAD, findings);
+}
+
+void explain_inadmissible_briefly(struct kueue *kueue, const struct admission_result *result,
+                                  struct target target, const char *subject,
+                                  struct findings *findings)
+{
+    enum { MOST_AHEAD = 2 };
+
+    explain(kueue, result, target, subject, MOST_AHEAD, findings);
 }

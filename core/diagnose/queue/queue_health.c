@@ -29,8 +29,30 @@ void advise_activation(const struct quota_tree *tree, const struct quota_node *q
     }
 }
 
-/* The ClusterQueue that the project's other queues use, or the only one there is; else NULL. */
-static const char *obvious_cluster_queue(const struct cluster *cluster, const char *namespace)
+/* A ClusterQueue that one other project uses, and no more, is that team's own. */
+static bool is_open_to(struct arena *arena, const struct cluster *cluster,
+                       const struct object *queue, const char *namespace)
+{
+    struct selector selector = selector_decode(arena, doc_at(queue->doc, "spec.namespaceSelector"));
+    label_map labels = namespace_labels(arena, cluster, namespace);
+    const char *user = NULL;
+
+    if (!selector_matches_labels(&selector, &labels))
+        return false;
+    cluster_each(local, cluster, KIND_LOCAL_QUEUE) {
+        if (!streq(doc_text(local->doc, "spec.clusterQueue"), queue->id.name))
+            continue;
+        if (user && !streq(user, local->id.namespace))
+            return true;
+        user = local->id.namespace;
+    }
+    return !user || selector.requirements.count > 0;
+}
+
+/* The ClusterQueue that the project's other queues use, or the only one if it may use that; else
+ * NULL. */
+static const char *obvious_cluster_queue(struct arena *arena, const struct cluster *cluster,
+                                         const char *namespace)
 {
     struct object_span queues = cluster_within(cluster, KIND_LOCAL_QUEUE, namespace);
     const char *found = NULL;
@@ -40,7 +62,8 @@ static const char *obvious_cluster_queue(const struct cluster *cluster, const ch
             return NULL;
         found = doc_text((*queue)->doc, "spec.clusterQueue");
     }
-    if (!found && cluster_count(cluster, KIND_CLUSTER_QUEUE) == 1)
+    if (!found && cluster_count(cluster, KIND_CLUSTER_QUEUE) == 1 &&
+        is_open_to(arena, cluster, cluster_items(cluster, KIND_CLUSTER_QUEUE)[0], namespace))
         return cluster_items(cluster, KIND_CLUSTER_QUEUE)[0]->id.name;
     return found;
 }
@@ -50,7 +73,7 @@ void advise_local_queue(const struct cluster *cluster, const char *namespace, co
 {
     struct arena *arena = findings->arena;
     string_list names = project_queues(arena, cluster, namespace);
-    const char *above = obvious_cluster_queue(cluster, namespace);
+    const char *above = obvious_cluster_queue(arena, cluster, namespace);
 
     if (!*name && names.count > 0) {
         finding_remedy(findings,
@@ -177,7 +200,9 @@ void examine_project_queues(const struct cluster *cluster, const char *namespace
                     "Project %s is managed by Kueue, so workloads without the label "
                     "kueue.x-k8s.io/queue-name are refused",
                     namespace);
-        finding_remedy(findings, "Label them, or create a LocalQueue called default");
+        finding_remedy(
+            findings,
+            "Label them. A LocalQueue called default serves jobs, but not workbenches and models");
     }
 }
 

@@ -20,6 +20,14 @@ void examine_queue(const struct quota_tree *tree, const struct object *queue,
 /* Adds the error for a workload that has to wait. `subject` starts its sentence. */
 void explain_inadmissible(struct kueue *kueue, const struct admission_result *result,
                           struct target target, const char *subject, struct findings *findings);
+/* The same for one of many: only those near the front of their queue get a fix. */
+void explain_inadmissible_briefly(struct kueue *kueue, const struct admission_result *result,
+                                  struct target target, const char *subject,
+                                  struct findings *findings);
+/* Adds the finding for a job that names a queue, and that Kueue ignores for this reason. */
+void explain_ignored(const char *reason, bool suspended, struct target target, const char *subject,
+                     struct findings *findings);
+
 /* Adds to the newest finding how an inactive queue is fixed. */
 void advise_activation(const struct quota_tree *tree, const struct quota_node *queue,
                        struct findings *findings);

@@ -120,8 +120,9 @@ static bool explain_simulated(const struct queue_diagnosis *queueing, struct are
     if (result.inadmissible == ADMISSIBLE || contradicted ||
         !(own_project || cluster_knows(cluster, KINDS_QUOTA)))
         return false;
-    explain_inadmissible(diagnoser_kueue(queueing->diagnoser), &result, queueing->object->id,
-                         queueing->subject, queueing->findings);
+    (queueing->diagnoser->brief ? explain_inadmissible_briefly : explain_inadmissible)(
+        diagnoser_kueue(queueing->diagnoser), &result, queueing->object->id, queueing->subject,
+        queueing->findings);
     cite_condition(queueing, "QuotaReserved");
     if (condition_holding(queueing->workload->doc, "Evicted"))
         cite_condition(queueing, "Evicted");
@@ -136,6 +137,31 @@ static bool rule_simulated(const struct queue_diagnosis *queueing)
 
     arena_release(&scratch);
     return explained;
+}
+
+/* The topology is not simulated, so Kueue's words about it are passed on. */
+static bool rule_topology(const struct queue_diagnosis *queueing)
+{
+    const json_t *doc = queueing->workload->doc;
+    const char *message = doc_text(condition_named(doc, "QuotaReserved"), "message");
+
+    if (message_match(REPORTER_KUEUE, message)->cause != CAUSE_QUEUE_TOPOLOGY)
+        return false;
+    finding_add(queueing->findings, SEVERITY_ERROR, CAUSE_QUEUE_TOPOLOGY, queueing->object->id,
+                "%s cannot be placed by Kueue's topology-aware scheduling: %s", queueing->subject,
+                message);
+    doc_each(set, doc_at(doc, "spec.podSets")) {
+        const char *required = doc_text(set, "topologyRequest.required");
+        const char *level = text_or(required, doc_text(set, "topologyRequest.preferred"));
+
+        if (*level)
+            finding_evidence(queueing->findings, "Pod set %s %s the topology level %s",
+                             doc_text(set, "name"), *required ? "requires" : "prefers", level);
+    }
+    finding_remedy(queueing->findings,
+                   "Check that the flavor's nodes have a label for every level of its Topology, "
+                   "and that one domain has room for the pods");
+    return true;
 }
 
 /* Where the simulation cannot see or finds room, Kueue's own words are all that we have. */
@@ -172,9 +198,6 @@ static bool rule_unnoticed(const struct queue_diagnosis *queueing)
     return true;
 }
 
-#define KINDS_SUSPENDED                                                                            \
-    (KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB) | KIND_BIT(KIND_PYTORCH_JOB))
-
 /* Under an admission check the job may be running on another cluster, and stay suspended here. */
 static void examine_admitted(const struct queue_diagnosis *queueing)
 {
@@ -183,10 +206,9 @@ static void examine_admitted(const struct queue_diagnosis *queueing)
     timestamp_ms since =
         timestamp_parse(doc_text(condition_named(doc, "Admitted"), "lastTransitionTime"));
 
-    if (!kind_among(job->id.kind, KINDS_SUSPENDED | KIND_BIT(KIND_JOB)) ||
-        !workload_is_paused(job->doc) || condition_holding(doc, "Evicted") ||
-        !doc_is_empty(doc_at(doc, "status.admissionChecks")) || !since ||
-        queueing->diagnoser->now - since < GRACE_MS)
+    if (!workload_kind_get(job->id.kind)->kueue_suspends || !workload_is_paused(job->doc) ||
+        condition_holding(doc, "Evicted") || !doc_is_empty(doc_at(doc, "status.admissionChecks")) ||
+        !since || queueing->diagnoser->now - since < GRACE_MS)
         return;
     finding_add(queueing->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, job->id,
                 "%s is admitted, but Kueue has not unsuspended it", queueing->subject);
@@ -197,7 +219,8 @@ static void examine_admitted(const struct queue_diagnosis *queueing)
 static void examine(const struct queue_diagnosis *queueing)
 {
     static bool (*const rules[])(const struct queue_diagnosis *) = {
-        rule_checks, rule_too_slow, rule_deactivated, rule_simulated, rule_recorded, rule_unnoticed
+        rule_checks,   rule_too_slow, rule_deactivated, rule_simulated,
+        rule_topology, rule_recorded, rule_unnoticed
     };
     enum workload_state state = as_workload(queueing->workload)->state;
 
@@ -214,13 +237,12 @@ static void examine_unlabelled(const struct queue_diagnosis *queueing)
 {
     const struct object *job = queueing->object;
     const struct cluster *cluster = queueing->diagnoser->cluster;
+    bool is_job = workload_kind_get(job->id.kind)->kueue_suspends;
 
-    if (!project_requires_queue(cluster, job->id.namespace) ||
-        !kind_among(job->id.kind, KINDS_NEEDING_QUEUE) ||
-        cluster_find(cluster, KIND_LOCAL_QUEUE, job->id.namespace, "default"))
+    if (!project_refuses_unlabelled(cluster, job->id.namespace, job->id.kind))
         return;
     finding_add(queueing->findings,
-                kind_among(job->id.kind, KINDS_SUSPENDED) && workload_is_paused(job->doc)
+                is_job && !object_is(job, KIND_JOB) && workload_is_paused(job->doc)
                     ? SEVERITY_ERROR
                     : SEVERITY_WARNING,
                 CAUSE_QUEUE_NO_DEFAULT, job->id,
@@ -228,7 +250,18 @@ static void examine_unlabelled(const struct queue_diagnosis *queueing)
                 "%s refuses it",
                 queueing->subject, job->id.namespace);
     finding_remedy(queueing->findings, "Add that label");
-    advise_local_queue(cluster, job->id.namespace, "default", queueing->findings);
+    if (is_job)
+        advise_local_queue(cluster, job->id.namespace, "default", queueing->findings);
+}
+
+void explain_ignored(const char *reason, bool suspended, struct target target, const char *subject,
+                     struct findings *findings)
+{
+    finding_add(findings, suspended ? SEVERITY_ERROR : SEVERITY_WARNING, CAUSE_QUEUE_BYPASSED,
+                target, "%s %s, since Red Hat's Kueue ignores it: %s", subject,
+                suspended ? "stays suspended" : "is not held to its queue's quota", reason);
+    finding_remedy(findings, "Have an administrator change that%s",
+                   suspended ? ", or remove the queue label and unsuspend it" : "");
 }
 
 static void examine_without_workload(const struct queue_diagnosis *queueing)
@@ -236,12 +269,16 @@ static void examine_without_workload(const struct queue_diagnosis *queueing)
     const struct object *job = queueing->object;
     const struct cluster *cluster = queueing->diagnoser->cluster;
     bool paused = workload_is_paused(job->doc);
+    bool suspends = workload_kind_get(job->id.kind)->kueue_suspends;
+    const char *ignored =
+        kueue_ignores(queueing->findings->arena, cluster, job->id.namespace, job->id.kind);
     struct admission_result result;
 
-    if (!kind_among(job->id.kind, KINDS_SUSPENDED | KIND_BIT(KIND_JOB)) ||
-        doc_at(job->doc, "spec.clusterSelector") ||
+    if (ignored && (suspends || !paused))
+        explain_ignored(ignored, paused, job->id, queueing->subject, queueing->findings);
+    if (ignored || !suspends || doc_at(job->doc, "spec.clusterSelector") ||
         cluster->stores[KIND_WORKLOAD].coverage == COVERAGE_UNREADABLE ||
-        cluster->stores[KIND_WORKLOAD].coverage == COVERAGE_UNLOADED || !is_overdue(queueing, job))
+        cluster->stores[KIND_WORKLOAD].coverage == COVERAGE_UNLOADED)
         return;
     result = kueue_try(diagnoser_kueue(queueing->diagnoser),
                        workload_info_for(queueing->findings->arena, cluster, job->doc, NULL));
@@ -250,7 +287,7 @@ static void examine_without_workload(const struct queue_diagnosis *queueing)
          cluster->stores[KIND_LOCAL_QUEUE].coverage == COVERAGE_COMPLETE)) {
         explain_inadmissible(diagnoser_kueue(queueing->diagnoser), &result, job->id,
                              queueing->subject, queueing->findings);
-    } else {
+    } else if (is_overdue(queueing, job)) {
         finding_add(queueing->findings, paused ? SEVERITY_ERROR : SEVERITY_WARNING,
                     CAUSE_OPERATOR_DOWN, job->id,
                     "%s names the queue %s, but Kueue has made no Workload for it",
@@ -263,6 +300,11 @@ static void examine_without_workload(const struct queue_diagnosis *queueing)
             finding_remedy(queueing->findings,
                            "Restart Kueue's pod: it ignores kinds that were installed after it "
                            "started, and logs \"No matching API in the server for job framework\"");
+        if (cluster->stores[KIND_KUEUE_OPERATOR].cause == ERROR_FORBIDDEN)
+            finding_evidence(queueing->findings,
+                             "Red Hat's Kueue is installed, and its settings could not be read: it "
+                             "ignores projects without the label kueue.openshift.io/managed=true, "
+                             "and kinds that it does not list");
     }
 }
 

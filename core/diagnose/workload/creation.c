@@ -2,6 +2,7 @@
 #include "core/diagnose/diagnosis.h"
 
 #include "core/model/owners.h"
+#include "core/model/workloads/status.h"
 
 struct missing_pods {
     const struct pod *pod;
@@ -11,6 +12,7 @@ struct missing_pods {
 /* The pods that are lacking, as admission would leave them. */
 struct shortage {
     struct diagnosis *diagnosis;
+    int64_t count;
     VEC(struct missing_pods) members;
     const char *refusal;   /* what admission would say, as far as it is simulated */
     const char *complaint; /* what the controller was told */
@@ -19,29 +21,16 @@ struct shortage {
 static bool belongs_to_set(const struct pod *pod, const char *name)
 {
     static const char *const labels[] = { "ray.io/node-type", "ray.io/group",
-                                          "training.kubeflow.org/replica-type", "component" };
+                                          "training.kubeflow.org/replica-type", "component",
+                                          "jobset.sigs.k8s.io/replicatedjob-name" };
+    const char *index = labels_get(&pod->object.labels, "leaderworkerset.sigs.k8s.io/worker-index");
 
+    if (index && (streq(name, "leader") || streq(name, "worker")))
+        return streq(index, "0") == streq(name, "leader");
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (strcasecmp(labels_value(&pod->object.labels, labels[i]), name) == 0)
             return true;
     return false;
-}
-
-/* A Job starts no more pods than it has completions left, and none once a work queue is empty. */
-static int64_t job_missing_count(const struct diagnosis *diagnosis)
-{
-    const json_t *doc = diagnosis->object->doc;
-    int64_t wanted = clamp_int64(doc_integer(doc, "spec.parallelism", 1), 0, INT32_MAX);
-    int64_t completions = doc_integer(doc, "spec.completions", -1), done = 0, active = 0;
-
-    vec_each(pod, &diagnosis->pods) {
-        done += (*pod)->phase == POD_SUCCEEDED;
-        active += !pod_is_finished(*pod);
-    }
-    done = max_int64(done, doc_integer(doc, "status.succeeded", 0));
-    if (completions < 0)
-        return done > 0 ? 0 : wanted - active;
-    return clamp_int64(completions - done, 0, wanted) - active;
 }
 
 /* A StatefulSet makes its next pod only when the others are ready. */
@@ -56,37 +45,61 @@ static bool waits_for_its_own(const struct diagnosis *diagnosis)
     return false;
 }
 
-/* How many more pods its controller should be making now. */
-static int64_t missing_count(const struct diagnosis *diagnosis, const pod_set_list *sets)
+/* Pods that have succeeded may be deleted, but their Jobs remember them. */
+static int64_t succeeded_count(const struct diagnosis *diagnosis)
 {
-    bool runs_once = object_is(diagnosis->object, KIND_PYTORCH_JOB);
-    int64_t lacking = 0;
+    int64_t pods = 0, remembered = 0;
 
-    if (object_is(diagnosis->object, KIND_JOB))
-        return job_missing_count(diagnosis);
-    if (waits_for_its_own(diagnosis))
-        return 0;
-    vec_each(set, sets)
-        lacking += streq(set->name, "submitter") || set->count > INT32_MAX ? 0 : set->count;
     vec_each(pod, &diagnosis->pods)
-        lacking -= !pod_is_finished(*pod) || (runs_once && (*pod)->phase == POD_SUCCEEDED);
-    return lacking;
+        pods += (*pod)->phase == POD_SUCCEEDED;
+    vec_each(member, &diagnosis->members)
+        if (object_is(member->object, KIND_JOB))
+            remembered +=
+                clamp_int64(doc_integer(member->object->doc, "status.succeeded", 0), 0, INT32_MAX);
+    return max_int64(pods, remembered);
+}
+
+static int64_t wanted_count(struct diagnosis *diagnosis)
+{
+    const struct object *object = diagnosis->object;
+    const struct workload_kind *kind = workload_kind_get(object->id.kind);
+    int64_t succeeded = kind->runs_once ? succeeded_count(diagnosis) : 0, wanted = 0;
+    pod_set_list sets;
+
+    if (kind->wanted_pods)
+        return kind->wanted_pods(object->doc, succeeded);
+    sets = pod_sets_of(diagnosis->arena, diagnosis->cluster, object->doc);
+    diagnosis->wants_unknown = sets.count == 0;
+    vec_each(set, &sets)
+        wanted += set->optional || set->count > INT32_MAX ? 0 : set->count;
+    return wanted - succeeded;
+}
+
+/* How many more pods its controller should be making now. */
+static int64_t missing_count(struct diagnosis *diagnosis)
+{
+    int64_t lacking = wanted_count(diagnosis);
+
+    vec_each(pod, &diagnosis->pods)
+        lacking -= !pod_is_finished(*pod);
+    return waits_for_its_own(diagnosis) ? 0 : lacking;
 }
 
 static void find_shortage(struct shortage *shortage)
 {
     struct diagnosis *diagnosis = shortage->diagnosis;
     pod_set_list sets = pod_sets_of(diagnosis->arena, diagnosis->cluster, diagnosis->object->doc);
-    int64_t lacking = missing_count(diagnosis, &sets);
+    int64_t lacking = shortage->count;
 
     vec_each(set, &sets) {
-        int64_t count = streq(set->name, "submitter") ? 0 : set->count;
+        int64_t count = set->optional ? 0 : set->count;
 
         vec_each(pod, &diagnosis->pods)
             count -= !pod_is_finished(*pod) && belongs_to_set(*pod, set->name);
         count = min_int64(count, lacking);
         if (count <= 0)
             continue;
+        lacking -= count;
         shortage->refusal = text_or(
             shortage->refusal, admission_apply(diagnosis->arena, diagnosis->cluster, set->pod));
         *vec_add(diagnosis->arena, &shortage->members) =
@@ -113,14 +126,13 @@ static const char *complaint_of(struct diagnosis *diagnosis, const struct object
 /* It is the lowest controller that is refused, such as a Notebook's StatefulSet. */
 static const char *find_complaint(struct diagnosis *diagnosis)
 {
-    object_list controllers =
-        owned_objects(diagnosis->arena, diagnosis->diagnoser->owners, diagnosis->object,
-                      KINDS_WITH_PODS & ~KIND_BIT(KIND_POD));
-    const char *complaint = complaint_of(diagnosis, diagnosis->object);
+
+    const char *complaint = NULL;
     const struct event *event;
 
-    vec_each(controller, &controllers)
-        complaint = complaint ? complaint : complaint_of(diagnosis, *controller);
+    vec_each(member, &diagnosis->members)
+        if (!complaint && !object_is(member->object, KIND_POD))
+            complaint = complaint_of(diagnosis, member->object);
     if (complaint)
         return complaint;
     /* A dump may hold the events of a ReplicaSet or StatefulSet, and not the controller itself. */
@@ -166,6 +178,7 @@ static bool rule_quota(struct shortage *shortage)
     vec_each(member, &shortage->members)
         pending_add_copies(diagnosis->arena, &pending, member->pod, member->count);
     explain_quota(diagnosis->diagnoser, &pending, &lines, diagnosis->findings);
+
     if (shortage->complaint)
         finding_evidence(diagnosis->findings, "Its controller was told: %s", shortage->complaint);
     return true;
@@ -225,52 +238,120 @@ static bool rule_would_not_fit(struct shortage *shortage)
     return false;
 }
 
-static bool rule_not_yet(struct shortage *shortage)
-{
-    struct diagnosis *diagnosis = shortage->diagnosis;
-
-    finding_add(diagnosis->findings, SEVERITY_NOTE, CAUSE_STARTING, diagnosis->object->id,
-                "%s does not have all of its pods yet", diagnosis->title);
-    return true;
-}
-
 static bool wants_pods(const struct diagnosis *diagnosis)
 {
     const struct object *object = diagnosis->object;
 
-    return !object_is(object, KIND_POD) && !object_is(object, KIND_WORKLOAD) &&
-           !object->terminating && !workload_is_paused(object->doc) &&
-           !workload_is_paused(diagnosis->root->doc) && !workload_has_ended(object->doc) &&
-           !condition_holding(object->doc, "Ready");
+    return !object->terminating && !workload_is_paused(object->doc) &&
+           !workload_has_ended(object->doc) && !condition_holding(object->doc, "Ready");
+}
+
+/* Files may hold a workload without any pod of its project. */
+static bool sees_pods(const struct diagnosis *diagnosis)
+{
+    const struct cluster *cluster = diagnosis->cluster;
+
+    if (cluster_within(cluster, KIND_POD, diagnosis->object->id.namespace).count > 0)
+        return true;
+    return !cluster->recorded && cluster_knows(cluster, KIND_BIT(KIND_POD));
 }
 
 /* Pods that cannot be seen are not known to be missing, unless a controller says so. */
-static bool sees_pods(const struct diagnosis *diagnosis)
+static bool may_lack_pods(const struct diagnosis *diagnosis)
 {
     const json_t *doc = diagnosis->object->doc;
 
-    return cluster_has_read(diagnosis->cluster, KIND_POD) &&
-           (diagnosis->pods.count > 0 ||
-            doc_integer(doc, "status.readyReplicas", doc_integer(doc, "status.active", 0)) == 0);
+    if (!cluster_has_read(diagnosis->cluster, KIND_POD))
+        return false;
+    return diagnosis->pods.count > 0 ||
+           doc_integer(doc, "status.readyReplicas", doc_integer(doc, "status.active", 0)) == 0;
+}
+
+/* Sets `lack` if pods are missing and no rule knows why. True if it has added a finding. */
+static bool examine_controller(struct diagnosis *diagnosis)
+{
+    static bool (*const rules[])(struct shortage *) = { rule_unservable, rule_quota, rule_refusal,
+                                                        rule_controller, rule_would_not_fit };
+    const json_t *doc = diagnosis->object->doc;
+    struct shortage shortage = { diagnosis };
+
+    if (!wants_pods(diagnosis))
+        return false;
+    shortage.count = missing_count(diagnosis);
+    /* A rollout can be refused while the old pods make up the number. */
+    if (shortage.count <= 0 && !condition_holding(doc, "ReplicaFailure") &&
+        !(diagnosis->wants_unknown && diagnosis->members.count == 1))
+        return false;
+    find_shortage(&shortage);
+    shortage.complaint = find_complaint(diagnosis);
+    for (size_t i = 0; i < COUNT_OF(rules) && (shortage.complaint || may_lack_pods(diagnosis)); i++)
+        if (rules[i](&shortage))
+            return true;
+    if (shortage.count <= 0)
+        return false;
+    if (!sees_pods(diagnosis) && status_says_ready(doc))
+        diagnosis->pods_unseen = true;
+    else if (!cluster_has_read(diagnosis->cluster, KIND_POD))
+        diagnosis->lack = "does not say that it is ready";
+    else
+        diagnosis->lack = arena_printf(diagnosis->arena, "lacks %lld pod%s",
+                                       (long long)shortage.count, plural((size_t)shortage.count));
+    return false;
+}
+
+/* A Deployment answers for its ReplicaSets, whose counts change during a rollout. */
+static bool answers_for_its_pods(const struct object *object)
+{
+    if (object_is(object, KIND_REPLICA_SET))
+        return !streq(object->owner.kind, "Deployment");
+    return kind_among(object->id.kind,
+                      KINDS_WORKLOAD &
+                          ~(KIND_BIT(KIND_POD) | KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_OTHER)));
+}
+
+/* The diagnosis of one member, with the pods that it counts as its own. */
+static struct diagnosis narrowed(const struct diagnosis *whole, struct tree_entry *top)
+{
+    const struct tree_entry *end = whole->members.items + whole->members.count;
+    struct diagnosis part = *whole;
+
+    part.object = top->object;
+    part.title = target_text(whole->arena, top->object->id);
+    part.lack = NULL;
+    part.wants_unknown = false;
+    part.pods = (pod_list){ 0 };
+    part.members = (owner_tree){ top, 1 };
+    for (const struct tree_entry *member = top + 1; member < end && member->depth > top->depth;
+         member++) {
+        part.members.count++;
+        /* A LeaderWorkerSet's workers are below the pods of its leaders' StatefulSet. */
+        if (object_is(member->object, KIND_POD) &&
+            (!object_is(top->object, KIND_STATEFUL_SET) || member->depth == top->depth + 1))
+            vec_push(whole->arena, &part.pods, as_pod(member->object));
+    }
+    return part;
 }
 
 void examine_creation(struct diagnosis *diagnosis)
 {
-    static bool (*const rules[])(struct shortage *) = { rule_unservable,    rule_quota,
-                                                        rule_refusal,       rule_controller,
-                                                        rule_would_not_fit, rule_not_yet };
-    struct shortage shortage = { diagnosis };
+    if (diagnosis->stopped || diagnosis->lack)
+        return;
+    vec_each(member, &diagnosis->members) {
+        bool is_top = member->depth == 0;
+        struct diagnosis part;
 
-    if (!wants_pods(diagnosis))
-        return;
-    find_shortage(&shortage);
-    /* A rollout can be refused while the old pods make up the number. */
-    if (shortage.members.count == 0 && !condition_holding(diagnosis->object->doc, "ReplicaFailure"))
-        return;
-    shortage.complaint = find_complaint(diagnosis);
-    if (!shortage.complaint && !sees_pods(diagnosis))
-        return;
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (rules[i](&shortage))
+        if (object_is(member->object, KIND_POD) ||
+            (!is_top && !answers_for_its_pods(member->object)))
+            continue;
+        part = narrowed(diagnosis, member);
+        if (examine_controller(&part))
             return;
+        diagnosis->pods_unseen |= part.pods_unseen;
+        diagnosis->wants_unknown |= is_top && part.wants_unknown;
+        if (part.lack && !diagnosis->lack)
+            diagnosis->lack = is_top ? part.lack
+                                     : arena_printf(diagnosis->arena, "has the %s %s, which %s",
+                                                    member->object->id.kind->name,
+                                                    member->object->id.name, part.lack);
+    }
 }

@@ -4,9 +4,14 @@
 #include "core/model/gpu/vendor.h"
 
 static const struct controller controllers[] = {
-    { KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB), "the KubeRay operator",
-      "kuberay-operator" },
-    { KIND_BIT(KIND_PYTORCH_JOB), "the training operator", "training-operator" },
+    { KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB) | KIND_BIT(KIND_RAY_SERVICE),
+      "the KubeRay operator", "kuberay-operator" },
+    { KINDS_TRAINING_JOB, "the training operator", "training-operator" },
+    { KIND_BIT(KIND_TRAIN_JOB), "the trainer controller", "trainer-controller" },
+    { KIND_BIT(KIND_JOB_SET), "the JobSet controller", "jobset-controller" },
+    { KIND_BIT(KIND_LEADER_WORKER_SET), "the LeaderWorkerSet controller", "lws-controller" },
+    { KIND_BIT(KIND_APP_WRAPPER), "the AppWrapper controller", "appwrapper-controller" },
+    { KIND_BIT(KIND_LLM_SERVICE), "KServe's LLM controller", "llmisvc-controller" },
     { KIND_BIT(KIND_NOTEBOOK), "the notebook controller", "notebook-controller" },
     { KIND_BIT(KIND_INFERENCE_SERVICE), "the KServe controller", "kserve-controller" },
     { KIND_BIT(KIND_WORKLOAD), "Kueue", "kueue-controller" },

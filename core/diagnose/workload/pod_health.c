@@ -186,13 +186,17 @@ static bool rule_memory(struct diagnosis *diagnosis, const struct pod *pod, cons
         finding_add(diagnosis->findings,
                     has_recovered(pod, container) ? SEVERITY_WARNING : SEVERITY_ERROR,
                     CAUSE_OOM_KILLED, pod->object.id,
-                    "%s ran out of memory: container %s was killed %s%s", subject, container->name,
+                    "%s ran out of memory: %scontainer %s was killed %s%s", subject,
+                    container->is_init ? "init " : "", container->name,
                     *container->memory_limit ? "at its limit of " : "by its node, having no limit",
                     container->memory_limit);
         finding_evidence(diagnosis->findings,
                          "OOMKilled with exit code %lld; restarts so far: %lld",
                          (long long)container->exit_code, (long long)container->restarts);
-        finding_remedy(diagnosis->findings, "Give it more memory, or choose a larger size");
+        finding_remedy(diagnosis->findings, "%s",
+                       container->is_init
+                           ? message_match(REPORTER_INIT_MEMORY, container->name)->meaning
+                           : "Give it more memory, or choose a larger size");
         return true;
     }
     return false;
@@ -272,6 +276,19 @@ static enum cause cause_of_end(const struct pod_trouble *trouble)
     return CAUSE_WORKLOAD_FAILED;
 }
 
+static bool rule_evicted(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
+{
+    const char *message = trimmed(diagnosis->arena, pod->trouble->message);
+
+    if (pod->phase != POD_FAILED || !streq(pod->trouble->reason, "Evicted"))
+        return false;
+    finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_WORKLOAD_FAILED, pod->object.id,
+                "%s was evicted by the kubelet of %s: %s", subject,
+                text_or(pod->node_name, "its node"), text_or(message, "no reason is given"));
+    finding_remedy(diagnosis->findings, "%s", message_match(REPORTER_EVICTION, message)->meaning);
+    return true;
+}
+
 /* The kubelet or the control plane ended it, rather than its own containers. */
 static bool rule_ended_from_outside(struct diagnosis *diagnosis, const struct pod *pod,
                                     const char *subject)
@@ -292,53 +309,43 @@ static bool rule_ended_from_outside(struct diagnosis *diagnosis, const struct po
     return true;
 }
 
-/* Events last an hour, so the longest waits have none. */
-static bool rule_silent(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
+/* A new pod is no progress if those before it have just failed, one after another. */
+static bool is_carried_on(const struct diagnosis *diagnosis)
 {
-    const struct container_trouble *container = pod->trouble->containers.items;
-    int64_t elapsed = diagnosis->diagnoser->now - pod->started;
+    enum { RECENT_MS = 60 * 60 * 1000, REPEATED_FAILURES = 2 };
+    size_t unfinished = 0, serving = 0, failures = 0;
 
-    if (pod->phase != POD_PENDING || !pod->started || elapsed < SLOW_PULL_MS || !container ||
-        !streq(container->waiting, "ContainerCreating") || last_step(diagnosis, pod))
+    if (workload_outcome(diagnosis->root->doc) == OUTCOME_FAILED)
         return false;
-    finding_add(diagnosis->findings, SEVERITY_WARNING, CAUSE_STARTING, pod->object.id,
-                "%s has been in ContainerCreating on %s for %s, and no event says why", subject,
-                pod->node_name, duration_format(diagnosis->arena, elapsed / 1000));
-    finding_remedy(diagnosis->findings,
-                   "Read the kubelet's log on %s: it may still be pulling %s, or mounting a volume",
-                   pod->node_name, container->image);
-    return true;
+    vec_each(pod, &diagnosis->pods) {
+        unfinished += !pod_is_finished(*pod);
+        serving += pod_is_serving(*pod);
+        failures += (*pod)->phase == POD_FAILED &&
+                    diagnosis->diagnoser->now - (*pod)->object.created < RECENT_MS;
+    }
+    if (diagnosis->stopped || workload_outcome(diagnosis->root->doc) == OUTCOME_SUCCEEDED)
+        return true;
+    return serving > 0 || (unfinished > 0 && failures < REPEATED_FAILURES);
 }
 
-static bool rule_readiness(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
+static bool is_of_succeeded_job(const struct diagnosis *diagnosis, const struct pod *pod)
 {
-    const char *state = pod->phase == POD_RUNNING ? "is not ready yet" : "has not started yet";
-    const struct event *probe;
+    const struct object *job = ended_job_above(diagnosis->cluster, &pod->object);
 
-    if (pod_is_finished(pod) || (pod->phase == POD_RUNNING && !pod->trouble->not_ready) ||
-        findings_blocker(diagnosis->findings))
-        return false;
-    probe = latest_event(diagnosis->diagnoser, &pod->object, "Unhealthy", "");
-    finding_add(diagnosis->findings, probe ? SEVERITY_WARNING : SEVERITY_NOTE, CAUSE_STARTING,
-                pod->object.id, "%s is on %s, but %s", subject, pod->node_name,
-                probe ? probe->message : state);
-    return true;
+    return job && workload_outcome(job->doc) == OUTCOME_SUCCEEDED;
 }
 
 /* A failed pod that has been replaced, or whose job went on to succeed, is history. */
 static pod_list current_pods(const struct diagnosis *diagnosis)
 {
-    const json_t *doc = diagnosis->root->doc;
-    bool carries_on = workload_has_ended(doc) && !condition_holding(doc, "Failed") &&
-                      !streq(doc_text(doc, "status.jobStatus"), "FAILED");
+    bool carries_on = is_carried_on(diagnosis);
     pod_list pods = { 0 };
 
-    vec_each(pod, &diagnosis->pods)
-        carries_on |= !pod_is_finished(*pod) && !workload_has_ended(doc);
     vec_each(pod, &diagnosis->pods) {
-        bool matters =
-            &(*pod)->object == diagnosis->object ||
-            (!(*pod)->object.terminating && !((*pod)->phase == POD_FAILED && carries_on));
+        bool is_history =
+            (*pod)->object.terminating ||
+            ((*pod)->phase == POD_FAILED && (carries_on || is_of_succeeded_job(diagnosis, *pod)));
+        bool matters = &(*pod)->object == diagnosis->object || !is_history;
 
         /* Sidecars are killed when a pod succeeds, which is no failure. */
         if ((matters && (*pod)->phase != POD_SUCCEEDED) ||
@@ -376,11 +383,12 @@ void examine_pods(struct diagnosis *diagnosis)
 {
     /* Earlier trouble causes later trouble: workers crash while their head waits for a node. */
     static bool (*const rules[])(struct diagnosis *, const struct pod *, const char *) = {
-        rule_gates,     rule_lsf_pod,     rule_scheduler,    rule_placement,
-        rule_node,      rule_terminating, rule_node_devices, rule_ended_from_outside,
-        rule_pull,      rule_start,       rule_setup,        rule_slow_pull,
-        rule_memory,    rule_rights,      rule_crash,        rule_silent,
-        rule_readiness,
+        rule_gates,        rule_lsf_pod,   rule_scheduler,
+        rule_placement,    rule_node,      rule_terminating,
+        rule_node_devices, rule_evicted,   rule_ended_from_outside,
+        rule_pull,         rule_start,     rule_setup,
+        rule_slow_pull,    rule_memory,    rule_rights,
+        rule_crash,        rule_not_ready, rule_starting,
     };
     enum { MOST_REPEATS = 4 };
     pod_list pods = current_pods(diagnosis);

@@ -41,13 +41,11 @@ static const struct field_mask spec_mask[] = {
     { 0 },
 };
 static const struct field_mask condition[] = {
-    { "type" }, { "status" }, { "reason" }, { "message" }, { 0 }
+    { "type" }, { "status" }, { "reason" }, { "message" }, { "lastTransitionTime" }, { 0 }
 };
 static const struct field_mask container_status[] = {
-    { "name" },      { "state" },
-    { "lastState" }, { "restartCount" },
-    { "resources" }, { "allocatedResources" },
-    { 0 },
+    { "name" },  { "state" },     { "lastState" },          { "restartCount" },
+    { "ready" }, { "resources" }, { "allocatedResources" }, { 0 },
 };
 static const struct field_mask brief_status[] = { { "phase" }, { "startTime" }, { 0 } };
 static const struct field_mask full_status[] = {
@@ -82,7 +80,7 @@ static const char *memory_limit_of(struct arena *arena, const json_t *item)
 }
 
 static void decode_container_trouble(struct arena *arena, struct pod_trouble *trouble,
-                                     const json_t *state, const json_t *item)
+                                     const json_t *state, const json_t *item, bool is_init)
 {
     const json_t *now = doc_at(state, "state.terminated");
     const json_t *end = now ? now : doc_at(state, "lastState.terminated");
@@ -103,6 +101,42 @@ static void decode_container_trouble(struct arena *arena, struct pod_trouble *tr
         .restarts = doc_integer(state, "restartCount", 0),
         .ended_at = timestamp_parse(doc_text(end, "finishedAt")),
         .running = doc_at(state, "state.running") != NULL,
+        .is_init = is_init,
+    };
+}
+
+static bool has_devices(const json_t *item)
+{
+    json_t *limits = doc_at(item, "resources.limits"), *amount;
+    const char *name;
+
+    json_object_foreach(limits, name, amount)
+        if (is_extended(name))
+            return true;
+    return !doc_is_empty(doc_at(item, "resources.claims"));
+}
+
+static void decode_container_run(struct arena *arena, struct pod_trouble *trouble,
+                                 const json_t *state, const json_t *item, bool is_init)
+{
+    const json_t *end = doc_at(state, "state.terminated"), *run = doc_at(state, "state.running");
+    bool first_run = doc_integer(state, "restartCount", 0) == 0;
+    timestamp_ms since =
+        timestamp_parse(end ? doc_text(end, "finishedAt") : doc_text(run, "startedAt"));
+
+    if (run && first_run)
+        trouble->progressed = max_int64(trouble->progressed, since);
+    /* An init container that has ended is history, and one that always restarts is a sidecar. */
+    if ((!run && !end) || (is_init && (end || *doc_text(item, "restartPolicy"))))
+        return;
+    *vec_add(arena, &trouble->runs) = (struct container_run){
+        .name = doc_keep(arena, state, "name"),
+        .since = since,
+        .exit_code = doc_integer(end, "exitCode", 0),
+        .ended = end != NULL,
+        .ready = doc_flag(state, "ready", false),
+        .is_init = is_init,
+        .has_devices = has_devices(item),
     };
 }
 
@@ -112,20 +146,30 @@ static const struct pod_trouble *decode_trouble(struct arena *arena, const json_
     static const struct pod_trouble none = { "", "", "", "", "" };
     json_t *conditions = json_object_get(status, "conditions");
     const json_t *scheduled = doc_find(conditions, "type", "PodScheduled");
+    const json_t *ready = doc_find(conditions, "type", "Ready");
     struct pod_trouble trouble = {
         doc_keep(arena, status, "reason"),
         doc_keep(arena, status, "message"),
         streq(doc_text(scheduled, "status"), "False") ? doc_keep(arena, scheduled, "message") : "",
         doc_keep(arena, status, "nominatedNodeName"),
         doc_keep(arena, doc, ANNOTATION("lsf.ibm.com/pendingReason")),
-        streq(doc_text(doc_find(conditions, "type", "Ready"), "status"), "False"),
+        ready && !streq(doc_text(ready, "status"), "True"),
     };
 
-    for (enum container_role role = 0; role < CONTAINER_ROLES; role++)
-        doc_each(state, statuses_in(status, role))
-            decode_container_trouble(
-                arena, &trouble, state,
-                doc_find(containers_in(spec, role), "name", doc_text(state, "name")));
+    if (trouble.not_ready) {
+        trouble.unready = text_or(doc_keep(arena, ready, "message"), NULL);
+        trouble.unready_since = timestamp_parse(doc_text(ready, "lastTransitionTime"));
+    }
+    for (enum container_role role = 0; role < CONTAINER_ROLES; role++) {
+        doc_each(state, statuses_in(status, role)) {
+            const json_t *item =
+                doc_find(containers_in(spec, role), "name", doc_text(state, "name"));
+
+            decode_container_trouble(arena, &trouble, state, item, role == CONTAINERS_INIT);
+            if (trouble.not_ready)
+                decode_container_run(arena, &trouble, state, item, role == CONTAINERS_INIT);
+        }
+    }
     if (!*trouble.reason && !*trouble.message && !*trouble.unscheduled && !*trouble.nominated &&
         !*trouble.lsf_reason && !trouble.not_ready && trouble.containers.count == 0)
         return &none;

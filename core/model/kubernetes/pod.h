@@ -26,7 +26,15 @@ struct container_trouble {
     const char *ended, *termination_message; /* how its latest run ended */
     int64_t exit_code, restarts;
     timestamp_ms ended_at;
-    bool running;
+    bool running, is_init;
+};
+
+/* A container that runs, or has ended for good, in a pod that is not ready. */
+struct container_run {
+    const char *name;
+    timestamp_ms since; /* its start, or its end */
+    int64_t exit_code;
+    bool ended, ready, is_init, has_devices;
 };
 
 /* What a pod's status says beyond its phase. Absent texts are "". */
@@ -37,6 +45,11 @@ struct pod_trouble {
     const char *lsf_reason;  /* why LSF keeps it pending */
     bool not_ready;
     VEC(struct container_trouble) containers;
+    /* These are set only if it is not ready. */
+    const char *unready; /* the message of its Ready condition, or NULL */
+    timestamp_ms unready_since;
+    timestamp_ms progressed; /* when a container last started for the first time */
+    VEC(struct container_run) runs;
 };
 
 struct pod {

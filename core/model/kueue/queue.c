@@ -1,4 +1,6 @@
 #include "core/model/kueue/queue.h"
+#include "core/model/dashboard/dashboard.h"
+#include "core/model/workloads/workload_kind.h"
 
 enum workload_state workload_state(const json_t *doc)
 {
@@ -85,10 +87,51 @@ const struct object *project_default_queue(const struct cluster *cluster, const 
     return NULL;
 }
 
+static bool is_managed(const struct object *project)
+{
+    return streq(doc_text(project->doc, LABEL("kueue.openshift.io/managed")), "true");
+}
+
 bool project_requires_queue(const struct cluster *cluster, const char *namespace)
 {
     const struct object *project = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
 
-    return project && (streq(doc_text(project->doc, LABEL("kueue.openshift.io/managed")), "true") ||
-                       streq(doc_text(project->doc, LABEL("kueue-managed")), "true"));
+    if (!project ||
+        !(is_managed(project) || streq(doc_text(project->doc, LABEL("kueue-managed")), "true")))
+        return false;
+    /* From that release on, the operator's validator is switched off. */
+    return dashboard_release(cluster) < RELEASE(3, 4);
+}
+
+bool project_refuses_unlabelled(const struct cluster *cluster, const char *namespace,
+                                const struct kind *kind)
+{
+    if (!kind_among(kind, KINDS_NEEDING_QUEUE) || !project_requires_queue(cluster, namespace))
+        return false;
+    return !workload_kind_get(kind)->kueue_suspends ||
+           !cluster_find(cluster, KIND_LOCAL_QUEUE, namespace, "default");
+}
+
+const char *kueue_ignores(struct arena *arena, const struct cluster *cluster, const char *namespace,
+                          const struct kind *kind)
+{
+    const struct object *config = cluster_find(cluster, KIND_KUEUE_OPERATOR, "", "cluster");
+    const struct object *project = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
+    const char *framework = workload_kind_get(kind)->framework;
+    string_list frameworks, reasons = { 0 };
+
+    if (!config)
+        return NULL;
+    frameworks = doc_strings(arena, config->doc, "spec.config.integrations.frameworks");
+    if (project && !is_managed(project))
+        vec_push(arena, &reasons,
+                 arena_printf(arena, "project %s lacks the label kueue.openshift.io/managed=true",
+                              namespace));
+    if (framework && frameworks.count > 0 && !strings_contain(&frameworks, framework))
+        vec_push(arena, &reasons,
+                 arena_printf(
+                     arena,
+                     "%s is not in spec.config.integrations.frameworks of the Kueue called cluster",
+                     framework));
+    return text_or(strings_join(arena, &reasons, ", and "), NULL);
 }

@@ -51,8 +51,17 @@ string_list project_queues(struct arena *arena, const struct cluster *cluster,
                            const char *namespace);
 /* The one that is annotated as the default, or NULL. */
 const struct object *project_default_queue(const struct cluster *cluster, const char *namespace);
-/* Whether OpenShift AI refuses workloads without a queue in this namespace. */
+/* Whether OpenShift AI refuses workloads without a queue in this namespace. Also reads its release.
+ */
 bool project_requires_queue(const struct cluster *cluster, const char *namespace);
+/* The same for one kind. Kueue gives a job the queue called default first, but not a workbench or a
+ * model. */
+bool project_refuses_unlabelled(const struct cluster *cluster, const char *namespace,
+                                const struct kind *kind);
+/* Why Red Hat's Kueue passes over this kind in this namespace; NULL if it does not, or is not
+ * there. `kind` may be NULL. */
+const char *kueue_ignores(struct arena *arena, const struct cluster *cluster, const char *namespace,
+                          const struct kind *kind);
 
 /* The hooks of struct kind: the rules of Kueue's webhooks, which a dry run may not reach. */
 void cluster_queue_check(const json_t *doc, struct problems *problems);

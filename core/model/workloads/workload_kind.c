@@ -15,6 +15,12 @@ static int64_t job_wants(const json_t *doc, int64_t succeeded)
     return clamp_int64(completions - succeeded, 0, parallelism);
 }
 
+static int64_t replicas_wanted(const json_t *doc, int64_t succeeded)
+{
+    (void)succeeded;
+    return clamp_int64(doc_integer(doc, "spec.replicas", 1), 0, INT32_MAX);
+}
+
 static int64_t daemon_set_wants(const json_t *doc, int64_t succeeded)
 {
     (void)succeeded;
@@ -32,50 +38,48 @@ static int64_t wants_none(const json_t *doc, int64_t succeeded)
 #define REPLICAS { STOP_REPLICAS, "spec.replicas" }
 #define KSERVE_STOP { STOP_TEXT_FLAG, ANNOTATION("serving.kserve.io/stop") }
 #define TRAINING_JOB(name, roles)                                                                  \
-    { read_replica_specs, { STOP_FLAG, "spec.runPolicy.suspend" }, "training-operator", name,      \
+    { read_replica_specs, { STOP_FLAG, "spec.runPolicy.suspend" }, name,      \
       .kueue_suspends = true, .runs_once = true, .replica_specs = (roles) }
 /* clang-format on */
 
 static const struct workload_kind workload_kinds[KIND_COUNT] = {
     [KIND_POD] = { read_pod, .framework = "Pod", .wanted_pods = wants_none },
-    [KIND_DEPLOYMENT] = { read_deployment, REPLICAS, .framework = "Deployment" },
-    [KIND_REPLICA_SET] = { read_deployment },
-    [KIND_STATEFUL_SET] = { read_stateful_set, REPLICAS, .framework = "StatefulSet" },
+    [KIND_DEPLOYMENT] = { read_deployment, REPLICAS, .framework = "Deployment",
+                          .wanted_pods = replicas_wanted },
+    [KIND_REPLICA_SET] = { read_deployment, .wanted_pods = replicas_wanted },
+    [KIND_STATEFUL_SET] = { read_stateful_set, REPLICAS, .framework = "StatefulSet",
+                            .wanted_pods = replicas_wanted },
     [KIND_DAEMON_SET] = { .wanted_pods = daemon_set_wants },
-    [KIND_JOB] = { read_job, SUSPEND, NULL, "BatchJob", .kueue_suspends = true, .runs_once = true,
+    [KIND_JOB] = { read_job, SUSPEND, "BatchJob", .kueue_suspends = true, .runs_once = true,
                    .wanted_pods = job_wants },
-    [KIND_CRON_JOB] = { read_cron_job, SUSPEND, NULL, "BatchJob", .wanted_pods = wants_none },
-    [KIND_JOB_SET] = { read_job_set, SUSPEND, "jobset-controller", "JobSet", .kueue_suspends = true,
-                       .runs_once = true, .phase = "status.terminalState" },
-    [KIND_LEADER_WORKER_SET] = { read_leader_worker_set, REPLICAS, "lws-controller",
-                                 "LeaderWorkerSet" },
-    [KIND_APP_WRAPPER] = { read_app_wrapper, SUSPEND, "appwrapper-controller", "AppWrapper",
-                           .kueue_suspends = true, .runs_once = true, .phase = "status.phase" },
-    [KIND_WORKLOAD] = { read_kueue_workload, .controller = "kueue-controller",
-                        .wanted_pods = wants_none },
+    [KIND_CRON_JOB] = { read_cron_job, SUSPEND, "BatchJob", .wanted_pods = wants_none },
+    [KIND_JOB_SET] = { read_job_set, SUSPEND, "JobSet", .kueue_suspends = true, .runs_once = true,
+                       .phase = "status.terminalState" },
+    [KIND_LEADER_WORKER_SET] = { read_leader_worker_set, REPLICAS, "LeaderWorkerSet" },
+    [KIND_APP_WRAPPER] = { read_app_wrapper, SUSPEND, "AppWrapper", .kueue_suspends = true,
+                           .runs_once = true, .phase = "status.phase" },
+    [KIND_WORKLOAD] = { read_kueue_workload, .wanted_pods = wants_none },
 
     [KIND_NOTEBOOK] = { read_stateful_set,
                         { STOP_TIMESTAMP, NOTEBOOK_STOP },
-                        "notebook-controller",
+                        .wanted_pods = replicas_wanted,
                         .profile_spec = "spec.template.spec",
                         .profile_container = "containers[0]" },
-    [KIND_INFERENCE_SERVICE] = { read_inference_service, KSERVE_STOP, "kserve-controller",
+    [KIND_INFERENCE_SERVICE] = { read_inference_service, KSERVE_STOP,
                                  .profile_spec = "spec.predictor", .profile_container = "model" },
-    [KIND_LLM_SERVICE] = { read_llm_service, KSERVE_STOP, "llmisvc-controller",
-                           .profile_spec = "spec.template", .profile_container = "containers[0]" },
+    [KIND_LLM_SERVICE] = { read_llm_service, KSERVE_STOP, .profile_spec = "spec.template",
+                           .profile_container = "containers[0]" },
 
-    [KIND_RAY_CLUSTER] = { read_ray_cluster, SUSPEND, "kuberay-operator", "RayCluster",
-                           .kueue_suspends = true },
-    [KIND_RAY_JOB] = { read_ray_job, SUSPEND, "kuberay-operator", "RayJob", .kueue_suspends = true,
-                       .runs_once = true, .phase = "status.jobDeploymentStatus" },
+    [KIND_RAY_CLUSTER] = { read_ray_cluster, SUSPEND, "RayCluster", .kueue_suspends = true },
+    [KIND_RAY_JOB] = { read_ray_job, SUSPEND, "RayJob", .kueue_suspends = true, .runs_once = true,
+                       .phase = "status.jobDeploymentStatus" },
     [KIND_RAY_SERVICE] = { read_ray_service,
                            { STOP_FLAG, "spec.rayClusterConfig.suspend" },
-                           "kuberay-operator",
                            "RayService",
                            .kueue_suspends = true },
 
-    [KIND_TRAIN_JOB] = { read_train_job, SUSPEND, "trainer-controller", "TrainJob",
-                         .kueue_suspends = true, .runs_once = true },
+    [KIND_TRAIN_JOB] = { read_train_job, SUSPEND, "TrainJob", .kueue_suspends = true,
+                         .runs_once = true },
     [KIND_PYTORCH_JOB] = TRAINING_JOB("PyTorchJob", "spec.pytorchReplicaSpecs"),
     [KIND_TF_JOB] = TRAINING_JOB("TFJob", "spec.tfReplicaSpecs"),
     [KIND_XGBOOST_JOB] = TRAINING_JOB("XGBoostJob", "spec.xgbReplicaSpecs"),

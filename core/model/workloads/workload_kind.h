@@ -18,6 +18,8 @@
 #define KINDS_WORKLOAD (KINDS_WITH_PODS | KIND_BIT(KIND_DAEMON_SET) | KIND_BIT(KIND_OTHER))
 
 #define NOTEBOOK_STOP ANNOTATION("kubeflow-resource-stopped")
+/* Its value on a new workbench, which only the notebook controller should remove. */
+#define NOTEBOOK_LOCK "odh-notebook-controller-lock"
 
 /* The field by which a workload is stopped and started. */
 struct stop_switch {
@@ -36,8 +38,7 @@ struct pod_set_reader;
 struct workload_kind {
     void (*read_pod_sets)(struct pod_set_reader *reader); /* NULL outside KINDS_WITH_PODS */
     struct stop_switch stop;
-    /* Part of the name of its controller's pods; NULL if that is Kubernetes itself. */
-    const char *controller;
+
     const char *framework; /* what Red Hat's Kueue must list in order to manage it, or NULL */
     bool kueue_suspends;   /* Kueue holds it back by `stop`, and not by a gate on its pods */
     bool runs_once;        /* it ends, and a pod that has succeeded is not replaced */

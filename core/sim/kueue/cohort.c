@@ -26,20 +26,19 @@ static int64_t capped(const struct quota *quota, int64_t amount, int64_t used)
     return min_int64(amount, quantity_add(quota->total, quota->borrowing_limit) - used);
 }
 
-/* Negative where more is in use than there is. */
-static int64_t balance(const struct quota_node *node, size_t pair)
+int64_t quota_balance(const struct quota_node *node, size_t pair)
 {
     const struct quota *quota = &node->quotas[pair];
 
     if (!node->parent)
         return quota->total - quota->used;
-    return capped(quota, quantity_add(quota_spare(node, pair), balance(node->parent, pair)),
+    return capped(quota, quantity_add(quota_spare(node, pair), quota_balance(node->parent, pair)),
                   quota->used);
 }
 
 int64_t quota_available(const struct quota_node *queue, size_t pair)
 {
-    return at_least_zero(balance(queue, pair));
+    return at_least_zero(quota_balance(queue, pair));
 }
 
 int64_t quota_capacity(const struct quota_node *node, size_t pair)
@@ -88,6 +87,20 @@ static void add_usage(struct quota_node *node, size_t pair, int64_t amount)
 
         quota->used = at_least_zero(quantity_add(quota->used, amount));
         amount = at_least_zero(quota->used - kept_back(quota)) - passed_up;
+    }
+}
+
+void quota_raise(struct quota_node *queue, size_t pair, int64_t amount)
+{
+    queue->quotas[pair].nominal = quantity_add(queue->quotas[pair].nominal, amount);
+    for (struct quota_node *node = queue; node && amount != 0; node = node->parent) {
+        struct quota *quota = &node->quotas[pair];
+        int64_t lent = quota->total - kept_back(quota);
+        int64_t passed_up = at_least_zero(quota->used - kept_back(quota));
+
+        quota->total = quantity_add(quota->total, amount);
+        add_usage(node->parent, pair, at_least_zero(quota->used - kept_back(quota)) - passed_up);
+        amount = quota->total - kept_back(quota) - lent;
     }
 }
 

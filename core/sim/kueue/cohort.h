@@ -100,6 +100,10 @@ void quota_lend_upwards(const struct quota_tree *tree, const struct quota_node *
 /* What a queue could take now, and if nothing else ran. */
 int64_t quota_available(const struct quota_node *queue, size_t pair);
 int64_t quota_capacity(const struct quota_node *node, size_t pair);
+/* What it could take now; negative where more is in use than there is. */
+int64_t quota_balance(const struct quota_node *node, size_t pair);
+/* Changes a queue's nominal quota by `amount`, which may be negative. */
+void quota_raise(struct quota_node *queue, size_t pair, int64_t amount);
 /* What the node keeps back from its parent and has not used. */
 int64_t quota_spare(const struct quota_node *node, size_t pair);
 /* Whether `amount` more would stay within the node's own total. */

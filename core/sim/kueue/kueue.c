@@ -1,6 +1,7 @@
 #include "core/sim/kueue/kueue.h"
 
 #include "core/base/quantity.h"
+#include "core/model/owners.h"
 
 static int compare_turns(const struct pending_workload *a, const char *a_uid,
                          const struct pending_workload *b, const char *b_uid)
@@ -338,6 +339,37 @@ admission_result_list kueue_run(struct kueue *kueue, const struct workload_info 
         }
     }
     return admitted;
+}
+
+object_list kueue_ahead(const struct kueue *kueue, const struct quota_node *queue,
+                        const struct workload_info *info, size_t most)
+{
+    object_list ahead = { 0 };
+
+    vec_each(waiting, &kueue->pending[queue->position].workloads) {
+        if (ahead.count == most || !is_ahead(*waiting, info))
+            break;
+        if (!(*waiting)->served)
+            vec_push(info->arena, &ahead, (*waiting)->workload);
+    }
+    return ahead;
+}
+
+admitted_list kueue_ended_holders(struct kueue *kueue, const struct quota_node *queue)
+{
+    const struct quota_node *root = quota_root(queue);
+    /* One list serves the whole cohort. */
+    admitted_list **ended =
+        &kueue->pending[(root->queues.count ? root->queues.items[0] : queue)->position].ended;
+
+    if (*ended)
+        return **ended;
+    *ended = arena_new(kueue->arena, admitted_list);
+    vec_each(member, &root->queues)
+        vec_each(admitted, &(*member)->admitted)
+            if (ended_job_above(kueue->cluster, (*admitted)->workload))
+                vec_push(kueue->arena, *ended, *admitted);
+    return **ended;
 }
 
 const char *admission_verdict(const struct admission_result *result)

@@ -38,10 +38,13 @@ struct pending_workload {
     bool served;     /* the simulation has admitted it */
 };
 
+typedef VEC(struct admitted_workload *) admitted_list;
+
 /* Those that wait in one ClusterQueue, in turn. */
 struct pending_queue {
     VEC(struct pending_workload *) workloads;
-    size_t passed; /* how many at its front are known to hold up nobody */
+    size_t passed;        /* how many at its front are known to hold up nobody */
+    admitted_list *ended; /* see kueue_ended_holders */
 };
 
 struct kueue {
@@ -51,6 +54,7 @@ struct kueue {
     struct kueue *idle;                /* the same queues without Workloads, made on demand */
     VEC(struct pending_workload) line; /* of all queues, in turn */
     struct pending_queue *pending;     /* by the position of each queue */
+    MAP(struct kueue *) widened;       /* the same with one more resource covered, made on demand */
 };
 
 /* Lives in `arena` and borrows from `cluster`. A result lives with its workload. Reads KINDS_KUEUE.
@@ -62,6 +66,12 @@ struct admission_result kueue_try(struct kueue *kueue, const struct workload_inf
 struct admission_result kueue_try_idle(struct kueue *kueue, const struct workload_info *info);
 /* Admits all that wait and can be, or only those ahead of `last`. Returns their results. */
 admission_result_list kueue_run(struct kueue *kueue, const struct workload_info *last);
+
+/* The first `most` of those that wait in the queue, and would be tried before `info`. */
+object_list kueue_ahead(const struct kueue *kueue, const struct quota_node *queue,
+                        const struct workload_info *info, size_t most);
+/* The Workloads in the queue's cohort that hold quota for a job which has ended. */
+admitted_list kueue_ended_holders(struct kueue *kueue, const struct quota_node *queue);
 
 /* "admitted", "preempts" or "pending". */
 const char *admission_verdict(const struct admission_result *result);

@@ -145,6 +145,31 @@ struct workload_info *workload_info_new(struct arena *arena, const struct cluste
                              workload_of_job(owner_index_new(arena, cluster), doc));
 }
 
+bool workload_info_has_parts(const struct workload_info *info)
+{
+    vec_each(request, &info->requests)
+        if (request->set.together > 0 && request->set.together < request->set.count)
+            return true;
+    return false;
+}
+
+struct workload_info *workload_info_in_parts(const struct workload_info *info)
+{
+    struct workload_info *copy = arena_new(info->arena, struct workload_info);
+
+    *copy = *info;
+    copy->requests.items = NULL;
+    copy->requests.count = copy->requests.capacity = 0;
+    vec_each(request, &info->requests) {
+        struct pod_set_request part = *request;
+
+        if (part.set.together > 0)
+            part.least = min_int64(part.set.together, part.set.count);
+        vec_push(info->arena, &copy->requests, part);
+    }
+    return copy;
+}
+
 resource_list workload_info_total(struct arena *arena, const struct workload_info *info)
 {
     resource_list total = { 0 };

@@ -40,6 +40,11 @@ struct workload_info *workload_info_for(struct arena *arena, const struct cluste
 struct workload_info *workload_info_with_sets(struct arena *arena, const struct cluster *cluster,
                                               const json_t *doc, const struct object *workload,
                                               pod_set_list sets);
+/* Whether Kueue makes several Workloads of it, such as one for each pod of a Deployment. */
+bool workload_info_has_parts(const struct workload_info *info);
+/* A copy that settles for one such part. */
+struct workload_info *workload_info_in_parts(const struct workload_info *info);
+
 /* What all of its pods are charged together. */
 resource_list workload_info_total(struct arena *arena, const struct workload_info *info);
 

@@ -98,7 +98,7 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
     const struct submission *submission;
     struct simulation *simulation;
     struct candidate candidate;
-    struct admission_result *result;
+    struct admission_result none = { 0 }, *result;
 
     if (!cluster_require(call->cluster, KINDS_QUOTA, err) ||
         !cluster_require_any(call->cluster, KIND_BIT(KIND_CLUSTER_QUEUE), err) ||
@@ -107,17 +107,21 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
     if (candidate.jobs.count > 1)
         return fail(err, ERROR_INVALID, "%s must hold exactly one Workload or job",
                     values_text(&call->values, "filename"));
+    candidate.in_parts = true;
     simulation = simulation_with_dry_runs(call);
     submission = whatif_admit(simulation, &candidate);
-    result = submission->results.items;
-    report->negative = submission->pending != NULL;
-    report->json = arena_json(
-        call->arena,
-        json_pack("{ss s{} s{} s{} s[] s{} so so sn}", "verdict", admission_verdict(result),
-                  "flavors", "usage", "counts", "preempted", "preemptionReasons", "reason",
-                  doc_string(result->reason), "message", doc_string(result->message), "fits"));
+    result = submission->ignored ? &none : submission->results.items;
+    report->negative = submission->pending || submission->ignored || candidate.unread.count > 0;
+    report->json = arena_json(call->arena,
+                              json_pack("{ss s{} s{} s{} s[] s{} so so sn}", "verdict",
+                                        submission->ignored ? "ignored" : admission_verdict(result),
+                                        "flavors", "usage", "counts", "preempted",
+                                        "preemptionReasons", "reason", doc_string(result->reason),
+                                        "message", doc_string(result->message), "fits"));
     if (submission->pending) {
         explain_pending_submission(submission, &findings);
+    } else if (submission->ignored) {
+        explain_submitted_pods(simulation, submission, &findings);
     } else {
         add_result(report, result);
         describe_admission(&report->page, submission);

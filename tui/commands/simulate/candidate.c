@@ -50,8 +50,22 @@ static bool read_profile(const struct call *call, struct candidate *candidate, s
         call, doc_at(candidate_only_set(candidate)->pod, "spec.containers[0].resources"), err);
 }
 
+/* True if some of the object's pods cannot be worked out. */
+static bool note_gap(const struct call *call, const struct cluster *cluster, const json_t *doc,
+                     struct candidate *candidate)
+{
+    const char *gap = pod_sets_gap(call->arena, cluster, doc);
+
+    if (gap)
+        vec_push(call->arena, &candidate->unread,
+                 arena_printf(call->arena, "The pods of %s %s could not be worked out: %s",
+                              doc_text(doc, "kind"), doc_text(doc, "metadata.name"), gap));
+    return gap != NULL;
+}
+
 static bool read_object(const struct call *call, struct candidate *candidate, struct error *err)
 {
+    const struct candidate_job *job;
     const struct object *object;
     json_t *doc;
 
@@ -65,10 +79,11 @@ static bool read_object(const struct call *call, struct candidate *candidate, st
     if (object_is(object, KIND_POD))
         doc_set(doc, "spec.nodeName", NULL);
     candidate->replaces = object;
-    if (!candidate_add_job(call->arena, call->cluster, candidate, doc))
-        return fail(err, ERROR_INVALID, "%s has no pod template",
-                    target_text(call->arena, object->id));
-    return true;
+    job = candidate_add_job(call->arena, call->cluster, candidate, doc);
+    if (note_gap(call, call->cluster, doc, candidate) && !job)
+        return fail(err, ERROR_INVALID, "%s", candidate->unread.items[0]);
+    return job ||
+           fail(err, ERROR_INVALID, "%s has no pod template", target_text(call->arena, object->id));
 }
 
 /* Fails, with the file and line, for pods that an API server would refuse. */
@@ -79,6 +94,8 @@ static bool add_manifest(const struct call *call, const struct cluster *cluster,
     const struct candidate_job *job =
         candidate_add_job(call->arena, cluster, candidate, manifest->doc);
 
+    if (note_gap(call, cluster, manifest->doc, candidate) && !job)
+        return true;
     if (!job)
         return fail(err, ERROR_INVALID, "%s: this %s has no pod template",
                     manifest_place(call->arena, manifest, ""), manifest->kind->name);
@@ -97,6 +114,17 @@ static bool add_manifest(const struct call *call, const struct cluster *cluster,
     return true;
 }
 
+static void pass_over(const struct call *call, const struct cluster *cluster,
+                      const struct manifest *manifest, struct candidate *candidate)
+{
+    const char *kind = doc_text(manifest->doc, "kind");
+
+    if (!note_gap(call, cluster, manifest->doc, candidate) && !manifest->kind &&
+        kind_may_own_pods(doc_text(manifest->doc, "apiVersion"), kind))
+        strings_add_once(call->arena, &candidate->not_modelled,
+                         arena_printf(call->arena, "the kind %s, taken as making no pods", kind));
+}
+
 static bool read_files(const struct call *call, struct candidate *candidate, struct error *err)
 {
     string_list paths = values_all(call->arena, &call->values, "filename");
@@ -107,7 +135,8 @@ static bool read_files(const struct call *call, struct candidate *candidate, str
         if (!manifests_load(call->arena, *path, &manifests, err))
             return false;
     vec_each(manifest, &manifests)
-        if (kind_among(manifest->kind, KINDS_PROFILE_USER) &&
+        if (kind_among(manifest->kind, KINDS_PROFILE_USER | KIND_BIT(KIND_TRAIN_JOB) |
+                                           KIND_BIT(KIND_APP_WRAPPER)) &&
             !call_load(call, KINDS_POD_SET | KINDS_PROFILE_WEBHOOK, err))
             return false;
     cluster = cluster_fork(call->arena, call->cluster);
@@ -122,19 +151,24 @@ static bool read_files(const struct call *call, struct candidate *candidate, str
         if (kind_among(manifest->kind, KINDS_POD_SET | KIND_BIT(KIND_HARDWARE_PROFILE)))
             cluster_put(cluster, object_new(manifest->kind, manifest->doc, true));
     }
-    vec_each(manifest, &manifests)
-        if (kind_among(manifest->kind, KINDS_WITH_PODS) &&
-            !add_manifest(call, cluster, manifest, candidate, err))
+    vec_each(manifest, &manifests) {
+        if (!kind_among(manifest->kind, KINDS_WITH_PODS))
+            pass_over(call, cluster, manifest, candidate);
+        else if (!add_manifest(call, cluster, manifest, candidate, err))
             return false;
+    }
     vec_each(manifest, &manifests)
         if (manifest->kind == kind_get(KIND_VOLUME_CLAIM) &&
             !cluster_get(cluster, target_of_doc(manifest->doc)))
             candidate_add_claim(call->arena, candidate, doc_text(manifest->doc, "metadata.name"));
-    if (candidate->jobs.count == 0)
-        return fail(err, ERROR_INVALID,
-                    "%s holds no Pod, Deployment, StatefulSet, Job, Notebook, InferenceService, "
-                    "RayCluster, RayJob, PyTorchJob or Workload",
-                    paths.items[0]);
+    if (candidate->jobs.count == 0 && candidate->unread.count > 0)
+        return fail(err, ERROR_INVALID, "%s", candidate->unread.items[0]);
+    if (candidate->jobs.count == 0) {
+        string_list kinds = kind_words(call->arena, KINDS_WITH_PODS);
+
+        return fail(err, ERROR_INVALID, "%s holds no Pod or other workload; the kinds are %s",
+                    paths.items[0], strings_join(call->arena, &kinds, ", "));
+    }
     return true;
 }
 
@@ -194,6 +228,9 @@ bool read_candidate(const struct call *call, enum queueing queueing, struct cand
         candidate->queueing = QUEUEING_UNKNOWN;
     }
     if (candidate_is_queued(call->cluster, candidate) && !call_load(call, KINDS_KUEUE, err))
+        return false;
+    if (project_requires_queue(call->cluster, candidate->target.namespace) &&
+        !call_load(call, KINDS_DASHBOARD_SETTINGS, err))
         return false;
     return candidate->queueing != QUEUEING_ALWAYS ||
            cluster_require(call->cluster, KINDS_QUOTA, err);

@@ -152,12 +152,16 @@ static void describe_fit(struct report *report, const struct fit_result *result)
                                         "feasible", "best", "reasons", "podSets", "preemptions",
                                         "queues", queues_json(submission)));
     add_nodes(report, &result->nodes);
-    page_line(&report->page, report->negative ? ROLE_ERROR : ROLE_GOOD,
-              "%s: there is room for %lld%s, and %lld %s wanted",
-              report->negative ? "✗ It does not fit" : "✓ It fits",
-              (long long)result->capacity.replicas,
-              result->capacity.preempts ? " if Kueue preempts others" : "",
-              (long long)submission->replicas, submission->replicas == 1 ? "is" : "are");
+    if (submission->candidate->unread.count > 0)
+        page_line(&report->page, ROLE_ERROR,
+                  "? It may not fit: some of its pods could not be worked out");
+    else
+        page_line(&report->page, report->negative ? ROLE_ERROR : ROLE_GOOD,
+                  "%s: there is room for %lld%s, and %lld %s wanted",
+                  report->negative ? "✗ It does not fit" : "✓ It fits",
+                  (long long)result->capacity.replicas,
+                  result->capacity.preempts ? " if Kueue preempts others" : "",
+                  (long long)submission->replicas, submission->replicas == 1 ? "is" : "are");
     describe_admission(&report->page, submission);
     vec_each(set, &submission->sets)
         add_pod_set(report, set);

@@ -54,7 +54,7 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
         table_deferred(table, root_cause_json, &entry->finding);
         table_show(table, ROLE_MUTED, "%s", entry->finding.summary);
     }
-    report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT));
+    report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT) | KINDS_WITH_PODS);
     return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
 }
 

@@ -38,6 +38,20 @@ static bool why_project(const struct call *call, const char *operand, struct fin
     return true;
 }
 
+/* Most roles lack the rarer workload kinds, and an owner of such a kind gets a note of its own. */
+static kind_set kinds_for(const struct object *object)
+{
+    kind_set kinds = KINDS_DIAGNOSIS;
+
+    if (object_is(object, KIND_NODE))
+        return KINDS_NODE_DIAGNOSIS;
+
+    for (enum kind_id id = 0; id < KIND_COUNT && !object->id.kind->extra_role; id++)
+        if (kind_get(id)->extra_role)
+            kinds &= ~(KIND_BIT(id) & (KINDS_WITH_PODS | KINDS_KUEUE));
+    return kinds;
+}
+
 bool show_why(const struct call *call, struct report *report, struct error *err)
 {
     const char *operand = values_text(&call->values, "object");
@@ -60,9 +74,7 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
         diagnose_workload(diagnoser_new(call->arena, call->cluster), object, &findings);
     }
     if (object)
-        note_unseen(call->cluster,
-                    object_is(object, KIND_NODE) ? KINDS_NODE_DIAGNOSIS : KINDS_DIAGNOSIS,
-                    object->id, &findings);
+        note_unseen(call->cluster, kinds_for(object), object->id, &findings);
     findings_sort(&findings);
     report_findings(report, &findings,
                     arena_printf(call->arena, "Nothing is wrong with %s",

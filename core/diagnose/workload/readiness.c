@@ -1,0 +1,453 @@
+/*
+ * The default. A workload is well only if it has its pods and they are ready, or it has finished or
+ * was stopped. Otherwise it is starting while it makes progress, and after that it is stuck.
+ */
+#include "core/diagnose/diagnosis.h"
+#include "core/diagnose/messages.h"
+#include "core/model/workloads/status.h"
+
+enum { MOST_QUOTES = 4 };
+
+static const char *time_since(const struct diagnosis *diagnosis, timestamp_ms moment)
+{
+    return duration_format(diagnosis->arena, (diagnosis->diagnoser->now - moment) / 1000);
+}
+
+/* What no server has stored has no times, and cannot be late. */
+static bool is_late(const struct diagnosis *diagnosis, timestamp_ms progressed)
+{
+    return progressed && diagnosis->diagnoser->now - progressed >= PROGRESS_DEADLINE_MS;
+}
+
+static timestamp_ms pod_progressed(const struct pod *pod)
+{
+    return max_int64(max_int64(pod->object.created, pod->started), pod->trouble->progressed);
+}
+
+/* A pod is not ready once one of its containers has ended, however well the others work. */
+static bool has_done_a_part(const struct pod *pod)
+{
+    bool any_ended = false;
+
+    vec_each(run, &pod->trouble->runs) {
+        if (run->ended ? run->exit_code != 0 : !run->ready)
+            return false;
+        any_ended |= run->ended;
+    }
+    return any_ended && pod->trouble->containers.count == 0;
+}
+
+static bool is_unready(const struct pod *pod)
+{
+    if (pod_is_finished(pod) || pod->object.terminating || !*pod->node_name)
+        return false;
+    return pod->phase != POD_RUNNING || (!pod_is_serving(pod) && !has_done_a_part(pod));
+}
+
+/* The container that holds the pod up, if it runs; else NULL. */
+static const struct container_run *unready_container(const struct pod *pod)
+{
+    vec_each(run, &pod->trouble->runs)
+        if (!run->ended && (run->is_init || !run->ready))
+            return run;
+    return NULL;
+}
+
+static const char *pod_state(struct arena *arena, const struct pod *pod)
+{
+    const struct container_run *run = unready_container(pod);
+    const struct container_trouble *waiting = pod->trouble->containers.items;
+
+    if (run && run->is_init)
+        return arena_printf(arena, "waiting for its init container %s", run->name);
+    if (waiting && *waiting->waiting)
+        return arena_printf(arena, "in %s", waiting->waiting);
+    return pod->phase == POD_RUNNING ? "running but not ready" : pod_phase_name(pod->phase);
+}
+
+static const char *pod_quote(struct diagnosis *diagnosis, const struct pod *pod)
+{
+    const struct event *warning = latest_warning(diagnosis->diagnoser, &pod->object);
+    const char *message = pod->trouble->message;
+
+    /* What kept it from a node is over. */
+    if (warning && !streq(warning->reason, "FailedScheduling"))
+        return trimmed(diagnosis->arena, warning->message);
+    vec_each(container, &pod->trouble->containers)
+        message = text_or(message, container->message);
+    return text_or(message, pod->phase == POD_RUNNING ? pod->trouble->unready : NULL);
+}
+
+static void advise_on_pod(struct diagnosis *diagnosis, const struct pod *pod)
+{
+    const struct container_run *run = unready_container(pod);
+    struct findings *findings = diagnosis->findings;
+
+    if (run && run->is_init)
+        finding_remedy(findings, "%s", message_match(REPORTER_INIT_WAIT, run->name)->meaning);
+    else if (run)
+        finding_remedy(findings, "Check the probes of container %s, and what they ask for",
+                       run->name);
+    if (run)
+        finding_remedy(findings, "Read its log: gpuadm pod logs %s -c %s",
+                       target_path(diagnosis->arena, pod->object.id), run->name);
+    else if (pod->phase == POD_RUNNING)
+        finding_remedy(findings, "Check its probes and readiness gates, and read its log");
+    else
+        finding_remedy(
+            findings,
+            "Read the kubelet's log on %s: it may still be pulling an image, or mounting a volume",
+            pod->node_name);
+}
+
+static void cite_failed_pods(struct diagnosis *diagnosis)
+{
+    const struct pod *latest = NULL;
+
+    vec_each(pod, &diagnosis->pods)
+        if ((*pod)->phase == POD_FAILED &&
+            (!latest || (*pod)->object.created > latest->object.created))
+            latest = *pod;
+    if (latest)
+        finding_evidence(diagnosis->findings, "Before it, %s%s%s",
+                         pod_fault(diagnosis->arena, latest), *latest->trouble->message ? ": " : "",
+                         latest->trouble->message);
+}
+
+bool rule_not_ready(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
+{
+    const struct finding *blocker = findings_blocker(diagnosis->findings);
+    timestamp_ms since = max_int64(pod_progressed(pod), pod->trouble->unready_since);
+    const char *quote;
+
+    if (!is_unready(pod) || !is_late(diagnosis, since) ||
+        (blocker && blocker->cause != CAUSE_NOT_READY))
+        return false;
+    quote = pod_quote(diagnosis, pod);
+    finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_NOT_READY, pod->object.id,
+                "%s has been %s on %s for %s%s%s", subject, pod_state(diagnosis->arena, pod),
+                pod->node_name, time_since(diagnosis, since),
+                quote ? ": " : ", and no event says why", text_or(quote, ""));
+    cite_failed_pods(diagnosis);
+    advise_on_pod(diagnosis, pod);
+    return true;
+}
+
+bool rule_starting(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
+{
+    /* It was ready, or it would have been not ready since its start. */
+    bool relapsed = pod_progressed(pod) &&
+                    pod->trouble->unready_since - pod_progressed(pod) >= PROGRESS_DEADLINE_MS;
+    const char *quote;
+
+    if (!is_unready(pod) || findings_blocker(diagnosis->findings))
+        return false;
+    quote = pod_quote(diagnosis, pod);
+    finding_add(diagnosis->findings, relapsed ? SEVERITY_WARNING : SEVERITY_NOTE,
+                relapsed ? CAUSE_NOT_READY : CAUSE_STARTING, pod->object.id,
+                "%s is on %s, but %s%s%s", subject, pod->node_name,
+                relapsed                    ? "is no longer ready"
+                : pod->phase == POD_RUNNING ? "is not ready yet"
+                                            : "has not started yet",
+                quote ? ": " : "", text_or(quote, ""));
+    return true;
+}
+
+struct quote {
+    const char *text; /* with the name of its object */
+    int weight;
+    timestamp_ms when;
+};
+
+typedef VEC(struct quote) quote_list;
+
+static int by_weight(const void *left, const void *right)
+{
+    const struct quote *a = left, *b = right;
+    int order = b->weight - a->weight;
+
+    order = order ? order : compare_int64(b->when, a->when);
+    return order ? order : strcmp(a->text, b->text);
+}
+
+/* The best first: what gives a reason, then what is deepest in the tree, then the newest. */
+static quote_list quotes_of(struct diagnosis *diagnosis)
+{
+    enum { EXPLAINED = 100 };
+    struct arena *arena = diagnosis->arena;
+    quote_list quotes = { 0 };
+
+    vec_each(member, &diagnosis->members) {
+        const struct object *object = member->object;
+        struct status_fault fault = { 0 };
+        const struct event *warning;
+
+        if (object_is(object, KIND_POD) &&
+            (pod_is_serving(as_pod(object)) || as_pod(object)->phase == POD_SUCCEEDED))
+            continue;
+        if (!object_is(object, KIND_POD))
+            fault = status_fault_of(arena, object->doc);
+        if (fault.text)
+            vec_push(
+                arena, &quotes,
+                ((struct quote){ arena_printf(arena, "%s %s: %s", object->id.kind->name,
+                                              object->id.name, fault.text),
+                                 member->depth + (fault.explained ? EXPLAINED : 0), fault.since }));
+        if ((warning = latest_warning(diagnosis->diagnoser, object)))
+            vec_push(arena, &quotes,
+                     ((struct quote){ arena_printf(arena, "%s %s: %s: %s", object->id.kind->name,
+                                                   object->id.name, warning->reason,
+                                                   trimmed(arena, warning->message)),
+                                      member->depth + EXPLAINED, warning->last }));
+    }
+    vec_sort(&quotes, by_weight);
+    return quotes;
+}
+
+/* Pods that come and go are no progress. Only their controller's events remember them. */
+static bool keeps_replacing_pods(struct diagnosis *diagnosis)
+{
+    enum { RECENT_MS = 60 * 60 * 1000, ROUNDS = 4 };
+    int64_t created = 0;
+
+    vec_each(pod, &diagnosis->pods)
+        if (pod_is_serving(*pod) && is_late(diagnosis, pod_progressed(*pod)))
+            return false;
+    vec_each(member, &diagnosis->members) {
+        event_list events = diagnoser_events(diagnosis->diagnoser, member->object);
+        int64_t own = 0;
+
+        vec_each(event, &events)
+            if (streq((*event)->reason, "SuccessfulCreate") &&
+                diagnosis->diagnoser->now - (*event)->last < RECENT_MS)
+                own += clamp_int64((*event)->count, 0, INT32_MAX);
+        /* A Job's pods are meant to end, and to be followed by others. */
+        if (!object_is(member->object, KIND_JOB) && !object_is(member->object, KIND_CRON_JOB))
+            created = max_int64(created, own);
+    }
+    return created >= ROUNDS * max_int64((int64_t)diagnosis->pods.count, 1);
+}
+
+/* The latest moment at which the workload got further, or became able to. */
+static timestamp_ms last_progress(const struct diagnosis *diagnosis)
+{
+    /* Of a job that is resumed or admitted. */
+    static const char *const steps[] = { "Suspended", "Admitted", "QuotaReserved", "Requeued" };
+    timestamp_ms latest = 0;
+
+    vec_each(member, &diagnosis->members) {
+        const struct object *object = member->object;
+
+        latest = max_int64(latest, object_is(object, KIND_POD) ? pod_progressed(as_pod(object))
+                                                               : object->created);
+        latest = max_int64(latest, workload_ended_at(object->doc));
+        for (size_t i = 0; object->doc && i < COUNT_OF(steps); i++)
+            latest =
+                max_int64(latest, timestamp_parse(doc_text(condition_named(object->doc, steps[i]),
+                                                           "lastTransitionTime")));
+        /* A pod that is being deleted is about to be replaced. */
+        latest = max_int64(latest, min_int64(object->overdue, diagnosis->diagnoser->now));
+    }
+    return latest;
+}
+
+struct lack {
+    const char *text;   /* after the workload's title; NULL if nothing is lacking */
+    timestamp_ms since; /* 0 if that is not known */
+    bool overdue;       /* whatever other progress there is */
+    const char *actor;  /* whose log to read, if not its controller's */
+};
+
+static bool is_leaving(const struct diagnosis *diagnosis, const struct pod *pod)
+{
+    return pod->object.terminating && !pod_is_overdue(pod, diagnosis->diagnoser->now);
+}
+
+/* Its own old pods, or those that it has preempted. */
+static bool others_make_way(const struct diagnosis *diagnosis, const struct pod *waiting)
+{
+    const char *nominated = waiting->trouble->nominated;
+    const struct sim *sim = *nominated ? diagnoser_sim(diagnosis->diagnoser) : NULL;
+    const struct sim_node *host = sim ? sim_find_node(sim, nominated) : NULL;
+
+    for (size_t i = 0; host && i < host->pods.count; i++)
+        if (is_leaving(diagnosis, host->pods.items[i]))
+            return true;
+    vec_each(pod, &diagnosis->pods)
+        if (is_leaving(diagnosis, *pod))
+            return true;
+    return false;
+}
+
+static struct lack pod_without_node(const struct diagnosis *diagnosis)
+{
+    vec_each(pod, &diagnosis->pods) {
+        const struct object *object = &(*pod)->object;
+
+        if (!pod_awaits_node(*pod) || !is_late(diagnosis, object->created))
+            continue;
+        if (others_make_way(diagnosis, *pod))
+            break;
+        return (struct lack){ object == diagnosis->object
+                                  ? "has no node"
+                                  : arena_printf(diagnosis->arena, "has no node for its pod %s",
+                                                 object->id.name),
+                              object->created, true, (*pod)->scheduler };
+    }
+    return (struct lack){ 0 };
+}
+
+/* Below an object that says that it is ready, a fault is that of a part which is not in use. */
+static struct lack reported_fault(const struct diagnosis *diagnosis)
+{
+    int ready_depth = INT32_MAX;
+
+    vec_each(member, &diagnosis->members) {
+        const struct object *object = member->object;
+        struct status_fault fault;
+
+        if (member->depth > ready_depth)
+            continue;
+        ready_depth = INT32_MAX;
+        if (kind_among(object->id.kind, KIND_BIT(KIND_POD) | KIND_BIT(KIND_WORKLOAD)))
+            continue;
+        if (member->depth > 0 &&
+            (workload_is_paused(object->doc) || workload_has_ended(object->doc))) {
+            ready_depth = member->depth;
+            continue;
+        }
+        fault = status_fault_of(diagnosis->arena, object->doc);
+        if (fault.decisive)
+            return (struct lack){ "is not ready", fault.since };
+        if (condition_holding(object->doc, "Ready"))
+            ready_depth = member->depth;
+    }
+    return (struct lack){ 0 };
+}
+
+/* A CronJob waits for its time, unless it has complained since its latest run. */
+static struct lack missed_schedule(struct diagnosis *diagnosis)
+{
+    const struct event *warning = latest_warning(diagnosis->diagnoser, diagnosis->object);
+
+    if (!warning || warning->last <= last_progress(diagnosis) ||
+        !(is_complaint(warning) || strstr(warning->reason, "Schedule") ||
+          strstr(warning->reason, "TimeZone")))
+        return (struct lack){ 0 };
+    return (struct lack){ "does not start its Jobs", warning->first, true };
+}
+
+/* For a kind that does not say how many pods it wants. */
+static struct lack no_sign_of_life(const struct diagnosis *diagnosis)
+{
+    const struct object *object = diagnosis->object;
+
+    if (condition_holding(object->doc, "Ready") || condition_holding(object->doc, "Available") ||
+        (status_says_ready(object->doc) &&
+         (!object_is(object, KIND_OTHER) ||
+          !cluster_knows(diagnosis->cluster, KIND_BIT(KIND_POD)))))
+        return (struct lack){ 0 };
+    vec_each(pod, &diagnosis->pods)
+        if (!pod_is_finished(*pod))
+            return (struct lack){ 0 };
+    /* A controller below it answers for its own pods. */
+    vec_each(member, &diagnosis->members)
+        if (member->depth > 0 &&
+            kind_among(member->object->id.kind,
+                       KINDS_WORKLOAD &
+                           ~(KIND_BIT(KIND_POD) | KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_OTHER))))
+            return (struct lack){ 0 };
+    if (object->unread && diagnosis->pods.count > 0)
+        return (struct lack){ 0 };
+    return (
+        struct lack){ "has no running pods, and does not say that it is ready or has finished" };
+}
+
+static struct lack lack_of(struct diagnosis *diagnosis)
+{
+    const struct object *object = diagnosis->object;
+    struct lack lack = pod_without_node(diagnosis);
+
+    if (lack.text || diagnosis->stopped || workload_has_ended(object->doc))
+        return lack;
+    lack = reported_fault(diagnosis);
+    if (diagnosis->lack)
+        return (struct lack){ diagnosis->lack, lack.since, .actor = diagnosis->lack_actor };
+    if (lack.text)
+        return lack;
+    if (object_is(object, KIND_CRON_JOB))
+        return missed_schedule(diagnosis);
+    if (diagnosis->wants_unknown)
+        return no_sign_of_life(diagnosis);
+    return lack;
+}
+
+/* Whether a rule has said what it waits for, and that this is no fault so far. */
+static bool wait_is_explained(const struct findings *findings, size_t first)
+{
+    for (size_t i = first; i < findings->list.count; i++) {
+        const struct finding *finding = &findings->list.items[i];
+
+        if (finding->severity == SEVERITY_NOTE && finding->cause != CAUSE_STARTING &&
+            finding->cause != CAUSE_PAUSED && finding->cause != CAUSE_NOT_SIMULATED)
+            return true;
+    }
+    return false;
+}
+
+static void drop_starting_notes(struct findings *findings, size_t first)
+{
+    size_t kept = first;
+
+    for (size_t i = first; i < findings->list.count; i++)
+        if (findings->list.items[i].cause != CAUSE_STARTING ||
+            findings->list.items[i].severity != SEVERITY_NOTE)
+            findings->list.items[kept++] = findings->list.items[i];
+    findings->list.count = kept;
+}
+
+static void report_stuck(struct diagnosis *diagnosis, struct lack lack)
+{
+    quote_list quotes = quotes_of(diagnosis);
+    struct findings *findings = diagnosis->findings;
+
+    drop_starting_notes(findings, diagnosis->first);
+    finding_add(findings, SEVERITY_ERROR, CAUSE_NOT_READY, diagnosis->object->id, "%s %s%s%s",
+                diagnosis->title, lack.text,
+                quotes.count ? ". " : ", and no condition or event says why",
+                quotes.count ? quotes.items->text : "");
+    for (size_t i = 1; i < min_size(quotes.count, MOST_QUOTES); i++)
+        finding_evidence(findings, "%s", quotes.items[i].text);
+    if (lack.since)
+        finding_evidence(findings, "It has made no progress for %s",
+                         time_since(diagnosis, lack.since));
+    finding_remedy(findings, "gpuadm does not know this fault: read the log of %s",
+                   text_or(lack.actor, arena_printf(diagnosis->arena, "the %s controller",
+                                                    diagnosis->object->id.kind->name)));
+}
+
+void examine_readiness(struct diagnosis *diagnosis)
+{
+    struct findings *findings = diagnosis->findings;
+    struct lack lack;
+
+    if (wait_is_explained(findings, diagnosis->first))
+        return;
+    lack = lack_of(diagnosis);
+    if (!lack.text)
+        return;
+    if (!lack.overdue && is_late(diagnosis, lack.since) && keeps_replacing_pods(diagnosis))
+        lack = (struct lack){ "keeps replacing its pods, and never gets ready", lack.since, true };
+    if (!lack.overdue)
+        lack.since = max_int64(lack.since, last_progress(diagnosis));
+    if (lack.overdue || is_late(diagnosis, lack.since)) {
+        report_stuck(diagnosis, lack);
+    } else if (findings->list.count == diagnosis->first) {
+        quote_list quotes = quotes_of(diagnosis);
+
+        finding_add(findings, SEVERITY_NOTE, CAUSE_STARTING, diagnosis->object->id, "%s %s so far",
+                    diagnosis->title, lack.text);
+        if (quotes.count > 0)
+            finding_evidence(findings, "%s", quotes.items->text);
+    }
+}

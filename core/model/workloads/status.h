@@ -1,0 +1,16 @@
+/* What the status of an object of any kind says, going by the customs of Kubernetes APIs. */
+#pragma once
+
+#include "core/model/object.h"
+
+struct status_fault {
+    const char *text;   /* "Ready is False: MESSAGE"; NULL if the status tells of no fault */
+    timestamp_ms since; /* 0 if it does not say */
+    bool decisive;      /* the object is not well; otherwise this is only worth quoting */
+    bool explained;     /* the text holds a message or a reason */
+};
+
+/* The fault that says most. Its text lives in `arena`. */
+struct status_fault status_fault_of(struct arena *arena, const json_t *doc);
+/* Whether it says in so many words that the object is ready or at work. */
+bool status_says_ready(const json_t *doc);
