@@ -52,6 +52,28 @@ const struct string_set *diagnoser_schedulers(struct diagnoser *diagnoser)
     return diagnoser->schedulers;
 }
 
+bool diagnoser_is_offered(struct diagnoser *diagnoser, const char *resource)
+{
+    if (!diagnoser->offered) {
+        diagnoser->offered = arena_new(diagnoser->arena, struct string_set);
+        cluster_each(node, diagnoser->cluster, KIND_NODE)
+            vec_each(offer, &as_node(node)->allocatable)
+                if (offer->amount > 0 && is_extended(offer->name))
+                    set_add(diagnoser->arena, diagnoser->offered, offer->name);
+    }
+    return set_has(diagnoser->offered, resource);
+}
+
+bool diagnoser_is_typo(struct diagnoser *diagnoser, const char *resource)
+{
+    if (!is_extended(resource) || diagnoser_is_offered(diagnoser, resource))
+        return false;
+    vec_each(real, &diagnoser->offered->keys)
+        if (is_near_miss(resource, *real))
+            return true;
+    return false;
+}
+
 static void index_profiles(struct diagnoser *diagnoser)
 {
     profile_list profiles = cluster_profiles(diagnoser->arena, diagnoser->cluster);
@@ -93,8 +115,8 @@ static const char *explanation_key(struct arena *arena, struct diagnoser *diagno
                              arena_strdup(diagnoser->arena, shape));
         *lacks_room = sim_lacks_room(diagnoser->sim, pod);
     }
-    return arena_printf(arena, "%p %d %s %s", (const void *)pending->profile,
-                        is_recent(diagnoser, pod->object.created),
+    return arena_printf(arena, "%p %d %d %s %s", (const void *)pending->profile,
+                        pending->may_get_node, is_recent(diagnoser, pod->object.created),
                         *namespace_node_selector(diagnoser->cluster, namespace, "") ? namespace
                                                                                     : "",
                         *lacks_room ? shape : pod_shape(arena, diagnoser->sim, pod));

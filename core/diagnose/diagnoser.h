@@ -6,6 +6,7 @@
 #include "core/model/dashboard/dashboard.h"
 #include "core/model/dashboard/profile.h"
 #include "core/model/kubernetes/event.h"
+#include "core/model/kubernetes/machine_set.h"
 #include "core/model/workloads/pod_set.h"
 #include "core/sim/admission/admission.h"
 #include "core/sim/devices/inventory.h"
@@ -44,6 +45,8 @@ struct diagnoser {
     struct node_index *nodes;
     struct gang_index *gangs;
     device_totals_list *devices;
+    new_object_list *coming_nodes;
+    struct string_set *offered; /* the extended resources */
     MAP(struct namespace_events *) events;
     MAP(const char *) controller_faults;
     MAP(const struct profile *) profiles; /* by name, and by namespace/name */

@@ -43,6 +43,10 @@ bool diagnoser_explain_unplaced(struct diagnoser *diagnoser, const struct pendin
                                 struct findings *findings);
 /* See controller_fault. */
 const char *diagnoser_controller_fault(struct diagnoser *diagnoser, const char *name);
+/* Whether any node offers the extended resource; and whether none does, but one of nearly its name.
+ */
+bool diagnoser_is_offered(struct diagnoser *diagnoser, const char *resource);
+bool diagnoser_is_typo(struct diagnoser *diagnoser, const char *resource);
 /* The names of the schedulers that have placed a pod. */
 const struct string_set *diagnoser_schedulers(struct diagnoser *diagnoser);
 /* The profile of that name, the one in `namespace` if there are several; or NULL. */

@@ -112,6 +112,35 @@ static void other_vendors_and_devices_have_a_stack_too(void **state)
                     "neuron-device-plugin-x fails");
 }
 
+static void a_plugin_explains_a_device_that_no_label_tells_of(void **state)
+{
+    const char *bare = NODE(.name = "a"), *pod = pending_yaml(GPU ": 1", "");
+    const char *refusal = timed_event_yaml("Pod", "p", "Normal", "NotTriggerScaleUp", JUST_NOW,
+                                           "1 Insufficient " GPU);
+
+    assert_contains(root_cause(yaml_file(bare, operand(PLUGIN, SERVING), pod), "pod/p",
+                               "device-plugin-missing"),
+                    "runs, but finds too few devices");
+    assert_contains(
+        root_cause(yaml_file(bare,
+                             daemon_set_yaml("kube-amd-gpu", "x-device-plugin",
+                                             "nodeSelector: {kmm.node.kubernetes.io/x.ready: ''}"),
+                             pending_yaml("amd.com/gpu: 1", "")),
+                   "pod/p", "device-plugin-missing"),
+        "Kernel Module Management");
+    expect_no_findings(yaml_file(bare, operand(PLUGIN, crashing_status("main"))), "node/a");
+    root_cause(yaml_file(bare, operand(PLUGIN, SERVING), pod, refusal), "pod/p",
+               "scale-up-refused");
+    root_cause(yaml_file(NODE(.capacity = GPU ": 1"), operand(PLUGIN, SERVING),
+                         pending_yaml("nvidia.io/card: 1", "")),
+               "pod/p", "unknown-identifier");
+    assert_contains(
+        broken_stack(yaml_file(
+            NODE(.labels = PRESENT), operand("nvidia-device-plugin-gpu-feature-discovery", SERVING),
+            operand("nvidia-device-plugin", crashing_status("config-manager-init")))),
+        "nvidia-device-plugin-x fails");
+}
+
 static void a_new_node_gets_time_to_start(void **state)
 {
     const char *pod = pending_yaml(GPU ": 1", "");
@@ -121,6 +150,9 @@ static void a_new_node_gets_time_to_start(void **state)
 
     only_note(cluster, "node/a", "starting");
     only_note(cluster, "pod/p", "scaling-up");
+    broken_stack(
+        yaml_file(NODE(.created = JUST_NOW, .labels = PRESENT),
+                  daemon_pod_yaml("gpu-operator", DRIVER, JUST_NOW, crashing_status("main"))));
     only_note(
         yaml_file(
             NODE(.created = JUST_NOW, .capacity = GPU ": 1",
@@ -243,6 +275,13 @@ static void a_workload_names_its_faulty_node_first(void **state)
     root_cause(
         yaml_file(faulty, pod_yaml("p", NULL, spec_yaml("", "nodeName: a"), crashed("oops"))),
         "pod/p", "workload-failed");
+    root_cause(yaml_file(faulty, pod_yaml("p", NULL, on_a,
+                                          "phase: Running, startTime: '" LONG_AGO
+                                          "', conditions: [{type: Ready, status: 'False'}]")),
+               "pod/p", "gpu-fault");
+    root_cause(yaml_file(NODE(.capacity = GPU ": 0"),
+                         pod_yaml("p", NULL, on_a, "phase: Failed, reason: OutOf" GPU)),
+               "pod/p", "device-plugin-missing");
     expect_no_findings(yaml_file(faulty, pod_yaml("p", NULL, on_a, SERVING)), "pod/p");
     root_cause(yaml_file(NODE(.capacity = GPU ": 2"),
                          pod_yaml("p", NULL, on_a, crashed("uncorrectable ECC error encountered"))),
@@ -309,6 +348,7 @@ int main(void)
         TEST(a_healthy_node_raises_no_alarm),
         TEST(the_stack_is_followed_to_its_first_broken_component),
         TEST(other_vendors_and_devices_have_a_stack_too),
+        TEST(a_plugin_explains_a_device_that_no_label_tells_of),
         TEST(a_new_node_gets_time_to_start),
         TEST(an_upgrade_or_a_mig_change_may_be_stuck),
         TEST(every_sign_of_failed_hardware_is_a_gpu_fault),

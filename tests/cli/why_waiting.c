@@ -41,6 +41,10 @@ static void the_autoscalers_latest_answer_counts(void **state)
     const char *unsuited = pod_event("NotTriggerScaleUp", JUST_NOW,
                                      "pod didn't trigger scale-up: 1 Insufficient nvidia.com/gpu");
     const char *holder = running_yaml("x", "a", GPU ": 1", "");
+    const char *machine =
+        "{apiVersion: machine.openshift.io/v1beta1, kind: Machine, metadata: {name: m, namespace: "
+        "lab, ownerReferences: [{kind: MachineSet, name: gpu}]}, status: {phase: Failed, "
+        "errorMessage: InsufficientInstanceCapacity}}";
 
     only_note(yaml_file(cpu, pod, asked), "pod/p", "scaling-up");
     assert_contains(
@@ -54,14 +58,8 @@ static void the_autoscalers_latest_answer_counts(void **state)
                              pod_event("FailedScaleUp", JUST_NOW, "GCE out of resources")),
                    "pod/p", "scale-up-refused"),
         "GCE out of resources");
-    assert_contains(
-        root_cause(
-            yaml_file(cpu, pod, asked,
-                      "{apiVersion: machine.openshift.io/v1beta1, kind: Machine, metadata: {name: "
-                      "m, namespace: lab, ownerReferences: [{kind: MachineSet, name: gpu}]}, "
-                      "status: {phase: Failed, errorMessage: InsufficientInstanceCapacity}}"),
-            "pod/p", "scale-up-refused"),
-        "InsufficientInstanceCapacity");
+    assert_contains(root_cause(yaml_file(cpu, pod, asked, machine), "pod/p", "scale-up-refused"),
+                    "InsufficientInstanceCapacity");
     root_cause(yaml_file(gpus("a", 1), holder, pod, full), "pod/p", "scale-up-refused");
     assert_contains(
         root_cause(yaml_file(gpus("a", 1), holder, pod, unsuited), "pod/p", "gpus-exhausted"),

@@ -61,7 +61,11 @@ void advise_toleration(const struct profile *profile, const struct taint *taint,
     const char *name = target_path(arena, profile->object->id);
     const char *text = toleration_format(arena, &needed);
 
-    if (near && !streq(near->key, taint->key)) {
+    if (!near && taint_purpose(taint) != TAINT_LASTING) {
+        finding_remedy(findings,
+                       "The taint %s seems to keep its nodes out of service: end that first",
+                       taint_text(arena, taint));
+    } else if (near && !streq(near->key, taint->key)) {
         const char *position = arena_printf(arena, "%td", near - profile->tolerations.items + 1);
 
         finding_remedy(findings, "Correct the toleration's key to %s", taint->key);

@@ -3,6 +3,9 @@
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/scheduling/filter_text.h"
 
+/* A container that only waits for an earlier component has recovered by then. */
+enum { HOPELESS_RESTARTS = 5 };
+
 /* Where the stack's names match no plugin, the likeliest daemons are taken for it. */
 static void guess_plugin(const struct node_index *index, struct deployed_stack *deployed,
                          const char *resource)
@@ -16,8 +19,10 @@ static void guess_plugin(const struct node_index *index, struct deployed_stack *
         best = likeness[i] > best ? likeness[i] : best;
     }
     for (size_t i = 0; i < index->daemons.count; i++)
-        if (likeness[i] == best)
+        if (likeness[i] == best) {
             deployed->component_of[i] = deployed->plugin;
+            deployed->has_plugin = true;
+        }
     arena_release(&scratch);
 }
 
@@ -26,7 +31,6 @@ const struct deployed_stack *deployed_stack_of(struct diagnoser *diagnoser, cons
     struct node_index *index = node_index_of(diagnoser);
     struct deployed_stack **known = map_get(&index->stacks, resource), *deployed;
     struct arena *arena = diagnoser->arena;
-    bool has_plugin = false;
 
     if (known)
         return *known;
@@ -41,9 +45,9 @@ const struct deployed_stack *deployed_stack_of(struct diagnoser *diagnoser, cons
     for (size_t i = 0; i < index->daemons.count; i++) {
         deployed->component_of[i] =
             stack_component_of(deployed->stack, index->daemons.items[i].path);
-        has_plugin |= deployed->component_of[i] == deployed->plugin;
+        deployed->has_plugin |= deployed->component_of[i] == deployed->plugin;
     }
-    if (!has_plugin)
+    if (!deployed->has_plugin)
         guess_plugin(index, deployed, resource);
     vec_each(daemon, &index->daemons)
         if (deployed->component_of[daemon - index->daemons.items] && !daemon->is_single_pod)
@@ -101,7 +105,8 @@ static struct component_check check_pod(struct arena *arena, struct diagnoser *d
         state = "is stuck in Terminating";
     } else if (container) {
         state = arena_printf(arena, "fails: %s", container_text(arena, container));
-        check.may_pass = !strstr(container->waiting, "Image");
+        check.may_pass =
+            !strstr(container->waiting, "Image") && container->restarts < HOPELESS_RESTARTS;
     } else if (pod->phase == POD_FAILED) {
         state = arena_printf(
             arena, "has failed: %s",
@@ -205,7 +210,9 @@ static void explain_selector(struct arena *arena, const struct node *node,
 
     check->text = arena_printf(arena, "%s does not select it: it %s", check->text,
                                filter_text(arena, node, &result));
-    check->advice = "Correct the DaemonSet's selector, or find out why the node lacks that label";
+    check->advice =
+        text_or(stack_advice(check->text),
+                "Correct the DaemonSet's selector, or find out why the node lacks that label");
 }
 
 /* The files may hold a DaemonSet and none of its pods. */

@@ -8,6 +8,7 @@
 struct deployed_stack {
     const struct device_stack *stack;
     const struct stack_component *plugin;
+    bool has_plugin;                             /* any daemon is one */
     const struct stack_component **component_of; /* by daemon; NULL for the others */
     VEC(struct daemon *) sets;                   /* the DaemonSets among its daemons */
 };

@@ -20,10 +20,13 @@ const struct finding *node_obstacle(struct diagnoser *diagnoser, const struct no
 struct finding explain_missing_device(struct arena *arena, struct diagnoser *diagnoser,
                                       const struct node *node, const char *resource);
 
-/* The same for a device that no node is known to have; false unless its plugin fails on some node.
+/*
+ * The same for a device that no node is known to have, though the cluster has a plugin for it;
+ * false if it has none, or that one works. It is explained on `likely`, unless another node shows
+ * more.
  */
 bool explain_absent_plugin(struct arena *arena, struct diagnoser *diagnoser, const char *resource,
-                           struct finding *result);
+                           const struct node *likely, struct finding *result);
 
 /* As taint_purpose, which also knows the startup taints of the node's Karpenter NodePool. */
 enum taint_purpose node_taint_purpose(struct diagnoser *diagnoser, const struct node *node,

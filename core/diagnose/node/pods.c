@@ -51,6 +51,12 @@ static void report_rejection(struct diagnosis *diagnosis, const struct pod *pod,
                    "Delete the pod and create it again: a rejected pod never restarts");
 }
 
+/* The kubelet's reason is "OutOf" and the resource. */
+static bool found_no_devices(const struct pod *pod)
+{
+    return starts_with(pod->trouble->reason, "OutOf") && is_extended(pod->trouble->reason);
+}
+
 /* What the runtime or the program said when the pod failed in a way that a GPU can cause; or NULL.
  */
 static const char *failure_of(struct diagnosis *diagnosis, const struct pod *pod)
@@ -58,7 +64,7 @@ static const char *failure_of(struct diagnosis *diagnosis, const struct pod *pod
     static const char *const start_errors[] = { "RunContainerError", "CreateContainerError", NULL };
     const struct event *sandbox;
 
-    if (streq(pod->trouble->reason, "UnexpectedAdmissionError"))
+    if (streq(pod->trouble->reason, "UnexpectedAdmissionError") || found_no_devices(pod))
         return pod->trouble->message;
     vec_each(container, &pod->trouble->containers) {
         if (contains_any(container->waiting, start_errors))
@@ -67,6 +73,9 @@ static const char *failure_of(struct diagnosis *diagnosis, const struct pod *pod
             (pod->trouble->not_ready || !container->running))
             return container->termination_message;
     }
+    if (pod->phase == POD_RUNNING && pod->trouble->not_ready && pod->started &&
+        !is_recent(diagnosis->diagnoser, pod->started))
+        return "";
     sandbox = pod->phase == POD_PENDING ? latest_event(diagnosis->diagnoser, &pod->object,
                                                        "FailedCreatePodSandBox", "untime")
                                         : NULL;
@@ -138,7 +147,7 @@ bool rule_node_devices(struct diagnosis *diagnosis, const struct pod *pod, const
     }
     fault = node ? node_obstacle(diagnosis->diagnoser, node) : NULL;
     if (fault && (fault->cause == CAUSE_GPU_FAULT || fault->cause == CAUSE_DEVICE_PLUGIN_MISSING)) {
-        if (!rejected && has_blamed(diagnosis->findings, fault))
+        if (!rejected && !found_no_devices(pod) && has_blamed(diagnosis->findings, fault))
             return false;
         blame_node(diagnosis->findings, SEVERITY_ERROR, pod->object.id,
                    arena_printf(diagnosis->arena, "%s needs the GPUs of its node", subject), fault);
@@ -146,7 +155,7 @@ bool rule_node_devices(struct diagnosis *diagnosis, const struct pod *pod, const
             finding_evidence(diagnosis->findings, "The pod has failed with: %s",
                              trimmed(diagnosis->arena, failure));
         /* A crash may have a cause of its own too, which the later rules add. */
-        return rejected;
+        return rejected || found_no_devices(pod);
     }
     if (rejected)
         report_rejection(diagnosis, pod, subject, node);

@@ -5,6 +5,8 @@
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
 
+static const char wait_advice[] = "Wait: a node needs some minutes to set up its devices";
+
 struct stack_diagnosis {
     struct diagnoser *diagnoser;
     const struct node_record *record;
@@ -200,7 +202,7 @@ static void report_component(const struct stack_diagnosis *stack,
     if (stack->operation.title || streq(check->component->title, "driver"))
         cite_holders(stack->diagnoser, stack->record, findings);
     if (severity == SEVERITY_NOTE)
-        finding_remedy(findings, "Wait: a node needs some minutes to set up its devices");
+        finding_remedy(findings, "%s", wait_advice);
     else if (check->advice)
         finding_remedy(findings, "%s", check->advice);
     if (check->has_log)
@@ -216,26 +218,37 @@ static void report_unexplained(const struct stack_diagnosis *stack)
 {
     const struct node *node = stack->record->node;
     const struct cluster *cluster = stack->diagnoser->cluster;
+    enum severity severity = node_offers(node, stack->resource) ? SEVERITY_WARNING : SEVERITY_ERROR;
     struct findings *findings = stack->findings;
-    bool has_pod = false, is_new = node_is_starting(stack->diagnoser, node);
+    const struct pod *plugin = NULL;
 
-    vec_each(entry, &stack->record->daemon_pods) {
-        if (stack->deployed->component_of[entry->daemon] != stack->deployed->plugin)
-            continue;
-        has_pod = true;
-        is_new |= is_recent(stack->diagnoser, entry->pod->object.created);
-    }
-    if (is_new) {
+    vec_each(entry, &stack->record->daemon_pods)
+        if (stack->deployed->component_of[entry->daemon] == stack->deployed->plugin)
+            plugin = entry->pod;
+    if (node_is_starting(stack->diagnoser, node) ||
+        (plugin && is_recent(stack->diagnoser, plugin->object.created))) {
         report(stack, SEVERITY_NOTE, "its device plugin has not registered them yet");
-        finding_remedy(findings, "Wait: a node needs some minutes to set up its devices");
+        finding_remedy(findings, "%s", wait_advice);
         return;
     }
-    report(stack, node_offers(node, stack->resource) ? SEVERITY_WARNING : SEVERITY_ERROR,
-           has_pod ? "its device plugin runs, but finds too few healthy devices"
-                   : "it has the hardware, but its device plugin is not working");
-    if (!has_pod && cluster_knows(cluster, KIND_BIT(KIND_POD)))
+    if (plugin) {
+        const char *path = target_path(findings->arena, plugin->object.id);
+
+        report(
+            stack, severity,
+            arena_printf(
+                findings->arena,
+                "its device plugin pod %s runs, but finds too few devices or has lost the kubelet",
+                path));
+        finding_remedy(findings, "Read its log: gpuadm pod logs %s", path);
+        finding_remedy(findings, "If it finds no driver, check the driver and the pod's container "
+                                 "runtime; otherwise delete the pod, so that it registers again");
+        return;
+    }
+    report(stack, severity, "it has the hardware, but its device plugin is not working");
+    if (cluster_knows(cluster, KIND_BIT(KIND_POD)))
         finding_evidence(findings, "No device plugin pod runs on %s", node_name(node));
-    if (!has_pod && stack->deployed->sets.count == 0 && !cluster->recorded &&
+    if (!stack->deployed->has_plugin && !cluster->recorded &&
         cluster_knows(cluster, KIND_BIT(KIND_DAEMON_SET)))
         finding_remedy(findings, "No DaemonSet of the cluster looks like its device plugin: "
                                  "install the vendor's operator, or see why that has created none");
@@ -339,24 +352,41 @@ struct finding explain_missing_device(struct arena *arena, struct diagnoser *dia
 }
 
 bool explain_absent_plugin(struct arena *arena, struct diagnoser *diagnoser, const char *resource,
-                           struct finding *result)
+                           const struct node *likely, struct finding *result)
 {
     const struct deployed_stack *deployed = deployed_stack_of(diagnoser, resource);
+    const struct node_record *chosen = node_record_of(diagnoser, likely);
+    const char *domain = text_after(arena, resource, "", "/");
     struct findings findings = { .arena = arena };
-    const struct node_record *failing = NULL;
+    enum component_state worst;
 
+    if (!deployed->has_plugin)
+        return false;
+    worst = check_component_pods(arena, diagnoser, deployed, chosen, deployed->plugin).state;
     vec_each(record, &node_index_of(diagnoser)->nodes) {
         enum component_state state =
             check_component_pods(arena, diagnoser, deployed, record, deployed->plugin).state;
 
-        if (state == COMPONENT_SERVING && offers_from_vendor(record->node, resource))
-            return false;
-        if (state >= COMPONENT_WAITING && !failing)
-            failing = record;
+        /* The plugin works, so the pod asks for the wrong name. */
+        vec_each(offered, &record->node->allocatable)
+            if (offered->amount > 0 && (starts_with(offered->name, domain) ||
+                                        (state == COMPONENT_SERVING && is_accelerator(resource) &&
+                                         is_accelerator(offered->name))))
+                return false;
+        if (worst < COMPONENT_WAITING && state > worst) {
+            worst = state;
+            chosen = record;
+        }
     }
-    if (!failing)
+    if (worst == COMPONENT_UNUSED &&
+        check_component_sets(arena, diagnoser, deployed, likely, deployed->plugin).state ==
+            COMPONENT_UNUSED)
         return false;
-    diagnose_stack(&(struct stack_diagnosis){ diagnoser, failing, resource, true, &findings });
+    diagnose_stack(&(struct stack_diagnosis){ diagnoser, chosen, resource, true, &findings });
+    finding_evidence(
+        &findings,
+        "No node offers it or is labelled as having the hardware, so %s is only an example",
+        node_name(chosen->node));
     *result = findings.list.items[0];
     return true;
 }

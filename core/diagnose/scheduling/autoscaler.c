@@ -2,8 +2,6 @@
 #include "core/diagnose/scheduling/pending.h"
 
 #include "core/diagnose/node/node.h"
-#include "core/model/gpu/vendor.h"
-#include "core/model/kubernetes/machine_set.h"
 
 static const struct autoscaler_event {
     const char *reason, *start; /* of the message */
@@ -104,6 +102,27 @@ static bool names_faulty_node(const struct waiting_pod *waiting, const char *mes
     return obstacle && obstacle->severity == SEVERITY_ERROR;
 }
 
+/* The first MachineSet at zero, or below its maximum, whose nodes would suit the pod; or NULL. */
+static const struct object *suitable_machine_set(const struct waiting_pod *waiting)
+{
+    struct diagnoser *diagnoser = waiting->diagnosis->diagnoser;
+
+    if (!diagnoser->coming_nodes) {
+        diagnoser->coming_nodes = arena_new(diagnoser->arena, new_object_list);
+        *diagnoser->coming_nodes = nodes_that_can_come(diagnoser->arena, diagnoser->cluster);
+    }
+    vec_each(node, diagnoser->coming_nodes)
+        if (sim_filter_idle(waiting->diagnosis->arena, as_node(*node), waiting->pod).filter ==
+            FILTER_PASSED)
+            return *node;
+    return NULL;
+}
+
+bool autoscaler_may_add_node(const struct waiting_pod *waiting)
+{
+    return latest_answer(waiting).type || suitable_machine_set(waiting);
+}
+
 bool explain_scale_up(const struct waiting_pod *waiting)
 {
     struct answer answer = latest_answer(waiting);
@@ -129,10 +148,7 @@ static bool blames_request(const struct waiting_pod *waiting, const struct findi
         return finding->cause == CAUSE_SELECTOR_MISMATCH ||
                finding->cause == CAUSE_REQUEST_EXCEEDS_NODE;
     vec_each(request, &waiting->pod->requests)
-        if (is_extended(request->name) &&
-            !cluster_offers(waiting->diagnosis->cluster, request->name) &&
-            accelerator_meant(waiting->diagnosis->arena, waiting->diagnosis->cluster,
-                              request->name))
+        if (diagnoser_is_typo(waiting->diagnosis->diagnoser, request->name))
             return false;
     return true;
 }
@@ -195,25 +211,19 @@ static void report_refusal(const struct waiting_pod *waiting, const struct answe
 }
 
 /* Without any event, a MachineSet still shows that the pod asks for nothing wrong. */
-static void report_idle_machine_set(const struct waiting_pod *waiting)
+static void report_idle_machine_set(const struct waiting_pod *waiting, const struct object *node)
 {
     struct diagnosis *diagnosis = waiting->diagnosis;
-    new_object_list nodes = nodes_that_can_come(diagnosis->arena, diagnosis->cluster);
     bool is_new = diagnosis->diagnoser->now - waiting->pod->object.created < GRACE_MS;
 
-    vec_each(node, &nodes) {
-        if (sim_filter_idle(diagnosis->arena, as_node(*node), waiting->pod).filter != FILTER_PASSED)
-            continue;
-        diagnosis->findings->list.count = waiting->first;
-        finding_add(diagnosis->findings, is_new ? SEVERITY_NOTE : SEVERITY_ERROR,
-                    is_new ? CAUSE_SCALING_UP : CAUSE_SCALE_UP_REFUSED, waiting->pod->object.id,
-                    "%s needs a new node from %s, and no autoscaler has asked for one%s",
-                    waiting->subject, (*node)->id.name, is_new ? " yet" : "");
-        finding_remedy(diagnosis->findings,
-                       "Scale the MachineSet up, or check that a ClusterAutoscaler runs and that a "
-                       "MachineAutoscaler names it");
-        return;
-    }
+    diagnosis->findings->list.count = waiting->first;
+    finding_add(diagnosis->findings, is_new ? SEVERITY_NOTE : SEVERITY_ERROR,
+                is_new ? CAUSE_SCALING_UP : CAUSE_SCALE_UP_REFUSED, waiting->pod->object.id,
+                "%s needs a new node from %s, and no autoscaler has asked for one%s",
+                waiting->subject, node->id.name, is_new ? " yet" : "");
+    finding_remedy(diagnosis->findings,
+                   "Scale the MachineSet up, or check that a ClusterAutoscaler runs and that a "
+                   "MachineAutoscaler names it");
 }
 
 void add_scale_up_refusal(const struct waiting_pod *waiting)
@@ -225,9 +235,10 @@ void add_scale_up_refusal(const struct waiting_pod *waiting)
     if (first->severity != SEVERITY_ERROR)
         return;
     if (!answer.type) {
-        if (cluster_count(waiting->diagnosis->cluster, KIND_MACHINE_SET) > 0 &&
-            blames_request(waiting, first))
-            report_idle_machine_set(waiting);
+        const struct object *node = suitable_machine_set(waiting);
+
+        if (node && blames_request(waiting, first))
+            report_idle_machine_set(waiting, node);
     } else if (refusal_is_the_cause(waiting, &answer)) {
         report_refusal(waiting, &answer);
     } else {

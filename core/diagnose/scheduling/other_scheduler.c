@@ -21,13 +21,13 @@ static bool only_scheduler_counts(const struct waiting_pod *waiting, const char 
     bool known = contains_any(resource, scheduler_resources);
 
     if (!is_extended(resource) || (!known && !is_foreign(waiting->pod)) ||
-        cluster_offers(diagnosis->cluster, resource))
+        diagnoser_is_offered(diagnosis->diagnoser, resource))
         return false;
     /* A scheduler that says this looked for it on the nodes. */
     if (strstr(waiting->message, arena_printf(diagnosis->arena, "Insufficient %s", resource)))
         return false;
     return known || (streq(accelerator_title(diagnosis->arena, resource), resource) &&
-                     !accelerator_meant(diagnosis->arena, diagnosis->cluster, resource));
+                     !diagnoser_is_typo(diagnosis->diagnoser, resource));
 }
 
 const struct pod *pod_as_nodes_count_it(const struct waiting_pod *waiting)

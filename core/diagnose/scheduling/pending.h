@@ -17,6 +17,7 @@ struct waiting_pod {
 /* Those that return a bool are true if they have added the pod's finding. */
 
 /* autoscaler.c */
+bool autoscaler_may_add_node(const struct waiting_pod *waiting);
 bool explain_scale_up(const struct waiting_pod *waiting);
 /* After the pod's other findings: puts a refusal before them, or into the first as evidence. */
 void add_scale_up_refusal(const struct waiting_pod *waiting);

@@ -15,6 +15,7 @@ struct pending_pod {
     const struct profile *profile; /* that it was made from, or NULL */
     bool brief;          /* leave out the evidence and remedies that take a search of the cluster */
     pod_list others;     /* the workload's other waiting pods, which a remedy should start too */
+    bool may_get_node;   /* from an autoscaler, so a device need not be on any node now */
     bool without_advice; /* it is itself part of trying a remedy */
 };
 

@@ -20,7 +20,7 @@ static const struct resource *withheld_device(const struct unschedulable_context
             continue;
         if (node_withholds(node, device) ||
             (node_withholds(node, &(struct resource){ device->name, 1 }) &&
-             !cluster_offers(context->sim->cluster, device->name)))
+             !diagnoser_is_offered(context->diagnoser, device->name)))
             return device;
     }
     return NULL;

@@ -146,19 +146,35 @@ static void report_unknown_device(struct unschedulable_context *context, const c
                     target_path(context->arena, profile->object->id), closest);
 }
 
-/* No node is known to have the device, but its plugin fails. */
+/* A node with a taint that the pod tolerates was probably meant for it. */
+static const struct node_check *likely_node(const struct unschedulable_context *context)
+{
+    const struct node_check *likely = NULL;
+
+    vec_each(check, &context->checks)
+        if (check->selected && !check->taint &&
+            (!likely || check->node->taints.count > likely->node->taints.count))
+            likely = check;
+    return likely;
+}
+
+/* No node is known to have the device, but the cluster has a plugin for it. */
 static bool report_absent_plugin(struct unschedulable_context *context, const char *identifier)
 {
+    const struct node_check *likely = likely_node(context);
     struct finding fault;
+    size_t position;
 
-    if (accelerator_meant(context->arena, context->sim->cluster, identifier) ||
-        !explain_absent_plugin(context->arena, context->diagnoser, identifier, &fault))
+    if (!likely || context->pending->may_get_node ||
+        diagnoser_is_typo(context->diagnoser, identifier))
         return false;
-    report_node(
-        context,
-        &context->checks
-             .items[cluster_position(context->sim->cluster, KIND_NODE, "", fault.target.name)],
-        arena_printf(context->arena, "needs %s", identifier), &fault, CAUSE_DEVICE_PLUGIN_MISSING);
+    if (!explain_absent_plugin(context->arena, context->diagnoser, identifier, likely->node,
+                               &fault))
+        return false;
+    position = cluster_position(context->sim->cluster, KIND_NODE, "", fault.target.name);
+    report_node(context, &context->checks.items[position],
+                arena_printf(context->arena, "needs %s", identifier), &fault,
+                CAUSE_DEVICE_PLUGIN_MISSING);
     return true;
 }
 

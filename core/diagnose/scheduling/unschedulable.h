@@ -1,6 +1,7 @@
 /* What the rules about an unplaced pod share. */
 #pragma once
 
+#include "core/diagnose/diagnosis.h"
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/scheduling/placement.h"
 #include "core/whatif/remedy.h"

@@ -215,6 +215,7 @@ static void explain_wait(const struct waiting_pod *waiting)
     for (size_t i = 0; !pending.brief && counted == waiting->pod && i < diagnosis->pods.count; i++)
         if (diagnosis->pods.items[i] != counted && pod_awaits_node(diagnosis->pods.items[i]))
             pending_add_copies(diagnosis->arena, &pending, diagnosis->pods.items[i], 1);
+    pending.may_get_node = autoscaler_may_add_node(waiting);
     unplaced = diagnoser_explain_unplaced(diagnosis->diagnoser, &pending, diagnosis->findings);
     if (unplaced)
         look_for_deadlock(waiting);

@@ -86,6 +86,12 @@ static struct device_loss loss_by_label(const struct node *node)
     const struct resource *only = NULL;
     int64_t installed;
 
+    /* Under this strategy the label may also count the cards that are split. */
+    if (streq(labels_value(&node->object.labels, "nvidia.com/mig.strategy"), "mixed") &&
+        !streq(text_or(labels_get(&node->object.labels, "nvidia.com/mig.config"), "all-disabled"),
+               "all-disabled"))
+        return (struct device_loss){ 0 };
+
     vec_each(resource, &node->allocatable) {
         if (resource->amount <= 0 || !is_accelerator(resource->name))
             continue;

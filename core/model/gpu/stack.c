@@ -50,13 +50,27 @@ const struct device_stack *device_stack_of(const char *resource)
     return &any_stack;
 }
 
+/* Helm puts its release's name first, as in nvidia-device-plugin-gpu-feature-discovery, so the last
+ * match counts. */
 const struct stack_component *stack_component_of(const struct device_stack *stack, const char *path)
 {
-    for (const struct stack_component *component = stack->components; component->title; component++)
-        if (contains_any(strchr(path, '/'), component->names) &&
-            (!component->vendor || strstr(path, component->vendor)))
-            return component;
-    return NULL;
+    const char *name = strchr(path, '/'), *furthest = name;
+    const struct stack_component *found = NULL;
+
+    for (const struct stack_component *component = stack->components; component->title;
+         component++) {
+        if (component->vendor && !strstr(path, component->vendor))
+            continue;
+        for (const char *const *part = component->names; *part; part++) {
+            const char *match = strstr(name, *part);
+
+            if (match && match + strlen(*part) > furthest) {
+                furthest = match + strlen(*part);
+                found = component;
+            }
+        }
+    }
+    return found;
 }
 
 /* The words of the resource's name that its plugin's name may have too. */
@@ -127,6 +141,18 @@ const char *stack_advice(const char *failure)
         { { "toolkit-validation" },
           "It waits until a container can use the GPUs: check the container toolkit's pod, and the "
           "runtime's configuration" },
+        { { "config-manager-init" },
+          "Check that the node's label nvidia.com/device-plugin.config names an entry of the "
+          "plugin's ConfigMap" },
+        { { "label kmm.node.kubernetes.io/" },
+          "That label comes once the driver is loaded: check the build and worker pods of Kernel "
+          "Module Management" },
+        { { "label feature.node.kubernetes.io/" },
+          "Node feature discovery sets that label: check that it runs on the node, and that its "
+          "rules match the card" },
+        { { "label nvidia.com/gpu.deploy." },
+          "The GPU operator sets that label once feature discovery has found a GPU: check both, "
+          "and that nobody has changed the label" },
         { { "cuda-validation" },
           "A CUDA test fails: check the driver and, on a node with NVSwitches, the fabric "
           "manager" },

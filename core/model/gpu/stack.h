@@ -32,5 +32,6 @@ const struct stack_component *stack_component_of(const struct device_stack *stac
                                                  const char *path);
 /* How likely it is the resource's device plugin, for one that no stack names; 0 if it is not. */
 int plugin_likeness(struct arena *arena, const char *path, const char *resource);
-/* What to do about a component that fails with this container's name or this message; or NULL. */
+/* What to do about a component that fails with this container's name, message or missing label; or
+ * NULL. */
 const char *stack_advice(const char *failure);
