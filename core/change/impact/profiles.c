@@ -40,7 +40,7 @@ static void report_users(struct impact *impact, const struct profile *old, enum 
     profile_user_list users = profile_users(impact->arena, impact->after, old);
 
     if (severity > SEVERITY_NOTE)
-        impact_requires(impact, KINDS_PROFILE_USER);
+        impact_requires(impact, KINDS_PROFILE_USER | KINDS_PROFILE_JOB);
     impact_in_use(impact, old->object->id,
                   arena_printf(impact->arena, "Profile \"%s\"", old->display_name), &users,
                   severity, consequence);

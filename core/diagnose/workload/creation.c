@@ -40,7 +40,7 @@ static bool waits_for_its_own(const struct diagnosis *diagnosis)
         streq(doc_text(diagnosis->object->doc, "spec.podManagementPolicy"), "Parallel"))
         return false;
     vec_each(pod, &diagnosis->pods)
-        if (!pod_is_serving(*pod))
+        if (!pod_is_serving(*pod) && !pod_is_finished(*pod))
             return true;
     return false;
 }
@@ -68,6 +68,9 @@ static int64_t wanted_count(struct diagnosis *diagnosis)
 
     if (kind->wanted_pods)
         return kind->wanted_pods(object->doc, succeeded);
+    /* By custom, and a replica is at least one pod. */
+    if (object_is(object, KIND_OTHER) && json_is_integer(doc_at(object->doc, "spec.replicas")))
+        return clamp_int64(doc_integer(object->doc, "spec.replicas", 0), 0, INT32_MAX);
     sets = pod_sets_of(diagnosis->arena, diagnosis->cluster, object->doc);
     diagnosis->wants_unknown = sets.count == 0;
     vec_each(set, &sets)
@@ -199,6 +202,14 @@ static bool rule_refusal(struct shortage *shortage)
     return words != NULL;
 }
 
+static bool has_made_anything(const struct diagnosis *diagnosis)
+{
+    vec_each(member, &diagnosis->members)
+        if (member->object != diagnosis->object && !object_is(member->object, KIND_WORKLOAD))
+            return true;
+    return false;
+}
+
 static bool rule_controller(struct shortage *shortage)
 {
     struct diagnosis *diagnosis = shortage->diagnosis;
@@ -206,7 +217,7 @@ static bool rule_controller(struct shortage *shortage)
     const struct controller *controller = controller_of(object->id.kind);
     const char *fault =
         controller ? diagnoser_controller_fault(diagnosis->diagnoser, controller->name) : NULL;
-    bool untouched = diagnosis->pods.count == 0 && doc_is_empty(doc_at(object->doc, "status")) &&
+    bool untouched = !has_made_anything(diagnosis) && doc_is_empty(doc_at(object->doc, "status")) &&
                      object->created && diagnosis->diagnoser->now - object->created > GRACE_MS;
 
     if (!controller || (!fault && !untouched))
@@ -280,7 +291,7 @@ static bool examine_controller(struct diagnosis *diagnosis)
     shortage.count = missing_count(diagnosis);
     /* A rollout can be refused while the old pods make up the number. */
     if (shortage.count <= 0 && !condition_holding(doc, "ReplicaFailure") &&
-        !(diagnosis->wants_unknown && diagnosis->members.count == 1))
+        !(diagnosis->wants_unknown && !has_made_anything(diagnosis)))
         return false;
     find_shortage(&shortage);
     shortage.complaint = find_complaint(diagnosis);
@@ -305,8 +316,7 @@ static bool answers_for_its_pods(const struct object *object)
     if (object_is(object, KIND_REPLICA_SET))
         return !streq(object->owner.kind, "Deployment");
     return kind_among(object->id.kind,
-                      KINDS_WORKLOAD &
-                          ~(KIND_BIT(KIND_POD) | KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_OTHER)));
+                      KINDS_WORKLOAD & ~(KIND_BIT(KIND_POD) | KIND_BIT(KIND_WORKLOAD)));
 }
 
 /* The diagnosis of one member, with the pods that it counts as its own. */
@@ -334,7 +344,8 @@ static struct diagnosis narrowed(const struct diagnosis *whole, struct tree_entr
 
 void examine_creation(struct diagnosis *diagnosis)
 {
-    if (diagnosis->stopped || diagnosis->lack)
+    if (diagnosis->stopped || diagnosis->lack ||
+        ended_job_above(diagnosis->cluster, diagnosis->object))
         return;
     vec_each(member, &diagnosis->members) {
         bool is_top = member->depth == 0;

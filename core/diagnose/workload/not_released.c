@@ -132,10 +132,36 @@ static bool report_member(struct diagnosis *diagnosis, const struct object *obje
     return job != NULL;
 }
 
+/* Its controller deletes its pods within moments of a stop. */
+static bool report_stopped(struct diagnosis *diagnosis, const struct pod *pod)
+{
+    const struct object *root = diagnosis->root;
+    const char *stop = doc_text(root->doc, NOTEBOOK_STOP);
+    timestamp_ms since = timestamp_parse(
+        text_or(stop, doc_text(condition_holding(root->doc, "Suspended"), "lastTransitionTime")));
+
+    if (!holds_accelerators(pod) || !since ||
+        diagnosis->diagnoser->now - since < PROGRESS_DEADLINE_MS)
+        return false;
+    finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_NOT_RELEASED, root->id,
+                "%s was stopped %s ago, but its pod %s still holds %s on %s",
+                target_text(diagnosis->arena, root->id),
+                duration_format(diagnosis->arena, (diagnosis->diagnoser->now - since) / 1000),
+                pod->object.id.name, held_text(diagnosis->arena, pod), pod->node_name);
+    finding_remedy(diagnosis->findings, "Check that the %s controller runs, and read its log",
+                   root->id.kind->name);
+    return true;
+}
+
 void examine_release(struct diagnosis *diagnosis)
 {
     vec_each(member, &diagnosis->members)
         if (report_member(diagnosis, member->object))
+            return;
+    if (!diagnosis->stopped || object_is(diagnosis->root, KIND_OTHER))
+        return;
+    vec_each(pod, &diagnosis->pods)
+        if (report_stopped(diagnosis, *pod))
             return;
 }
 

@@ -256,9 +256,9 @@ static bool rule_crash(struct diagnosis *diagnosis, const struct pod *pod, const
             continue;
         finding_add(diagnosis->findings, SEVERITY_ERROR,
                     looping ? CAUSE_CRASH_LOOP : CAUSE_WORKLOAD_FAILED, pod->object.id,
-                    "%s %s: container %s ended with exit code %lld%s", subject,
-                    looping ? "keeps crashing" : "has failed", container->name,
-                    (long long)container->exit_code,
+                    "%s %s: %scontainer %s ended with exit code %lld%s", subject,
+                    looping ? "keeps crashing" : "has failed", container->is_init ? "init " : "",
+                    container->name, (long long)container->exit_code,
                     looping ? arena_printf(diagnosis->arena, " and has restarted %lld times",
                                            (long long)container->restarts)
                             : "");

@@ -4,6 +4,7 @@
  */
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/messages.h"
+#include "core/model/kueue/workload.h"
 #include "core/model/workloads/status.h"
 
 enum { MOST_QUOTES = 4 };
@@ -27,14 +28,14 @@ static timestamp_ms pod_progressed(const struct pod *pod)
 /* A pod is not ready once one of its containers has ended, however well the others work. */
 static bool has_done_a_part(const struct pod *pod)
 {
-    bool any_ended = false;
+    size_t ended = 0;
 
     vec_each(run, &pod->trouble->runs) {
         if (run->ended ? run->exit_code != 0 : !run->ready)
             return false;
-        any_ended |= run->ended;
+        ended += run->ended;
     }
-    return any_ended && pod->trouble->containers.count == 0;
+    return ended > 0 && ended < pod->trouble->runs.count && pod->trouble->containers.count == 0;
 }
 
 static bool is_unready(const struct pod *pod)
@@ -204,28 +205,42 @@ static quote_list quotes_of(struct diagnosis *diagnosis)
     return quotes;
 }
 
-/* Pods that come and go are no progress. Only their controller's events remember them. */
-static bool keeps_replacing_pods(struct diagnosis *diagnosis)
+/* Whether it has come several times for each pod, and about once within each deadline. */
+static bool is_frequent(const struct event *event, size_t pods)
 {
-    enum { RECENT_MS = 60 * 60 * 1000, ROUNDS = 4 };
-    int64_t created = 0;
+    enum { ROUNDS = 4 };
+    int64_t rounds = event->count / max_int64((int64_t)pods, 1);
+
+    return rounds >= ROUNDS && (event->last - event->first) / rounds <= PROGRESS_DEADLINE_MS;
+}
+
+/*
+ * Pods that come and go are no progress. Only their controller's events remember them. Returns
+ * since when that has gone on, or 0.
+ */
+static timestamp_ms replacing_since(struct diagnosis *diagnosis)
+{
 
     vec_each(pod, &diagnosis->pods)
-        if (pod_is_serving(*pod) && is_late(diagnosis, pod_progressed(*pod)))
-            return false;
+        if (is_late(diagnosis, pod_progressed(*pod)))
+            return 0;
     vec_each(member, &diagnosis->members) {
-        event_list events = diagnoser_events(diagnosis->diagnoser, member->object);
-        int64_t own = 0;
+        event_list events;
 
-        vec_each(event, &events)
-            if (streq((*event)->reason, "SuccessfulCreate") &&
-                diagnosis->diagnoser->now - (*event)->last < RECENT_MS)
-                own += clamp_int64((*event)->count, 0, INT32_MAX);
         /* A Job's pods are meant to end, and to be followed by others. */
-        if (!object_is(member->object, KIND_JOB) && !object_is(member->object, KIND_CRON_JOB))
-            created = max_int64(created, own);
+        if (kind_among(member->object->id.kind,
+                       KIND_BIT(KIND_POD) | KIND_BIT(KIND_JOB) | KIND_BIT(KIND_CRON_JOB)))
+            continue;
+        events = diagnoser_events(diagnosis->diagnoser, member->object);
+        vec_each(entry, &events) {
+            const struct event *event = *entry;
+
+            if (streq(event->reason, "SuccessfulCreate") && !is_late(diagnosis, event->last) &&
+                is_late(diagnosis, event->first) && is_frequent(event, diagnosis->pods.count))
+                return event->first;
+        }
     }
-    return created >= ROUNDS * max_int64((int64_t)diagnosis->pods.count, 1);
+    return 0;
 }
 
 /* The latest moment at which the workload got further, or became able to. */
@@ -241,6 +256,10 @@ static timestamp_ms last_progress(const struct diagnosis *diagnosis)
         latest = max_int64(latest, object_is(object, KIND_POD) ? pod_progressed(as_pod(object))
                                                                : object->created);
         latest = max_int64(latest, workload_ended_at(object->doc));
+        /* A Job waits a while before it replaces a pod that has failed. */
+        if (object_is(object, KIND_POD) && pod_is_finished(as_pod(object)))
+            vec_each(container, &as_pod(object)->trouble->containers)
+                latest = max_int64(latest, container->ended_at);
         for (size_t i = 0; object->doc && i < COUNT_OF(steps); i++)
             latest =
                 max_int64(latest, timestamp_parse(doc_text(condition_named(object->doc, steps[i]),
@@ -337,30 +356,53 @@ static struct lack missed_schedule(struct diagnosis *diagnosis)
     return (struct lack){ "does not start its Jobs", warning->first, true };
 }
 
+static bool says_it_is_fine(const struct diagnosis *diagnosis, const struct object *object)
+{
+    const json_t *doc = object->doc;
+
+    if (workload_has_ended(doc) || workload_is_paused(doc) || condition_holding(doc, "Ready") ||
+        condition_holding(doc, "Available"))
+        return true;
+    /* "Running" is no evidence for something that is seen to have no pods. */
+    return status_says_ready(doc) && !(object_is(object, KIND_OTHER) &&
+                                       cluster_knows(diagnosis->cluster, KIND_BIT(KIND_POD)));
+}
+
 /* For a kind that does not say how many pods it wants. */
 static struct lack no_sign_of_life(const struct diagnosis *diagnosis)
 {
-    const struct object *object = diagnosis->object;
+    const struct object *top = diagnosis->object;
+    bool has_own_word = *workload_phase(top->doc) || status_says_ready(top->doc);
 
-    if (condition_holding(object->doc, "Ready") || condition_holding(object->doc, "Available") ||
-        (status_says_ready(object->doc) &&
-         (!object_is(object, KIND_OTHER) ||
-          !cluster_knows(diagnosis->cluster, KIND_BIT(KIND_POD)))))
-        return (struct lack){ 0 };
-    vec_each(pod, &diagnosis->pods)
-        if (!pod_is_finished(*pod))
+    vec_each(member, &diagnosis->members) {
+        const struct object *object = member->object;
+        bool is_sign;
+
+        if (object_is(object, KIND_POD))
+            is_sign = !pod_is_finished(as_pod(object)) ||
+                      (as_pod(object)->phase == POD_SUCCEEDED && !has_own_word);
+        else if (object == top || object_is(object, KIND_OTHER))
+            is_sign = says_it_is_fine(diagnosis, object);
+        else /* A controller that gpuadm knows has answered for its own pods. */
+            is_sign = kind_among(object->id.kind, KINDS_WORKLOAD & ~KIND_BIT(KIND_WORKLOAD));
+        if (is_sign)
             return (struct lack){ 0 };
-    /* A controller below it answers for its own pods. */
-    vec_each(member, &diagnosis->members)
-        if (member->depth > 0 &&
-            kind_among(member->object->id.kind,
-                       KINDS_WORKLOAD &
-                           ~(KIND_BIT(KIND_POD) | KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_OTHER))))
-            return (struct lack){ 0 };
-    if (object->unread && diagnosis->pods.count > 0)
-        return (struct lack){ 0 };
+    }
     return (
         struct lack){ "has no running pods, and does not say that it is ready or has finished" };
+}
+
+/* One whose job is not known. */
+static struct lack lone_workload(const struct diagnosis *diagnosis)
+{
+    const struct object *object = diagnosis->object;
+
+    if (as_workload(object)->state < WORKLOAD_ADMITTED)
+        return (struct lack){ "is not admitted", .actor = "Kueue" };
+    if (streq(doc_text(condition_named(object->doc, "PodsReady"), "status"), "False"))
+        return (struct lack){ "is admitted, but its pods are not ready",
+                              .actor = "its job's controller" };
+    return (struct lack){ 0 };
 }
 
 static struct lack lack_of(struct diagnosis *diagnosis)
@@ -368,8 +410,13 @@ static struct lack lack_of(struct diagnosis *diagnosis)
     const struct object *object = diagnosis->object;
     struct lack lack = pod_without_node(diagnosis);
 
-    if (lack.text || diagnosis->stopped || workload_has_ended(object->doc))
+    if (lack.text || diagnosis->stopped)
         return lack;
+    /* For some kinds, "Succeeded" means only that their parts were installed. */
+    if (workload_has_ended(object->doc))
+        return (struct lack){ diagnosis->lack };
+    if (object_is(object, KIND_WORKLOAD))
+        return lone_workload(diagnosis);
     lack = reported_fault(diagnosis);
     if (diagnosis->lack)
         return (struct lack){ diagnosis->lack, lack.since, .actor = diagnosis->lack_actor };
@@ -429,15 +476,19 @@ static void report_stuck(struct diagnosis *diagnosis, struct lack lack)
 void examine_readiness(struct diagnosis *diagnosis)
 {
     struct findings *findings = diagnosis->findings;
+    timestamp_ms replacing;
     struct lack lack;
 
     if (wait_is_explained(findings, diagnosis->first))
         return;
     lack = lack_of(diagnosis);
+    /* A note says that a pod is starting. */
+    if (!lack.overdue && !diagnosis->stopped &&
+        (lack.text || findings->list.count > diagnosis->first) &&
+        (replacing = replacing_since(diagnosis)))
+        lack = (struct lack){ "keeps replacing its pods, and does not get ready", replacing, true };
     if (!lack.text)
         return;
-    if (!lack.overdue && is_late(diagnosis, lack.since) && keeps_replacing_pods(diagnosis))
-        lack = (struct lack){ "keeps replacing its pods, and never gets ready", lack.since, true };
     if (!lack.overdue)
         lack.since = max_int64(lack.since, last_progress(diagnosis));
     if (lack.overdue || is_late(diagnosis, lack.since)) {

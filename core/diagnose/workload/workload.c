@@ -133,9 +133,10 @@ static void examine_failure(struct diagnosis *diagnosis)
     if (object_is(diagnosis->object, KIND_POD) || diagnosis->stopped ||
         report_failure(diagnosis, diagnosis->root) || workload_has_ended(diagnosis->root->doc))
         return;
+    if (condition_holding(diagnosis->object->doc, "Ready"))
+        return;
     vec_each(member, &diagnosis->members)
-        if (workload_kind_get(member->object->id.kind)->runs_once &&
-            report_failure(diagnosis, member->object))
+        if (member->object->doc && report_failure(diagnosis, member->object))
             return;
 }
 
@@ -295,16 +296,23 @@ static int by_cause(const void *left, const void *right)
 }
 
 /* An object of an unknown kind is a workload if it owns one, or if it should and complains. */
-static bool is_workload(struct diagnoser *diagnoser, struct arena *arena,
-                        const struct object *object)
+static bool is_workload(struct diagnoser *diagnoser, struct arena *arena, const struct object *top)
 {
-    if (!object_is(object, KIND_OTHER))
+    object_list members;
+
+    if (!object_is(top, KIND_OTHER))
         return true;
-    if (owned_objects(arena, diagnoser->owners, object, KINDS_WORKLOAD & ~KIND_BIT(KIND_OTHER))
-            .count > 0)
-        return true;
-    return *object->id.namespace && describes_pods(object->doc) &&
-           (status_fault_of(arena, object->doc).decisive || latest_warning(diagnoser, object));
+    members = owned_objects(arena, diagnoser->owners, top, KINDS_WORKLOAD);
+    vec_each(member, &members) {
+        const struct object *object = *member;
+
+        if (!object_is(object, KIND_OTHER))
+            return true;
+        if (*object->id.namespace && describes_pods(object->doc) &&
+            (status_fault_of(arena, object->doc).decisive || latest_warning(diagnoser, object)))
+            return true;
+    }
+    return false;
 }
 
 static void add_if_stuck(struct stuck_search *search, const struct object *object)

@@ -2,6 +2,8 @@
 
 #include "core/model/dashboard/dashboard.h"
 #include "core/model/dashboard/resource_range.h"
+#include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod.h"
 #include "core/model/kueue/queue.h"
 #include "core/model/workloads/pod_set.h"
 
@@ -102,6 +104,25 @@ struct profile_user model_user(struct arena *arena, const struct object *object)
     return (struct profile_user){ object, workload_is_paused(object->doc), pod };
 }
 
+/* The profile is that of its first pods with accelerators, or else of its last. */
+static struct profile_user job_user(struct arena *arena, const struct cluster *cluster,
+                                    const struct object *object)
+{
+    pod_set_list sets = pod_sets_of(arena, cluster, object->doc);
+    const json_t *spec = NULL;
+
+    vec_each(set, &sets) {
+        resource_list limits =
+            pod_containers_total(arena, doc_at(set->pod, "spec"), "resources.limits");
+
+        spec = doc_at(set->pod, "spec");
+        if (accelerators_among(arena, &limits).count > 0)
+            break;
+    }
+    return (struct profile_user){ object, workload_is_paused(object->doc),
+                                  pod_with_spec(arena, object, spec) };
+}
+
 /* A KServe runtime only carries the link for its models; a ModelMesh server is the workload. */
 static void add_runtime_users(struct arena *arena, const struct cluster *cluster,
                               const struct profile *profile, const struct object *runtime,
@@ -169,6 +190,12 @@ const struct user_index *user_index_new(struct arena *arena, const struct cluste
                        arena_strndup(arena, link, virtual_profile_name_length(link)), object);
         }
     }
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (KINDS_PROFILE_JOB & KIND_BIT(id))
+            cluster_each(job, cluster, id)
+                if (!*job->owner.kind && *linked_profile_name(job->doc) &&
+                    !workload_has_ended(job->doc))
+                    file_under(arena, &index->by_profile, linked_profile_name(job->doc), job);
     cluster_each(notebook, cluster, KIND_NOTEBOOK)
         index_image(arena, &index->by_image, notebook);
     return index;
@@ -192,6 +219,8 @@ profile_user_list indexed_profile_users(struct arena *arena, const struct user_i
             continue;
         if (object_is(*object, KIND_NOTEBOOK))
             vec_push(arena, &users, notebook_user(arena, *object));
+        else if (kind_among((*object)->id.kind, KINDS_PROFILE_JOB))
+            vec_push(arena, &users, job_user(arena, index->cluster, *object));
         else if (!object_is(*object, KIND_SERVING_RUNTIME))
             vec_push(arena, &users, model_user(arena, *object));
         else

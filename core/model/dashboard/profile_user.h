@@ -1,12 +1,19 @@
-/* The workbenches and model servers that were made from a profile. */
+/* The workbenches, model servers and jobs that were made from a profile. */
 #pragma once
 
 #include "core/base/map.h"
 #include "core/model/dashboard/profile.h"
+#include "core/model/workloads/workload_kind.h"
 
 #define KINDS_PROFILE_USER                                                                         \
     (KIND_BIT(KIND_NOTEBOOK) | KIND_BIT(KIND_INFERENCE_SERVICE) | KIND_BIT(KIND_SERVING_RUNTIME) | \
      KIND_BIT(KIND_LLM_SERVICE))
+
+/* These are users too if they name a profile, though no webhook serves them. */
+#define KINDS_PROFILE_JOB                                                                          \
+    (KINDS_WITH_PODS & ~(KINDS_PROFILE_USER | KIND_BIT(KIND_POD) | KIND_BIT(KIND_WORKLOAD) |       \
+                         KIND_BIT(KIND_DEPLOYMENT) | KIND_BIT(KIND_REPLICA_SET) |                  \
+                         KIND_BIT(KIND_STATEFUL_SET) | KIND_BIT(KIND_JOB)))
 
 /* How a workload names its profile. */
 #define ACCELERATOR_LINK ANNOTATION("opendatahub.io/accelerator-name")
@@ -18,7 +25,7 @@
 #define NOTEBOOK_IMAGE "spec.template.spec.containers[0].image"
 
 struct profile_user {
-    const struct object *object; /* of KINDS_PROFILE_USER */
+    const struct object *object; /* of KINDS_PROFILE_USER or KINDS_PROFILE_JOB */
     bool stopped;
     /* A Pod with the workload's resources and scheduling fields; the profile goes into its first
      * container. */

@@ -119,12 +119,17 @@ bool workload_is_paused(const json_t *doc)
     static const struct stop_switch customary[] = { SUSPEND,
                                                     REPLICAS,
                                                     { STOP_FLAG, "spec.runPolicy.suspend" } };
+    static const char *const states[] = { "Suspended", "Stopped", "Paused",    "Cancelled",
+                                          "Canceled",  "Aborted", "Hibernated" };
     const struct kind *kind = kind_of_doc(doc);
 
-    if (kind)
+    if (kind || !doc)
         return is_stopped_by(doc, workload_kind_get(kind)->stop);
     for (size_t i = 0; i < COUNT_OF(customary); i++)
         if (is_stopped_by(doc, customary[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(states); i++)
+        if (condition_holding(doc, states[i]) || strcasecmp(workload_phase(doc), states[i]) == 0)
             return true;
     return false;
 }
@@ -132,7 +137,8 @@ bool workload_is_paused(const json_t *doc)
 const char *workload_phase(const json_t *doc)
 {
     static const char *const customary[] = { "status.phase", "status.state", "status.state.phase",
-                                             "status.applicationState.state" };
+                                             "status.applicationState.state",
+                                             "status.printableStatus" };
     const char *path = workload_kind_of(doc)->phase, *phase = "";
 
     if (path)

@@ -105,7 +105,7 @@ static bool migrate_profiles(const struct call *call, struct plan *plan, struct 
 }
 
 #define KINDS_PROFILE_STATUS                                                                       \
-    (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS | KIND_BIT(KIND_MACHINE_SET))
+    (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS | KINDS_PROFILE_JOB | KIND_BIT(KIND_MACHINE_SET))
 
 const struct command profile_commands[] = {
     { "profile list", "List profiles, with the nodes and room that each has", profile_list_form,
