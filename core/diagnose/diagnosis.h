@@ -74,6 +74,10 @@ struct pending_pod pending_pod_of(struct diagnosis *diagnosis, const struct pod 
 
 /* lsf_pending.c: a rule like those of pending.c. */
 bool rule_lsf_pod(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+/* scheduling/rollout.c: true if it has added that a Deployment's own old pod holds the quota that
+ * it was refused for. */
+bool explain_quota_deadlock(struct diagnosis *diagnosis, const char *complaint);
+
 /* node/pods.c: a rule for a pod that fails because of the devices of its node. */
 bool rule_node_devices(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 

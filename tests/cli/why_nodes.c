@@ -327,6 +327,12 @@ static void a_cordon_or_taint_with_a_reason_stays(void **state)
         assert_lacks(finding, "ncordon");
     }
     only_note(yaml_file(cases[0][0]), "node/a", "node-cordoned");
+    expect_no_findings(
+        yaml_file(
+            NODE(.capacity = GPU ": 1",
+                 .spec = "taints: [{key: team, value: error-analysis, effect: NoSchedule}]"),
+            running_yaml("x", "a", GPU ": 1", "tolerations: [{key: team, operator: Exists}]")),
+        "node/a -n lab");
     assert_contains(
         doc_text(
             item_where(

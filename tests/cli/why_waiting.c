@@ -137,6 +137,42 @@ static void a_rollout_is_deadlocked_only_if_no_old_pod_may_stop(void **state)
                "deploy/d", "gpus-exhausted");
 }
 
+static void a_rollout_may_wait_for_its_own_quota(void **state)
+{
+    const char *old = owned_pod("old-1", "ReplicaSet", "old", "a", 1, ""),
+               *quota = quota_yaml("requests." GPU ": 1");
+    const char *refused = object_yaml(
+        "apps/v1", "Deployment", "d",
+        text_of("spec: {template: {spec: {%s}}}, status: {conditions: [{type: ReplicaFailure, "
+                "status: 'True', message: 'exceeded quota: q, requested: 1'}]}",
+                spec_yaml(GPU ": 1", "")));
+
+    assert_contains(root_cause(yaml_file(gpus("a", 4), rollout(1, ""), refused, old, quota),
+                               "deploy/d", "deadlock"),
+                    "old-1 holds the requests." GPU " of ResourceQuota q");
+    root_cause(yaml_file(gpus("a", 4), rollout(1, ""), refused, old, quota,
+                         running_yaml("x", "a", GPU ": 1", "")),
+               "deploy/d", "resource-quota");
+}
+
+static void every_pod_of_a_large_job_waits_for_the_autoscaler(void **state)
+{
+    string_list objects = { 0 };
+
+    vec_push(test_arena(), &objects,
+             object_yaml("batch/v1", "Job", "j",
+                         text_of("spec: {parallelism: 9, template: {spec: {%s}}}",
+                                 spec_yaml(GPU ": 1", ""))));
+    for (int i = 0; i < 9; i++) {
+        vec_push(test_arena(), &objects, owned_pod(text_of("j-%d", i), "Job", "j", "", 1, ""));
+        vec_push(test_arena(), &objects,
+                 timed_event_yaml("Pod", text_of("j-%d", i), "Normal", "TriggeredScaleUp", JUST_NOW,
+                                  "pod triggered scale-up"));
+    }
+    only_note(yaml_file(NODE(.name = "cpu"), strings_join(test_arena(), &objects, "\n---\n")),
+              "job/j", "scaling-up");
+}
+
 static const char *half_placed(const char *job)
 {
     return text_of("%s\n---\n%s", owned_pod(text_of("%s-0", job), "MPIJob", job, "a", 1, ""),
@@ -169,6 +205,12 @@ static void another_scheduler_is_quoted(void **state)
         root_cause(yaml_file(a, unscheduled_yaml("example.com/share: 30", kai, "no share left")),
                    "pod/p", "other-scheduler"),
         "only the scheduler counts it");
+    assert_contains(
+        root_cause(yaml_file(a, unscheduled_yaml(
+                                    GPU ": 1, nvidia.com/gpumem: 3000", "",
+                                    "0/1 nodes are available: 1 Insufficient nvidia.com/gpumem.")),
+                   "pod/p", "other-scheduler"),
+        "only HAMi's scheduler counts it, and the pod's is default-scheduler");
     root_cause(yaml_file(a, unscheduled_yaml("nvidia.com/gpus: 1", kai, "no fit")), "pod/p",
                "unknown-identifier");
     root_cause(yaml_file(a, unscheduled_yaml(GPU ": 2", kai, "no fit")), "pod/p",
@@ -324,6 +366,8 @@ int main(void)
         TEST(karpenter_is_read_in_the_same_way),
         TEST(a_rollout_is_deadlocked_only_if_no_old_pod_may_stop),
         TEST(partly_placed_jobs_are_deadlocked_only_if_nothing_will_end),
+        TEST(a_rollout_may_wait_for_its_own_quota),
+        TEST(every_pod_of_a_large_job_waits_for_the_autoscaler),
         TEST(another_scheduler_is_quoted),
         TEST(claims_say_what_they_wait_for),
         TEST(without_the_nodes_the_message_tells_what_kept_it_off_its_accelerator),

@@ -104,10 +104,29 @@ static bool is_startup_taint(struct diagnoser *diagnoser, const struct node *nod
     return pool && lists_taint(doc_at(pool->doc, "spec.template.spec.startupTaints"), taint);
 }
 
+/* Then it sets the node aside for them, whatever its words suggest. */
+static bool workloads_name_it(struct diagnoser *diagnoser, const struct node *node,
+                              const struct taint *taint)
+{
+    vec_each(pod, &node_record_of(diagnoser, node)->holders) {
+        const struct toleration *toleration = tolerations_find(&(*pod)->tolerations, taint);
+
+        if (toleration && *toleration->key)
+            return true;
+    }
+    return false;
+}
+
 enum taint_purpose node_taint_purpose(struct diagnoser *diagnoser, const struct node *node,
                                       const struct taint *taint)
 {
-    return is_startup_taint(diagnoser, node, taint) ? TAINT_STARTUP : taint_purpose(taint);
+    enum taint_purpose purpose = taint_purpose(taint);
+
+    if (is_startup_taint(diagnoser, node, taint))
+        return TAINT_STARTUP;
+    if (purpose == TAINT_LASTING || taint_is_transient(taint))
+        return purpose;
+    return workloads_name_it(diagnoser, node, taint) ? TAINT_LASTING : purpose;
 }
 
 /* Why the node is out of service, as far as it says. */

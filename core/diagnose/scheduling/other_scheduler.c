@@ -3,13 +3,6 @@
 
 #include "core/model/gpu/vendor.h"
 
-/* Resources that no node lists, since a scheduler or its extender keeps their books. */
-static const char *const scheduler_resources[] = {
-    "nvidia.com/gpumem",      "nvidia.com/gpucores",     "nvidia.com/priority",
-    "volcano.sh/vgpu-memory", "volcano.sh/vgpu-cores",   "hygon.com/dcumem",
-    "hygon.com/dcucores",     "cambricon.com/mlu.smlu.", NULL
-};
-
 static bool is_foreign(const struct pod *pod)
 {
     return !streq(pod->scheduler, DEFAULT_SCHEDULER);
@@ -18,7 +11,7 @@ static bool is_foreign(const struct pod *pod)
 static bool only_scheduler_counts(const struct waiting_pod *waiting, const char *resource)
 {
     struct diagnosis *diagnosis = waiting->diagnosis;
-    bool known = contains_any(resource, scheduler_resources);
+    bool known = scheduler_that_counts(resource) != NULL;
 
     if (!is_extended(resource) || (!known && !is_foreign(waiting->pod)) ||
         diagnoser_is_offered(diagnosis->diagnoser, resource))

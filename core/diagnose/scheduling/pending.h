@@ -22,7 +22,7 @@ bool explain_scale_up(const struct waiting_pod *waiting);
 /* After the pod's other findings: puts a refusal before them, or into the first as evidence. */
 void add_scale_up_refusal(const struct waiting_pod *waiting);
 
-/* deadlock.c, for a pod that fits nowhere */
+/* rollout.c and gang_deadlock.c, for a pod that fits nowhere */
 bool explain_rollout(const struct waiting_pod *waiting);
 bool explain_gang_deadlock(const struct waiting_pod *waiting);
 

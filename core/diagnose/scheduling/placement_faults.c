@@ -68,7 +68,7 @@ bool rule_withheld(struct unschedulable_context *context)
 /* Nothing but a cordon that gives no reason keeps the pod off. */
 static bool is_cordoned(const struct node_check *check)
 {
-    return is_possible(check) && check->verdict->filter == FILTER_CORDON && !check->obstacle;
+    return is_possible(check) && !check->open && !check->obstacle;
 }
 
 static bool is_out_of_service(const struct node_check *check)

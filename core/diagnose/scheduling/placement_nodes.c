@@ -178,6 +178,20 @@ static bool report_absent_plugin(struct unschedulable_context *context, const ch
     return true;
 }
 
+static void report_share(struct unschedulable_context *context, const char *resource)
+{
+    const char *counter = scheduler_that_counts(resource);
+
+    report_unschedulable(
+        context, CAUSE_OTHER_SCHEDULER,
+        "asks for %s, which no node lists: only %s's scheduler counts it, and the pod's is %s",
+        resource, counter, context->pod->scheduler);
+    finding_remedy(context->findings,
+                   "Check that %s is installed and knows that name, and that its webhook or "
+                   "spec.schedulerName gives it the pod",
+                   counter);
+}
+
 bool rule_unoffered(struct unschedulable_context *context)
 {
     const struct node_check *withholding;
@@ -189,11 +203,13 @@ bool rule_unoffered(struct unschedulable_context *context)
         return true;
     }
     vec_each(device, &context->devices) {
-        if (!cluster_offers(context->sim->cluster, device->name)) {
-            if (!report_absent_plugin(context, device->name))
-                report_unknown_device(context, device->name);
-            return true;
-        }
+        if (diagnoser_is_offered(context->diagnoser, device->name))
+            continue;
+        if (scheduler_that_counts(device->name))
+            report_share(context, device->name);
+        else if (!report_absent_plugin(context, device->name))
+            report_unknown_device(context, device->name);
+        return true;
     }
     if (find_check(context, offers))
         return false;

@@ -174,6 +174,8 @@ static bool rule_quota(struct shortage *shortage)
 
     if (shortage->complaint && !strstr(shortage->complaint, "quota"))
         return false;
+    if (explain_quota_deadlock(diagnosis, shortage->complaint))
+        return true;
     vec_each(member, &shortage->members)
         quota_charge(diagnosis->arena, diagnosis->cluster, &lines, member->pod, member->count);
     if (!quota_exceeded(&lines))

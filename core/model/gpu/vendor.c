@@ -79,6 +79,23 @@ static const char *const other_devices[] = {
 /* The same for words that other words contain. */
 static const char *const network_words[] = { "roce", "nic", "vnic", "efa", NULL };
 
+const char *scheduler_that_counts(const char *resource)
+{
+    static const struct {
+        const char *prefix, *scheduler;
+    } shares[] = {
+        { "nvidia.com/gpumem", "HAMi" },         { "nvidia.com/gpucores", "HAMi" },
+        { "nvidia.com/priority", "HAMi" },       { "hygon.com/dcumem", "HAMi" },
+        { "hygon.com/dcucores", "HAMi" },        { "cambricon.com/mlu.smlu.", "HAMi" },
+        { "volcano.sh/vgpu-memory", "Volcano" }, { "volcano.sh/vgpu-cores", "Volcano" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(shares); i++)
+        if (starts_with(resource, shares[i].prefix))
+            return shares[i].scheduler;
+    return NULL;
+}
+
 static const struct vendor *vendor_of(const char *resource)
 {
     for (size_t i = 0; i < COUNT_OF(vendors); i++)
@@ -91,6 +108,11 @@ static const struct vendor *vendor_of(const char *resource)
 bool is_accelerator(const char *resource)
 {
     if (!is_extended(resource))
+        return false;
+    /* Most calls are for this one. */
+    if (streq(resource, "nvidia.com/gpu"))
+        return true;
+    if (scheduler_that_counts(resource))
         return false;
     if (vendor_of(resource))
         return true;

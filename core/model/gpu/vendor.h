@@ -8,6 +8,9 @@
 bool is_accelerator(const char *resource);
 /* The same for the name of a DRA driver. */
 bool drives_accelerators(const char *driver);
+/* "HAMi", for a share of a card that a scheduler keeps count of and nodes need not list; else NULL.
+ */
+const char *scheduler_that_counts(const char *resource);
 /* A name for people, such as "NVIDIA GPU"; the identifier itself if the vendor is not known. */
 const char *accelerator_title(struct arena *arena, const char *identifier);
 /* The model that the node's labels give for it, or "". */
