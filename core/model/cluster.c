@@ -338,6 +338,8 @@ void cluster_remove(struct cluster *cluster, struct target target)
     if (!cluster_get(cluster, target))
         return;
     set = own_objects(cluster, id);
+    if (at >= set->count)
+        return;
     drop_object(cluster, set->items[at]);
     memmove(set->items + at, set->items + at + 1, (--set->count - at) * sizeof(*set->items));
     cluster->generation++;

@@ -114,10 +114,27 @@ bool is_owned_by(const struct cluster *cluster, const struct object *object,
 
 const struct object *ended_job_above(const struct cluster *cluster, const struct object *object)
 {
+    /* Whatever Kueue admits is a job, even if we do not know its kind. */
+    const struct object *admitted =
+        object_is(object, KIND_WORKLOAD) ? owner_of(cluster, object) : NULL;
+
     for (int i = 0; object && i <= MOST_DEPTH; i++, object = owner_of(cluster, object))
-        if (workload_kind_get(object->id.kind)->runs_once && workload_has_ended(object->doc))
+        if ((workload_kind_get(object->id.kind)->runs_once || object == admitted) &&
+            workload_has_ended(object->doc))
             return object;
     return NULL;
+}
+
+bool is_simulated_with_owner(const struct cluster *cluster, const struct object *object)
+{
+    struct arena scratch = { 0 };
+    bool found = false;
+
+    for (int i = 0; !found && i < MOST_DEPTH && (object = owner_of(cluster, object)); i++)
+        found = kind_among(object->id.kind, KINDS_WITH_PODS) &&
+                (!object->id.kind->extra_role || !pod_sets_gap(&scratch, cluster, object->doc));
+    arena_release(&scratch);
+    return found;
 }
 
 const char *pod_workload_label(struct arena *arena, const struct cluster *cluster,

@@ -18,6 +18,8 @@ bool is_owned_by(const struct cluster *cluster, const struct object *object,
                  const struct object *owner);
 /* The object itself, or the nearest above it, that is a job which has ended; or NULL. */
 const struct object *ended_job_above(const struct cluster *cluster, const struct object *object);
+/* Whether something above it has pod sets, which then include its own. */
+bool is_simulated_with_owner(const struct cluster *cluster, const struct object *object);
 /* "namespace/name" of the workload that people know a pod by. */
 const char *pod_workload_label(struct arena *arena, const struct cluster *cluster,
                                const struct pod *pod);

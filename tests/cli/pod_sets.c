@@ -29,46 +29,40 @@ static const char *sets_of(const char *file)
 
 static void kinds_that_stand_alone(void **state)
 {
-    static const char
-        *const
-            cases
-                [][4] = {
-                    { "batch/v1", "CronJob",
-                      "jobTemplate: {spec: {parallelism: 3, template: " TEMPLATE(1) "}}",
-                      "main 3 x 1" },
-                    { "jobset.x-k8s.io/v1alpha2", "JobSet",
-                      "replicatedJobs: [{name: w, replicas: 2, template: {spec: {parallelism: 4, "
-                      "completions: 3, template: " TEMPLATE(2) "}}}]",
-                      "w 6 x 2" },
-                    { "leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet",
-                      "replicas: 2, leaderWorkerTemplate: {size: 3, workerTemplate: " TEMPLATE(
-                          2) "}",
-                      "main 6 x 2" },
-                    { "leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet",
-                      "replicas: 2, leaderWorkerTemplate: {size: 3, leaderTemplate: " TEMPLATE(
-                          1) ", workerTemplate: " TEMPLATE(2) "}",
-                      "leader 2 x 1, worker 4 x 2" },
-                    { "kubeflow.org/v1", "TFJob",
-                      "tfReplicaSpecs: {Evaluator: {template: " TEMPLATE(
-                          1) "}, Worker: {replicas: 3, template: " TEMPLATE(2) "}, Chief: "
-                                                                               "{template:"
-                                                                               " " TEMPLATE(4) "}}",
-                      "chief 1 x 4, worker 3 x 2, evaluator 1 x 1" },
-                    { "kubeflow.org/v2beta1", "MPIJob",
-                      "mpiReplicaSpecs: {Worker: {replicas: 2, template: " TEMPLATE(8) "}}",
-                      "worker 2 x 8" },
-                    { "workload.codeflare.dev/v1beta2", "AppWrapper",
-                      "components: [{template: {apiVersion: batch/v1, kind: Job, spec: "
-                      "{parallelism: 2, template: " TEMPLATE(
-                          1) "}}}, {template: {apiVersion: v1, kind: Service}}, {podSets: [{path: "
-                             "template.spec.unit, replicas: 3}], template: {apiVersion: a.b/v1, "
-                             "kind: Widget, spec: {unit: " TEMPLATE(4) "}}}]",
-                      "x-0 2 x 1, x-1 3 x 4" },
-                    { KSERVE "v1alpha1", "LLMInferenceService",
-                      "replicas: 2, parallelism: {data: 8, dataLocal: 2}, template: " POD(
-                          2) ", worker: " POD(2) ", prefill: {template: " POD(1) "}",
-                      "main 2 x 2, main-worker 6 x 2, prefill 1 x 1" },
-                };
+    static const char *const cases[][4] = {
+        { "batch/v1", "CronJob", "jobTemplate: {spec: {parallelism: 3, template: " TEMPLATE(1) "}}",
+          "main 3 x 1" },
+        { "jobset.x-k8s.io/v1alpha2", "JobSet",
+          "replicatedJobs: [{name: w, replicas: 2, template: {spec: {parallelism: 4, "
+          "completions: 3, template: " TEMPLATE(2) "}}}]",
+          "w 6 x 2" },
+        { "leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet",
+          "replicas: 2, leaderWorkerTemplate: {size: 3, workerTemplate: " TEMPLATE(2) "}",
+          "main 6 x 2" },
+        { "leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet",
+          "replicas: 2, leaderWorkerTemplate: {size: 3, leaderTemplate: " TEMPLATE(
+              1) ", workerTemplate: " TEMPLATE(2) "}",
+          "leader 2 x 1, worker 4 x 2" },
+        { "kubeflow.org/v1", "TFJob",
+          "tfReplicaSpecs: {Evaluator: {template: " TEMPLATE(
+              1) "}, Worker: {replicas: 3, template: " TEMPLATE(2) "}, Chief: "
+                                                                   "{template:"
+                                                                   " " TEMPLATE(4) "}}",
+          "chief 1 x 4, worker 3 x 2, evaluator 1 x 1" },
+        { "kubeflow.org/v2beta1", "MPIJob",
+          "mpiReplicaSpecs: {Worker: {replicas: 2, template: " TEMPLATE(8) "}}", "worker 2 x 8" },
+        { "workload.codeflare.dev/v1beta2", "AppWrapper",
+          "components: [{template: {apiVersion: batch/v1, kind: Job, spec: "
+          "{parallelism: 2, template: " TEMPLATE(
+              1) "}}}, {template: {apiVersion: v1, kind: Service}}, {podSets: [{path: "
+                 "template.spec.unit, replicas: 3}], template: {apiVersion: a.b/v1, "
+                 "kind: Widget, spec: {unit: " TEMPLATE(4) "}}}]",
+          "x-0 2 x 1, x-1 3 x 4" },
+        { KSERVE "v1alpha1", "LLMInferenceService",
+          "replicas: 2, parallelism: {data: 8, dataLocal: 2}, template: " POD(2) ", worker: " POD(
+              2) ", prefill: {template: " POD(1) "}",
+          "main 2 x 2, main-worker 6 x 2, prefill 1 x 1" },
+    };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(sets_of(yaml_file(object_yaml(cases[i][0], cases[i][1], "x",
@@ -181,6 +175,9 @@ static void an_llm_service_takes_after_its_configs(void **state)
 static void what_cannot_be_read_never_fits(void **state)
 {
     const char *small = pod_yaml("p", NULL, spec_yaml("", ""), "");
+    const char *mesh =
+        "{apiVersion: " KSERVE "v1beta1, kind: InferenceService, metadata: {name: x, annotations: "
+        "{serving.kserve.io/deploymentMode: ModelMesh}}, spec: {predictor: {model: {}}}}";
     const char *unreadable[] = {
         object_yaml("a.b/v1", "Widget", "x", "spec: {workers: {image: a, gpus: 99}}"),
         object_yaml("apps/v1", "DaemonSet", "x", "spec: {template: " TEMPLATE(99) "}"),
@@ -188,9 +185,7 @@ static void what_cannot_be_read_never_fits(void **state)
         object_yaml("workload.codeflare.dev/v1beta2", "AppWrapper", "x",
                     "spec: {components: [{template: {apiVersion: a.b/v1, kind: Widget, spec: " POD(
                         99) "}}]}"),
-        "{apiVersion: " KSERVE
-        "v1beta1, kind: InferenceService, metadata: {name: x, annotations: "
-        "{serving.kserve.io/deploymentMode: ModelMesh}}, spec: {predictor: {model: {}}}}",
+        mesh,
     };
 
     for (size_t i = 0; i < COUNT_OF(unreadable); i++) {

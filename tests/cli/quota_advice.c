@@ -10,12 +10,12 @@ struct amounts {
 static const char *cluster_queue(const char *name, const char *gpus, const char *cpus,
                                  const char *more)
 {
-    return text_of(
-        "{apiVersion: " KUEUE ", kind: ClusterQueue, metadata: {name: %s}, spec: "
-                              "{namespaceSelector: {}, resourceGroups: [{coveredResources: [" GPU
-        "%s], flavors: [{name: f, resources: [{name: " GPU ", nominalQuota: %s}, %s]}]}], %s}}",
-        name, cpus ? ", cpu" : "", gpus, cpus ? text_of("{name: cpu, nominalQuota: %s}", cpus) : "",
-        more);
+    return text_of("{apiVersion: " KUEUE ", kind: ClusterQueue, metadata: {name: %s}, spec: "
+                   "{namespaceSelector: {}, resourceGroups: [{coveredResources: [" GPU
+                   "%s], flavors: [{name: f, resources: [{name: " GPU
+                   ", nominalQuota: %s}, %s]}]}], %s}}",
+                   name, cpus ? ", cpu" : "", gpus,
+                   cpus ? text_of("{name: cpu, nominalQuota: %s}", cpus) : "", more);
 }
 
 static const char *queues(const char *shared)

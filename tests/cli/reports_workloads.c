@@ -62,6 +62,10 @@ static void each_report_gets_its_cause_first(void **state)
         expect(3, gpuadm("--from " REPORTS "dead-job-holds-quota-a.yaml why rayjob/pollen-sweep"))
             .out,
         "still holds quota in ClusterQueue plants");
+    assert_contains(expect(3, gpuadm("--from " REPORTS
+                                     "dead-job-holds-quota-a.yaml simulate admit job/leaf-count"))
+                        .out,
+                    "delete RayJob botany/pollen-sweep");
 }
 
 static void the_newer_kinds_are_simulated(void **state)

@@ -171,6 +171,26 @@ static void pods_that_come_and_go_are_no_progress(void **state)
                     "keeps replacing its pods");
 }
 
+static void a_pod_that_is_ready_between_evictions_is_not_well(void **state)
+{
+    const char *evicted = ON_A ", status: {phase: Failed, reason: Evicted, message: 'The node was "
+                               "low on resource: memory.'}";
+    const char *owner = "apps/v1 ReplicaSet d-1", *ready = ON_A ", status: {phase: Running}";
+    const char *history =
+        text_of("%s\n---\n%s\n---\n%s\n---\n%s", node(),
+                member("apps/v1 Deployment", "d", NULL, LONG_AGO, "spec: {" TEMPLATE "}"),
+                member("v1 Pod", "first", owner, "2026-03-10T08:45:00Z", evicted),
+                member("v1 Pod", "second", owner, "2026-03-10T09:00:00Z", evicted));
+
+    assert_contains(
+        root_cause(yaml_file(history, member("v1 Pod", "third", owner, JUST_NOW, ready)),
+                   "deploy/d", "workload-failed"),
+        "as much memory as it uses");
+    expect_no_findings(
+        yaml_file(history, member("v1 Pod", "third", owner, "2026-03-10T09:10:00Z", ready)),
+        "deploy/d");
+}
+
 static const char *two_containers(const char *ended, const char *running)
 {
     return yaml_file(
@@ -256,6 +276,19 @@ static void the_usual_owners_of_a_cluster_raise_no_alarm(void **state)
         "Deployment op, which lacks 1 pod");
 }
 
+static void a_change_reaches_workloads_below_unknown_owners(void **state)
+{
+    const char *job = member("batch/v1 Job", "j", "trainer.kubeflow.org/v1alpha1 TrainJob t",
+                             LONG_AGO, "spec: {" TEMPLATE "}");
+    const char *without_runtime = member("trainer.kubeflow.org/v1alpha1 TrainJob", "t", NULL,
+                                         LONG_AGO, "spec: {runtimeRef: {name: gone}}");
+
+    assert_contains(expect(3, gpuadm("--from %s node taint a k:NoSchedule --dry-run",
+                                     yaml_file(node(), without_runtime, job)))
+                        .out,
+                    "Job lab/j would find no node");
+}
+
 static void a_new_workbench_is_locked_for_a_moment(void **state)
 {
     only_note(
@@ -275,6 +308,8 @@ int main(void)
         TEST(only_the_latest_run_of_a_cron_job_counts),
         TEST(a_rollout_may_take_its_time_while_it_makes_progress),
         TEST(pods_that_come_and_go_are_no_progress),
+        TEST(a_pod_that_is_ready_between_evictions_is_not_well),
+        TEST(a_change_reaches_workloads_below_unknown_owners),
         TEST(ended_work_that_holds_gpus_is_named),
         TEST(a_stopped_workbench_that_keeps_its_gpu_is_named),
         TEST(the_usual_owners_of_a_cluster_raise_no_alarm),

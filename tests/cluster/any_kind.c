@@ -75,6 +75,8 @@ static void owners_are_followed_through_discovery(void **state)
     expect(2, gpuadm("why yoghurt/farm"));
     assert_string_equal(expect(0, gpuadm("trouble list -o name")).out, "dairy/lab/farm\n");
     assert_contains(expect(0, gpuadm("trouble show pod/brie-0")).out, "Dairy farm");
+    assert_contains(expect(0, gpuadm("pod show dairy/lab/farm")).out, "brie-0");
+    expect(0, gpuadm("event list moo/farm -n lab"));
     expect(0, gpuadm("snapshot %s", sandbox_path("all.json")));
     expect(3, gpuadm("--from %s why dairy/farm", sandbox_path("all.json")));
 }

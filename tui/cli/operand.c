@@ -160,6 +160,16 @@ const struct object *find_named(const struct call *call, enum kind_id id, const 
     return lookup_object(call->cluster, &lookup, operand, err);
 }
 
+static bool starts_with_kind(struct arena *arena, const struct value *value)
+{
+    const char *slash = strchr(value->text, '/');
+
+    if (!slash)
+        return false;
+    return (value->field->flags & FIELD_TYPED) || strchr(slash + 1, '/') ||
+           typed_kinds(arena, value->text);
+}
+
 const char *only_namespace(const struct call *call)
 {
     const char *chosen = values_switch(&call->options, "all-namespaces", false)
@@ -171,7 +181,7 @@ const char *only_namespace(const struct call *call)
     vec_each(value, &call->values) {
         const char *path =
             value->text +
-            (typed_kinds(call->arena, value->text) ? strcspn(value->text, "/") + 1 : 0);
+            (starts_with_kind(call->arena, value) ? strcspn(value->text, "/") + 1 : 0);
 
         if ((value->field->flags & FIELD_OPERAND) && strchr(path, '/'))
             chosen = arena_strndup(call->arena, path, strcspn(path, "/"));

@@ -288,7 +288,7 @@ void compare_workloads(struct impact *impact)
         if (id == KIND_POD || !(kinds & KIND_BIT(id)))
             continue;
         cluster_each(object, impact->after, id)
-            if (!owner_of(impact->after, object))
+            if (!is_simulated_with_owner(impact->after, object))
                 compare_workload(&comparison, object);
     }
     if (kinds & KIND_BIT(KIND_POD))

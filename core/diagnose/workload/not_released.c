@@ -20,17 +20,22 @@ static bool is_usual_sidecar(const char *name)
 static const struct container_run *outlived_container(const struct pod *pod, timestamp_ms now)
 {
     const struct container_run *ended = NULL;
+    const struct owner *owner = &pod->object.owner;
+    bool of_job = workload_kind_get(kind_named(owner->api_version, owner->kind))->runs_once;
     bool any_runs = false, only_sidecars = true;
 
     vec_each(run, &pod->trouble->runs) {
-        if (run->ended && (!ended || run->has_devices))
+        if (run->ended && (!ended || run->has_devices || (run->is_first && !ended->has_devices)))
             ended = run;
         if (!run->ended && run->has_devices)
             return NULL;
         any_runs |= !run->ended;
         only_sidecars &= run->ended || is_usual_sidecar(run->name);
     }
-    if (pod->phase != POD_RUNNING || !ended || !any_runs || !(ended->has_devices || only_sidecars))
+    if (pod->phase != POD_RUNNING || !ended || !any_runs)
+        return NULL;
+    /* The steps of a pipeline's pod end one after another. */
+    if (!ended->has_devices && !only_sidecars && !(of_job && ended->is_first))
         return NULL;
     return now - ended->since >= PROGRESS_DEADLINE_MS ? ended : NULL;
 }

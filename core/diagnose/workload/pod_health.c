@@ -312,20 +312,26 @@ static bool rule_ended_from_outside(struct diagnosis *diagnosis, const struct po
 /* A new pod is no progress if those before it have just failed, one after another. */
 static bool is_carried_on(const struct diagnosis *diagnosis)
 {
-    enum { RECENT_MS = 60 * 60 * 1000, REPEATED_FAILURES = 2 };
-    size_t unfinished = 0, serving = 0, failures = 0;
+    enum { RECENT_MS = 60 * 60 * 1000, REPEATED = 2 };
+    size_t unfinished = 0, serving = 0, lasting = 0, failures = 0, evictions = 0;
 
-    if (workload_outcome(diagnosis->root->doc) == OUTCOME_FAILED)
-        return false;
-    vec_each(pod, &diagnosis->pods) {
-        unfinished += !pod_is_finished(*pod);
-        serving += pod_is_serving(*pod);
-        failures += (*pod)->phase == POD_FAILED &&
-                    diagnosis->diagnoser->now - (*pod)->object.created < RECENT_MS;
+    if (diagnosis->stopped || workload_has_ended(diagnosis->root->doc))
+        return workload_outcome(diagnosis->root->doc) != OUTCOME_FAILED;
+    vec_each(entry, &diagnosis->pods) {
+        const struct pod *pod = *entry;
+        int64_t age = diagnosis->diagnoser->now - pod->object.created;
+        bool just_failed = pod->phase == POD_FAILED && age < RECENT_MS;
+
+        unfinished += !pod_is_finished(pod);
+        serving += pod_is_serving(pod);
+        lasting += pod_is_serving(pod) && age >= PROGRESS_DEADLINE_MS;
+        failures += just_failed;
+        evictions += just_failed && streq(pod->trouble->reason, "Evicted");
     }
-    if (diagnosis->stopped || workload_outcome(diagnosis->root->doc) == OUTCOME_SUCCEEDED)
-        return true;
-    return serving > 0 || (unfinished > 0 && failures < REPEATED_FAILURES);
+    /* A pod is ready for a while before it has filled its node's disk or memory. */
+    if (evictions >= REPEATED)
+        return lasting > 0;
+    return serving > 0 || (unfinished > 0 && failures < REPEATED);
 }
 
 static bool is_of_succeeded_job(const struct diagnosis *diagnosis, const struct pod *pod)

@@ -117,7 +117,8 @@ static bool has_devices(const json_t *item)
 }
 
 static void decode_container_run(struct arena *arena, struct pod_trouble *trouble,
-                                 const json_t *state, const json_t *item, bool is_init)
+                                 const json_t *state, const json_t *item, bool is_init,
+                                 bool is_first)
 {
     const json_t *end = doc_at(state, "state.terminated"), *run = doc_at(state, "state.running");
     bool first_run = doc_integer(state, "restartCount", 0) == 0;
@@ -137,6 +138,7 @@ static void decode_container_run(struct arena *arena, struct pod_trouble *troubl
         .ready = doc_flag(state, "ready", false),
         .is_init = is_init,
         .has_devices = has_devices(item),
+        .is_first = is_first,
     };
 }
 
@@ -167,7 +169,8 @@ static const struct pod_trouble *decode_trouble(struct arena *arena, const json_
 
             decode_container_trouble(arena, &trouble, state, item, role == CONTAINERS_INIT);
             if (trouble.not_ready)
-                decode_container_run(arena, &trouble, state, item, role == CONTAINERS_INIT);
+                decode_container_run(arena, &trouble, state, item, role == CONTAINERS_INIT,
+                                     item && item == doc_at(spec, "containers[0]"));
         }
     }
     if (!*trouble.reason && !*trouble.message && !*trouble.unscheduled && !*trouble.nominated &&

@@ -35,6 +35,7 @@ struct container_run {
     timestamp_ms since; /* its start, or its end */
     int64_t exit_code;
     bool ended, ready, is_init, has_devices;
+    bool is_first; /* in the spec, which by custom does the work */
 };
 
 /* What a pod's status says beyond its phase. Absent texts are "". */

@@ -1,6 +1,7 @@
 #include "core/source/live/api.h"
 
 #include "core/encoding/json_scan.h"
+#include "core/model/names.h"
 
 enum { MOST_ATTEMPTS = 10 };
 
@@ -147,15 +148,17 @@ const struct kind *api_kind_of_owner(struct arena *arena, const json_t *discover
     const struct kind *guess = kind_new_other(arena, reference->api_version, reference->kind),
                       *kind;
     const json_t *group = find_group(discovery, guess->group);
+    const json_t *version = doc_find(doc_at(group, "versions"), "version", guess->versions[0]);
 
+    /* Any user can write any text in a reference, and the guess becomes part of a path. */
+    if (name_complaint(arena, NAME_DNS_LABEL, guess->plural))
+        return NULL;
     if (!*guess->group)
-        return kind_may_own_pods("v1", guess->name) ? guess : NULL;
-    if (group && (kind = find_in_group(arena, group, guess->name)))
+        return streq(reference->api_version, "v1") && kind_may_own_pods("v1", guess->name) ? guess
+                                                                                           : NULL;
+    if ((kind = find_in_group(arena, group, guess->name)))
         return kind;
-    doc_each(version, doc_at(group, "versions"))
-        if (version_serves(version, guess))
-            return guess;
-    return NULL;
+    return version && version_serves(version, guess) ? guess : NULL;
 }
 
 struct api_request {

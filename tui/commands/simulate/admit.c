@@ -54,6 +54,20 @@ static void add_result(struct report *report, struct admission_result *result)
     }
 }
 
+void explain_wait(const struct call *call, const struct submission *submission,
+                  struct findings *findings)
+{
+    struct error ignored; /* the advice is then less exact */
+    kind_set jobs = 0;
+
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (workload_kind_get(kind_get(id))->runs_once)
+            jobs |= KIND_BIT(id);
+    if (submission->pending && submission->pending->inadmissible == INADMISSIBLE_FLAVORS)
+        call_load(call, jobs, &ignored);
+    explain_pending_submission(submission, findings);
+}
+
 void describe_admission(struct page *page, const struct submission *submission)
 {
     if (submission->pending)
@@ -119,7 +133,7 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
                                         "preemptionReasons", "reason", doc_string(result->reason),
                                         "message", doc_string(result->message), "fits"));
     if (submission->pending) {
-        explain_pending_submission(submission, &findings);
+        explain_wait(call, submission, &findings);
     } else if (submission->ignored) {
         explain_submitted_pods(simulation, submission, &findings);
     } else {

@@ -186,7 +186,7 @@ bool simulate_fit(const struct call *call, struct report *report, struct error *
         return simulate_pooled_fit(simulation, &candidate, report, err);
     result = whatif_fit(simulation, &candidate);
     describe_fit(report, &result);
-    explain_pending_submission(result.submission, &findings);
+    explain_wait(call, result.submission, &findings);
     explain_submitted_pods(simulation, result.submission, &findings);
     doc_set(report->json, "findings", findings_json(&findings));
     if (findings.list.count > 0)

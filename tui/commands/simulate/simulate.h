@@ -16,6 +16,10 @@ bool read_candidate(const struct call *call, enum queueing queueing, struct cand
                     struct error *err);
 /* One that asks a live cluster's own admission about each pod. It lives in the call's arena. */
 struct simulation *simulation_with_dry_runs(const struct call *call);
+/* Adds why it waits, if it does. For that it loads the jobs, since one that has ended may hold the
+ * quota. */
+void explain_wait(const struct call *call, const struct submission *submission,
+                  struct findings *findings);
 /* Adds the lines about what Kueue does with it, unless it waits or is not queued. */
 void describe_admission(struct page *page, const struct submission *submission);
 

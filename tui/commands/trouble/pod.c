@@ -78,10 +78,11 @@ const struct pod *find_pod(const struct call *call, struct error *err)
     const struct pod *chosen = NULL;
     pod_list pods;
 
-    if (object || !typed_kinds(call->arena, operand))
+    if (object ||
+        (!typed_kinds(call->arena, operand) && strchr(operand, '/') == strrchr(operand, '/')))
         return as_pod(object);
     if (!call_load(call, KINDS_WITH_PODS, err) ||
-        !(object = find_typed(call, operand, KINDS_WITH_PODS, err)))
+        !(object = find_typed(call, operand, KINDS_WORKLOAD, err)))
         return NULL;
     pods = owned_pods(call->arena, owner_index_new(call->arena, call->cluster),
                       object->id.kind == kind_get(KIND_WORKLOAD) ? top_owner(call->cluster, object)

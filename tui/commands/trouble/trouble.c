@@ -77,14 +77,13 @@ static const char *member_state(struct arena *arena, const struct object *object
         return arena_printf(arena, "%lld admitted, %lld waiting",
                             (long long)doc_integer(object->doc, "status.admittedWorkloads", 0),
                             (long long)doc_integer(object->doc, "status.pendingWorkloads", 0));
-    if (workload_is_paused(object->doc))
+    if (workload_is_paused(object->doc) && !doc_at(object->doc, "spec.replicas"))
         return "suspended";
     if (doc_at(object->doc, "spec.replicas"))
         return arena_printf(arena, "%lld of %lld ready",
                             (long long)doc_integer(object->doc, "status.readyReplicas", 0),
                             (long long)doc_integer(object->doc, "spec.replicas", 0));
-    return text_or(doc_text(object->doc, "status.state"),
-                   doc_text(object->doc, "status.jobDeploymentStatus"));
+    return object->unread ? "could not be read" : workload_phase(object->doc);
 }
 
 static void add_member(const struct call *call, struct table *table, const struct object *object,
