@@ -60,11 +60,43 @@ const struct field *operand_next(const struct field *form, const value_list *val
     return NULL;
 }
 
+const struct field *operand_trailing(const struct field *form, const value_list *values)
+{
+    const struct field *repeated = operand_next(form, values);
+
+    if (!repeated || (!values_text(values, repeated->name) &&
+                      !values_text(values, text_or(repeated->unless, ""))))
+        return NULL;
+    return repeated[1].recognizes && !values_text(values, repeated[1].name) ? &repeated[1] : NULL;
+}
+
+void operands_finish(const struct field *form, value_list *values)
+{
+    const struct field *trailing = operand_trailing(form, values);
+    struct value *last = NULL;
+    size_t count = 0;
+
+    if (!trailing || (trailing->flags & FIELD_REPEATED))
+        return;
+    vec_each(value, values) {
+        if (value->field == trailing - 1) {
+            last = value;
+            count++;
+        }
+    }
+    if (last && (count > 1 || values_text(values, text_or(last->field->unless, ""))))
+        last->field = trailing;
+}
+
 bool operand_read(struct arena *arena, const struct field *form, const char *word,
                   value_list *values, struct error *err)
 {
     const struct field *field = operand_next(form, values);
 
+    for (; form && form->name; form++)
+        if (form->recognizes && form->recognizes(word) &&
+            ((form->flags & FIELD_REPEATED) || !values_text(values, form->name)))
+            field = form;
     /* An object that is named twice is still one, and would be deleted or toggled twice. */
     vec_each(value, values)
         if (value->field == field && field->kinds && streq(value->text, word))

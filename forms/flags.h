@@ -23,3 +23,7 @@ string_list flag_names(struct arena *arena, const struct field *form);
 
 /* Appends the words that give these values. */
 void values_to_words(struct arena *arena, const value_list *values, string_list *words);
+/* The operand that follows a repeated one, if only that has a value so far; or NULL. */
+const struct field *operand_trailing(const struct field *form, const value_list *values);
+/* If no word was recognized as that operand, it gets the last of the repeated one's. */
+void operands_finish(const struct field *form, value_list *values);

@@ -79,7 +79,8 @@ bool values_complete(struct arena *arena, const value_list *values, const struct
                      struct error *err)
 {
     for (; form && form->name; form++) {
-        if ((form->flags & FIELD_REQUIRED) && !values_text(values, form->name)) {
+        if ((form->flags & FIELD_REQUIRED) && !values_text(values, form->name) &&
+            !(form->unless && values_text(values, form->unless))) {
             error_set(err, ERROR_USAGE, arena_printf(arena, "--%s", form->name),
                       "a value is required");
             return false;

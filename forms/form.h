@@ -41,6 +41,9 @@ struct field {
     /* Errors about a model field whose path holds this text belong to this field. */
     const char *path;
     const char *same_as; /* if it is only another name for a field: that field's */
+    const char *unless;  /* a field that, if it is given, makes this one optional */
+    /* For an operand after a repeated one: whether the word is meant for it. */
+    bool (*recognizes)(const char *word);
 };
 
 struct value {

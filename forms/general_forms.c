@@ -41,6 +41,9 @@ const struct field option_form[] = {
       .suggest = suggest_causes },
     { "force", NULL, NULL, "Commit despite all errors in the impact", FIELD_SWITCH },
     { "confirm", NULL, "NAME", "The name of an object that is deleted", .flags = FIELD_REPEATED },
+    { "reason", NULL, "TEXT", "Why the change is made, for the history" },
+    { "timeout", NULL, "TIME", "How long a change may wait in all, such as 90s or 1h",
+      .initial = "10m" },
     { "theme", NULL, "NAME", "The colour theme, or the path of a theme file" },
     { "help", NULL, NULL, "Show help for gpuadm or the command", FIELD_SWITCH, .letter = 'h' },
     { "version", NULL, NULL, "Print the version", FIELD_SWITCH },
@@ -51,6 +54,13 @@ const struct field files_form[] = { FILES_FIELD(FIELD_REQUIRED), { 0 } };
 
 const struct field entry_form[] = {
     { "id", "Entry", "ID", "An entry of the history", .flags = FIELD_OPERAND | FIELD_DEPENDENT },
+    { 0 },
+};
+
+const struct field history_form[] = {
+    { "id", "Entry", "ID", "An entry of the history", .flags = FIELD_OPERAND | FIELD_DEPENDENT },
+    { "cluster", "Everybody's", NULL,
+      "Show what all administrators changed, as far as the cluster remembers", FIELD_SWITCH },
     { 0 },
 };
 

@@ -11,5 +11,5 @@
 /* clang-format on */
 
 extern const struct field option_form[];
-extern const struct field files_form[], entry_form[], help_form[], snapshot_form[],
+extern const struct field files_form[], entry_form[], history_form[], help_form[], snapshot_form[],
     completion_form[], complete_form[];

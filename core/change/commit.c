@@ -1,8 +1,10 @@
 #include "core/change/commit.h"
 
 #include "core/change/impact/impact.h"
+#include "core/change/record.h"
 
 enum {
+    RECORD_MS = 3000,   /* the longest that the cluster's record of it may hold a commit up */
     POLL_MS = 50,       /* for what wakes no poller: a lock, or a request that is to be repeated */
     OLD_DATA_MS = 5000, /* what was read longer ago is read again before the first write */
 };
@@ -45,12 +47,17 @@ static void find_dependencies(struct plan *plan)
 {
     struct arena scratch = { 0 };
     written_names names = { 0 };
+    size_t last_wait = 0;
 
     for (size_t i = 0; i < plan->steps.count; i++) {
         struct step *step = &plan->steps.items[i];
 
-        if (step->type->local)
+        if (step->type == &step_wait)
+            last_wait = i + 1;
+        if (step->type->local || step->type->is_action)
             continue;
+        step->awaits = last_wait;
+        step->follows_wait = last_wait > 0;
         await_names_in(&names, step->after, step);
         *map_put(&scratch, &names, step->target.name) =
             (struct written_name){ step->target.kind, i + 1 };
@@ -81,9 +88,32 @@ static void enter(struct commit *commit, enum commit_phase phase)
         journal_unlock(&commit->journal);
 }
 
+/* Tells the cluster first, if that can be done without making anybody wait for long. */
+static void end_commit(struct commit *commit, enum commit_phase ending)
+{
+
+    commit->ending = ending;
+    commit->record_due = clock_ticks() + RECORD_MS;
+    if (!commit->stopping && !commit->unreachable && commit->entry.state != ENTRY_FAILED)
+        commit->record = record_start(commit->plan, &commit->entry);
+    enter(commit, commit->record ? COMMIT_RECORDING : ending);
+}
+
+/* Pods have been ended, or may have been, so the cluster cannot be put back as it was. */
+static bool has_acted(const struct commit *commit)
+{
+    vec_each(step, &commit->plan->steps)
+        if (step->type->is_action && step->status != STEP_PLANNED &&
+            (step->status != STEP_FAILED || step->type == &step_wait ||
+             commit->error.code == ERROR_INCOMPLETE))
+            return true;
+    return false;
+}
+
 /* Ends the commit for the reason in its `error`, after reversing what it has written. */
 static void fail_commit(struct commit *commit)
 {
+    commit->acted = has_acted(commit);
     commit->entry.state = ENTRY_RUNNING;
     commit->entry.failure = arena_strdup(commit->plan->arena, commit->error.message);
     enter(commit, commit->id ? COMMIT_REVERSING : COMMIT_FAILED);
@@ -108,6 +138,8 @@ static void end_task(struct commit *commit)
         task->step->status = task->outcome;
     if (commit->phase == COMMIT_REVERSING && task->outcome == STEP_DONE)
         step_to_reverse(commit)->status = STEP_REVERTED;
+    commit->unreachable |= task->outcome != STEP_DONE && (task->error.code == ERROR_NO_REPLY ||
+                                                          task->error.code == ERROR_CONNECTION);
     task->step = NULL;
     if (task->outcome == STEP_DONE || commit->phase == COMMIT_REVERSING) {
         commit->done++;
@@ -118,16 +150,30 @@ static void end_task(struct commit *commit)
     fail_commit(commit);
 }
 
+static void cancel_task(struct commit *commit, enum step_status outcome)
+{
+    struct step_task *task = &commit->task;
+
+    if (task->request)
+        request_cancel(task->request);
+    error_set(&task->error, ERROR_INTERRUPTED, "", "the commit was interrupted");
+    task_end(task, outcome);
+    end_task(commit);
+}
+
 static int continue_task(struct commit *commit)
 {
     struct step_task *task = &commit->task;
 
-    if (task->request && !request_answered(task->request))
+    if (task->request ? !request_answered(task->request) : clock_ticks() < task->due)
         return POLL_MS;
     task->next(task);
-    if (task->next)
-        return task->request ? 0 : POLL_MS;
-    end_task(commit);
+    if (!task->next)
+        end_task(commit);
+    else if (!task->request && commit->stopping)
+        cancel_task(commit, STEP_FAILED);
+    else if (!task->request)
+        return POLL_MS;
     return 0;
 }
 
@@ -174,6 +220,14 @@ static bool update_impact(struct commit *commit, struct error *err)
     return true;
 }
 
+static bool has_actions(const step_list *steps)
+{
+    vec_each(step, steps)
+        if (step->type->is_action)
+            return true;
+    return false;
+}
+
 static bool create_entry(struct commit *commit, struct error *err)
 {
     const struct plan *plan = commit->plan;
@@ -185,12 +239,13 @@ static bool create_entry(struct commit *commit, struct error *err)
                                                                          : plan->source->identity,
         .user = plan->source->user,
         .command = plan->command,
+        .reason = plan->reason,
         .undoes = text_or(plan->undoes, ""),
         .failure = "",
         .steps = plan->steps,
     };
     vec_each(finding, &plan->findings.list)
-        if (finding->cause == CAUSE_WOULD_EVICT)
+        if (finding->cause == CAUSE_WOULD_EVICT && !has_actions(&plan->steps))
             vec_push(plan->arena, &entry->irreversible, finding->summary);
     if (!journal_create(plan->arena, &commit->journal, entry, err))
         return false;
@@ -204,6 +259,7 @@ static void start_writing(struct commit *commit)
         fail_commit(commit);
         return;
     }
+    commit->plan->deadline = clock_ticks() + commit->plan->timeout_ms;
     if (findings_blocker(&commit->plan->findings))
         enter(commit, COMMIT_BLOCKED);
     else if (create_entry(commit, &commit->error))
@@ -217,7 +273,8 @@ static void resume_writing(struct commit *commit)
 {
     const struct finding *blocker;
 
-    if (commit->plan->steps_changed)
+    /* Half way through evictions, the cluster is not one that the plan can be judged on. */
+    if (commit->plan->steps_changed && !has_actions(&commit->plan->steps))
         plan_reassess(commit->plan);
     blocker = findings_blocker(&commit->plan->findings);
     commit->rehearsed_for = commit->written;
@@ -256,14 +313,15 @@ static int dry_run_next(struct commit *commit)
 
 static void finish_writing(struct commit *commit)
 {
-    /* A command that has run to its end cannot be stopped any more. */
-    if (commit->stopping && !steps_run_command(&commit->plan->steps)) {
+    /* A command or an action that has run to its end cannot be stopped any more. */
+    if (commit->stopping && !steps_run_command(&commit->plan->steps) &&
+        !has_actions(&commit->plan->steps)) {
         interrupt(commit);
         return;
     }
     commit->entry.state = ENTRY_DONE;
     if (journal_append(&commit->journal, &commit->entry, &commit->error))
-        enter(commit, COMMIT_DONE);
+        end_commit(commit, COMMIT_DONE);
     else
         fail_commit(commit);
 }
@@ -295,10 +353,40 @@ static int write_next(struct commit *commit)
     return 0;
 }
 
+/* The next step with the same target, which puts back what this one changes for a while; or NULL.
+ */
+static const struct step *later_step(const step_list *steps, const struct step *step)
+{
+    for (const struct step *later = step + 1; later < steps->items + steps->count; later++)
+        if (!later->type->is_action && target_equal(later->target, step->target))
+            return later;
+    return NULL;
+}
+
+static bool must_reverse(const struct commit *commit, const struct step *step)
+{
+    const struct step *later = later_step(&commit->plan->steps, step);
+
+    if (step->status != STEP_DONE || !step->type->reverse)
+        return false;
+    return !commit->acted || (later && later->status != STEP_DONE);
+}
+
+static const char *cordons_left(struct arena *arena, const step_list *steps)
+{
+    string_list nodes = steps_cordons_left(arena, steps);
+
+    return nodes.count
+               ? arena_printf(arena,
+                              "; %s may still be cordoned, which `undo` or `node uncordon` lifts",
+                              strings_phrase(arena, &nodes, 5))
+               : "";
+}
+
 static void finish_reversing(struct commit *commit)
 {
     struct error *err = &commit->error, ignored;
-    bool remains = false, reverted = false;
+    bool remains = commit->acted, reverted = false;
 
     vec_each(step, &commit->plan->steps) {
         remains |= step->status == STEP_DONE || step->status == STEP_UNKNOWN;
@@ -310,12 +398,13 @@ static void finish_reversing(struct commit *commit)
     /* The outcome comes first, so that a long cause is what gets cut off. */
     if (remains)
         error_set(err, ERROR_INCOMPLETE, "",
-                  "some of the change remains or may remain (see `gpuadm history %s`): %s",
-                  commit->id, err->message);
+                  "some of the change remains or may remain (see `gpuadm history %s`)%s: %s",
+                  commit->id, cordons_left(commit->plan->arena, &commit->plan->steps),
+                  err->message);
     else if (reverted)
         error_set(err, err->code == ERROR_INVALID ? ERROR_SERVER : err->code, "",
                   "the commit failed, and what it had written was reversed: %s", err->message);
-    enter(commit, commit->blocked && !remains ? COMMIT_BLOCKED : COMMIT_FAILED);
+    end_commit(commit, commit->blocked && !remains ? COMMIT_BLOCKED : COMMIT_FAILED);
 }
 
 static int reverse_next(struct commit *commit)
@@ -329,7 +418,7 @@ static int reverse_next(struct commit *commit)
     }
     step = step_to_reverse(commit);
     reverse->type = NULL;
-    if (step->status == STEP_DONE && step->type->reverse &&
+    if (must_reverse(commit, step) &&
         step->type->reverse(commit->plan->arena, step, step->after, reverse, &ignored)) {
         /* A full disk must not keep the cluster from being put back. */
         journal_append(&commit->journal, &commit->entry, &ignored);
@@ -354,6 +443,12 @@ int commit_advance(struct commit *commit)
         return write_next(commit);
     case COMMIT_REVERSING:
         return reverse_next(commit);
+    case COMMIT_RECORDING:
+        if (!request_answered(commit->record) && clock_ticks() < commit->record_due)
+            return POLL_MS;
+        request_cancel(commit->record);
+        enter(commit, commit->ending);
+        return 0;
     default:
         return 0;
     }
@@ -366,17 +461,6 @@ bool commit_needs_terminal(const struct commit *commit)
     if (commit->phase != COMMIT_WRITING || commit->stopping || commit->done == steps->count)
         return false;
     return steps->items[commit->done].type->takes_terminal;
-}
-
-static void cancel_task(struct commit *commit, enum step_status outcome)
-{
-    struct step_task *task = &commit->task;
-
-    if (task->request)
-        request_cancel(task->request);
-    error_set(&task->error, ERROR_INTERRUPTED, "", "the commit was interrupted");
-    task_end(task, outcome);
-    end_task(commit);
 }
 
 void commit_stop(struct commit *commit)

@@ -1,6 +1,8 @@
 /*
  * The only way to write: lock the journal, dry-run every step, check the impact once more, journal
- * and perform each step, and reverse them on failure. It never waits, so a loop can drive it.
+ * and perform each step, and reverse them on failure. Once it has evicted or waited, it reverses
+ * only what a later step would have put back. It never blocks, so a loop can drive it; that loop
+ * must also call source_advance.
  */
 #pragma once
 
@@ -11,6 +13,7 @@ enum commit_phase {
     COMMIT_DRY_RUN,
     COMMIT_WRITING,
     COMMIT_REVERSING,
+    COMMIT_RECORDING, /* telling the cluster who changed it: see record.h */
     /* It ends in one of these. */
     COMMIT_DONE,
     COMMIT_BLOCKED, /* the plan has come to have errors; nothing of it remains */
@@ -27,9 +30,14 @@ struct commit {
     bool waited_for_lock;
 
     bool dry_run;
+    bool unreachable;              /* a request has got no reply */
+    bool acted;                    /* before it failed, it had evicted or waited */
     bool blocked;                  /* by new errors, after some steps were written */
     size_t written, rehearsed_for; /* steps; and how many were at the latest dry runs */
     struct journal_writer journal;
+    enum commit_phase ending; /* while it is recording */
+    struct source_request *record;
+    int64_t record_due;
     struct entry entry;
     struct step_task task; /* without a step between two tasks */
     struct step reverse;

@@ -36,12 +36,13 @@ void entry_encode_plan(struct buf *out, const struct entry *entry)
 {
     struct arena scratch = { 0 };
 
-    add_line(out, json_pack("{si ss so so so ss so sI}", "format", ENTRY_FORMAT, "time",
-                            timestamp_format(&scratch, entry->time), "source",
-                            doc_string(entry->source), "user", doc_string(entry->user), "command",
-                            doc_string(entry->command), "undoes", entry->undoes, "irreversible",
-                            doc_string_array(&entry->irreversible), "stepCount",
-                            (json_int_t)entry->steps.count));
+    add_line(out,
+             json_pack("{si ss so so so so* ss so sI}", "format", ENTRY_FORMAT, "time",
+                       timestamp_format(&scratch, entry->time), "source", doc_string(entry->source),
+                       "user", doc_string(entry->user), "command", doc_string(entry->command),
+                       "reason", *entry->reason ? doc_string(entry->reason) : NULL, "undoes",
+                       entry->undoes, "irreversible", doc_string_array(&entry->irreversible),
+                       "stepCount", (json_int_t)entry->steps.count));
     vec_each(step, &entry->steps)
         add_line(out, json_pack("{ss sO* sO*}", "type", step->type->name, "before", step->before,
                                 "after", step->after));
@@ -217,6 +218,7 @@ struct entry entry_read(struct arena *arena, const char *path, enum entry_detail
     entry.source = doc_keep(arena, header, "source");
     entry.user = doc_keep(arena, header, "user");
     entry.command = doc_keep(arena, header, "command");
+    entry.reason = doc_keep(arena, header, "reason");
     entry.undoes = doc_keep(arena, header, "undoes");
     entry.irreversible = doc_strings(arena, header, "irreversible");
     if (!found)

@@ -21,9 +21,9 @@ struct entry {
     timestamp_ms time;
     enum entry_state state;
     const char *source, *user, *command;
-    const char *undoes, *failure; /* "" if none */
-    string_list irreversible;     /* what an undo cannot bring back */
-    step_list steps;              /* empty in a summary */
+    const char *reason, *undoes, *failure; /* "" if none */
+    string_list irreversible;              /* what an undo cannot bring back */
+    step_list steps;                       /* empty in a summary */
 
     /* Worked out on reading: */
     const char *undone_by; /* "" if it has not been undone */

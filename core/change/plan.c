@@ -18,6 +18,8 @@ struct plan *plan_new(struct arena *arena, struct source *source)
         .after = cluster_fork(arena, &source->cluster),
         .now = clock_now(),
         .command = "",
+        .reason = "",
+
         .generation = source->cluster.generation,
         .impact_arena = arena_new(arena, struct arena),
         .findings.arena = arena,
@@ -41,9 +43,9 @@ void plan_start_line(struct plan *plan, const struct waivers *waivers)
 
 struct step *plan_step(const struct plan *plan, struct target target)
 {
-    vec_each(step, &plan->steps)
-        if (target_equal(step->target, target))
-            return step;
+    for (size_t i = plan->steps.count; i-- > 0 && !plan->steps.items[i].type->is_action;)
+        if (target_equal(plan->steps.items[i].target, target))
+            return &plan->steps.items[i];
     return NULL;
 }
 
@@ -88,22 +90,13 @@ static bool same_but_for_date(struct arena *arena, const json_t *a, const json_t
     return a == b || json_equal(copies[0], copies[1]);
 }
 
-/* The type of one step that does what these two would. */
-static const struct step_type *merged_type(const struct step_type *first,
-                                           const struct step_type *second)
-{
-    if (first->creates)
-        return first;
-    return second->creates ? &step_update : second;
-}
-
 void plan_add(struct plan *plan, struct step added)
 {
     struct target target = target_copy(plan->arena, added.target);
     struct step *step = plan_step(plan, target);
 
     if (step) {
-        step->type = merged_type(step->type, added.type);
+        step->type = step_type_merged(step->type, added.type);
         step->after = added.after;
     } else {
         *(step = vec_add(plan->arena, &plan->steps)) = added;
@@ -187,6 +180,17 @@ bool plan_put(struct plan *plan, json_t *doc, struct error *err)
     if (target.kind->dated)
         doc_set(doc, MODIFIED_DATE, json_string(timestamp_format(plan->arena, plan->now)));
     plan_add(plan, (struct step){ exists ? &step_update : &step_create, target, before, doc });
+    return true;
+}
+
+bool plan_put_intended(struct plan *plan, json_t *doc, struct error *err)
+{
+    struct step *step;
+
+    if (!plan_put(plan, doc, err))
+        return false;
+    if ((step = plan_step(plan, target_of_doc(doc))))
+        step->intended = true;
     return true;
 }
 

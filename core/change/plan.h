@@ -15,14 +15,24 @@ struct plan_part {
     struct waivers waivers;
 };
 
+/* One of several ways to the same end, of which the plan is one. */
+struct plan_option {
+    const char *summary;
+    size_t evicts, stops; /* pods */
+    bool chosen;
+};
+
 struct plan {
     struct arena *arena;
     struct source *source;
     struct cluster *before; /* not to be changed, but for what a probe learns */
     struct cluster *after;  /* commands read this, so that each sees the steps before it */
-    step_list steps;        /* one for each target */
+    step_list steps;        /* one for each target, but an action ends that and starts afresh */
     timestamp_ms now;
     const char *command; /* the batch line or lines that make this plan */
+    const char *reason;  /* why, in the user's words; or "" */
+    int64_t timeout_ms;  /* for all of its waits together */
+    int64_t deadline;    /* in clock_ticks; the commit sets it */
     const char *undoes;  /* the id of the entry that it reverses, or NULL */
 
     uint64_t generation; /* of the source's cluster, when `before` was forked from it */
@@ -33,6 +43,9 @@ struct plan {
     struct findings command_findings; /* those that were there before plan_assess */
     struct findings findings;         /* complete after plan_assess */
     string_list not_modelled;
+    string_list command_not_modelled; /* what its commands have added to that */
+    bool has_options;                 /* a command has looked for some */
+    VEC(struct plan_option) options;
     struct waivers waivers;      /* for the whole plan */
     struct waivers line_waivers; /* of the lines since the last part */
     VEC(struct plan_part) parts;
@@ -43,7 +56,7 @@ struct plan *plan_new(struct arena *arena, struct source *source);
 
 /* Starts a command whose waivers cover only the errors that it causes. */
 void plan_start_line(struct plan *plan, const struct waivers *waivers);
-/* NULL if the plan leaves the target alone. */
+/* NULL if the plan has left the target alone since its latest action. */
 struct step *plan_step(const struct plan *plan, struct target target);
 
 /* A copy of the whole object as the plan leaves it, to change and hand to plan_put. */
@@ -53,6 +66,8 @@ json_t *plan_edit(struct plan *plan, struct target target, struct error *err);
  * old state kept. A state equal to the original makes no step.
  */
 bool plan_put(struct plan *plan, json_t *doc, struct error *err);
+/* The same for a change whose very purpose is that the pods are replaced. */
+bool plan_put_intended(struct plan *plan, json_t *doc, struct error *err);
 /* The same, but fails with ERROR_EXISTS if the object is there. */
 bool plan_create(struct plan *plan, json_t *doc, struct error *err);
 bool plan_delete(struct plan *plan, struct target target, struct error *err);

@@ -12,13 +12,16 @@ struct step {
     json_t *before, *after; /* the target's states; its type says which of them it has */
     enum step_status status;
     bool confirmed; /* its confirmation was typed */
+    bool intended;  /* the user asked for the pods that it ends, so that is no side effect */
 
     /* These are not journalled. */
-    const struct run_request *run; /* see local.h */
-    json_t *rehearsed;             /* what the server's dry run returned, if that is not `after` */
+    const struct run_request *run;   /* see local.h */
+    const struct wait_request *wait; /* see action.h */
+    json_t *rehearsed; /* what the server's dry run returned, if that is not `after` */
     size_t
         awaits; /* it names what an earlier step writes: so many must be written to rehearse it */
-    bool deferred; /* until then, the server refuses its dry run */
+    bool deferred;     /* until then, the server refuses its dry run */
+    bool follows_wait; /* so its target may not yet be in the state that it is meant for */
 };
 typedef VEC(struct step) step_list;
 
@@ -36,17 +39,20 @@ struct step_task {
     bool may_land;
     struct source_request *request; /* what `next` waits for */
     task_function *next;            /* NULL once it has ended */
+    const char *progress;           /* what it is waiting for, or NULL */
+    int64_t due;                    /* of its next try, in clock_ticks */
     enum step_status outcome;
     struct error error; /* unless the outcome is STEP_DONE */
 };
 
 struct step_type {
-    const char *name;    /* in the journal, so it must never change */
-    const char *action;  /* on screen and in JSON */
-    bool creates;        /* it has no `before` */
-    bool deletes;        /* it has no `after` */
-    bool local;          /* its target is on this machine, and has no kind */
-    bool goes_last;      /* after all steps that do not */
+    const char *name;   /* in the journal, so it must never change */
+    const char *action; /* on screen and in JSON */
+    bool creates;       /* it has no `before` */
+    bool deletes;       /* it has no `after` */
+    bool local;         /* its target is on this machine, and has no kind */
+    bool is_action; /* it stores nothing, so its states only describe it and it merges with none */
+    bool goes_last; /* after all steps that do not */
     bool takes_terminal; /* it runs another program, so nothing of its entry can be undone */
 
     /* What a diff shows of a state, which may be NULL, as may the `earlier` one. */
@@ -67,7 +73,7 @@ struct step_type {
 };
 
 extern const struct step_type step_create, step_update, step_delete, step_create_file,
-    step_update_file, step_delete_file, step_run;
+    step_update_file, step_delete_file, step_run, step_evict, step_wait;
 
 /* NULL if there is none of that name. */
 const struct step_type *step_type_find(const char *name);
@@ -95,5 +101,14 @@ const char *step_diff(struct arena *arena, const struct step *step);
 /* Whether the steps touch no cluster, which makes their entry belong to every source. */
 bool steps_are_local(const step_list *steps);
 bool steps_run_command(const step_list *steps);
+/* Whether an undo could take any of them back. */
+bool steps_are_reversible(const step_list *steps);
+/* The nodes that they have cordoned, or may have, and have not certainly uncordoned. */
+string_list steps_cordons_left(struct arena *arena, const step_list *steps);
+/* What they store in the end: no actions, and one step for each target, with its step_result. */
+step_list steps_net(struct arena *arena, const step_list *steps);
+/* The type of one step that does what these two would. */
+const struct step_type *step_type_merged(const struct step_type *first,
+                                         const struct step_type *second);
 /* The public form of the steps; a new reference. */
 json_t *steps_json(const step_list *steps);

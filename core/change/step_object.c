@@ -189,13 +189,33 @@ static bool may_lack_earlier_step(const struct error *refusal)
     return refusal->code == ERROR_NOT_FOUND || (refusal->code == ERROR_INVALID && !*refusal->field);
 }
 
+/* A field may be locked until the wait is over. An empty patch at least proves the right to write.
+ */
+static void on_empty_dry_run(struct step_task *task)
+{
+    task->error = task->request->error;
+    explain_refusal(task);
+    task_end(task, task->request->reply ? STEP_DONE : STEP_FAILED);
+}
+
 static void on_reply(struct step_task *task)
 {
     struct step *step = task->step;
     enum error_code code = task->request->error.code;
 
+    if (task->request->reply && task->early && step->follows_wait) {
+        task_end(task, STEP_DONE);
+        return;
+    }
     if (task->request->reply) {
         (task->dry_run ? end_rehearsal : end_as_written)(task, task->request->reply);
+        return;
+    }
+    if (task->early && step->follows_wait && step->type == &step_update &&
+        (code == ERROR_INVALID || code == ERROR_FORBIDDEN)) {
+        struct step unchanged = { step->type, step->target, step->before, step->before };
+
+        task_continue(task, send_write(task->plan, &unchanged, true), on_empty_dry_run);
         return;
     }
     if (task->early && may_lack_earlier_step(&task->request->error)) {

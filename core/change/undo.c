@@ -137,15 +137,23 @@ static bool reverse_step(struct plan *plan, const struct step *step, struct erro
 
 bool plan_undo(struct plan *plan, const struct entry *entry, struct error *err)
 {
+    string_list losses = strings_copy(plan->arena, &entry->irreversible);
+
     for (size_t i = entry->steps.count; i-- > 0;)
         if (!reverse_step(plan, &entry->steps.items[i], err))
             return fail_at(err, "cannot undo entry %s: ", entry->id);
-    if (entry->irreversible.count > 0 && entry->steps.count > 0) {
+    vec_each(step, &entry->steps)
+        if (step->type == &step_evict &&
+            (step->status == STEP_DONE || step->status == STEP_UNKNOWN))
+            vec_push(plan->arena, &losses,
+                     arena_printf(plan->arena, "%s was evicted",
+                                  target_text(plan->arena, step->target)));
+    if (losses.count > 0 && entry->steps.count > 0) {
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_IRREVERSIBLE,
                     entry->steps.items->target,
                     "Undo cannot reverse everything that entry %s did: evicted pods stay evicted",
                     entry->id);
-        vec_each(loss, &entry->irreversible)
+        vec_each(loss, &losses)
             finding_evidence(&plan->findings, "%s", *loss);
     }
     plan->undoes = entry->id;

@@ -13,6 +13,8 @@
     X(REPAIR_IMAGE, "image repair %s")                                                             \
     X(RECOMMEND, "%s recommend %s %s")                                                             \
     X(TAINT, "node taint %s %s:NoSchedule")                                                        \
+    X(UNBLOCK, "unblock %s/%s")                                                                    \
+    X(START, "start %s/%s")                                                                        \
     X(CORDON, "node cordon %s")                                                                    \
     X(UNCORDON, "node uncordon %s")                                                                \
     X(CREATE_FLAVOR, "queue create resourceflavor/%s")                                             \

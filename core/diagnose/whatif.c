@@ -171,6 +171,12 @@ static void explain_budget(const struct overdrawn_budget *overdrawn, struct find
                                  : "Scale the workload up, or relax the budget");
 }
 
+void explain_budgets(overdrawn_list overdrawn, struct findings *findings)
+{
+    vec_each(budget, &overdrawn)
+        explain_budget(budget, findings);
+}
+
 void explain_drain(const struct simulation *simulation, const struct drain_result *drain,
                    struct target target, struct findings *findings)
 {
@@ -184,8 +190,7 @@ void explain_drain(const struct simulation *simulation, const struct drain_resul
                         "%s tolerates the cordon, so its replacement may return to %s",
                         target_text(findings->arena, pod->object.id), pod->node_name);
     }
-    vec_each(budget, &drain->overdrawn)
-        explain_budget(budget, findings);
+    explain_budgets(drain->overdrawn, findings);
     if (drain->unknown)
         explain_unread(simulation->cluster, drain->unknown, SEVERITY_WARNING, target, "The drain",
                        findings);

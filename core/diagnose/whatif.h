@@ -20,6 +20,7 @@ void diagnose_profile(struct arena *arena, const struct cluster *cluster,
                       const struct profile *profile, const char *namespace,
                       struct findings *findings);
 
+void explain_budgets(overdrawn_list overdrawn, struct findings *findings);
 void explain_drain(const struct simulation *simulation, const struct drain_result *drain,
                    struct target target, struct findings *findings);
 void explain_added_nodes(const struct added_nodes *added, struct findings *findings);

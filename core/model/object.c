@@ -134,6 +134,12 @@ const char *target_text(struct arena *arena, struct target target)
     return arena_printf(arena, "%s %s", target.kind->name, target_path(arena, target));
 }
 
+const char *target_key(struct arena *arena, struct target target)
+{
+    return arena_printf(arena, "%s %s", target.kind ? target.kind->group : "",
+                        target_text(arena, target));
+}
+
 json_t *target_json(struct target target)
 {
     if (!target.kind)

@@ -78,6 +78,8 @@ bool target_equal(struct target a, struct target b);
 const char *target_path(struct arena *arena, struct target target);
 /* "Kind namespace/name", or a file's path. */
 const char *target_text(struct arena *arena, struct target target);
+/* Equal only for equal targets, since two groups may have a kind of one name. */
+const char *target_key(struct arena *arena, struct target target);
 /* {kind, namespace, name} or {kind: "File", path}; a new reference. */
 json_t *target_json(struct target target);
 

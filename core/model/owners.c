@@ -294,6 +294,12 @@ pod_list workload_pods(struct arena *arena, struct owner_index *index,
     return pods;
 }
 
+pod_list pods_of_workload(struct arena *arena, struct owner_index *index,
+                          const struct object *object)
+{
+    return (object_is(object, KIND_WORKLOAD) ? workload_pods : owned_pods)(arena, index, object);
+}
+
 /* Manifests have no UIDs, so there the name must do. */
 static bool was_made_for(const struct object *workload, const json_t *job)
 {

@@ -37,6 +37,9 @@ pod_list owned_pods(struct arena *arena, struct owner_index *index, const struct
 /* The pods of a Workload's job, even if that job is not in the cluster or is of an unknown kind. */
 pod_list workload_pods(struct arena *arena, struct owner_index *index,
                        const struct object *workload);
+/* Whichever of these two suits the object. */
+pod_list pods_of_workload(struct arena *arena, struct owner_index *index,
+                          const struct object *object);
 /* The newest Workload that Kueue made for a job, which need not be in the cluster; or NULL. */
 const struct object *workload_of_job(struct owner_index *index, const json_t *job);
 /* The Workload of the job or of anything below it, one that is held back first; or NULL. */

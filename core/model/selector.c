@@ -1,4 +1,5 @@
 #include "core/model/selector.h"
+#include "core/model/names.h"
 
 static const char *const match_names[] = {
     "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "?"
@@ -38,6 +39,66 @@ struct selector selector_decode(struct arena *arena, const json_t *doc)
         add_value(arena, &selector, label->key, MATCH_IN, label->value);
     add_expressions(arena, &selector, doc_at(doc, "matchExpressions"), false);
     return selector;
+}
+
+static bool parse_requirement(struct arena *arena, const char *text,
+                              struct requirement *requirement, struct error *err)
+{
+    static const struct {
+        const char *word;
+        enum match match;
+    } operators[] = { { "!=", MATCH_NOT_IN },
+                      { "==", MATCH_IN },
+                      { "=", MATCH_IN },
+                      { "notin", MATCH_NOT_IN },
+                      { "in", MATCH_IN } };
+    bool negated = *text == '!';
+    size_t length = strcspn(text + negated, " !=(");
+    const char *rest = trimmed(arena, text + negated + length), *complaint;
+
+    *requirement = (struct requirement){ arena_strndup(arena, text + negated, length),
+                                         .match = negated ? MATCH_ABSENT : MATCH_EXISTS };
+    for (size_t i = 0; *rest && !negated && i < COUNT_OF(operators); i++) {
+        const char *value = starts_with(rest, operators[i].word)
+                                ? trimmed(arena, rest + strlen(operators[i].word))
+                                : NULL;
+        bool is_list = !strchr(operators[i].word, '=');
+
+        if (!value || (is_list && (*value != '(' || !ends_with(value, ")"))))
+            continue;
+        requirement->match = operators[i].match;
+        requirement->values = strings_split(
+            arena, is_list ? arena_strndup(arena, value + 1, strlen(value) - 2) : value, ',');
+        rest = "";
+    }
+    if (*rest)
+        return fail(err, ERROR_INVALID,
+                    "\"%s\" is not KEY=VALUE, KEY!=VALUE, KEY, !KEY or KEY in (A,B)", text);
+    complaint = name_complaint(arena, NAME_LABEL_KEY, requirement->key);
+    vec_each(value, &requirement->values) {
+        *value = trimmed(arena, *value);
+        complaint = text_or(complaint, name_complaint(arena, NAME_LABEL_VALUE, *value));
+    }
+    return !complaint || fail(err, ERROR_INVALID, "%s", complaint);
+}
+
+bool selector_parse(struct arena *arena, const char *text, struct selector *selector,
+                    struct error *err)
+{
+    *selector = (struct selector){ 0 };
+    do {
+        size_t length = strcspn(text, ",(");
+
+        if (text[length] == '(') {
+            length += strcspn(text + length, ")");
+            length += strcspn(text + length, ",");
+        }
+        if (!parse_requirement(arena, trimmed(arena, arena_strndup(arena, text, length)),
+                               vec_add(arena, &selector->requirements), err))
+            return false;
+        text += length;
+    } while (*text++);
+    return true;
 }
 
 void selector_add_keys(struct arena *arena, struct selector *selector, json_t *keys,

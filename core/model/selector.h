@@ -1,6 +1,7 @@
 /* Label selectors, and the terms of node affinity. Decoding copies into the arena. */
 #pragma once
 
+#include "core/base/error.h"
 #include "core/model/object.h"
 
 enum match { MATCH_IN, MATCH_NOT_IN, MATCH_EXISTS, MATCH_ABSENT, MATCH_GT, MATCH_LT, MATCH_NEVER };
@@ -23,6 +24,9 @@ typedef VEC(struct selector) term_list;
 
 /* {matchLabels, matchExpressions} */
 struct selector selector_decode(struct arena *arena, const json_t *doc);
+/* As kubectl's -l takes it: a=b, a!=b, a, !a, a in (b,c) and a notin (b,c), joined by commas. */
+bool selector_parse(struct arena *arena, const char *text, struct selector *selector,
+                    struct error *err);
 /* Adds that each of `keys` must, or must not, have the value that it has in `own`. */
 void selector_add_keys(struct arena *arena, struct selector *selector, json_t *keys,
                        const label_map *own, enum match match);

@@ -24,7 +24,7 @@ struct source_options {
 
 enum source_type { SOURCE_LIVE, SOURCE_FILES, SOURCE_DEMO };
 enum freshness { FRESHNESS_LOADING, FRESHNESS_CURRENT, FRESHNESS_STALE };
-enum write_verb { WRITE_CREATE, WRITE_PATCH, WRITE_DELETE };
+enum write_verb { WRITE_CREATE, WRITE_PATCH, WRITE_DELETE, WRITE_EVICT };
 
 struct write {
     enum write_verb verb;

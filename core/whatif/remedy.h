@@ -20,24 +20,3 @@ const struct pod *changed_pod(struct arena *arena, const struct pod *pod,
  * NULL. */
 const struct pod *whatif_change_pods(struct arena *arena, struct sim *sim, const pod_list *pods,
                                      const struct pod_change *change, host_list *nodes);
-
-/* Room on one node. */
-struct room_step {
-    const struct sim_node *node;
-    pod_list victims;
-    /*
-     * Where their replacements start while the node is cordoned; without that they could take the
-     * same place. Empty if they cannot move, so that their workloads must stop.
-     */
-    host_list destinations;
-};
-
-struct room_plan {
-    VEC(struct room_step) steps;
-    size_t started;          /* of the pods, by those steps */
-    const struct pod *rival; /* that waits ahead, and took room that was tried; or NULL */
-};
-
-/* Prefers moves that lose no work to stops, and small ones to large. Leaves the simulation as it
- * was. */
-struct room_plan whatif_make_room(struct arena *arena, struct sim *sim, const pod_list *pods);

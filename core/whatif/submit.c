@@ -79,9 +79,7 @@ static void reserve_quota(struct simulation *simulation, struct quota_tree *tree
 /* Takes the pods of an object off their nodes, and adds them to `gone`. */
 static void remove_pods(struct simulation *simulation, const struct object *object, pod_list *gone)
 {
-    pod_list pods = object_is(object, KIND_WORKLOAD)
-                        ? workload_pods(simulation->arena, simulation->owners, object)
-                        : owned_pods(simulation->arena, simulation->owners, object);
+    pod_list pods = pods_of_workload(simulation->arena, simulation->owners, object);
 
     vec_each(pod, &pods) {
         if (simulation->sim)

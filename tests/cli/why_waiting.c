@@ -289,14 +289,14 @@ static void room_is_made_by_the_smallest_move_that_works(void **state)
     const char *remedy =
         remedy_of(yaml_file(nodes, job, on_b, on_c, pod), "pod/p", "gpus-fragmented");
 
-    assert_contains(remedy, "move lab/web-b from b to c (cordon b,");
+    assert_contains(remedy, "move lab/web-b from b to c, with b cordoned meanwhile");
     assert_lacks(remedy, "lab/job");
     assert_contains(remedy_of(yaml_file(gpus("b", 8), on_b, pod), "pod/p", "gpus-exhausted"),
-                    "stop lab/web on b (the workload");
+                    "stop ReplicaSet lab/web");
     remedy = root_cause(
         yaml_file(gpus("b", 8), on_b, pod, owned_pod("first", "Job", "first", "", 8, "")), "pod/p",
         "gpus-exhausted");
-    assert_contains(remedy, "goes first to lab/first");
+    assert_contains(remedy, "may go to lab/first");
     assert_lacks(remedy, "To make room");
 }
 

@@ -150,7 +150,7 @@ static void undo_leaves_a_namesake_and_walks_on(void **state)
     copy = manifest_clean(test_arena(), kubectl_json("get acceleratorprofile two"));
     kubectl("delete acceleratorprofile two");
     kubectl_apply(doc_dump(test_arena(), copy));
-    assert_contains(expect(0, gpuadm("undo")).err, "entry 2 has been reversed by other means");
+    assert_contains(expect(0, gpuadm("undo")).err, "entry 2 has nothing left to reverse");
     expect(0, gpuadm("undo"));
     assert_string_equal(stored_names(), "two");
 }

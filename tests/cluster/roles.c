@@ -6,6 +6,7 @@
 #include "tests/support/terminal.h"
 
 #include "core/base/file.h"
+#include "core/model/workloads/workload_kind.h"
 #include "tui/cli/command.h"
 
 #include <stdio.h>
@@ -43,6 +44,7 @@ static const char *const reads[] = {
     "node list",
     "node show a100-1",
     "top",
+    "history --cluster",
     "queue list",
     "queue show imaging",
     "workload list",
@@ -91,6 +93,14 @@ static const char *const changes[] = {
     "runtime delete triton --confirm triton",
     "node cordon cpu-1",
     "node uncordon a100-3",
+    "node drain mi300-1",
+    "node label cpu-1 a=b",
+    "stop notebook/lab-one",
+    "start notebook/old-detector",
+    "restart notebook/lab-two",
+    "requeue workload/job-sweep-7a5e1 --priority urgent",
+    "reapply notebook/old-detector --profile h100",
+    "pod evict scratch",
     "node taint cpu-1 a:NoSchedule",
     "node untaint h100-1 pool",
     "queue create resourceflavor/new",
@@ -146,6 +156,7 @@ static bool is_optional(const json_t *event)
 
     return streq(resource, "selfsubjectaccessreviews") ||
            (strstr(doc_text(event, "requestURI"), "dryRun=All") &&
+            streq(doc_text(event, "verb"), "create") &&
             (streq(resource, "pods") || streq(resource, "rayclusters")));
 }
 
@@ -299,7 +310,8 @@ static bool is_among(const struct command *command, const char *const *lines, si
 
 static void no_command_is_left_out(void **state)
 {
-    static const char *const tried_apart[] = { "pod logs", "snapshot", "lsf install", "undo" };
+    static const char *const tried_apart[] = { "pod logs", "snapshot", "lsf install", "undo",
+                                               "unblock" };
     const struct command *command;
 
     for (size_t i = 0; (command = command_at(i)); i++)
@@ -436,8 +448,17 @@ static void create_patch_and_delete(const struct kind *kind)
 static void add_what_recovery_needs(string_list *rights)
 {
     for (size_t i = 0; i < rights->count; i++)
-        if (starts_with(rights->items[i], "patch ") || starts_with(rights->items[i], "create "))
+        if (starts_with(rights->items[i], "patch ") ||
+            (starts_with(rights->items[i], "create ") && !strstr(rights->items[i], "/") &&
+             !strstr(rights->items[i], " events.")))
             strings_add_once(test_arena(), rights, text_of("get%s", strchr(rights->items[i], ' ')));
+}
+
+static void add_what_the_switches_need(string_list *rights)
+{
+    for (enum kind_id id = 0; id < KIND_COUNT; id++)
+        if (workload_kind_get(kind_get(id))->stop.type != STOP_NONE)
+            add_right(rights, "patch", kind_get(id)->plural, kind_get(id)->group);
 }
 
 static void the_administrator_changes_and_undoes_everything_and_no_more(void **state)
@@ -457,7 +478,10 @@ static void the_administrator_changes_and_undoes_everything_and_no_more(void **s
     expect_commit(lsf_install());
     kubectl("wait --for condition=Established crd/paralleljobs.ibm.com");
     expect_commit("undo");
+    /* No kubelet would ever run the pod. */
+    expect(0, gpuadm(AS_USER "unblock pod/speech-lab-0 --dry-run"));
     used = rights_used(since);
+    add_what_the_switches_need(&used);
     add_what_recovery_needs(&used);
     assert_grants_exactly("admin", without(used, rights_of_both("reader")));
 }

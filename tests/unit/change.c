@@ -34,6 +34,8 @@ static json_t *store_write(struct source *source, struct arena *arena, const str
                                       ? write->body
                                       : json_object_get(store->objects, write->target.name));
 
+    if (write->target.kind == kind_get(KIND_EVENT))
+        return doc;
     if (!streq(write->uid, doc_text(doc, "metadata.uid"))) {
         error_set(err, ERROR_CONFLICT, "", "another uid");
         return NULL;

@@ -119,6 +119,8 @@ static void every_fix_makes_a_plan(void **state)
         [FIX_REPAIR_IMAGE] = "rocm",
         [FIX_RECOMMEND] = "image rocm amd.com/gpu nvidia.com/gpu",
         [FIX_TAINT] = "cpu-1 nvidia.com/gpu",
+        [FIX_UNBLOCK] = "job language/distil",
+        [FIX_START] = "notebook vision/old-detector",
         [FIX_CORDON] = "a100-1",
         [FIX_UNCORDON] = "a100-3",
         [FIX_CREATE_FLAVOR] = "b200",

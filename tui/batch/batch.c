@@ -48,7 +48,8 @@ static bool connect_call(struct call *call, kind_set kinds, bool optional, struc
 
     if (!call_bind(call, NULL, NULL, err) || !session_source_options(call, &options, err))
         return false;
-    if (call->command && (call->command->flags & COMMAND_OFFLINE))
+    if (call->command && (call->command->flags & COMMAND_OFFLINE) &&
+        !values_switch(&call->values, text_or(call->command->online_with, ""), false))
         return true;
     options.only_namespace = only_namespace(call);
     options.progress = progress_of_reading;
@@ -125,8 +126,8 @@ static bool run_change(struct call *call, const struct output *output, enum exit
                       err))
         return false;
     plan = plan_new(call->arena, call->source);
-    plan->waivers = waivers;
-    if (!(call->command ? call_change(call, plan, err) : script_plan(&script, call, plan, err)))
+    if (!session_start_plan(call, plan, err) ||
+        !(call->command ? call_change(call, plan, err) : script_plan(&script, call, plan, err)))
         return false;
     end_progress(call);
     *status = batch_conclude(call, plan, output);

@@ -13,7 +13,10 @@ static void print_plan(const struct plan *plan, const struct output *output)
     if (output->format == FORMAT_NAME) {
         vec_each(step, &plan->steps)
             page_line(&page, ROLE_TEXT, "%s", target_path(plan->arena, step->target));
-    } else if (plan->steps.count > 0) {
+    } else if (plan->steps.count == 0) {
+        page_findings(&page, &plan->findings);
+    } else {
+        page_options(&page, plan);
         page_steps(&page, &plan->steps);
         page_impact(&page, plan);
     }
@@ -27,6 +30,13 @@ static json_t *outcome_json(const struct plan *plan, const char *id, const struc
                              steps_json(&plan->steps), "findings", findings_json(&plan->findings),
                              "notModelled", doc_string_array(&plan->not_modelled));
 
+    if (plan->has_options)
+        doc_set(json, "options", json_array());
+    vec_each(option, &plan->options)
+        json_array_append_new(doc_at(json, "options"),
+                              json_pack("{so sI sI sb}", "summary", doc_string(option->summary),
+                                        "evicts", (json_int_t)option->evicts, "stops",
+                                        (json_int_t)option->stops, "chosen", option->chosen));
     if (err)
         doc_set(json, "error", error_json(err));
     return arena_json(plan->arena, json);
@@ -36,6 +46,10 @@ static enum exit_status explain_stop(const struct plan *plan)
 {
     string_list flags = { 0 };
 
+    if (plan->steps.count == 0) {
+        print_message("stopped: %s", findings_blocker(&plan->findings)->summary);
+        return EXIT_NO;
+    }
     vec_each(finding, &plan->findings.list)
         if (finding->severity == SEVERITY_ERROR && !finding->waived)
             strings_add_once(plan->arena, &flags,
@@ -56,7 +70,10 @@ static enum exit_status emit(const struct plan *plan, const struct output *outpu
     print_page(output, stderr, &report->page);
     report->manifests = arena_json(plan->arena, json_array());
     vec_each(step, &plan->steps) {
-        if (step->type->local)
+        if (step->type->is_action)
+            print_message("the step \"%s %s\" has no manifest; --dry-run shows it",
+                          step->type->action, target_text(plan->arena, step->target));
+        else if (step->type->local)
             print_message(
                 "%s is not a Kubernetes object, so it has no manifest; --dry-run shows its step",
                 step->target.name);
@@ -75,13 +92,13 @@ static void announce(const struct plan *plan, const char *id)
     struct arena *arena = plan->arena;
 
     if (plan->steps.count == 0 && id)
-        print_message("nothing to change: entry %s has been reversed by other means, and now "
-                      "counts as undone",
-                      plan->undoes);
+        print_message(
+            "nothing to change: entry %s has nothing left to reverse, and now counts as undone",
+            plan->undoes);
     else if (plan->steps.count == 0)
         print_message("nothing to change");
-    else if (id && steps_run_command(&plan->steps))
-        print_message("done, and recorded as entry %s", id);
+    else if (id && !steps_are_reversible(&plan->steps))
+        print_message("done, and recorded as entry %s; it cannot be undone", id);
     else if (id)
         print_message("committed as entry %s; `%s` reverses it", id,
                       invocation(arena, arena_printf(arena, "undo %s", id)));

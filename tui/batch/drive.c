@@ -36,6 +36,7 @@ static bool signal_has_come(void)
 
 void drive_commit(struct commit *commit)
 {
+    struct source *source = commit->plan->source;
     struct progress progress = { 0 };
 
     while (!commit_has_ended(commit)) {
@@ -50,8 +51,10 @@ void drive_commit(struct commit *commit)
         wait_ms = commit_advance(commit);
         if (commit->waited_for_lock && !had_waited)
             print_message("waiting for another commit to finish");
+        if (source->watched && source_advance(source, &wait_ms))
+            continue;
         if (wait_ms > 0)
-            poller_wait(commit->plan->source->options.poller, NULL, 0, wait_ms);
+            poller_wait(source->options.poller, NULL, 0, wait_ms);
     }
     progress_erase(&progress);
 }

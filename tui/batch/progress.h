@@ -6,6 +6,8 @@
 /* Zero it first. */
 struct progress {
     int64_t due;
+    const char *said; /* of the latest wait */
+    int64_t next_line;
     bool shown;
 };
 

@@ -185,14 +185,19 @@ bool call_change(struct call *call, struct plan *plan, struct error *err)
         return fail(err, ERROR_USAGE,
                     "%s runs a real command, so it is refused under --demo and --from",
                     call->command->name);
-    call->cluster = plan->after;
+    call->cluster = call->snapshot = plan->after;
     plan->command = arena_printf(plan->arena, "%s%s%s", plan->command, *plan->command ? "\n" : "",
                                  words_join(call->arena, &words));
     if (!values_complete(call->arena, &call->values, call->command->form, err) ||
         !call_waivers(call, &waivers, err))
         return false;
     plan_start_line(plan, &waivers);
-    return call->command->change(call, plan, err) && call_confirm(call, plan, err);
+    if (form_field(call->command->form, "reason"))
+        plan->reason = text_or(values_text(&call->values, "reason"), plan->reason);
+    if (!call->command->change(call, plan, err))
+        return false;
+    cluster_adopt_loaded(plan->before, plan->after);
+    return call_confirm(call, plan, err);
 }
 
 const char *call_stray_option(const struct call *call, const char *const *allowed)

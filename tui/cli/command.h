@@ -52,7 +52,8 @@ struct command {
     /* For its FIELD_DEPENDENT field, if it has one: what that can be, given the values so far. */
     string_list (*suggest)(const struct call *call);
     unsigned flags;
-    kind_set names_need; /* if set, all that a list needs under -o name */
+    const char *online_with; /* a switch with which a COMMAND_OFFLINE needs a source after all */
+    kind_set names_need;     /* if set, all that a list needs under -o name */
     /* Arguments, for commands that share their functions. */
     const struct catalog_type *catalog;
     enum switching switching;
@@ -60,10 +61,10 @@ struct command {
 
 extern const struct command profile_commands[], toleration_commands[], image_commands[],
     runtime_commands[], compatibility_commands[], queue_commands[], simulate_commands[],
-    node_commands[], top_commands[], why_commands[], trouble_commands[], pod_commands[],
-    event_commands[], manifest_commands[], history_commands[], replay_commands[], lsf_commands[],
-    determined_commands[], snapshot_commands[], demo_commands[], completion_commands[],
-    help_commands[];
+    node_commands[], top_commands[], why_commands[], action_commands[], trouble_commands[],
+    pod_commands[], event_commands[], manifest_commands[], history_commands[], replay_commands[],
+    lsf_commands[], determined_commands[], snapshot_commands[], demo_commands[],
+    completion_commands[], help_commands[];
 /* Completion scripts call it. It is in no list. */
 extern const struct command complete_command;
 

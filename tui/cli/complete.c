@@ -22,7 +22,10 @@ struct cursor cursor_after(struct arena *arena, const string_list *words)
     if (parser.awaited) {
         cursor.field = parser.awaited;
     } else if (*cursor.typed != '-' || parser.operands_only) {
-        cursor.field = call->command ? operand_next(call->command->form, &call->values) : NULL;
+        const struct field *form = call->command ? call->command->form : NULL;
+        const struct field *trailing = operand_trailing(form, &call->values);
+
+        cursor.field = trailing ? trailing : operand_next(form, &call->values);
     } else if (equals && (cursor.field = call_flag(call, cursor.typed))) {
         cursor.lead = arena_strndup(arena, cursor.typed, (size_t)(equals + 1 - cursor.typed));
         cursor.typed = equals + 1;

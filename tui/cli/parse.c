@@ -122,6 +122,8 @@ bool call_parse(struct arena *arena, const string_list *words, struct call *call
 
     *call = (struct call){ .arena = arena };
     ok = read_words(&parser, words, err);
+    if (call->command)
+        operands_finish(call->command->form, &call->values);
     if (ok && values_switch(&call->options, "help", false))
         ask_for_help(call, parser.prefix);
     if (!ok || call->command || !*parser.prefix)

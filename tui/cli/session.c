@@ -5,6 +5,7 @@
 #include "core/change/journal.h"
 #include "core/probe/probe.h"
 #include "forms/flags.h"
+#include "forms/general_forms.h"
 
 #include <stdlib.h>
 
@@ -35,6 +36,17 @@ bool session_source_options(const struct call *call, struct source_options *opti
     return !timeout || parse_timeout(call->arena, timeout, &options->timeout_ms) ||
            fail_field(err, "--request-timeout", "\"%s\" is not a time such as 500ms, 10s or 2m",
                       timeout);
+}
+
+bool session_start_plan(const struct call *call, struct plan *plan, struct error *err)
+{
+    const char *timeout = text_or(values_text(&call->options, "timeout"),
+                                  form_field(option_form, "timeout")->initial);
+
+    plan->reason = text_or(values_text(&call->options, "reason"), "");
+    if (!parse_timeout(call->arena, timeout, &plan->timeout_ms))
+        return fail_field(err, "--timeout", "\"%s\" is not a time such as 90s, 10m or 1h", timeout);
+    return call_waivers(call, &plan->waivers, err);
 }
 
 const char *session_source_flags(const struct call *call)

@@ -136,12 +136,3 @@ const char *tolerations_text(struct arena *arena, const json_t *tolerations)
         vec_push(arena, &texts, toleration_text(arena, toleration));
     return text_or(strings_join(arena, &texts, ", "), "none");
 }
-
-string_list taint_texts(struct arena *arena, const taint_list *taints)
-{
-    string_list texts = { 0 };
-
-    vec_each(taint, taints)
-        vec_push(arena, &texts, taint_text(arena, taint));
-    return texts;
-}

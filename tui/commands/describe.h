@@ -35,4 +35,3 @@ json_t *events_json(struct arena *arena, const event_list *events);
 
 /* A stored list of tolerations, which may be NULL, on one line; "none" if it is empty. */
 const char *tolerations_text(struct arena *arena, const json_t *tolerations);
-string_list taint_texts(struct arena *arena, const taint_list *taints);

@@ -6,6 +6,8 @@
 
 /* Each step with its diff, and its status once it has one. */
 void page_steps(struct page *page, const step_list *steps);
+/* The ways between which it was chosen, if there are any. */
+void page_options(struct page *page, const struct plan *plan);
 /* The findings, and what was not modelled. */
 void page_impact(struct page *page, const struct plan *plan);
 void page_not_modelled(struct page *page, const string_list *not_modelled);

@@ -2,6 +2,7 @@
 
 static const struct action actions[] = {
     { "undo", 'u', "undo", ACTION_ROW },
+    { "cluster", 'c', "history --cluster", 0, "Show what all administrators changed" },
     { 0 },
 };
 

@@ -2,12 +2,17 @@
 
 static const struct action actions[] = {
     { "cordon", 'c', "node cordon", ACTION_MARKED },
+
     { "uncordon", 'u', "node uncordon", ACTION_MARKED },
-    { "taint", 't', "node taint", ACTION_ROW | ACTION_DIALOG },
-    { "untaint", 'T', "node untaint", ACTION_ROW | ACTION_DIALOG },
+    { "drain", 'D', "node drain", ACTION_MARKED | ACTION_DIALOG },
+    { "label", 'l', "node label", ACTION_MARKED | ACTION_DIALOG },
+    { "taint", 't', "node taint", ACTION_MARKED | ACTION_DIALOG },
+    { "untaint", 'T', "node untaint", ACTION_MARKED | ACTION_DIALOG },
     { "try-drain", 'r', "simulate drain", ACTION_MARKED },
     { "try-add", 'a', "simulate add-nodes --like", ACTION_ROW | ACTION_DIALOG },
     { "top", 'p', "top" },
+    { "cordon-why", 'C', "node cordon", ACTION_MARKED | ACTION_DIALOG,
+      "Cordon nodes, and say why" },
     { 0 },
 };
 

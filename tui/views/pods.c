@@ -6,6 +6,13 @@ static const struct action actions[] = {
       "Show the log from before the last restart" },
     { "options", 'L', "pod logs", ACTION_ROW | ACTION_DIALOG,
       "Choose a container and how much of its log to show" },
+    { "evict", 'E', "pod evict", ACTION_MARKED },
+    { "unblock", 'u', "unblock", ACTION_ROW | ACTION_TYPED },
+    { "stop", 'S', "stop", ACTION_MARKED | ACTION_TYPED },
+    { "start", 'A', "start", ACTION_MARKED | ACTION_TYPED },
+    { "restart", 'R', "restart", ACTION_MARKED | ACTION_TYPED },
+    { "requeue", 'Q', "requeue", ACTION_ROW | ACTION_DIALOG | ACTION_TYPED },
+    { "reapply", 'P', "reapply", ACTION_ROW | ACTION_DIALOG | ACTION_TYPED },
     { 0 },
 };
 

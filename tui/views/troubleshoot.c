@@ -1,6 +1,7 @@
 #include "tui/views/view.h"
 
 static const struct action actions[] = {
+    { "unblock", 'u', "unblock", ACTION_ROW },
     { "logs", 'l', "pod logs --follow", ACTION_ROW, "Follow the log" },
     { "options", 'L', "pod logs", ACTION_ROW | ACTION_DIALOG,
       "Choose a container and how much of its log to show" },
@@ -8,6 +9,11 @@ static const struct action actions[] = {
     { "fit", 's', "simulate fit", ACTION_ROW },
     { "why", 'w', "why", ACTION_DIALOG },
     { "audit", 'a', "audit" },
+    { "stop", 'S', "stop", ACTION_MARKED },
+    { "start", 'A', "start", ACTION_MARKED },
+    { "restart", 'R', "restart", ACTION_MARKED },
+    { "requeue", 'Q', "requeue", ACTION_ROW | ACTION_DIALOG },
+    { "reapply", 'P', "reapply", ACTION_ROW | ACTION_DIALOG },
     { 0 },
 };
 

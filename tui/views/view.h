@@ -10,6 +10,7 @@ enum action_flag {
     ACTION_MARKED = 2,  /* the same, for all marked rows if there are any */
     ACTION_DIALOG = 4,  /* opens the form first; it also opens if a required field is missing */
     ACTION_CREATES = 8, /* is offered even where there is no row to start from */
+    ACTION_TYPED = 16,  /* the command takes the row's object as KIND/NAME */
 };
 
 /* The keymap is made from these. Tables of them end with a NULL name. */

@@ -3,16 +3,10 @@
 #include "core/diagnose/audit/audit.h"
 #include "core/diagnose/eviction.h"
 
-const char *impact_key(struct arena *arena, struct target target)
-{
-    return arena_printf(arena, "%s %s", target.kind ? target.kind->group : "",
-                        target_text(arena, target));
-}
-
 const struct step *impact_step(const struct impact *impact, struct target target)
 {
     struct arena scratch = { 0 };
-    const struct step *const *step = map_get(&impact->steps, impact_key(&scratch, target));
+    const struct step *const *step = map_get(&impact->steps, target_key(&scratch, target));
 
     arena_release(&scratch);
     return step ? *step : NULL;
@@ -40,7 +34,7 @@ void impact_in_use(struct impact *impact, struct target target, const char *subj
     vec_each(user, users) {
         vec_push(impact->arena, &names, user_text(impact->arena, user));
         if (severity == SEVERITY_ERROR)
-            set_add(impact->arena, &impact->reported, impact_key(impact->arena, user->object->id));
+            set_add(impact->arena, &impact->reported, target_key(impact->arena, user->object->id));
     }
     if (names.count == 0)
         return;
@@ -53,7 +47,7 @@ void impact_in_use(struct impact *impact, struct target target, const char *subj
 
 static const char *finding_key(struct arena *arena, const struct finding *finding)
 {
-    return arena_printf(arena, "%d %s", (int)finding->cause, impact_key(arena, finding->target));
+    return arena_printf(arena, "%d %s", (int)finding->cause, target_key(arena, finding->target));
 }
 
 /* Adds what an audit finds after the plan, unless it was at least as bad before. */
@@ -90,7 +84,7 @@ static void compare_audits(struct impact *impact)
 static void report_unread(struct impact *impact)
 {
     const struct cluster *cluster = impact->after;
-    struct target target = impact->plan->steps.items->target;
+    struct target target = impact->subject;
     bool deletes = false;
     kind_set excused = 0;
 
@@ -113,16 +107,26 @@ static void run_rules(struct plan *plan)
 {
     /* The comparison passes over what the rules before it have reported. */
     static void (*const rules[])(struct impact *) = {
-        classify_steps,        compare_audits,     assess_profile_steps, assess_node_steps,
-        assess_settings_steps, assess_quota_steps, assess_restarts,      compare_queues,
-        compare_daemon_sets,   compare_workloads,  assess_reverts,       report_unread,
+        classify_steps,       apply_stops,       compare_audits,        assess_workload_steps,
+        assess_profile_steps, assess_node_steps, assess_settings_steps, assess_quota_steps,
+        assess_restarts,      compare_queues,    compare_daemon_sets,   compare_workloads,
+        assess_reverts,       report_unread,
     };
-    struct impact impact = { plan->arena,        plan, plan->before, plan->after, &plan->findings,
-                             &plan->not_modelled };
+    struct plan net = *plan;
+    struct impact impact = { .arena = plan->arena,
+                             .plan = &net,
+                             .sequence = &plan->steps,
+                             .subject = plan->steps.items->target,
+                             .before = plan->before,
+                             .after = plan->after,
+                             .owners = owner_index_new(plan->arena, plan->before),
+                             .findings = &plan->findings,
+                             .not_modelled = &plan->not_modelled };
     size_t given = plan->findings.list.count;
 
-    vec_each(step, &plan->steps)
-        *map_put(plan->arena, &impact.steps, impact_key(plan->arena, step->target)) = step;
+    net.steps = steps_net(plan->arena, &plan->steps);
+    vec_each(step, &net.steps)
+        *map_put(plan->arena, &impact.steps, target_key(plan->arena, step->target)) = step;
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         rules[i](&impact);
     /* A fix is a command for the stored objects, which these states are not yet. */
@@ -144,7 +148,7 @@ static struct string_set errors_of_part(struct arena *arena, const struct plan *
     struct string_set errors = { 0 };
 
     vec_each(step, &part->steps)
-        if (!step->type->local)
+        if (!step->type->local && !step->type->is_action)
             cluster_put_state(early.after, step->target, step->after);
     for (size_t i = 0; i < part->findings; i++)
         vec_push(&scratch, &early.findings.list, plan->command_findings.list.items[i]);
@@ -191,11 +195,14 @@ static void apply_waivers(struct plan *plan)
 void plan_assess(struct plan *plan)
 {
     if (plan->steps.count == 0) {
-        plan->findings.list.count = 0;
+        /* Unless they say why there is nothing to do. */
+        if (!plan->undoes && !plan->has_options)
+            plan->findings.list.count = 0;
         return;
     }
     vec_each(finding, &plan->findings.list)
         vec_push(plan->arena, &plan->command_findings.list, *finding);
+    plan->not_modelled = strings_copy(plan->arena, &plan->command_not_modelled);
     run_rules(plan);
     findings_sort(&plan->findings);
     apply_waivers(plan);

@@ -1,9 +1,12 @@
-/* What a node's new taints or cordon do at once: to the pods on it, to waiting pods and to
- * profiles. */
+/* What evictions, and a node's new taints or cordon, do at once: to the pods on it, to waiting pods
+ * and to profiles. */
 #include "core/base/numbers.h"
 #include "core/change/impact/rules.h"
 #include "core/diagnose/eviction.h"
+#include "core/diagnose/whatif.h"
 #include "core/sim/scheduler/reach.h"
+
+enum { MOST_MOVES_SHOWN = 12 };
 
 /* Those that the node's taints evict now, and did not before or did later. */
 static void add_evicted(struct arena *arena, const struct node *old, const struct sim_node *host,
@@ -52,8 +55,7 @@ static void report_full_nodes(struct impact *impact, struct sim *sim, const pod_
         if (!move->to && sim_idle_room(sim, move->pod, 1, &hint).in_service > 0)
             vec_push(impact->arena, &names, target_path(impact->arena, move->pod->object.id));
     if (names.count > 0)
-        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_UNPLACEABLE,
-                    impact->plan->steps.items->target,
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_UNPLACEABLE, impact->subject,
                     "%s would keep running, but the other nodes are too full for a restart now",
                     strings_phrase(impact->arena, &names, 3));
 }
@@ -71,22 +73,39 @@ static void report_eviction(struct impact *impact, const struct sim *sim, const 
                 outcome);
 }
 
-static void report_moves(struct impact *impact, const struct sim *sim, const move_list *moves)
+/* `requested` holds the paths of the pods that steps evict, as opposed to taints. */
+static void report_moves(struct impact *impact, const struct sim *sim, const move_list *moves,
+                         const struct string_set *requested)
 {
     struct arena *arena = impact->arena;
+    string_list moved = { 0 };
 
     vec_each(move, moves) {
         bool returns = move->to && streq(node_name(move->to->node), move->pod->node_name);
+        bool is_requested = set_has(requested, target_path(arena, move->pod->object.id));
 
         sim_note_limits(arena, impact->after, move->pod, impact->not_modelled);
-        if (!move->preemptor)
+        if (is_requested && move->to)
+            vec_push(
+                arena, &moved,
+                arena_printf(arena, "%s %s", target_path(arena, move->pod->object.id),
+                             returns ? arena_printf(arena, "comes back to %s", move->pod->node_name)
+                                     : move_text(arena, move)));
+        if (!move->preemptor && !is_requested)
             report_eviction(impact, sim, move->pod,
                             returns ? "its replacement starts there too, and is evicted again"
                                     : move_text(arena, move));
         if (!move->to)
             set_add(arena, &impact->reported,
-                    impact_key(arena, top_owner(impact->after, &move->pod->object)->id));
+                    target_key(arena, top_owner(impact->after, &move->pod->object)->id));
     }
+    if (moved.count > 0)
+        finding_add(impact->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, impact->subject,
+                    "%zu pod%s would be replaced", moved.count, plural(moved.count));
+    for (size_t i = 0; i < moved.count && i < MOST_MOVES_SHOWN; i++)
+        finding_evidence(impact->findings, "%s", moved.items[i]);
+    if (moved.count > MOST_MOVES_SHOWN)
+        finding_evidence(impact->findings, "and %zu more", moved.count - MOST_MOVES_SHOWN);
 }
 
 /* A taint does not ask a budget, so it breaks what a drain would wait for. */
@@ -129,50 +148,104 @@ static void report_starts(struct impact *impact, const move_list *before, const 
 {
     struct arena *arena = impact->arena;
     string_list starts = { 0 }, stays = { 0 };
+    struct string_set start_anyway = { 0 };
 
-    for (size_t i = 0; i < min_size(before->count, after->count); i++) {
-        const struct move *move = &after->items[i];
-        const char *name =
-            !move->to != !before->items[i].to ? target_path(arena, move->pod->object.id) : NULL;
+    vec_each(move, before)
+        if (move->to)
+            set_add(arena, &start_anyway, target_path(arena, move->pod->object.id));
+    vec_each(move, after) {
+        const char *name = target_path(arena, move->pod->object.id);
 
-        if (name && move->to)
+        if (move->to && !set_has(&start_anyway, name))
             vec_push(arena, &starts,
                      arena_printf(arena, "%s on %s", name, node_name(move->to->node)));
-        else if (name)
+        else if (!move->to && set_has(&start_anyway, name))
             vec_push(arena, &stays, name);
     }
     if (starts.count > 0)
-        finding_add(impact->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE,
-                    impact->plan->steps.items->target, "%zu waiting pod%s would start: %s",
-                    starts.count, plural(starts.count), strings_phrase(arena, &starts, 5));
+        finding_add(impact->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, impact->subject,
+                    "%zu waiting pod%s would start: %s", starts.count, plural(starts.count),
+                    strings_phrase(arena, &starts, 5));
     if (stays.count > 0)
-        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE,
-                    impact->plan->steps.items->target,
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE, impact->subject,
                     "%zu pod%s that could start now would keep waiting: %s", stays.count,
                     plural(stays.count), strings_phrase(arena, &stays, 5));
+}
+
+/* Adds the pods that steps evict. Nodes that are cordoned only meanwhile count as closed. */
+static struct string_set add_requested(struct impact *impact, struct sim *sim, pod_list *movable)
+{
+    struct arena *arena = impact->arena;
+    struct string_set requested = { 0 };
+
+    vec_each(step, impact->sequence) {
+        const struct object *object = cluster_get(impact->after, step->target);
+
+        if (!object)
+            continue;
+        if (object_is(object, KIND_NODE) && !as_node(object)->cordoned &&
+            doc_flag(step->after, "spec.unschedulable", false))
+            sim_close_node(sim, sim_find_node(sim, object->id.name));
+        if (step->type != &step_evict ||
+            !streq(object->uid, doc_text(step->before, "metadata.uid")) || object->terminating)
+            continue;
+        if (!step->intended)
+            finding_add(impact->findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, object->id,
+                        "%s is evicted from %s to make room", target_text(arena, object->id),
+                        as_pod(object)->node_name);
+        if (pod_holds_resources(as_pod(object)) &&
+            set_add(arena, &requested, target_path(arena, object->id)))
+            vec_push(arena, movable, as_pod(object));
+    }
+    return requested;
+}
+
+static pod_list pods_without(struct arena *arena, const pod_list *pods,
+                             const struct string_set *paths)
+{
+    pod_list rest = { 0 };
+
+    vec_each(pod, pods)
+        if (!set_has(paths, target_path(arena, (*pod)->object.id)))
+            vec_push(arena, &rest, *pod);
+    return rest;
+}
+
+static bool has_evictions(const step_list *steps)
+{
+    vec_each(step, steps)
+        if (step->type == &step_evict)
+            return true;
+    return false;
 }
 
 void assess_node_steps(struct impact *impact)
 {
     struct arena *arena = impact->arena;
+    bool changes_nodes = impact->changed & KIND_BIT(KIND_NODE);
     struct eviction_result anyway, result;
-    struct string_set preempted_anyway = { 0 };
+    struct string_set preempted_anyway = { 0 }, requested;
     pod_list evicted = { 0 }, movable = { 0 }, shut_out = { 0 };
     struct sim *before, *after;
 
-    if (!(impact->changed & KIND_BIT(KIND_NODE)) || !impact_can_simulate(impact))
+    if (!(changes_nodes || impact->stops || has_evictions(impact->sequence)) ||
+        !impact_can_simulate(impact))
         return;
-    impact_requires(impact, KINDS_PROFILE);
     before = sim_new(arena, impact->before);
     after = sim_new(arena, impact->after);
+    requested = add_requested(impact, after, &movable);
     vec_each(step, &impact->plan->steps) {
         const struct object *old = cluster_get(impact->before, step->target);
 
         if (!old || !object_is(old, KIND_NODE) || !step->after)
             continue;
         add_evicted(arena, as_node(old), sim_find_node(after, old->id.name), &evicted);
-        add_shut_out(arena, as_node(old), sim_find_node(after, old->id.name), &shut_out);
+        if (as_node(cluster_get(impact->after, old->id)) ==
+            sim_find_node(after, old->id.name)->node)
+            add_shut_out(arena, as_node(old), sim_find_node(after, old->id.name), &shut_out);
     }
+    evicted = pods_without(arena, &evicted, &requested);
+    shut_out = pods_without(arena, &shut_out, &requested);
     vec_each(pod, &evicted) {
         if (pod_is_daemon_or_static(*pod))
             report_eviction(impact, after, *pod, "its DaemonSet cannot bring it back");
@@ -186,10 +259,16 @@ void assess_node_steps(struct impact *impact)
         set_add(arena, &preempted_anyway, target_path(arena, move->pod->object.id));
     if (result.moves.count > 0)
         impact_requires(impact, KINDS_SIM | KINDS_REACTION);
-    report_moves(impact, after, &result.moves);
+    report_moves(impact, after, &result.moves, &requested);
     explain_evictions(after, &result, &preempted_anyway, impact->findings);
-    report_budgets(impact, &result.moves);
-    report_profiles(impact, before, after);
+    if (requested.keys.count > 0)
+        explain_budgets(overdrawn_budgets(arena, impact->after, &result.moves), impact->findings);
+    else
+        report_budgets(impact, &result.moves);
+    if (changes_nodes) {
+        impact_requires(impact, KINDS_PROFILE);
+        report_profiles(impact, before, after);
+    }
     report_full_nodes(impact, after, &shut_out);
     report_starts(impact, &anyway.waiting, &result.waiting);
 }

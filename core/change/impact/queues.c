@@ -98,7 +98,8 @@ void assess_quota_steps(struct impact *impact)
     vec_each(step, &impact->plan->steps)
         if (step->target.kind == kind_get(KIND_RESOURCE_QUOTA) && step->after)
             check_resource_quota(impact, cluster_get(impact->after, step->target));
-    if ((impact->changed & (KINDS_QUOTA | KIND_BIT(KIND_NAMESPACE))) &&
+    if (((impact->changed & (KINDS_QUOTA | KIND_BIT(KIND_NAMESPACE))) ||
+         (impact->stops && cluster_count(impact->before, KIND_WORKLOAD) > 0)) &&
         impact_requires(impact, KINDS_QUOTA))
         assess(impact);
 }

@@ -11,9 +11,11 @@ bool plan_is_outdated(const struct plan *plan)
 /* The plan's own targets stay as its steps know them, so no one else's edit counts as its work. */
 static void fork_clusters(struct plan *plan)
 {
+    step_list net = steps_net(plan->arena, &plan->steps);
+
     plan->before = cluster_fork(plan->arena, &plan->source->cluster);
     plan->after = cluster_fork(plan->arena, &plan->source->cluster);
-    vec_each(step, &plan->steps) {
+    vec_each(step, &net) {
         if (step->type->local)
             continue;
         cluster_put_state(plan->before, step->target, step->before);
@@ -65,11 +67,7 @@ size_t plan_reassess(struct plan *plan)
     fresh.arena = plan->impact_arena;
     fresh.findings = fresh.command_findings = (struct findings){ fresh.arena };
     fresh.not_modelled = (string_list){ 0 };
-    fresh.steps = (step_list){ 0 };
-    vec_each(step, &plan->steps) {
-        vec_push(fresh.arena, &fresh.steps, *step);
-        fresh.steps.items[fresh.steps.count - 1].after = step_result(step);
-    }
+
     vec_each(finding, &plan->command_findings.list)
         vec_push(fresh.arena, &fresh.findings.list, *finding);
     fork_clusters(&fresh);

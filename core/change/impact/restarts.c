@@ -47,7 +47,8 @@ static void check_user(struct impact *impact, const struct object *object)
     struct arena scratch = { 0 };
     const json_t *stored, *is;
 
-    if (!old || workload_is_paused(object->doc) ||
+    if (!old || workload_is_paused(object->doc) || workload_is_paused(old->doc) ||
+        (written && impact_step(impact, object->id)->intended) ||
         !(written || (profile && impact_step(impact, profile->id))))
         return;
     stored = doc_at(old->doc, "spec");

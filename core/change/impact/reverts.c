@@ -51,7 +51,10 @@ static struct manager flux(struct arena *arena, const struct object *object)
 
 static struct manager operator(struct arena *arena, const struct object *object)
 {
-    if (streq(doc_text(object->doc, ANNOTATION("opendatahub.io/managed")), "false"))
+    /* Kueue and the controllers of pods leave the fields that gpuadm sets alone. */
+    if (kind_among(object->id.kind, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_POD)) ||
+        (object_is(object, KIND_JOB) && streq(object->owner.kind, "CronJob")) ||
+        streq(doc_text(object->doc, ANNOTATION("opendatahub.io/managed")), "false"))
         return (struct manager){ 0 };
     doc_each(owner, doc_at(object->doc, "metadata.ownerReferences")) {
         const char *title =
@@ -110,7 +113,8 @@ static bool only_adds(struct arena *arena, const struct step *step)
     string_list fields = changed_fields(arena, step->before, step->after);
 
     vec_each(field, &fields)
-        if (doc_at(step->before, *field) && !streq(*field, MODIFIED_DATE))
+        if (doc_at(step->before, *field) && !streq(*field, MODIFIED_DATE) &&
+            !strstr(*field, "[gpuadm.io/"))
             return false;
     return true;
 }

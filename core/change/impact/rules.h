@@ -2,20 +2,24 @@
 #pragma once
 
 #include "core/change/impact/impact.h"
+#include "core/model/owners.h"
 
 struct impact {
     struct arena *arena;
-    const struct plan *plan;
-    const struct cluster *before, *after;
+    const struct plan *plan;              /* with its steps_net */
+    const step_list *sequence;            /* its steps as they will be taken */
+    struct target subject;                /* for a finding about all of it */
+    const struct cluster *before, *after; /* the latter without the pods of what is stopped */
+    struct owner_index *owners;           /* of `before` */
+    bool stops;                           /* some workload */
     struct findings *findings;
     string_list *not_modelled;
-    MAP(const struct step *) steps; /* by impact_key */
+    MAP(const struct step *) steps; /* by target_key */
     kind_set changed; /* the kinds that have a step which does more than describe its object */
     kind_set unread;  /* those that a rule needed and did not get */
-    struct string_set reported; /* the workloads that a rule has found harmed, by impact_key */
+    struct string_set reported; /* the workloads that a rule has found harmed, by target_key */
 };
 
-const char *impact_key(struct arena *arena, struct target target);
 /* NULL if the plan leaves the target alone. */
 const struct step *impact_step(const struct impact *impact, struct target target);
 /* Says that a rule reads these kinds; false if any is unknown, which then stops the plan. */
@@ -30,6 +34,8 @@ void impact_report_capacity(struct impact *impact, const struct sim *before_sim,
                             const struct sim *after_sim, const struct profile *old,
                             const struct profile *new);
 
+/* actions.c: sets `after` and `stops`. */
+void apply_stops(struct impact *impact);
 /* Sets `changed`, and names the kinds and fields whose effect is not modelled. */
 void classify_steps(struct impact *impact);
 
@@ -39,6 +45,7 @@ void compare_queues(struct impact *impact);
 void compare_daemon_sets(struct impact *impact);
 
 /* What it cannot see. */
+void assess_workload_steps(struct impact *impact);
 void assess_node_steps(struct impact *impact);
 void assess_profile_steps(struct impact *impact);
 void assess_settings_steps(struct impact *impact);

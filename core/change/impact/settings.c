@@ -75,8 +75,7 @@ static void assess_type(struct impact *impact, const struct catalog_type *type)
             assess_item(impact, old, edited);
     }
     if (any_enabled(&before) && !any_enabled(&after))
-        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE,
-                    impact->plan->steps.items->target,
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_CAPACITY_CHANGE, impact->subject,
                     "No %s will be enabled, so data scientists will have none to pick", type->noun);
 }
 

@@ -83,7 +83,7 @@ static void report(struct start_comparison *comparison, const struct start_subje
 
     if (after->level == START_AFTER_UNCORDON && subject->activity >= IS_STOPPED)
         return;
-    set_add(impact->arena, &impact->reported, impact_key(impact->arena, subject->target));
+    set_add(impact->arena, &impact->reported, target_key(impact->arena, subject->target));
     if (!submission || submission_is_admitted(submission)) {
         explain_nodes(comparison, pending, severity, before, after);
         return;
@@ -165,7 +165,7 @@ static void compare_workload(struct start_comparison *comparison, const struct o
 
     if (!old || object->terminating || workload_has_ended(object->doc) ||
         (workload && as_workload(workload)->state == WORKLOAD_FINISHED) ||
-        set_has(&impact->reported, impact_key(arena, object->id)))
+        set_has(&impact->reported, target_key(arena, object->id)))
         return;
     subject.activity = activity_of(object, workload);
     if (subject.activity == IS_RUNNING && !workload &&
@@ -198,7 +198,7 @@ static void compare_pod(struct start_comparison *comparison, const struct pod *p
     after = idle_check_pod(comparison->after, pod);
     if (after->level == START_POSSIBLE ||
         set_has(&impact->reported,
-                impact_key(comparison->arena, top_owner(impact->after, &pod->object)->id)))
+                target_key(comparison->arena, top_owner(impact->after, &pod->object)->id)))
         return;
     before = idle_check_pod(comparison->before, pod);
     subject.title = target_text(comparison->arena, subject.target);

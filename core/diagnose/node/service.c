@@ -183,6 +183,9 @@ static struct service_reason find_reason(struct arena *arena, struct diagnoser *
                                                                   : "",
                          is_startup_taint(diagnoser, node, taint) ? node_pool_name(node) : ""));
     }
+    if (node->cordon.when)
+        add_sign(arena, &reason, TAINT_MAINTENANCE,
+                 arena_printf(arena, "was cordoned %s", attribution_text(arena, &node->cordon)));
     if (node->cordoned) {
         add_cordon_marks(arena, &node->object.labels, &reason);
         add_cordon_marks(arena, &node->annotations, &reason);

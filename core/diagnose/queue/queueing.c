@@ -3,6 +3,7 @@
 
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/messages.h"
+#include "core/model/attribution.h"
 #include "core/model/owners.h"
 
 struct queue_diagnosis {
@@ -86,16 +87,24 @@ static bool rule_too_slow(const struct queue_diagnosis *queueing)
 static bool rule_deactivated(const struct queue_diagnosis *queueing)
 {
     const char *reason = doc_text(condition_holding(queueing->workload->doc, "Evicted"), "reason");
+    struct attribution who = attribution_decode(queueing->findings->arena, queueing->workload->doc);
 
     if (as_workload(queueing->workload)->state != WORKLOAD_INACTIVE)
         return false;
+    if (who.when) {
+        finding_add(queueing->findings, SEVERITY_NOTE, CAUSE_PAUSED, queueing->object->id,
+                    "%s was stopped %s", queueing->subject,
+                    attribution_text(queueing->findings->arena, &who));
+        return true;
+    }
     finding_add(
         queueing->findings, SEVERITY_ERROR,
         strstr(reason, "AdmissionCheck") ? CAUSE_QUEUE_ADMISSION_CHECK : CAUSE_QUEUE_INACTIVE,
         queueing->object->id, "%s has been deactivated, so Kueue skips it", queueing->subject);
     cite_condition(queueing, "Evicted");
-    finding_remedy(queueing->findings,
-                   "Fix the cause, then set the Workload's spec.active to true");
+    finding_remedy(queueing->findings, "Fix the cause, then start it again");
+    finding_fix(queueing->findings, FIX_START, "workload",
+                target_path(queueing->findings->arena, queueing->workload->id));
     return true;
 }
 

@@ -2,7 +2,9 @@
 #include "core/diagnose/scheduling/unschedulable.h"
 
 #include "core/base/quantity.h"
+#include "core/diagnose/room.h"
 #include "core/model/owners.h"
+#include "core/sim/controllers/stop.h"
 
 void pending_add_copies(struct arena *arena, struct pending_pod *pending, const struct pod *pod,
                         int64_t count)
@@ -94,38 +96,15 @@ static const char *pod_names(struct arena *arena, const pod_list *pods)
     return strings_phrase(arena, &names, 4);
 }
 
-static const char *step_text(const struct unschedulable_context *context,
-                             const struct room_step *step)
-{
-    struct arena *arena = context->arena;
-    const char *node = node_name(step->node->node);
-    string_list names = { 0 };
-    bool replaced = false;
-
-    vec_each(host, &step->destinations)
-        strings_add_once(arena, &names, node_name((*host)->node));
-    if (names.count > 0)
-        return arena_printf(arena,
-                            "move %s from %s to %s (cordon %s, delete the pod%s, wait for the "
-                            "replacement%s, uncordon)",
-                            pod_names(arena, &step->victims), node,
-                            strings_phrase(arena, &names, 3), node, plural(step->victims.count),
-                            plural(step->victims.count));
-    vec_each(victim, &step->victims) {
-        strings_add_once(arena, &names, pod_workload_label(arena, context->sim->cluster, *victim));
-        replaced |= *(*victim)->object.owner.kind != '\0';
-    }
-    return arena_printf(arena, "stop %s on %s%s", strings_phrase(arena, &names, 4), node,
-                        replaced ? " (the workload, since a deleted pod is replaced)" : "");
-}
-
 void advise_room(struct unschedulable_context *context)
 {
     struct arena *arena = context->arena;
-    pod_list pods = waiting_pods_of(context);
+    const struct object *workload =
+        controlling_workload(context->sim->cluster, &context->pod->object);
+    struct string_set barred = { 0 };
     struct preemption preemption;
-    string_list steps = { 0 };
-    struct room_plan plan;
+    struct room_answer answer;
+    string_list phrases;
 
     if (context->pending->brief)
         return;
@@ -136,20 +115,30 @@ void advise_room(struct unschedulable_context *context)
                          node_name(preemption.node->node));
         return;
     }
-    plan = whatif_make_room(arena, context->sim, &pods);
-    vec_each(step, &plan.steps)
-        vec_push(arena, &steps, step_text(context, step));
-    if (steps.count > 0)
-        finding_remedy(
-            context->findings, "To make room, %s%s", strings_join(arena, &steps, "; and "),
-            plan.started == pods.count
-                ? ""
-                : arena_printf(arena, ". That is not enough: it starts %zu of its %zu waiting pods",
-                               plan.started, pods.count));
-    if (plan.rival && plan.started < pods.count)
-        finding_evidence(context->findings,
-                         "Room that is freed goes first to %s, which waits ahead of it",
-                         target_path(arena, plan.rival->object.id));
+    vec_each(check, &context->checks)
+        if (check->obstacle)
+            set_add(arena, &barred, node_name(check->node));
+    answer = whatif_room_for(arena, context->sim,
+                             &(struct room_request){ workload, waiting_pods_of(context), &barred,
+                                                     .only_advises = true });
+    if (answer.plans.count == 0 && answer.rival)
+        finding_evidence(context->findings, "Room that is freed may go to %s, which waits too",
+                         target_path(arena, answer.rival->object.id));
+    if (answer.plans.count == 0 || answer.plans.items->cost.pods == 0)
+        return;
+    phrases = room_plan_phrases(arena, answer.plans.items);
+    finding_remedy(context->findings, "To make room, %s%s", strings_join(arena, &phrases, ", and "),
+                   answer.plans.items->cordoned.count
+                       ? arena_printf(arena, ", with %s cordoned meanwhile",
+                                      strings_phrase(arena, &answer.plans.items->cordoned, 3))
+                       : "");
+    vec_each(other, &answer.plans.items->stopped)
+        if (!working_switch(context->sim->cluster, context->diagnoser->owners, *other))
+            return;
+    if (cluster_get(context->sim->cluster, context->pod->object.id) == &context->pod->object &&
+        *context->pod->node_name == '\0')
+        finding_fix(context->findings, FIX_UNBLOCK, lowered(arena, workload->id.kind->name),
+                    target_path(arena, workload->id));
 }
 
 void cite_container_sum(struct unschedulable_context *context, const char *resource)

@@ -3,10 +3,12 @@
 
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/queue/queue_health.h"
+#include "core/model/attribution.h"
 #include "core/model/kueue/queue.h"
 #include "core/model/kueue/workload.h"
 #include "core/model/owners.h"
 #include "core/model/workloads/status.h"
+#include "core/sim/controllers/stop.h"
 
 struct pending_pod pending_pod_of(struct diagnosis *diagnosis, const struct pod *pod,
                                   struct target target, const char *subject)
@@ -80,11 +82,29 @@ static void examine_lock(struct diagnosis *diagnosis, const struct object *noteb
                    name);
 }
 
+/* Kueue deactivates Workloads too, so only one that says who did it was stopped on purpose. */
+static bool note_deliberate_stop(struct diagnosis *diagnosis)
+{
+    const struct object *holder = switch_holder(diagnosis->diagnoser->owners, diagnosis->root);
+    struct attribution who = attribution_decode(diagnosis->arena, holder ? holder->doc : NULL);
+
+    if (!holder || !who.when || !switch_is_off(holder->doc))
+        return false;
+    diagnosis->stopped = true;
+    finding_add(diagnosis->findings, SEVERITY_NOTE, CAUSE_PAUSED, diagnosis->root->id,
+                "%s was stopped %s", target_text(diagnosis->arena, diagnosis->root->id),
+                attribution_text(diagnosis->arena, &who));
+    finding_fix(diagnosis->findings, FIX_START,
+                lowered(diagnosis->arena, diagnosis->root->id.kind->name),
+                target_path(diagnosis->arena, diagnosis->root->id));
+    return true;
+}
+
 static void examine_pause(struct diagnosis *diagnosis)
 {
     const struct object *paused = paused_owner(diagnosis);
 
-    if (!paused || workload_has_ended(paused->doc))
+    if (note_deliberate_stop(diagnosis) || !paused || workload_has_ended(paused->doc))
         return;
     if (waits_for_kueue(diagnosis, paused)) {
         diagnosis->lack = "is kept suspended by Kueue";

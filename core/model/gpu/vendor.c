@@ -331,3 +331,21 @@ const char *plugin_switched_off_by(const struct node *node)
             return switches[i];
     return NULL;
 }
+
+const char *node_driver_version(struct arena *arena, const struct node *node)
+{
+    static const char *const keys[] = { "nvidia.com/cuda.driver-version.full",
+                                        "amd.com/gpu.driver-version",
+                                        "beta.amd.com/gpu.driver-version" };
+    const label_map *labels = &node->object.labels;
+    const char *revision = labels_value(labels, "nvidia.com/cuda.driver.rev");
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (*labels_value(labels, keys[i]))
+            return labels_value(labels, keys[i]);
+    if (!labels_get(labels, "nvidia.com/cuda.driver.major"))
+        return "";
+    return arena_printf(arena, "%s.%s%s%s", labels_value(labels, "nvidia.com/cuda.driver.major"),
+                        labels_value(labels, "nvidia.com/cuda.driver.minor"), *revision ? "." : "",
+                        revision);
+}

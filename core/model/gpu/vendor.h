@@ -38,3 +38,5 @@ const char *accelerator_withheld(const struct node *node);
 bool node_withholds(const struct node *node, const struct resource *request);
 /* The label that tells the vendor's operator to run no device plugin on the node, or NULL. */
 const char *plugin_switched_off_by(const struct node *node);
+/* As the vendor's labels give it; "" if they do not. */
+const char *node_driver_version(struct arena *arena, const struct node *node);

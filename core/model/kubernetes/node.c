@@ -18,6 +18,7 @@ static const char *const annotation_markers[] = { "ordon",
                                                   "drain-reason",
                                                   "aintenance",
                                                   "kured-reboot",
+                                                  "gpuadm.io/",
                                                   "machineconfiguration.openshift.io/state",
                                                   "machineconfiguration.openshift.io/reason",
                                                   NULL };
@@ -81,10 +82,26 @@ static void decode_annotations(struct node *node, json_t *annotations)
     json_t *value;
 
     json_object_foreach(annotations, key, value)
-        if (json_is_string(value) && contains_any(key, annotation_markers))
+        if (json_is_string(value) && contains_any(key, annotation_markers) &&
+            !starts_with(key, "gpuadm.io/"))
             labels_set(arena, &node->annotations,
                        (struct label){ arena_strdup(arena, key),
                                        arena_strdup(arena, json_string_value(value)) });
+}
+
+/* kubectl leaves the annotations behind, so those of an earlier cordon may still be there. */
+static struct attribution cordon_attribution(struct node *node, const json_t *doc)
+{
+    enum {
+        SLACK_MS = 60 * 60 * 1000
+    }; /* for a review that stood open, and for clocks that differ */
+    const json_t *taint = doc_find(doc_at(doc, "spec.taints"), "key", TAINT_UNSCHEDULABLE);
+    struct attribution attribution = attribution_decode(&node->object.arena, doc);
+
+    if (!node->cordoned ||
+        timestamp_parse(doc_text(taint, "timeAdded")) > attribution.when + SLACK_MS)
+        return (struct attribution){ "", "" };
+    return attribution;
 }
 
 void node_decode(struct object *object, const json_t *doc)
@@ -103,6 +120,7 @@ void node_decode(struct object *object, const json_t *doc)
     node->not_ready = ready && !streq(doc_text(ready, "status"), "True");
     node->trouble = node->not_ready ? doc_keep(&object->arena, ready, "message") : "";
     node->ready_changed = timestamp_parse(doc_text(ready, "lastTransitionTime"));
+    node->cordon = cordon_attribution(node, doc);
     node->single_replica = single_replica_devices(&object->arena, node);
     decode_conditions(node, doc_at(doc, "status.conditions"));
     decode_annotations(node, doc_at(doc, "metadata.annotations"));

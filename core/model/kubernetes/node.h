@@ -1,6 +1,7 @@
 /* A node, as far as it bears on scheduling. */
 #pragma once
 
+#include "core/model/attribution.h"
 #include "core/model/kubernetes/taint.h"
 #include "core/model/object.h"
 #include "core/model/resources.h"
@@ -26,6 +27,7 @@ struct node {
     VEC(struct node_image) images;
     VEC(struct node_condition) conditions; /* besides Ready, those that report a problem */
     label_map annotations;                 /* only those that may say why it is cordoned */
+    struct attribution cordon;             /* of its present cordon, if gpuadm set that */
     string_list single_replica; /* the shared devices of which a container may have only one */
     timestamp_ms ready_changed; /* when its Ready condition last changed */
     const char *trouble;        /* the message of a Ready condition that is not True, or "" */

@@ -138,3 +138,31 @@ enum taint_purpose taint_purpose(const struct taint *taint)
             return hints[i].purpose;
     return known;
 }
+
+size_t node_remove_taints(json_t *doc, const struct taint *pattern)
+{
+    json_t *taints = doc_at(doc, "spec.taints");
+    size_t before = json_array_size(taints), left;
+
+    for (size_t i = before; i-- > 0;) {
+        const json_t *taint = json_array_get(taints, i);
+
+        if (streq(doc_text(taint, "key"), pattern->key) &&
+            (!*pattern->value || streq(doc_text(taint, "value"), pattern->value)) &&
+            (!pattern->effect || pattern->effect == effect_parse(doc_text(taint, "effect"))))
+            json_array_remove(taints, i);
+    }
+    left = json_array_size(taints);
+    if (left == 0 && before > 0)
+        doc_set(doc, "spec.taints", NULL);
+    return before - left;
+}
+
+string_list taint_texts(struct arena *arena, const taint_list *taints)
+{
+    string_list texts = { 0 };
+
+    vec_each(taint, taints)
+        vec_push(arena, &texts, taint_text(arena, taint));
+    return texts;
+}

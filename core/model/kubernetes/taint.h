@@ -33,6 +33,7 @@ bool taint_parse(struct arena *arena, const char *text, struct taint *taint, str
 const struct taint *taints_find(const taint_list *taints, const struct taint *wanted);
 /* KEY[=VALUE]:EFFECT */
 const char *taint_text(struct arena *arena, const struct taint *taint);
+string_list taint_texts(struct arena *arena, const taint_list *taints);
 /* Whether it keeps new pods off the node, instead of only discouraging them. */
 bool taint_repels(const struct taint *taint);
 
@@ -50,3 +51,5 @@ enum taint_purpose {
 bool taint_is_transient(const struct taint *taint);
 /* A known controller's purpose; for any other taint, what its words suggest. */
 enum taint_purpose taint_purpose(const struct taint *taint);
+/* From a Node's document. An empty value and EFFECT_ANY match all. Returns how many there were. */
+size_t node_remove_taints(json_t *doc, const struct taint *pattern);

@@ -112,15 +112,6 @@ static int by_queue_order(const void *left, const void *right)
     return compare_pods(a->pod, b->pod, a->pod->object.created, b->pod->object.created);
 }
 
-/* Smaller pods are spared first, so that few large ones have to go. */
-static int by_size(const void *left, const void *right)
-{
-    const struct pod *const *a = left, *const *b = right;
-    int order = compare_int64((*a)->scored.memory, (*b)->scored.memory);
-
-    return order ? order : by_importance(left, right);
-}
-
 static void assume_all(struct cycle_state *state, size_t node, const pod_list *pods, int sign)
 {
     vec_each(pod, pods)
@@ -324,32 +315,6 @@ bool sim_preempt_copies(struct arena *arena, struct sim *sim, const struct pod *
         count -= (int64_t)placed.count;
     } while (!pod->never_preempts && preempt_round(arena, sim, pod, &count, preemptions));
     return false;
-}
-
-preemption_list sim_make_room(struct arena *arena, const struct sim *sim, const struct pod *pod,
-                              victim_test *may_leave, const void *context)
-{
-    struct arena scratch = { 0 };
-    struct cycle_state *state = cycle_state_new(&scratch, sim, pod);
-    budget_list budgets = cluster_budgets(&scratch, sim->cluster);
-    preemption_list choices = { 0 };
-
-    for (size_t node = 0; node < sim->nodes.count; node++) {
-        struct preemption choice;
-        pod_list pods = { 0 };
-
-        if (!eviction_could_help(run_filters(state, node, NULL)))
-            continue;
-        vec_each(other, &sim->nodes.items[node].pods)
-            if (may_leave(*other, context))
-                vec_push(&scratch, &pods, *other);
-        vec_sort(&pods, by_size);
-        choice = choose_victims(&scratch, state, node, &budgets, pods);
-        if (choice.victims.count > 0)
-            vec_push(arena, &choices, preemption_copy(arena, &choice));
-    }
-    arena_release(&scratch);
-    return choices;
 }
 
 static int32_t lowest_priority(const struct sim *sim)

@@ -34,11 +34,6 @@ typedef VEC(struct preemption) preemption_list;
  */
 bool sim_preempt_copies(struct arena *arena, struct sim *sim, const struct pod *pod, int64_t count,
                         preemption_list *preemptions);
-typedef bool victim_test(const struct pod *victim, const void *context);
-/* For each node where that helps, a few pods that pass the test and make room for `pod` by leaving.
- */
-preemption_list sim_make_room(struct arena *arena, const struct sim *sim, const struct pod *pod,
-                              victim_test *may_leave, const void *context);
 
 enum move_outcome {
     MOVE_PLACED,

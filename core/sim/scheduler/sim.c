@@ -321,6 +321,21 @@ void sim_close_node(struct sim *sim, struct sim_node *node)
     node->allocatable[SLOT_PODS] = 0;
 }
 
+void sim_lift_cordon(struct sim *sim, struct sim_node *node)
+{
+    struct node *open = arena_new(sim->arena, struct node);
+
+    *open = *node->node;
+    open->cordoned = false;
+    open->taints = (taint_list){ 0 };
+    vec_each(taint, &node->node->taints)
+        if (!streq(taint->key, TAINT_UNSCHEDULABLE))
+            vec_push(sim->arena, &open->taints, *taint);
+    node->node = open;
+    node->taint_set = sim->index->taint_sets.count;
+    vec_push(sim->arena, &sim->index->taint_sets, &open->taints);
+}
+
 struct sim_mark sim_mark(struct sim *sim)
 {
     sim->index->marked = true;

@@ -122,6 +122,8 @@ void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod);
 void sim_evict(struct sim *sim, const struct pod *pod);
 /* Cordons the node, and keeps off even the pods that tolerate a cordon. */
 void sim_close_node(struct sim *sim, struct sim_node *node);
+/* Takes a cordon and its taint off for good: no rollback puts them back. */
+void sim_lift_cordon(struct sim *sim, struct sim_node *node);
 
 /*
  * A state to come back to, as often as is wanted. Rolling back costs as much as the changes since

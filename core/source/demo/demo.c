@@ -3,6 +3,7 @@
 #include "core/base/embedded.h"
 #include "core/base/file.h"
 #include "core/encoding/patch.h"
+#include "core/sim/controllers/reconcile.h"
 #include "core/source/files/cluster_builder.h"
 #include "core/source/files/manifest.h"
 
@@ -202,10 +203,20 @@ static bool may_write(struct arena *arena, const json_t *state, const json_t *ol
                not_found(arena, namespace, err);
     if (!old)
         return not_found(arena, write->target, err);
+    if (*write->uid && !streq(write->uid, doc_text(old, "metadata.uid")))
+        return fail(err, ERROR_CONFLICT, "%s has been replaced", target_text(arena, write->target));
     return !*write->resource_version ||
            streq(write->resource_version, doc_text(old, "metadata.resourceVersion")) ||
            fail(err, ERROR_CONFLICT, "%s has been changed by someone else",
                 target_text(arena, write->target));
+}
+
+static void react(struct arena *arena, json_t *state, const json_t *before, const json_t *after)
+{
+    reconcile(doc_at(state, "items"), before, after, clock_now());
+    doc_each(doc, doc_at(state, "items"))
+        if (!doc_at(doc, "metadata.resourceVersion"))
+            stamp(arena, state, doc);
 }
 
 static json_t *apply_write(struct arena *arena, json_t *state, const struct write *write,
@@ -213,20 +224,23 @@ static json_t *apply_write(struct arena *arena, json_t *state, const struct writ
 {
     json_t *items = doc_at(state, "items");
     size_t at = position_of(state, write->target);
-    json_t *doc = json_array_get(items, at);
+    json_t *doc = json_array_get(items, at), *before = doc_copy(arena, doc), *after = NULL;
 
     if (!may_write(arena, state, doc, write, err))
         return NULL;
-    if (write->verb == WRITE_DELETE) {
+    if (write->verb == WRITE_DELETE)
         json_array_remove(items, at);
-        return json_null();
-    }
-    if (write->verb == WRITE_CREATE)
+    else if (write->verb == WRITE_CREATE)
         json_array_append(items, doc = doc_copy(arena, write->body));
-    else
+    else if (write->verb == WRITE_PATCH)
         patch_apply(doc, write->body);
-    stamp(arena, state, doc);
-    return doc;
+    if (write->verb == WRITE_CREATE || write->verb == WRITE_PATCH) {
+        stamp(arena, state, doc);
+        after = doc_copy(arena, doc);
+    }
+    if (!write->dry_run && kind_among(write->target.kind, KINDS_RECONCILED))
+        react(arena, state, before, after);
+    return after ? after : json_null();
 }
 
 static json_t *write_state(struct source *source, struct arena *arena, const struct write *write,
@@ -236,10 +250,12 @@ static json_t *write_state(struct source *source, struct arena *arena, const str
     json_t *state = hold_state(&scratch, err);
     json_t *stored = state ? doc_copy(arena, apply_write(&scratch, state, write, err)) : NULL;
 
-    (void)source;
     if (stored && !write->dry_run && !save_state(&scratch, state, err))
         stored = NULL;
     arena_release(&scratch);
+    /* No watch brings what the controllers have done. */
+    if (stored && !write->dry_run && kind_among(write->target.kind, KINDS_RECONCILED))
+        source_reload(source, &(struct error){ 0 });
     return stored;
 }
 

@@ -202,6 +202,8 @@ bool api_advance(struct api_request *request)
         if (!request->call->done)
             break;
         delay = ++request->attempts < MOST_ATTEMPTS ? http_retry_delay(request->call) : -1;
+        if (request->request.expects_refusal && request->call->status == 429)
+            delay = -1;
         request->ended = delay < 0;
         if (!request->ended) {
             api_cancel(request);

@@ -21,8 +21,9 @@ struct http_request {
     const char *path;   /* already encoded, with its query */
     const char *accept; /* NULL for JSON */
     const char *content_type, *body;
-    bool once;          /* it has an effect, so it must never be sent twice */
-    int64_t timeout_ms; /* for a reply that streams, how long it may be silent; else 0 */
+    bool once;            /* it has an effect, so it must never be sent twice */
+    bool expects_refusal; /* a 429 is its answer, and no reason to send it again */
+    int64_t timeout_ms;   /* for a reply that streams, how long it may be silent; else 0 */
 };
 
 struct http_call {

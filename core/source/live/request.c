@@ -31,7 +31,8 @@ static void take_reply(struct source_request *request, json_t *reply)
     request->pending = NULL;
     if (json_is_object(doc_at(reply, "metadata")))
         doc_set(reply, "metadata.managedFields", NULL);
-    if (!reply || !write->target.kind || write->dry_run || !is_news(request))
+    if (!reply || !write->target.kind || write->dry_run || write->verb == WRITE_EVICT ||
+        !is_news(request))
         return;
     if (write->verb == WRITE_DELETE)
         cluster_remove(&request->source->cluster, write->target);

@@ -1,8 +1,10 @@
 /* `history` and `undo`. */
 #include "core/change/impact/impact.h"
+#include "core/change/record.h"
 #include "core/change/undo.h"
 #include "forms/general_forms.h"
 #include "tui/cli/command.h"
+#include "tui/cli/operand.h"
 #include "tui/report/plan_page.h"
 
 #include <stdlib.h>
@@ -19,6 +21,7 @@ static const struct column columns[] = {
     { NULL, "undoes" },
     { NULL, "undoneBy" },
     { NULL, "failure" },
+    { NULL, "reason" },
     { NULL, "changes" },
     { 0 },
 };
@@ -60,6 +63,7 @@ static void add_row(struct table *table, const struct entry *entry)
     table_optional(table, ROLE_TEXT, entry->undoes);
     table_optional(table, ROLE_TEXT, entry->undone_by);
     table_optional(table, ROLE_TEXT, entry->failure);
+    table_optional(table, ROLE_TEXT, entry->reason);
     table_deferred(table, changes_json, entry);
 }
 
@@ -78,9 +82,53 @@ static void show_entry(struct report *report, const struct entry *entry)
         page_field(page, "Failure", "%s", entry->failure);
     page_field(page, "Made", "%s UTC on %s by %s", time_text(report->arena, entry->time),
                text_or(entry->source, "?"), text_or(entry->user, "?"));
+    if (*entry->reason)
+        page_field(page, "Reason", "%s", entry->reason);
     vec_each(line, &lines)
         page_field(page, line == lines.items ? "Command" : "", "%s", *line);
     page_steps(page, &entry->steps);
+}
+
+static bool cluster_history(const struct call *call, struct report *report, struct error *err)
+{
+    static const struct column change_columns[] = {
+        { "TIME (UTC)", "time" },
+        { "USER", "user" },
+        { "COMMAND", "command" },
+        { "REASON", "reason" },
+        { "OBJECT", "target", COLUMN_WIDE },
+        { "STATUS", "status", COLUMN_OPTIONAL },
+        { "FROM", "origin", COLUMN_WIDE },
+        { 0 },
+    };
+    struct table *table = report_table(
+        report, change_columns,
+        "The cluster remembers no change by gpuadm. It keeps Events for a few hours at most.");
+    cluster_change_list changes = { 0 };
+
+    if (!call_load(call, KINDS_RECORD, err) ||
+        !cluster_changes(call->arena, call->source, &changes, err))
+        return false;
+    vec_each(change, &changes) {
+        string_list lines = strings_split(call->arena, change->command, '\n');
+
+        if (!call_covers(call, change->target.namespace))
+            continue;
+        table_row(table, change->target)->fault = change->incomplete;
+        table_time(table, change->time);
+        table_show(table, ROLE_MUTED, "%s", time_text(call->arena, change->time));
+        table_optional(table, ROLE_TEXT, change->user);
+        table_optional(table, ROLE_TEXT, change->command);
+        table_show(table, ROLE_TEXT, "%s", strings_join(call->arena, &lines, "; "));
+        table_optional(table, ROLE_TEXT, change->reason);
+        table_target(table, change->target);
+        table_show(table, ROLE_MUTED, "%s", target_text(call->arena, change->target));
+        table_text(table, change->incomplete ? ROLE_ERROR : ROLE_GOOD, "%s",
+                   entry_state_name(change->incomplete ? ENTRY_INCOMPLETE : ENTRY_DONE));
+        table_text(table, ROLE_MUTED, "%s", change->origin);
+    }
+    report_unknown(report, call->cluster, KINDS_RECORD);
+    return true;
 }
 
 static bool history(const struct call *call, struct report *report, struct error *err)
@@ -89,6 +137,11 @@ static bool history(const struct call *call, struct report *report, struct error
     struct journal_reader reader;
     const struct entry *entry;
 
+    if (values_switch(&call->values, "cluster", false))
+        return id ? fail_field(
+                        err, "--cluster",
+                        "entries belong to this machine's history, so give an id or --cluster")
+                  : cluster_history(call, report, err);
     if (id) {
         if (!(entry = journal_find(report->arena, id, err)))
             return false;
@@ -132,8 +185,8 @@ static string_list suggest_entries(const struct call *call)
 }
 
 const struct command history_commands[] = {
-    { "history", "List committed changes, newest first, or show one entry", entry_form, 0, history,
-      .suggest = suggest_entries, .flags = COMMAND_OFFLINE },
+    { "history", "List committed changes, newest first, or show one entry", history_form, 0,
+      history, .suggest = suggest_entries, .flags = COMMAND_OFFLINE, .online_with = "cluster" },
     { "undo", "Undo a change (default: the latest on this cluster)", entry_form, KINDS_IMPACT,
       .change = undo, .suggest = suggest_entries,
       .flags = COMMAND_ALONE | COMMAND_CLUSTER_OPTIONAL },

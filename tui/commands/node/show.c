@@ -20,6 +20,8 @@ static const struct column columns[] = {
     { "CPU", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
     { "MEM", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
     { "TAINTS", "taints", COLUMN_OPTIONAL },
+    { "DRIVER", "driverVersion", COLUMN_WIDE },
+    { "CORDON", "cordon", COLUMN_WIDE },
     { NULL, "accelerators" },
     { NULL, "ready" },
     { NULL, "cordoned" },
@@ -103,6 +105,18 @@ static void add_device_cells(struct table *table, const node_devices_list *devic
     table_text(table, ROLE_MUTED, "%s", text_or(memory_text(arena, device_list->items), "-"));
 }
 
+static void add_cordon(struct table *table, const struct attribution *cordon)
+{
+    table_json(table, cordon->when
+                          ? json_pack("{so so ss}", "by", doc_string(text_or(cordon->user, NULL)),
+                                      "reason", doc_string(text_or(cordon->reason, NULL)), "at",
+                                      timestamp_format(table->arena, cordon->when))
+                          : json_null());
+    table_show(table, ROLE_WARNING, "%s%s%s", cordon->reason,
+               *cordon->reason && *cordon->user ? " " : "",
+               *cordon->user ? arena_printf(table->arena, "(%s)", cordon->user) : "");
+}
+
 static void add_row(struct table *table, const struct sim_node *host,
                     node_devices_list *device_list, bool pods_known)
 {
@@ -118,6 +132,8 @@ static void add_row(struct table *table, const struct sim_node *host,
     add_load(table, host, SLOT_CPU, pods_known);
     add_load(table, host, SLOT_MEMORY, pods_known);
     table_list(table, ROLE_MUTED, &taints, " ");
+    table_optional(table, ROLE_MUTED, node_driver_version(table->arena, node));
+    add_cordon(table, &node->cordon);
     vec_each(devices, device_list)
         devices->identifier = arena_strdup(table->arena, devices->identifier);
     table_deferred(table, accelerators_json, device_list);
@@ -245,6 +261,10 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     page_field(page, "Node", "%s", object->id.name);
     page_field(page, "State", "%s%s%s", node_state(call->arena, host->node, device_list),
                *host->node->trouble ? ": " : "", host->node->trouble);
+    if (host->node->cordon.when)
+        page_field(page, "Cordoned", "%s", attribution_text(call->arena, &host->node->cordon));
+    if (*node_driver_version(call->arena, host->node))
+        page_field(page, "Driver", "%s", node_driver_version(call->arena, host->node));
     page_field(page, "Taints", "%s", text_or(strings_join(call->arena, &taints, ", "), "none"));
     events = diagnoser_events(diagnoser, object);
     describe_events(page, &events, diagnoser->now);

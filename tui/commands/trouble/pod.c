@@ -1,10 +1,13 @@
 /* The `pod` commands. */
 #include "tui/commands/trouble/trouble.h"
 
+#include "core/change/impact/impact.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/owners.h"
+#include "forms/action_forms.h"
 #include "forms/trouble_forms.h"
 #include "tui/cli/operand.h"
+#include "tui/commands/action/action.h"
 #include "tui/commands/describe.h"
 
 const char *pod_status(const struct pod *pod)
@@ -150,6 +153,8 @@ const struct command pod_commands[] = {
       list_pods, .flags = COMMAND_ONE_PROJECT },
     { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DIAGNOSIS,
       show_pod },
+    { "pod evict", "Evict pods, within their disruption budgets", evict_form, KINDS_IMPACT,
+      .change = evict_pods },
     { "pod logs", "Show a container's log", logs_form, KIND_BIT(KIND_POD), show_logs,
       .suggest = suggest_containers, .flags = COMMAND_ONE_PROJECT },
     { 0 },

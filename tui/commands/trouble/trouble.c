@@ -17,6 +17,20 @@ static json_t *root_cause_json(const struct cell *cell)
     return finding_json(cell->value);
 }
 
+static bool may_be_unblocked(enum cause cause)
+{
+    static const enum cause causes[] = { CAUSE_GPUS_EXHAUSTED,       CAUSE_GPUS_FRAGMENTED,
+                                         CAUSE_CPU_MEMORY_EXHAUSTED, CAUSE_DEADLOCK,
+                                         CAUSE_PLACEMENT_RULE,       CAUSE_UNTOLERATED_TAINT,
+                                         CAUSE_RESOURCE_QUOTA,       CAUSE_QUEUE_QUOTA,
+                                         CAUSE_QUEUE_MISSING,        CAUSE_QUEUE_INACTIVE };
+
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (causes[i] == cause)
+            return true;
+    return false;
+}
+
 static bool list_trouble(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
@@ -44,6 +58,9 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
         row->operands.items[0] = typed_operand(call->arena, id);
         row->fault = entry->finding.severity == SEVERITY_ERROR;
         row->fix = entry->finding.fix;
+        if (!row->fix && may_be_unblocked(entry->finding.cause) &&
+            kind_among(id.kind, KINDS_WORKLOAD))
+            row->fix = command_for(call->arena, "unblock", id);
         row->open = command_for(call->arena, "trouble show", id);
         table_text(table, severity_role(entry->finding.severity), "%s %s",
                    severity_mark(entry->finding.severity), cause_name(entry->finding.cause));

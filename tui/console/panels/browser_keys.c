@@ -2,6 +2,8 @@
 #include "tui/console/panels/browser.h"
 
 #include "core/encoding/yaml_write.h"
+#include "forms/flags.h"
+#include "tui/cli/operand.h"
 #include "tui/console/panels/panels.h"
 
 enum { FAR = 1 << 30 };
@@ -109,6 +111,23 @@ static void mark(struct console *console, struct panel *panel, int unused)
     browser_move(console, panel, 1);
 }
 
+static bool awaits_trailing_operand(struct arena *arena, const string_list *words)
+{
+    struct call call;
+    const struct field *trailing;
+
+    call_parse_start(arena, words, &call);
+    trailing = call.command ? operand_trailing(call.command->form, &call.values) : NULL;
+    return trailing && trailing->recognizes("");
+}
+
+static const char *first_operand(struct arena *arena, const struct action *action,
+                                 const struct row *row)
+{
+    return action->flags & ACTION_TYPED ? typed_operand(arena, row->target)
+                                        : row->operands.items[0];
+}
+
 static void run_action(struct console *console, struct browser *browser,
                        const struct action *action)
 {
@@ -117,12 +136,18 @@ static void run_action(struct console *console, struct browser *browser,
     bool for_marks = (action->flags & ACTION_MARKED) && json_object_size(browser->grid.marks) > 0;
     struct arena scratch = { 0 };
     string_list words = { 0 };
+    bool is_typed = action->flags & ACTION_TYPED;
 
-    words_for_row(&scratch, action->command, for_marks ? NULL : row, &words);
+    words_for_row(&scratch, action->command, for_marks || is_typed ? NULL : row, &words);
+    if (is_typed && row && !for_marks)
+        vec_push(&scratch, &words, first_operand(&scratch, action, row));
     for (size_t i = 0; for_marks && i < browser->grid.count; i++)
         if (grid_is_marked(&browser->grid, browser->grid.rows[i]) &&
             browser->grid.rows[i]->operands.count > 0)
-            vec_push(&scratch, &words, browser->grid.rows[i]->operands.items[0]);
+            vec_push(&scratch, &words, first_operand(&scratch, action, browser->grid.rows[i]));
+    /* Else the last of the marked rows would be taken for a taint. */
+    if (for_marks && awaits_trailing_operand(&scratch, &words))
+        vec_push(&scratch, &words, "");
     if (row || !(action->flags & (ACTION_ROW | ACTION_MARKED)) || (action->flags & ACTION_DIALOG))
         run_words(console, &words, action->flags & ACTION_DIALOG);
     if (for_marks)

@@ -21,7 +21,7 @@ static bool make_plan(struct console *console, struct review *review, struct err
     if (!source_load(console->source, review->call.command->needs, err))
         return false;
     plan = plan_new(&review->panel.arena, console->source);
-    if (!call_waivers(&review->call, &plan->waivers, err) || !call_change(&review->call, plan, err))
+    if (!session_start_plan(&review->call, plan, err) || !call_change(&review->call, plan, err))
         return false;
     session_assess(plan);
     review->plan = plan;
@@ -41,7 +41,8 @@ static int plan_when_loaded(struct console *console, struct review *review)
         call_explain(&review->call, &err);
         console_complain(console, &err);
         panel_pop(console, NULL, 0);
-    } else if (review->plan->steps.count == 0 && !review->plan->undoes) {
+    } else if (review->plan->steps.count == 0 && !review->plan->undoes &&
+               review->plan->findings.list.count == 0) {
         console_say(console, "Nothing to change");
         panel_pop(console, NULL, 0);
     }
@@ -60,7 +61,8 @@ static int follow_cluster(struct console *console, struct review *review)
 {
     int wait_ms = IDLE_MS;
 
-    if (console->source->freshness == FRESHNESS_STALE || !plan_is_outdated(review->plan))
+    if (console->source->freshness == FRESHNESS_STALE || review->plan->steps.count == 0 ||
+        !plan_is_outdated(review->plan))
         return wait_ms;
     if (!throttle_due(&review->throttle, console, &wait_ms))
         return wait_ms;
@@ -80,7 +82,7 @@ static void conclude(struct console *console, struct review *review)
         while (console->top->type->modal && console->top->below)
             panel_pop(console, NULL, 0);
         console_say(console, "✓ Committed as entry %s%s", commit->id,
-                    steps_run_command(&review->plan->steps) ? "" : "; :undo reverses it");
+                    steps_are_reversible(&review->plan->steps) ? "; :undo reverses it" : "");
         return;
     }
     if (commit->phase == COMMIT_BLOCKED)
@@ -105,6 +107,10 @@ static int drive_commit(struct console *console, struct review *review)
         wait_ms = commit_advance(review->commit);
         if (lends)
             screen_lend(false);
+        if (wait_ms > 0 && review->steps_shown != review->commit->written) {
+            review->steps_shown = review->commit->written;
+            review_describe(review);
+        }
         if (wait_ms > 0)
             return wait_ms;
     }
@@ -162,6 +168,8 @@ static bool may_commit(const struct console *console, struct review *review, str
 
     if (console->write_ban)
         return fail(err, ERROR_USAGE, "nothing can be committed under %s", console->write_ban);
+    if (plan->steps.count == 0 && !plan->undoes)
+        return fail(err, ERROR_USAGE, "there is nothing to commit");
     if (review->commit)
         return fail(err, ERROR_CONFLICT,
                     "this plan has failed; go back and review the change again");
@@ -228,6 +236,30 @@ static void allow_errors(struct console *console, struct panel *panel, int unuse
     review_describe(review);
 }
 
+/* The plan is made anew, since the options themselves may have changed with the cluster. */
+static void next_option(struct console *console, struct panel *panel, int unused)
+{
+    struct review *review = as_review(panel);
+    const struct field *field = form_field(review->call.command->form, "option");
+
+    (void)console, (void)unused;
+    if (!review->plan || review->commit || review->plan->options.count < 2 ||
+        !commit_has_ended(review->rehearsal))
+        return;
+    vec_each(value, &review->call.values)
+        if (value->field == field)
+            *value = review->call.values.items[--review->call.values.count];
+    vec_each(option, &review->plan->options)
+        if (option->chosen)
+            call_offer(&review->call, field->name,
+                       arena_printf(&panel->arena, "%zu",
+                                    (size_t)(option + 1 - review->plan->options.items) %
+                                            review->plan->options.count +
+                                        1));
+    review->plan = NULL;
+    review->commit_wanted = review->has_new_errors = false;
+}
+
 void review_scroll(struct console *console, struct panel *panel, int rows)
 {
     (void)console;
@@ -269,6 +301,7 @@ static void release(struct panel *panel)
 static const struct binding bindings[] = {
     { "commit", { PRESS_ENTER }, NULL, "Commit", start_commit },
     { "allow", { CTRL_KEY('o') }, NULL, "Allow or disallow the errors", allow_errors },
+    { "option", { PRESS_TAB }, NULL, "Take the next option, if there are several", next_option },
     { "down", { PRESS_DOWN, 'j' }, NULL, "Down", review_scroll, 1 },
     { "up", { PRESS_UP, 'k' }, NULL, "Up", review_scroll, -1 },
     { "page-down", { PRESS_PAGE_DOWN, CTRL_KEY('f') }, NULL, "A page down", turn_page, 1 },

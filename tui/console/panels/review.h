@@ -13,6 +13,7 @@ struct review {
     struct commit *rehearsal; /* the dry run, which starts with the plan */
     struct commit *commit;    /* NULL until it is asked for; one that has failed stays */
     struct throttle throttle; /* of assessing the plan again */
+    size_t steps_shown;       /* how many the page shows as written */
     bool commit_wanted;       /* as soon as the dry run has ended */
     bool has_new_errors;      /* that the cluster brought after the review opened */
     bool undrawn_errors;      /* no frame has shown them yet */

@@ -31,6 +31,12 @@ void review_describe(struct review *review)
         page_heading(&review->page, "Dry run");
         page_text(&review->page, ROLE_ERROR, review->rehearsal->error.message);
     }
+    page_options(&review->page, review->plan);
+    if (review->plan->steps.count == 0) {
+        page_findings(&review->page, &review->plan->findings);
+        pager_show(&review->pager, &review->page);
+        return;
+    }
     page_impact(&review->page, review->plan);
     page_steps(&review->page, &review->plan->steps);
     page_heading(&review->page, "In a script");
@@ -47,9 +53,14 @@ static const char *progress_text(struct arena *arena, const struct commit *commi
         return "Waiting for another commit to finish…";
     case COMMIT_DRY_RUN:
         return arena_printf(arena, "Checking %zu of %zu with a dry run…", step, total);
+    case COMMIT_RECORDING:
+        return "Finishing…";
     case COMMIT_REVERSING:
         return "Reversing what was written…";
     default:
+        if (commit->task.step && commit->task.progress)
+            return arena_printf(arena, "Step %zu of %zu is waiting: %s", step, total,
+                                commit->task.progress);
         return arena_printf(
             arena, commit->stopping ? "Stopping after step %zu of %zu…" : "Writing %zu of %zu…",
             step, total);
@@ -69,6 +80,9 @@ static void draw_verdict(const struct console *console, const struct review *rev
         pen_write(&pen, ROLE_WARNING, progress_text(scratch, review->commit));
     else if (review->commit)
         pen_write(&pen, ROLE_ERROR, "✗ The commit failed");
+    else if (steps == 0)
+        pen_write(&pen, errors ? ROLE_ERROR : ROLE_TEXT,
+                  errors ? "✗ There is no plan" : "Nothing needs to change");
     else if (errors > 0)
         pen_write(
             &pen, ROLE_ERROR,
@@ -131,7 +145,10 @@ void review_hints(const struct console *console, const struct panel *panel, stru
                   review->commit->stopping ? "do not wait for the answer" : "stop");
         return;
     }
-    if (review->plan && !console->write_ban && !review->commit) {
+    if (review->plan && review->plan->options.count > 1 && !review->commit)
+        hints_add(hints, review_key(console, "option"), "next option");
+    if (review->plan && (review->plan->steps.count > 0 || review->plan->undoes) &&
+        !console->write_ban && !review->commit) {
         if (findings_blocker(&review->plan->findings))
             hints_add(hints, review_key(console, "allow"), "allow the errors");
         else

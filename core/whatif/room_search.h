@@ -1,0 +1,51 @@
+/* What the search for room and the check of its plans share. */
+#pragma once
+
+#include "core/whatif/room.h"
+
+/* What may be done with a running pod. */
+struct occupant {
+    const struct pod *pod;
+    bool movable;    /* its replacement starts elsewhere, and no work is lost that may not be */
+    bool expendable; /* it may be evicted though nothing replaces it */
+    const struct object *workload; /* that can be stopped, or NULL */
+    pod_list siblings;             /* all that hold a node and end with that */
+    bool kept;                     /* an earlier branch has tried all plans that disturb it */
+};
+
+/* The search keeps these in a list, so that it can put the simulation aside and back. */
+struct room_action {
+    enum { ROOM_MOVE, ROOM_LOSE, ROOM_STOP, ROOM_UNCORDON, ROOM_PLACE, ROOM_REPLACE } type;
+    struct sim_node *node;
+    const struct pod *pod;           /* that is placed */
+    const struct occupant *occupant; /* that leaves */
+};
+
+typedef VEC(struct room_action) room_action_list;
+
+/* Others' pods that wait and are alike. */
+struct rival_group {
+    const struct pod *pod;
+    size_t count;
+};
+
+struct room_problem {
+    struct arena *arena;
+    struct sim *sim;
+    const struct room_request *request;
+    bool *liftable; /* by node: it is open in the simulation, but really cordoned */
+    VEC(struct rival_group) rivals;
+};
+
+struct room_verdict {
+    bool works;
+    const struct pod *stranded; /* a replacement without a node */
+    const struct pod *rival;    /* that took the room */
+};
+
+void room_action_apply(struct sim *sim, const struct room_action *action);
+bool node_has_free(const struct sim_node *node, const struct pod *pod);
+/* Plays the actions out as the cluster would, from the state before them, and comes back to that.
+ */
+struct room_verdict room_check(const struct room_problem *problem, const room_action_list *actions,
+                               struct room_plan *plan);
