@@ -90,6 +90,10 @@ bool rule_terminating(struct diagnosis *diagnosis, const struct pod *pod, const 
 bool rule_gates(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 bool rule_scheduler(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 bool rule_placement(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
+/* pause.c: each sets `stopped` if that is on purpose, and else may set `lack`. */
+void examine_deletion(struct diagnosis *diagnosis);
+void examine_pause(struct diagnosis *diagnosis);
+
 /* readiness.c: the default, for whatever no rule has explained. */
 void examine_readiness(struct diagnosis *diagnosis);
 /* Each is true if it has added a finding about a pod that has a node and is not ready. */

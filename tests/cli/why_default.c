@@ -289,6 +289,74 @@ static void a_change_reaches_workloads_below_unknown_owners(void **state)
                     "Job lab/j would find no node");
 }
 
+static void a_status_is_read_beyond_its_conditions(void **state)
+{
+    static const char *const cases[][3] = {
+        { "ray.io/v1 RayService",
+          "conditions: [{type: Ready, status: 'False', message: no endpoints}], "
+          "pendingServiceStatus: {applicationStatuses: {llm: {status: DEPLOY_FAILED, message: no "
+          "module}}}",
+          "DEPLOY_FAILED: no module" },
+        { "ray.io/v1 RayJob", "jobDeploymentStatus: Running, jobStatus: PENDING, message: waits",
+          "PENDING: waits" },
+        { "serving.kserve.io/v1beta1 InferenceService",
+          UNREADY ", modelStatus: {lastFailureInfo: {message: no runtime pod}}", "no runtime pod" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *cluster = yaml_file(
+            node(), member(cases[i][0], "x", NULL, LONG_AGO, text_of("status: {%s}", cases[i][1])),
+            member("v1 Pod", "p", text_of("%s x", cases[i][0]), LONG_AGO,
+                   ON_A ", status: {phase: Running}"));
+
+        assert_contains(
+            doc_text(parsed(root_cause(cluster, text_of("%s/x", strchr(cases[i][0], ' ') + 1),
+                                       "not-ready")),
+                     "summary"),
+            cases[i][2]);
+    }
+}
+
+static void a_controller_that_complains_is_not_down(void **state)
+{
+    const char *model = member("serving.kserve.io/v1beta1 InferenceService", "m", NULL, LONG_AGO,
+                               "spec: {predictor: {containers: [{name: main}]}}");
+    const char *warning =
+        timed_event_yaml("InferenceService", "m", "Warning", "InternalError", JUST_NOW, "no route");
+    const char *pod = member("v1 Pod", "p", "serving.kserve.io/v1beta1 InferenceService m",
+                             LONG_AGO, ON_A ", status: {phase: Running}");
+
+    assert_contains(root_cause(yaml_file(node(), model, warning), "isvc/m", "not-ready"),
+                    "no route");
+    assert_contains(root_cause(yaml_file(node(), model, warning, pod), "isvc/m", "not-ready"),
+                    "no route");
+    assert_contains(root_cause(yaml_file(node(),
+                                         member("trainer.kubeflow.org/v1alpha1 TrainingRuntime",
+                                                "other", NULL, LONG_AGO, ""),
+                                         member("trainer.kubeflow.org/v1alpha1 TrainJob", "t", NULL,
+                                                LONG_AGO, "spec: {runtimeRef: {name: gone}}")),
+                               "trainjob/t", "invalid-object"),
+                    "ClusterTrainingRuntime gone");
+}
+
+static void a_job_that_no_user_suspended_is_not_paused(void **state)
+{
+    const char *queued =
+        "{apiVersion: batch/v1, kind: Job, metadata: {name: c-1, namespace: lab, labels: "
+        "{kueue.x-k8s.io/queue-name: nope}, ownerReferences: [{apiVersion: batch/v1, kind: "
+        "CronJob, name: c}]}, spec: {suspend: true, " TEMPLATE "}}";
+
+    root_cause(yaml_file(node(), member("batch/v1 CronJob", "c", NULL, LONG_AGO, ""), queued),
+               "cj/c", "queue-missing");
+    assert_contains(
+        root_cause(yaml_file(node(),
+                             member("jobset.x-k8s.io/v1alpha2 JobSet", "s", NULL, LONG_AGO, ""),
+                             member("batch/v1 Job", "j", "jobset.x-k8s.io/v1alpha2 JobSet s",
+                                    LONG_AGO, "spec: {suspend: true}")),
+                   "job/j", "not-ready"),
+        "though its owner is not");
+}
+
 static void a_new_workbench_is_locked_for_a_moment(void **state)
 {
     only_note(
@@ -313,6 +381,9 @@ int main(void)
         TEST(ended_work_that_holds_gpus_is_named),
         TEST(a_stopped_workbench_that_keeps_its_gpu_is_named),
         TEST(the_usual_owners_of_a_cluster_raise_no_alarm),
+        TEST(a_status_is_read_beyond_its_conditions),
+        TEST(a_controller_that_complains_is_not_down),
+        TEST(a_job_that_no_user_suspended_is_not_paused),
         TEST(a_new_workbench_is_locked_for_a_moment),
     };
 

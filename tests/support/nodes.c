@@ -61,7 +61,8 @@ const char *timed_event_yaml(const char *kind, const char *name, const char *typ
         "{apiVersion: v1, kind: Event, metadata: {name: %s, namespace: %s}, involvedObject: {kind: "
         "%s, name: %s}, type: %s, reason: %s, lastTimestamp: '%s', message: \"%s\"}",
         text_of("%s.%s", name, lowered(test_arena(), reason)),
-        streq(kind, "Pod") ? "lab" : "default", kind, name, type, reason, when, message);
+        streq(kind, "Node") || streq(kind, "NodeClaim") ? "default" : "lab", kind, name, type,
+        reason, when, message);
 }
 
 const char *only_note(const char *cluster, const char *target, const char *cause)

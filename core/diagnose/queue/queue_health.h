@@ -8,6 +8,8 @@
 /* For a Workload, or for a job or pod. Silent if Kueue lets it run. */
 void examine_queueing(struct diagnoser *diagnoser, const struct object *object,
                       struct findings *findings);
+/* Whether it names a queue, and is not admitted as a part of its owner. */
+bool is_queued_by_itself(const struct object *object);
 /* Why new workloads of a project would be refused or never admitted. */
 void examine_project_queues(const struct cluster *cluster, const char *namespace,
                             struct findings *findings);

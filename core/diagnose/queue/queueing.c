@@ -317,6 +317,18 @@ static void examine_without_workload(const struct queue_diagnosis *queueing)
     }
 }
 
+bool is_queued_by_itself(const struct object *object)
+{
+    const struct owner *owner = &object->owner;
+
+    if (!*doc_text(object->doc, QUEUE_LABEL))
+        return false;
+    /* Kueue leaves a job to its owner only if it manages that owner. */
+    return !*owner->kind ||
+           (workload_kind_get(object->id.kind)->kueue_suspends &&
+            !workload_kind_get(kind_named(owner->api_version, owner->kind))->kueue_suspends);
+}
+
 void examine_queueing(struct diagnoser *diagnoser, const struct object *object,
                       struct findings *findings)
 {
@@ -327,10 +339,10 @@ void examine_queueing(struct diagnoser *diagnoser, const struct object *object,
         queueing.workload = workload_below(diagnoser->owners, object);
     if (queueing.workload)
         examine(&queueing);
-    else if (!object->doc || *object->owner.kind || workload_has_ended(object->doc))
+    else if (!object->doc || workload_has_ended(object->doc))
         return;
-    else if (*doc_text(object->doc, QUEUE_LABEL))
+    else if (is_queued_by_itself(object))
         examine_without_workload(&queueing);
-    else
+    else if (!*object->owner.kind)
         examine_unlabelled(&queueing);
 }

@@ -143,6 +143,14 @@ static const char *find_complaint(struct diagnosis *diagnosis)
     return event ? event->message : NULL;
 }
 
+static bool has_made_anything(const struct diagnosis *diagnosis)
+{
+    vec_each(member, &diagnosis->members)
+        if (member->object != diagnosis->object && !object_is(member->object, KIND_WORKLOAD))
+            return true;
+    return false;
+}
+
 /* Each rule is true if it has added the finding. */
 static bool rule_unservable(struct shortage *shortage)
 {
@@ -162,6 +170,28 @@ static bool rule_unservable(struct shortage *shortage)
     finding_remedy(
         diagnosis->findings,
         "Name a runtime that exists in the project, is enabled and supports the model's format");
+    return true;
+}
+
+/* Files may simply lack a runtime, unless they hold others. */
+static bool rule_missing_runtime(struct shortage *shortage)
+{
+    struct diagnosis *diagnosis = shortage->diagnosis;
+    const struct cluster *cluster = diagnosis->cluster;
+    size_t runtimes = cluster_count(cluster, KIND_TRAINING_RUNTIME) +
+                      cluster_count(cluster, KIND_CLUSTER_TRAINING_RUNTIME);
+    const char *gap;
+
+    if (!object_is(diagnosis->object, KIND_TRAIN_JOB) || has_made_anything(diagnosis) ||
+        !cluster_knows(cluster, KINDS_POD_SET) || (cluster->recorded && runtimes == 0))
+        return false;
+    gap = pod_sets_gap(diagnosis->arena, cluster, diagnosis->object->doc);
+    if (!gap)
+        return false;
+    finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_INVALID_OBJECT, diagnosis->object->id,
+                "%s gets no pods because %s", diagnosis->title, gap);
+    finding_remedy(diagnosis->findings,
+                   "Create that runtime, or submit the job again with another runtimeRef");
     return true;
 }
 
@@ -204,14 +234,6 @@ static bool rule_refusal(struct shortage *shortage)
     return words != NULL;
 }
 
-static bool has_made_anything(const struct diagnosis *diagnosis)
-{
-    vec_each(member, &diagnosis->members)
-        if (member->object != diagnosis->object && !object_is(member->object, KIND_WORKLOAD))
-            return true;
-    return false;
-}
-
 static bool rule_controller(struct shortage *shortage)
 {
     struct diagnosis *diagnosis = shortage->diagnosis;
@@ -219,8 +241,10 @@ static bool rule_controller(struct shortage *shortage)
     const struct controller *controller = controller_of(object->id.kind);
     const char *fault =
         controller ? diagnoser_controller_fault(diagnosis->diagnoser, controller->name) : NULL;
-    bool untouched = !has_made_anything(diagnosis) && doc_is_empty(doc_at(object->doc, "status")) &&
-                     object->created && diagnosis->diagnoser->now - object->created > GRACE_MS;
+    bool untouched = !has_made_anything(diagnosis) &&
+                     !latest_warning(diagnosis->diagnoser, object) &&
+                     doc_is_empty(doc_at(object->doc, "status")) && object->created &&
+                     diagnosis->diagnoser->now - object->created > GRACE_MS;
 
     if (!controller || (!fault && !untouched))
         return false;
@@ -283,7 +307,8 @@ static bool may_lack_pods(const struct diagnosis *diagnosis)
 /* Sets `lack` if pods are missing and no rule knows why. True if it has added a finding. */
 static bool examine_controller(struct diagnosis *diagnosis)
 {
-    static bool (*const rules[])(struct shortage *) = { rule_unservable, rule_quota, rule_refusal,
+    static bool (*const rules[])(struct shortage *) = { rule_unservable, rule_missing_runtime,
+                                                        rule_quota,      rule_refusal,
                                                         rule_controller, rule_would_not_fit };
     const json_t *doc = diagnosis->object->doc;
     struct shortage shortage = { diagnosis };
@@ -307,8 +332,10 @@ static bool examine_controller(struct diagnosis *diagnosis)
     else if (!cluster_has_read(diagnosis->cluster, KIND_POD))
         diagnosis->lack = "does not say that it is ready";
     else
-        diagnosis->lack = arena_printf(diagnosis->arena, "lacks %lld pod%s",
-                                       (long long)shortage.count, plural((size_t)shortage.count));
+        diagnosis->lack =
+            arena_printf(diagnosis->arena, "lacks %lld pod%s%s", (long long)shortage.count,
+                         plural((size_t)shortage.count),
+                         doc_flag(doc, "spec.paused", false) ? " while spec.paused is set" : "");
     return false;
 }
 

@@ -157,7 +157,8 @@ bool rule_starting(struct diagnosis *diagnosis, const struct pod *pod, const cha
 struct quote {
     const char *text; /* with the name of its object */
     int weight;
-    timestamp_ms when;
+    timestamp_ms when; /* of an event */
+    size_t position;
 };
 
 typedef VEC(struct quote) quote_list;
@@ -168,10 +169,10 @@ static int by_weight(const void *left, const void *right)
     int order = b->weight - a->weight;
 
     order = order ? order : compare_int64(b->when, a->when);
-    return order ? order : strcmp(a->text, b->text);
+    return order ? order : compare_int64((int64_t)a->position, (int64_t)b->position);
 }
 
-/* The best first: what gives a reason, then what is deepest in the tree, then the newest. */
+/* The best first: what gives a reason, then what is deepest in the tree, then the newest event. */
 static quote_list quotes_of(struct diagnosis *diagnosis)
 {
     enum { EXPLAINED = 100 };
@@ -180,26 +181,26 @@ static quote_list quotes_of(struct diagnosis *diagnosis)
 
     vec_each(member, &diagnosis->members) {
         const struct object *object = member->object;
-        struct status_fault fault = { 0 };
+        status_fault_list faults = { 0 };
         const struct event *warning;
 
         if (object_is(object, KIND_POD) &&
             (pod_is_serving(as_pod(object)) || as_pod(object)->phase == POD_SUCCEEDED))
             continue;
         if (!object_is(object, KIND_POD))
-            fault = status_fault_of(arena, object->doc);
-        if (fault.text)
-            vec_push(
-                arena, &quotes,
-                ((struct quote){ arena_printf(arena, "%s %s: %s", object->id.kind->name,
-                                              object->id.name, fault.text),
-                                 member->depth + (fault.explained ? EXPLAINED : 0), fault.since }));
+            faults = status_faults(arena, object->doc);
+        vec_each(fault, &faults)
+            vec_push(arena, &quotes,
+                     ((struct quote){ arena_printf(arena, "%s %s: %s", object->id.kind->name,
+                                                   object->id.name, fault->text),
+                                      member->depth + (fault->explained ? EXPLAINED : 0),
+                                      .position = quotes.count }));
         if ((warning = latest_warning(diagnosis->diagnoser, object)))
             vec_push(arena, &quotes,
                      ((struct quote){ arena_printf(arena, "%s %s: %s: %s", object->id.kind->name,
                                                    object->id.name, warning->reason,
                                                    trimmed(arena, warning->message)),
-                                      member->depth + EXPLAINED, warning->last }));
+                                      member->depth + EXPLAINED, warning->last, quotes.count }));
     }
     vec_sort(&quotes, by_weight);
     return quotes;
@@ -405,6 +406,18 @@ static struct lack lone_workload(const struct diagnosis *diagnosis)
     return (struct lack){ 0 };
 }
 
+/* A controller that fails part-way may have made the pods, and never written a status. */
+static struct lack failing_without_status(struct diagnosis *diagnosis)
+{
+    const struct object *object = diagnosis->object;
+    const struct event *warning;
+
+    if (!object->doc || !doc_is_empty(doc_at(object->doc, "status")))
+        return (struct lack){ 0 };
+    warning = latest_warning(diagnosis->diagnoser, object);
+    return (struct lack){ warning && !is_late(diagnosis, warning->last) ? "has no status" : NULL };
+}
+
 static struct lack lack_of(struct diagnosis *diagnosis)
 {
     const struct object *object = diagnosis->object;
@@ -425,8 +438,8 @@ static struct lack lack_of(struct diagnosis *diagnosis)
     if (object_is(object, KIND_CRON_JOB))
         return missed_schedule(diagnosis);
     if (diagnosis->wants_unknown)
-        return no_sign_of_life(diagnosis);
-    return lack;
+        lack = no_sign_of_life(diagnosis);
+    return lack.text ? lack : failing_without_status(diagnosis);
 }
 
 /* Whether a rule has said what it waits for, and that this is no fault so far. */

@@ -114,15 +114,35 @@ static struct status_fault state_fault(struct arena *arena, const json_t *status
     return fault;
 }
 
+/* KServe's, which outlasts the failure. */
+static struct status_fault model_fault(struct arena *arena, const json_t *doc)
+{
+    const json_t *failure = doc_at(doc, "status.modelStatus.lastFailureInfo");
+    const char *why = text_or(doc_text(failure, "message"), doc_text(failure, "reason"));
+
+    if (!*why || condition_holding(doc, "Ready"))
+        return (struct status_fault){ 0 };
+    return (struct status_fault){ arena_printf(arena, "its last failure was: %s", why),
+                                  .explained = true };
+}
+
 static struct status_fault phase_fault(struct arena *arena, const json_t *doc)
 {
-    static const char *const waiting[] = { "Pending",      "Waiting",  "Queued",   "Initializing",
+    static const char *const waiting[] = { "Pending",      "Wait",     "Queue",    "Initializing",
                                            "Provisioning", "Creating", "Starting", "Resuming",
                                            "Resetting",    "Unknown",  NULL };
-    const char *phase = workload_phase(doc);
     const char *why = text_or(doc_text(doc, "status.message"), doc_text(doc, "status.reason"));
+    const char *phase = workload_phase(doc), *key;
+    json_t *status = doc_at(doc, "status"), *value;
 
-    if (!*phase || status_says_ready(doc))
+    if (condition_holding(doc, "Ready") || condition_holding(doc, "Available"))
+        return (struct status_fault){ 0 };
+    /* A RayJob is Running while its program is PENDING. */
+    json_object_foreach(status, key, value)
+        if (json_is_string(value) && is_state_key(key) &&
+            holds_any(json_string_value(value), waiting))
+            phase = json_string_value(value);
+    if (!*phase || (status_says_ready(doc) && !holds_any(phase, waiting) && !*why))
         return (struct status_fault){ 0 };
     return (struct status_fault){
         arena_printf(arena, "its state is %s%s%s", phase, *why ? ": " : "", why),
@@ -130,25 +150,29 @@ static struct status_fault phase_fault(struct arena *arena, const json_t *doc)
     };
 }
 
-static int weight_of(const struct status_fault *fault)
+status_fault_list status_faults(struct arena *arena, const json_t *doc)
 {
-    return fault->text ? 1 + fault->explained + 2 * fault->decisive : 0;
+    enum { MOST_DEPTH = 5 };
+    /* Within a ready object, a part that has failed may well be one that is no longer used. */
+    struct status_fault state =
+        state_fault(arena, doc_at(doc, "status"), condition_holding(doc, "Ready") ? 0 : MOST_DEPTH);
+    struct status_fault all[] = { state, condition_fault(arena, doc), model_fault(arena, doc),
+                                  state.text ? (struct status_fault){ 0 }
+                                             : phase_fault(arena, doc) };
+    status_fault_list faults = { 0 };
+
+    for (int weight = 3; weight >= 0; weight--)
+        for (size_t i = 0; i < COUNT_OF(all); i++)
+            if (all[i].text && all[i].explained + 2 * all[i].decisive == weight)
+                vec_push(arena, &faults, all[i]);
+    return faults;
 }
 
 struct status_fault status_fault_of(struct arena *arena, const json_t *doc)
 {
-    enum { MOST_DEPTH = 5 };
-    /* Within a ready object, a part that has failed may well be one that is no longer used. */
-    struct status_fault faults[] = { condition_fault(arena, doc),
-                                     state_fault(arena, doc_at(doc, "status"),
-                                                 condition_holding(doc, "Ready") ? 0 : MOST_DEPTH),
-                                     phase_fault(arena, doc) };
-    const struct status_fault *best = faults;
+    status_fault_list faults = status_faults(arena, doc);
 
-    for (size_t i = 1; i < COUNT_OF(faults); i++)
-        if (weight_of(&faults[i]) > weight_of(best))
-            best = &faults[i];
-    return *best;
+    return faults.count ? faults.items[0] : (struct status_fault){ 0 };
 }
 
 bool status_says_ready(const json_t *doc)

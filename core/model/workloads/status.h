@@ -10,7 +10,12 @@ struct status_fault {
     bool explained;     /* the text holds a message or a reason */
 };
 
-/* The fault that says most. Its text lives in `arena`. */
+typedef VEC(struct status_fault) status_fault_list;
+
+/* What its conditions, its states and its phase each say, the most telling first. It lives in
+ * `arena`. */
+status_fault_list status_faults(struct arena *arena, const json_t *doc);
+/* The first of those. */
 struct status_fault status_fault_of(struct arena *arena, const json_t *doc);
 /* Whether it says in so many words that the object is ready or at work. */
 bool status_says_ready(const json_t *doc);
