@@ -33,7 +33,7 @@ struct diagnosis {
     const char *lack_actor; /* who should have acted, if not its own controller */
 };
 
-/* doctor.c */
+/* diagnoser.c */
 /* NULL if the nodes are unknown. */
 const struct sim *diagnoser_sim(struct diagnoser *diagnoser);
 

@@ -57,6 +57,15 @@ static void the_stack_is_followed_to_its_first_broken_component(void **state)
         "its container toolkit pod");
     assert_contains(broken_stack(yaml_file(node, operand(DRIVER, SERVING), plugin, validator)),
                     "its validator pod");
+    assert_contains(
+        root_cause(yaml_file(node,
+                             operand("nvidia-container-toolkit-daemonset",
+                                     "phase: Pending, conditions: [{type: Ready, status: "
+                                     "'False'}], initContainerStatuses: [{name: driver-validation, "
+                                     "state: {running: {startedAt: '" LONG_AGO "'}}}]"),
+                             plugin),
+                   "node/a", "device-plugin-missing"),
+        "It waits for a working driver");
     assert_contains(broken_stack(yaml_file(node, operand(DRIVER, SERVING), plugin)),
                     "its device plugin pod");
     assert_contains(broken_stack(yaml_file(

@@ -61,6 +61,10 @@ static void the_autoscalers_latest_answer_counts(void **state)
     assert_contains(root_cause(yaml_file(cpu, pod, asked, machine), "pod/p", "scale-up-refused"),
                     "InsufficientInstanceCapacity");
     root_cause(yaml_file(gpus("a", 1), holder, pod, full), "pod/p", "scale-up-refused");
+    root_cause(yaml_file(unscheduled_yaml(GPU ": 1", "",
+                                          "0/1 nodes are available: 1 Insufficient " GPU "."),
+                         unsuited),
+               "pod/p", "scale-up-refused");
     assert_contains(
         root_cause(yaml_file(gpus("a", 1), holder, pod, unsuited), "pod/p", "gpus-exhausted"),
         "trigger scale-up");
@@ -127,6 +131,10 @@ static void a_rollout_is_deadlocked_only_if_no_old_pod_may_stop(void **state)
         root_cause(yaml_file(gpus("a", 1), rollout(1, ""), old, new), "deploy/d", "deadlock"),
         "old-1");
     root_cause(yaml_file(gpus("a", 1), rollout(1, ""), old, new), "pod/new-1", "deadlock");
+    root_cause(yaml_file(rollout(1, ""), old, new,
+                         timed_event_yaml("Pod", "new-1", "Warning", "FailedScheduling", JUST_NOW,
+                                          "0/1 nodes are available: 1 Insufficient " GPU ".")),
+               "deploy/d", "deadlock");
     /* Its controller has had hours to stop the old pod. */
     root_cause(yaml_file(gpus("a", 1), rollout(1, "rollingUpdate: {maxUnavailable: 1}"), old, new),
                "deploy/d", "not-ready");

@@ -27,7 +27,7 @@ struct daemon {
 
 static bool runs_on(const struct pod *pod, const struct object *node)
 {
-    return node && pod_selects_node(pod, as_node(node)) && !lasting_obstacle(as_node(node), pod);
+    return pod_selects_node(pod, as_node(node)) && !lasting_obstacle(as_node(node), pod);
 }
 
 static void compare_on(struct impact *impact, const struct daemon *daemon, struct object_span nodes)
@@ -38,8 +38,9 @@ static void compare_on(struct impact *impact, const struct daemon *daemon, struc
     bool removed;
 
     vec_each(node, &nodes) {
-        if (runs_on(daemon->after, *node) ||
-            !runs_on(daemon->before, cluster_get(impact->before, (*node)->id)))
+        const struct object *was = cluster_get(impact->before, (*node)->id);
+
+        if (!was || runs_on(daemon->after, *node) || !runs_on(daemon->before, was))
             continue;
         first = first ? first : as_node(*node);
         vec_push(impact->arena, &names, (*node)->id.name);

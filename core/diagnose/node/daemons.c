@@ -84,9 +84,9 @@ static const char *container_text(struct arena *arena, const struct container_tr
 
 static const char *waiting_text(struct arena *arena, const struct pod *pod)
 {
-    vec_each(container, &pod->trouble->containers)
-        if (container->running && pod->phase == POD_PENDING)
-            return arena_printf(arena, "is still in its init container %s", container->name);
+    vec_each(run, &pod->trouble->runs)
+        if (run->is_init && !run->ended && pod->phase == POD_PENDING)
+            return arena_printf(arena, "is still in its init container %s", run->name);
     return pod->phase == POD_RUNNING ? "is not ready" : "has not started";
 }
 
@@ -99,6 +99,9 @@ static struct component_check check_pod(struct arena *arena, struct diagnoser *d
     struct component_check check = { .state = COMPONENT_FAILING, .pod = pod, .may_pass = true };
     const char *state;
 
+    /* What kept it from the node is over. */
+    if (warning && *pod->node_name && streq(warning->reason, "FailedScheduling"))
+        warning = NULL;
     if (!*pod->node_name && *pod->trouble->unscheduled) {
         state = arena_printf(arena, "is not scheduled: %s", pod->trouble->unscheduled);
     } else if (pod->object.terminating) {

@@ -175,6 +175,9 @@ static bool refusal_is_the_cause(const struct waiting_pod *waiting, const struct
 
     if (first->cause == CAUSE_UNKNOWN_IDENTIFIER)
         return blames_request(waiting, first);
+    /* The scheduler's message does not tell full nodes from nodes without the device. */
+    if (first->cause == CAUSE_GPUS_EXHAUSTED && !diagnoser_sim(waiting->diagnosis->diagnoser))
+        return true;
     /* A control-plane node is no node that it was meant for. */
     if (first->cause == CAUSE_UNTOLERATED_TAINT)
         return is_limited(answer) && strstr(first->summary, "node-role.");

@@ -201,7 +201,8 @@ bool explain_gang_deadlock(const struct waiting_pod *waiting)
     const struct partial_gang *own;
     string_list others = { 0 };
 
-    if (!title || diagnosis->diagnoser->now - waiting->pod->object.created < GRACE_MS)
+    if (!title || !diagnosis->diagnoser->sim ||
+        diagnosis->diagnoser->now - waiting->pod->object.created < GRACE_MS)
         return false;
     index = gang_index_of(diagnosis->diagnoser);
     own = map_get(&index->gangs, title);

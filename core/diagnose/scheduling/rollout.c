@@ -6,13 +6,32 @@
 
 #include <stdlib.h>
 
+/* For where the nodes are unknown. */
+static const struct pod *first_with_its_devices(const struct pod *pod, const pod_list *pods)
+{
+    vec_each(other, pods) {
+        bool enough = true;
+
+        vec_each(request, &pod->requests)
+            enough &= !is_extended(request->name) ||
+                      resources_get(&(*other)->requests, request->name) >= request->amount;
+        if (enough)
+            return *other;
+    }
+    return NULL;
+}
+
 /* The first of `pods` whose leaving, after those before it, lets the pod start in its place; or
  * NULL. */
 static const struct pod *first_to_make_room(struct sim *sim, const struct pod *pod,
                                             const pod_list *pods)
 {
-    struct sim_mark mark = sim_mark(sim);
     const struct pod *found = NULL;
+    struct sim_mark mark;
+
+    if (!sim)
+        return first_with_its_devices(pod, pods);
+    mark = sim_mark(sim);
 
     for (size_t i = 0; !found && i < pods->count; i++) {
         const struct sim_node *node = sim_find_node(sim, pods->items[i]->node_name);

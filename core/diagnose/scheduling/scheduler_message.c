@@ -198,6 +198,9 @@ void explain_by_message(const struct waiting_pod *waiting)
         !diagnoser_sim(diagnosis->diagnoser))
         finding_evidence(diagnosis->findings,
                          "Other nodes may have room, behind taints that the message does not name");
+    if (reason.cause == CAUSE_GPUS_EXHAUSTED && reasons.service.meaning)
+        finding_evidence(diagnosis->findings, "Other nodes may have room, but %s",
+                         reasons.service.meaning);
     finding_remedy(diagnosis->findings,
                    cluster_knows(diagnosis->cluster, KINDS_CAPACITY)
                        ? "Compare with `gpuadm simulate fit`, which lists what it does not model"

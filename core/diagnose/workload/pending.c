@@ -221,6 +221,9 @@ static void explain_wait(const struct waiting_pod *waiting)
         look_for_deadlock(waiting);
     if (!explain_other_scheduler(waiting, counted) && !unplaced)
         report_unexplained(waiting);
+    if (!diagnoser_sim(diagnosis->diagnoser) &&
+        first_finding(waiting)->cause == CAUSE_GPUS_EXHAUSTED)
+        look_for_deadlock(waiting);
     add_scale_up_refusal(waiting);
 }
 

@@ -129,7 +129,7 @@ void state_assume_nominees(struct cycle_state *state, size_t node, int sign);
 /* Fills in the details of `result`, unless that is NULL. */
 enum filter run_filters(struct cycle_state *state, size_t node, struct filter_result *result);
 
-/* neighbours.c: the rules about other pods */
+/* inter_pod.c: the rules about other pods */
 void inter_pod_prefilter(struct cycle_state *state);
 void inter_pod_account(struct cycle_state *state, size_t node, const struct pod *pod, int sign);
 enum filter inter_pod_filter(struct cycle_state *state, size_t node, const char **topology_key);

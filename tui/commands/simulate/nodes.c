@@ -97,7 +97,8 @@ bool simulate_drain(const struct call *call, struct report *report, struct error
                               : "is not safe",
               drain.counts[MOVE_PLACED], drain.counts[MOVE_STRANDED], drain.counts[MOVE_LOST]);
     explain_drain(simulation, &drain,
-                  (struct target){ kind_get(KIND_NODE), "", names.keys.items[0] }, &findings);
+                  (struct target){ kind_get(KIND_NODE), "", values_text(&call->values, "node") },
+                  &findings);
     conclude(report, &findings, &drain.not_modelled);
     report_unknown(report, call->cluster, KINDS_CAPACITY);
     return true;
