@@ -96,7 +96,15 @@ void examine_pause(struct diagnosis *diagnosis);
 
 /* readiness.c: the default, for whatever no rule has explained. */
 void examine_readiness(struct diagnosis *diagnosis);
-/* Each is true if it has added a finding about a pod that has a node and is not ready. */
+/* Whether PROGRESS_DEADLINE_MS has passed since. What no server has stored has no times, and is
+ * never late. */
+bool is_late(const struct diagnosis *diagnosis, timestamp_ms progressed);
+/* "40m" */
+const char *time_since(const struct diagnosis *diagnosis, timestamp_ms moment);
+/* When it last got further towards being ready, or 0. */
+timestamp_ms pod_progressed(const struct pod *pod);
+
+/* unready_pod.c: each is true if it has added a finding about the pod. */
 bool rule_not_ready(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 bool rule_starting(struct diagnosis *diagnosis, const struct pod *pod, const char *subject);
 

@@ -92,7 +92,7 @@ static bool report_sidecar(struct diagnosis *diagnosis, const struct pod *pod)
     if (ended->since)
         finding_evidence(diagnosis->findings, "Container %s ended with exit code %lld, %s ago",
                          ended->name, (long long)ended->exit_code,
-                         duration_format(arena, (diagnosis->diagnoser->now - ended->since) / 1000));
+                         time_since(diagnosis, ended->since));
     finding_remedy(diagnosis->findings, "Stop the sidecar, or delete %s",
                    target_text(arena, diagnosis->root->id));
     finding_remedy(diagnosis->findings,
@@ -145,13 +145,11 @@ static bool report_stopped(struct diagnosis *diagnosis, const struct pod *pod)
     timestamp_ms since = timestamp_parse(
         text_or(stop, doc_text(condition_holding(root->doc, "Suspended"), "lastTransitionTime")));
 
-    if (!holds_accelerators(pod) || !since ||
-        diagnosis->diagnoser->now - since < PROGRESS_DEADLINE_MS)
+    if (!holds_accelerators(pod) || !is_late(diagnosis, since))
         return false;
     finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_NOT_RELEASED, root->id,
                 "%s was stopped %s ago, but its pod %s still holds %s on %s",
-                target_text(diagnosis->arena, root->id),
-                duration_format(diagnosis->arena, (diagnosis->diagnoser->now - since) / 1000),
+                target_text(diagnosis->arena, root->id), time_since(diagnosis, since),
                 pod->object.id.name, held_text(diagnosis->arena, pod), pod->node_name);
     finding_remedy(diagnosis->findings, "Check that the %s controller runs, and read its log",
                    root->id.kind->name);

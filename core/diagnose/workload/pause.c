@@ -39,8 +39,7 @@ static void examine_lock(struct diagnosis *diagnosis, const struct object *noteb
     const char *fault = diagnoser_controller_fault(diagnosis->diagnoser, name);
     const struct event *warning = latest_warning(diagnosis->diagnoser, notebook);
 
-    if (!fault && (!notebook->created ||
-                   diagnosis->diagnoser->now - notebook->created < PROGRESS_DEADLINE_MS)) {
+    if (!fault && !is_late(diagnosis, notebook->created)) {
         finding_add(diagnosis->findings, SEVERITY_NOTE, CAUSE_STARTING, notebook->id,
                     "%s waits for %s to lift its lock", title, name);
         return;
@@ -137,8 +136,7 @@ void examine_deletion(struct diagnosis *diagnosis)
 {
     const struct object *object = diagnosis->object;
     string_list finalizers = doc_strings(diagnosis->arena, object->doc, "metadata.finalizers");
-    bool late =
-        object->overdue && diagnosis->diagnoser->now - object->overdue >= PROGRESS_DEADLINE_MS;
+    bool late = is_late(diagnosis, object->overdue);
 
     if (object_is(object, KIND_POD) || !object->terminating)
         return;
