@@ -34,10 +34,47 @@ static string_list suggest_new_kinds(struct arena *arena, const struct cluster *
       .path = "borrowingLimit" }, \
     { "lending-limit", "May lend", "LIMIT", "[FLAVOR:]RESOURCE=AMOUNT, or =none for no limit", \
       .flags = FIELD_REPEATED, .path = "lendingLimit" }
+#define CLUSTER_QUEUE_FIELDS \
+    { "projects", "Who may use it", "PROJECT", \
+      "ClusterQueue: the projects, or KEY=VALUE for those with a label, or * for all", \
+      .flags = FIELD_REPEATED, PICK_NAMESPACES, .path = "namespaceSelector" }, \
+    { "cohort", "Cohort", "NAME", "ClusterQueue: the cohort that it shares quota with", \
+      .path = "spec.cohort" }, \
+    { "strategy", "Strategy", "STRATEGY", "ClusterQueue: whether others may pass one that waits", \
+      FIELD_CHOICE, .initial = "BestEffortFIFO", .choices = strategies }
+#define FLAVOR_FIELDS \
+    { "node-label", "Node labels", "KEY=VALUE", "ResourceFlavor: the labels of its nodes", \
+      .flags = FIELD_REPEATED, .path = "nodeLabels" }, \
+    { "toleration", "Tolerations", "TOLERATION", "ResourceFlavor: what its pods are given", \
+      .flags = FIELD_REPEATED, PICK_TOLERATIONS, .path = "tolerations" }
+#define ANY_QUEUE_OPERAND(more_flags) \
+    { "queue", "Queue", "QUEUE", "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourceflavor/NAME", \
+      .flags = FIELD_OPERAND | (more_flags), PICK(suggest_queues, KINDS_QUEUE) }
 /* clang-format on */
 
+static const char *const strategies[] = { "BestEffortFIFO", "StrictFIFO", NULL };
+
 const struct field queue_form[] = { QUEUE_OPERAND, { 0 } };
-const struct field queue_quota_form[] = { QUEUE_OPERAND, QUOTA_FIELDS, { 0 } };
+const struct field queue_quota_form[] = {
+    { "queue", "Queue", "QUEUE",
+      "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourcequota/[PROJECT/]NAME",
+      .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK(suggest_queues, KINDS_QUEUE) },
+    QUOTA_FIELDS,
+    { 0 }
+};
+
+const struct field queue_edit_form[] = {
+    ANY_QUEUE_OPERAND(FIELD_REQUIRED), CLUSTER_QUEUE_FIELDS, FLAVOR_FIELDS, { 0 }
+};
+const struct field queue_delete_form[] = { ANY_QUEUE_OPERAND(FIELD_REQUIRED | FIELD_REPEATED),
+                                           { 0 } };
+const struct field queue_export_form[] = { ANY_QUEUE_OPERAND(FIELD_REPEATED), { 0 } };
+
+const struct field queue_hold_form[] = {
+    QUEUE_OPERAND,
+    { "drain", "Also evict", NULL, "Evict what it has admitted too", FIELD_SWITCH },
+    { 0 },
+};
 
 const struct field queue_create_form[] = {
     { "queue", "Queue", "QUEUE",
@@ -47,16 +84,8 @@ const struct field queue_create_form[] = {
       PICK_CLUSTER_QUEUES, .path = "spec.clusterQueue" },
     { "default", "Default", NULL, "LocalQueue: make it its project's default", FIELD_SWITCH },
     QUOTA_FIELDS,
-    { "cohort", "Cohort", "NAME", "ClusterQueue: the cohort that it shares quota with",
-      .path = "spec.cohort" },
-    { "strategy", "Strategy", "STRATEGY",
-      "ClusterQueue: whether later workloads may start before a blocked one", FIELD_CHOICE,
-      .initial = "BestEffortFIFO",
-      .choices = (const char *const[]){ "BestEffortFIFO", "StrictFIFO", NULL } },
-    { "node-label", "Node labels", "KEY=VALUE", "ResourceFlavor: the labels of its nodes",
-      .flags = FIELD_REPEATED, .path = "nodeLabels" },
-    { "toleration", "Tolerations", "TOLERATION", "ResourceFlavor: tolerations added to its pods",
-      .flags = FIELD_REPEATED, PICK_TOLERATIONS, .path = "tolerations" },
+    CLUSTER_QUEUE_FIELDS,
+    FLAVOR_FIELDS,
     { 0 },
 };
 

@@ -75,6 +75,7 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(PAUSED, "paused")                                                                            \
     X(NO_PROFILE, "no-profile")                                                                    \
     X(QUEUE_QUOTA, "queue-quota")                                                                  \
+    X(QUOTA_EXCEEDS_HARDWARE, "quota-exceeds-hardware")                                            \
     X(QUEUE_MISSING, "queue-missing")                                                              \
     X(QUEUE_NO_DEFAULT, "queue-no-default")                                                        \
     X(QUEUE_INACTIVE, "queue-inactive")                                                            \

@@ -15,6 +15,7 @@
     X(TAINT, "node taint %s %s:NoSchedule")                                                        \
     X(UNBLOCK, "unblock %s/%s")                                                                    \
     X(START, "start %s/%s")                                                                        \
+    X(RESUME_QUEUE, "queue resume %s/%s")                                                          \
     X(CORDON, "node cordon %s")                                                                    \
     X(UNCORDON, "node uncordon %s")                                                                \
     X(CREATE_FLAVOR, "queue create resourceflavor/%s")                                             \

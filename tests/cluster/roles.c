@@ -47,6 +47,7 @@ static const char *const reads[] = {
     "history --cluster",
     "queue list",
     "queue show imaging",
+    "queue export",
     "workload list",
     "workload show job-sweep-7a5e1",
     "simulate admit --profile a100 --queue genomics/batch",
@@ -105,6 +106,10 @@ static const char *const changes[] = {
     "node untaint h100-1 pool",
     "queue create resourceflavor/new",
     "queue set-default localqueue/batch",
+    "queue edit imaging --strategy StrictFIFO",
+    "queue hold imaging",
+    "queue resume life-sciences",
+    "queue delete resourceflavor/h100 --confirm h100",
     "queue set-quota imaging nvidia.com/gpu=3",
     "apply -f tests/data/runtime.yaml",
 };
@@ -296,7 +301,8 @@ static void add_what_the_demo_lacks(void)
                                 "image import a.example/c:1 --display-name Hidden\n"
                                 "image disable hidden\n"
                                 "runtime disable ovms\n"
-                                "runtime move ovms 1\n",
+                                "runtime move ovms 1\n"
+                                "queue hold life-sciences --allow queue-inactive\n",
                                 "--batch"));
 }
 

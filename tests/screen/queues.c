@@ -27,6 +27,8 @@ static void a_local_queue_is_created_in_a_dialog(void **state)
     struct terminal *terminal = console("--demo");
 
     press(terminal, "7nlocalqueue/teaching/default<Tab>ll<C-n><Enter>");
+    await_text(terminal, "Ready to commit");
+    press(terminal, "<PgDn>");
     await_text(terminal, "create LocalQueue teaching/default");
     press(terminal, "<Enter>");
     await_text(terminal, "Committed");

@@ -121,6 +121,7 @@ static void every_fix_makes_a_plan(void **state)
         [FIX_TAINT] = "cpu-1 nvidia.com/gpu",
         [FIX_UNBLOCK] = "job language/distil",
         [FIX_START] = "notebook vision/old-detector",
+        [FIX_RESUME_QUEUE] = "clusterqueue life-sciences",
         [FIX_CORDON] = "a100-1",
         [FIX_UNCORDON] = "a100-3",
         [FIX_CREATE_FLAVOR] = "b200",
@@ -132,6 +133,7 @@ static void every_fix_makes_a_plan(void **state)
 
     expect(0, gpuadm("--demo profile delete mi300x --confirm mi300x --force"));
     expect(0, gpuadm("--demo profile disable l4-shared --force"));
+    expect(0, gpuadm("--demo queue hold life-sciences --force"));
     for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
         string_list words;
         const char *line;

@@ -56,6 +56,7 @@ static void compare_audits(struct impact *impact)
     struct arena scratch = { 0 };
     struct findings before = { .arena = &scratch }, after = before;
     MAP(enum severity) worst = { 0 };
+    struct string_set said = { 0 };
     kind_set kinds = 0;
 
     vec_each(step, &impact->plan->steps)
@@ -66,12 +67,15 @@ static void compare_audits(struct impact *impact)
     vec_each(finding, &before.list) {
         enum severity *severity = map_put(&scratch, &worst, finding_key(&scratch, finding));
 
+        set_add(&scratch, &said, finding->summary);
         *severity = finding->severity > *severity ? finding->severity : *severity;
     }
     vec_each(finding, &after.list) {
         const enum severity *was = map_get(&worst, finding_key(&scratch, finding));
 
-        if (!was || *was < finding->severity)
+        /* A quota that is too large already can be made larger still. */
+        if (!was || *was < finding->severity ||
+            (finding->cause == CAUSE_QUOTA_EXCEEDS_HARDWARE && !set_has(&said, finding->summary)))
             vec_push(impact->arena, &impact->findings->list, finding_copy(impact->arena, finding));
     }
     arena_release(&scratch);

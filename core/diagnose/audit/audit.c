@@ -7,6 +7,7 @@
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/queue/queue_health.h"
+#include "core/diagnose/queue/quota_health.h"
 #include "core/model/dashboard/profile_user.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
@@ -209,6 +210,8 @@ const struct cluster_rule cluster_rules[] = {
     { examine_settings, KINDS_IMAGE | KINDS_RUNTIME | PROFILES | NODES },
     { examine_queues, (KINDS_QUOTA & ~KIND_BIT(KIND_WORKLOAD)) | KIND_BIT(KIND_ADMISSION_CHECK) |
                           KIND_BIT(KIND_NAMESPACE) | PROFILES },
+    { examine_quota_size, KINDS_QUOTA_SIZE },
+    { examine_bypasses, KINDS_BYPASS },
     { audit_annotations, KIND_BIT(KIND_NAMESPACE) | KINDS_PROFILE_USER | PROFILES },
 
     { 0 },

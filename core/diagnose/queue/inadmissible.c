@@ -265,7 +265,9 @@ static void explain_queues(const struct explain_context *context)
         report(context, CAUSE_QUEUE_INACTIVE,
                "waits in LocalQueue %s, which is stopped (stopPolicy %s)", result->info->queue,
                doc_text(local, "spec.stopPolicy"));
-        finding_remedy(context->findings, "Set its stopPolicy to None, or use another queue");
+        finding_remedy(context->findings, "Resume it, or use another queue");
+        finding_fix(context->findings, FIX_RESUME_QUEUE, "localqueue",
+                    target_path(context->arena, result->local_queue->id));
     } else if (!queue) {
         string_list names =
             cluster_names(context->arena, context->kueue->cluster, KIND_CLUSTER_QUEUE);

@@ -21,11 +21,11 @@ void advise_activation(const struct quota_tree *tree, const struct quota_node *q
     } else if (queue->missing_flavor) {
         finding_remedy(findings, "Create the flavor, with the labels and tolerations of its nodes");
         finding_fix(findings, FIX_CREATE_FLAVOR, queue->missing_flavor);
+    } else if (queue_is_stopped(queue->object->doc)) {
+        finding_remedy(findings, "Resume it");
+        finding_fix(findings, FIX_RESUME_QUEUE, "clusterqueue", queue->name);
     } else {
-        finding_remedy(findings,
-                       queue_is_stopped(queue->object->doc)
-                           ? "Set its stopPolicy to None"
-                           : "Fix the objects that the queue refers to, or use another queue");
+        finding_remedy(findings, "Fix the objects that the queue refers to, or use another queue");
     }
 }
 
@@ -107,7 +107,7 @@ static void examine_cluster_queue(const struct quota_tree *tree, const struct qu
         finding_add(findings, SEVERITY_WARNING, CAUSE_QUEUE_INACTIVE, queue->object->id,
                     "ClusterQueue %s has no namespaceSelector, so it serves no project",
                     queue->name);
-        finding_remedy(findings, "Set spec.namespaceSelector; {} matches all");
+        finding_remedy(findings, "Say which may use it, with `queue edit --projects`");
     }
 }
 
@@ -124,7 +124,9 @@ void examine_queue(const struct quota_tree *tree, const struct object *queue,
         finding_add(findings, SEVERITY_WARNING, CAUSE_QUEUE_INACTIVE, queue->id,
                     "%s is stopped (stopPolicy %s)", subject,
                     doc_text(queue->doc, "spec.stopPolicy"));
-        finding_remedy(findings, "Set its stopPolicy to None");
+        finding_remedy(findings, "Resume it");
+        finding_fix(findings, FIX_RESUME_QUEUE, "localqueue",
+                    target_path(findings->arena, queue->id));
     } else if (!quota_tree_queue(tree, above) &&
                cluster_knows(tree->cluster, KIND_BIT(KIND_CLUSTER_QUEUE))) {
         names = cluster_names(findings->arena, tree->cluster, KIND_CLUSTER_QUEUE);

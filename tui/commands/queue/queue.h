@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/diagnose/queue/queue_health.h"
+#include "forms/queue_forms.h"
 #include "tui/cli/command.h"
 
 /* Resolves the "queue" operand among `kinds`, where the kind may be left out. NULL on failure. */
@@ -18,6 +19,24 @@ struct findings add_workload_row(struct table *table, struct diagnoser *diagnose
 /* The ClusterQueue that it is admitted by or waits in, or "". */
 const char *workload_cluster_queue(const struct cluster *cluster, const struct object *workload);
 
+#define KINDS_QUEUE_SETTING (KINDS_QUEUE | KIND_BIT(KIND_RESOURCE_FLAVOR))
+
+/* NULL unless the operand starts with KIND/. */
+const struct kind *kind_of_operand(struct arena *arena, const char *operand);
+/* As find_queue, for any operand. Without a kind, it names a queue. */
+const struct object *lookup_queue(const struct call *call, const char *operand, kind_set kinds,
+                                  struct error *err);
+/* Writes the given amounts into a ClusterQueue. */
+bool fill_quotas(const struct call *call, json_t *doc, struct error *err);
+
+bool set_quota(const struct call *call, struct plan *plan, struct error *err);
+bool prefill_quota(struct call *call, struct error *err);
+bool set_default_queue(const struct call *call, struct plan *plan, struct error *err);
+bool create_queue(const struct call *call, struct plan *plan, struct error *err);
+bool edit_queue(const struct call *call, struct plan *plan, struct error *err);
+bool prefill_queue(struct call *call, struct error *err);
+bool delete_queues(const struct call *call, struct plan *plan, struct error *err);
+bool switch_queue(const struct call *call, struct plan *plan, struct error *err);
 bool list_queues(const struct call *call, struct report *report, struct error *err);
 bool show_queue(const struct call *call, struct report *report, struct error *err);
 bool list_workloads(const struct call *call, struct report *report, struct error *err);

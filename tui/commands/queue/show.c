@@ -2,6 +2,7 @@
 #include "tui/commands/queue/queue.h"
 
 #include "core/base/quantity.h"
+#include "core/diagnose/queue/quota_health.h"
 #include "core/model/gpu/vendor.h"
 #include "forms/queue_forms.h"
 #include "tui/cli/operand.h"
@@ -70,7 +71,8 @@ static void count_local(struct queue_status *status)
     }
 }
 
-static struct queue_status status_of(struct kueue *kueue, const struct object *object)
+static struct queue_status status_of(struct kueue *kueue, struct owner_index *owners,
+                                     const struct object *object)
 {
     bool local = kind_id_of(object->id.kind) == KIND_LOCAL_QUEUE;
     const char *name = local ? doc_text(object->doc, "spec.clusterQueue") : object->id.name;
@@ -93,6 +95,8 @@ static struct queue_status status_of(struct kueue *kueue, const struct object *o
         !(local && (coverage == COVERAGE_PARTIAL || coverage == COVERAGE_COMPLETE)))
         status.waiting = -1;
     examine_queue(kueue->tree, object, &status.findings);
+    if (local)
+        examine_bypass(kueue->cluster, owners, object->id.namespace, &status.findings);
     return status;
 }
 
@@ -195,10 +199,10 @@ static void add_headline(struct table *table, const struct queue_status *status)
 }
 
 static struct queue_status add_row(struct table *table, struct kueue *kueue,
-                                   const struct object *object)
+                                   struct owner_index *owners, const struct object *object)
 {
     struct arena *arena = table->arena;
-    struct queue_status status = status_of(kueue, object);
+    struct queue_status status = status_of(kueue, owners, object);
     bool is_default = project_default_queue(kueue->cluster, object->id.namespace) == object;
 
     table_row(table, object->id)->operands.items[0] = typed_operand(arena, object->id);
@@ -212,7 +216,14 @@ static struct queue_status add_row(struct table *table, struct kueue *kueue,
     add_headline(table, &status);
     table_number(table, status.running);
     table_number(table, status.waiting);
-    table_note(table, &status.findings, arena_printf(arena, "%s ", target_text(arena, object->id)));
+    table_note(table, &status.findings,
+               status.findings.list.count > 0
+                   ? arena_printf(arena, "%s %s ",
+                                  status.findings.list.items->cause == CAUSE_QUEUE_BYPASSED
+                                      ? "Project"
+                                      : object->id.kind->name,
+                                  target_path(arena, status.findings.list.items->target))
+                   : "");
     table_optional(table, ROLE_TEXT, object->id.namespace);
     table_optional(table, ROLE_TEXT, doc_text(object->doc, "spec.clusterQueue"));
     table_optional(table, ROLE_TEXT, queue_parent(object->doc));
@@ -248,9 +259,10 @@ bool list_queues(const struct call *call, struct report *report, struct error *e
         report_table(report, queue_columns, "There are no queues. `queue create` makes one.");
     struct kueue *kueue = kueue_new(call->arena, call->cluster);
     object_list queues = queues_in_order(call, kueue->tree);
+    struct owner_index *owners = owner_index_new(call->arena, call->cluster);
 
     vec_each(queue, &queues)
-        add_row(table, kueue, *queue);
+        add_row(table, kueue, owners, *queue);
     report_unknown(report, call->cluster, KINDS_QUOTA);
     return cluster_require_any(call->cluster, KINDS_QUEUE, err);
 }
@@ -328,7 +340,7 @@ bool show_queue(const struct call *call, struct report *report, struct error *er
 
     if (!object)
         return false;
-    status = add_row(&row, diagnoser_kueue(diagnoser), object);
+    status = add_row(&row, diagnoser_kueue(diagnoser), diagnoser->owners, object);
     report_row(report, &row);
     describe_findings(report, &status.findings);
     describe_quotas(page, &status);
