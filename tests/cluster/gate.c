@@ -35,8 +35,7 @@ static void each_failed_list_keeps_the_gate_closed(void **state)
         struct run run;
 
         if (!(KINDS_IMPACT & KIND_BIT(id)) ||
-            (strchr(kind_get(id)->group, '.') && !ends_with(kind_get(id)->group, "k8s.io")) ||
-            starts_with(kind_get(id)->group, "kueue"))
+            (strchr(kind_get(id)->group, '.') && !ends_with(kind_get(id)->group, ".k8s.io")))
             continue;
         run = run_program(NULL, "%s node taint a k:NoSchedule",
                           FAULTS({ list_request(id), MISHAP_REPLY, UNAVAILABLE }));

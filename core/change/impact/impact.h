@@ -13,9 +13,9 @@
 /* What must be loaded to assess a change to images, runtimes or profiles, besides their own kinds.
  */
 #define KINDS_CATALOG_IMPACT                                                                       \
-    (KINDS_IDLE | KINDS_KUEUE | KINDS_PROFILE | KINDS_PROFILE_USER | KINDS_PROFILE_JOB |           \
-     KINDS_DASHBOARD)
-#define KINDS_PROFILE_IMPACT (KINDS_CATALOG_IMPACT | KINDS_CAPACITY | KINDS_IMAGE | KINDS_RUNTIME)
+    (KINDS_IDLE | KINDS_KUEUE | KINDS_PROFILE | KINDS_PROFILE_USER | KINDS_DASHBOARD)
+#define KINDS_PROFILE_IMPACT                                                                       \
+    (KINDS_CATALOG_IMPACT | KINDS_PROFILE_JOB | KINDS_CAPACITY | KINDS_IMAGE | KINDS_RUNTIME)
 /* The same for any change. */
 #define KINDS_IMPACT                                                                               \
     (KINDS_PROFILE_IMPACT | KINDS_SIM | KINDS_WITH_PODS | KINDS_REACTION |                         \
