@@ -1,7 +1,5 @@
 #include "tui/batch/batch.h"
-#include "tui/cli/session.h"
 #include "tui/console/console.h"
-#include "tui/report/invocation.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -78,7 +76,6 @@ static enum exit_status run(struct arena *arena, const string_list *words)
     }
     if (!configure(&call, &settings, &err))
         return batch_fail(&output, &err);
-    invocation_set_flags(session_source_flags(&call));
     if (opens_console(&call))
         return console_run(&call, &settings, &err) ? EXIT_DONE : batch_fail(&output, &err);
     output.theme = settings.theme;

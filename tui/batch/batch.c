@@ -51,6 +51,7 @@ static bool connect_call(struct call *call, kind_set kinds, bool optional, struc
     if (call->command && (call->command->flags & COMMAND_OFFLINE) &&
         !values_switch(&call->values, text_or(call->command->online_with, ""), false))
         return true;
+    invocation_set_flags(session_source_flags(call->arena, &options));
     options.only_namespace = only_namespace(call);
     options.progress = progress_of_reading;
     options.context_of_hooks = arena_new(call->arena, struct progress);

@@ -4,7 +4,6 @@
 #include "core/change/impact/impact.h"
 #include "core/change/journal.h"
 #include "core/probe/probe.h"
-#include "forms/flags.h"
 #include "forms/general_forms.h"
 
 #include <stdlib.h>
@@ -49,17 +48,26 @@ bool session_start_plan(const struct call *call, struct plan *plan, struct error
     return call_waivers(call, &plan->waivers, err);
 }
 
-const char *session_source_flags(const struct call *call)
+const char *session_source_flags(struct arena *arena, const struct source_options *options)
 {
-    static const char *const names[] = { "demo", "from", "kubeconfig", "context", "as", NULL };
-    string_list wanted = strings_of(call->arena, names), words = { 0 };
-    value_list given = { 0 };
+    const char *const flags[][2] = { { "--kubeconfig", options->kubeconfig },
+                                     { "--context", options->context },
+                                     { "--as", options->impersonate } };
+    string_list words = { 0 };
 
-    vec_each(option, &call->options)
-        if (strings_contain(&wanted, option->field->name))
-            vec_push(call->arena, &given, *option);
-    values_to_words(call->arena, &given, &words);
-    return words_join(call->arena, &words);
+    if (options->demo)
+        vec_push(arena, &words, "--demo");
+    vec_each(path, &options->from) {
+        vec_push(arena, &words, "--from");
+        vec_push(arena, &words, *path);
+    }
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (flags[i][1]) {
+            vec_push(arena, &words, flags[i][0]);
+            vec_push(arena, &words, flags[i][1]);
+        }
+    }
+    return words_join(arena, &words);
 }
 
 const char *session_write_ban(const struct call *call)

@@ -13,6 +13,6 @@ void session_assess(struct plan *plan);
 /* A sentence about a commit that was killed half way, or NULL. */
 const char *session_unfinished(struct arena *arena);
 /* The options that choose the source, quoted for a shell. */
-const char *session_source_flags(const struct call *call);
+const char *session_source_flags(struct arena *arena, const struct source_options *options);
 /* Gives a new plan what the options say of all of it: its waivers, its reason and its timeout. */
 bool session_start_plan(const struct call *call, struct plan *plan, struct error *err);

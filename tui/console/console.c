@@ -6,6 +6,7 @@
 #include "tui/console/header.h"
 #include "tui/console/panels/panels.h"
 #include "tui/console/query.h"
+#include "tui/report/invocation.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -89,6 +90,7 @@ void open_view(struct console *console, const struct view_type *view)
 static struct source *open_source(struct console *console, const char *context, struct error *err)
 {
     struct source_options options;
+    struct source *source;
 
     if (!session_source_options(console->launch, &options, err))
         return NULL;
@@ -97,7 +99,9 @@ static struct source *open_source(struct console *console, const char *context, 
         console->namespace ? arena_strdup(&console->history_arena, console->namespace) : NULL;
     options.poller = console->poller;
     console_hook_source(console, &options);
-    return source_open(&options, err);
+    if ((source = source_open(&options, err)))
+        invocation_set_flags(session_source_flags(&console->history_arena, &options));
+    return source;
 }
 
 bool console_switch_context(struct console *console, const char *context, struct error *err)

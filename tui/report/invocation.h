@@ -3,7 +3,7 @@
 
 #include "core/diagnose/finding.h"
 
-/* Call it once, at the start, with the flags that chose the source. It keeps the text. */
+/* Call it whenever a source is opened, with the flags that choose that. It keeps the text. */
 void invocation_set_flags(const char *flags);
 /* The line for a shell, given the command without the program's name. */
 const char *invocation(struct arena *arena, const char *command);
