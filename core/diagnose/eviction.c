@@ -117,27 +117,19 @@ static void explain_loss(const struct evicted_work *work, struct findings *findi
     }
 }
 
-static bool happens_anyway(struct arena *arena, const struct string_set *anyway,
-                           const struct pod *pod)
-{
-    return anyway && set_has(anyway, target_path(arena, pod->object.id));
-}
-
 /* Without a diagnoser, the course is one that the simulation is not in. */
 static void explain_course(struct diagnoser *diagnoser, const struct eviction_result *result,
-                           const struct string_set *anyway, struct findings *findings)
+                           struct findings *findings)
 {
     struct arena *arena = findings->arena;
     const char *would = diagnoser && result->alternatives.count == 0 ? "would" : "may";
     const char *stranded = arena_printf(arena, "%s be left without a node", would);
+
     vec_each(work, &result->reaction.work)
-        if (!happens_anyway(arena, anyway, work->pods.items[0]))
-            explain_loss(work, findings);
+        explain_loss(work, findings);
     vec_each(move, &result->moves) {
         const struct pod *pod = move->pod;
 
-        if (move->preemptor && happens_anyway(arena, anyway, pod))
-            continue;
         if (move->preemptor)
             finding_add(findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, pod->object.id,
                         "%s %s be preempted by %s, and %s", target_text(arena, pod->object.id),
@@ -157,7 +149,7 @@ static const char *finding_key(struct arena *arena, const struct finding *findin
 }
 
 void explain_evictions(struct sim *sim, const struct eviction_result *result,
-                       const struct string_set *anyway, struct findings *findings)
+                       struct findings *findings)
 {
     struct arena *arena = findings->arena;
     struct diagnoser *diagnoser = diagnoser_new(arena, sim->cluster);
@@ -166,11 +158,11 @@ void explain_evictions(struct sim *sim, const struct eviction_result *result,
     size_t first = findings->list.count;
 
     diagnoser->sim = sim;
-    explain_course(diagnoser, result, anyway, findings);
+    explain_course(diagnoser, result, findings);
     for (size_t i = first; i < findings->list.count; i++)
         set_add(arena, &said, finding_key(arena, &findings->list.items[i]));
     vec_each(alternative, &result->alternatives)
-        explain_course(NULL, alternative, anyway, &others);
+        explain_course(NULL, alternative, &others);
     vec_each(finding, &others.list) {
         if (!set_add(arena, &said, finding_key(arena, finding)))
             continue;

@@ -7,10 +7,10 @@
 
 /*
  * Adds the work that is lost, the pods that are preempted and the replacements that find no node.
- * `sim` must be as the evictions left it. Pods among `anyway`, by their paths, are passed over.
+ * `sim` must be as the evictions left it.
  */
 void explain_evictions(struct sim *sim, const struct eviction_result *result,
-                       const struct string_set *anyway, struct findings *findings);
+                       struct findings *findings);
 /* "moves to a100-2" */
 const char *move_text(struct arena *arena, const struct move *move);
 /* Adds that `what` could not be simulated in full, with the reason for each of the kinds. */

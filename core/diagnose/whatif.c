@@ -180,7 +180,7 @@ void explain_budgets(overdrawn_list overdrawn, struct findings *findings)
 void explain_drain(const struct simulation *simulation, const struct drain_result *drain,
                    struct target target, struct findings *findings)
 {
-    explain_evictions(simulation->sim, &drain->evictions, NULL, findings);
+    explain_evictions(simulation->sim, &drain->evictions, findings);
     vec_each(move, &drain->evictions.moves) {
         const struct pod *pod = move->pod;
 

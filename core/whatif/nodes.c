@@ -19,6 +19,7 @@ static bool is_safe(const struct drain_result *result)
 
 struct drain_result whatif_drain(struct simulation *simulation, const string_list *names)
 {
+    struct string_set preemptors = waiting_preemptors(simulation->arena, simulation->sim);
     struct drain_result result = { 0 };
     pod_list leaving = { 0 };
 
@@ -31,7 +32,9 @@ struct drain_result whatif_drain(struct simulation *simulation, const string_lis
                 vec_push(simulation->arena,
                          pod_is_daemon_or_static(*pod) ? &result.staying : &leaving, *pod);
     }
-    result.evictions = simulate_evictions(simulation->arena, simulation->sim, &leaving);
+    result.evictions =
+        simulate_evictions(simulation->arena, simulation->sim, &leaving, &preemptors);
+    note_preemptors(simulation->arena, &result.evictions, &preemptors, &result.not_modelled);
     vec_each(move, &result.evictions.moves)
         result.counts[move->outcome]++;
     result.overdrawn =
@@ -40,7 +43,7 @@ struct drain_result whatif_drain(struct simulation *simulation, const string_lis
         result.hangs |= budget->overdraft != BUDGET_SLOWS;
     result.unknown =
         cluster_unknown(simulation->cluster, leaving.count ? KINDS_DRAIN : KINDS_CAPACITY);
-    result.safe = is_safe(&result);
+    result.safe = is_safe(&result) && result.not_modelled.count == 0;
     if (simulation->cluster->stores[KIND_POD].coverage == COVERAGE_ABSENT)
         vec_push(simulation->arena, &result.not_modelled, NO_PODS_NOTE);
     note_limits(simulation, &result.evictions.moves, &result.not_modelled);

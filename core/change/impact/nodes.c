@@ -223,8 +223,9 @@ void assess_node_steps(struct impact *impact)
 {
     struct arena *arena = impact->arena;
     bool changes_nodes = impact->changed & KIND_BIT(KIND_NODE);
-    struct eviction_result anyway, result;
-    struct string_set preempted_anyway = { 0 }, requested;
+    struct eviction_result result;
+    struct string_set preemptors, requested;
+    move_list anyway;
     pod_list evicted = { 0 }, movable = { 0 }, shut_out = { 0 };
     struct sim *before, *after;
 
@@ -253,14 +254,14 @@ void assess_node_steps(struct impact *impact)
             vec_push(arena, &movable, *pod);
     }
 
-    anyway = simulate_evictions(arena, before, &(pod_list){ 0 });
-    result = simulate_evictions(arena, after, &movable);
-    vec_each(move, &anyway.moves)
-        set_add(arena, &preempted_anyway, target_path(arena, move->pod->object.id));
+    preemptors = waiting_preemptors(arena, before);
+    anyway = sim_settle(arena, before);
+    result = simulate_evictions(arena, after, &movable, &preemptors);
+    note_preemptors(arena, &result, &preemptors, impact->not_modelled);
     if (result.moves.count > 0)
         impact_requires(impact, KINDS_SIM | KINDS_REACTION);
     report_moves(impact, after, &result.moves, &requested);
-    explain_evictions(after, &result, &preempted_anyway, impact->findings);
+    explain_evictions(after, &result, impact->findings);
     if (requested.keys.count > 0)
         explain_budgets(overdrawn_budgets(arena, impact->after, &result.moves), impact->findings);
     else
@@ -270,5 +271,5 @@ void assess_node_steps(struct impact *impact)
         report_profiles(impact, before, after);
     }
     report_full_nodes(impact, after, &shut_out);
-    report_starts(impact, &anyway.waiting, &result.waiting);
+    report_starts(impact, &anyway, &result.waiting);
 }

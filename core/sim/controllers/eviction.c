@@ -23,11 +23,15 @@ static void react(struct sim *sim, struct owner_index *owners, struct reaction *
 }
 
 static struct eviction_result run_course(struct arena *arena, struct sim *sim,
-                                         struct owner_index *owners, const pod_list *pods)
+                                         struct owner_index *owners, const pod_list *pods,
+                                         const struct string_set *preemptors)
 {
     struct eviction_result result = { .reaction = { arena, sim->cluster } };
     move_list round = { 0 }, waiting = waiting_pods(arena, sim->cluster);
 
+    vec_each(move, &waiting)
+        move->never_preempts = preemptors->keys.count > 0 &&
+                               set_has(preemptors, target_path(arena, move->pod->object.id));
     vec_each(pod, pods)
         vec_push(arena, &round, ((struct move){ *pod }));
     do {
@@ -71,7 +75,7 @@ static bool differ_in_shape(struct arena *arena, const struct sim *sim, const po
 }
 
 struct eviction_result simulate_evictions(struct arena *arena, struct sim *sim,
-                                          const pod_list *pods)
+                                          const pod_list *pods, const struct string_set *preemptors)
 {
     enum { OTHER_COURSES = 8 };
     struct owner_index *owners = owner_index_new(arena, sim->cluster);
@@ -81,16 +85,28 @@ struct eviction_result simulate_evictions(struct arena *arena, struct sim *sim,
     struct eviction_result result;
 
     for (bool varies = differ_in_shape(arena, sim, pods); varies && ++sim->luck <= OTHER_COURSES;) {
-        vec_push(arena, &others, run_course(arena, sim, owners, pods));
+        vec_push(arena, &others, run_course(arena, sim, owners, pods, preemptors));
         sim_rollback(sim, start);
     }
     sim->luck = 0;
-    result = run_course(arena, sim, owners, pods);
+    result = run_course(arena, sim, owners, pods, preemptors);
     set_add(arena, &harms, harm_key(arena, &result));
     vec_each(other, &others)
         if (set_add(arena, &harms, harm_key(arena, other)))
             vec_push(arena, &result.alternatives, *other);
     return result;
+}
+
+void note_preemptors(struct arena *arena, const struct eviction_result *result,
+                     const struct string_set *preemptors, string_list *notes)
+{
+    if (result->moves.count > 0 && preemptors->keys.count > 0)
+        vec_push(
+            arena, notes,
+            arena_printf(
+                arena,
+                "the preemptions that %s can make already, whose victims may take the same room",
+                strings_phrase(arena, &preemptors->keys, 3)));
 }
 
 /* The API lets these go whatever their budget allows. */

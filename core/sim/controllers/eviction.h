@@ -31,10 +31,15 @@ struct eviction_result {
 
 /*
  * Takes the pods off their nodes, and places their replacements and the waiting pods in the
- * scheduler's order. Leaves the simulation in the state that results.
+ * scheduler's order. The `preemptors`, from waiting_preemptors before the change, take only room
+ * that is free. Leaves the simulation in the state that results.
  */
 struct eviction_result simulate_evictions(struct arena *arena, struct sim *sim,
-                                          const pod_list *pods);
+                                          const pod_list *pods,
+                                          const struct string_set *preemptors);
+/* Says that their preemptions were left out, if any pod has to move. */
+void note_preemptors(struct arena *arena, const struct eviction_result *result,
+                     const struct string_set *preemptors, string_list *notes);
 /* How the moves that were not preemptions stand to the disruption budgets. */
 overdrawn_list overdrawn_budgets(struct arena *arena, const struct cluster *cluster,
                                  const move_list *moves);

@@ -333,10 +333,15 @@ static bool may_preempt(const struct pod *pod, int32_t lowest)
            streq(pod->scheduler, DEFAULT_SCHEDULER);
 }
 
+/* A pod's own labels matter little here: whoever repels it can be preempted like any other. */
 static const char *preemptor_shape(struct arena *arena, const struct sim *sim,
-                                   const struct pod *pod)
+                                   const struct pod *pod, bool exactly)
 {
-    return arena_printf(arena, "%d %s", (int)pod->priority, pod_shape(arena, sim, pod));
+    const struct pod_rules *rules = pod->rules;
+
+    exactly |= rules->affinity.count + rules->anti_affinity.count + rules->spreads.count > 0;
+    return arena_printf(arena, "%d %s", (int)pod->priority,
+                        (exactly ? pod_shape : pod_room_shape)(arena, sim, pod));
 }
 
 /* NULL if no preemption helps. */
@@ -378,11 +383,12 @@ void sim_schedule(struct arena *arena, struct sim *sim, move_list *moves, move_l
             sim_lacks_room(sim, move->pod))
             set_add(&scratch, &without_room, shape);
 
-        if (!move->to && may_preempt(move->pod, lowest) &&
-            !set_has(&without_victims, preemptor_shape(&scratch, sim, move->pod))) {
+        if (!move->to && !move->never_preempts && may_preempt(move->pod, lowest) &&
+            !set_has(&without_victims, preemptor_shape(&scratch, sim, move->pod, true))) {
             frees_room = (move->to = place_by_preempting(arena, sim, move->pod, victims)) != NULL;
             if (!move->to)
-                set_add(&scratch, &without_victims, preemptor_shape(&scratch, sim, move->pod));
+                set_add(&scratch, &without_victims,
+                        preemptor_shape(&scratch, sim, move->pod, true));
         }
         move->outcome = move->to ? MOVE_PLACED : MOVE_STRANDED;
         if (move->to && frees_room)
@@ -399,6 +405,29 @@ move_list waiting_pods(struct arena *arena, const struct cluster *cluster)
         if (pod_awaits_node(as_pod(object)) && as_pod(object)->rules->gates.count == 0)
             *vec_add(arena, &moves) = (struct move){ as_pod(object), MOVE_STRANDED };
     return moves;
+}
+
+struct string_set waiting_preemptors(struct arena *arena, const struct sim *sim)
+{
+    struct arena scratch = { 0 };
+    move_list moves = waiting_pods(&scratch, sim->cluster);
+    int32_t lowest = lowest_priority(sim);
+    MAP(bool) preempts = { 0 };
+    struct string_set paths = { 0 };
+
+    vec_each(move, &moves) {
+        const char *shape = may_preempt(move->pod, lowest)
+                                ? preemptor_shape(&scratch, sim, move->pod, false)
+                                : NULL;
+
+        if (shape && !map_get(&preempts, shape))
+            *map_put(&scratch, &preempts, shape) =
+                !sim_has_node_for(sim, move->pod) && sim_preempt(&scratch, sim, move->pod).node;
+        if (shape && *map_get(&preempts, shape))
+            set_add(arena, &paths, target_path(arena, move->pod->object.id));
+    }
+    arena_release(&scratch);
+    return paths;
 }
 
 move_list sim_settle(struct arena *arena, struct sim *sim)

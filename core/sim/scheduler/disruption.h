@@ -46,6 +46,7 @@ struct move {
     enum move_outcome outcome;
     const struct sim_node *to;   /* MOVE_PLACED */
     const struct pod *preemptor; /* that took its place, or NULL */
+    bool never_preempts;         /* whatever its priority */
     uint64_t arrival;            /* for sim_schedule */
 };
 
@@ -58,6 +59,11 @@ typedef VEC(struct move) move_list;
 void sim_schedule(struct arena *arena, struct sim *sim, move_list *moves, move_list *victims);
 /* Those that the scheduler is trying to place, as MOVE_STRANDED. */
 move_list waiting_pods(struct arena *arena, const struct cluster *cluster);
+/*
+ * The paths of those that find no node, and could preempt as things are. The scheduler is about to
+ * do that whatever is changed, so no change is to blame for it.
+ */
+struct string_set waiting_preemptors(struct arena *arena, const struct sim *sim);
 /* Places those, without preemption. None is MOVE_LOST. */
 move_list sim_settle(struct arena *arena, struct sim *sim);
 /* Seconds until the node's NoExecute taints evict the pod; -1 if they never do. */
