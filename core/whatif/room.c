@@ -36,6 +36,7 @@ struct demand {
 };
 
 struct node_state {
+    pod_list pods; /* at the start */
     VEC(struct occupant) occupants;
     bool has_occupants, uncordoned;
     size_t evictions, replacements, changes;
@@ -49,6 +50,7 @@ struct search {
     struct sim_mark start;
     struct node_state *nodes;
     MAP(struct shape_choices *) shapes;
+    MAP(struct occupant) switches; /* by workload: only `workload` and `siblings` */
 
     enum disturbance allowed;
     VEC(struct demand) demands;
@@ -126,13 +128,12 @@ static void find_switch(const struct search *search, struct occupant *occupant,
             vec_push(search->arena, &occupant->siblings, *pod);
 }
 
-static void add_occupant(const struct search *search, struct node_state *state,
-                         const struct pod *pod)
+static void add_occupant(struct search *search, struct node_state *state, const struct pod *pod)
 {
     const struct room_request *request = search->problem.request;
     struct reaction reaction = { search->arena, search->sim->cluster };
     const struct object *workload;
-    struct occupant occupant = { pod };
+    struct occupant occupant = { pod }, *shared;
     enum loss loss;
 
     /* Pods that are only simulated have no node of their own. */
@@ -146,18 +147,22 @@ static void add_occupant(const struct search *search, struct node_state *state,
     loss = reaction.work.items->loss;
     occupant.movable = loss == LOSS_NONE || (request->may_fail && loss == LOSS_EMPTY_DIR);
     occupant.expendable = request->may_fail && loss >= LOSS_NO_CONTROLLER;
-    find_switch(search, &occupant, workload);
+    shared = map_put(search->arena, &search->switches, target_key(search->arena, workload->id));
+    if (!shared->pod)
+        find_switch(search, shared, workload);
+    shared->pod = pod;
+    occupant.workload = shared->workload;
+    occupant.siblings = shared->siblings;
     if (occupant.movable || occupant.expendable || occupant.workload)
         vec_push(search->arena, &state->occupants, occupant);
 }
 
-/* Call it first while the node is as it was at the start. */
-static struct node_state *with_occupants(const struct search *search, const struct sim_node *node)
+static struct node_state *with_occupants(struct search *search, const struct sim_node *node)
 {
     struct node_state *state = state_of(search, node);
 
     if (!state->has_occupants)
-        vec_each(pod, &node->pods)
+        vec_each(pod, &state->pods)
             add_occupant(search, state, *pod);
     state->has_occupants = true;
     return state;
@@ -261,7 +266,6 @@ static int64_t devices_of(const struct pod *pod)
 
 static void note_change(struct search *search, struct sim_node *node)
 {
-    with_occupants(search, node);
     if (state_of(search, node)->changes++ == 0)
         vec_push(search->arena, &search->changed, node);
 }
@@ -439,16 +443,20 @@ static bool is_on(const struct sim_node *node, const struct pod *pod)
 }
 
 /* Without stops, the pods that are moved must fit into what is free now. */
-static bool could_move(struct search *search, const struct sim_node *from, const struct pod *pod)
+static bool could_move(struct search *search, const struct sim_node *from,
+                       struct occupant *occupant)
 {
-    const struct shape_choices *choices = choices_for(search, pod, true);
+    const struct pod *pod = occupant->pod;
+    const struct shape_choices *choices;
     int64_t wanted = 1;
 
+    if (!occupant->destinations)
+        occupant->destinations = choices_for(search, pod, true);
+    choices = occupant->destinations;
     if (search->allowed == DISTURBS_WORK)
         return choices->nodes.count > 1;
     vec_each(action, &search->actions)
-        wanted += action->type == ROOM_MOVE &&
-                  choices_for(search, action->occupant->pod, true) == choices;
+        wanted += action->type == ROOM_MOVE && action->occupant->destinations == choices;
     vec_each(choice, &choices->nodes) {
         int64_t copies = wanted;
 
@@ -485,7 +493,7 @@ static void try_action(struct search *search, size_t index, struct room_action a
 }
 
 static void disturb(struct search *search, size_t index, struct sim_node *node,
-                    const struct occupant *occupant)
+                    struct occupant *occupant)
 {
     bool may_end = search->allowed == DISTURBS_WORK;
 
@@ -494,7 +502,7 @@ static void disturb(struct search *search, size_t index, struct sim_node *node,
     if (may_end && occupant->expendable)
         try_action(search, index, (struct room_action){ ROOM_LOSE, node, .occupant = occupant });
     if (occupant->movable && !search->demands.items[index].is_replacement &&
-        state_of(search, node)->replacements == 0 && could_move(search, node, occupant->pod))
+        state_of(search, node)->replacements == 0 && could_move(search, node, occupant))
         try_action(search, index, (struct room_action){ ROOM_MOVE, node, .occupant = occupant });
 }
 
@@ -537,7 +545,8 @@ static void clear_node(struct search *search, size_t index, struct sim_node *nod
     VEC(struct holder) holders = { 0 };
     int64_t available = 0;
 
-    search->work++;
+    /* Each branch costs more among many nodes, and there the first plans are good ones. */
+    search->work += 1 + search->sim->nodes.count / 200;
     if (!is_promising(search, least_pods(node, demand.pod)))
         return;
     if (!lack && sim_fits_on(search->sim, demand.pod, node)) {
@@ -681,6 +690,8 @@ struct room_answer whatif_room_for(struct arena *arena, struct sim *sim,
 
     find_rivals(&search);
     vec_each(node, &sim->nodes) {
+        vec_each(pod, &node->pods)
+            vec_push(&scratch, &state_of(&search, node)->pods, *pod);
         if (request->may_uncordon && node->node->cordoned &&
             !(request->barred && set_has(request->barred, node_name(node->node)))) {
             sim_lift_cordon(sim, node);

@@ -8,9 +8,10 @@ struct occupant {
     const struct pod *pod;
     bool movable;    /* its replacement starts elsewhere, and no work is lost that may not be */
     bool expendable; /* it may be evicted though nothing replaces it */
-    const struct object *workload; /* that can be stopped, or NULL */
-    pod_list siblings;             /* all that hold a node and end with that */
-    bool kept;                     /* an earlier branch has tried all plans that disturb it */
+    const struct object *workload;      /* that can be stopped, or NULL */
+    pod_list siblings;                  /* all that hold a node and end with that */
+    struct shape_choices *destinations; /* once the search has needed them */
+    bool kept;                          /* an earlier branch has tried all plans that disturb it */
 };
 
 /* The search keeps these in a list, so that it can put the simulation aside and back. */
