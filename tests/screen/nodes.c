@@ -130,9 +130,40 @@ static void escape_stops_a_commit_that_waits(void **state)
     assert_lacks(expect(0, gpuadm("--demo node show a100-1")).out, "cordoned");
 }
 
+static void marked_nodes_share_one_dialog(void **state)
+{
+    struct terminal *terminal = console("--demo");
+
+    press(terminal, "6/cpu<Enter>g  t");
+    await_text(terminal, "cpu-1 cpu-2");
+    press(terminal, "a=b:PreferNoSchedule<Enter>");
+    await_text(terminal, "Ready to commit 2 changes");
+}
+
+static void the_stuck_job_is_unblocked_from_its_row(void **state)
+{
+    struct terminal *terminal = terminal_start(120, 35, GPUADM " --demo");
+
+    press(terminal, "5/distil<Enter>f");
+    await_text(terminal, "▸ 1. Move language/chat");
+    press(terminal, "<Tab>");
+    await_text(terminal, "▸ 2. Stop InferenceService");
+    press(terminal, "<Tab>");
+    await_text(terminal, "▸ 1. Move language/chat");
+    press(terminal, "<C-o><Enter>");
+    await_text(terminal, "Committed as entry 1");
+    await_absence(terminal, "gpus-fragmented");
+    press(terminal, ":stop job/distil<Enter>");
+    await_text(terminal, "frees 8 nvidia.com/gpu on h100-1");
+    press(terminal, "<Esc>:pods<Enter>/segmenter<Enter>S");
+    await_text(terminal, "Notebook vision/segmenter loses 1 running pod");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(marked_nodes_share_one_dialog),
+        TEST(the_stuck_job_is_unblocked_from_its_row),
         TEST(a_taint_shows_who_it_evicts_before_anything_is_written),
         TEST(keys_typed_during_a_commit_come_after_it),
         TEST(escape_stops_a_commit_that_waits),

@@ -78,7 +78,7 @@ bool dialog_fill(struct dialog *dialog, struct error *err)
         input = vec_add(arena, &dialog->inputs);
         *input = (struct input){ field, .initial = offer ? offer : default_text(field) };
         line_edit_set(&input->edit, given ? given : input->initial);
-        dialog->focus += given && dialog->focus + 1 == dialog->inputs.count;
+        dialog->focus += given && *given && dialog->focus + 1 == dialog->inputs.count;
     }
     vec_each(value, &dialog->base.values)
         if (!is_asked(&dialog->base, &offered, value->field))

@@ -23,7 +23,9 @@ static struct prompt *as_prompt(struct panel *panel)
 
 static void obey(struct console *console, struct arena *arena, string_list words)
 {
-    const struct directive *directive = directive_find(words.items[0]);
+    /* `stop` alone suspends the console, as in vi. */
+    const struct directive *directive =
+        words.count > 1 && command_find(words.items[0]) ? NULL : directive_find(words.items[0]);
     const struct view_type *view = words.count == 1 ? view_find(words.items[0]) : NULL;
     string_list choices = { 0 };
 
