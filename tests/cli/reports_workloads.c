@@ -46,6 +46,10 @@ static void each_report_gets_its_cause_first(void **state)
           "pytorchjob/birdsong",
           "not-released",
           { "birdsong-master-0", "istio-proxy", "4 " GPU } },
+        { "provisioning-rejected",
+          "job/protein",
+          "queue-admission-check",
+          { "Max nodepool size reached" } },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

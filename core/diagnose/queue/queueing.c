@@ -88,6 +88,8 @@ static bool rule_deactivated(const struct queue_diagnosis *queueing)
 {
     const char *reason = doc_text(condition_holding(queueing->workload->doc, "Evicted"), "reason");
     struct attribution who = attribution_decode(queueing->findings->arena, queueing->workload->doc);
+    bool by_check = strstr(reason, "AdmissionCheck");
+    const struct event *rejection;
 
     if (as_workload(queueing->workload)->state != WORKLOAD_INACTIVE)
         return false;
@@ -97,11 +99,14 @@ static bool rule_deactivated(const struct queue_diagnosis *queueing)
                     attribution_text(queueing->findings->arena, &who));
         return true;
     }
-    finding_add(
-        queueing->findings, SEVERITY_ERROR,
-        strstr(reason, "AdmissionCheck") ? CAUSE_QUEUE_ADMISSION_CHECK : CAUSE_QUEUE_INACTIVE,
-        queueing->object->id, "%s has been deactivated, so Kueue skips it", queueing->subject);
+    finding_add(queueing->findings, SEVERITY_ERROR,
+                by_check ? CAUSE_QUEUE_ADMISSION_CHECK : CAUSE_QUEUE_INACTIVE, queueing->object->id,
+                "%s has been deactivated, so Kueue skips it", queueing->subject);
     cite_condition(queueing, "Evicted");
+    /* Kueue resets the check when it evicts, so only the event still has the check's reason. */
+    rejection = latest_event(queueing->diagnoser, queueing->workload, "AdmissionCheckRejected", "");
+    if (by_check && rejection)
+        finding_evidence(queueing->findings, "%s", rejection->message);
     finding_remedy(queueing->findings, "Fix the cause, then start it again");
     finding_fix(queueing->findings, FIX_START, "workload",
                 target_path(queueing->findings->arena, queueing->workload->id));
