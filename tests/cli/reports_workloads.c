@@ -50,6 +50,10 @@ static void each_report_gets_its_cause_first(void **state)
           "job/protein",
           "queue-admission-check",
           { "Max nodepool size reached" } },
+        { "admitted-but-gated",
+          "job/forecast",
+          "scheduling-gated",
+          { "is admitted", "only 2 of the 3 pods", "podset-slice-size" } },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -3,6 +3,73 @@
 
 #include "core/diagnose/queue/queue_health.h"
 #include "core/diagnose/scheduling/pending.h"
+#include "core/model/kueue/workload.h"
+
+static bool is_new(const struct diagnosis *diagnosis, const struct pod *pod)
+{
+    return diagnosis->diagnoser->now - pod->object.created < GRACE_MS;
+}
+
+/* The pods that a topology assignment has a place for, in either version of the API. */
+static int64_t pods_placed(const json_t *topology)
+{
+    int64_t placed = 0;
+
+    doc_each(domain, doc_at(topology, "domains"))
+        placed += doc_integer(domain, "count", 0);
+    doc_each(slice, doc_at(topology, "slices")) {
+        placed +=
+            doc_integer(slice, "podCounts.universal", 0) * doc_integer(slice, "domainCount", 0);
+        doc_each(count, doc_at(slice, "podCounts.individual"))
+            placed += json_integer_value(count);
+    }
+    return placed;
+}
+
+/* Adds the first pod set that has more pods than places to the newest finding. */
+static bool cite_unplaced_pods(struct findings *findings, const object_list *workloads)
+{
+    vec_each(workload, workloads)
+        doc_each(set, doc_at((*workload)->doc, "status.admission.podSetAssignments")) {
+            int64_t placed = pods_placed(doc_at(set, "topologyAssignment"));
+            int64_t count = doc_integer(set, "count", 0);
+
+            if (placed == 0 || placed >= count)
+                continue;
+            finding_evidence(
+                findings,
+                "Workload %s: its topology assignment places only %lld of the %lld pods of %s",
+                (*workload)->id.name, (long long)placed, (long long)count, doc_text(set, "name"));
+            return true;
+        }
+    return false;
+}
+
+static bool explain_gate_after_admission(struct diagnosis *diagnosis, const struct pod *pod,
+                                         const char *subject)
+{
+    object_list workloads = owned_objects(diagnosis->arena, diagnosis->diagnoser->owners,
+                                          diagnosis->root, KIND_BIT(KIND_WORKLOAD));
+    struct findings *findings = diagnosis->findings;
+    const char *gate = pod->rules->gates.items[0];
+
+    /* With the admission gate, a pod may be waiting for a Workload of its own. */
+    if (workloads.count == 0 || !streq(gate, "kueue.x-k8s.io/topology"))
+        return false;
+    vec_each(workload, &workloads)
+        if (as_workload(*workload)->state != WORKLOAD_ADMITTED)
+            return false;
+    finding_add(findings, is_new(diagnosis, pod) ? SEVERITY_NOTE : SEVERITY_ERROR,
+                CAUSE_SCHEDULING_GATED, pod->object.id,
+                "%s is admitted, but Kueue has not removed its gate %s", subject, gate);
+    finding_remedy(
+        findings,
+        cite_unplaced_pods(findings, &workloads)
+            ? "Make the number of pods a multiple of kueue.x-k8s.io/podset-slice-size, and submit "
+              "it again"
+            : "Kueue removes it when it gives the pod a place in the topology: read Kueue's log");
+    return true;
+}
 
 /* What is left to say of Kueue's gate when no Workload has explained it. */
 static bool explain_kueues_gate(struct diagnosis *diagnosis, const struct pod *pod,
@@ -25,7 +92,7 @@ static bool explain_kueues_gate(struct diagnosis *diagnosis, const struct pod *p
         return true;
     }
     if (!(fault = diagnoser_controller_fault(diagnosis->diagnoser, kueue->name)))
-        return false;
+        return explain_gate_after_admission(diagnosis, pod, subject);
     finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_OPERATOR_DOWN, pod->object.id,
                 "%s waits for Kueue to remove its scheduling gate, but Kueue is down: %s", subject,
                 fault);
@@ -54,11 +121,6 @@ bool rule_gates(struct diagnosis *diagnosis, const struct pod *pod, const char *
                  : "Check the controller that set the gate, since only that controller should "
                    "remove it");
     return true;
-}
-
-static bool is_new(const struct diagnosis *diagnosis, const struct pod *pod)
-{
-    return diagnosis->diagnoser->now - pod->object.created < GRACE_MS;
 }
 
 static void report_no_scheduler(struct diagnosis *diagnosis, const struct pod *pod,
