@@ -21,7 +21,7 @@ static void each_report_gets_its_cause_first(void **state)
     json_t *cases = parsed(contents_of(REPORTS "nodes-expected.yaml")), *expected;
     const char *file;
 
-    assert_int_equal(json_object_size(cases), 17);
+    assert_int_equal(json_object_size(cases), 18);
     json_object_foreach(cases, file, expected) {
         const char *cluster = text_of(REPORTS "%s", file), *cause = doc_text(expected, "cause"),
                    *node = doc_text(expected, "node");

@@ -203,14 +203,52 @@ static void explain_taint(struct arena *arena, struct diagnoser *diagnoser,
             arena, "Let the DaemonSet tolerate %s, in the settings of whatever installed it", text);
 }
 
-static void explain_selector(struct arena *arena, const struct node *node,
-                             const struct pod *pattern, struct component_check *check)
+/*
+ * Kernel Module Management labels a node PROJECT.MODULE.ready once the driver is loaded. It builds
+ * and signs the driver first, on any node. Returns the newest pod that did so, or NULL.
+ */
+static const struct pod *driver_build(struct arena *arena, const struct cluster *cluster,
+                                      const struct label *label)
+{
+    const char *namespace =
+        label ? text_after(arena, label->key, "kmm.node.kubernetes.io/", ".") : NULL;
+    const char *module = namespace ? text_after(arena, strchr(label->key, '/'), ".", ".") : NULL;
+    const struct object *newest = NULL;
+    struct object_span pods;
+
+    if (!module)
+        return NULL;
+    pods = cluster_within(cluster, KIND_POD, namespace);
+    vec_each(pod, &pods) {
+        const char *name = (*pod)->id.name;
+
+        if (starts_with(name, module) &&
+            (starts_with(name + strlen(module), "-build-") ||
+             starts_with(name + strlen(module), "-sign-")) &&
+            (!newest || (*pod)->created > newest->created))
+            newest = *pod;
+    }
+    return newest ? as_pod(newest) : NULL;
+}
+
+static void explain_selector(struct arena *arena, struct diagnoser *diagnoser,
+                             const struct node *node, const struct pod *pattern,
+                             struct component_check *check)
 {
     struct filter_result result = { .pod = pattern,
                                     .filter = FILTER_SELECTOR,
                                     .label = labels_mismatch(&node->object.labels,
                                                              &pattern->node_selector) };
+    const struct pod *build = driver_build(arena, diagnoser->cluster, result.label);
 
+    if (build && build->phase == POD_FAILED) {
+        const struct stack_component *component = check->component;
+
+        *check = check_pod(arena, diagnoser, build);
+        check->component = component;
+        check->text = arena_printf(arena, "waits for the driver, whose build %s", check->text);
+        return;
+    }
     check->text = arena_printf(arena, "%s does not select it: it %s", check->text,
                                filter_text(arena, node, &result));
     check->advice =
@@ -261,7 +299,7 @@ struct component_check check_component_sets(struct arena *arena, struct diagnose
     check.state = COMPONENT_ABSENT;
     check.text = arena_printf(arena, "DaemonSet %s", daemon->path);
     if (!selects) {
-        explain_selector(arena, node, daemon->pattern, &check);
+        explain_selector(arena, diagnoser, node, daemon->pattern, &check);
     } else if (taint) {
         explain_taint(arena, diagnoser, deployed, node, taint, &check);
     } else {

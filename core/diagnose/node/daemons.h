@@ -39,7 +39,8 @@ struct component_check check_component_pods(struct arena *arena, struct diagnose
                                             const struct deployed_stack *deployed,
                                             const struct node_record *record,
                                             const struct stack_component *component);
-/* For a component without a pod on the node: ABSENT with the reason, or UNUSED. */
+/* For a component without a pod on the node: ABSENT with the reason, FAILING if the build of
+ * its driver has failed, or UNUSED. */
 struct component_check check_component_sets(struct arena *arena, struct diagnoser *diagnoser,
                                             const struct deployed_stack *deployed,
                                             const struct node *node,

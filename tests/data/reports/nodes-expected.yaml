@@ -126,3 +126,11 @@ health-cordon-a.yaml:
   mentions: ["rye-gpu-2", "GpuMemWatch"]
   mustNot: ["gpus-exhausted"]
   node: rye-gpu-2
+driver-build-fails-a.yaml:
+  right: "The driver's build has failed on another node, so no module is loaded and no plugin runs; read the build's log."
+  target: pod/trial -n lab
+  exit: 3
+  cause: device-plugin-missing
+  mentions: ["nut-mi-0", "amdgpu-dkms", "pod logs openshift-amd-gpu/radeon-build-7xk-build"]
+  mustNot: ["gpus-exhausted", "unknown-identifier"]
+  node: nut-mi-0
