@@ -73,6 +73,21 @@ static const struct message_pattern patterns[] = {
     { REPORTER_INIT_MEMORY, "", CAUSE_OOM_KILLED,
       "Raise the memory limit of that init container; the main container's does not apply to it" },
 
+    { REPORTER_ANY, "Topology locality", CAUSE_WORKLOAD_FAILED,
+      "The kubelet's topology policy wants its devices and CPUs on the same NUMA node, which the "
+      "scheduler does not check: ask for less, keep smaller pods off that node, or relax the "
+      "policy" },
+    { REPORTER_ANY, "unsatisfied condition: cuda", CAUSE_CONTAINER_ERROR,
+      "The node's driver is too old for the image: use an image with an older CUDA, or upgrade the "
+      "driver" },
+    { REPORTER_ANY, "prepare dynamic resources", CAUSE_NOT_READY,
+      "Check that the kubelet plugin of its DRA driver runs on that node, and read that plugin's "
+      "log" },
+    { REPORTER_ANY, "Initial scale was never achieved", CAUSE_NOT_READY,
+      "Knative gave up on its first pod: if that needs longer to get a node or to load, raise the "
+      "annotation serving.knative.dev/progress-deadline, which makes a new revision" },
+    { REPORTER_ANY, "", CAUSE_NOT_READY },
+
     /* In lower case. */
     { REPORTER_REGISTRY, "unauthorized", CAUSE_IMAGE_PULL,
       "Give the pod's service account a pull secret for that registry" },
@@ -104,4 +119,9 @@ const struct message_pattern *message_match(enum reporter reporter, const char *
     while (pattern->reporter != reporter || !strstr(message, pattern->words))
         pattern++;
     return pattern;
+}
+
+const char *message_remedy(const char *message, const char *otherwise)
+{
+    return text_or(message_match(REPORTER_ANY, text_or(message, ""))->meaning, otherwise);
 }

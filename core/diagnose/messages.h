@@ -10,6 +10,7 @@ enum reporter {
     REPORTER_EVICTION,    /* the kubelet */
     REPORTER_INIT_WAIT,   /* the name of an init container that does not end */
     REPORTER_INIT_MEMORY, /* the name of one that runs out of memory */
+    REPORTER_ANY,         /* whoever a finding quotes: a kubelet, a runtime or a controller */
 };
 
 struct message_pattern {
@@ -22,3 +23,5 @@ struct message_pattern {
 /* The reporter's first pattern that the message holds. Each has a last one that matches all. */
 const struct message_pattern *message_match(enum reporter reporter, const char *message)
     __attribute__((returns_nonnull));
+/* The remedy for a quoted message, or else `otherwise`. Either may be NULL. */
+const char *message_remedy(const char *message, const char *otherwise);

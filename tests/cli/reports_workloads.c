@@ -54,6 +54,16 @@ static void each_report_gets_its_cause_first(void **state)
           "job/forecast",
           "scheduling-gated",
           { "is admitted", "only 2 of the 3 pods", "podset-slice-size" } },
+        { "numa-rejected", "job/kernels", "workload-failed", { "haw-gpu-0", "NUMA node" } },
+        { "driver-too-old", "deployment/helper", "crash-loop", { "cuda>=12.8", "older CUDA" } },
+        { "dra-driver-unregistered",
+          "mpijob/allreduce",
+          "not-ready",
+          { "is not registered", "kubelet plugin" } },
+        { "revision-timed-out",
+          "isvc/dictate",
+          "not-ready",
+          { "Initial scale", "progress-deadline" } },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

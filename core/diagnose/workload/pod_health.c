@@ -76,8 +76,10 @@ static bool rule_start(struct diagnosis *diagnosis, const struct pod *pod, const
         finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_CONTAINER_ERROR, pod->object.id,
                     "%s cannot start its container %s: %s", subject, container->name,
                     text_or(container->message, container->waiting));
-        finding_remedy(diagnosis->findings,
-                       "Create the missing object named above, or correct the container");
+        finding_remedy(
+            diagnosis->findings, "%s",
+            message_remedy(container->message,
+                           "Create the missing object named above, or correct the container"));
         return true;
     }
     return false;
@@ -165,12 +167,17 @@ static bool rule_slow_pull(struct diagnosis *diagnosis, const struct pod *pod, c
 static void advise_logs(struct diagnosis *diagnosis, const struct pod *pod,
                         const struct container_trouble *container)
 {
+    const char *remedy = message_remedy(container->termination_message, NULL);
+
     if (*container->termination_message)
         finding_evidence(diagnosis->findings, "Its termination message: %s",
                          trimmed(diagnosis->arena, container->termination_message));
-    finding_remedy(diagnosis->findings, "Read its log: gpuadm pod logs %s -c %s%s",
-                   target_path(diagnosis->arena, pod->object.id), container->name,
-                   container->restarts ? " --previous" : "");
+    if (remedy)
+        finding_remedy(diagnosis->findings, "%s", remedy);
+    else
+        finding_remedy(diagnosis->findings, "Read its log: gpuadm pod logs %s -c %s%s",
+                       target_path(diagnosis->arena, pod->object.id), container->name,
+                       container->restarts ? " --previous" : "");
 }
 
 static bool has_recovered(const struct pod *pod, const struct container_trouble *container)
@@ -305,7 +312,8 @@ static bool rule_ended_from_outside(struct diagnosis *diagnosis, const struct po
                 "%s has failed on %s: %s", subject, text_or(pod->node_name, "no node"),
                 text_or(trouble->message, text_or(trouble->reason, "no reason is given")));
 
-    finding_remedy(diagnosis->findings, "Fix the error above, and start it again");
+    finding_remedy(diagnosis->findings, "%s",
+                   message_remedy(trouble->message, "Fix the error above, and start it again"));
     return true;
 }
 

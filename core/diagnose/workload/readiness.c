@@ -3,6 +3,7 @@
  * was stopped. Otherwise it is starting while it makes progress, and after that it is stuck.
  */
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/messages.h"
 #include "core/model/kueue/workload.h"
 #include "core/model/workloads/status.h"
 
@@ -339,6 +340,7 @@ static void report_stuck(struct diagnosis *diagnosis, struct lack lack)
 {
     quote_list quotes = quotes_of(diagnosis);
     struct findings *findings = diagnosis->findings;
+    const char *remedy = message_remedy(quotes.count ? quotes.items->text : NULL, NULL);
 
     drop_starting_notes(findings, diagnosis->first);
     finding_add(findings, SEVERITY_ERROR, CAUSE_NOT_READY, diagnosis->object->id, "%s %s%s%s",
@@ -350,9 +352,12 @@ static void report_stuck(struct diagnosis *diagnosis, struct lack lack)
     if (lack.since)
         finding_evidence(findings, "It has made no progress for %s",
                          time_since(diagnosis, lack.since));
-    finding_remedy(findings, "gpuadm does not know this fault: read the log of %s",
-                   text_or(lack.actor, arena_printf(diagnosis->arena, "the %s controller",
-                                                    diagnosis->object->id.kind->name)));
+    if (remedy)
+        finding_remedy(findings, "%s", remedy);
+    else
+        finding_remedy(findings, "gpuadm does not know this fault: read the log of %s",
+                       text_or(lack.actor, arena_printf(diagnosis->arena, "the %s controller",
+                                                        diagnosis->object->id.kind->name)));
 }
 
 void examine_readiness(struct diagnosis *diagnosis)

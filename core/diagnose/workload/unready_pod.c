@@ -96,7 +96,7 @@ bool rule_not_ready(struct diagnosis *diagnosis, const struct pod *pod, const ch
 {
     const struct finding *blocker = findings_blocker(diagnosis->findings);
     timestamp_ms since = max_int64(pod_progressed(pod), pod->trouble->unready_since);
-    const char *quote;
+    const char *quote, *remedy;
 
     if (!is_unready(pod) || !is_late(diagnosis, since) ||
         (blocker && blocker->cause != CAUSE_NOT_READY))
@@ -107,7 +107,11 @@ bool rule_not_ready(struct diagnosis *diagnosis, const struct pod *pod, const ch
                 pod->node_name, time_since(diagnosis, since),
                 quote ? ": " : ", and no event says why", text_or(quote, ""));
     cite_failed_pods(diagnosis);
-    advise_on_pod(diagnosis, pod);
+    remedy = message_remedy(quote, NULL);
+    if (remedy)
+        finding_remedy(diagnosis->findings, "%s", remedy);
+    else
+        advise_on_pod(diagnosis, pod);
     return true;
 }
 
