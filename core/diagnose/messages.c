@@ -86,6 +86,9 @@ static const struct message_pattern patterns[] = {
     { REPORTER_ANY, "Initial scale was never achieved", CAUSE_NOT_READY,
       "Knative gave up on its first pod: if that needs longer to get a node or to load, raise the "
       "annotation serving.knative.dev/progress-deadline, which makes a new revision" },
+    { REPORTER_ANY, "Resources required for each replica", CAUSE_NOT_READY,
+      "Ray has not placed a replica: check that its ray_actor_options fit in one worker, and that "
+      "enough workers are free" },
     { REPORTER_ANY, "", CAUSE_NOT_READY },
 
     /* In lower case. */

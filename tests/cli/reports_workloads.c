@@ -64,6 +64,10 @@ static void each_report_gets_its_cause_first(void **state)
           "isvc/dictate",
           "not-ready",
           { "Initial scale", "progress-deadline" } },
+        { "serve-replica-too-big",
+          "rayservice/ranker",
+          "not-ready",
+          { "Resources required for each replica", "ray_actor_options" } },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -1,6 +1,7 @@
 /* The last rules for a pod that has a node: it is not ready, and nothing has plainly failed. */
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/messages.h"
+#include "core/model/workloads/status.h"
 
 /* A pod is not ready once one of its containers has ended, however well the others work. */
 static bool has_done_a_part(const struct pod *pod)
@@ -92,6 +93,19 @@ static void cite_failed_pods(struct diagnosis *diagnosis)
                          latest->trouble->message);
 }
 
+/* A probe only says that the program is not ready. Its controller may know why. */
+static const char *cite_owner(struct diagnosis *diagnosis)
+{
+    const struct object *root = diagnosis->root;
+    const char *part =
+        object_is(root, KIND_POD) ? NULL : status_unfinished_part(diagnosis->arena, root->doc);
+
+    if (part)
+        finding_evidence(diagnosis->findings, "%s %s: %s", root->id.kind->name, root->id.name,
+                         part);
+    return part;
+}
+
 bool rule_not_ready(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     const struct finding *blocker = findings_blocker(diagnosis->findings);
@@ -107,7 +121,7 @@ bool rule_not_ready(struct diagnosis *diagnosis, const struct pod *pod, const ch
                 pod->node_name, time_since(diagnosis, since),
                 quote ? ": " : ", and no event says why", text_or(quote, ""));
     cite_failed_pods(diagnosis);
-    remedy = message_remedy(quote, NULL);
+    remedy = message_remedy(quote, message_remedy(cite_owner(diagnosis), NULL));
     if (remedy)
         finding_remedy(diagnosis->findings, "%s", remedy);
     else

@@ -83,11 +83,15 @@ static bool is_state_key(const char *key)
     return ends_with(key, "tatus") || ends_with(key, "tate") || streq(key, "phase");
 }
 
+enum { MOST_DEPTH = 5 };
+
+static const char *const bad_states[] = { "Fail",     "Error",    "Unhealthy", "Invalid",
+                                          "Degraded", "NotReady", NULL };
+
 /* Lists are passed over, since they mostly hold history. */
-static struct status_fault state_fault(struct arena *arena, const json_t *status, int depth)
+static struct status_fault state_fault(struct arena *arena, const json_t *status,
+                                       const char *const *states, int depth)
 {
-    static const char *const bad_states[] = { "Fail",     "Error",    "Unhealthy", "Invalid",
-                                              "Degraded", "NotReady", NULL };
     json_t *walked = doc_for_walking(status), *value;
     struct status_fault fault = { 0 };
     const char *key;
@@ -100,18 +104,32 @@ static struct status_fault state_fault(struct arena *arena, const json_t *status
         if (fault.explained)
             break;
         if (json_is_string(value) && is_state_key(key) &&
-            holds_any(json_string_value(value), bad_states)) {
+            holds_any(json_string_value(value), states)) {
             fault = (struct status_fault){ arena_printf(arena, "%s is %s%s%s", key,
                                                         json_string_value(value), *why ? ": " : "",
                                                         why),
                                            .decisive = true, .explained = *why != '\0' };
         } else if (depth > 0 && json_is_object(value) && !starts_with(key, "last")) {
-            struct status_fault inner = state_fault(arena, value, depth - 1);
+            struct status_fault inner = state_fault(arena, value, states, depth - 1);
 
             fault = inner.explained || !fault.text ? inner : fault;
         }
     }
     return fault;
+}
+
+const char *status_unfinished_part(struct arena *arena, const json_t *doc)
+{
+    static const char *const unfinished[] = { "Deploying", "Updating", NULL };
+    const json_t *status = doc_at(doc, "status");
+    struct status_fault fault;
+
+    if (condition_holding(doc, "Ready"))
+        return NULL;
+    fault = state_fault(arena, status, bad_states, MOST_DEPTH);
+    if (!fault.explained)
+        fault = state_fault(arena, status, unfinished, MOST_DEPTH);
+    return fault.explained ? fault.text : NULL;
 }
 
 /* KServe's, which outlasts the failure. */
@@ -152,10 +170,9 @@ static struct status_fault phase_fault(struct arena *arena, const json_t *doc)
 
 status_fault_list status_faults(struct arena *arena, const json_t *doc)
 {
-    enum { MOST_DEPTH = 5 };
     /* Within a ready object, a part that has failed may well be one that is no longer used. */
-    struct status_fault state =
-        state_fault(arena, doc_at(doc, "status"), condition_holding(doc, "Ready") ? 0 : MOST_DEPTH);
+    struct status_fault state = state_fault(arena, doc_at(doc, "status"), bad_states,
+                                            condition_holding(doc, "Ready") ? 0 : MOST_DEPTH);
     struct status_fault all[] = { state, condition_fault(arena, doc), model_fault(arena, doc),
                                   state.text ? (struct status_fault){ 0 }
                                              : phase_fault(arena, doc) };

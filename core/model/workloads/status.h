@@ -17,5 +17,8 @@ typedef VEC(struct status_fault) status_fault_list;
 status_fault_list status_faults(struct arena *arena, const json_t *doc);
 /* The first of those. */
 struct status_fault status_fault_of(struct arena *arena, const json_t *doc);
+/* What a part of it, such as a Ray Serve deployment, gives as the reason why it has failed or is
+ * still being deployed; or NULL. */
+const char *status_unfinished_part(struct arena *arena, const json_t *doc);
 /* Whether it says in so many words that the object is ready or at work. */
 bool status_says_ready(const json_t *doc);
