@@ -21,7 +21,8 @@ static void await_phases(const char *app, const char *wanted)
 {
     for (int i = 0; !streq(phases(app), wanted); i++) {
         if (i == 300)
-            fail_test("%s is %s, not %s", app, phases(app), wanted);
+            fail_test("%s is %s, not %s\n%s", app, phases(app), wanted,
+                      kubectl("get jobs,pods,events -o wide"));
         usleep(50 * 1000);
     }
 }

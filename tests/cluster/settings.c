@@ -98,7 +98,7 @@ static void an_import_can_be_undone_after_the_server_has_made_it(void **state)
 {
     static const char patch[] =
         "patch imagestream i -n " HOME " --type json -p '[{\"op\": \"add\", \"path\": "
-                                       "\"/spec/tags/0/generation\", \"value\": %d}]'";
+        "\"/spec/tags/0/generation\", \"value\": %d}]'";
     json_t *stream;
 
     install_crds("tests/data/crds-openshift");
