@@ -177,7 +177,7 @@ bool plan_unblock(struct plan *plan, const struct object *workload, size_t numbe
             arena, &plan->options,
             ((struct plan_option){ summary_of(arena, option), option->room.moves.count,
                                    option->room.cost.stopped, plan->options.count + 1 == number }));
-    if (answer.options.count == 0) {
+    if (!answer.options.items) {
         explain_nothing(plan, diagnoser, workload, &answer, request.may_fail);
         return true;
     }

@@ -26,7 +26,7 @@ struct unblocking {
 };
 
 /* Each variant is an option that lacks only its room on the nodes. */
-static void explore(struct unblocking *state, const struct unblock_option *variant);
+static void explore(struct unblocking *state, const struct unblock_option *base);
 
 static struct unblock_option variant_of(struct arena *arena, const struct unblock_option *base)
 {
@@ -245,7 +245,7 @@ static void pass_queue(struct unblocking *state, const struct unblock_option *ba
         try_raising(state, base, submission);
     if (is_first)
         try_other_queues(state, base, pending);
-    if (is_first && pending->inadmissible == INADMISSIBLE_FLAVORS)
+    if (is_first && pending->queue && pending->inadmissible == INADMISSIBLE_FLAVORS)
         try_stopping(state, base, submission);
 }
 
@@ -290,7 +290,8 @@ static void add_room(struct unblocking *state, const struct unblock_option *vari
     state->answer.obstacle = obstacle > state->answer.obstacle ? obstacle : state->answer.obstacle;
     state->answer.rival = state->answer.rival ? state->answer.rival : answer.rival;
     state->answer.cut_short |= answer.cut_short;
-    sim_note_limits(state->arena, state->cluster, pods.items[0], &state->answer.not_modelled);
+    vec_each(pod, &pods)
+        sim_note_limits(state->arena, state->cluster, *pod, &state->answer.not_modelled);
     vec_each(plan, &answer.plans) {
         struct unblock_option option = *variant;
         const struct room_cost *base = &variant->room.cost;

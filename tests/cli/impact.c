@@ -193,7 +193,7 @@ static void every_kind_is_compared(void **state)
 {
     const char *web = object_yaml("apps/v1", "Deployment", "web",
                                   "spec: {replicas: 2, " TEMPLATE("nodeSelector: {zone: a},") "}");
-    const char *cluster = CLUSTER(web, QUEUES("") + strlen("---\n"));
+    const char *cluster = CLUSTER(web, QUEUES(""));
 
     assert_string_equal(
         impact_of(3, cluster, applying(FLAVOR("cards", "nodeLabels: {zone: gone}"))),
@@ -252,7 +252,7 @@ static void the_demos_flavor_runtime_and_image_are_guarded(void **state)
 
 static void what_is_not_modelled_gets_no_tick(void **state)
 {
-    const char *cluster = CLUSTER(QUEUES("") + strlen("---\n"));
+    const char *cluster = CLUSTER(QUEUES(""));
     const char *review =
         expect(0, gpuadm("--from %s %s --dry-run", cluster,
                          applying(FLAVOR("cards", "nodeLabels: {zone: a}, topologyName: racks"))))

@@ -68,8 +68,8 @@ static const char *random_rule(void)
         "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}],",
         "volumes: [{name: v, persistentVolumeClaim: {claimName: gone}}],",
         term_for("podAffinity", app), term_for("podAntiAffinity", app),
-        "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
-        "{nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [n1]}]}]}}},",
+        ("affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+         "{nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [n1]}]}]}}},"),
         text_of("topologySpreadConstraints: [{maxSkew: 1, topologyKey: %s, whenUnsatisfiable: "
                 "DoNotSchedule, labelSelector: {matchLabels: {app: %s}}}],",
                 ONE_OF("zone", "rack"), app));

@@ -101,7 +101,7 @@ static const char *random_cluster(void)
         text = text_of("%s" WORKLOAD("wait-%zu", "%zu", "priority: %d,", ""), text, i,
                        (int)random_below(3) - 1, 1 + random_below(5));
     return yaml_file(node_yaml("a", (int)random_below(4), "", ""),
-                     node_yaml("b", (int)random_below(4), "", ""), text, QUEUED_PROFILE);
+                     node_yaml("b", (int)random_below(4), "", ""), text, (QUEUED_PROFILE));
 }
 
 static void fit_and_admit_agree_on_any_cluster(void **state)

@@ -177,7 +177,8 @@ static struct plan *plan_of(struct arena *arena, struct source *source, const ch
     struct plan *plan;
     struct call call;
 
-    assert_true(words_next(arena, &line, &words, &err) && call_parse(arena, &words, &call, &err));
+    if (!words_next(arena, &line, &words, &err) || !call_parse(arena, &words, &call, &err))
+        fail_test("%s: %s", change, err.message);
     assert_true(source_load(source, call.command->needs, &err) &&
                 call_bind(&call, source, NULL, &err));
     if (unread != KIND_COUNT) {

@@ -230,7 +230,7 @@ static void check_preemptions(const json_t *objects, json_t *probe)
     sim_rollback(sim, mark);
     assert_int_equal(whole, preempt_one_by_one(sim, pod, count, &slow));
     assert_int_equal(quick.count, slow.count);
-    for (size_t i = 0; i < quick.count; i++, preemptions_compared++) {
+    for (size_t i = 0; i < quick.count && i < slow.count; i++, preemptions_compared++) {
         assert_ptr_equal(quick.items[i].node, slow.items[i].node);
         assert_int_equal(quick.items[i].victims.count, slow.items[i].victims.count);
     }

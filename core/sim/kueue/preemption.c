@@ -59,8 +59,8 @@ static bool still_borrows(const struct quota_node *queue, const struct quota_nod
     return true;
 }
 
-static const struct quota_node *common_ancestor(const struct quota_node *a,
-                                                const struct quota_node *b)
+__attribute__((nonnull(2))) static const struct quota_node *
+common_ancestor(const struct quota_node *a, const struct quota_node *b)
 {
     for (; a; a = a->parent)
         for (const struct quota_node *node = b; node; node = node->parent)
