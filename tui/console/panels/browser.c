@@ -193,11 +193,17 @@ static int refresh(struct console *console, struct panel *panel)
     return wait_ms;
 }
 
+static bool shows_own_changes(const struct console *console, const struct browser *browser)
+{
+    return browser->report_query &&
+           (!browser->view || browser->throttle.edit_count == console->edit_count);
+}
+
 void browser_await_report(struct console *console, struct browser *browser)
 {
-    if (!browser->report_query)
+    if (!shows_own_changes(console, browser))
         console_source(console);
-    if (browser->report_query)
+    if (shows_own_changes(console, browser))
         return;
     refresh(console, &browser->panel);
     console_source(console);

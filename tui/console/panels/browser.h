@@ -41,7 +41,10 @@ bool browser_key(struct console *console, struct panel *panel, const struct key 
 /* For the mouse. These take rows to go by, the index of a row, and that of a column. */
 key_handler browser_move, browser_scroll, browser_click_row, browser_click_title;
 
-/* For keys that were typed ahead: these wait for the first report, and for the row's detail. */
+/*
+ * For keys that were typed ahead: these wait for the first report or the first after a commit, and
+ * for the row's detail.
+ */
 void browser_await_report(struct console *console, struct browser *browser);
 void browser_await_detail(struct console *console, struct browser *browser);
 
