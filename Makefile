@@ -33,8 +33,9 @@ GENERATED := build/generated/demo_files.c build/generated/theme_files.c \
              build/generated/shell_files.c
 LIBRARY   := $(filter-out tui/main.c,$(SOURCES)) $(GENERATED)
 SUPPORT   := $(wildcard tests/support/*.c)
-# Each of these is a program. `make test ONLY=cli/` runs those whose path holds that text.
-TESTS     := $(wildcard $(foreach suite,unit cli screen cluster,tests/$(suite)/*.c))
+# Each of these is a program, the slowest first. `make test ONLY=cli/` runs those whose path
+# holds that text.
+TESTS     := $(wildcard $(foreach suite,cluster cli screen unit,tests/$(suite)/*.c))
 CHOSEN    := $(foreach test,$(TESTS),$(if $(findstring $(or $(ONLY),tests/),$(test)),$(test)))
 ARTIST    := build/checked/tests/screenshots/draw
 WRITER    := build/checked/tests/manual/write

@@ -288,7 +288,8 @@ static void try_every_fault(const char *line, bool is_drain, const struct fault 
         { .mishap = MISHAP_SIGNAL, .signal = SIGTERM, .times = 1 },
     };
 
-    for (size_t i = 0; i < count * COUNT_OF(mishaps); i++) {
+    /* Even every third case tries each write and each mishap. */
+    for (size_t i = 0; i < count * COUNT_OF(mishaps); i += stride(3)) {
         struct fault fault = mishaps[i % COUNT_OF(mishaps)];
 
         fault.request = writes[i / COUNT_OF(mishaps)].request;

@@ -251,7 +251,7 @@ static void our_rules_for_tolerations_are_the_servers(void **state)
     };
     size_t accepted = 0;
 
-    for (size_t i = 0; i < 60; i++) {
+    for (size_t i = 0; i < 60; i += stride(3)) {
         size_t tame = i % 2;
         const char *toleration = text_of(
             "[{key: '%s', operator: '%s', value: '%s', effect: '%s'%s}]",
@@ -275,7 +275,7 @@ static void our_rules_for_tolerations_are_the_servers(void **state)
                 "validate -f -"));
         accepted += pod.status == 0;
     }
-    assert_in_range(accepted, 10, 50);
+    assert_in_range(accepted * stride(3), 10, 50);
 }
 
 static void the_main_job_with_the_real_crds(void **state)

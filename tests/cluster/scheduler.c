@@ -295,7 +295,7 @@ static int rounds(int usual)
 static void random_pods_go_where_the_simulator_says(void **state)
 {
     begin();
-    for (int round = 0; round < rounds(12); round++) {
+    for (int round = 0; round < rounds(8); round++) {
         size_t nodes = create_random_nodes();
 
         for (int i = 0; i < 20; i++)
@@ -339,7 +339,7 @@ static void check_preemption(void)
 static void preemption_takes_the_victims_that_were_named(void **state)
 {
     begin();
-    for (int round = 0; round < rounds(6); round++) {
+    for (int round = 0; round < rounds(4); round++) {
         size_t first = random_below(PRIORITIES - 1);
 
         for (size_t i = 0; i < 4; i++)

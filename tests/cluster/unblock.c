@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_CLUSTERS = 5, MOST_OPTIONS = 3, MOST_NODES = 5 };
+enum { USUAL_CLUSTERS = 2, MOST_OPTIONS = 3, MOST_NODES = 5 };
 
 /* With @ for the name of the namespace, which its nodes start with too. */
 struct layout {

@@ -209,6 +209,11 @@ json_t *item_where(const json_t *array, const char *path, const char *value)
     fail_test("no item has %s \"%s\" in %s", path, value, doc_dump(&arena, array));
 }
 
+size_t stride(size_t usual)
+{
+    return getenv("THOROUGH") ? 1 : usual;
+}
+
 size_t random_below(size_t limit)
 {
     random_state ^= random_state << 13;

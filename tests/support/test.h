@@ -65,6 +65,9 @@ void check_json(const json_t *json, const char *yaml, const char *file, int line
 /* The element of an array whose field at `path` is `value`; fails the test if there is none. */
 json_t *item_where(const json_t *array, const char *path, const char *value);
 
+/* For a table of slow cases: 1 under THOROUGH=1, so that all of them run, and otherwise `usual`. */
+size_t stride(size_t usual);
+
 /* A number below `limit`, from a generator that every test starts with the same seed. */
 size_t random_below(size_t limit);
 /* One of the strings, by that generator. */
