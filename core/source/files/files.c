@@ -1,6 +1,7 @@
 #include "core/source/files/files.h"
 
 #include "core/base/file.h"
+#include "core/base/map.h"
 #include "core/source/files/cluster_builder.h"
 #include "core/source/files/dump.h"
 #include "core/source/files/snapshot.h"
@@ -17,7 +18,15 @@ struct files {
     struct source source;
     struct piped *piped;  /* one for each --from */
     const char *omission; /* why a dump among them cannot hold every pod, or NULL */
+    struct arena node_arena;
+    MAP(const char *) nodes; /* whole, as text, once one was fetched: a plan may edit hundreds */
 };
+
+static void forget_nodes(struct files *files)
+{
+    arena_release(&files->node_arena);
+    files->nodes = (__typeof__(files->nodes)){ 0 };
+}
 
 /* GitOps folders hold Helm templates and other YAML; only a fault in a real manifest is an error.
  */
@@ -130,13 +139,16 @@ static bool load(struct source *source, kind_set kinds, struct error *err)
     };
     bool ok = source_visit_counting(source, &reader, err);
 
+    if (kinds & KIND_BIT(KIND_NODE))
+        forget_nodes((struct files *)source);
     cluster_builder_finish(&builder, &source->cluster, ok ? kinds : 0);
     mark_gaps((struct files *)source, ok ? kinds : 0, &envelopes);
     json_decref(envelopes.snapshots);
     return ok;
 }
 
-struct log_search {
+struct object_search {
+    struct files *files;
     struct arena *arena;
     struct target target;
     json_t *found;
@@ -145,11 +157,15 @@ struct log_search {
 static bool keep_if_wanted(void *context, const struct kind *kind, json_t *doc, size_t line,
                            struct error *err)
 {
-    struct log_search *search = context;
+    struct object_search *search = context;
     struct target target = target_of_doc(doc);
 
     (void)line, (void)err;
     target.namespace = text_or(target.namespace, implied_namespace(kind));
+    if (kind_id_of(kind) == KIND_NODE)
+        *map_put(&search->files->node_arena, &search->files->nodes,
+                 arena_strdup(&search->files->node_arena, target.name)) =
+            doc_dump(&search->files->node_arena, doc);
     if (target_equal(target, search->target))
         search->found = arena_json(search->arena, json_incref(doc));
     return true;
@@ -158,9 +174,14 @@ static bool keep_if_wanted(void *context, const struct kind *kind, json_t *doc, 
 static json_t *fetch(struct source *source, struct arena *arena, struct target target,
                      struct error *err)
 {
-    struct log_search search = { arena, target };
+    struct files *files = (struct files *)source;
+    const char *const *node =
+        kind_id_of(target.kind) == KIND_NODE ? map_get(&files->nodes, target.name) : NULL;
+    struct object_search search = { files, arena, target };
     struct manifest_reader reader = { keep_if_wanted, &search, KIND_BIT(kind_id_of(target.kind)) };
 
+    if (node)
+        return doc_parse(arena, *node);
     if (!source_visit_counting(source, &reader, err))
         return NULL;
     if (!search.found)
@@ -182,6 +203,7 @@ static void close_files(struct source *source)
 {
     for (size_t i = 0; i < source->options.from.count; i++)
         buf_release(&((struct files *)source)->piped[i].text);
+    forget_nodes((struct files *)source);
 }
 
 struct source *files_open(const struct source_options *options)
