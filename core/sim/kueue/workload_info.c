@@ -68,7 +68,8 @@ static const struct pod *add_request(struct arena *arena, const struct cluster *
     /* The Workloads of these kinds are made from pods that the API server has stored. */
     if (!kind_among(kind_of_doc(doc), KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT)))
         apply_kueues_defaults(arena, &rules, doc_at(adjusted, "spec"));
-    charged = admitted_pod(arena, cluster, adjusted);
+    admission_apply(arena, cluster, adjusted);
+    charged = pod_from_doc(arena, adjusted);
     info->refusal = text_or(info->refusal, refusal_of(arena, &rules, charged));
     vec_push(arena, &info->requests,
              ((struct pod_set_request){ *set, pod_from_doc(arena, set->pod), charged->requests,

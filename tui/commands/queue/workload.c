@@ -92,11 +92,13 @@ bool list_workloads(const struct call *call, struct report *report, struct error
     struct diagnoser *diagnoser = call_diagnoser(call);
     const char *only = values_text(&call->values, "queue");
 
+    diagnoser->brief = true;
     cluster_each(workload, call->cluster, KIND_WORKLOAD)
         if (call_covers(call, workload->id.namespace) &&
             (!only || streq(only, doc_text(workload->doc, "spec.queueName")) ||
              streq(only, workload_cluster_queue(call->cluster, workload))))
             add_workload_row(table, diagnoser, workload);
+    diagnoser->brief = false;
     report_unknown(report, call->cluster, KINDS_QUOTA);
     return cluster_require_any(call->cluster, KIND_BIT(KIND_WORKLOAD), err);
 }
