@@ -163,6 +163,7 @@ bool plan_unblock(struct plan *plan, const struct object *workload, size_t numbe
                                     .may_fail = plan->waivers.causes[CAUSE_WOULD_FAIL] ||
                                                 plan->line_waivers.causes[CAUSE_WOULD_FAIL] };
     struct unblock_answer answer = { 0 };
+    const struct unblock_option *chosen = NULL;
 
     if (!cluster_require(cluster, KINDS_CAPACITY, err))
         return false;
@@ -172,16 +173,17 @@ bool plan_unblock(struct plan *plan, const struct object *workload, size_t numbe
     if (!(holder && switch_is_off(holder->doc)) && !workload_has_ended(workload->doc))
         answer = whatif_unblock(arena, cluster, &request);
     plan->has_options = true;
-    vec_each(option, &answer.options)
-        vec_push(
-            arena, &plan->options,
-            ((struct plan_option){ summary_of(arena, option), option->room.moves.count,
-                                   option->room.cost.stopped, plan->options.count + 1 == number }));
-    if (!answer.options.items) {
+    vec_each(option, &answer.options) {
+        chosen = plan->options.count + 1 == number ? option : chosen;
+        vec_push(arena, &plan->options,
+                 ((struct plan_option){ summary_of(arena, option), option->room.moves.count,
+                                        option->room.cost.stopped, option == chosen }));
+    }
+    if (answer.options.count == 0) {
         explain_nothing(plan, diagnoser, workload, &answer, request.may_fail);
         return true;
     }
-    if (number > answer.options.count)
+    if (!chosen)
         return fail_field(err, "--option", "there %s only %zu option%s",
                           answer.options.count == 1 ? "is" : "are", answer.options.count,
                           plural(answer.options.count));
@@ -190,5 +192,5 @@ bool plan_unblock(struct plan *plan, const struct object *workload, size_t numbe
         finding_add(
             &plan->findings, SEVERITY_NOTE, CAUSE_NOT_SIMULATED, workload->id,
             "There were too many possibilities to try them all, so a cheaper plan may exist");
-    return add_steps(plan, workload, &answer.options.items[number - 1], err);
+    return add_steps(plan, workload, chosen, err);
 }

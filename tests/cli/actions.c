@@ -237,6 +237,28 @@ static void no_job_is_failed_unless_that_is_waived(void **state)
                     "cannot pull its image");
 }
 
+static void a_pod_that_fits_already_gets_no_plan(void **state)
+{
+    const char *cluster =
+        yaml_file(node_yaml("a", 4, "", ""),
+                  pod_yaml("new", NULL, spec_yaml(GPU ": 1", ""), "phase: Pending"));
+    const json_t *answer =
+        parsed(gpuadm("--from %s unblock pod/new --dry-run -o json", cluster).out);
+
+    assert_json(doc_at(answer, "options"), "[]");
+    assert_json(doc_at(answer, "changes"), "[]");
+}
+
+static void several_nodes_of_a_file_are_each_edited_whole(void **state)
+{
+    const char *cluster = yaml_file(node_yaml("a", 1, "providerID: first", ""),
+                                    node_yaml("b", 1, "providerID: second", ""));
+    const char *review = expect(0, gpuadm("--from %s node cordon a b --dry-run", cluster)).out;
+
+    assert_contains(review, "providerID: first");
+    assert_contains(review, "providerID: second");
+}
+
 static void a_cordon_with_a_reason_is_never_lifted_or_advised_away(void **state)
 {
     const char *why;
@@ -322,6 +344,8 @@ int main(void)
         TEST(quota_and_tolerations_come_before_any_disturbance),
         TEST(another_queue_a_held_queue_and_a_resource_quota_are_options),
         TEST(no_job_is_failed_unless_that_is_waived),
+        TEST(a_pod_that_fits_already_gets_no_plan),
+        TEST(several_nodes_of_a_file_are_each_edited_whole),
         TEST(a_cordon_with_a_reason_is_never_lifted_or_advised_away),
         TEST(a_pool_is_reserved_in_one_plan),
         TEST(an_eviction_says_that_it_cannot_be_undone),
