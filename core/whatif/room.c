@@ -36,9 +36,8 @@ struct demand {
 };
 
 struct node_state {
-    pod_list pods; /* at the start */
-    VEC(struct occupant) occupants;
-    bool has_occupants, uncordoned;
+    VEC(struct occupant) occupants; /* at the start */
+    bool uncordoned;
     size_t evictions, replacements, changes;
 };
 
@@ -128,14 +127,17 @@ static void find_switch(const struct search *search, struct occupant *occupant,
             vec_push(search->arena, &occupant->siblings, *pod);
 }
 
-static void add_occupant(struct search *search, struct node_state *state, const struct pod *pod)
+/* Most pods hold nothing that is lacking, so this waits until one does. */
+static void examine_occupant(struct search *search, struct occupant *occupant)
 {
+    const struct pod *pod = occupant->pod;
     const struct room_request *request = search->problem.request;
     struct reaction reaction = { search->arena, search->sim->cluster };
     const struct object *workload;
-    struct occupant occupant = { pod }, *shared;
+    struct occupant *shared;
     enum loss loss;
 
+    occupant->examined = true;
     /* Pods that are only simulated have no node of their own. */
     if (!*pod->node_name || pod->object.terminating || pod_is_daemon_or_static(pod) ||
         is_system(pod))
@@ -145,27 +147,14 @@ static void add_occupant(struct search *search, struct node_state *state, const 
         return;
     reaction_evict(&reaction, pod);
     loss = reaction.work.items->loss;
-    occupant.movable = loss == LOSS_NONE || (request->may_fail && loss == LOSS_EMPTY_DIR);
-    occupant.expendable = request->may_fail && loss >= LOSS_NO_CONTROLLER;
+    occupant->movable = loss == LOSS_NONE || (request->may_fail && loss == LOSS_EMPTY_DIR);
+    occupant->expendable = request->may_fail && loss >= LOSS_NO_CONTROLLER;
     shared = map_put(search->arena, &search->switches, target_key(search->arena, workload->id));
     if (!shared->pod)
         find_switch(search, shared, workload);
     shared->pod = pod;
-    occupant.workload = shared->workload;
-    occupant.siblings = shared->siblings;
-    if (occupant.movable || occupant.expendable || occupant.workload)
-        vec_push(search->arena, &state->occupants, occupant);
-}
-
-static struct node_state *with_occupants(struct search *search, const struct sim_node *node)
-{
-    struct node_state *state = state_of(search, node);
-
-    if (!state->has_occupants)
-        vec_each(pod, &state->pods)
-            add_occupant(search, state, *pod);
-    state->has_occupants = true;
-    return state;
+    occupant->workload = shared->workload;
+    occupant->siblings = shared->siblings;
 }
 
 /* The resource that the pod lacks most clearly: a device before the others. NULL if it lacks none.
@@ -225,14 +214,10 @@ static struct node_choice choice_for(struct sim_node *node, const struct pod *po
 }
 
 static struct shape_choices *choices_for(struct search *search, const struct pod *pod,
-                                         bool is_replacement)
+                                         const char *shape)
 {
     const struct string_set *barred = search->problem.request->barred;
-    struct shape_choices **known =
-                             map_put(search->arena, &search->shapes,
-                                     arena_printf(search->arena, "%d %s", is_replacement,
-                                                  pod_shape(search->arena, search->sim, pod))),
-                         *choices;
+    struct shape_choices **known = map_put(search->arena, &search->shapes, shape), *choices;
 
     if (*known)
         return *known;
@@ -379,8 +364,11 @@ static size_t count_real_actions(const struct search *search)
 
 static void add_demand(struct search *search, const struct pod *pod, bool is_replacement)
 {
+    const char *shape = arena_printf(search->arena, "%s %s", is_replacement ? "moved" : "waiting",
+                                     pod_shape(search->arena, search->sim, pod));
+
     vec_push(search->arena, &search->demands,
-             ((struct demand){ pod, is_replacement, choices_for(search, pod, is_replacement) }));
+             ((struct demand){ pod, is_replacement, choices_for(search, pod, shape) }));
 }
 
 /* The pods that spoiled a plan need nodes too. */
@@ -419,7 +407,7 @@ static void check_plan(struct search *search)
     if (search->cost.disturbance == search->allowed && set_has(&search->seen, plan_key(search)))
         return;
     search->work += (search->actions.count + search->problem.rivals.count / 16) *
-                    (2 + search->sim->nodes.count / 8);
+                    (2 + search->sim->nodes.count / 3);
     sim_rollback(search->sim, search->start);
     verdict = room_check(&search->problem, &search->actions, &plan);
     vec_each(action, &search->actions)
@@ -451,7 +439,8 @@ static bool could_move(struct search *search, const struct sim_node *from,
     int64_t wanted = 1;
 
     if (!occupant->destinations)
-        occupant->destinations = choices_for(search, pod, true);
+        occupant->destinations =
+            choices_for(search, pod, pod_room_shape(search->arena, search->sim, pod));
     choices = occupant->destinations;
     if (search->allowed == DISTURBS_WORK)
         return choices->nodes.count > 1;
@@ -560,11 +549,15 @@ static void clear_node(struct search *search, size_t index, struct sim_node *nod
     }
     if (!is_promising(search, 1))
         return;
-    vec_each(occupant, &with_occupants(search, node)->occupants) {
+    vec_each(occupant, &state_of(search, node)->occupants) {
         struct holder holder = { occupant, lack ? held(occupant->pod, lack) : 1 };
 
-        if (holder.amount == 0 || occupant->kept || !is_on(node, occupant->pod) ||
-            (search->allowed < DISTURBS_WORK && !occupant->movable))
+        if (holder.amount == 0 || occupant->kept || !is_on(node, occupant->pod))
+            continue;
+        if (!occupant->examined)
+            examine_occupant(search, occupant);
+        if (!occupant->movable &&
+            (search->allowed < DISTURBS_WORK || !(occupant->expendable || occupant->workload)))
             continue;
         vec_push(&scratch, &holders, holder);
         available = quantity_add(available, holder.amount);
@@ -691,7 +684,7 @@ struct room_answer whatif_room_for(struct arena *arena, struct sim *sim,
     find_rivals(&search);
     vec_each(node, &sim->nodes) {
         vec_each(pod, &node->pods)
-            vec_push(&scratch, &state_of(&search, node)->pods, *pod);
+            vec_push(&scratch, &state_of(&search, node)->occupants, ((struct occupant){ *pod }));
         if (request->may_uncordon && node->node->cordoned &&
             !(request->barred && set_has(request->barred, node_name(node->node)))) {
             sim_lift_cordon(sim, node);

@@ -6,6 +6,7 @@
 /* What may be done with a running pod. */
 struct occupant {
     const struct pod *pod;
+    bool examined;   /* the next four are known */
     bool movable;    /* its replacement starts elsewhere, and no work is lost that may not be */
     bool expendable; /* it may be evicted though nothing replaces it */
     const struct object *workload;      /* that can be stopped, or NULL */
