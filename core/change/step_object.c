@@ -189,13 +189,22 @@ static bool may_lack_earlier_step(const struct error *refusal)
     return refusal->code == ERROR_NOT_FOUND || (refusal->code == ERROR_INVALID && !*refusal->field);
 }
 
+/*
+ * For a step that follows a wait. Its object is not yet in the state that the step starts from, so
+ * after a conflict it must not be rebased: a start would become empty while the stop is to come.
+ */
+static bool may_write_later(const struct source_request *dry_run)
+{
+    return dry_run->reply || dry_run->error.code == ERROR_CONFLICT;
+}
+
 /* A field may be locked until the wait is over. An empty patch at least proves the right to write.
  */
 static void on_empty_dry_run(struct step_task *task)
 {
     task->error = task->request->error;
     explain_refusal(task);
-    task_end(task, task->request->reply ? STEP_DONE : STEP_FAILED);
+    task_end(task, may_write_later(task->request) ? STEP_DONE : STEP_FAILED);
 }
 
 static void on_reply(struct step_task *task)
@@ -203,7 +212,7 @@ static void on_reply(struct step_task *task)
     struct step *step = task->step;
     enum error_code code = task->request->error.code;
 
-    if (task->request->reply && task->early && step->follows_wait) {
+    if (task->early && step->follows_wait && may_write_later(task->request)) {
         task_end(task, STEP_DONE);
         return;
     }

@@ -125,6 +125,22 @@ static void a_job_restarts_without_failing(void **state)
     assert_lacks(kubectl("get job train -o jsonpath={.status.conditions[*].type}"), "Fail");
 }
 
+static void a_job_that_changes_after_it_was_read_is_still_started_again(void **state)
+{
+    const char *stale;
+
+    clear();
+    add_node("a", 4);
+    add_job("train", 4, "");
+    await_phases("train", "Running");
+    stale = text_of("200 OK\r\n\r\n%s", kubectl("get --raw /apis/batch/v1/jobs"));
+    kubectl("annotate job train example.com/seen=yes");
+    expect(0, run_program(NULL, "%s restart job/train",
+                          FAULTS({ "GET /apis/batch/v1/jobs", MISHAP_REPLY, stale, .times = 1 })));
+    assert_true(fault_matches(0) > 0);
+    assert_json(doc_at(kubectl_json("get job train"), "spec.suspend"), "false");
+}
+
 static void a_restart_that_needs_a_spare_gpu_says_so(void **state)
 {
     const char *first;
@@ -339,6 +355,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CLUSTER_TEST(start_restores_the_replicas_from_any_machine),
         CLUSTER_TEST(a_job_restarts_without_failing),
+        CLUSTER_TEST(a_job_that_changes_after_it_was_read_is_still_started_again),
         CLUSTER_TEST(a_restart_that_needs_a_spare_gpu_says_so),
         CLUSTER_TEST(a_drain_keeps_to_the_budget_and_tells_a_colleague_why),
         CLUSTER_TEST(a_drain_that_would_do_harm_stops_before_the_cordon),
