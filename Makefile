@@ -19,7 +19,7 @@ CFLAGS    ?= -O2 -g
 # FORTIFY needs the optimiser, and a packager's flags may bring their own level of it.
 FORTIFY   := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS))$(filter -O0,$(CFLAGS)),, \
                -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
-HARDENING := $(FORTIFY) -fPIE -fstack-protector-strong -fstack-clash-protection \
+HARDENING := $(FORTIFY) -fPIE -fno-plt -fstack-protector-strong -fstack-clash-protection \
              $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),-fcf-protection)
 HARD_LINK := -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed
 SANITIZE  := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werror

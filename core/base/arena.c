@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Every pod has an arena, so blocks start small and grow with the arena. */
-enum { SMALLEST_BLOCK = 488, LARGEST_BLOCK = 64 * 1024, ALIGNMENT = 8 };
+enum { SMALLEST_BLOCK = 224, LARGEST_BLOCK = 64 * 1024, ALIGNMENT = 8 };
 
 /* Under ASan, what is not allocated is poisoned, with a gap after each allocation. */
 #ifdef __has_feature
@@ -56,7 +56,7 @@ static struct arena_block *add_block(struct arena *arena, size_t wanted)
     struct arena_block *block;
 
     for (block = arena->block; block && size < LARGEST_BLOCK; block = block->previous)
-        size += block->size / 4;
+        size += block->size / 2;
     size = max_size(max_size(min_size(size, LARGEST_BLOCK), SMALLEST_BLOCK), wanted);
     block = xrealloc(NULL, sizeof(*block) + size);
     *block = (struct arena_block){ .previous = arena->block, .size = size };

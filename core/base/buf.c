@@ -37,7 +37,9 @@ void buf_puts(struct buf *buf, const char *text)
 
 void buf_putc(struct buf *buf, char byte)
 {
-    buf_add(buf, &byte, 1);
+    make_room(buf, 1);
+    buf->data[buf->length++] = byte;
+    buf->data[buf->length] = '\0';
 }
 
 void buf_repeat(struct buf *buf, const char *text, size_t times)

@@ -13,7 +13,7 @@ typedef VEC(const char *) string_list;
 
 static inline bool streq(const char *a, const char *b)
 {
-    return strcmp(a, b) == 0;
+    return *a == *b && strcmp(a, b) == 0;
 }
 
 static inline bool starts_with(const char *text, const char *prefix)

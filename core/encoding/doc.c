@@ -9,15 +9,14 @@ struct segment {
     size_t length;
 };
 
-static struct segment next_segment(const char **path)
+static inline struct segment next_segment(const char **path)
 {
     bool bracketed = **path == '[';
     struct segment segment = { .start = *path + bracketed };
-    const char *end = segment.start;
+    const char *end;
 
-    while (*end && (bracketed ? *end != ']' : *end != '.' && *end != '['))
-        end++;
-    segment.length = (size_t)(end - segment.start);
+    segment.length = strcspn(segment.start, bracketed ? "]" : ".[");
+    end = segment.start + segment.length;
     end += *end == ']';
     *path = end + (*end == '.');
     return segment;

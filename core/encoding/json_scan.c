@@ -11,13 +11,6 @@ static bool stop(struct scan *scan, enum scan_status status)
     return false;
 }
 
-char scan_peek(struct scan *scan)
-{
-    while (*scan->at == ' ' || *scan->at == '\n' || *scan->at == '\r' || *scan->at == '\t')
-        scan->at++;
-    return *scan->at;
-}
-
 bool scan_expect(struct scan *scan, char byte)
 {
     if (scan_peek(scan) != byte)
@@ -122,40 +115,55 @@ static const struct field_mask *rule_for(const struct field_mask *mask, struct s
 static bool project(struct scan *scan, const struct field_mask *mask, size_t depth,
                     struct buf *out);
 
-/* Looks ahead at the next value. One that cannot be read counts, so that sifting reports it. */
-static bool contains_marker(struct scan ahead, const char *const *keep_if_contains)
+/* strstr is several times as fast as memmem, so the text is copied to the end of `room`. */
+static bool contains_marker(const char *start, const char *end, const char *const *markers,
+                            struct buf *room)
 {
-    const char *start = ahead.at;
+    size_t length = room->length;
 
-    if (!scan_skip(&ahead))
-        return true;
-    while (*keep_if_contains &&
-           !memmem(start, (size_t)(ahead.at - start), *keep_if_contains, strlen(*keep_if_contains)))
-        keep_if_contains++;
-    return *keep_if_contains != NULL;
+    buf_add(room, start, (size_t)(end - start));
+    while (*markers && !strstr(room->data + length, *markers))
+        markers++;
+    buf_truncate(room, length);
+    return *markers != NULL;
 }
 
-/* One element of a list or one member of an object; `out` gets a comma after what is kept. */
-static bool project_part(struct scan *scan, bool is_member, const struct field_mask *mask,
-                         size_t depth, struct buf *out)
+/* `out` gets a comma after it. */
+static bool project_value(struct scan *scan, const struct field_mask *mask, size_t depth,
+                          struct buf *out)
 {
-    if (is_member) {
-        struct scan_key key = { "" };
-
-        if (!scan_key(scan, &key))
-            return false;
-        if (!(mask = rule_for(mask, key)))
-            return scan_skip(scan);
-        if (!mask->keep_if_contains || contains_marker(*scan, mask->keep_if_contains))
-            mask = mask->inside;
-        else if (!(mask = mask->otherwise))
-            return scan_skip(scan);
-        buf_add(out, key.text - 1, (size_t)(scan->at - key.text) + 1);
-    }
     if (!project(scan, mask, depth + 1, out))
         return false;
     buf_putc(out, ',');
     return true;
+}
+
+static bool project_member(struct scan *scan, const struct field_mask *mask, size_t depth,
+                           struct buf *out)
+{
+    struct scan_key key = { "" };
+    size_t without_key = out->length, with_key;
+    struct scan start;
+
+    if (!scan_key(scan, &key))
+        return false;
+    if (!(mask = rule_for(mask, key)))
+        return scan_skip(scan);
+    buf_add(out, key.text - 1, (size_t)(scan->at - key.text) + 1);
+    with_key = out->length;
+    start = *scan;
+    /* Markers are rare, so the value is first read as if it had none. */
+    if (mask->keep_if_contains) {
+        if (!(mask->otherwise ? project_value(scan, mask->otherwise, depth, out) : scan_skip(scan)))
+            return false;
+        if (!contains_marker(start.at, scan->at, mask->keep_if_contains, out)) {
+            buf_truncate(out, mask->otherwise ? out->length : without_key);
+            return true;
+        }
+        *scan = start;
+        buf_truncate(out, with_key);
+    }
+    return project_value(scan, mask->inside, depth, out);
 }
 
 static bool project(struct scan *scan, const struct field_mask *mask, size_t depth, struct buf *out)
@@ -176,7 +184,7 @@ static bool project(struct scan *scan, const struct field_mask *mask, size_t dep
         if (++scan->values > LIMIT_OBJECT_VALUES)
             return stop(scan, SCAN_TOO_MANY);
         if ((!first && !scan_expect(scan, ',')) ||
-            !project_part(scan, opener == '{', mask, depth, out))
+            !(opener == '{' ? project_member : project_value)(scan, mask, depth, out))
             return false;
     }
     buf_truncate(out, out->length - (out->data[out->length - 1] == ','));

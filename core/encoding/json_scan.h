@@ -25,7 +25,13 @@ struct scan_key {
 };
 
 /* Skips white space and returns the next byte, which is NUL at the end. */
-char scan_peek(struct scan *scan);
+static inline char scan_peek(struct scan *scan)
+{
+    while (*scan->at == ' ' || *scan->at == '\n' || *scan->at == '\r' || *scan->at == '\t')
+        scan->at++;
+    return *scan->at;
+}
+
 bool scan_expect(struct scan *scan, char byte);
 /* A key and its colon. */
 bool scan_key(struct scan *scan, struct scan_key *key);

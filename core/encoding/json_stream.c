@@ -65,7 +65,7 @@ static void peek_kind(const struct json_stream *stream, struct scan scan, char *
 
     *kind = '\0';
     if ((!list || strcmp(list, "List") == 0) && scan_find(&scan, "kind") && *scan.at == '"')
-        snprintf(kind, size, "%.*s", (int)min_size(strcspn(scan.at + 1, "\""), size), scan.at + 1);
+        strncat(kind, scan.at + 1, min_size(strcspn(scan.at + 1, "\""), size - 1));
 }
 
 static bool deliver_item(struct json_stream *stream, size_t line, struct error *err)

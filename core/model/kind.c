@@ -389,11 +389,9 @@ bool kind_is_bulky(const struct kind *kind)
 
 enum kind_id kind_first(kind_set set)
 {
-    enum kind_id id = 0;
+    uint64_t low = (uint64_t)set, high = (uint64_t)(set >> 64);
 
-    while (!(set & KIND_BIT(id)))
-        id++;
-    return id;
+    return (enum kind_id)(low ? __builtin_ctzll(low) : 64 + __builtin_ctzll(high));
 }
 
 bool kind_among(const struct kind *kind, kind_set set)

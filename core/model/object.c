@@ -37,6 +37,7 @@ struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
     struct object *object = arena_alloc(&first, 1, max_size(kind->size, sizeof(*object)));
     struct arena *arena = &object->arena;
     json_t *metadata = json_object_get(doc, "metadata");
+    const char *deleted = doc_text(metadata, "deletionTimestamp");
 
     *arena = first;
     object->references = 1;
@@ -52,8 +53,8 @@ struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
     object->labels = labels_decode(arena, json_object_get(metadata, "labels"));
     object->owner = decode_owner(arena, metadata);
     object->created = timestamp_parse(doc_text(metadata, "creationTimestamp"));
-    object->terminating = *doc_text(metadata, "deletionTimestamp") != '\0';
-    object->overdue = timestamp_parse(doc_text(metadata, "deletionTimestamp"));
+    object->terminating = *deleted != '\0';
+    object->overdue = timestamp_parse(deleted);
     if (whole || !kind_is_bulky(kind)) {
         json_object_del(metadata, "managedFields");
         object->doc = arena_json(arena, json_incref(doc));

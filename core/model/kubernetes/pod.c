@@ -209,13 +209,15 @@ static const char *empty_dir_with_data(struct arena *arena, const json_t *spec)
                                             "credential-socket" };
 
     doc_each(item, json_object_get(spec, "volumes")) {
-        bool has_data = json_is_object(doc_at(item, "emptyDir")) &&
-                        !streq(doc_text(item, "emptyDir.medium"), "Memory");
+        const json_t *empty_dir = json_object_get(item, "emptyDir");
+        const char *name = doc_text(item, "name");
+        bool has_data =
+            json_is_object(empty_dir) && !streq(doc_text(empty_dir, "medium"), "Memory");
 
         for (size_t i = 0; i < COUNT_OF(refilled); i++)
-            has_data &= !starts_with(doc_text(item, "name"), refilled[i]);
+            has_data &= !starts_with(name, refilled[i]);
         if (has_data)
-            return doc_keep(arena, item, "name");
+            return arena_strdup(arena, name);
     }
     return NULL;
 }

@@ -8,7 +8,9 @@ struct total {
 
 static void total_add(struct arena *arena, struct total *total, resource_list amounts, bool lasts)
 {
-    if (lasts) {
+    if (lasts && !total->running.items) {
+        total->running = resources_copy(arena, &amounts);
+    } else if (lasts) {
         resources_add(arena, &total->running, &amounts, 1);
     } else {
         amounts = resources_copy(arena, &amounts);
@@ -17,17 +19,16 @@ static void total_add(struct arena *arena, struct total *total, resource_list am
     }
 }
 
-static resource_list total_finish(struct arena *arena, struct total *total, const json_t *spec,
-                                  const char *pod_level_path)
+/* `own` is what the pod asks for as a whole, and may be NULL. */
+static resource_list total_finish(struct arena *arena, struct total *total, const json_t *own,
+                                  const resource_list *overhead)
 {
-    resource_list pod_level =
-        resources_decode(arena, pod_level_path ? doc_at(spec, pod_level_path) : NULL);
-    resource_list overhead = resources_decode(arena, json_object_get(spec, "overhead"));
+    resource_list pod_level = resources_decode(arena, own);
 
     resources_raise(arena, &total->running, &total->starting);
     vec_each(resource, &pod_level)
         resources_set(arena, &total->running, resource->name, resource->amount);
-    resources_add(arena, &total->running, &overhead, 1);
+    resources_add(arena, &total->running, overhead, 1);
     return total->running;
 }
 
@@ -112,14 +113,16 @@ void pod_decode_resources(struct pod *pod, const json_t *spec, const json_t *sta
                    1;
     container_requests_list containers = { 0 };
     struct arena scratch = { 0 };
-    resource_list all;
+    resource_list all, overhead = resources_decode(&scratch, json_object_get(spec, "overhead"));
+    const json_t *pod_level = json_object_get(spec, "resources");
 
     for (enum container_role role = 0; role < CONTAINER_ROLES; role++) {
         doc_each(item, containers_in(spec, role)) {
-            const json_t *state =
-                doc_find(statuses_in(status, role), "name", doc_text(item, "name"));
-            resource_list own = resources_decode(&scratch, doc_at(item, "resources.requests"));
-            resource_list most = resources_decode(&scratch, doc_at(item, "resources.limits"));
+            const char *name = doc_text(item, "name");
+            const json_t *state = doc_find(statuses_in(status, role), "name", name);
+            const json_t *resources = json_object_get(item, "resources");
+            resource_list own = resources_decode(&scratch, json_object_get(resources, "requests"));
+            resource_list most = resources_decode(&scratch, json_object_get(resources, "limits"));
             bool lasts = is_lasting(role, item);
 
             /* A limit stands in for a missing request, as it does in a stored pod. */
@@ -128,8 +131,7 @@ void pod_decode_resources(struct pod *pod, const json_t *spec, const json_t *sta
                 follow_resize(&scratch, &own, status, state);
             if (several)
                 *vec_add(&scratch, &containers) =
-                    (struct container_requests){ doc_text(item, "name"),
-                                                 resources_copy(&scratch, &own), lasts };
+                    (struct container_requests){ name, resources_copy(&scratch, &own), lasts };
             total_add(&scratch, &requests, own, lasts);
             total_add(&scratch, &limits, most, lasts);
             resources_fill(&scratch, &own, &(resource_list){ assumed, COUNT_OF(assumed) });
@@ -137,12 +139,13 @@ void pod_decode_resources(struct pod *pod, const json_t *spec, const json_t *sta
         }
     }
     keep_containers(pod, &containers);
-    all = total_finish(&scratch, &requests, spec, "resources.requests");
+    all = total_finish(&scratch, &requests, doc_at(pod_level, "requests"), &overhead);
     pod->requests = resources_copy(&pod->object.arena, &all);
     own_totals = (struct total){ resources_copy(&scratch, &scored.running), scored.starting };
-    pod->scored_new = cpu_memory_of(total_finish(&scratch, &own_totals, spec, NULL));
-    pod->scored = cpu_memory_of(total_finish(&scratch, &scored, spec, "resources.requests"));
-    all = total_finish(&scratch, &limits, spec, "resources.limits");
+    pod->scored_new = cpu_memory_of(total_finish(&scratch, &own_totals, NULL, &overhead));
+    pod->scored =
+        cpu_memory_of(total_finish(&scratch, &scored, doc_at(pod_level, "requests"), &overhead));
+    all = total_finish(&scratch, &limits, doc_at(pod_level, "limits"), &overhead);
     pod->limits = cpu_memory_of(all);
     pod->storage_limit = resources_get(&all, "ephemeral-storage");
     arena_release(&scratch);

@@ -47,9 +47,12 @@ static const struct field_mask *want(void *context, const json_t *head, const ch
     /* Another group may have a kind of a name that we know. */
     if (name && (reader->kinds & KIND_BIT(KIND_OTHER)) && !is_never_an_owner(name))
         mask = kind_mask(kind_get(KIND_OTHER));
-    for (enum kind_id id = 0; name && id < KIND_COUNT; id++)
-        if ((reader->kinds & KIND_BIT(id)) && streq(name, kind_get(id)->name))
-            mask = reader->projected ? kind_mask(kind_get(id)) : everything;
+    for (kind_set rest = name ? reader->kinds : 0; rest; rest &= rest - 1) {
+        const struct kind *kind = kind_get(kind_first(rest));
+
+        if (streq(name, kind->name))
+            mask = reader->projected ? kind_mask(kind) : everything;
+    }
     arena_release(&scratch);
     return mask;
 }
@@ -62,6 +65,7 @@ static bool is_table(const json_t *doc)
 static bool take_object(const struct manifest_reader *reader, json_t *doc, size_t line,
                         struct error *err)
 {
+    const char *api_version, *name;
     const struct kind *kind;
 
     if (!json_is_object(doc))
@@ -70,14 +74,16 @@ static bool take_object(const struct manifest_reader *reader, json_t *doc, size_
                     doc_type_name(doc),
                     is_table(doc) ? "; save kubectl's output with -o yaml" : "");
     event_make_core(doc);
-    kind = kind_of_doc(doc);
-    if (!kind && (reader->kinds & KIND_BIT(KIND_OTHER)) && *doc_text(doc, "metadata.name") &&
-        kind_may_own_pods(doc_text(doc, "apiVersion"), doc_text(doc, "kind")))
-        kind = kind_get(KIND_OTHER);
-    if (!*doc_text(doc, "kind") || !*doc_text(doc, "apiVersion"))
+    api_version = doc_text(doc, "apiVersion");
+    name = doc_text(doc, "kind");
+    if (!*name || !*api_version)
         return reader->lenient ||
                fail(err, ERROR_INVALID, "this is not a Kubernetes object: it has no %s",
-                    *doc_text(doc, "kind") ? "apiVersion" : "kind");
+                    *name ? "apiVersion" : "kind");
+    kind = kind_named(api_version, name);
+    if (!kind && (reader->kinds & KIND_BIT(KIND_OTHER)) && *doc_text(doc, "metadata.name") &&
+        kind_may_own_pods(api_version, name))
+        kind = kind_get(KIND_OTHER);
     if (reader->kinds && (!kind || !(reader->kinds & KIND_BIT(kind_id_of(kind)))))
         return true;
     if (!json_is_object(doc_at(doc, "metadata")) && doc_at(doc, "name"))
