@@ -49,6 +49,9 @@ void browser_await_report(struct console *console, struct browser *browser);
 void browser_await_detail(struct console *console, struct browser *browser);
 
 bool browser_has_table(const struct browser *browser);
+void browser_draw_notice(const struct console *console, const struct browser *browser,
+                         struct rect area);
+bool needs_a_row(const struct view_type *view, const struct binding *binding);
 /* Lists the view's keys that need no row. */
 void offer_actions(const struct console *console, const struct view_type *view, struct page *page);
 /* The command that fixes the current row or the report, or NULL. */
