@@ -27,6 +27,8 @@ const struct field option_form[] = {
       PICK_NAMESPACES },
     { "all-namespaces", NULL, NULL, "Show all projects (the default)", FIELD_SWITCH,
       .letter = 'A' },
+    { "selector", NULL, "SELECTOR",
+      "List only the objects with these labels, such as app=chat,tier!=web", .letter = 'l' },
     { "request-timeout", NULL, "TIME", "How long to wait for the server, such as 10s or 2m",
       .initial = "30s" },
     { "batch", NULL, NULL, "Run one command or, without one, a script from standard input",

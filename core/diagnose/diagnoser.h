@@ -57,6 +57,8 @@ struct diagnoser {
 
 /* Lives in `arena`, and borrows from `cluster`, which must not change meanwhile. */
 struct diagnoser *diagnoser_new(struct arena *arena, const struct cluster *cluster);
+/* NULL if the nodes are unknown. */
+const struct sim *diagnoser_sim(struct diagnoser *diagnoser);
 /* The queues as they stand, which the caller must leave so. */
 struct kueue *diagnoser_kueue(struct diagnoser *diagnoser);
 /* The events about the object, oldest first. */
@@ -77,20 +79,21 @@ void note_unseen(const struct cluster *cluster, kind_set kinds, struct target ta
                  struct findings *findings);
 
 struct stuck_workload {
-    const struct object *workload; /* the top of its owner tree */
+    const struct object *workload; /* the top of its owner tree, or a node */
     struct finding finding;        /* the root cause */
+    int64_t accelerators;          /* that it holds, asks for or offers */
 };
 
 typedef VEC(struct stuck_workload) stuck_list;
 
-/* A search for every workload with an error or a warning. Set the first two and zero the rest. */
-struct stuck_search {
-    struct diagnoser *diagnoser;
-    const char *namespace; /* NULL for all */
-    stuck_list found; /* in the diagnoser's arena; by cause and then by name, once it has ended */
-    enum kind_id kind;
-    size_t position;
-};
-
-/* Looks at one more object; false once there are none left. */
-bool stuck_search_next(struct stuck_search *search);
+/* Whether the object has no owner, and is a workload: one of an unknown kind need not be. */
+bool is_top_workload(struct diagnoser *diagnoser, const struct object *object);
+/* Adds the workload or node if it has an error or a warning. Only first sentences are complete. */
+void add_if_stuck(struct diagnoser *diagnoser, stuck_list *list, const struct object *object);
+/* Copies the finding into the diagnoser's arena, where the list lives. */
+void stuck_add(struct diagnoser *diagnoser, stuck_list *list, const struct object *object,
+               const struct finding *finding);
+/* The worst first: by severity, then by accelerators, then the oldest. */
+void stuck_sort(stuck_list *list);
+/* Every workload and node that is stuck, in that order. `namespace` is NULL for all. */
+stuck_list list_stuck(struct diagnoser *diagnoser, const char *namespace);

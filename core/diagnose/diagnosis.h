@@ -34,8 +34,6 @@ struct diagnosis {
 };
 
 /* diagnoser.c */
-/* NULL if the nodes are unknown. */
-const struct sim *diagnoser_sim(struct diagnoser *diagnoser);
 
 /* explain_unplaced, which is false too if the nodes are unknown. A brief one is made once for each
  * shape. */

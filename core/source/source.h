@@ -43,6 +43,7 @@ struct source {
     struct source_options options;
     const char *label;    /* for people: the context, "demo" or the files */
     const char *identity; /* for the journal: the server's URL, or "demo" */
+    const char *host;     /* a server's, with its port if that is not a usual one; else NULL */
     const char *user;     /* "" if there is none */
     struct cluster cluster;
     string_list warnings; /* from the server; whoever shows them empties the list */
@@ -53,6 +54,12 @@ struct source {
     size_t objects_read;  /* by the lists under way */
     struct error trouble; /* why it is stale */
 };
+
+/* What to call the cluster. */
+static inline const char *source_name(const struct source *source)
+{
+    return text_or(source->host, source->label);
+}
 
 /* Which objects of KIND_OTHER to read from a server. */
 struct owner_scope {

@@ -8,6 +8,7 @@
 #include "core/diagnose/fix.h"
 #include "forms/general_forms.h"
 #include "tui/cli/command.h"
+#include "tui/commands/open.h"
 #include "tui/views/view.h"
 
 static string_list words_of(const char *line)
@@ -50,18 +51,21 @@ static string_list words_with(const char *line, const struct row *row)
 
 static void check_row(struct source *source, const struct view_type *view, const struct row *row)
 {
+    fix_list fixes = { 0 };
     string_list words;
 
     if (view->detail) {
         words = words_with(view->detail, row);
         run_query(source, &words);
     }
-    if (row->fix) {
-        words = words_of(row->fix);
+    if (row->findings)
+        add_fixes(test_arena(), row->findings, row->target, &fixes);
+    vec_each(fix, &fixes) {
+        words = words_of(fix->line);
         parse(&words);
     }
-    if (row->open) {
-        words = words_of(row->open);
+    if (row->open || row->target.kind) {
+        words = words_of(row->open ? row->open : open_command(test_arena(), row->target));
         parse(&words);
     }
     for (const struct action *action = view->actions; action && action->name; action++) {
@@ -71,6 +75,13 @@ static void check_row(struct source *source, const struct view_type *view, const
         if (parse(&words).values.count == 0)
             fail_test("%s in %s takes nothing from its row", action->name, view->name);
     }
+}
+
+static void check_help(const struct table *table)
+{
+    for (const struct column *column = table->columns; column && column->title; column++)
+        if (!column->help && !table->is_map && !(column->flags & COLUMN_CSV_ONLY))
+            fail_test("the help does not explain the column %s", column->title);
 }
 
 static void every_line_of_every_view_works(void **state)
@@ -98,6 +109,9 @@ static void every_line_of_every_view_works(void **state)
         if ((*view)->subject || !call.command->needs)
             continue;
         report = run_query(source, &words);
+        check_help(&report->table);
+        vec_each(section, &report->sections)
+            check_help(*section);
         vec_each(row, &report->table.rows) {
             check_row(source, *view, row);
             rows++;

@@ -84,7 +84,7 @@ static struct verdict judge(const struct workload *workload)
     struct cluster_builder builder = { 0 };
     const json_t *top = json_array_get(workload->owners, 0);
     struct target target = target_of_doc(top);
-    struct stuck_search search;
+    struct diagnoser *diagnoser;
 
     add_all(&builder, workload->owners);
     add_all(&builder, workload->pods);
@@ -93,11 +93,9 @@ static struct verdict judge(const struct workload *workload)
     if (!target.kind)
         target.kind =
             kind_new_other(test_arena(), doc_text(top, "apiVersion"), doc_text(top, "kind"));
-    search = (struct stuck_search){ diagnoser_new(test_arena(), cluster) };
-    diagnose_workload(search.diagnoser, cluster_get(cluster, target), &verdict.findings);
-    while (stuck_search_next(&search))
-        continue;
-    verdict.stuck = search.found;
+    diagnoser = diagnoser_new(test_arena(), cluster);
+    diagnose_workload(diagnoser, cluster_get(cluster, target), &verdict.findings);
+    verdict.stuck = list_stuck(diagnoser, NULL);
     return verdict;
 }
 

@@ -3,20 +3,36 @@
 
 #include "tui/cli/command.h"
 
-static size_t text_in(const struct report *report)
+static size_t text_in_findings(const struct findings *findings)
 {
-    size_t length = strlen(text_or(report->fix, "")) + strlen(text_or(report->table.empty, ""));
+    return strlen(doc_dump(test_arena(), arena_json(test_arena(), findings_json(findings))));
+}
 
-    vec_each(row, &report->table.rows) {
-        length += strlen(text_or(row->fix, "")) + strlen(text_or(row->open, "")) +
+static size_t text_in_table(const struct table *table)
+{
+    size_t length = strlen(text_or(table->empty, "")) +
+                    strlen(strings_join(test_arena(), &table->name_sample, ""));
+
+    vec_each(row, &table->rows) {
+        length += strlen(text_or(row->about, "")) + strlen(text_or(row->open, "")) +
                   strlen(target_path(test_arena(), row->target)) +
                   strlen(strings_join(test_arena(), &row->operands, ""));
+        length += row->findings ? text_in_findings(row->findings) : 0;
         vec_each(cell, &row->cells)
             length += strlen(cell->text);
     }
+    return length;
+}
+
+static size_t text_in(const struct report *report)
+{
+    size_t length = text_in_findings(&report->findings) + text_in_table(&report->table);
+
+    vec_each(section, &report->sections)
+        length += text_in_table(*section);
     vec_each(line, &report->page.lines)
         vec_each(span, &line->spans)
-            length += strlen(span->text);
+            length += strlen(span->text) + (line->table ? text_in_table(line->table) : 0);
     return length;
 }
 

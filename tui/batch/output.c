@@ -2,6 +2,7 @@
 
 #include "core/base/utf8.h"
 #include "core/encoding/yaml_write.h"
+#include "tui/report/gpu_map.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -151,23 +152,34 @@ static void print_csv_cell(const char *text, bool first)
     buf_release(&clean);
 }
 
+static const char *csv_text(const struct cell *cell)
+{
+    if (cell->is_meter)
+        return strchr(cell->text, ' ') + 1;
+    return streq(cell->text, "-") ? "" : cell->text;
+}
+
+/* `row` is NULL for the titles. */
+static void print_csv_line(const struct column *columns, const struct row *row)
+{
+    bool first = true;
+
+    for (size_t i = 0; columns[i].title; i++) {
+        if (columns[i].flags & COLUMN_NO_CSV)
+            continue;
+        print_csv_cell(row ? csv_text(&row->cells.items[i])
+                           : text_or(columns[i].csv_title, columns[i].title),
+                       first);
+        first = false;
+    }
+    putchar('\n');
+}
+
 static void print_csv(const struct table *table)
 {
-    for (const struct column *column = table->columns; column->title; column++)
-        print_csv_cell(column->csv_title ? column->csv_title : column->title,
-                       column == table->columns);
-    putchar('\n');
-    vec_each(row, &table->rows) {
-        vec_each(cell, &row->cells) {
-            const char *figures = cell->role == ROLE_METER ? strchr(cell->text, ' ') : NULL;
-
-            print_csv_cell(figures                  ? figures + 1
-                           : streq(cell->text, "-") ? ""
-                                                    : cell->text,
-                           cell == row->cells.items);
-        }
-        putchar('\n');
-    }
+    print_csv_line(table->columns, NULL);
+    vec_each(row, &table->rows)
+        print_csv_line(table->columns, row);
 }
 
 /* Each name is fit to pass back as an operand. */
@@ -180,17 +192,33 @@ static void print_names(const struct output *output, const struct report *report
     print_page(output, stdout, &page);
 }
 
+static void add_table(const struct output *output, struct page *page, const struct table *table)
+{
+    if (table->rows.count == 0 && !table->title)
+        return;
+    page_gap(page);
+    if (table->title)
+        page_heading(page, table->title);
+    if (table->rows.count == 0)
+        page_line(page, ROLE_TEXT, "%s", table->empty);
+    else if (table->is_map)
+        page_gpu_map(page, table);
+    else
+        page_table(page, table, output->format == FORMAT_WIDE);
+}
+
 static void print_for_people(const struct output *output, const struct report *report)
 {
+    const struct table *table = &report->table;
     struct page page = { report->arena };
 
-    if (report->table.rows.count > 0) {
-        page_table(&page, &report->table, output->format == FORMAT_WIDE);
-        if (report->page.lines.count > 0)
-            page_gap(&page);
-    } else if (report->table.columns && *report->table.empty) {
-        print_message("%s", report->table.empty);
-    }
+    if (table->columns && table->rows.count == 0 && !table->title && *table->empty)
+        print_message("%s", table->empty);
+    add_table(output, &page, table);
+    vec_each(section, &report->sections)
+        add_table(output, &page, *section);
+    if (report->page.lines.count > 0)
+        page_gap(&page);
     print_page(output, stdout, &page);
     print_page(output, stdout, &report->page);
 }

@@ -6,6 +6,7 @@
 #include "core/model/dashboard/dashboard.h"
 #include "core/model/kubernetes/event.h"
 #include "core/model/names.h"
+#include "core/model/selector.h"
 #include "core/probe/probe.h"
 #include "forms/flags.h"
 #include "forms/general_forms.h"
@@ -99,6 +100,40 @@ static void unpin(struct call *call, struct arena *arena)
     arena_release(arena);
 }
 
+static bool refuse_selector(const struct call *call, struct error *err)
+{
+    return fail_field(err, "--selector", "%s does not choose objects by their labels",
+                      call->command->name);
+}
+
+static bool select_rows(const struct call *call, struct report *report, struct error *err)
+{
+    const char *text = values_text(&call->options, "selector");
+    struct table *table = &report->table;
+    struct selector selector;
+    size_t kept = 0;
+
+    if (!text)
+        return true;
+    if (!selector_parse(call->arena, text, &selector, err))
+        return fail_field(err, "--selector", "%s", err->message);
+    if (!call->cluster || !table->columns || report->json)
+        return refuse_selector(call, err);
+    vec_each(row, &table->rows) {
+        const struct object *object =
+            row->target.kind ? cluster_get(call->cluster, row->target) : NULL;
+
+        if (!object)
+            return refuse_selector(call, err);
+        if (selector_matches(&selector, object))
+            table->rows.items[kept++] = *row;
+    }
+    if (kept < table->rows.count)
+        table->empty = "None has these labels.";
+    table->rows.count = kept;
+    return true;
+}
+
 bool call_query(struct call *call, struct report *report, struct error *err)
 {
     struct arena pinned = { 0 };
@@ -107,7 +142,7 @@ bool call_query(struct call *call, struct report *report, struct error *err)
     if (!values_complete(call->arena, &call->values, call->command->form, err))
         return false;
     pin(call, &pinned);
-    ok = call->command->query(call, report, err);
+    ok = call->command->query(call, report, err) && select_rows(call, report, err);
     unpin(call, &pinned);
     return ok;
 }
@@ -185,6 +220,8 @@ bool call_change(struct call *call, struct plan *plan, struct error *err)
         return fail(err, ERROR_USAGE,
                     "%s runs a real command, so it is refused under --demo and --from",
                     call->command->name);
+    if (values_text(&call->options, "selector"))
+        return refuse_selector(call, err);
     call->cluster = call->snapshot = plan->after;
     plan->command = arena_printf(plan->arena, "%s%s%s", plan->command, *plan->command ? "\n" : "",
                                  words_join(call->arena, &words));

@@ -5,7 +5,7 @@
 #include "core/model/names.h"
 #include "core/model/workloads/workload_kind.h"
 
-static kind_set kinds_called(const char *word)
+kind_set kinds_called(const char *word)
 {
     static const struct {
         const char *word;
@@ -17,6 +17,7 @@ static kind_set kinds_called(const char *word)
         { "kwl", KIND_BIT(KIND_WORKLOAD) },
         { "kueueworkload", KIND_BIT(KIND_WORKLOAD) },
         { "workbench", KIND_BIT(KIND_NOTEBOOK) },
+        { "workbenches", KIND_BIT(KIND_NOTEBOOK) },
     };
 
     for (size_t i = 0; i < COUNT_OF(short_forms); i++)

@@ -9,6 +9,8 @@ const struct object *find_typed(const struct call *call, const char *operand, ki
 /* The same, and loads the owners of unknown kinds in its project. */
 const struct object *find_workload(const struct call *call, const char *operand, kind_set kinds,
                                    struct error *err);
+/* Those that people call so, as kubectl does; 0 if there is none. */
+kind_set kinds_called(const char *word);
 /* The kinds that an operand of that form starts with; 0 if it is of another form. */
 kind_set typed_kinds(struct arena *arena, const char *operand);
 /* How such operands start, without the slash. */

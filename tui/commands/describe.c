@@ -20,12 +20,6 @@ struct simulation *call_simulation(const struct call *call)
     return simulation_new(call->arena, call->cluster);
 }
 
-void describe_findings(struct report *report, const struct findings *findings)
-{
-    report->fix = findings->list.count ? findings->list.items->fix : NULL;
-    page_findings(&report->page, findings);
-}
-
 void describe_users(struct page *page, const profile_user_list *users, bool known)
 {
     if (users->count == 0)
@@ -60,8 +54,8 @@ void describe_events(struct page *page, const event_list *events, timestamp_ms n
 {
     if (events->count > 0)
         page_heading(page, "Events");
-    vec_each(entry, events) {
-        const struct event *event = *entry;
+    for (size_t newest = events->count; newest > 0; newest--) {
+        const struct event *event = events->items[newest - 1];
 
         page_line(page, ROLE_MUTED, "%6s ",
                   event->last ? duration_format(page->arena, (now - event->last) / 1000) : "-");
@@ -75,6 +69,52 @@ void describe_events(struct page *page, const event_list *events, timestamp_ms n
     }
 }
 
+void describe_labels(struct page *page, const struct object *object)
+{
+    if (object->labels.count > 0)
+        page_heading(page, "Labels");
+    vec_each(label, &object->labels)
+        page_line(page, ROLE_MUTED, "%s=%s", label->key, label->value);
+}
+
+string_list node_name_sample(struct arena *arena, const struct cluster *cluster)
+{
+    enum { ENOUGH = 100 };
+    struct object_span nodes = cluster_span(cluster, KIND_NODE);
+    string_list names = { 0 };
+
+    for (size_t i = 0; i < nodes.count; i += nodes.count / ENOUGH + 1)
+        vec_push(arena, &names, arena_strdup(arena, nodes.items[i]->id.name));
+    return names;
+}
+
+/* The text after "KIND NAME " at its start, for any name; NULL if it starts otherwise. */
+static const char *after_name(const char *text, const char *kind)
+{
+    const char *name = text + strlen(kind) + 1, *end;
+
+    if (!starts_with(text, kind) || name[-1] != ' ' || !*name)
+        return NULL;
+    end = *name == '"' ? strstr(name, "\" ") : name;
+    end = end ? strchr(end, ' ') : NULL;
+    return end ? end + 1 : NULL;
+}
+
+const char *without_subject(struct arena *arena, const char *summary, struct target subject)
+{
+    const char *kind = profile_codec_of(subject.kind) ? "Profile" : subject.kind->name;
+    const char *owner = arena_printf(arena, " of %s %s ", kind, subject.name);
+    const char *of = strstr(summary, owner), *rest = after_name(summary, kind);
+
+    if (rest && strstr(arena_strndup(arena, summary, (size_t)(rest - summary)),
+                       profile_codec_of(subject.kind) ? "\"" : subject.name))
+        return rest;
+    if (of)
+        summary = arena_printf(arena, "%.*s %s", (int)(of - summary), summary, of + strlen(owner));
+    rest = after_name(summary, "Pod");
+    return rest ? arena_printf(arena, "a pod %s", rest) : summary;
+}
+
 json_t *users_json(const profile_user_list *users)
 {
     json_t *targets = json_array();
@@ -85,12 +125,12 @@ json_t *users_json(const profile_user_list *users)
 }
 
 const struct column event_columns[] = {
-    { "SEEN", NULL, COLUMN_NUMBER },
-    { "PROJECT", "namespace", COLUMN_OPTIONAL },
-    { "OBJECT" },
-    { "REASON" },
-    { "COUNT", "count", COLUMN_NUMBER | COLUMN_OPTIONAL },
-    { "MESSAGE", "message" },
+    { "SEEN", NULL, COLUMN_NUMBER, "How long ago it last happened" },
+    { "PROJECT", "namespace", COLUMN_NAME | COLUMN_OPTIONAL, HELP_PROJECT },
+    { "OBJECT", NULL, COLUMN_NAME, "What it is about" },
+    { "REASON", .help = "The reporter's word for it; ! marks a warning" },
+    { "COUNT", "count", COLUMN_NUMBER | COLUMN_OPTIONAL, "How often it has happened" },
+    { "MESSAGE", "message", COLUMN_SENTENCE, "What the reporter says" },
     { NULL, "name" },
     { NULL, "type" },
     { NULL, "reason" },

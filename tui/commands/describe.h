@@ -6,6 +6,11 @@
 #include "core/model/kubernetes/event.h"
 #include "core/whatif/submit.h"
 #include "tui/cli/command.h"
+#include "tui/commands/open.h"
+
+#define HELP_DISPLAY_NAME "What the dashboard shows to users"
+#define HELP_ENABLED "Whether the dashboard offers it"
+#define HELP_USERS "The workbenches, models and jobs that were made from it"
 
 /* What tells which workloads use a profile, image or runtime; load_links adds the rest. */
 #define KINDS_LINKS (KINDS_PROFILE_USER | KINDS_DASHBOARD_SETTINGS)
@@ -15,8 +20,6 @@ bool load_links(const struct call *call, struct error *err);
 /* For questions about profiles. It lives in the call's arena. */
 struct simulation *call_simulation(const struct call *call);
 
-/* Adds the findings to the page, and offers the first one's fix. */
-void describe_findings(struct report *report, const struct findings *findings);
 /* The "Used by" field. Unless they are all `known`, an empty list reads as unknown. */
 void describe_users(struct page *page, const profile_user_list *users, bool known);
 /* Adds "Not modelled" lines to the page, and the key notModelled to the report's object. */
@@ -24,6 +27,12 @@ void describe_not_modelled(struct report *report, const string_list *notes);
 /* Each adds a heading and lines, unless there is nothing to show. */
 void describe_conditions(struct page *page, const char *title, const json_t *doc);
 void describe_events(struct page *page, const event_list *events, timestamp_ms now);
+void describe_labels(struct page *page, const struct object *object);
+
+/* Copies of enough of the nodes' names to tell what they have in common. */
+string_list node_name_sample(struct arena *arena, const struct cluster *cluster);
+/* A finding's summary for a row that names `subject` already. */
+const char *without_subject(struct arena *arena, const char *summary, struct target subject);
 
 extern const struct column event_columns[];
 void add_event_row(struct table *table, const struct event *event, timestamp_ms now);

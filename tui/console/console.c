@@ -79,12 +79,22 @@ static void free_closed(struct console *console)
     }
 }
 
-void open_view(struct console *console, const struct view_type *view)
+void open_view_of(struct console *console, const struct view_type *view, const string_list *words,
+                  const char *title)
 {
     while (console->top)
         close_top(console);
     console->view = view;
-    push_view(console, view);
+    push_view(console, view, words, title);
+}
+
+void open_view(struct console *console, const struct view_type *view)
+{
+    struct arena scratch = { 0 };
+    string_list words = strings_split(&scratch, view->list, ' ');
+
+    open_view_of(console, view, &words, view->title);
+    arena_release(&scratch);
 }
 
 static struct source *open_source(struct console *console, const char *context, struct error *err)
@@ -111,7 +121,7 @@ bool console_switch_context(struct console *console, const char *context, struct
 
     if (!source)
         return false;
-    open_view(console, console->view);
+    reopen_view(console);
     /* The closed panels may hold calls to the old server, so it goes after them. */
     console->retired = console->source;
     console->source = source;

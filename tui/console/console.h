@@ -1,6 +1,7 @@
 /* The console: a stack of panels inside a frame, driven by one loop. Handlers never draw. */
 #pragma once
 
+#include "core/base/map.h"
 #include "tui/cli/command.h"
 #include "tui/console/job.h"
 #include "tui/console/settings.h"
@@ -58,7 +59,9 @@ struct console {
     bool quitting, left_partial;
     int64_t last_key;
     unsigned edit_count; /* counts what the user has done that views must show at once */
-    json_t *subjects;    /* the value of each view's subject, by its flag */
+    unsigned commit_count;
+    struct string_set committed; /* the target_key of each step of the latest, in `history_arena` */
+    json_t *subjects;            /* the value of each view's subject, by its flag */
 
     struct error message; /* shown until the next key; ERROR_NONE for good news */
     struct arena history_arena;

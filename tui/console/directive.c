@@ -21,7 +21,7 @@ static bool set_namespace(struct console *console, const char *name, struct erro
     if (console->source->type == SOURCE_LIVE &&
         !cluster_knows(&console->source->cluster, KIND_BIT(KIND_POD)))
         return console_switch_context(console, console->source->label, err);
-    open_view(console, console->view);
+    reopen_view(console);
     return true;
 }
 

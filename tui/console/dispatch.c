@@ -10,6 +10,20 @@ static bool run_binding(struct console *console, const char *group, int key)
     return binding != NULL;
 }
 
+static void say_unbound(struct console *console, int key)
+{
+    int help = keymap_key(&console->keymap, global_keys.name, "help");
+    struct arena scratch = { 0 };
+
+    if (key < PRESS_PASTE)
+        console_say(
+            console, "The key %s does nothing here%s%s", key_spelling(&scratch, key),
+            console->read_only ? ", or is off under --read-only" : "",
+            help ? arena_printf(&scratch, "; %s lists the keys", key_spelling(&scratch, help))
+                 : "");
+    arena_release(&scratch);
+}
+
 void console_handle(struct console *console, const struct key *key)
 {
     const struct panel_type *type = console->top->type;
@@ -29,8 +43,9 @@ void console_handle(struct console *console, const struct key *key)
         run_binding(console, type->keys->name, key->code) ||
         run_binding(console, universal_keys.name, key->code) || type->modal)
         return;
-    if (!run_binding(console, global_keys.name, key->code))
-        run_binding(console, TAB_KEYS, key->code);
+    if (!run_binding(console, global_keys.name, key->code) &&
+        !run_binding(console, TAB_KEYS, key->code))
+        say_unbound(console, key->code);
 }
 
 void open_tab(struct console *console, struct panel *panel, int index)
@@ -75,7 +90,7 @@ static void redraw(struct console *console, struct panel *panel, int unused)
 
 static const struct binding global_bindings[] = {
     { "command", { ':' }, "command", "Open a view, or run any batch command", show_prompt },
-    { "help", { '?', PRESS_F1 }, "help", "Show the keys", show_help },
+    { "help", { '?', PRESS_F1 }, "help", "Explain the keys and the columns", show_help },
     { "next-tab", { PRESS_TAB, PRESS_RIGHT }, NULL, "Open the next tab", step_tab, 1 },
     { "previous-tab", { PRESS_BACK_TAB, PRESS_LEFT }, NULL, "Open the previous tab", step_tab, -1 },
     { "quit", { 'q' }, NULL, "Go back, or quit", back_or_quit },

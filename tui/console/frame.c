@@ -3,17 +3,16 @@
 #include "tui/console/header.h"
 #include "tui/console/panels/panels.h"
 
-enum { SMALLEST_WIDTH = 40, SMALLEST_HEIGHT = 10, MOST_MESSAGE_ROWS = 4 };
-
-enum tab_title { TITLE_FULL, TITLE_SHORT, TITLE_IF_ACTIVE };
+enum { SMALLEST_WIDTH = 40, SMALLEST_HEIGHT = 10, MOST_MESSAGE_ROWS = 4, TALL_ENOUGH = 22 };
 
 /* From the roomiest to the tightest. */
 static const struct tab_style {
-    enum tab_title title;
     const char *between, *inside;
+    int rows;
+    bool digits_only; /* but for the tab that is open */
 } tab_styles[] = {
-    { TITLE_FULL, "  ", " " }, { TITLE_FULL, " ", " " }, { TITLE_SHORT, "  ", " " },
-    { TITLE_SHORT, " ", " " }, { TITLE_SHORT, " ", "" }, { TITLE_IF_ACTIVE, " ", "" },
+    { "  ", " ", 1 }, { " ", " ", 1 }, { " ", "", 1 },
+    { "  ", " ", 2 }, { " ", " ", 2 }, { " ", "", 1, true },
 };
 
 /* Adds a line that holds the tab. */
@@ -22,52 +21,50 @@ static void describe_tab(const struct console *console, const struct view_type *
 {
     int key = keymap_key(&console->keymap, TAB_KEYS, view->name);
     bool active = view == console->view;
-    const char *title =
-        style->title == TITLE_FULL ? view->title : text_or(view->short_title, view->title);
 
-    page_line(tabs, ROLE_MUTED, "%s%s%s", tabs->lines.count ? style->between : " ",
-              key ? key_label(tabs->arena, key) : ":", style->inside);
-    if (active || style->title != TITLE_IF_ACTIVE)
-        page_put(tabs, active ? ROLE_ACTIVE_TAB : ROLE_TEXT, "%s", title);
+    page_line(tabs, ROLE_MUTED, " %s%s", key ? key_label(tabs->arena, key) : ":", style->inside);
+    if (active || !style->digits_only)
+        page_put(tabs, active ? ROLE_ACTIVE_TAB : ROLE_TEXT, "%s", view->title);
     if (view->counts_faults && console->faults > 0)
-        page_put(tabs, ROLE_ERROR, "%s(%zu)", style->title == TITLE_FULL ? " " : "",
-                 console->faults);
+        page_put(tabs, ROLE_ERROR, "%s(%zu)", style->inside, console->faults);
+    page_put(tabs, ROLE_TEXT, "%s", style->between + 1);
 }
 
-/* Returns the columns that they take. */
-static int describe_tabs(const struct console *console, const struct tab_style *style,
-                         struct page *tabs)
+/* Returns the rows that they take. Without `spots` it only measures. */
+static int place_tabs(const struct page *tabs, struct rect area, struct hotspots *spots)
 {
-    int columns = 0;
+    int row = 0, x = 0;
 
-    tabs->lines.count = 0;
-    for (size_t i = 0; view_types[i] && view_types[i]->tab; i++) {
-        describe_tab(console, view_types[i], style, tabs);
-        columns += line_columns(&tabs->lines.items[i]);
+    vec_each(tab, &tabs->lines) {
+        struct pen pen;
+
+        if (x + line_columns(tab) > area.width) {
+            row++;
+            x = 0;
+        }
+        pen = pen_in(area, row);
+        pen.x += x;
+        x += line_columns(tab);
+        if (!spots)
+            continue;
+        on_click(spots, pen_span(pen, line_columns(tab)), open_tab, (int)(tab - tabs->lines.items));
+        pen_line(&pen, tab);
     }
-    return columns;
+    return row + 1;
 }
 
 /* The style does not depend on the view that is open, so the tabs stay where they are. */
-static void draw_tabs(struct console *console, struct arena *scratch, struct pen pen)
+static int choose_tabs(const struct console *console, struct rect screen, struct page *tabs)
 {
-    const struct tab_style *style = tab_styles;
-    struct page tabs = { scratch };
-
-    while (describe_tabs(console, style, &tabs) > pen.end &&
-           style < &tab_styles[COUNT_OF(tab_styles) - 1])
-        style++;
-    vec_each(tab, &tabs.lines) {
-        if (!console->top->type->modal)
-            on_click(&console->hotspots, pen_span(pen, line_columns(tab)), open_tab,
-                     (int)(tab - tabs.lines.items));
-        pen_line(&pen, tab);
+    for (const struct tab_style *style = tab_styles;; style++) {
+        if (style->rows > 1 && screen.height < TALL_ENOUGH)
+            continue;
+        tabs->lines.count = 0;
+        for (size_t i = 0; view_types[i] && view_types[i]->tab; i++)
+            describe_tab(console, view_types[i], style, tabs);
+        if (style->digits_only || place_tabs(tabs, screen, NULL) <= style->rows)
+            return style->rows;
     }
-    if (console->view->tab)
-        return;
-    describe_tab(console, console->view, style, &tabs);
-    if (pen.x + line_columns(&tabs.lines.items[tabs.lines.count - 1]) <= pen.end)
-        pen_line(&pen, &tabs.lines.items[tabs.lines.count - 1]);
 }
 
 void hints_add(struct hints *hints, int key, const char *word)
@@ -150,18 +147,23 @@ static void draw_panels(struct console *console, struct panel *panel, struct rec
 void frame_draw(struct console *console, struct rect screen)
 {
     struct arena scratch = { 0 };
-    struct rect body = screen, header = rect_take_top(&body, 1), tabs = rect_take_top(&body, 1),
+    struct page tabs = { &scratch };
+    struct hotspots unused = { 0 };
+    struct rect body = screen, header = rect_take_top(&body, 1);
+    struct rect tab_rows = rect_take_top(&body, choose_tabs(console, screen, &tabs)),
                 hints = rect_take_bottom(&body, 1);
     struct pen pen = pen_in(screen, 0);
 
     if (screen.width < SMALLEST_WIDTH || screen.height < SMALLEST_HEIGHT) {
         pen_write(&pen, ROLE_WARNING, "Too small: 40x10 at least");
+        arena_release(&scratch);
         return;
     }
     draw_message(console, &scratch, &body);
     draw_panels(console, console->top, body);
     header_draw(console, &scratch, pen_in(header, 0));
-    draw_tabs(console, &scratch, pen_in(tabs, 0));
+    place_tabs(&tabs, tab_rows, console->top->type->modal ? &unused : &console->hotspots);
+    hotspots_clear(&unused);
     draw_hints(console, &scratch, pen_in(hints, 0));
     arena_release(&scratch);
 }

@@ -29,7 +29,7 @@ static void measure_accelerators(const struct cluster *cluster, struct page *met
             page_put(meters, ROLE_TEXT, "?/%lld", (long long)total->allocatable);
             continue;
         }
-        page_put(meters, ROLE_METER, "%s",
+        page_put(meters, meter_role(total->used, total->allocatable), "%s",
                  meter_text(meters->arena, total->used, total->allocatable, METER_WIDTH));
         page_put(meters, ROLE_TEXT, " %lld/%lld", (long long)total->used,
                  (long long)total->allocatable);
@@ -107,11 +107,16 @@ int header_refresh(struct console *console)
 static void describe_source(const struct console *console, struct page *page, int room)
 {
     const struct source_status *source = &console->jobs.status;
-    size_t shown = utf8_fit(source->label, (size_t)room);
+    size_t shown = utf8_fit(source->name, (size_t)room);
 
     page_line(page, ROLE_BRAND, " gpuadm ");
-    page_put(page, ROLE_HEADING, " %.*s%s", (int)shown, source->label,
-             source->label[shown] ? "…" : "");
+    page_put(page, ROLE_HEADING, " %.*s%s", (int)shown, source->name,
+             source->name[shown] ? "…" : "");
+    /* `oc login` makes a context's name of the project, the server and the user. */
+    if (source->type == SOURCE_LIVE && !streq(source->label, source->user) &&
+        !strchr(source->label, '/') &&
+        utf8_width(source->name) + utf8_width(source->label) < (size_t)room)
+        page_put(page, ROLE_TEXT, " · %s", source->label);
     if (*source->user)
         page_put(page, ROLE_MUTED, " · %s", source->user);
     if (console->namespace)
@@ -134,7 +139,7 @@ void header_draw(const struct console *console, struct arena *scratch, struct pe
     size_t shown = 0;
     int needed = 1;
 
-    describe_source(console, &source, pen.end / 3);
+    describe_source(console, &source, pen.end / 2);
     pen_line(&pen, source.lines.items);
     for (; shown < meters->lines.count &&
            pen.x + needed + line_columns(&meters->lines.items[shown]) <= pen.end;

@@ -8,11 +8,14 @@ static void copy_status(struct console *console)
 {
     const struct source *source = console->source;
 
-    console->jobs.status =
-        (struct source_status){ source->type,         source->label,
-                                source->user,         source->freshness,
-                                source->objects_read, cluster_count(&source->cluster, KIND_POD),
-                                source->trouble };
+    console->jobs.status = (struct source_status){ source->type,
+                                                   source_name(source),
+                                                   source->label,
+                                                   source->user,
+                                                   source->freshness,
+                                                   source->objects_read,
+                                                   cluster_count(&source->cluster, KIND_POD),
+                                                   source->trouble };
 }
 
 void console_note_status(struct console *console)

@@ -22,7 +22,7 @@ struct job {
 /* What a frame shows of the source, as it was when the loop last had it. */
 struct source_status {
     enum source_type type;
-    const char *label, *user;
+    const char *name, *label, *user;
     enum freshness freshness;
     size_t objects_read, pods;
     struct error trouble;

@@ -4,7 +4,7 @@
 
 static const struct key_group *const fixed_groups[] = {
     &table_keys,  &global_keys, &universal_keys, &dialog_keys,
-    &review_keys, &editor_keys, &prompt_keys,
+    &review_keys, &editor_keys, &prompt_keys,    &fix_keys,
 };
 
 static struct key_group view_keys(struct arena *arena, const struct view_type *view)

@@ -28,6 +28,19 @@ static void list_unknowns(struct report *report)
                   doc_text(unknown, "reason"));
 }
 
+static void preview_table(struct report *report)
+{
+    enum { MOST_ROWS = 100 };
+    struct table start = report->table;
+
+    start.rows.count = min_size(start.rows.count, MOST_ROWS);
+    page_gap(&report->page);
+    page_table(&report->page, &start, false);
+    if (start.rows.count < report->table.rows.count)
+        page_line(&report->page, ROLE_MUTED, "and %zu more",
+                  report->table.rows.count - start.rows.count);
+}
+
 void query_run(void *context)
 {
     struct query *query = context;
@@ -41,7 +54,7 @@ void query_run(void *context)
     loaded = cluster_has_loaded(&call->source->cluster, call->command->needs);
     /* A table can show what has come so far, with the rest unknown; a result cannot. */
     query->answered =
-        call_query(call, report, &query->error) && (loaded || report->table.rows.count > 0);
+        call_query(call, report, &query->error) && (loaded || report_has_rows(report));
     if (!query->answered) {
         call_explain(call, &query->error);
         query->error.code = loaded ? query->error.code : ERROR_NONE;
@@ -49,10 +62,8 @@ void query_run(void *context)
     }
     doc_each(manifest, report->manifests)
         page_yaml(&report->page, yaml_text(report->arena, manifest));
-    if (call->preview && report->table.rows.count > 0) {
-        page_gap(&report->page);
-        page_table(&report->page, &report->table, false);
-    }
+    if (call->preview && report->table.rows.count > 0)
+        preview_table(report);
     if (call->source->freshness != FRESHNESS_LOADING)
         list_unknowns(report);
 }

@@ -6,10 +6,9 @@
 
 static bool suits_the_console(const struct call *call, struct error *err)
 {
-    static const char *const usable[] = { "namespace", "all-namespaces", "confirm",
-                                          "allow",     "force",          "reason",
-                                          "timeout",   "batch",          "help",
-                                          NULL };
+    static const char *const usable[] = { "namespace", "all-namespaces", "confirm", "allow",
+                                          "force",     "reason",         "timeout", "batch",
+                                          "help",      "selector",       NULL };
     const char *stray = call_stray_option(call, usable);
 
     if (!call->command)

@@ -1,8 +1,9 @@
 #include "tui/report/page.h"
 
 #include "core/base/utf8.h"
+#include "tui/report/layout.h"
 
-enum { LABEL_WIDTH = 13, COLUMN_GAP = 2 };
+enum { LABEL_WIDTH = 13 };
 
 static struct line *newest(struct page *page)
 {
@@ -157,15 +158,15 @@ void page_findings(struct page *page, const struct findings *findings)
     }
 }
 
+/* `cells` is NULL for the titles. */
 static void put_cells(struct page *page, const struct column *columns, const size_t *widths,
-                      const struct row *row)
+                      const struct cell *cells)
 {
     size_t owed = 0; /* padding is added only when something follows it */
 
     (void)vec_add(page->arena, &page->lines);
     for (size_t i = 0; columns[i].title; i++) {
-        struct cell cell =
-            !row ? (struct cell){ columns[i].title, .role = ROLE_MUTED } : row->cells.items[i];
+        struct cell cell = cells ? cells[i] : (struct cell){ columns[i].title, .role = ROLE_MUTED };
         size_t padding = widths[i] - min_size(widths[i], utf8_width(cell.text));
         bool right = columns[i].flags & COLUMN_RIGHT;
 
@@ -184,19 +185,55 @@ static void put_cells(struct page *page, const struct column *columns, const siz
 
 void page_table(struct page *page, const struct table *table, bool wide)
 {
+    struct table *kept = arena_new(page->arena, struct table);
     VEC(size_t) widths = { 0 };
 
+    *kept = *table;
     for (size_t i = 0; table->columns[i].title; i++) {
         size_t width = utf8_width(table->columns[i].title);
 
         vec_each(row, &table->rows)
             width = max_size(width, utf8_width(row->cells.items[i].text));
-        vec_push(page->arena, &widths,
-                 wide || !(table->columns[i].flags & COLUMN_WIDE) ? width : 0);
+        if (table->columns[i].flags & (COLUMN_CSV_ONLY | (wide ? 0 : COLUMN_WIDE)))
+            width = 0;
+        vec_push(page->arena, &widths, width);
     }
-    if (widths.count == 0)
-        return;
-    put_cells(page, table->columns, widths.items, NULL);
-    vec_each(row, &table->rows)
-        put_cells(page, table->columns, widths.items, row);
+    for (size_t i = 0; widths.count > 0 && i <= table->rows.count; i++) {
+        put_cells(page, table->columns, widths.items,
+                  i ? table->rows.items[i - 1].cells.items : NULL);
+        newest(page)->table = kept;
+        newest(page)->table_line = i;
+    }
+}
+
+static const char *cut_to(struct arena *arena, const char *text, size_t width)
+{
+    if (utf8_width(text) <= width)
+        return text;
+    return arena_printf(arena, "%.*s…", (int)utf8_fit(text, width - 1), text);
+}
+
+void page_table_within(struct page *page, const struct table *table, size_t width)
+{
+    struct arena *arena = page->arena;
+    table_size size = table_measure(arena, table);
+    const size_t *widths = layout_columns(arena, &size, width, false);
+    string_list *texts = arena_alloc(arena, size.count, sizeof(*texts));
+    struct cell *cells = arena_alloc(arena, size.count, sizeof(*cells));
+
+    for (size_t i = 0; i < size.count; i++)
+        vec_each(row, &table->rows)
+            vec_push(arena, &texts[i], row->cells.items[i].text);
+    put_cells(page, table->columns, widths, NULL);
+    for (size_t row = 0; row < table->rows.count; row++) {
+        for (size_t i = 0; i < size.count; i++) {
+            cells[i] = table->rows.items[row].cells.items[i];
+            if (widths[i] > 0 && (table->columns[i].flags & COLUMN_NAME))
+                cells[i].text =
+                    name_shortened(arena, &texts[i], row, &size.items[i].shared, widths[i]);
+            if (widths[i] > 0 && i + 1 < size.count)
+                cells[i].text = cut_to(arena, cells[i].text, widths[i]);
+        }
+        put_cells(page, table->columns, widths, cells);
+    }
 }

@@ -13,6 +13,9 @@ struct span {
 struct line {
     VEC(struct span) spans;
     size_t hang; /* the indentation of its continuation, if it is wrapped */
+    /* If it is a table's, which a narrow screen lays out anew: 0 for the titles, or 1 + the row. */
+    const struct table *table;
+    size_t table_line;
 };
 
 /* Set `arena` and zero the rest. */
@@ -39,8 +42,10 @@ void page_text(struct page *page, enum role role, const char *text);
 void page_diff(struct page *page, const char *diff);
 void page_yaml(struct page *page, const char *yaml);
 void page_findings(struct page *page, const struct findings *findings);
-/* Aligned columns; those marked COLUMN_WIDE only if `wide`. */
+/* Aligned columns; those marked COLUMN_WIDE only if `wide`. The rows must last as the page does. */
 void page_table(struct page *page, const struct table *table, bool wide);
+/* The same, with the columns fitted to `width`, but for a sentence at the end. */
+void page_table_within(struct page *page, const struct table *table, size_t width);
 
 enum role severity_role(enum severity severity);
 /* "✗", "!" or "·", so that colour is never the only sign. */

@@ -4,8 +4,9 @@ struct report *report_new(struct arena *arena)
 {
     struct report *report = arena_new(arena, struct report);
 
-    *report = (struct report){ arena, .table.arena = arena, .page.arena = arena,
-                               .unknown = arena_json(arena, json_array()) };
+    *report =
+        (struct report){ arena, .table.arena = arena, .page.arena = arena, .findings.arena = arena,
+                         .unknown = arena_json(arena, json_array()) };
     return report;
 }
 
@@ -14,6 +15,32 @@ struct table *report_table(struct report *report, const struct column *columns, 
     report->table.columns = columns;
     report->table.empty = empty;
     return &report->table;
+}
+
+struct table *report_section(struct report *report, const struct column *columns, const char *empty)
+{
+    struct table *table = arena_new(report->arena, struct table);
+
+    *table = (struct table){ report->arena, columns, .empty = empty };
+    vec_push(report->arena, &report->sections, table);
+    return table;
+}
+
+bool report_has_rows(const struct report *report)
+{
+    vec_each(section, &report->sections)
+        if ((*section)->rows.count > 0)
+            return true;
+    return report->table.rows.count > 0;
+}
+
+void describe_findings(struct report *report, const struct findings *findings)
+{
+    vec_each(finding, &findings->list)
+        vec_push(report->arena, &report->findings.list, *finding);
+    if (findings->list.count > 0)
+        page_gap(&report->page);
+    page_findings(&report->page, findings);
 }
 
 void report_unknown(struct report *report, const struct cluster *cluster, kind_set kinds)
@@ -32,13 +59,11 @@ void report_findings(struct report *report, const struct findings *findings, con
         arena_json(report->arena, json_pack("{so sO}", "findings", findings_json(findings),
                                             "unknown", report->unknown));
     report->negative = findings_blocker(findings) != NULL;
-    vec_each(finding, &findings->list)
-        report->fix = report->fix ? report->fix : finding->fix;
     if (findings->list.count == 0 && json_array_size(report->unknown) > 0)
         page_line(&report->page, ROLE_WARNING, "? %s in what could be read", all_well);
     else if (findings->list.count == 0)
         page_line(&report->page, ROLE_GOOD, "✓ %s", all_well);
-    page_findings(&report->page, findings);
+    describe_findings(report, findings);
 }
 
 static json_t *note_json(const struct cell *cell)
@@ -51,6 +76,7 @@ void table_findings(struct table *table, const struct findings *findings)
     struct findings *kept = arena_new(table->arena, struct findings);
 
     *kept = *findings;
+    table->rows.items[table->rows.count - 1].findings = kept;
     table_deferred(table, note_json, kept);
 }
 
@@ -63,7 +89,6 @@ void table_note(struct table *table, const struct findings *findings, const char
     if (findings->list.count == 0)
         return;
     row->fault = first->severity != SEVERITY_NOTE;
-    row->fix = first->fix;
     table_show(table, severity_role(first->severity), "%s %s", severity_mark(first->severity),
                first->summary + (starts_with(first->summary, subject) ? strlen(subject) : 0));
 }

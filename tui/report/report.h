@@ -6,15 +6,17 @@
 
 struct report {
     struct arena *arena;
-    struct table table; /* shown first, if it has columns */
+    struct table table;           /* shown first, if it has columns */
+    VEC(struct table *) sections; /* further tables, which follow it */
     struct page page;
+    bool page_is_pane;    /* the page stays below the table, in place of each row's detail */
     json_t *json;         /* for -o json and yaml; if NULL, the rows as {items, unknown} */
     json_t *manifests;    /* if set, an array that is printed instead of all else */
     const char *verbatim; /* if set, ASCII that batch mode prints as it is, instead of all else */
     json_t *unknown;      /* [{kind, reason}] */
     kind_set left_unread; /* on purpose, so they are not reported as unknown */
-    const char *fix;      /* a command line that fixes what the page describes, or NULL */
-    bool negative;        /* the answer is no: exit 3 */
+    struct findings findings; /* those on the page, whose fixes are on offer */
+    bool negative;            /* the answer is no: exit 3 */
     /*
      * Set for a page that goes on growing, such as a followed log. It waits this long for news,
      * appends whole lines to `page`, and returns false once there will be no more.
@@ -30,13 +32,20 @@ struct report {
 struct report *report_new(struct arena *arena);
 /* Gives the report a table, and returns that. */
 struct table *report_table(struct report *report, const struct column *columns, const char *empty);
+/* Adds a further table, and returns that. */
+struct table *report_section(struct report *report, const struct column *columns,
+                             const char *empty);
+bool report_has_rows(const struct report *report);
+/* Puts findings, which must live in the report's arena, on the page. */
+void describe_findings(struct report *report, const struct findings *findings);
 /* Records those of the kinds that could not be read in full. */
 void report_unknown(struct report *report, const struct cluster *cluster, kind_set kinds);
 /* Makes it a report of findings: {findings}, and negative if one is an error. */
 void report_findings(struct report *report, const struct findings *findings, const char *all_well);
-/* A cell with the findings, which must live in the table's arena, for its JSON. */
+/* A cell with the findings, which must live in the table's arena, for its JSON and the row's fixes.
+ */
 void table_findings(struct table *table, const struct findings *findings);
-/* The same, and it shows the first, less a leading `subject`, and gives the row its fix. */
+/* The same, and it shows the first, less a leading `subject`. */
 void table_note(struct table *table, const struct findings *findings, const char *subject);
 /* Makes the table's one row the report's JSON, so that `show` and `list` describe an object alike.
  */

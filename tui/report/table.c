@@ -46,9 +46,14 @@ struct cell *table_text(struct table *table, enum role role, const char *format,
     return add_cell(table, (struct cell){ text, .to_json = text_json, .role = role });
 }
 
+static struct cell *newest_cell(const struct table *table)
+{
+    return &table->rows.items[table->rows.count - 1].cells.items[table->filled - 1];
+}
+
 void table_show(struct table *table, enum role role, const char *format, ...)
 {
-    struct cell *cell = &table->rows.items[table->rows.count - 1].cells.items[table->filled - 1];
+    struct cell *cell = newest_cell(table);
     va_list arguments;
 
     assert(cell->to_json != text_json);
@@ -200,21 +205,40 @@ const char *meter_text(struct arena *arena, int64_t used, int64_t total, size_t 
 
     if (used > 0 && used < total && width > 1)
         filled = min_size(max_size(filled, 1), width - 1);
-    buf_repeat(&bar, "█", filled);
-    buf_repeat(&bar, "░", width - filled);
+    buf_repeat(&bar, "■", filled);
+    buf_repeat(&bar, "□", width - filled);
     return buf_finish(&bar, arena);
 }
 
-void table_meter(struct table *table, int64_t used, int64_t total, size_t width)
+enum role meter_role(int64_t used, int64_t total)
 {
-    if (used < 0)
-        add_cell(table, (struct cell){ arena_printf(table->arena, "?/%lld", (long long)total),
-                                       .number = -1, null_json, ROLE_MUTED });
-    else
-        add_cell(table, (struct cell){ arena_printf(table->arena, "%s %lld/%lld",
-                                                    meter_text(table->arena, used, total, width),
-                                                    (long long)used, (long long)total),
-                                       .number = used, number_json, ROLE_METER });
+    double level = total > 0 ? (double)used / (double)total : 0;
+
+    if (used > total)
+        return ROLE_ERROR;
+    return level >= 0.9 ? ROLE_WARNING : level >= 0.5 ? ROLE_METER : ROLE_GOOD;
+}
+
+void table_meter_with(struct table *table, int64_t used, int64_t total, const char *figures)
+{
+    enum { WIDTH = 8 };
+
+    table_number(table, used);
+    if (used < 0) {
+        table_show(table, ROLE_MUTED, "%s", figures);
+        return;
+    }
+    table_show(table, meter_role(used, total), "%s %s",
+               meter_text(table->arena, used, total, WIDTH), figures);
+    newest_cell(table)->is_meter = true;
+}
+
+void table_meter(struct table *table, int64_t used, int64_t total)
+{
+    table_meter_with(
+        table, used, total,
+        used < 0 ? arena_printf(table->arena, "?/%lld", (long long)total)
+                 : arena_printf(table->arena, "%lld/%lld", (long long)used, (long long)total));
 }
 
 json_t *row_json(const struct table *table, const struct row *row)

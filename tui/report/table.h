@@ -4,17 +4,30 @@
  */
 #pragma once
 
-#include "core/model/object.h"
+#include "core/diagnose/finding.h"
 #include "core/model/resources.h"
 #include "tui/report/role.h"
 
 enum column_flag {
     COLUMN_NUMERIC = 1, /* sorted by the cells' numbers */
     COLUMN_RIGHT = 2,
-    COLUMN_WIDE = 4,     /* only with -o wide, or where the screen has room */
-    COLUMN_OPTIONAL = 8, /* always printed, but a narrow screen leaves it out */
+    /* A narrow screen leaves columns out in this order, and keeps those that have none of these. */
+    COLUMN_WIDE = 4, /* also left out in batch mode, except with -o wide */
+    COLUMN_OPTIONAL = 8,
+    COLUMN_USEFUL = 16,
+    COLUMN_KEPT = 32,      /* it stays on the screen even if it is empty */
+    COLUMN_NAME = 64,      /* shortened by what its cells have in common */
+    COLUMN_SENTENCE = 128, /* it takes the room that is left */
+    COLUMN_REPEATS = 256,  /* it goes first if all rows say the same, as an optional one does */
+    COLUMN_CSV_ONLY = 512,
+    COLUMN_NO_CSV = 1024,
     COLUMN_NUMBER = COLUMN_NUMERIC | COLUMN_RIGHT,
 };
+
+#define HELP_PROJECT "Its namespace"
+#define HELP_IDENTIFIER "The resource that pods ask for"
+#define HELP_AGE "How long ago it was created"
+#define HELP_NOTE "The first thing that is wrong with it; the pane has the rest"
 
 /* Those that are shown come first, then those without a title, and last one that is all zero. */
 struct column {
@@ -22,6 +35,7 @@ struct column {
     const char
         *key; /* its path in the row's JSON; "" merges an object in; NULL if it is only shown */
     unsigned flags;
+    const char *help;      /* what it means; every column of a view has this */
     const char *csv_title; /* NULL, unless scripts know the column by another title */
 };
 
@@ -34,6 +48,7 @@ struct cell {
     /* Returns a new reference. Most tables are only drawn, so JSON is made when it is asked for. */
     json_t *(*to_json)(const struct cell *cell);
     enum role role;
+    bool is_meter; /* its text is a bar, a space and the figures */
 };
 
 struct row {
@@ -44,16 +59,20 @@ struct row {
     struct target target; /* the object that it shows; the cursor follows this and `operands` */
     string_list operands; /* the words that name it to a command; at first the target's path */
     bool fault;           /* something is wrong with it */
-    const char *fix;      /* a command line that fixes it, or NULL */
-    const char *open;     /* a command line whose report Enter opens, or NULL */
+    const struct findings *findings; /* about it, or NULL; their fixes are on offer */
+    const char *open;  /* the command line that Enter runs; if NULL, its target decides */
+    const char *about; /* for the pane, above a preview of what the row opens; or NULL */
 };
 
 struct table {
     struct arena *arena;
     const struct column *columns; /* NULL if there is no table */
     VEC(struct row) rows;
-    const char *empty;    /* what to say when it has no rows */
-    size_t width, filled; /* columns in all, and cells of the newest row */
+    const char *empty;       /* what to say when it has no rows */
+    const char *title;       /* optional, for one of several in a report */
+    string_list name_sample; /* optional: what these names share, its own may lose too */
+    bool is_map;             /* see gpu_map.h */
+    size_t width, filled;    /* columns in all, and cells of the newest row */
 };
 
 /* Starts a row, which lasts until the next. A target without a name is none. */
@@ -86,8 +105,10 @@ void table_target(struct table *table, struct target target);
 /* The same for a moment, which is null if it is unknown. */
 void table_time(struct table *table, timestamp_ms when);
 void table_age(struct table *table, timestamp_ms then, timestamp_ms now);
-/* "████░░░░ 4/8", with the value of `used`; a negative one is unknown. */
-void table_meter(struct table *table, int64_t used, int64_t total, size_t width);
+/* "■■■■□□□□ 4/8", with the value of `used`; a negative one is unknown. */
+void table_meter(struct table *table, int64_t used, int64_t total);
+/* The same with other figures after the bar. */
+void table_meter_with(struct table *table, int64_t used, int64_t total, const char *figures);
 /* Gives the newest cell, unless table_text made it, another look. Its value stays. */
 void table_show(struct table *table, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
 
@@ -97,5 +118,7 @@ json_t *rows_json(const struct table *table);
 
 /* The bar alone. Only a full one is full, and only an empty one empty. */
 const char *meter_text(struct arena *arena, int64_t used, int64_t total, size_t width);
+/* Its colour, which follows its level. */
+enum role meter_role(int64_t used, int64_t total);
 /* A JSON number, or null if it is negative and so unknown; a new reference. */
 json_t *known_or_null(int64_t number);

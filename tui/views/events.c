@@ -10,6 +10,7 @@ const struct view_type events_view = {
     .alias = "ev",
     .title = "Events",
     .summary = "Events",
+    .kinds = "Event",
     .list = "event list",
     .detail = "event show",
     .actions = actions,

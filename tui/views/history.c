@@ -9,7 +9,6 @@ static const struct action actions[] = {
 const struct view_type history_view = {
     .name = "history",
     .title = "History",
-    .short_title = "Hist",
     .summary = "Committed changes, and undo",
     .tab = '9',
     .list = "history",

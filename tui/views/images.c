@@ -18,6 +18,7 @@ const struct view_type images_view = {
     .alias = "is",
     .title = "Images",
     .summary = "Notebook images",
+    .kinds = "ImageStream",
     .needs = "OpenShift",
     .tab = '3',
     .list = "image list",

@@ -21,6 +21,7 @@ const struct view_type nodes_view = {
     .alias = "no",
     .title = "Nodes",
     .summary = "Nodes, and the accelerators in use",
+    .kinds = "Node",
     .tab = '6',
     .list = "node list",
     .detail = "node show",

@@ -21,6 +21,7 @@ const struct view_type pods_view = {
     .alias = "po",
     .title = "Pods",
     .summary = "Pods and their logs",
+    .kinds = "Pod",
     .list = "pod list",
     .detail = "pod show",
     .actions = actions,

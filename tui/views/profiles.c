@@ -21,6 +21,7 @@ const struct view_type profiles_view = {
     .alias = "ap",
     .title = "Profiles",
     .summary = "Accelerator and hardware profiles, and where they run",
+    .kinds = "AcceleratorProfile HardwareProfile",
     .needs = "OpenShift AI or Open Data Hub",
     .tab = '1',
     .list = "profile list",

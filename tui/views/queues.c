@@ -19,6 +19,7 @@ const struct view_type queues_view = {
     .alias = "cq",
     .title = "Queues",
     .summary = "Kueue's queues and their quotas",
+    .kinds = "ClusterQueue LocalQueue",
     .needs = "Kueue",
     .tab = '7',
     .list = "queue list",

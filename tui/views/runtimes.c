@@ -18,6 +18,7 @@ const struct view_type runtimes_view = {
     .alias = "sr",
     .title = "Runtimes",
     .summary = "Serving runtimes",
+    .kinds = "ServingRuntime ClusterServingRuntime",
     .needs = "OpenShift AI or KServe",
     .tab = '4',
     .list = "runtime list",

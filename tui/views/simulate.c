@@ -14,7 +14,6 @@ const struct view_type simulate_view = {
     .name = "simulate",
     .alias = "sim",
     .title = "Simulate",
-    .short_title = "Sim",
     .summary = "How many workloads of each size would start now",
     .tab = '8',
     .list = "simulate room",

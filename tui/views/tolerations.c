@@ -11,7 +11,6 @@ const struct view_type tolerations_view = {
     .name = "tolerations",
     .alias = "tol",
     .title = "Tolerations",
-    .short_title = "Tol",
     .summary = "Each profile's tolerations, and the nodes they match",
     .needs = "OpenShift AI or Open Data Hub",
     .tab = '2',

@@ -21,7 +21,6 @@ const struct view_type troubleshoot_view = {
     .name = "troubleshoot",
     .alias = "tr",
     .title = "Troubleshoot",
-    .short_title = "Trouble",
     .summary = "What is stuck, why, and the fix",
     .tab = '5',
     .list = "trouble list",

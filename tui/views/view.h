@@ -27,8 +27,8 @@ struct view_type {
     const char *name;  /* for the : prompt and the settings file */
     const char *alias; /* a short form, or NULL */
     const char *title;
-    const char *short_title; /* for narrow screens, or NULL */
     const char *summary;
+    const char *kinds;   /* that it lists, with spaces between, so their names open it; or NULL */
     const char *needs;   /* what must be installed for it, or NULL */
     char tab;            /* its digit, or 0 if only the prompt opens it */
     const char *list;    /* the command line whose report it shows */

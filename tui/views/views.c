@@ -1,7 +1,8 @@
 #include "tui/views/view.h"
 
-/* Each is a NAME_view, in NAME.c. */
+/* Each is a NAME_view. The first is the one that the console starts with. */
 #define VIEWS(X)                                                                                   \
+    X(overview)                                                                                    \
     X(profiles)                                                                                    \
     X(tolerations)                                                                                 \
     X(images)                                                                                      \
@@ -12,6 +13,9 @@
     X(simulate)                                                                                    \
     X(history)                                                                                     \
     X(compatibility)                                                                               \
+    X(usage)                                                                                       \
+    X(projects)                                                                                    \
+    X(objects)                                                                                     \
     X(workloads)                                                                                   \
     X(pods)                                                                                        \
     X(events)                                                                                      \

@@ -14,6 +14,7 @@ const struct view_type workloads_view = {
     .alias = "wl",
     .title = "Workloads",
     .summary = "Kueue's workloads",
+    .kinds = "Workload",
     .needs = "Kueue",
     .list = "workload list",
     .detail = "workload show",

@@ -27,15 +27,13 @@ static void examine_refusals(struct diagnoser *diagnoser, struct target project,
 void diagnose_project(struct diagnoser *diagnoser, const char *namespace, struct findings *findings)
 {
     struct target project = namespace_target(namespace);
-    struct stuck_search stuck = { diagnoser, namespace };
+    stuck_list stuck = list_stuck(diagnoser, namespace);
     size_t first = findings->list.count;
 
     examine_webhooks(diagnoser->cluster, namespace, findings);
     if (findings->list.count == first)
         examine_refusals(diagnoser, project, "failed calling webhook", findings);
-    while (stuck_search_next(&stuck))
-        continue;
-    vec_each(entry, &stuck.found)
+    vec_each(entry, &stuck)
         vec_push(findings->arena, &findings->list, entry->finding);
     if (!findings_blocker(findings))
         examine_refusals(diagnoser, project, FORBIDDEN_WORDS, findings);

@@ -1,6 +1,8 @@
 /* The search for every workload and node that is stuck. */
+#include "core/base/quantity.h"
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/node/node.h"
+#include "core/model/gpu/vendor.h"
 #include "core/model/workloads/status.h"
 
 static bool is_plainly_well(const struct pod *pod, timestamp_ms now)
@@ -11,15 +13,20 @@ static bool is_plainly_well(const struct pod *pod, timestamp_ms now)
                                            pod->trouble->containers.count == 0);
 }
 
-static int by_cause(const void *left, const void *right)
+static int worst_first(const void *left, const void *right)
 {
     const struct stuck_workload *a = left, *b = right;
     int order = (int)b->finding.severity - (int)a->finding.severity;
 
-    if (!order && a->finding.cause != b->finding.cause)
-        order = strcmp(cause_name(a->finding.cause), cause_name(b->finding.cause));
+    order = order ? order : compare_int64(b->accelerators, a->accelerators);
+    order = order ? order : compare_int64(a->workload->created, b->workload->created);
     order = order ? order : strcmp(a->workload->id.namespace, b->workload->id.namespace);
     return order ? order : strcmp(a->workload->id.name, b->workload->id.name);
+}
+
+void stuck_sort(stuck_list *list)
+{
+    vec_sort(list, worst_first);
 }
 
 /* An object of an unknown kind is a workload if it owns one, or if it should and complains. */
@@ -42,45 +49,96 @@ static bool is_workload(struct diagnoser *diagnoser, struct arena *arena, const 
     return false;
 }
 
-static void add_if_stuck(struct stuck_search *search, const struct object *object)
+bool is_top_workload(struct diagnoser *diagnoser, const struct object *object)
 {
-    struct diagnoser *diagnoser = search->diagnoser;
+    struct arena scratch = { 0 };
+    bool is_top = !owner_of(diagnoser->cluster, object) && is_workload(diagnoser, &scratch, object);
+
+    arena_release(&scratch);
+    return is_top;
+}
+
+static int64_t accelerators_in(const resource_list *resources)
+{
+    int64_t sum = 0;
+
+    vec_each(resource, resources)
+        if (is_accelerator(resource->name))
+            sum = quantity_add(sum, resource->amount);
+    return sum;
+}
+
+static int64_t accelerators_of(struct diagnoser *diagnoser, struct arena *arena,
+                               const struct object *object)
+{
+    int64_t sum = 0;
+    pod_set_list sets;
+    pod_list pods;
+
+    if (object_is(object, KIND_NODE))
+        return accelerators_in(&as_node(object)->capacity);
+    pods = pods_of_workload(arena, diagnoser->owners, object);
+    vec_each(pod, &pods)
+        sum = quantity_add(sum, pod_is_finished(*pod) ? 0 : accelerators_in(&(*pod)->requests));
+    if (pods.count > 0 || !object->doc)
+        return sum;
+    sets = pod_sets_of(arena, diagnoser->cluster, object->doc);
+    vec_each(set, &sets) {
+        resource_list limits =
+            pod_containers_total(arena, doc_at(set->pod, "spec"), "resources.limits");
+
+        sum = quantity_add(sum, quantity_times(accelerators_in(&limits), set->count));
+    }
+    return sum;
+}
+
+void stuck_add(struct diagnoser *diagnoser, stuck_list *list, const struct object *object,
+               const struct finding *finding)
+{
+    struct arena scratch = { 0 };
+
+    vec_push(diagnoser->arena, list,
+             ((struct stuck_workload){ object, finding_copy(diagnoser->arena, finding),
+                                       accelerators_of(diagnoser, &scratch, object) }));
+    arena_release(&scratch);
+}
+
+void add_if_stuck(struct diagnoser *diagnoser, stuck_list *list, const struct object *object)
+{
     struct arena scratch = { 0 };
     struct findings findings = { .arena = &scratch };
 
     if (object_is(object, KIND_POD) && is_plainly_well(as_pod(object), diagnoser->now))
         return;
-    if (owner_of(diagnoser->cluster, object))
-        return;
     diagnoser->brief = true;
     if (object_is(object, KIND_NODE))
         diagnose_node(diagnoser, as_node(object), &findings);
-    else if (is_workload(diagnoser, &scratch, object))
+    else
         diagnose_workload(diagnoser, object, &findings);
     diagnoser->brief = false;
     findings_sort(&findings);
     if (findings.list.count > 0 && findings.list.items->severity > SEVERITY_NOTE)
-        vec_push(diagnoser->arena, &search->found,
-                 ((struct stuck_workload){ object,
-                                           finding_copy(diagnoser->arena, findings.list.items) }));
+        stuck_add(diagnoser, list, object, findings.list.items);
     arena_release(&scratch);
 }
 
-bool stuck_search_next(struct stuck_search *search)
+stuck_list list_stuck(struct diagnoser *diagnoser, const char *namespace)
 {
-    const struct cluster *cluster = search->diagnoser->cluster;
+    stuck_list found = { 0 };
 
-    for (; search->kind < KIND_COUNT; search->kind++, search->position = 0) {
-        struct object_span objects = search->namespace
-                                         ? cluster_within(cluster, search->kind, search->namespace)
-                                         : cluster_span(cluster, search->kind);
+    for (kind_set rest = KINDS_WORKLOAD | KIND_BIT(KIND_NODE); rest; rest &= rest - 1) {
+        struct object_span objects =
+            namespace ? cluster_within(diagnoser->cluster, kind_first(rest), namespace)
+                      : cluster_span(diagnoser->cluster, kind_first(rest));
 
-        if (((KINDS_WORKLOAD | KIND_BIT(KIND_NODE)) & KIND_BIT(search->kind)) &&
-            search->position < objects.count) {
-            add_if_stuck(search, objects.items[search->position++]);
-            return true;
+        vec_each(object, &objects) {
+            /* This is much quicker than looking for its owner. */
+            if (object_is(*object, KIND_POD) && is_plainly_well(as_pod(*object), diagnoser->now))
+                continue;
+            if (is_top_workload(diagnoser, *object))
+                add_if_stuck(diagnoser, &found, *object);
         }
     }
-    vec_sort(&search->found, by_cause);
-    return false;
+    stuck_sort(&found);
+    return found;
 }

@@ -126,6 +126,21 @@ struct device_loss node_device_loss(const struct node *node)
     return labelled.identifier && !node_device_operation(node).title ? labelled : other;
 }
 
+int64_t node_devices_lost(struct arena *arena, const struct node *node, const char *identifier)
+{
+    struct device_loss loss = node_device_loss(node);
+    int64_t offered = resources_get(&node->allocatable, identifier);
+    int64_t installed = resources_get(&node->capacity, identifier);
+
+    if (loss.identifier && streq(loss.identifier, identifier))
+        installed = loss.installed;
+    else if (installed == 0 && offered == 0)
+        parse_integer(
+            labels_value(&node->object.labels, arena_printf(arena, "%s.count", identifier)),
+            &installed);
+    return installed > offered ? installed - offered : 0;
+}
+
 const struct label *unhealthy_gpu_label(const struct node *node)
 {
     vec_each(label, &node->object.labels)

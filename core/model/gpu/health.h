@@ -19,6 +19,8 @@ struct device_loss {
 
 /* A device of which the node offers some, but fewer than it has; accelerators come first. */
 struct device_loss node_device_loss(const struct node *node);
+/* How many of them the node has and does not offer, which may be all. */
+int64_t node_devices_lost(struct arena *arena, const struct node *node, const char *identifier);
 /* A label by which the vendor's monitor marks one GPU as unhealthy, or NULL. */
 const struct label *unhealthy_gpu_label(const struct node *node);
 /* Whether either of those, or a condition, reports a fault of an accelerator. */

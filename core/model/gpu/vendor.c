@@ -144,6 +144,34 @@ const char *accelerator_product(const struct node *node, const char *identifier)
                : "";
 }
 
+const char *accelerator_model(struct arena *arena, const char *identifier, const char *product)
+{
+    static const char *const brands[] = { "NVIDIA", "Tesla", "AMD", "Instinct" };
+    static const char *const unsaid[] = { "-SXM", "-HBM" };
+    static const char *const parts[] = { "mig-", "shared", "cpx", "dpx", "qpx" };
+
+    for (size_t i = 0; i < COUNT_OF(brands); i++) {
+        size_t length = strlen(brands[i]);
+
+        if (starts_with(product, brands[i]) && product[length] && strchr("-_ ", product[length]))
+            product += length + 1;
+    }
+    if (!*product)
+        return accelerator_title(arena, identifier);
+    /* The usual socket and memory go without saying; PCIe and NVL stay. */
+    for (size_t i = 0; i < COUNT_OF(unsaid); i++) {
+        const char *word = strstr(product, unsaid[i]);
+
+        if (word)
+            product = arena_printf(arena, "%.*s%s", (int)(word - product), product,
+                                   word + 1 + strcspn(word + 1, "-"));
+    }
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(identifier, parts[i]))
+            return arena_printf(arena, "%s %s", product, strstr(identifier, parts[i]));
+    return product;
+}
+
 string_list cluster_accelerators(struct arena *arena, const struct cluster *cluster)
 {
     string_list identifiers = { 0 };

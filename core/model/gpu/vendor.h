@@ -15,6 +15,9 @@ const char *scheduler_that_counts(const char *resource);
 const char *accelerator_title(struct arena *arena, const char *identifier);
 /* The model that the node's labels give for it, or "". */
 const char *accelerator_product(const struct node *node, const char *identifier);
+/* A short name for what is offered, such as "H100-80GB" or "L4 shared". `product` may be "".
+ */
+const char *accelerator_model(struct arena *arena, const char *identifier, const char *product);
 /* The accelerators that at least one node offers, sorted; borrowed from the cluster. */
 string_list cluster_accelerators(struct arena *arena, const struct cluster *cluster);
 bool cluster_offers(const struct cluster *cluster, const char *identifier);

@@ -2,6 +2,7 @@
 
 #include "core/base/map.h"
 #include "core/base/quantity.h"
+#include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
 
 typedef MAP(node_devices_list) devices_by_node;
@@ -20,9 +21,10 @@ static const char *device_key(struct arena *arena, const char *driver, const cha
     return arena_printf(arena, "%s %s %s", driver, pool, device);
 }
 
-static bool takes_device(const json_t *result)
+bool claims_accelerator(const json_t *result)
 {
-    return !doc_flag(result, "adminAccess", false);
+    return !doc_flag(result, "adminAccess", false) &&
+           drives_accelerators(doc_text(result, "driver"));
 }
 
 static struct string_set claimed_devices(struct arena *arena, const struct cluster *cluster)
@@ -31,7 +33,7 @@ static struct string_set claimed_devices(struct arena *arena, const struct clust
 
     cluster_each(claim, cluster, KIND_RESOURCE_CLAIM)
         doc_each(result, doc_at(claim->doc, "status.allocation.devices.results"))
-            if (takes_device(result))
+            if (claims_accelerator(result))
                 set_add(arena, &claimed,
                         device_key(arena, doc_text(result, "driver"), doc_text(result, "pool"),
                                    doc_text(result, "device")));
@@ -62,8 +64,7 @@ static object_list current_slices(struct arena *arena, const struct cluster *clu
     return current;
 }
 
-static struct node_devices *find_devices(const node_devices_list *device_list,
-                                         const char *identifier)
+struct node_devices *devices_named(const node_devices_list *device_list, const char *identifier)
 {
     vec_each(devices, device_list)
         if (streq(devices->identifier, identifier))
@@ -90,7 +91,7 @@ static void add_dynamic(struct arena *arena, const struct cluster *cluster,
 
             if (!device_list)
                 continue;
-            if (!(devices = find_devices(device_list, driver))) {
+            if (!(devices = devices_named(device_list, driver))) {
                 devices = vec_add(arena, device_list);
                 *devices =
                     (struct node_devices){ as_node(nodes.items[device_list - by_node->items]),
@@ -117,7 +118,8 @@ static void add_extended(struct arena *arena, const struct node *node,
     vec_each(resource, &offered)
         *vec_add(arena, device_list) =
             (struct node_devices){ node, resource->name, accelerator_product(node, resource->name),
-                                   resource->amount };
+                                   .allocatable = resource->amount,
+                                   .lost = node_devices_lost(arena, node, resource->name) };
 }
 
 static void add_requests(const struct pod *pod, const devices_by_node *by_node)
@@ -126,7 +128,7 @@ static void add_requests(const struct pod *pod, const devices_by_node *by_node)
         const node_devices_list *device_list =
             is_extended(request->name) ? map_get(by_node, pod->node_name) : NULL;
         struct node_devices *devices =
-            device_list ? find_devices(device_list, request->name) : NULL;
+            device_list ? devices_named(device_list, request->name) : NULL;
 
         if (devices)
             devices->used = quantity_add(devices->used, request->amount);
@@ -139,8 +141,10 @@ static int compare_devices(const void *a, const void *b)
                   ((const struct node_devices *)b)->identifier);
 }
 
-static void finish_devices(const struct cluster *cluster, struct node_devices *devices)
+static void finish_devices(struct arena *arena, const struct cluster *cluster,
+                           struct node_devices *devices)
 {
+    devices->model = accelerator_model(arena, devices->identifier, devices->product);
     if (!cluster_knows(cluster, KIND_BIT(devices->dynamic ? KIND_RESOURCE_CLAIM : KIND_POD)))
         devices->used = devices->free = -1;
     else
@@ -162,7 +166,7 @@ node_devices_list *inventory_by_node(struct arena *arena, const struct cluster *
             add_requests(as_pod(pod), &by_node);
     vec_each(device_list, &by_node) {
         vec_each(devices, device_list)
-            finish_devices(cluster, devices);
+            finish_devices(arena, cluster, devices);
         vec_sort(device_list, compare_devices);
     }
     return by_node.items;
@@ -173,12 +177,16 @@ static int compare_amounts(const void *left, const void *right)
     return compare_int64(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-static int64_t median_share(struct arena *arena, const struct sim *sim, const char *identifier,
-                            const char *resource, int64_t fallback)
+static int64_t median_share(struct arena *arena, const struct sim *sim,
+                            const struct device_totals *totals, const char *resource,
+                            int64_t fallback)
 {
+    const char *identifier = totals->identifier;
     VEC(int64_t) shares = { 0 };
 
-    vec_each(host, &sim->nodes) {
+    vec_each(node, &totals->node_list) {
+        const struct sim_node *host = sim_find_node(sim, node_name(*node));
+
         if (sim_used(host, identifier) == 0)
             continue;
         vec_each(pod, &host->pods) {
@@ -192,20 +200,25 @@ static int64_t median_share(struct arena *arena, const struct sim *sim, const ch
     return shares.count ? shares.items[(shares.count - 1) / 2] : fallback;
 }
 
+/* `model` is "" for the totals of an identifier. */
 static struct device_totals *totals_for(struct arena *arena, device_totals_list *all_totals,
-                                        const char *identifier)
+                                        const char *identifier, const char *model)
 {
     vec_each(totals, all_totals)
-        if (streq(totals->identifier, identifier))
+        if (streq(totals->identifier, identifier) && streq(totals->model, model))
             return totals;
-    *vec_add(arena, all_totals) = (struct device_totals){ identifier };
+    *vec_add(arena, all_totals) = (struct device_totals){ identifier, model, "" };
     return &all_totals->items[all_totals->count - 1];
 }
 
-static void add_to_totals(struct device_totals *totals, const struct node_devices *devices)
+static void add_to_totals(struct arena *arena, struct device_totals *totals,
+                          const struct node_devices *devices)
 {
-    totals->nodes++;
+    if (*totals->model)
+        totals->product = devices->product;
+    vec_push(arena, &totals->node_list, devices->node);
     totals->allocatable = quantity_add(totals->allocatable, devices->allocatable);
+    totals->lost = quantity_add(totals->lost, devices->lost);
     totals->used = devices->used < 0 ? -1 : quantity_add(totals->used, devices->used);
     totals->free = devices->used < 0 ? -1 : quantity_add(totals->free, devices->free);
 }
@@ -233,14 +246,23 @@ static int compare_totals(const void *a, const void *b)
                   ((const struct device_totals *)b)->identifier);
 }
 
+enum grouping { BY_IDENTIFIER, BY_MODEL };
+
+static struct device_totals *group_of(struct arena *arena, device_totals_list *all_totals,
+                                      const struct node_devices *devices, enum grouping grouping)
+{
+    return totals_for(arena, all_totals, devices->identifier,
+                      grouping == BY_MODEL ? devices->model : "");
+}
+
 static device_totals_list sum_devices(struct arena *arena, const node_devices_list *by_node,
-                                      size_t nodes)
+                                      size_t nodes, enum grouping grouping)
 {
     device_totals_list all_totals = { 0 };
 
     for (size_t i = 0; i < nodes; i++)
         vec_each(devices, &by_node[i])
-            add_to_totals(totals_for(arena, &all_totals, devices->identifier), devices);
+            add_to_totals(arena, group_of(arena, &all_totals, devices, grouping), devices);
     vec_sort(&all_totals, compare_totals);
     return all_totals;
 }
@@ -249,35 +271,60 @@ device_totals_list inventory_totals(struct arena *arena, const struct cluster *c
 {
     struct object_span nodes = cluster_span(cluster, KIND_NODE);
 
-    return sum_devices(arena, inventory_by_node(arena, cluster, nodes), nodes.count);
+    return sum_devices(arena, inventory_by_node(arena, cluster, nodes), nodes.count, BY_IDENTIFIER);
 }
 
-device_totals_list inventory_details(struct arena *arena, const struct sim *sim)
+static device_totals_list sum_with_usability(struct arena *arena, const struct sim *sim,
+                                             enum grouping grouping)
 {
     /* What goes with a device if no pod holds one. */
     static const struct cpu_memory usual = { 1000, (int64_t)4 << 30 };
     struct object_span nodes = cluster_span(sim->cluster, KIND_NODE);
     const node_devices_list *by_node = inventory_by_node(arena, sim->cluster, nodes);
+    device_totals_list all_totals = sum_devices(arena, by_node, nodes.count, grouping);
+
+    vec_each(totals, &all_totals)
+        totals->median_request =
+            (struct cpu_memory){ median_share(arena, sim, totals, "cpu", usual.cpu),
+                                 median_share(arena, sim, totals, "memory", usual.memory) };
+    for (size_t i = 0; i < nodes.count; i++)
+        vec_each(devices, &by_node[i])
+            add_usability(group_of(arena, &all_totals, devices, grouping), devices,
+                          &sim->nodes.items[i]);
+    return all_totals;
+}
+
+device_totals_list inventory_details(struct arena *arena, const struct sim *sim)
+{
     namespace_usage_list usages = inventory_by_namespace(arena, sim->cluster);
-    device_totals_list all_totals = sum_devices(arena, by_node, nodes.count);
+    device_totals_list all_totals = sum_with_usability(arena, sim, BY_IDENTIFIER);
 
     vec_each(usage, &usages) {
         struct device_totals *totals =
-            usage->pending ? totals_for(arena, &all_totals, usage->identifier) : NULL;
+            usage->pending ? totals_for(arena, &all_totals, usage->identifier, "") : NULL;
 
-        if (totals)
+        if (totals && totals->pending >= 0)
             totals->pending = quantity_add(totals->pending, usage->pending);
     }
-    vec_each(totals, &all_totals)
-        totals->median_request =
-            (struct cpu_memory){ median_share(arena, sim, totals->identifier, "cpu", usual.cpu),
-                                 median_share(arena, sim, totals->identifier, "memory",
-                                              usual.memory) };
-    for (size_t i = 0; i < nodes.count; i++)
-        vec_each(devices, &by_node[i])
-            add_usability(totals_for(arena, &all_totals, devices->identifier), devices,
-                          &sim->nodes.items[i]);
     vec_sort(&all_totals, compare_totals);
+    return all_totals;
+}
+
+static int most_plentiful_first(const void *left, const void *right)
+{
+    const struct device_totals *a = left, *b = right;
+    int order =
+        compare_int64(quantity_add(b->allocatable, b->lost), quantity_add(a->allocatable, a->lost));
+
+    order = order ? order : strcmp(a->model, b->model);
+    return order ? order : compare_totals(a, b);
+}
+
+device_totals_list inventory_by_model(struct arena *arena, const struct sim *sim)
+{
+    device_totals_list all_totals = sum_with_usability(arena, sim, BY_MODEL);
+
+    vec_sort(&all_totals, most_plentiful_first);
     return all_totals;
 }
 
@@ -324,7 +371,7 @@ namespace_usage_list inventory_by_namespace(struct arena *arena, const struct cl
     }
     cluster_each(claim, cluster, KIND_RESOURCE_CLAIM)
         doc_each(result, doc_at(claim->doc, "status.allocation.devices.results"))
-            if (takes_device(result) && drives_accelerators(doc_text(result, "driver")))
+            if (claims_accelerator(result))
                 usage_for(arena, &usages, claim->id.namespace, doc_text(result, "driver"))->used++;
     vec_sort(&usages, compare_usage);
     return usages;

@@ -5,6 +5,7 @@
 #include "core/source/live/api.h"
 #include "core/source/live/list_watch.h"
 #include "core/source/live/owner_reader.h"
+#include "core/source/live/proxy.h"
 
 enum {
     REDISCOVER_MS = 60 * 1000,
@@ -364,6 +365,7 @@ struct source *live_open(const struct source_options *options, struct error *err
                    arena_strndup(arena, config->user, strcspn(config->user, "/")));
     source->label = arena_strdup(arena, config->context);
     source->identity = arena_strdup(arena, config->server);
+    source->host = url_host(arena, config->server);
     source->user = user;
     if (!options->only_namespace) {
         live->fallbacks = strings_of(arena, dashboard_usual_namespaces);

@@ -41,6 +41,15 @@ static const char *authority_of(struct arena *arena, const char *url)
     return *port ? arena_printf(arena, "%s:%s", host, port) : host;
 }
 
+const char *url_host(struct arena *arena, const char *url)
+{
+    const char *authority = authority_of(arena, url);
+
+    if (ends_with(authority, ":443") || ends_with(authority, ":6443"))
+        return url_part(arena, url, CURLUPART_HOST);
+    return authority;
+}
+
 /* An entry of NO_PROXY is no URL: its host may be a wildcard, or IPv6 without brackets. */
 static struct endpoint endpoint_parse(struct arena *arena, const char *text)
 {

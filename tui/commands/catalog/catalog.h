@@ -37,14 +37,15 @@ struct catalog_display {
 /* A type's own columns go between these two, and its own JSON after them. */
 /* clang-format off */
 #define CATALOG_FIRST_COLUMNS \
-    { "NAME", "name" }, \
-    { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL }, \
-    { "PROJECT", "namespace", COLUMN_WIDE, "NAMESPACE" }, \
-    { "ORIGIN", "preinstalled", COLUMN_OPTIONAL }, \
-    { "STATE", "enabled" }, \
-    { "RECOMMENDED", "recommended" }, \
-    { "USERS", NULL, COLUMN_NUMBER }
-#define CATALOG_LAST_COLUMNS { "NOTE", "findings" }, { NULL, "kind" }, { NULL, "usedBy" }
+    { "NAME", "name", COLUMN_NAME, "The image or runtime" }, \
+    { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL, HELP_DISPLAY_NAME }, \
+    { "PROJECT", "namespace", COLUMN_WIDE, HELP_PROJECT, "NAMESPACE" }, \
+    { "ORIGIN", "preinstalled", COLUMN_OPTIONAL, "Whether it came with the product" }, \
+    { "STATE", "enabled", .help = HELP_ENABLED }, \
+    { "RECOMMENDED", "recommended", .help = "The accelerators that it is marked as suiting" }, \
+    { "WORKLOADS", NULL, COLUMN_NUMBER | COLUMN_USEFUL, HELP_USERS, "USERS" }
+#define CATALOG_LAST_COLUMNS \
+    { "NOTE", "findings", COLUMN_SENTENCE, HELP_NOTE }, { NULL, "kind" }, { NULL, "usedBy" }
 /* clang-format on */
 
 extern const struct catalog_display image_display, runtime_display;

@@ -72,8 +72,14 @@ static const char *pairing_why(struct arena *arena, const struct pairing *pairin
 }
 
 static const struct column pair_columns[] = {
-    { "PROFILE", "name" }, { "TAG", "tagged" }, { "CAN START NOW", "canStart" },
-    { NULL, "namespace" }, { NULL, "why" },     { 0 },
+    { "PROFILE", "name", .help = "A profile that the dashboard offers" },
+    { "SHOWN AS", "tagged", .help = "Whether the dashboard shows the pair as compatible",
+      .csv_title = "TAG" },
+    { "CAN START NOW", "canStart", COLUMN_SENTENCE,
+      "Whether a workload of the pair would start, or why not" },
+    { NULL, "namespace" },
+    { NULL, "why" },
+    { 0 },
 };
 
 static struct pairing add_pair_row(const struct call *call, struct table *table,
@@ -115,7 +121,6 @@ static void add_row(const struct call *call, struct table *table, const profile_
     row->operands = strings_of(
         call->arena, (const char *[]){ item->type->noun, catalog_path(call->arena, item), NULL });
     row->fault = findings.list.count > 0;
-    row->fix = row->fault ? findings.list.items->fix : NULL;
     table_text(table, ROLE_TEXT, "%s/%s%s", item->type->noun, item->name, row->fault ? " !" : "");
     vec_each(profile, profiles) {
         struct pairing pairing = add_pair_row(call, pairs, profile, item);
@@ -140,10 +145,14 @@ static bool show_matrix(const struct call *call, const profile_list *all,
     const char *only = values_text(&call->values, "of");
     kind_set kinds = 0;
 
-    columns[0].title = "NAME";
+    columns[0] =
+        (struct column){ "NAME", .help = "An image or a runtime; ! if something is wrong" };
     for (size_t i = 0; i < profiles->count; i++)
-        columns[i + 1].title =
-            arena_strdup(call->arena, profiles->items[i].alone.profile->object->id.name);
+        columns[i + 1] = (struct column){
+            arena_strdup(call->arena, profiles->items[i].alone.profile->object->id.name), NULL,
+            COLUMN_KEPT,
+            "With this profile: ✓ starts now, ✗ cannot, - not offered; tag: shown as compatible"
+        };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         columns[profiles->count + 1 + i].key = keys[i];
     report_table(report, columns, "There are no images or runtimes.");

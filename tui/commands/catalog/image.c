@@ -69,10 +69,10 @@ static void describe(struct page *page, const struct catalog_item *image)
 
 static const struct column columns[] = {
     CATALOG_FIRST_COLUMNS,
-    { "TAGS", NULL, COLUMN_WIDE },
-    { "PROVIDER", "provider", COLUMN_WIDE },
-    { "IMPORTED", NULL, COLUMN_NUMBER | COLUMN_WIDE },
-    { "DESCRIPTION", NULL, COLUMN_WIDE },
+    { "TAGS", NULL, COLUMN_WIDE, "Its versions" },
+    { "PROVIDER", "provider", COLUMN_WIDE, "Who imported it" },
+    { "IMPORTED", NULL, COLUMN_NUMBER | COLUMN_WIDE, "How long ago" },
+    { "DESCRIPTION", NULL, COLUMN_WIDE, "What the dashboard says of it" },
     CATALOG_LAST_COLUMNS,
     { NULL, "description" },
     { NULL, "importError" },

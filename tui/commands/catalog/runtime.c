@@ -69,9 +69,9 @@ static void describe(struct page *page, const struct catalog_item *runtime)
 
 static const struct column columns[] = {
     CATALOG_FIRST_COLUMNS,
-    { "PLATFORMS", "platforms", COLUMN_WIDE },
-    { "PROTOCOL", "protocol", COLUMN_WIDE },
-    { "VERSION", "version", COLUMN_WIDE },
+    { "PLATFORMS", "platforms", COLUMN_WIDE, "Single-model or multi-model serving" },
+    { "PROTOCOL", "protocol", COLUMN_WIDE, "REST or gRPC" },
+    { "VERSION", "version", COLUMN_WIDE, "As its annotation gives it" },
     CATALOG_LAST_COLUMNS,
     { NULL, "template" },
     { NULL, "modelTypes" },

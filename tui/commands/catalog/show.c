@@ -108,11 +108,13 @@ bool show_item(const struct call *call, struct report *report, struct error *err
     links = links_of(call);
     status = add_row(call, &links, &row, item, 0);
     report_row(report, &row);
-    describe_findings(report, &status.findings);
     page_field(page, "Name", "%s", item->display_name);
     page_put(page, ROLE_MUTED, "  %s, %s", origin_text(item), state_text(item));
     page_field(page, "Recommended", "%s",
                text_or(strings_join(call->arena, &item->recommended, ", "), "nothing"));
+    describe_findings(report, &status.findings);
+    if (status.findings.list.count > 0)
+        page_gap(page);
     describe_users(page, &status.users, status.users_known);
     display_of(item->type)->describe(page, item);
     page_field(page, "Object", "%s", target_text(call->arena, item->object->id));

@@ -10,12 +10,12 @@
 #include <stdlib.h>
 
 static const struct column columns[] = {
-    { "ID", NULL, COLUMN_NUMBER },
-    { "TIME (UTC)", "time" },
-    { "SOURCE", "source", COLUMN_OPTIONAL },
-    { "USER", "user", COLUMN_WIDE },
-    { "STATUS", "status" },
-    { "COMMAND" },
+    { "ID", NULL, COLUMN_NUMBER, "The entry's number, for `undo`" },
+    { "TIME (UTC)", "time", .help = "When it was committed" },
+    { "SOURCE", "source", COLUMN_OPTIONAL | COLUMN_NAME, "The cluster that it changed" },
+    { "USER", "user", COLUMN_WIDE, "Who committed it" },
+    { "STATUS", "status", .help = "Whether it was done, undone or failed" },
+    { "COMMAND", NULL, COLUMN_SENTENCE, "The line that does the same in a script" },
     { NULL, "id" },
     { NULL, "command" },
     { NULL, "undoes" },
@@ -94,7 +94,7 @@ static bool cluster_history(const struct call *call, struct report *report, stru
     static const struct column change_columns[] = {
         { "TIME (UTC)", "time" },
         { "USER", "user" },
-        { "COMMAND", "command" },
+        { "COMMAND", "command", COLUMN_SENTENCE },
         { "REASON", "reason" },
         { "OBJECT", "target", COLUMN_WIDE },
         { "STATUS", "status", COLUMN_OPTIONAL },

@@ -58,11 +58,12 @@ static void add_row(struct table *table, const struct pool_file *file, const str
 bool list_pools(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
-        { "POOL", "name" },
-        { "MACHINE" },
-        { "GPUS" },
-        { "AGENTS" },
-        { "DEFAULT FOR", "defaultFor" },
+        { "POOL", "name", .help = "The resource pool" },
+        { "MACHINE", .help = "The machine type of its agents" },
+        { "GPUS", .help = "The GPUs of each agent" },
+        { "AGENTS", .help = "The least and the most agents" },
+        { "DEFAULT FOR", "defaultFor",
+          .help = "The kinds of task that go there unless they name a pool" },
         { NULL, "provider" },
         { 0 },
     };

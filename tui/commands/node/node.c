@@ -8,6 +8,7 @@
 #include "core/model/selector.h"
 #include "core/sim/devices/inventory.h"
 #include "forms/node_forms.h"
+#include "forms/overview_forms.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
 
@@ -202,8 +203,8 @@ static string_list suggest_own_taints(const struct call *call)
 }
 
 const struct command node_commands[] = {
-    { "node list", "List nodes, with their accelerators in use and free", NULL, KINDS_INVENTORY,
-      list_nodes, .names_need = KIND_BIT(KIND_NODE) },
+    { "node list", "List nodes, with their accelerators in use and free", node_list_form,
+      KINDS_INVENTORY, list_nodes, .names_need = KIND_BIT(KIND_NODE) },
     { "node show", "Show a node, its faults and the pods that hold its accelerators", node_form,
       KINDS_INVENTORY | KINDS_NODE_DIAGNOSIS, show_node },
 

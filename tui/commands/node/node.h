@@ -4,4 +4,7 @@
 #include "tui/cli/command.h"
 
 bool list_nodes(const struct call *call, struct report *report, struct error *err);
+/* Puts its state, conditions and events on the page, as the pane. Nothing if it is not there. */
+bool summarize_node(const struct call *call, const char *name, struct report *report,
+                    struct error *err);
 bool show_node(const struct call *call, struct report *report, struct error *err);

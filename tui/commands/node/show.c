@@ -5,23 +5,29 @@
 #include "core/diagnose/node/node.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/names.h"
 #include "core/sim/devices/inventory.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
 
 static const struct column columns[] = {
-    { "NAME", "name" },
-    { "STATE" },
-    { "IDENTIFIER" },
-    { "USED", NULL, COLUMN_NUMERIC },
-    { "FREE", NULL, COLUMN_NUMBER },
-    { "PRODUCT", NULL, COLUMN_WIDE },
-    { "EACH", NULL, COLUMN_WIDE | COLUMN_RIGHT },
-    { "CPU", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
-    { "MEM", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
-    { "TAINTS", "taints", COLUMN_OPTIONAL },
-    { "DRIVER", "driverVersion", COLUMN_WIDE },
-    { "CORDON", "cordon", COLUMN_WIDE },
+    { "NAME", "name", COLUMN_NAME, "The node" },
+    { "STATE", .help = "By its own status; the pane also reads its pods and events" },
+    { "MODEL", NULL, COLUMN_NAME | COLUMN_NO_CSV,
+      "Its card, and how that is shared; + counts further kinds" },
+    { "IDENTIFIER", NULL, COLUMN_WIDE, HELP_IDENTIFIER },
+    { "ALLOCATED", NULL, COLUMN_NUMERIC, "The accelerators that pods hold, of all that it offers",
+      "USED" },
+    { "FREE", NULL, COLUMN_NUMBER, "Those that no pod holds" },
+    { "PRODUCT", NULL, COLUMN_CSV_ONLY },
+    { "GPU MEMORY", NULL, COLUMN_WIDE | COLUMN_RIGHT, "The memory of each accelerator", "EACH" },
+    { "CPU REQUESTS", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL,
+      "The share of its CPU that pods have requested, used or not", "CPU" },
+    { "MEM REQUESTS", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL, "The same for its memory", "MEM" },
+    { "TAINTS", "taints", COLUMN_USEFUL | COLUMN_SENTENCE,
+      "What a pod must tolerate to run there" },
+    { "DRIVER", "driverVersion", COLUMN_WIDE, "The version of the accelerators' driver" },
+    { "CORDON", "cordon", COLUMN_USEFUL | COLUMN_SENTENCE, "Why it was cordoned, and by whom" },
     { NULL, "accelerators" },
     { NULL, "ready" },
     { NULL, "cordoned" },
@@ -85,10 +91,12 @@ static void add_load(struct table *table, const struct sim_node *host, size_t sl
 static void add_device_cells(struct table *table, const node_devices_list *device_list)
 {
     struct arena *arena = table->arena;
+    const char *further =
+        device_list->count > 1 ? arena_printf(arena, " +%zu", device_list->count - 1) : "";
     struct node_devices sum = { 0 };
 
     if (device_list->count == 0) {
-        for (int i = 0; i < 5; i++)
+        for (int i = 0; i < 6; i++)
             table_text(table, ROLE_MUTED, "-");
         return;
     }
@@ -97,9 +105,9 @@ static void add_device_cells(struct table *table, const node_devices_list *devic
         sum.used = devices->used < 0 || sum.used < 0 ? -1 : quantity_add(sum.used, devices->used);
         sum.free = devices->free < 0 || sum.free < 0 ? -1 : quantity_add(sum.free, devices->free);
     }
-    table_text(table, ROLE_TEXT, "%s%s", device_list->items->identifier,
-               device_list->count > 1 ? arena_printf(arena, " +%zu", device_list->count - 1) : "");
-    table_meter(table, sum.used, sum.allocatable, 8);
+    table_text(table, ROLE_TEXT, "%s%s", device_list->items->model, further);
+    table_text(table, ROLE_MUTED, "%s%s", device_list->items->identifier, further);
+    table_meter(table, sum.used, sum.allocatable);
     table_number(table, sum.free);
     table_text(table, ROLE_MUTED, "%s", text_or(device_list->items->product, "-"));
     table_text(table, ROLE_MUTED, "%s", text_or(memory_text(arena, device_list->items), "-"));
@@ -142,16 +150,42 @@ static void add_row(struct table *table, const struct sim_node *host,
     table_optional(table, ROLE_TEXT, device_list->count ? device_list->items->product : NULL);
 }
 
+enum model_match { MATCHES_NOT, MATCHES_A_WORD, MATCHES_WHOLLY };
+
+static enum model_match match_model(struct arena *arena, const node_devices_list *device_list,
+                                    const char *wanted)
+{
+    enum model_match match = MATCHES_NOT;
+
+    vec_each(devices, device_list) {
+        string_list words = strings_split(arena, name_from_display(arena, devices->model), '-');
+
+        if (strcasecmp(devices->model, wanted) == 0 || streq(devices->product, wanted) ||
+            streq(devices->identifier, wanted))
+            return MATCHES_WHOLLY;
+        if (strings_contain(&words, lowered(arena, wanted)))
+            match = MATCHES_A_WORD;
+    }
+    return match;
+}
+
 bool list_nodes(const struct call *call, struct report *report, struct error *err)
 {
-    struct table *table = report_table(report, columns, "There are no nodes.");
+    const char *model = values_text(&call->values, "model");
+    struct table *table =
+        report_table(report, columns, model ? "No node has that model." : "There are no nodes.");
     const struct sim *sim = sim_new(call->arena, call->cluster);
     node_devices_list *by_node =
         inventory_by_node(call->arena, call->cluster, cluster_span(call->cluster, KIND_NODE));
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
+    enum model_match best = MATCHES_A_WORD;
 
-    vec_each(host, &sim->nodes)
-        add_row(table, host, &by_node[host - sim->nodes.items], known);
+    for (size_t i = 0; model && i < sim->nodes.count; i++)
+        if (match_model(call->arena, &by_node[i], model) == MATCHES_WHOLLY)
+            best = MATCHES_WHOLLY;
+    for (size_t i = 0; i < sim->nodes.count; i++)
+        if (!model || match_model(call->arena, &by_node[i], model) == best)
+            add_row(table, &sim->nodes.items[i], &by_node[i], known);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
     return cluster_require_any(call->cluster, KIND_BIT(KIND_NODE), err);
 }
@@ -162,8 +196,9 @@ static void put_meter(struct page *page, const char *resource, int64_t used, int
 
     page_line(page, ROLE_TEXT, "%-*s  ", width, resource);
     if (used >= 0)
-        page_put(page, ROLE_METER, "%s ", meter_text(arena, used, all, 10));
-    page_put(page, ROLE_TEXT, "%s of %s used", used < 0 ? "?" : amount_round(arena, resource, used),
+        page_put(page, meter_role(used, all), "%s ", meter_text(arena, used, all, 10));
+    page_put(page, ROLE_TEXT, "%s of %s allocated",
+             used < 0 ? "?" : amount_round(arena, resource, used),
              amount_round(arena, resource, all));
 }
 
@@ -176,16 +211,14 @@ static void show_resources(struct page *page, const struct sim_node *host,
     vec_each(devices, device_list)
         width = max_size(width, strlen(devices->identifier));
     vec_each(devices, device_list) {
-        int64_t lost =
-            resources_get(&host->node->capacity, devices->identifier) - devices->allocatable;
         const char *traits[] = {
             devices->product, memory_text(arena, devices),
             devices->dynamic ? "DRA" : accelerator_sharing(arena, host->node, devices->identifier)
         };
 
         put_meter(page, devices->identifier, devices->used, devices->allocatable, (int)width);
-        if (lost > 0)
-            page_put(page, ROLE_ERROR, "  %lld more unavailable", (long long)lost);
+        if (devices->lost > 0)
+            page_put(page, ROLE_ERROR, "  %lld more unavailable", (long long)devices->lost);
         for (size_t i = 0; i < COUNT_OF(traits); i++)
             if (text_or(traits[i], NULL))
                 page_put(page, ROLE_MUTED, "  %s", traits[i]);
@@ -197,7 +230,9 @@ static void show_resources(struct page *page, const struct sim_node *host,
 
 static void show_holders(struct report *report, const struct sim_node *host)
 {
-    static const struct column pod_columns[] = { { "POD" }, { "REQUESTS" }, { NULL, "" }, { 0 } };
+    static const struct column pod_columns[] = {
+        { "POD", NULL, COLUMN_NAME }, { "REQUESTS", NULL, COLUMN_SENTENCE }, { NULL, "" }, { 0 }
+    };
     struct table table = { report->arena, pod_columns };
 
     vec_each(pod, &host->pods) {
@@ -215,19 +250,58 @@ static void show_holders(struct report *report, const struct sim_node *host)
     }
 }
 
-static void show_findings(struct report *report, struct diagnoser *diagnoser,
-                          const struct node *node)
+static struct findings show_findings(struct report *report, struct diagnoser *diagnoser,
+                                     const struct node *node)
 {
     struct findings findings = { .arena = report->arena };
 
     diagnose_node(diagnoser, node, &findings);
-    doc_set(report->json, "findings", findings_json(&findings));
-    /* The state says that much. */
-    if (findings.list.count == 0 ||
-        (findings.list.items->severity == SEVERITY_NOTE && !node_obstacle(diagnoser, node)))
-        return;
-    describe_findings(report, &findings);
-    page_gap(&report->page);
+    /* The state says as much as a plain note. */
+    if (findings.list.count > 0 &&
+        (findings.list.items->severity > SEVERITY_NOTE || node_obstacle(diagnoser, node)))
+        describe_findings(report, &findings);
+    return findings;
+}
+
+static void show_state(struct page *page, const struct node *node,
+                       const node_devices_list *device_list)
+{
+    page_field(page, "Node", "%s", node_name(node));
+    page_put(page, ROLE_MUTED, "  %s", node_state(page->arena, node, device_list));
+    if (node->cordon.when)
+        page_field(page, "Cordoned", "%s", attribution_text(page->arena, &node->cordon));
+    page_field(page, "Conditions", "Ready=%s", node->not_ready ? "False" : "True");
+    page_put(page, ROLE_MUTED, "  %s",
+             node->not_ready || node->conditions.count ? node->trouble : "none reports a problem");
+    vec_each(condition, &node->conditions) {
+        page_field(page, "", "%s=%s", condition->type, condition->holds ? "True" : "False");
+        page_put(page, ROLE_WARNING, "  %s", text_or(condition->message, condition->reason));
+    }
+}
+
+static node_devices_list *devices_of(const struct call *call, const struct object *node)
+{
+    return inventory_by_node(call->arena, call->cluster, (struct object_span){ &node, 1 });
+}
+
+bool summarize_node(const struct call *call, const char *name, struct report *report,
+                    struct error *err)
+{
+    const struct object *object;
+    struct diagnoser *diagnoser;
+    event_list events;
+
+    if (!call_load(call, KINDS_INVENTORY | KINDS_NODE_DIAGNOSIS, err))
+        return false;
+    if (!(object = cluster_find(call->cluster, KIND_NODE, "", name)))
+        return true;
+    diagnoser = diagnoser_new(call->arena, call->cluster);
+    events = diagnoser_events(diagnoser, object);
+    report->page_is_pane = true;
+    show_state(&report->page, as_node(object), devices_of(call, object));
+    describe_events(&report->page, &events, diagnoser->now);
+    show_findings(report, diagnoser, as_node(object));
+    return true;
 }
 
 bool show_node(const struct call *call, struct report *report, struct error *err)
@@ -240,37 +314,31 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     struct table row = { call->arena, columns };
     node_devices_list *device_list;
     struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
+    struct findings findings;
     event_list events;
-    const struct sim *sim;
     string_list taints;
 
     if (!object)
         return false;
-    sim = sim_of_node(call->arena, call->cluster, object);
-    host = sim->nodes.items;
-    device_list = inventory_by_node(call->arena, call->cluster, (struct object_span){ &object, 1 });
+    host = sim_of_node(call->arena, call->cluster, object)->nodes.items;
+    device_list = devices_of(call, object);
     taints = taint_texts(call->arena, &host->node->taints);
     add_row(&row, host, device_list, known);
     report_row(report, &row);
-    show_findings(report, diagnoser, host->node);
+    show_state(page, host->node, device_list);
+    page_field(page, "Taints", "%s", text_or(strings_join(call->arena, &taints, ", "), "none"));
+    if (*node_driver_version(call->arena, host->node))
+        page_field(page, "Driver", "%s", node_driver_version(call->arena, host->node));
+    page_gap(page);
     show_resources(page, host, device_list, known);
+    findings = show_findings(report, diagnoser, host->node);
+    doc_set(report->json, "findings", findings_json(&findings));
     show_holders(report, host);
     if (!known)
         doc_set(report->json, "holders", json_null());
-    page_gap(page);
-    page_field(page, "Node", "%s", object->id.name);
-    page_field(page, "State", "%s%s%s", node_state(call->arena, host->node, device_list),
-               *host->node->trouble ? ": " : "", host->node->trouble);
-    if (host->node->cordon.when)
-        page_field(page, "Cordoned", "%s", attribution_text(call->arena, &host->node->cordon));
-    if (*node_driver_version(call->arena, host->node))
-        page_field(page, "Driver", "%s", node_driver_version(call->arena, host->node));
-    page_field(page, "Taints", "%s", text_or(strings_join(call->arena, &taints, ", "), "none"));
     events = diagnoser_events(diagnoser, object);
     describe_events(page, &events, diagnoser->now);
-    page_heading(page, "Labels");
-    vec_each(label, &object->labels)
-        page_line(page, ROLE_MUTED, "%s=%s", label->key, label->value);
+    describe_labels(page, object);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
     return true;
 }

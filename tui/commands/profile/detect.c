@@ -19,10 +19,11 @@ static bool find_proposals(const struct call *call, proposal_list *proposals, st
 bool propose_profiles(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
-        { "IDENTIFIER", "identifiers" },
-        { "DISPLAY NAME", "displayName" },
-        { "NODES", NULL, COLUMN_NUMBER },
-        { "TOLERATIONS", "tolerations" },
+        { "IDENTIFIER", "identifiers", .help = HELP_IDENTIFIER },
+        { "DISPLAY NAME", "displayName", .help = HELP_DISPLAY_NAME },
+        { "NODES", NULL, COLUMN_NUMBER, "The nodes that offer it" },
+        { "TOLERATIONS", "tolerations", COLUMN_SENTENCE,
+          "What the new profile would need for their taints" },
         { NULL, "name" },
         { NULL, "nodes" },
         { 0 },
@@ -34,11 +35,16 @@ bool propose_profiles(const struct call *call, struct report *report, struct err
     if (!find_proposals(call, &proposals, err))
         return false;
     vec_each(proposal, &proposals) {
-
         struct row *row = table_row(table, (struct target){ 0 });
+        struct findings *findings = arena_new(arena, struct findings);
 
         vec_push(arena, &row->operands, arena_strdup(arena, proposal->identifier));
-        row->fix = row->open = fix_line(arena, FIX_DETECT_PROFILES, &row->operands);
+        row->open = fix_line(arena, FIX_DETECT_PROFILES, &row->operands);
+        row->findings = findings;
+        findings->arena = arena;
+        finding_add(findings, SEVERITY_NOTE, CAUSE_NO_PROFILE, (struct target){ NULL, "", "" },
+                    "No profile offers %s", proposal->identifier);
+        finding_fix_with(findings, FIX_DETECT_PROFILES, row->operands);
         table_list(table, ROLE_TEXT, &row->operands, "");
         table_text(table, ROLE_TEXT, "%s", proposal->display_name);
         table_number(table, (int64_t)proposal->nodes.count);
@@ -47,11 +53,10 @@ bool propose_profiles(const struct call *call, struct report *report, struct err
         table_text(table, ROLE_TEXT, "%s", name_from_display(arena, proposal->display_name));
         table_list(table, ROLE_TEXT, &proposal->nodes, ", ");
     }
-    if (proposals.count > 0) {
+    report->page_is_pane = true;
+    if (proposals.count > 0)
         page_line(&report->page, ROLE_MUTED,
                   "Create them all with: gpuadm profile detect --create");
-        report->fix = fix_line(arena, FIX_DETECT_PROFILES, &(string_list){ 0 });
-    }
     return true;
 }
 

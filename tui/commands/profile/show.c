@@ -50,17 +50,19 @@ static struct profile_status status_of(const struct call *call, struct simulatio
 }
 
 static const struct column profile_columns[] = {
-    { "NAME", "name" },
-    { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL },
-    { "PROJECT", "namespace", COLUMN_WIDE, "NAMESPACE" },
-    { "IDENTIFIER", "identifiers" },
-    { "STATE", "enabled" },
-    { "NODES", "eligibleNodes", COLUMN_NUMBER },
-    { "ROOM", "capacity", COLUMN_NUMBER },
-    { "USERS", NULL, COLUMN_NUMBER },
-    { "MODIFIED", NULL, COLUMN_NUMBER | COLUMN_WIDE },
-    { "API", NULL, COLUMN_WIDE },
-    { "NOTE", "findings" },
+    { "NAME", "name", COLUMN_NAME, "The profile" },
+    { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL, HELP_DISPLAY_NAME },
+    { "PROJECT", "namespace", COLUMN_WIDE, HELP_PROJECT, "NAMESPACE" },
+    { "IDENTIFIER", "identifiers", .help = HELP_IDENTIFIER },
+    { "STATE", "enabled", .help = HELP_ENABLED },
+    { "NODES", "eligibleNodes", COLUMN_NUMBER,
+      "The nodes in service that its workloads can run on" },
+    { "CAN START", "capacity", COLUMN_NUMBER, "How many more of its workloads could start now",
+      "ROOM" },
+    { "WORKLOADS", NULL, COLUMN_NUMBER | COLUMN_USEFUL, HELP_USERS, "USERS" },
+    { "MODIFIED", NULL, COLUMN_NUMBER | COLUMN_WIDE, "How long ago it was last changed" },
+    { "API", NULL, COLUMN_WIDE, "Whether it is an accelerator or a hardware profile" },
+    { "NOTE", "findings", COLUMN_SENTENCE, HELP_NOTE },
     { NULL, "apiVersion" },
     { NULL, "kind" },
     { NULL, "description" },
@@ -163,8 +165,9 @@ static void add_node_row(struct table *table, const struct sim *sim, const struc
 
     table_row(table, node->object.id);
     table_text(table, ROLE_TEXT, "%s", node_name(node));
-    table_meter(table, host ? all - sim_free(host, identifier) : -1, all, 8);
-    table_text(table, ROLE_MUTED, "%s", accelerator_product(node, identifier));
+    table_meter(table, host ? all - sim_free(host, identifier) : -1, all);
+    table_text(table, ROLE_MUTED, "%s",
+               accelerator_model(table->arena, identifier, accelerator_product(node, identifier)));
     if (entry->idle.filter != FILTER_PASSED)
         table_text(table, ROLE_WARNING, "✗ %s", filter_text(table->arena, node, &entry->idle));
     else if (!strings_contain(&status->reach.eligible, node_name(node)))
@@ -177,9 +180,11 @@ static void add_node_row(struct table *table, const struct sim *sim, const struc
 static void describe_nodes(struct page *page, const struct sim *sim, const struct profile *profile,
                            const struct profile_status *status)
 {
-    static const struct column columns[] = {
-        { "NODE" }, { "IN USE" }, { "PRODUCT" }, { "" }, { 0 }
-    };
+    static const struct column columns[] = { { "NODE", NULL, COLUMN_NAME },
+                                             { "ALLOCATED", NULL, COLUMN_NUMERIC },
+                                             { "MODEL" },
+                                             { "", NULL, COLUMN_SENTENCE },
+                                             { 0 } };
     struct table table = { page->arena, columns };
     size_t count = status->reach.with_devices.count;
 
@@ -190,7 +195,6 @@ static void describe_nodes(struct page *page, const struct sim *sim, const struc
         page_table(page, &table, true);
     if (count > MOST_NODES_SHOWN)
         page_line(page, ROLE_MUTED, "and %zu more", count - MOST_NODES_SHOWN);
-    page_gap(page);
 }
 
 static void describe_fields(struct page *page, const struct profile *profile,
@@ -208,10 +212,8 @@ static void describe_fields(struct page *page, const struct profile *profile,
                tolerations_text(arena, profile_stored_tolerations(profile)));
     describe_hardware(page, profile);
     if (status->capacity >= 0)
-        page_field(page, "Room", "%lld more workload%s could start now",
-                   (long long)status->capacity, plural((size_t)status->capacity));
-    describe_users(page, &status->users, status->in_use >= 0);
-    page_field(page, "Object", "%s", target_text(arena, profile->object->id));
+        page_field(page, "Can start", "%lld more workload%s now", (long long)status->capacity,
+                   plural((size_t)status->capacity));
 }
 
 bool show_profile(const struct call *call, struct report *report, struct error *err)
@@ -227,9 +229,12 @@ bool show_profile(const struct call *call, struct report *report, struct error *
     status = status_of(call, simulation, user_index_new(call->arena, call->cluster), &profile);
     add_row(call, &row, &profile, &status, 0);
     report_row(report, &row);
+    describe_fields(&report->page, &profile, &status);
     describe_findings(report, &status.findings);
     describe_nodes(&report->page, simulation->sim, &profile, &status);
-    describe_fields(&report->page, &profile, &status);
+    page_gap(&report->page);
+    describe_users(&report->page, &status.users, status.in_use >= 0);
+    page_field(&report->page, "Object", "%s", target_text(call->arena, profile.object->id));
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_PROFILE_USER);
     return true;
 }

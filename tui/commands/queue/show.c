@@ -2,13 +2,14 @@
 #include "tui/commands/queue/queue.h"
 
 #include "core/base/quantity.h"
+#include "core/base/words.h"
 #include "core/diagnose/queue/quota_health.h"
 #include "core/model/gpu/vendor.h"
 #include "forms/queue_forms.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
 
-enum { METER_WIDTH = 8, MOST_WORKLOADS_SHOWN = 200 };
+enum { MOST_WORKLOADS_SHOWN = 200 };
 
 /* A queue of either kind. Counts are -1 where they are unknown. */
 struct queue_status {
@@ -23,15 +24,19 @@ struct queue_status {
 };
 
 static const struct column queue_columns[] = {
-    { "NAME", "name" },
-    { "KIND", "kind", COLUMN_WIDE },
-    { "PARENT", NULL, COLUMN_OPTIONAL },
-    { "RESOURCE", NULL, COLUMN_OPTIONAL },
-    { "QUOTA", NULL, COLUMN_NUMERIC },
-    { "BORROWED", NULL, COLUMN_NUMBER },
-    { "RUN", "running", COLUMN_NUMBER },
-    { "WAIT", "waiting", COLUMN_NUMBER },
-    { "NOTE", "findings" },
+    { "NAME", "name",
+      .help = "A ClusterQueue, and below it the LocalQueues that lead to it; * is a default" },
+    { "KIND", "kind", COLUMN_WIDE, "ClusterQueue or LocalQueue" },
+    { "PARENT", NULL, COLUMN_OPTIONAL, "Its cohort, or its ClusterQueue" },
+    { "RESOURCE", NULL, COLUMN_USEFUL | COLUMN_REPEATS,
+      "What the quota counts: its first accelerator; the pane has the others" },
+    { "QUOTA", NULL, COLUMN_NUMERIC, "What its admitted work has reserved, of the nominal quota" },
+    { "BORROWED", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL,
+      "How much of that is borrowed from its cohort" },
+    { "RUNNING", "running", COLUMN_NUMBER | COLUMN_OPTIONAL, "The Workloads that it has admitted",
+      "RUN" },
+    { "WAITING", "waiting", COLUMN_NUMBER, "Those that wait in it", "WAIT" },
+    { "NOTE", "findings", COLUMN_SENTENCE, HELP_NOTE },
     { NULL, "namespace" },
     { NULL, "clusterQueue" },
     { NULL, "cohort" },
@@ -153,10 +158,10 @@ static void add_amount(struct table *table, const char *resource, int64_t amount
 
 static void add_meter(struct table *table, const char *resource, int64_t used, int64_t total)
 {
-    table_text(table, ROLE_METER, "%s %s/%s", meter_text(table->arena, used, total, METER_WIDTH),
-               used < 0 ? "?" : amount_round(table->arena, resource, used),
-               amount_round(table->arena, resource, total))
-        ->number = used;
+    table_meter_with(table, used, total,
+                     arena_printf(table->arena, "%s/%s",
+                                  used < 0 ? "?" : amount_round(table->arena, resource, used),
+                                  amount_round(table->arena, resource, total)));
 }
 
 /* The queue's first accelerator, or else its first resource; NULL if it has none. */
@@ -204,8 +209,12 @@ static struct queue_status add_row(struct table *table, struct kueue *kueue,
     struct arena *arena = table->arena;
     struct queue_status status = status_of(kueue, owners, object);
     bool is_default = project_default_queue(kueue->cluster, object->id.namespace) == object;
+    struct row *row = table_row(table, object->id);
 
-    table_row(table, object->id)->operands.items[0] = typed_operand(arena, object->id);
+    row->operands.items[0] = typed_operand(arena, object->id);
+    row->open = arena_printf(arena, "workload list --queue %s %s%s",
+                             word_quote(arena, object->id.name), status.local ? "-n " : "-A",
+                             status.local ? word_quote(arena, object->id.namespace) : "");
     table_optional(table, ROLE_TEXT, object->id.name);
     table_show(table, status.local ? ROLE_TEXT : ROLE_ACCENT, "%s%s%s", status.local ? "  " : "",
                target_path(arena, object->id), is_default ? "*" : "");
@@ -271,7 +280,7 @@ static void describe_quotas(struct page *page, const struct queue_status *status
 {
     static const struct column columns[] = { { "FLAVOR" },
                                              { "RESOURCE" },
-                                             { "QUOTA" },
+                                             { "QUOTA", NULL, COLUMN_NUMERIC },
                                              { "BORROWED", NULL, COLUMN_NUMBER },
                                              { "FREE", NULL, COLUMN_NUMBER },
                                              { "AT MOST", NULL, COLUMN_NUMBER },
@@ -323,7 +332,8 @@ static void describe_line(struct report *report, struct diagnoser *diagnoser,
                    text_or(why, arena_printf(report->arena, "%s: %s",
                                              target_path(report->arena, row->target),
                                              row->cells.items[WORKLOAD_REQUEST_COLUMN].text)));
-        report->fix = report->fix ? report->fix : row->fix;
+        vec_each(finding, &row->findings->list)
+            vec_push(report->arena, &report->findings.list, *finding);
     }
     if (status->waiting + status->running > (int64_t)table.rows.count)
         page_line(&report->page, ROLE_MUTED, "and %lld more: see `workload list`",
@@ -342,10 +352,6 @@ bool show_queue(const struct call *call, struct report *report, struct error *er
         return false;
     status = add_row(&row, diagnoser_kueue(diagnoser), diagnoser->owners, object);
     report_row(report, &row);
-    describe_findings(report, &status.findings);
-    describe_quotas(page, &status);
-    describe_line(report, diagnoser, &status);
-    page_gap(page);
     page_field(page, "Object", "%s%s", target_text(call->arena, object->id),
                doc_flag(report->json, "default", false) ? ", its project's default" : "");
     if (status.quota) {
@@ -359,6 +365,10 @@ bool show_queue(const struct call *call, struct report *report, struct error *er
                    text_or(doc_text(spec, "preemption.withinClusterQueue"), "Never"),
                    text_or(doc_text(spec, "preemption.reclaimWithinCohort"), "Never"));
     }
+    describe_findings(report, &status.findings);
+    page_gap(page);
+    describe_quotas(page, &status);
+    describe_line(report, diagnoser, &status);
     report_unknown(report, call->cluster, KINDS_QUOTA);
     return true;
 }

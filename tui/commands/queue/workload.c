@@ -6,14 +6,15 @@
 #include "tui/commands/describe.h"
 
 const struct column workload_columns[] = {
-    { "NAME", "name" },
-    { "QUEUE", "queue", COLUMN_OPTIONAL },
-    { "CLUSTER QUEUE", "clusterQueue", COLUMN_WIDE },
-    { "STATE", "state" },
-    [WORKLOAD_REQUEST_COLUMN] = { "REQUEST", "requests", COLUMN_OPTIONAL },
-    { "PRIORITY", "priority", COLUMN_NUMBER | COLUMN_WIDE },
-    { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
-    { "NOTE", "findings" },
+    { "NAME", "name", COLUMN_NAME, "Kueue's Workload, after its project" },
+    { "QUEUE", "queue", COLUMN_OPTIONAL, "Its LocalQueue" },
+    { "CLUSTER QUEUE", "clusterQueue", COLUMN_WIDE, "The ClusterQueue that admits it" },
+    { "STATE", "state", .help = "How far Kueue has got with it" },
+    [WORKLOAD_REQUEST_COLUMN] = { "REQUEST", "requests",
+                                  .help = "What all of its pods are charged" },
+    { "PRIORITY", "priority", COLUMN_NUMBER | COLUMN_WIDE, "A higher one goes first" },
+    { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL, HELP_AGE },
+    { "NOTE", "findings", COLUMN_SENTENCE, HELP_NOTE },
     { NULL, "namespace" },
     { NULL, "message" },
     { 0 },
@@ -134,7 +135,6 @@ bool show_workload(const struct call *call, struct report *report, struct error 
     info = workload_info_new(arena, call->cluster, workload->doc);
     findings = add_workload_row(&row, call_diagnoser(call), workload);
     report_row(report, &row);
-    describe_findings(report, &findings);
     page_field(page, "State", "%s, priority %lld", doc_text(report->json, "state"),
                (long long)info->priority);
     page_field(page, "Queue", "%s, of ClusterQueue %s", info->queue,
@@ -143,6 +143,8 @@ bool show_workload(const struct call *call, struct report *report, struct error 
         page_field(page, "Job", "%s %s", workload->owner.kind, workload_label(arena, workload));
     vec_each(request, &info->requests)
         describe_set(page, workload->doc, request);
+    describe_findings(report, &findings);
+    page_gap(page);
     doc_each(condition, doc_at(workload->doc, "status.conditions"))
         page_field(page, condition_index == 0 ? "Conditions" : "", "%s=%s: %s",
                    doc_text(condition, "type"), doc_text(condition, "status"),

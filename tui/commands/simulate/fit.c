@@ -60,9 +60,9 @@ static int compare_ranks(const void *left, const void *right)
 static void add_nodes(struct report *report, const struct fit *fit)
 {
     static const struct column columns[] = {
-        { "NODE", "name" },
-        { "SCORE", "score", COLUMN_NUMBER },
-        { "VERDICT", "why" },
+        { "NODE", "name", COLUMN_NAME, "The node" },
+        { "SCORE", "score", COLUMN_NUMBER, "The scheduler takes the node with the highest" },
+        { "VERDICT", "why", COLUMN_SENTENCE, "Whether a pod fits there, or why not" },
         { 0 },
     };
     struct table *table = report_table(report, columns, "The cluster has no nodes.");

@@ -6,9 +6,9 @@
 #include "tui/commands/describe.h"
 
 static const struct column columns[] = {
-    { "POD" },
-    { "REQUESTS", NULL, COLUMN_OPTIONAL },
-    { "OUTCOME", "outcome" },
+    { "POD", NULL, COLUMN_NAME, "A pod that would have to move" },
+    { "REQUESTS", NULL, COLUMN_OPTIONAL, "What it asks for" },
+    { "OUTCOME", "outcome", COLUMN_SENTENCE, "What would become of it" },
     { NULL, "name" },
     { NULL, "namespace" },
     { NULL, "from" },

@@ -190,11 +190,11 @@ static void describe(struct page *page, const struct comparison *comparison,
 
 /* clang-format off */
 #define FIRST_COLUMNS \
-    { "POLICY", "policy" }, \
-    { "ALLOCATED", "allocatedPercent", COLUMN_RIGHT }, \
-    { "STRANDED", "strandedGpus", COLUMN_RIGHT }, \
-    { "SLIVERS", "leftoverGpus", COLUMN_RIGHT }, \
-    { "DROPPED", "dropped", COLUMN_NUMBER }
+    { "POLICY", "policy", .help = "How jobs are placed" }, \
+    { "ALLOCATED", "allocatedPercent", COLUMN_RIGHT, "The share of the GPUs that jobs hold" }, \
+    { "STRANDED", "strandedGpus", COLUMN_RIGHT, "Whole GPUs that are unused while jobs wait" }, \
+    { "FRACTIONS", "leftoverGpus", COLUMN_RIGHT, "Fractions of GPUs that are unused while jobs wait", "SLIVERS" }, \
+    { "DROPPED", "dropped", COLUMN_NUMBER, "Jobs that never started" }
 #define LAST_COLUMNS \
     { NULL, "allocatedGpus" }, { NULL, "placed" }, { NULL, "skipped" }, { NULL, "remote" }, { 0 }
 /* clang-format on */
@@ -205,9 +205,10 @@ static void conclude(struct report *report, const struct comparison *comparison,
     static const struct column fill_columns[] = { FIRST_COLUMNS, LAST_COLUMNS };
     static const struct column replay_columns[] = {
         FIRST_COLUMNS,
-        { "WAIT 50/95", "wait", COLUMN_RIGHT },
-        { "SPAN", "makespan", COLUMN_RIGHT },
-        { "KWH", NULL, COLUMN_NUMBER },
+        { "WAIT 50/95", "wait", COLUMN_RIGHT, "The median wait, and the 95th percentile" },
+        { "TOTAL TIME", "makespan", COLUMN_RIGHT,
+          "From the first job's arrival to the last one's end", "SPAN" },
+        { "KWH", NULL, COLUMN_NUMBER, "The energy that the GPUs took, estimated" },
         { NULL, "kilowattHours" },
         { NULL, "fewestGpus" },
         { NULL, "breakEvenSlowdown" },
@@ -233,8 +234,8 @@ static void conclude(struct report *report, const struct comparison *comparison,
     if (table != &report->table)
         page_table(&report->page, table, true);
     page_line(&report->page, ROLE_MUTED,
-              "%zu jobs on %zu GPUs; the baseline is %s. STRANDED is whole GPUs and SLIVERS is "
-              "fractions, unused %s.",
+              "%zu jobs on %zu GPUs; the baseline is %s. STRANDED is whole GPUs and FRACTIONS "
+              "is parts of GPUs, unused %s.",
               comparison->trace->jobs.count, comparison->trace->gpus,
               policy_names[baseline->policy], comparison->fills ? "at the end" : "while jobs wait");
     if (baseline->outcome.skipped > 0)

@@ -33,6 +33,18 @@ static bool choose_events(const struct call *call, event_list *chosen, struct er
     return true;
 }
 
+/* NULL for a kind that gpuadm does not know. */
+static const char *open_subject(const struct call *call, const struct event *event)
+{
+    const struct kind *kind = kind_named("", event->about.kind);
+
+    if (!kind)
+        return NULL;
+    return open_command(call->arena,
+                        (struct target){ kind, kind->cluster_wide ? "" : event->object.id.namespace,
+                                         event->about.name });
+}
+
 static bool list_events(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, event_columns, "There are no events.");
@@ -44,9 +56,17 @@ static bool list_events(const struct call *call, struct report *report, struct e
         !choose_events(call, &events, err))
         return false;
     events_sort(&events);
-    vec_each(event, &events)
-        if (!only_warnings || (*event)->warning)
-            add_event_row(table, *event, now);
+    /* What is printed scrolls by, so there the newest comes last. */
+    for (size_t i = 0; i < events.count; i++) {
+        const struct event *event = events.items[call->interactive ? events.count - 1 - i : i];
+
+        if (only_warnings && !event->warning)
+            continue;
+        add_event_row(table, event, now);
+        if (call->interactive)
+            table->rows.items[table->rows.count - 1].open = open_subject(call, event);
+    }
+    table->name_sample = node_name_sample(table->arena, call->cluster);
     report_unknown(report, call->cluster, KIND_BIT(KIND_EVENT));
     return true;
 }

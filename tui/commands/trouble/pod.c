@@ -9,6 +9,7 @@
 #include "tui/cli/operand.h"
 #include "tui/commands/action/action.h"
 #include "tui/commands/describe.h"
+#include "tui/commands/node/node.h"
 
 const char *pod_status(const struct pod *pod)
 {
@@ -30,11 +31,17 @@ bool pod_is_troubled(const struct pod *pod)
     return pod->phase != POD_SUCCEEDED && !streq(pod_status(pod), "Running");
 }
 
+enum { ACCELERATOR_COLUMN = 3 };
+
 static const struct column columns[] = {
-    { "PROJECT", "namespace" }, { "NAME", "name" },
-    { "STATUS", "status" },     { "ACCELERATORS", "accelerators", COLUMN_OPTIONAL },
-    { "NODE", "node" },         { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
-    { NULL, "phase" },          { 0 },
+    { "PROJECT", "namespace", COLUMN_NAME, HELP_PROJECT },
+    { "NAME", "name", COLUMN_NAME, "The pod" },
+    { "STATUS", "status", .help = "As kubectl shows it" },
+    [ACCELERATOR_COLUMN] = { "ACCELERATORS", "accelerators", .help = "What it holds or asks for" },
+    { "NODE", "node", COLUMN_NAME | COLUMN_REPEATS, "Where it runs" },
+    { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL, HELP_AGE },
+    { NULL, "phase" },
+    { 0 },
 };
 
 static void add_row(struct table *table, const struct pod *pod, const resource_list *accelerators,
@@ -52,6 +59,16 @@ static void add_row(struct table *table, const struct pod *pod, const resource_l
     table_text(table, ROLE_TEXT, "%s", pod_phase_name(pod->phase));
 }
 
+static int holders_first(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    int order = (a->cells.items[ACCELERATOR_COLUMN].value == NULL) -
+                (b->cells.items[ACCELERATOR_COLUMN].value == NULL);
+
+    order = order ? order : strcmp(a->target.namespace, b->target.namespace);
+    return order ? order : strcmp(a->target.name, b->target.name);
+}
+
 static bool list_pods(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, columns, "There are no pods.");
@@ -59,15 +76,23 @@ static bool list_pods(const struct call *call, struct report *report, struct err
     bool accelerated = values_switch(&call->values, "accelerated", false);
     timestamp_ms now = call_now(call);
 
-    vec_reserve(table->arena, &table->rows, cluster_count(call->cluster, KIND_POD));
+    if (!node)
+        vec_reserve(table->arena, &table->rows, cluster_count(call->cluster, KIND_POD));
     cluster_each(object, call->cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
-        resource_list accelerators = accelerators_among(call->arena, &pod->requests);
+        resource_list accelerators;
 
-        if (!call_covers(call, object->id.namespace) || (node && !streq(node, pod->node_name)) ||
-            (accelerated && accelerators.count == 0))
+        if (!call_covers(call, object->id.namespace) || (node && !streq(node, pod->node_name)))
             continue;
-        add_row(table, pod, &accelerators, now);
+        accelerators = accelerators_among(call->arena, &pod->requests);
+        if (!accelerated || accelerators.count > 0)
+            add_row(table, pod, &accelerators, now);
+    }
+    table->name_sample = node_name_sample(table->arena, call->cluster);
+    if (node && call->interactive) {
+        vec_sort(&table->rows, holders_first);
+        if (!summarize_node(call, node, report, err))
+            return false;
     }
     report_unknown(report, call->cluster, KIND_BIT(KIND_POD));
     return cluster_require_any(call->cluster, KIND_BIT(KIND_POD), err);
@@ -140,9 +165,8 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
     report_row(report, &row);
     doc_set(report->json, "findings", findings_json(&findings));
     doc_set(report->json, "events", events_json(call->arena, &events));
-    describe_findings(report, &findings);
-    page_gap(&report->page);
     show_fields(&report->page, found, doc);
+    describe_findings(report, &findings);
     describe_conditions(&report->page, "Conditions", doc);
     describe_events(&report->page, &events, call_now(call));
     return true;

@@ -12,70 +12,71 @@ static const char *command_for(struct arena *arena, const char *command, struct 
     return arena_printf(arena, "%s %s", command, word_quote(arena, typed_operand(arena, target)));
 }
 
+void add_stuck_row(struct table *table, const struct stuck_workload *entry)
+{
+    struct target id = entry->workload->id;
+    struct row *row = table_row(table, id);
+
+    row->operands.items[0] = typed_operand(table->arena, id);
+    row->fault = entry->finding.severity == SEVERITY_ERROR;
+    row->open =
+        (kind_among(id.kind, KINDS_WORKLOAD) ? tree_command : open_command)(table->arena, id);
+}
+
 static json_t *root_cause_json(const struct cell *cell)
 {
     return finding_json(cell->value);
 }
 
-static bool may_be_unblocked(enum cause cause)
+void add_root_cause(struct table *table, const struct stuck_workload *entry, enum role role)
 {
-    static const enum cause causes[] = { CAUSE_GPUS_EXHAUSTED,       CAUSE_GPUS_FRAGMENTED,
-                                         CAUSE_CPU_MEMORY_EXHAUSTED, CAUSE_DEADLOCK,
-                                         CAUSE_PLACEMENT_RULE,       CAUSE_UNTOLERATED_TAINT,
-                                         CAUSE_RESOURCE_QUOTA,       CAUSE_QUEUE_QUOTA,
-                                         CAUSE_QUEUE_MISSING,        CAUSE_QUEUE_INACTIVE };
+    struct findings *findings = arena_new(table->arena, struct findings);
 
-    for (size_t i = 0; i < COUNT_OF(causes); i++)
-        if (causes[i] == cause)
-            return true;
-    return false;
+    vec_push(table->arena, &findings->list, finding_copy(table->arena, &entry->finding));
+    table->rows.items[table->rows.count - 1].findings = findings;
+    table_deferred(table, root_cause_json, findings->list.items);
+    table_show(table, role, "%s",
+               without_subject(table->arena, entry->finding.summary, entry->workload->id));
 }
 
 static bool list_trouble(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
-        { "CAUSE" },
-        { "PROJECT" },
-        { "WORKLOAD", "workload" },
-        { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL },
-        { "WHY", "finding", COLUMN_WIDE },
+        { "CAUSE", .help = HELP_CAUSE ". ✗ is an error and ! a warning" },
+        { "PROJECT", NULL, COLUMN_NAME | COLUMN_USEFUL, HELP_PROJECT },
+        { "WORKLOAD", "workload", COLUMN_NAME,
+          "A workload or a node; errors first, then by the accelerators at stake" },
+        { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL, HELP_AGE },
+        { "WHY", "finding", COLUMN_WIDE | COLUMN_SENTENCE, HELP_WHY },
         { 0 },
     };
     struct table *table = report_table(report, columns, "Nothing is stuck.");
     timestamp_ms now = cluster_now(call->cluster);
-    struct stuck_search stuck = { .namespace = call->namespace };
+    struct arena scratch = { 0 };
+    stuck_list stuck;
 
     if (!call_load_owners(call, &(struct owner_scope){ call->namespace }, err))
         return false;
-    stuck.diagnoser = diagnoser_new(call->arena, call->cluster);
-
-    while (stuck_search_next(&stuck))
-        continue;
-    vec_each(entry, &stuck.found) {
+    stuck = list_stuck(diagnoser_new(&scratch, call->cluster), call->namespace);
+    table->name_sample = node_name_sample(table->arena, call->cluster);
+    vec_each(entry, &stuck) {
         struct target id = entry->workload->id;
-        struct row *row = table_row(table, id);
 
-        row->operands.items[0] = typed_operand(call->arena, id);
-        row->fault = entry->finding.severity == SEVERITY_ERROR;
-        row->fix = entry->finding.fix;
-        if (!row->fix && may_be_unblocked(entry->finding.cause) &&
-            kind_among(id.kind, KINDS_WORKLOAD))
-            row->fix = command_for(call->arena, "unblock", id);
-        row->open = command_for(call->arena, "trouble show", id);
+        add_stuck_row(table, entry);
         table_text(table, severity_role(entry->finding.severity), "%s %s",
                    severity_mark(entry->finding.severity), cause_name(entry->finding.cause));
         table_text(table, ROLE_TEXT, "%s", id.namespace);
         table_target(table, id);
-        table_show(table, ROLE_TEXT, "%s/%s", lowered(call->arena, id.kind->name), id.name);
+        table_show(table, ROLE_TEXT, "%s/%s", lowered(&scratch, id.kind->name), id.name);
         table_age(table, entry->workload->created, now);
-        table_deferred(table, root_cause_json, &entry->finding);
-        table_show(table, ROLE_MUTED, "%s", entry->finding.summary);
+        add_root_cause(table, entry, ROLE_MUTED);
     }
+    arena_release(&scratch);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT) | KINDS_WITH_PODS);
     return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
 }
 
-static const char *member_state(struct arena *arena, const struct object *object)
+const char *object_state(struct arena *arena, const struct object *object)
 {
     const char *queue = doc_text(object->doc, "spec.queueName");
     const char *admitter = doc_text(object->doc, "status.admission.clusterQueue");
@@ -107,7 +108,7 @@ static void add_member(const struct call *call, struct table *table, const struc
                        int depth)
 {
     bool is_pod = object->id.kind == kind_get(KIND_POD);
-    const char *state = member_state(call->arena, object);
+    const char *state = object_state(call->arena, object);
 
     struct row *row = table_row(table, object->id);
 
@@ -116,7 +117,7 @@ static void add_member(const struct call *call, struct table *table, const struc
     row->open = is_pod
                     ? command_for(call->arena, *as_pod(object)->node_name ? "pod logs" : "pod show",
                                   object->id)
-                    : NULL;
+                    : command_for(call->arena, "describe", object->id);
     table_target(table, object->id);
     table_show(table, ROLE_TEXT, "%*s%s %s", 2 * depth, "", object->id.kind->name, object->id.name);
     table_text(table, row->fault ? ROLE_ERROR : ROLE_MUTED, "%s", state);
@@ -126,8 +127,8 @@ static void add_member(const struct call *call, struct table *table, const struc
 static bool show_trouble(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
-        { "OBJECT", "target" },
-        { "STATE", "state" },
+        { "OBJECT", "target", .help = "The workload, and below it what it owns" },
+        { "STATE", "state", COLUMN_SENTENCE, "What its own status says" },
         { NULL, "depth" },
         { 0 },
     };
@@ -164,7 +165,7 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
 }
 
 const struct command trouble_commands[] = {
-    { "trouble list", "List everything that is stuck, by cause and project", NULL,
+    { "trouble list", "List everything that is stuck, the worst first", NULL,
       KINDS_DIAGNOSIS | KINDS_WORKLOAD, list_trouble },
     { "trouble show", "Show a workload's tree, diagnosis, conditions and events", trouble_form,
       KINDS_DIAGNOSIS | KINDS_WORKLOAD, show_trouble },

@@ -4,6 +4,15 @@
 #include "core/diagnose/diagnoser.h"
 #include "tui/cli/command.h"
 
+#define HELP_CAUSE "The cause, by the name that scripts and the manual use"
+#define HELP_WHY "The root cause; the pane has the evidence and the remedy"
+
+/* Starts the row of something that is stuck, and fills the cell with its finding. Both copy. */
+void add_stuck_row(struct table *table, const struct stuck_workload *entry);
+void add_root_cause(struct table *table, const struct stuck_workload *entry, enum role role);
+/* What its own status says, in a few words; or "". */
+const char *object_state(struct arena *arena, const struct object *object);
+
 /* One word, as kubectl's STATUS column has it. */
 const char *pod_status(const struct pod *pod);
 bool pod_is_troubled(const struct pod *pod);

@@ -82,6 +82,30 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
     return true;
 }
 
+/* So that each can be selected, opened and fixed. */
+static void list_findings(struct report *report, const struct findings *findings)
+{
+    static const struct column columns[] = {
+        { "CAUSE", .help = HELP_CAUSE ". ✗ is an error, ! a warning and · a note" },
+        { "FINDING", NULL, COLUMN_SENTENCE,
+          "What is wrong; the pane has the evidence and the remedy" },
+        { 0 },
+    };
+    struct table *table = report_table(report, columns, "");
+
+    vec_each(finding, &findings->list) {
+        struct findings *own = arena_new(report->arena, struct findings);
+        struct row *row = table_row(table, finding->target);
+
+        vec_push(report->arena, &own->list, *finding);
+        row->findings = own;
+        row->fault = finding->severity == SEVERITY_ERROR;
+        table_text(table, severity_role(finding->severity), "%s %s",
+                   severity_mark(finding->severity), cause_name(finding->cause));
+        table_text(table, ROLE_TEXT, "%s", finding->summary);
+    }
+}
+
 static bool audit(const struct call *call, struct report *report, struct error *err)
 {
     struct findings all = { .arena = call->arena }, findings = all;
@@ -95,7 +119,10 @@ static bool audit(const struct call *call, struct report *report, struct error *
             vec_push(call->arena, &findings.list, *finding);
     findings_sort(&findings);
     report_unknown(report, call->cluster, call->command->needs);
-    report_findings(report, &findings, "The audit found nothing");
+    if (call->interactive && findings.list.count > 0)
+        list_findings(report, &findings);
+    else
+        report_findings(report, &findings, "The audit found nothing");
     return true;
 }
 

@@ -8,27 +8,13 @@ enum { TAIL_MS = 200, MOST_TAILED_LINES = 50000 };
 
 bool browser_has_table(const struct browser *browser)
 {
-    return browser->grid.table != NULL;
+    return browser->grid->table != NULL;
 }
 
-const char *browser_fix(const struct browser *browser)
+bool browser_has_detail(const struct browser *browser)
 {
-    const struct row *row = grid_current(&browser->grid);
-
-    if (row && row->fix)
-        return row->fix;
-    if (row && browser->detail && browser->detailed == row)
-        return browser->detail->fix;
-    return browser->report && !browser->view ? browser->report->fix : NULL;
-}
-
-void words_for_row(struct arena *arena, const char *line, const struct row *row, string_list *words)
-{
-    struct error ignored;
-
-    words_next(arena, &line, words, &ignored);
-    if (row)
-        append_operands(arena, words, &row->operands);
+    return browser->view && browser->view->detail && browser->grid == browser->grids &&
+           browser->report && !browser->report->page_is_pane;
 }
 
 /* A table without rows makes way for a page that says so, and what can be done about it. */
@@ -48,14 +34,91 @@ static void explain_emptiness(const struct console *console, const struct browse
         offer_actions(console, browser->view, &page);
     report->page = page;
     report->table.columns = NULL;
+    report->sections.count = 0;
 }
 
-static void show_text(struct browser *browser)
+static void append_page(struct page *page, const struct page *more)
 {
-    if (browser->detail && grid_current(&browser->grid))
-        pager_show(&browser->pager, &browser->detail->page);
+    if (more->lines.count > 0)
+        page_gap(page);
+    vec_each(line, &more->lines)
+        vec_push(page->arena, &page->lines, *line);
+}
+
+static const struct page *page_of_row(struct browser *browser, const struct row *row)
+{
+    struct page *page = &browser->row_page;
+
+    if (row == browser->paged)
+        return page;
+    pager_show(&browser->pager, NULL);
+    arena_release(&browser->row_arena);
+    *page = (struct page){ &browser->row_arena };
+    browser->paged = row;
+    if (row->about)
+        page_line(page, ROLE_TEXT, "%s", row->about);
     else
-        pager_show(&browser->pager, browser->report ? &browser->report->page : NULL);
+        page_findings(page, row->findings);
+    append_page(page, &browser->report->page);
+    if (row == browser->detailed)
+        append_page(page, &browser->detail->page);
+    return page;
+}
+
+void browser_fill_pane(struct browser *browser)
+{
+    const struct row *row = grid_current(browser->grid);
+    const struct page *page = browser->report ? &browser->report->page : NULL;
+
+    if (row && browser_has_detail(browser))
+        page = browser->detail ? &browser->detail->page : page;
+    else if (row && page && !browser->report->page_is_pane && (row->about || row->findings))
+        page = page_of_row(browser, row);
+    if (page != browser->pager.page)
+        pager_show(&browser->pager, page);
+}
+
+/* The row that the latest commit has added to the first table, or NULL. */
+static const struct row *committed_row(const struct console *console, const struct browser *browser,
+                                       const struct table *table)
+{
+    struct arena scratch = { 0 };
+    const struct row *found = NULL;
+
+    for (size_t i = 0; i < table->rows.count && !found; i++) {
+        const struct row *row = &table->rows.items[i];
+
+        if (row->target.kind && set_has(&console->committed, target_key(&scratch, row->target)) &&
+            !grid_has_row_like(browser->grids, row))
+            found = row;
+    }
+    arena_release(&scratch);
+    return found;
+}
+
+static void show_tables(struct console *console, struct browser *browser,
+                        const struct report *report)
+{
+    bool after_commit = report && browser->commit_count != console->commit_count;
+    const struct row *added = after_commit ? committed_row(console, browser, &report->table) : NULL;
+
+    browser->grid_count = report ? min_size(1 + report->sections.count, MOST_TABLES) : 1;
+    for (size_t i = 0; i < MOST_TABLES; i++) {
+        if (after_commit)
+            json_object_clear(browser->grids[i].marks);
+        grid_show(&browser->grids[i], !report || i >= browser->grid_count ? NULL
+                                      : i == 0                            ? &report->table
+                                               : report->sections.items[i - 1]);
+    }
+    if (browser->grid >= browser->grids + browser->grid_count)
+        browser->grid = browser->grids;
+    if (after_commit)
+        browser->commit_count = console->commit_count;
+    if (added && !grid_go_to(browser->grids, added)) {
+        browser->grids->faults_only = false;
+        browser_set_filter(console, browser, "");
+        grid_go_to(browser->grids, added);
+    }
 }
 
 static void show_report(struct console *console, void *context)
@@ -68,11 +131,12 @@ static void show_report(struct console *console, void *context)
     browser->report_query = query;
     browser->report = report;
     browser->problem = query->error;
-    browser->detailed = NULL;
-    if (report && report->table.columns && report->table.rows.count == 0 && !report->more)
+    browser->detailed = browser->paged = NULL;
+    if (report && report->table.columns && !report_has_rows(report) && !report->table.title &&
+        !report->more)
         explain_emptiness(console, browser, report);
-    grid_show(&browser->grid, report ? &report->table : NULL);
-    show_text(browser);
+    show_tables(console, browser, report);
+    browser_fill_pane(browser);
     browser->pager.tails |= report && report->more && report->page.lines.count > 0;
     throttle_done(&browser->throttle, console);
 }
@@ -92,9 +156,13 @@ static void fetch_object(void *context)
 static void start_report(struct console *console, struct browser *browser)
 {
     struct query *query = query_new(console, browser);
+    string_list words = strings_copy(&query->arena, &browser->words);
 
+    if (browser->selector)
+        vec_push(&query->arena, &words,
+                 arena_printf(&query->arena, "--selector=%s", browser->selector));
     if (!browser->object.kind)
-        query_prepare(console, query, &browser->words);
+        query_prepare(console, query, &words);
     job_start(console,
               (struct job){ browser->object.kind ? fetch_object : query_run, show_report, query });
 }
@@ -113,7 +181,14 @@ static void show_detail(struct console *console, void *context)
     browser->detail_query = query;
     browser->detail = query->report;
     browser->detailed = browser->detailing;
-    show_text(browser);
+    browser->paged = NULL;
+    browser_fill_pane(browser);
+}
+
+/* A row that describes itself is followed by a preview of what it opens. */
+static bool lacks_detail(const struct browser *browser, const struct row *row)
+{
+    return row && row != browser->detailed && (browser_has_detail(browser) || row->about);
 }
 
 static void start_detail(struct console *console, struct browser *browser, const struct row *row)
@@ -121,7 +196,10 @@ static void start_detail(struct console *console, struct browser *browser, const
     struct query *query = query_new(console, browser);
     string_list words = { 0 };
 
-    words_for_row(&query->arena, browser->view->detail, row, &words);
+    if (browser_has_detail(browser))
+        words_for_row(&query->arena, browser->view->detail, row, &words);
+    else
+        words_for_row(&query->arena, browser_open_line(&query->arena, browser, row), NULL, &words);
     query_prepare(console, query, &words);
     query->call.preview = true;
     browser->detailing = row;
@@ -172,7 +250,7 @@ static int grow_report(struct console *console, struct browser *browser)
 static int refresh(struct console *console, struct panel *panel)
 {
     struct browser *browser = as_browser(panel);
-    const struct row *row = grid_current(&browser->grid);
+    const struct row *row = grid_current(browser->grid);
     bool renewable = browser->words.count > 0 || !browser->report_query;
     int wait_ms = IDLE_MS;
 
@@ -182,15 +260,10 @@ static int refresh(struct console *console, struct panel *panel)
         start_report(console, browser);
         return 0;
     }
-    if (!browser->view || !browser->view->detail || row == browser->detailed)
+    if (!lacks_detail(browser, row))
         return wait_ms;
-    if (row) {
-        start_detail(console, browser, row);
-        return 0;
-    }
-    browser->detailed = NULL;
-    show_text(browser);
-    return wait_ms;
+    start_detail(console, browser, row);
+    return 0;
 }
 
 static bool shows_own_changes(const struct console *console, const struct browser *browser)
@@ -214,8 +287,8 @@ void browser_await_detail(struct console *console, struct browser *browser)
     const struct row *row;
 
     console_source(console);
-    row = grid_current(&browser->grid);
-    if (!browser->view || !browser->view->detail || !row || row == browser->detailed)
+    row = grid_current(browser->grid);
+    if (!lacks_detail(browser, row))
         return;
     start_detail(console, browser, row);
     console_source(console);
@@ -225,40 +298,74 @@ static void release(struct panel *panel)
 {
     struct browser *browser = as_browser(panel);
 
-    grid_release(&browser->grid);
+    for (size_t i = 0; i < MOST_TABLES; i++)
+        grid_release(&browser->grids[i]);
     pager_show(&browser->pager, NULL);
+    arena_release(&browser->row_arena);
     pattern_free(browser->pattern);
     buf_release(&browser->search.text);
     query_discard(browser->console, browser->detail_query);
     query_discard(browser->console, browser->report_query);
 }
 
+static const struct panel_type browser_type = { browser_draw,      &table_keys, browser_key,
+                                                browser_hints,     refresh,     release,
+                                                .concurrent = true };
+
+struct browser *browser_of(struct panel *panel)
+{
+    return panel->type == &browser_type ? as_browser(panel) : NULL;
+}
+
 static struct browser *push_browser(struct console *console, const char *title)
 {
-    static const struct panel_type type = { browser_draw,      &table_keys, browser_key,
-                                            browser_hints,     refresh,     release,
-                                            .concurrent = true };
-    struct browser *browser = panel_push(console, &type, sizeof(*browser));
+    struct browser *browser = panel_push(console, &browser_type, sizeof(*browser));
 
     browser->console = console;
     browser->title = arena_strdup(&browser->panel.arena, title);
+    browser->commit_count = console->commit_count;
+    browser->grid = browser->grids;
     return browser;
 }
 
-void push_view(struct console *console, const struct view_type *view)
+void push_view(struct console *console, const struct view_type *view, const string_list *words,
+               const char *title)
 {
-    struct browser *browser = push_browser(console, view->title);
+    struct browser *browser = push_browser(console, title);
 
     browser->view = view;
-    words_for_row(&browser->panel.arena, view->list, NULL, &browser->words);
+    browser->words = strings_copy(&browser->panel.arena, words);
+}
+
+void reopen_view(struct console *console)
+{
+    struct panel *bottom = console->top;
+
+    while (bottom->below)
+        bottom = bottom->below;
+    open_view_of(console, console->view, &as_browser(bottom)->words, as_browser(bottom)->title);
+}
+
+/* A list has its view's pane and keys wherever it is opened from. */
+static const struct view_type *view_of_line(const char *line)
+{
+    const struct command *command = command_of_line(line);
+
+    for (const struct view_type *const *view = view_types; *view; view++)
+        if ((*view)->detail && !(*view)->subject && command_of_line((*view)->list) == command &&
+            command_of_line((*view)->detail) != command)
+            return *view;
+    return NULL;
 }
 
 void push_report(struct console *console, const string_list *words)
 {
-    struct browser *browser = push_browser(console, "");
+    struct arena scratch = { 0 };
+    const char *line = words_join(&scratch, words);
+    const struct view_type *view = view_of_line(line);
 
-    browser->words = strings_copy(&browser->panel.arena, words);
-    browser->title = words_join(&browser->panel.arena, words);
+    push_view(console, view, words, view && streq(line, view->list) ? view->title : line);
+    arena_release(&scratch);
 }
 
 void push_object(struct console *console, struct target target)

@@ -3,7 +3,7 @@
 
 #include "tui/console/panels/panels.h"
 
-enum { ROOMY_HEIGHT = 24 };
+enum { ROOMY_HEIGHT = 24, SIDE_PANE_FROM = 160, SIDE_PANE_WIDTH = 70 };
 
 /* `title` may be "". */
 static const char *table_status(struct arena *arena, const struct grid *grid, const char *title)
@@ -16,25 +16,20 @@ static const char *table_status(struct arena *arena, const struct grid *grid, co
                         min_size(grid->cursor + 1, grid->count), grid->count);
 }
 
-/* As commands call it, less its kind and namespace. */
-static const char *row_name(const struct row *row)
+void browser_draw_grid(struct hotspots *spots, struct browser *browser, struct grid *grid,
+                       struct rect area, enum grid_titles titles)
 {
-    vec_each(operand, &row->operands)
-        if (strchr(*operand, '/'))
-            return strrchr(*operand, '/') + 1;
-    return text_or(row->target.name, row->cells.items->text);
-}
+    int table = (int)(grid - browser->grids);
 
-static void draw_grid(struct hotspots *spots, struct grid *grid, struct rect area)
-{
-    grid_draw(grid, area);
+    grid_draw(grid, area, titles, grid == browser->grid);
     on_wheel(spots, area, browser_move, WHEEL_ROWS);
-    for (size_t column = 0; column < grid->column_count; column++)
+    for (size_t column = 0; column < grid->size.count; column++)
         if (grid->titles[column].width > 0)
-            on_click(spots, grid->titles[column], browser_click_title, (int)column);
+            on_click(spots, grid->titles[column], browser_click_title,
+                     (int)column * MOST_TABLES + table);
     rect_take_top(&area, 1);
     for (size_t row = grid->top; row < grid->count && area.height > 0; row++)
-        on_click(spots, rect_take_top(&area, 1), browser_click_row, (int)row);
+        on_click(spots, rect_take_top(&area, 1), browser_click_row, (int)row * MOST_TABLES + table);
     if (grid->count == 0) {
         struct pen pen = pen_in(rect_inset(area, 3, 0), 0);
 
@@ -49,29 +44,78 @@ static void draw_text(struct hotspots *spots, struct browser *browser, struct re
                browser_has_table(browser) ? NULL : browser->pattern);
 }
 
-/* Without a title row above, the rule between the table and the pane says what that would. */
-static void draw_table(struct console *console, struct browser *browser, struct arena *scratch,
-                       struct rect area, bool titled)
+/* Its first row is a rule, which ends with `note`. */
+static void draw_pane(struct console *console, struct browser *browser, struct arena *scratch,
+                      struct rect area, const char *note)
 {
-    const struct row *row = grid_current(&browser->grid);
-    int text_rows = pager_measure(&browser->pager, area.width - 2);
-    bool has_detail = browser->view && browser->view->detail && row;
-    /* The table takes the rows that it needs, but leaves the pane its share. */
-    int share = has_detail ? area.height * 2 / 5 : min_int(text_rows + 1, area.height / 2);
-    int wanted = (int)browser->grid.table->rows.count + 2;
+    const struct row *row = grid_current(browser->grid);
+    struct rect rule = rect_take_top(&area, 1);
     int scroll_key = keymap_key(&console->keymap, table_keys.name, "detail-down");
     string_list notes = { 0 };
-    struct rect rule;
 
-    draw_grid(&console->hotspots, &browser->grid,
-              rect_take_top(&area, min_int(wanted, area.height - max_int(share, 1))));
-    rule = rect_take_top(&area, 1);
     draw_text(&console->hotspots, browser, area);
-    if (scroll_key && (int)browser->pager.top + area.height < text_rows)
-        vec_push(scratch, &notes, arena_printf(scratch, "%s more", key_label(scratch, scroll_key)));
-    if (!titled)
-        vec_push(scratch, &notes, table_status(scratch, &browser->grid, browser->title));
-    draw_rule(rule, has_detail ? row_name(row) : "", strings_join(scratch, &notes, " · "));
+    if (scroll_key && browser->pager.top + (size_t)area.height < browser->pager.wrapped.lines.count)
+        vec_push(scratch, &notes,
+                 arena_printf(scratch, "%s scrolls down", key_label(scratch, scroll_key)));
+    if (*note)
+        vec_push(scratch, &notes, note);
+    draw_rule(rule, row && browser_has_detail(browser) ? row_name(row) : "",
+              strings_join(scratch, &notes, " · "));
+}
+
+/* On a wide screen, unless the table has the better use for the width and needs few rows. */
+static bool has_side_pane(const struct browser *browser, struct rect area)
+{
+    const struct grid *grid = browser->grid;
+
+    return area.width >= SIDE_PANE_FROM && browser_has_detail(browser) && !grid->wide &&
+           (grid_natural_width(grid) + SIDE_PANE_WIDTH <= area.width ||
+            grid->table->rows.count + 2 > (size_t)area.height * 3 / 5);
+}
+
+/* Returns what is left of the area for the pane. */
+static struct rect draw_table(struct console *console, struct browser *browser, struct rect area)
+{
+    struct grid *grid = browser->grid;
+    struct rect table = area;
+
+    if (has_side_pane(browser, area)) {
+        table.width = min_int(grid_natural_width(grid), area.width - SIDE_PANE_WIDTH);
+        for (int y = 0; y < area.height; y++)
+            pen_write(&(struct pen){ area.x + table.width, area.y + y, area.x + area.width },
+                      ROLE_BORDER, y == 0 ? "╭" : "│");
+        area.x += table.width + 1;
+        area.width -= table.width + 1;
+    } else {
+        /* The table takes the rows that it needs, but leaves the pane its share. */
+        int share =
+            browser->pager.page != &browser->report->page || browser_has_detail(browser)
+                ? area.height * 2 / 5
+                : min_int(pager_measure(&browser->pager, area.width - 2) + 1, area.height / 2);
+
+        table = rect_take_top(&area, min_int((int)min_size(grid->table->rows.count, INT16_MAX) + 2,
+                                             area.height - max_int(share, 1)));
+    }
+    browser_draw_grid(&console->hotspots, browser, grid, table, TITLES_PLAIN);
+    return area;
+}
+
+/* The way that Escape goes back. Its start gives way if it is too long. */
+static const char *trail(struct arena *arena, struct panel *panel, int room)
+{
+    const char *text = as_browser(panel)->title;
+
+    while ((panel = panel->below)) {
+        const char *longer;
+
+        if (!browser_of(panel))
+            continue;
+        longer = arena_printf(arena, "%s › %s", browser_of(panel)->title, text);
+        if (text_columns(longer) > room)
+            return arena_printf(arena, "… › %s", text);
+        text = longer;
+    }
+    return text;
 }
 
 void browser_draw(struct console *console, struct panel *panel, struct rect area)
@@ -79,9 +123,12 @@ void browser_draw(struct console *console, struct panel *panel, struct rect area
     struct browser *browser = as_browser(panel);
     bool waiting = !browser->report || (browser->report->more && browser->report->progress);
     bool has_rows = !waiting && browser_has_table(browser);
-    struct rect title =
-        rect_take_top(&area, browser->view && has_rows && area.height < ROOMY_HEIGHT ? 0 : 1);
+    bool has_sections = has_rows && browser->grid_count > 1;
+    bool untitled =
+        browser->view && has_rows && !panel->below && (has_sections || area.height < ROOMY_HEIGHT);
+    struct rect title = rect_take_top(&area, untitled ? 0 : 1);
     struct arena scratch = { 0 };
+    const char *note = "";
 
     if (browser->searching || browser->search.text.length > 0) {
         struct pen pen = pen_in(rect_take_bottom(&area, 1), 0);
@@ -89,17 +136,30 @@ void browser_draw(struct console *console, struct panel *panel, struct rect area
         pen_write(&pen, ROLE_ACCENT, " /");
         line_edit_draw(&browser->search, pen, ROLE_TEXT, browser->searching, "");
     }
-    if (waiting)
+    browser_fill_pane(browser);
+    if (waiting) {
         browser_draw_notice(console, browser, area);
-    else if (has_rows)
-        draw_table(console, browser, &scratch, area, title.height > 0);
-    else
+    } else if (has_sections) {
+        draw_pane(console, browser, &scratch,
+                  browser_draw_sections(console, browser, &scratch, area),
+                  browser->grid->faults_only ? "faults only" : "");
+    } else if (has_rows) {
+        /* Without a title row, the pane's rule says what that would. */
+        note = table_status(&scratch, browser->grid, untitled ? browser->title : "");
+        draw_pane(console, browser, &scratch, draw_table(console, browser, area),
+                  untitled ? note : "");
+    } else {
         draw_text(&console->hotspots, browser, area);
-    draw_rule(title, browser->title,
-              has_rows  ? table_status(&scratch, &browser->grid, "")
-              : waiting ? ""
-                        : pager_position(&scratch, &browser->pager));
+        note = pager_position(&scratch, &browser->pager);
+    }
+    draw_rule(title, trail(&scratch, panel, title.width - text_columns(note) - 12), note);
     arena_release(&scratch);
+}
+
+static void hint_at(struct hints *hints, const struct keymap *keymap, const char *action,
+                    const char *word)
+{
+    hints_add(hints, keymap_key(keymap, table_keys.name, action), word);
 }
 
 void browser_hints(const struct console *console, const struct panel *panel, struct hints *hints)
@@ -113,12 +173,20 @@ void browser_hints(const struct console *console, const struct panel *panel, str
         return;
     }
     if (panel->below)
-        hints_add(hints, keymap_key(keymap, table_keys.name, "back"), "back");
-    if (browser_fix(browser))
-        hints_add(hints, keymap_key(keymap, table_keys.name, "fix"), "fix");
+        hint_at(hints, keymap, "back", "back");
+    if (grid_current(browser->grid) && (browser->grid_count > 1 || !browser->view))
+        hint_at(hints, keymap, "open", "open");
+    if (browser_fixes(hints->arena, browser).count > 0)
+        hint_at(hints, keymap, "fix", "fix");
+    if (browser->grid_count > 1) {
+        hint_at(hints, keymap, "next-section", "next table");
+        hint_at(hints, keymap, "zoom", "zoom");
+    }
     if (!browser->view || (!browser->report && browser->problem.code == ERROR_NOT_INSTALLED))
         return;
     vec_each(binding, &keymap_group(keymap, browser->view->name)->bindings)
-        if (grid_current(&browser->grid) || !needs_a_row(browser->view, binding))
+        if (grid_current(browser->grid) || !needs_a_row(browser->view, binding))
             hints_add(hints, binding->keys[0], binding->hint);
+    if (browser->grid->hides_columns)
+        hint_at(hints, keymap, "wide", "wide");
 }

@@ -1,34 +1,118 @@
-/* What keys do in a browser. */
+/* What keys do in a browser: moving, filtering, sorting and marking. */
 #include "tui/console/panels/browser.h"
 
-#include "core/encoding/yaml_write.h"
-#include "forms/flags.h"
-#include "tui/cli/operand.h"
+#include "core/model/selector.h"
 #include "tui/console/panels/panels.h"
+#include "tui/console/widgets/map.h"
 
 enum { FAR = 1 << 30 };
+
+static bool is_on_map(const struct browser *browser)
+{
+    return browser->grid->table && browser->grid->table->is_map;
+}
+
+static void focus(struct browser *browser, struct grid *grid)
+{
+    browser->grid = grid;
+    pager_scroll(&browser->pager, -FAR);
+}
+
+/* The next one in that direction that has rows; NULL if there is none before the end. */
+static struct grid *grid_beside(struct browser *browser, int direction)
+{
+    for (ptrdiff_t i = browser->grid - browser->grids + direction;
+         i >= 0 && i < (ptrdiff_t)browser->grid_count; i += direction)
+        if (browser->grids[i].count > 0)
+            return &browser->grids[i];
+    return NULL;
+}
+
+static void step_section(struct console *console, struct panel *panel, int direction)
+{
+    struct browser *browser = as_browser(panel);
+    struct grid *next = grid_beside(browser, direction);
+
+    if (next) {
+        focus(browser, next);
+        return;
+    }
+    if (!grid_beside(browser, -direction))
+        console_say(console, "There is no other table here");
+    while ((next = grid_beside(browser, -direction)))
+        focus(browser, next);
+}
+
+/* False if it is at that end already. */
+static bool move_within(struct browser *browser, int rows)
+{
+    size_t before = browser->grid->cursor;
+
+    if (is_on_map(browser))
+        return map_move_down(browser->grid, rows);
+    grid_move(browser->grid, rows);
+    return browser->grid->cursor != before;
+}
 
 void browser_move(struct console *console, struct panel *panel, int rows)
 {
     struct browser *browser = as_browser(panel);
+    struct grid *next;
 
     (void)console;
-    if (browser_has_table(browser)) {
-        grid_move(&browser->grid, rows);
-        pager_scroll(&browser->pager, -FAR);
-    } else {
+    if (!browser_has_table(browser)) {
         pager_scroll(&browser->pager, rows);
+        return;
     }
+    pager_scroll(&browser->pager, -FAR);
+    if (move_within(browser, rows) || (rows != 1 && rows != -1) || browser->zoomed ||
+        !(next = grid_beside(browser, rows)))
+        return;
+    focus(browser, next);
+    grid_move(next, -rows * FAR);
+}
+
+static void move_sideways(struct console *console, struct panel *panel, int direction)
+{
+    struct grid *grid = as_browser(panel)->grid;
+
+    if (is_on_map(as_browser(panel)))
+        map_move_right(grid, direction);
+    else if (direction < 0 ? grid->scrolled > 0 : grid->overflows)
+        grid->scrolled = direction < 0 ? grid->scrolled - 1 : grid->scrolled + 1;
+    else
+        console_say(console, "There is nothing further to the %s",
+                    direction < 0 ? "left" : "right");
+}
+
+static void toggle_wide(struct console *console, struct panel *panel, int unused)
+{
+    struct grid *grid = as_browser(panel)->grid;
+
+    (void)unused;
+    grid->wide ^= true;
+    grid->scrolled = 0;
+    console_say(console, grid->wide ? "All columns in full; left and right scroll them"
+                                    : "Columns fit the screen");
+}
+
+static void toggle_zoom(struct console *console, struct panel *panel, int unused)
+{
+    struct browser *browser = as_browser(panel);
+
+    (void)unused;
+    if (browser->grid_count > 1)
+        browser->zoomed ^= true;
+    else
+        console_say(console, "There is no other table here");
 }
 
 static void turn_page(struct console *console, struct panel *panel, int direction)
 {
     const struct browser *browser = as_browser(panel);
+    int height = browser_has_table(browser) ? browser->grid->height : browser->pager.height;
 
-    browser_move(console, panel,
-                 direction * max_int(1, (browser_has_table(browser) ? browser->grid.height
-                                                                    : browser->pager.height) -
-                                            1));
+    browser_move(console, panel, direction * max_int(1, height - 1));
 }
 
 void browser_scroll(struct console *console, struct panel *panel, int rows)
@@ -37,22 +121,57 @@ void browser_scroll(struct console *console, struct panel *panel, int rows)
     pager_scroll(&as_browser(panel)->pager, rows);
 }
 
+/* Labels are not in the rows, so the command runs again. */
+static void select_labels(struct console *console, struct browser *browser, const char *text)
+{
+    struct arena scratch = { 0 };
+    struct selector selector;
+    bool valid = !text || selector_parse(&scratch, text, &selector, &console->message);
+
+    arena_release(&scratch);
+    if (!valid || streq(text_or(text, ""), text_or(browser->selector, "")))
+        return;
+    browser->selector = text ? arena_strdup(&browser->panel.arena, text) : NULL;
+    console->edit_count++;
+}
+
 /* A half-typed pattern that does not compile leaves the last one in force. */
 static void apply_search(struct console *console, struct browser *browser)
 {
-    const char *text = buf_text(&browser->search.text);
-    bool inverted = *text == '!' && browser_has_table(browser);
+    const char *typed = buf_text(&browser->search.text);
+    bool by_labels = browser->view && (starts_with(typed, "-l ") || streq(typed, "-l"));
+    const char *text = by_labels ? "" : typed;
+    bool inverted = *text == '!' && (browser->view || browser_has_table(browser));
     struct pattern *pattern =
         text[inverted] ? pattern_new(text + inverted, &console->message) : NULL;
 
     if (text[inverted] && !pattern)
         return;
+    if (!browser->searching)
+        select_labels(console, browser,
+                      by_labels ? text_or(typed + strspn(typed + 2, " ") + 2, NULL) : NULL);
     pattern_free(browser->pattern);
-    browser->grid.filter = browser->pattern = pattern;
-    browser->grid.inverted = inverted;
-    grid_arrange(&browser->grid);
+    browser->pattern = pattern;
+    for (size_t i = 0; i < MOST_TABLES; i++) {
+        browser->grids[i].filter = pattern;
+        browser->grids[i].inverted = inverted;
+        grid_arrange(&browser->grids[i]);
+    }
+    if (browser->grid->count == 0 && grid_beside(browser, 1))
+        focus(browser, grid_beside(browser, 1));
     if (!browser_has_table(browser))
         pager_find(&browser->pager, pattern, 0);
+}
+
+void browser_set_filter(struct console *console, struct browser *browser, const char *text)
+{
+    line_edit_set(&browser->search, text);
+    apply_search(console, browser);
+}
+
+void filter_view(struct console *console, const char *text)
+{
+    browser_set_filter(console, as_browser(console->top), text);
 }
 
 static void start_search(struct console *console, struct panel *panel, int unused)
@@ -65,8 +184,9 @@ static void find_next(struct console *console, struct panel *panel, int directio
 {
     struct browser *browser = as_browser(panel);
 
-    if (browser->pattern && !browser_has_table(browser) &&
-        !pager_find(&browser->pager, browser->pattern, direction))
+    if (!browser->pattern || browser_has_table(browser))
+        console_say(console, "This key goes to the next match of a search in text");
+    else if (!pager_find(&browser->pager, browser->pattern, direction))
         console_say(console, "No line matches");
 }
 
@@ -74,157 +194,86 @@ static void go_back(struct console *console, struct panel *panel, int unused)
 {
     struct browser *browser = as_browser(panel);
 
-    if (browser->search.text.length > 0) {
-        line_edit_set(&browser->search, "");
-        apply_search(console, browser);
-    } else if (json_object_size(browser->grid.marks) > 0) {
-        json_object_clear(browser->grid.marks);
-    } else {
+    if (browser->search.text.length > 0)
+        browser_set_filter(console, browser, "");
+    else if (json_object_size(browser->grid->marks) > 0)
+        json_object_clear(browser->grid->marks);
+    else if (browser->zoomed)
+        browser->zoomed = false;
+    else
         panel_pop(console, panel, unused);
-    }
 }
 
 static void sort(struct console *console, struct panel *panel, int direction)
 {
-    struct grid *grid = &as_browser(panel)->grid;
+    struct grid *grid = as_browser(panel)->grid;
 
     grid->descending ^= direction == 0;
     if (direction == 0 && grid->sorted_by > 0)
         grid_arrange(grid);
     else
         grid_cycle_sort(grid, direction < 0 ? -1 : 1);
-    if (grid->table && grid->sorted_by > 0)
+    if (grid->size.count == 0)
+        console_say(console, "There is nothing to sort here");
+    else if (grid->sorted_by > 0)
         console_say(console, "Sorted by %s", grid->table->columns[grid->sorted_by - 1].title);
 }
 
 static void toggle_faults(struct console *console, struct panel *panel, int unused)
 {
+    struct browser *browser = as_browser(panel);
+
     (void)console, (void)unused;
-    as_browser(panel)->grid.faults_only ^= true;
-    grid_arrange(&as_browser(panel)->grid);
+    for (size_t i = 0; i < MOST_TABLES; i++) {
+        browser->grids[i].faults_only ^= true;
+        grid_arrange(&browser->grids[i]);
+    }
 }
 
-static void mark(struct console *console, struct panel *panel, int unused)
-{
-    (void)unused;
-    grid_toggle_mark(&as_browser(panel)->grid);
-    browser_move(console, panel, 1);
-}
-
-static bool awaits_trailing_operand(struct arena *arena, const string_list *words)
-{
-    struct call call;
-    const struct field *trailing;
-
-    call_parse_start(arena, words, &call);
-    trailing = call.command ? operand_trailing(call.command->form, &call.values) : NULL;
-    return trailing && trailing->recognizes("");
-}
-
-static const char *first_operand(struct arena *arena, const struct action *action,
-                                 const struct row *row)
-{
-    return action->flags & ACTION_TYPED ? typed_operand(arena, row->target)
-                                        : row->operands.items[0];
-}
-
-static void run_action(struct console *console, struct browser *browser,
-                       const struct action *action)
-{
-    const struct row *row =
-        action->flags & (ACTION_ROW | ACTION_MARKED) ? grid_current(&browser->grid) : NULL;
-    bool for_marks = (action->flags & ACTION_MARKED) && json_object_size(browser->grid.marks) > 0;
-    struct arena scratch = { 0 };
-    string_list words = { 0 };
-    bool is_typed = action->flags & ACTION_TYPED;
-
-    words_for_row(&scratch, action->command, for_marks || is_typed ? NULL : row, &words);
-    if (is_typed && row && !for_marks)
-        vec_push(&scratch, &words, first_operand(&scratch, action, row));
-    for (size_t i = 0; for_marks && i < browser->grid.count; i++)
-        if (grid_is_marked(&browser->grid, browser->grid.rows[i]) &&
-            browser->grid.rows[i]->operands.count > 0)
-            vec_push(&scratch, &words, first_operand(&scratch, action, browser->grid.rows[i]));
-    /* Else the last of the marked rows would be taken for a taint. */
-    if (for_marks && awaits_trailing_operand(&scratch, &words))
-        vec_push(&scratch, &words, "");
-    if (row || !(action->flags & (ACTION_ROW | ACTION_MARKED)) || (action->flags & ACTION_DIALOG))
-        run_words(console, &words, action->flags & ACTION_DIALOG);
-    if (for_marks)
-        json_object_clear(browser->grid.marks);
-    arena_release(&scratch);
-}
-
-void run_view_action(struct console *console, struct panel *panel, int index)
-{
-    run_action(console, as_browser(panel), &as_browser(panel)->view->actions[index]);
-}
-
-static void describe(struct console *console, struct panel *panel, int unused)
+static void mark(struct console *console, struct panel *panel, int all)
 {
     struct browser *browser = as_browser(panel);
 
-    (void)unused;
-    if (browser->view && browser->view->detail)
-        run_action(console, browser,
-                   &(struct action){ .command = browser->view->detail, .flags = ACTION_ROW });
-}
-
-static void open_row(struct console *console, struct panel *panel, int unused)
-{
-    const struct row *row = grid_current(&as_browser(panel)->grid);
-
-    if (row && row->open)
-        run_line(console, row->open);
-    else
-        describe(console, panel, unused);
+    if (!grid_current(browser->grid) || is_on_map(browser)) {
+        console_say(console, "There is no row to mark here");
+    } else if (all) {
+        grid_toggle_all_marks(browser->grid);
+    } else {
+        grid_toggle_mark(browser->grid);
+        move_within(browser, 1);
+    }
 }
 
 /* A click selects a row, and another opens it. */
-void browser_click_row(struct console *console, struct panel *panel, int index)
+void browser_click_row(struct console *console, struct panel *panel, int place)
 {
-    int distance = index - (int)as_browser(panel)->grid.cursor;
+    struct browser *browser = as_browser(panel);
+    struct grid *grid = &browser->grids[place % MOST_TABLES];
+    int distance = place / MOST_TABLES - (int)grid->cursor;
 
-    (distance == 0 ? open_row : browser_move)(console, panel, distance);
+    if (distance == 0 && grid == browser->grid) {
+        browser_open(console, panel, 0);
+        return;
+    }
+    focus(browser, grid);
+    grid_move(grid, distance);
 }
 
-void browser_click_title(struct console *console, struct panel *panel, int column)
+/* The map is the last table. */
+void browser_click_cell(struct console *console, struct panel *panel, int row)
 {
-    struct grid *grid = &as_browser(panel)->grid;
+    browser_click_row(console, panel, row * MOST_TABLES + (int)as_browser(panel)->grid_count - 1);
+}
+
+void browser_click_title(struct console *console, struct panel *panel, int place)
+{
+    struct grid *grid = &as_browser(panel)->grids[place % MOST_TABLES];
+    size_t column = (size_t)place / MOST_TABLES;
 
     (void)console;
-    grid->descending = grid->sorted_by == (size_t)column + 1 && !grid->descending;
-    grid->sorted_by = (size_t)column + 1;
+    grid->descending = grid->sorted_by == column + 1 && !grid->descending;
+    grid->sorted_by = column + 1;
     grid_arrange(grid);
-}
-
-static void write_yaml(struct page *page, const void *doc)
-{
-    page_yaml(page, yaml_text(page->arena, doc));
-}
-
-static void show_yaml(struct console *console, struct panel *panel, int unused)
-{
-    const struct row *row = grid_current(&as_browser(panel)->grid);
-    struct arena scratch = { 0 };
-
-    (void)unused;
-    if (row && row->target.kind)
-        push_object(console, row->target);
-    else if (row)
-        push_page(console, target_text(&scratch, row->target), write_yaml,
-                  arena_json(&scratch, row_json(as_browser(panel)->grid.table, row)));
-    arena_release(&scratch);
-}
-
-static void review_fix(struct console *console, struct panel *panel, int unused)
-{
-    (void)unused;
-    browser_await_detail(console, as_browser(panel));
-    if (browser_fix(as_browser(panel)))
-        run_line(console, browser_fix(as_browser(panel)));
-    else
-        console_say(console, "There is no fix to offer here");
 }
 
 static void reload(struct console *console, struct panel *panel, int unused)
@@ -241,20 +290,35 @@ static void reload(struct console *console, struct panel *panel, int unused)
 static const struct binding bindings[] = {
     { "down", { 'j', PRESS_DOWN }, NULL, "Down", browser_move, 1 },
     { "up", { 'k', PRESS_UP }, NULL, "Up", browser_move, -1 },
+    { "left",
+      { 'h' },
+      NULL,
+      "Left, in the map or a wide table; the arrow does so too",
+      move_sideways,
+      -1 },
+    { "right", { 'l' }, NULL, "Right, in the same way", move_sideways, 1 },
     { "top", { 'g', PRESS_HOME }, NULL, "To the top", browser_move, -FAR },
     { "bottom", { 'G', PRESS_END }, NULL, "To the bottom", browser_move, FAR },
     { "page-down", { CTRL_KEY('f'), PRESS_PAGE_DOWN }, NULL, "A page down", turn_page, 1 },
     { "page-up", { CTRL_KEY('b'), PRESS_PAGE_UP }, NULL, "A page up", turn_page, -1 },
     { "detail-down", { 'J' }, NULL, "Scroll the detail pane down", browser_scroll, 3 },
     { "detail-up", { 'K' }, NULL, "Scroll the detail pane up", browser_scroll, -3 },
-    { "open", { PRESS_ENTER }, NULL, "Open the row", open_row },
-    { "describe", { 'd' }, NULL, "Describe the row in full", describe },
-    { "yaml", { 'y' }, NULL, "Show the row's YAML", show_yaml },
-    { "fix", { 'f' }, NULL, "Review the fix that is offered", review_fix },
+    { "next-section", { ']' }, NULL, "The next table, where there are several", step_section, 1 },
+    { "previous-section", { '[' }, NULL, "The previous table", step_section, -1 },
+    { "zoom", { 'z' }, NULL, "Show only that table, or all again", toggle_zoom },
+    { "wide", { CTRL_KEY('w') }, NULL, "Show all columns in full, or fit them again", toggle_wide },
+    { "open", { PRESS_ENTER }, NULL, "Open the row", browser_open },
+    { "describe", { 'd' }, NULL, "Describe the row in full", browser_describe },
+    { "yaml", { 'y' }, NULL, "Show the row's YAML", browser_show_yaml },
+    { "fix",
+      { 'f' },
+      NULL,
+      "Review the fix that is offered, or choose among several",
+      browser_fix },
     { "filter",
       { '/' },
       "filter",
-      "Filter rows or search text by a PCRE2 pattern; ! inverts",
+      "Filter rows or search text by a PCRE2 pattern; ! inverts, and -l SELECTOR goes by labels",
       start_search },
     { "next-match", { 'n' }, NULL, "The next match in text", find_next, 1 },
     { "previous-match", { 'N' }, NULL, "The previous match in text", find_next, -1 },
@@ -263,6 +327,7 @@ static const struct binding bindings[] = {
     { "sort-invert", { 'I' }, NULL, "Invert the order", sort, 0 },
     { "faults", { CTRL_KEY('z') }, NULL, "Show only faults, or all again", toggle_faults },
     { "mark", { ' ' }, NULL, "Mark the row, for actions on several", mark },
+    { "mark-all", { CTRL_KEY('a') }, NULL, "Mark all rows that show, or none", mark, true },
     { "reload", { CTRL_KEY('r') }, NULL, "Read again", reload },
     { "back", { PRESS_ESCAPE }, NULL, "Clear the filter or the marks, or go back", go_back },
     { 0 },
@@ -291,6 +356,12 @@ bool browser_key(struct console *console, struct panel *panel, const struct key 
 
     if (browser->searching)
         return search_key(console, browser, key);
+    /* Elsewhere these change tabs. */
+    if ((key->code == PRESS_LEFT || key->code == PRESS_RIGHT) && !general && !action &&
+        (is_on_map(browser) || browser->grid->wide)) {
+        move_sideways(console, panel, key->code == PRESS_LEFT ? -1 : 1);
+        return true;
+    }
     if (action || (general && general->run != go_back))
         browser_await_report(console, browser);
     if (action)

@@ -2,6 +2,7 @@
 #include "tui/console/panels/panels.h"
 
 #include "tui/console/directive.h"
+#include "tui/console/panels/browser.h"
 
 enum { KEYS_WIDTH = 20 };
 
@@ -49,15 +50,38 @@ static void describe_prompt(struct page *page)
                directive->alias
                    ? arena_printf(page->arena, "%s; also :%s", directive->help, directive->alias)
                    : directive->help);
+    define(page, ":KIND",
+           "The objects of a kind, such as :jobs, :notebooks or :deploy. After it or a view may "
+           "come a project, KEY=VALUE or /FILTER");
     define(page, ":COMMAND", "Any batch command; :help lists them");
+}
+
+static void describe_columns(struct page *page, const struct table *table)
+{
+    if (table->is_map) {
+        page_heading(page, table->title);
+        define(page, "A cell",
+               "One accelerator; the pane tells who holds it, and Enter opens that");
+        define(page, "", gpu_map_legend(MAP_NAMED));
+        define(page, "If that is too many", gpu_map_legend(MAP_NODES));
+        return;
+    }
+    page_heading(page, table->title ? table->title : "Columns");
+    for (const struct column *column = table->columns; column->title; column++)
+        if (column->help)
+            define(page, column->title, column->help);
 }
 
 static void write_help(struct page *page, const void *context)
 {
-    const struct console *console = context;
-    const struct keymap *keymap = &console->keymap;
+    const struct browser *browser = context;
+    const struct keymap *keymap = &browser->console->keymap;
 
-    describe_group(page, keymap_group(keymap, console->view->name));
+    if (browser->view)
+        describe_group(page, keymap_group(keymap, browser->view->name));
+    for (size_t i = 0; i < browser->grid_count; i++)
+        if (browser->grids[i].table)
+            describe_columns(page, browser->grids[i].table);
     vec_each(group, &keymap->groups)
         if (group->defaults && group->reach != KEYS_OF_ONE_PANEL)
             describe_group(page, group);
@@ -73,6 +97,8 @@ static void write_help(struct page *page, const void *context)
 
 void show_help(struct console *console, struct panel *panel, int unused)
 {
-    (void)panel, (void)unused;
-    push_page(console, "Help", write_help, console);
+    (void)unused;
+    while (!browser_of(panel))
+        panel = panel->below;
+    push_page(console, "Help", write_help, panel);
 }

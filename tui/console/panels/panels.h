@@ -1,16 +1,23 @@
 /* The ways to open each kind of panel. */
 #pragma once
 
+#include "tui/commands/open.h"
 #include "tui/console/console.h"
 
 /* The default keys. A keymap adds a group for each view, and one that opens the views. */
 extern const struct key_group table_keys, global_keys, universal_keys, dialog_keys, review_keys,
-    editor_keys, prompt_keys;
+    editor_keys, prompt_keys, fix_keys;
 #define TAB_KEYS "tabs"
 
 /* Closes all panels and opens this view. */
 void open_view(struct console *console, const struct view_type *view);
-void push_view(struct console *console, const struct view_type *view);
+/* The same with another line in place of its list, and another title. */
+void open_view_of(struct console *console, const struct view_type *view, const string_list *words,
+                  const char *title);
+/* The same with the view that is open. */
+void reopen_view(struct console *console);
+/* Sets the filter of a view that has just been opened. */
+void filter_view(struct console *console, const char *text);
 
 /* Runs a command line: a change goes to its review, a report opens, missing fields ask for a
  * dialog. */
@@ -20,10 +27,13 @@ void run_line(struct console *console, const char *line);
 bool prepare_call(struct console *console, struct arena *arena, const string_list *words,
                   struct call *call, struct error *err);
 
-/* These copy what they are given. */
+/* These copy what they are given. `view` may be NULL. */
+void push_view(struct console *console, const struct view_type *view, const string_list *words,
+               const char *title);
 void push_report(struct console *console, const string_list *words);
 void push_dialog(struct console *console, const string_list *words);
 void push_review(struct console *console, const string_list *words);
+void push_fixes(struct console *console, const fix_list *fixes);
 /* Shows the whole object as YAML. */
 void push_object(struct console *console, struct target target);
 /* Shows the page that `fill` writes. */

@@ -4,6 +4,7 @@
 #include "core/base/words.h"
 #include "tui/cli/complete.h"
 #include "tui/console/directive.h"
+#include "tui/console/places.h"
 
 enum { MOST_SHOWN = 40 };
 
@@ -21,25 +22,40 @@ static struct prompt *as_prompt(struct panel *panel)
     return (struct prompt *)panel;
 }
 
+/* A command's own error would list all commands, and none of the views. */
+static bool is_known_word(struct console *console, struct arena *arena, const char *word)
+{
+    string_list known = command_words_after(arena, ""), places = place_names(arena);
+
+    if (*word == '-' || strings_contain(&known, word))
+        return true;
+    vec_each(place, &places)
+        vec_push(arena, &known, *place);
+    if (strings_contain(&known, word))
+        return fail(&console->message, ERROR_USAGE,
+                    "%s takes one word after it: a project, KEY=VALUE or /FILTER", word);
+    return fail(&console->message, ERROR_USAGE, "there is no view, kind or command \"%s\"%s", word,
+                did_you_mean(arena, &known, word));
+}
+
 static void obey(struct console *console, struct arena *arena, string_list words)
 {
-    /* `stop` alone suspends the console, as in vi. */
+    /* `stop` alone suspends the console, as in vi, and `ns` alone lists the projects, as in k9s. */
     const struct directive *directive =
         words.count > 1 && command_find(words.items[0]) ? NULL : directive_find(words.items[0]);
-    const struct view_type *view = words.count == 1 ? view_find(words.items[0]) : NULL;
     string_list choices = { 0 };
 
+    if ((!directive || words.count == 1) && open_place(console, arena, &words))
+        return;
     if (directive)
         console_source(console);
     if (directive && directive->offer)
         choices = directive->offer(arena, console);
-    if (view)
-        open_view(console, view);
-    else if (directive && words.count == 1 && choices.count > 0)
+    if (directive && words.count == 1 && choices.count > 0)
         console_say(console, "%s: %s", directive->name, strings_phrase(arena, &choices, 20));
     else if (directive)
         directive->run(console, words.count > 1 ? words.items[1] : "", &console->message);
-    else
+    else if (is_known_word(console, arena, words.items[0]))
         run_words(console, &words, false);
 }
 
@@ -76,6 +92,9 @@ static string_list candidates(struct arena *arena, const struct console *console
     found = view_names(arena);
     for (directive = directives; directive->name; directive++)
         vec_push(arena, &found, directive->name);
+    vec_each(word, &commands)
+        strings_add_once(arena, &found, *word);
+    commands = place_names(arena);
     vec_each(word, &commands)
         strings_add_once(arena, &found, *word);
     return strings_starting_with(arena, found, line);

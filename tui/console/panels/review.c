@@ -79,6 +79,11 @@ static void conclude(struct console *console, struct review *review)
 
     console->edit_count++;
     if (commit->phase == COMMIT_DONE) {
+        console->commit_count++;
+        console->committed = (struct string_set){ 0 };
+        vec_each(step, &review->plan->steps)
+            set_add(&console->history_arena, &console->committed,
+                    target_key(&console->history_arena, step->target));
         while (console->top->type->modal && console->top->below)
             panel_pop(console, NULL, 0);
         console_say(console, "✓ Committed as entry %s%s", commit->id,

@@ -104,7 +104,7 @@ static void draw_verdict(const struct console *console, const struct review *rev
     else
         pen_write(&pen, ROLE_GOOD,
                   arena_printf(scratch, "✓ Ready to commit %zu change%s to %s", steps,
-                               plural(steps), console->source->label));
+                               plural(steps), source_name(console->source)));
 }
 
 void review_draw(struct console *console, struct panel *panel, struct rect area)

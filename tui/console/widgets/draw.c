@@ -98,6 +98,14 @@ void draw_rule(struct rect row, const char *title, const char *note)
     write_caption(&pen, ROLE_MUTED, note);
 }
 
+void draw_more_marks(struct rect area, bool above, bool below)
+{
+    struct pen first = pen_in(area, 0), last = pen_in(area, area.height - 1);
+
+    pen_write(&first, ROLE_ACCENT, above ? "↑" : "");
+    pen_write(&last, ROLE_ACCENT, below ? "↓" : "");
+}
+
 void draw_blank(struct rect area)
 {
     for (int y = 0; y < area.height; y++) {
@@ -169,8 +177,18 @@ static void wrap_line(const struct line *line, size_t width, struct page *into)
 
 void page_wrap(const struct page *page, int width, struct page *into)
 {
-    vec_each(line, &page->lines)
-        wrap_line(line, (size_t)max_int(width, 2), into);
+    size_t room = (size_t)max_int(width, 2);
+
+    vec_each(line, &page->lines) {
+        struct page fitted = { into->arena };
+
+        if (!line->table)
+            wrap_line(line, room, into);
+        else if (line->table_line == 0)
+            page_table_within(&fitted, line->table, room);
+        vec_each(row, &fitted.lines)
+            wrap_line(row, room, into);
+    }
 }
 
 int draw_page(struct rect area, const struct page *page)

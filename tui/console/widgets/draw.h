@@ -38,6 +38,8 @@ void pen_line(struct pen *pen, const struct line *line);
 
 /* A horizontal rule, with a title and a note at its right end; either may be "". */
 void draw_rule(struct rect row, const char *title, const char *note);
+/* Arrows at the left edge, for rows that are above or below the area. */
+void draw_more_marks(struct rect area, bool above, bool below);
 void draw_blank(struct rect area);
 /* Clears the area and frames it. Returns the inside. */
 struct rect draw_box(struct rect area, const char *title);

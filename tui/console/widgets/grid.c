@@ -4,17 +4,6 @@
 
 #include <stdlib.h>
 
-enum { GAP = 2, GUTTER = 3, NARROWEST = 6, LAST_COLUMN_WISH = 24, MORE_WIDTH = 11 };
-
-static size_t column_count(const struct column *columns)
-{
-    size_t count = 0;
-
-    while (columns && columns[count].title)
-        count++;
-    return count;
-}
-
 static const char *row_key(const struct row *row, struct buf *key)
 {
     buf_truncate(key, 0);
@@ -81,13 +70,14 @@ static int compare_keys(const void *left, const void *right, void *context)
 static void sort_rows(struct grid *grid)
 {
     struct sort_key *keys = xcalloc(grid->count, sizeof(*keys));
+    bool by_number = grid->table->columns[grid->sorted_by - 1].flags & COLUMN_NUMERIC;
 
     for (size_t i = 0; i < grid->count; i++) {
         const struct cell *cell = &grid->rows[i]->cells.items[grid->sorted_by - 1];
         bool repeats = i > 0 && streq(keys[i - 1].text, cell->text);
 
-        keys[i] = (struct sort_key){ cell->number, repeats ? keys[i - 1].text : cell->text,
-                                     grid->rows[i] };
+        keys[i] = (struct sort_key){ by_number ? cell->number : 0,
+                                     repeats ? keys[i - 1].text : cell->text, grid->rows[i] };
     }
     qsort_r(keys, grid->count, sizeof(*keys), compare_keys, grid);
     for (size_t i = 0; i < grid->count; i++)
@@ -126,7 +116,7 @@ static void arrange(struct grid *grid, const struct row *current)
         if (passes(grid, &grid->table->rows.items[i], &misses))
             grid->rows[grid->count++] = &grid->table->rows.items[i];
     free(misses.items);
-    if (all > 0 && grid->sorted_by > 0 && grid->sorted_by <= grid->column_count)
+    if (all > 0 && grid->sorted_by > 0 && grid->sorted_by <= grid->size.count)
         sort_rows(grid);
     while (at < grid->count && grid->rows[at] != current)
         at++;
@@ -145,24 +135,17 @@ void grid_arrange(struct grid *grid)
 void grid_show(struct grid *grid, const struct table *table)
 {
     grid->table = table && table->columns ? table : NULL;
-    grid->column_count = column_count(table ? table->columns : NULL);
-    grid->natural_widths = xrealloc(grid->natural_widths, grid->column_count * sizeof(int));
-    free(grid->titles);
-    grid->titles = xcalloc(grid->column_count, sizeof(*grid->titles));
-    for (size_t i = 0; grid->table && i < grid->column_count; i++) {
-        grid->natural_widths[i] = text_columns(table->columns[i].title);
-        vec_each(row, &table->rows)
-            grid->natural_widths[i] =
-                max_int(grid->natural_widths[i], text_columns(row->cells.items[i].text));
-    }
+    arena_release(&grid->arena);
+    grid->size =
+        grid->table && !table->is_map ? table_measure(&grid->arena, table) : (table_size){ 0 };
+    grid->titles = arena_alloc(&grid->arena, grid->size.count, sizeof(*grid->titles));
     arrange(grid, NULL);
 }
 
 void grid_release(struct grid *grid)
 {
     free(grid->rows);
-    free(grid->natural_widths);
-    free(grid->titles);
+    arena_release(&grid->arena);
     free(grid->followed);
     json_decref(grid->marks);
 }
@@ -177,9 +160,11 @@ void grid_move(struct grid *grid, int rows)
 
 void grid_cycle_sort(struct grid *grid, int direction)
 {
-    size_t choices = grid->column_count + 1;
+    size_t choices = grid->size.count + 1;
 
-    grid->sorted_by = (grid->sorted_by + (direction > 0 ? 1 : choices - 1)) % choices;
+    do
+        grid->sorted_by = (grid->sorted_by + (direction > 0 ? 1 : choices - 1)) % choices;
+    while (grid->sorted_by > 0 && grid->size.items[grid->sorted_by - 1].natural == 0);
     grid_arrange(grid);
 }
 
@@ -201,133 +186,36 @@ void grid_toggle_mark(struct grid *grid)
         json_object_set_new_nocheck(grid->marks, grid->followed, json_true());
 }
 
-static int total_width(const int *widths, size_t count)
+void grid_toggle_all_marks(struct grid *grid)
 {
-    int total = -GAP;
+    struct buf key = { 0 };
+    size_t before = json_object_size(grid->marks);
 
-    for (size_t i = 0; i < count; i++)
-        total += widths[i] ? widths[i] + GAP : 0;
-    return total;
+    if (!grid->marks)
+        grid->marks = json_object();
+    for (size_t i = 0; i < grid->count; i++)
+        json_object_set_new_nocheck(grid->marks, row_key(grid->rows[i], &key), json_true());
+    if (json_object_size(grid->marks) == before)
+        json_object_clear(grid->marks);
+    buf_release(&key);
 }
 
-/* A column that is left out gets 0. The last is usually a sentence, and takes what is left. */
-static void layout_columns(const struct column *columns, const int *natural, size_t count, int room,
-                           int *widths)
+bool grid_has_row_like(const struct grid *grid, const struct row *row)
 {
-    static const unsigned dispensable[] = { COLUMN_WIDE, COLUMN_OPTIONAL };
-    size_t last = count - 1;
+    struct buf wanted = { 0 }, key = { 0 };
+    bool found = false;
 
-    memcpy(widths, natural, count * sizeof(*widths));
-    for (size_t pass = 0; pass < COUNT_OF(dispensable); pass++) {
-        widths[last] = min_int(widths[last], LAST_COLUMN_WISH * (pass == 0 ? 2 : 1));
-        for (size_t i = count; i-- > 0 && total_width(widths, count) > room;)
-            if (columns[i].flags & dispensable[pass])
-                widths[i] = 0;
-    }
-    /* A long column that went may have made room for others, or for the start of the last. */
-    for (size_t i = 0; i < count; i++) {
-        int wish = i == last ? min_int(natural[i], LAST_COLUMN_WISH) : natural[i];
-        int owed = i == last || widths[last] == 0
-                       ? 0
-                       : min_int(natural[last], 2 * LAST_COLUMN_WISH) - widths[last];
-
-        if (widths[i] == 0 && total_width(widths, count) + owed + GAP + wish <= room)
-            widths[i] = wish;
-    }
-    for (size_t widest = 0; total_width(widths, count) > room; widths[widest]--) {
-        for (size_t i = 0; i < count; i++)
-            widest = widths[i] >= widths[widest] ? i : widest;
-        if (widths[widest] <= NARROWEST)
-            return;
-    }
-    if (widths[last] > 0)
-        widths[last] = min_int(natural[last], widths[last] + room - total_width(widths, count));
+    row_key(row, &wanted);
+    for (size_t i = 0; grid->table && i < grid->table->rows.count && !found; i++)
+        found = streq(grid->table->rows.items[i].target.name, row->target.name) &&
+                streq(row_key(&grid->table->rows.items[i], &key), buf_text(&wanted));
+    buf_release(&wanted);
+    buf_release(&key);
+    return found;
 }
 
-static void draw_cell(struct pen *pen, const struct column *column, int width,
-                      const struct cell *cell, enum role background)
+bool grid_go_to(struct grid *grid, const struct row *row)
 {
-    struct pen inner = { pen->x, pen->y, min_int(pen->end, pen->x + width) };
-
-    if (column->flags & COLUMN_RIGHT)
-        inner.x += max_int(0, width - text_columns(cell->text));
-    pen_write(&inner, background == ROLE_TEXT ? cell->role : background, cell->text);
-    pen->x += width + GAP;
-}
-
-static void draw_row(const struct grid *grid, struct pen pen, const int *widths, size_t index)
-{
-    const struct row *row = grid->rows[index];
-    bool marked = grid_is_marked(grid, row);
-    enum role background = index == grid->cursor ? ROLE_SELECTED : marked ? ROLE_ACCENT : ROLE_TEXT;
-    struct pen fill = pen;
-
-    pen_fill(&fill, background, " ", pen.end);
-    pen_write(&pen, background, marked ? "•" : " ");
-    pen_write(&pen, background, index == grid->cursor ? "▸ " : "  ");
-    for (size_t i = 0; i < grid->column_count; i++)
-        if (widths[i] > 0)
-            draw_cell(&pen, &grid->table->columns[i], widths[i], &row->cells.items[i], background);
-}
-
-static void draw_titles(struct grid *grid, struct pen pen, const int *widths)
-{
-    memset(grid->titles, 0, grid->column_count * sizeof(*grid->titles));
-    pen.x += GUTTER;
-    for (size_t i = 0; i < grid->column_count; i++) {
-        const struct column *column = &grid->table->columns[i];
-        bool sorted = grid->sorted_by == i + 1;
-        struct pen arrow = pen;
-
-        if (widths[i] == 0)
-            continue;
-        grid->titles[i] = pen_span(pen, widths[i]);
-        arrow.x += column->flags & COLUMN_RIGHT ? widths[i]
-                                                : min_int(widths[i], text_columns(column->title));
-        draw_cell(&pen, column, widths[i],
-                  &(struct cell){ column->title, .role = sorted ? ROLE_ACCENT : ROLE_MUTED },
-                  ROLE_TEXT);
-        pen_write(&arrow, ROLE_ACCENT, !sorted ? "" : grid->descending ? "↓" : "↑");
-    }
-}
-
-/* If some columns would start beyond the right edge, leaves them out and says how many. */
-static void cut_at_edge(struct pen pen, int *widths, size_t count)
-{
-    struct buf note = { 0 };
-    size_t shown = 0;
-    int x = pen.x + GUTTER;
-
-    if (x + total_width(widths, count) - widths[count - 1] < pen.end)
-        return;
-    for (; shown < count && x + widths[shown] <= pen.end - MORE_WIDTH; shown++)
-        x += widths[shown] ? widths[shown] + GAP : 0;
-    memset(widths + shown, 0, (count - shown) * sizeof(*widths));
-    buf_printf(&note, "+%zu more", count - shown);
-    pen.x = x;
-    pen_write(&pen, ROLE_WARNING, buf_text(&note));
-    buf_release(&note);
-}
-
-void grid_draw(struct grid *grid, struct rect area)
-{
-    /* No more could show, and the layout's cost is quadratic. */
-    size_t laid_out = min_size(grid->column_count, (size_t)max_int(area.width, 1));
-    int *widths;
-    size_t height = (size_t)max_int(area.height - 1, 1);
-
-    if (!grid->table)
-        return;
-    grid->height = (int)height;
-    grid->top =
-        min_size(min_size(grid->top, grid->cursor), grid->count - min_size(grid->count, height));
-    grid->top = max_size(grid->top, grid->cursor + 1 - min_size(grid->cursor + 1, height));
-    widths = xcalloc(grid->column_count, sizeof(*widths));
-    layout_columns(grid->table->columns, grid->natural_widths, laid_out, area.width - GUTTER - 1,
-                   widths);
-    cut_at_edge(pen_in(area, 0), widths, grid->column_count);
-    draw_titles(grid, pen_in(area, 0), widths);
-    for (size_t i = grid->top; i < min_size(grid->count, grid->top + height); i++)
-        draw_row(grid, pen_in(area, (int)(i - grid->top) + 1), widths, i);
-    free(widths);
+    arrange(grid, row);
+    return grid_current(grid) == row;
 }
