@@ -149,7 +149,12 @@ static void red_hats_kueue_ignores_some_projects_and_kinds(void **state)
     const char *finding = root_cause(RED_HAT, "job/train", "queue-bypassed");
     const char *with_jobs =
         yaml_file("{apiVersion: kueue.openshift.io/v1, kind: Kueue, metadata: {name: cluster}, "
-                  "spec: {config: {integrations: {frameworks: [BatchJob]}}}}");
+                  "spec: {config: {integrations: {frameworks: [BatchJob, JaxJob]}}}}");
+    const char *jax = yaml_file(text_of(
+        "{apiVersion: kubeflow.org/v1, kind: JAXJob, metadata: {name: j, namespace: team, labels: "
+        "{kueue.x-k8s.io/queue-name: default}}, spec: {jaxReplicaSpecs: {Worker: {template: {spec: "
+        "{%s}}}}}}",
+        spec_yaml("", "")));
 
     assert_contains(finding, "kueue.openshift.io/managed=true");
     assert_contains(finding, "BatchJob");
@@ -159,6 +164,7 @@ static void red_hats_kueue_ignores_some_projects_and_kinds(void **state)
                 "ignored");
     expect(3, gpuadm("--from " RED_HAT "simulate fit job/train --toleration " GPU));
     expect(0, gpuadm("--from " RED_HAT MANAGED "--from %s simulate admit job/train", with_jobs));
+    expect(0, gpuadm("--from " RED_HAT MANAGED "--from %s simulate admit -f %s", with_jobs, jax));
 }
 
 static void a_default_queue_does_not_serve_a_workbench_before_release_3_4(void **state)

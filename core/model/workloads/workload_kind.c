@@ -84,7 +84,7 @@ static const struct workload_kind workload_kinds[KIND_COUNT] = {
     [KIND_TF_JOB] = TRAINING_JOB("TFJob", "spec.tfReplicaSpecs"),
     [KIND_XGBOOST_JOB] = TRAINING_JOB("XGBoostJob", "spec.xgbReplicaSpecs"),
     [KIND_PADDLE_JOB] = TRAINING_JOB("PaddleJob", "spec.paddleReplicaSpecs"),
-    [KIND_JAX_JOB] = TRAINING_JOB("JAXJob", "spec.jaxReplicaSpecs"),
+    [KIND_JAX_JOB] = TRAINING_JOB("JaxJob", "spec.jaxReplicaSpecs"),
     [KIND_MPI_JOB] = TRAINING_JOB("MPIJob", "spec.mpiReplicaSpecs"),
 };
 

@@ -44,7 +44,7 @@ const char *switch_obstacle(const struct object *workload, const struct object *
         return NULL;
     if (workload_has_ended(doc))
         return "has ended, so it can be neither stopped nor started; submit it again instead";
-    if (streq(doc_text(doc, NOTEBOOK_STOP), "odh-notebook-controller-lock"))
+    if (streq(doc_text(doc, NOTEBOOK_STOP), NOTEBOOK_LOCK))
         return "is still locked by its controller, which has not finished setting it up";
     /* KubeRay stores the field, and then fails the job or ignores it. */
     if (object_is(workload, KIND_RAY_JOB) && !switch_is_off(doc) &&
