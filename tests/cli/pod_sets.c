@@ -70,6 +70,45 @@ static void kinds_that_stand_alone(void **state)
                             cases[i][3]);
 }
 
+#define RAY_HEAD "headGroupSpec: {template: " TEMPLATE(1) "}"
+#define RAY_WORKERS "workerGroupSpecs: [{groupName: w, replicas: 1, template: " TEMPLATE(1) "}]"
+#define ROLE(name) name ": {replicas: 1, template: " TEMPLATE(1) "}"
+
+static void controllers_add_containers_of_their_own(void **state)
+{
+    static const char *const cases[][4] = {
+        { "ray.io/v1", "RayCluster", RAY_WORKERS, "256Mi" },
+        { "ray.io/v1", "RayJob", "submissionMode: SidecarMode, rayClusterSpec: {" RAY_HEAD "}",
+          "200Mi" },
+        { "kubeflow.org/v1", "PyTorchJob",
+          "pytorchReplicaSpecs: {" ROLE("Master") ", " ROLE("Worker") "}", "10Mi" },
+        { "kubeflow.org/v1", "MPIJob", "mpiReplicaSpecs: {" ROLE("Launcher") "}", "5Gi" },
+    };
+    const char *sized = "{spec: {containers: [{name: a, resources: {limits: {cpu: 1}}}]}}";
+    const char *ray_job = object_yaml("ray.io/v1", "RayJob", "x",
+                                      text_of("spec: {rayClusterSpec: {enableInTreeAutoscaling: "
+                                              "true, headGroupSpec: {template: %s}}}",
+                                              sized));
+    const char *quota =
+        object_yaml("v1", "ResourceQuota", "q", "spec: {hard: {limits.cpu: 2500m}}");
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(fit(yaml_file(object_yaml(cases[i][0], cases[i][1], "x",
+                                                  text_of("spec: {%s}", cases[i][2]))))
+                            .out,
+                        cases[i][3]);
+    expect(0, gpuadm("--from %s simulate fit -f %s", yaml_file(node_yaml("a", 0, "", ""), quota),
+                     yaml_file(ray_job)));
+}
+
+static void a_ray_job_that_selects_a_cluster_makes_none(void **state)
+{
+    expect(2,
+           fit(yaml_file(object_yaml(
+               "ray.io/v1", "RayJob", "x",
+               "spec: {clusterSelector: {ray.io/cluster: r}, rayClusterSpec: {" RAY_HEAD "}}"))));
+}
+
 static const char *train_job(const char *policy, const char *jobs, const char *more)
 {
     return yaml_file(
@@ -220,6 +259,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(kinds_that_stand_alone),
+        TEST(controllers_add_containers_of_their_own),
+        TEST(a_ray_job_that_selects_a_cluster_makes_none),
         TEST(a_train_job_takes_after_its_runtime),
         TEST(a_multi_node_model_divides_its_gpus_as_kserve_does),
         TEST(a_runtime_is_selected_by_priority_among_those_that_offer),

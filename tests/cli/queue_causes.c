@@ -36,6 +36,17 @@ static void a_suspended_ray_cluster_names_who_holds_the_quota(void **state)
                     "cards:nvidia.com/gpu=5");
 }
 
+static void kueue_does_not_charge_an_init_container_of_kuberay(void **state)
+{
+    const char *ray = sandbox_file(
+        "ray.yaml", "{apiVersion: ray.io/v1, kind: RayCluster, metadata: {name: ray, namespace: "
+                    "lab, labels: {kueue.x-k8s.io/queue-name: main}}, spec: {workerGroupSpecs: "
+                    "[{groupName: w, replicas: 1, " TEMPLATE("") "}]}}");
+
+    assert_lacks(expect(0, gpuadm_with_input(QUEUES(""), "--from - simulate admit -f %s", ray)).out,
+                 "256Mi");
+}
+
 static void a_request_above_the_quota_can_never_be_admitted(void **state)
 {
     diagnosed(QUEUES("") RUNNING("hog", "4") WAITING("6"), "workload/w", "queue-quota",
@@ -239,6 +250,7 @@ int main(void)
         TEST(an_admitted_job_should_not_stay_suspended),
         TEST(a_missing_cluster_queue_names_the_nearest),
         TEST(a_suspended_ray_cluster_names_who_holds_the_quota),
+        TEST(kueue_does_not_charge_an_init_container_of_kuberay),
         TEST(a_request_above_the_quota_can_never_be_admitted),
         TEST(the_head_of_a_strict_queue_is_named),
         TEST(an_inactive_queue_names_its_fault),

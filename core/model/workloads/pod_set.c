@@ -44,6 +44,22 @@ json_t *reader_copy_doc(struct pod_set_reader *reader)
     return copy;
 }
 
+json_t *added_container_json(const struct added_container *container)
+{
+    return json_pack("{ss s{s{ss ss ss*} s{ss ss ss*}}}", "name", container->name, "resources",
+                     "requests", "cpu", container->cpu, "memory", container->memory,
+                     "ephemeral-storage", container->storage, "limits", "cpu", container->cpu_limit,
+                     "memory", container->memory_limit, "ephemeral-storage", container->storage);
+}
+
+void pod_set_add_init(struct pod_set *set, const struct added_container *container)
+{
+    if (!json_is_array(doc_at(set->pod, "spec.initContainers")))
+        doc_set(set->pod, "spec.initContainers", json_array());
+    json_array_append_new(doc_at(set->pod, "spec.initContainers"), added_container_json(container));
+    set->has_added_init = true;
+}
+
 static void merge_items(json_t *items, const json_t *patch)
 {
     for (size_t i = 0; i < json_array_size(patch); i++) {

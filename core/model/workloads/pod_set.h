@@ -11,12 +11,13 @@
 
 struct pod_set {
     const char *name;
-    int64_t count;    /* may be 0 */
-    const char *path; /* of its pod spec within the workload, for messages */
-    json_t *pod;      /* a Pod in the workload's namespace, before admission; free to change */
-    int64_t charged;  /* the count as Kueue reads it, which heeds no bounds of a Ray group */
-    int64_t together; /* the pods in each Workload, if Kueue admits them in parts; else 0 */
-    bool optional;    /* a workload that is well may lack these pods */
+    int64_t count;       /* may be 0 */
+    const char *path;    /* of its pod spec within the workload, for messages */
+    json_t *pod;         /* a Pod in the workload's namespace, before admission; free to change */
+    int64_t charged;     /* the count as Kueue reads it, which heeds no bounds of a Ray group */
+    int64_t together;    /* the pods in each Workload, if Kueue admits them in parts; else 0 */
+    bool optional;       /* a workload that is well may lack these pods */
+    bool has_added_init; /* its last init container is the controller's, which Kueue does not see */
 };
 
 typedef VEC(struct pod_set) pod_set_list;

@@ -24,6 +24,17 @@ const char *reader_path(const struct pod_set_reader *reader, const char *parent,
 /* Reads the pod sets of a JobSet's spec at `path`. */
 void reader_add_job_set(struct pod_set_reader *reader, const char *path);
 
+/* A container that a controller adds to the pods that it makes. */
+struct added_container {
+    const char *name;
+    const char *cpu, *memory, *cpu_limit, *memory_limit;
+    const char *storage; /* ephemeral, as both request and limit; or NULL */
+};
+
+/* Returns a new reference. */
+json_t *added_container_json(const struct added_container *container);
+void pod_set_add_init(struct pod_set *set, const struct added_container *container);
+
 /* A strategic merge, in which lists of named items are merged by name. */
 void merge_by_name(json_t *doc, const json_t *patch);
 

@@ -2,11 +2,12 @@
 #include "core/base/quantity.h"
 #include "core/model/workloads/pod_set_reader.h"
 
-static json_t *container_with(const char *name, const char *cpu, const char *memory)
-{
-    return json_pack("{ss s{s{ssss}}}", "name", name, "resources", "requests", "cpu", cpu, "memory",
-                     memory);
-}
+static const struct added_container autoscaler_container = { "autoscaler", "500m", "512Mi", "500m",
+                                                             "512Mi" };
+static const struct added_container submitter_container = { "ray-job-submitter", "500m", "200Mi",
+                                                            "1", "1Gi" };
+static const struct added_container wait_container = { "wait-gcs-ready", "200m", "256Mi", "200m",
+                                                       "256Mi" };
 
 /* KubeRay keeps a group within its bounds, whatever `replicas` says. */
 static struct pod_set *add_group(struct pod_set_reader *reader, const json_t *group,
@@ -20,8 +21,10 @@ static struct pod_set *add_group(struct pod_set_reader *reader, const json_t *gr
         reader, lowered(reader->arena, doc_text(group, "groupName")),
         doc_flag(group, "suspend", false) ? 0 : quantity_times(replicas, hosts), path);
 
-    if (set)
-        set->charged = max_int64(quantity_times(written, hosts), 0);
+    if (!set)
+        return NULL;
+    set->charged = max_int64(quantity_times(written, hosts), 0);
+    pod_set_add_init(set, &wait_container);
     return set;
 }
 
@@ -33,7 +36,7 @@ static void add_cluster(struct pod_set_reader *reader, const char *path)
     bool autoscales = doc_flag(spec, "enableInTreeAutoscaling", false);
 
     if (head && autoscales) {
-        json_t *autoscaler = container_with("autoscaler", "500m", "512Mi");
+        json_t *autoscaler = added_container_json(&autoscaler_container);
         const json_t *resources = doc_at(spec, "autoscalerOptions.resources");
 
         if (resources)
@@ -66,14 +69,22 @@ void read_ray_job(struct pod_set_reader *reader)
     const char *mode = text_or(doc_text(reader->doc, "spec.submissionMode"), "K8sJobMode");
     struct pod_set *submitter;
 
+    /* It then runs on a cluster that exists, whatever else its spec describes. */
+    if (!doc_is_empty(doc_at(reader->doc, "spec.clusterSelector")))
+        return;
     add_cluster(reader, "spec.rayClusterSpec");
-    if (reader->sets.count == 0 || !streq(mode, "K8sJobMode"))
+    if (reader->sets.count == 0)
+        return;
+    if (streq(mode, "SidecarMode"))
+        json_array_append_new(doc_at(reader->sets.items->pod, "spec.containers"),
+                              added_container_json(&submitter_container));
+    if (!streq(mode, "K8sJobMode"))
         return;
     submitter = reader_add_template(reader, "submitter", 1, "spec.submitterPodTemplate");
     if (!submitter) {
         submitter = reader_add_spec(reader, "submitter", 1, "spec", NULL);
         doc_set(submitter->pod, "spec",
-                json_pack("{s[o]}", "containers", container_with("submitter", "500m", "200Mi")));
+                json_pack("{s[o]}", "containers", added_container_json(&submitter_container)));
     }
     submitter->optional = true;
 }

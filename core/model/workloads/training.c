@@ -4,16 +4,26 @@
 #define TRAINER_STEP "template.metadata.labels[trainer.kubeflow.org/trainjob-ancestor-step]"
 #define JOB_POD "template.spec.template"
 
+static const struct added_container master_wait = { "init-pytorch", "50m", "10Mi", "100m", "20Mi" };
+static const struct added_container kubectl_delivery = {
+    "kubectl-delivery", "100m", "512Mi", "100m", "512Mi", "5Gi"
+};
+
 static void add_role(struct pod_set_reader *reader, const char *specs, const char *role)
 {
     const char *path = doc_path_join(reader->arena, specs, role);
     struct pod_set *set = reader_add_template(reader, lowered(reader->arena, role),
                                               doc_integer(doc_at(reader->doc, path), "replicas", 1),
                                               reader_path(reader, path, "template"));
+    bool is_worker = streq(role, "Worker"), is_launcher = streq(role, "Launcher");
 
-    /* An MPIJob's launcher may wait for its workers. */
-    if (set)
-        set->optional = streq(role, "Launcher");
+    if (!set)
+        return;
+    if (is_worker && doc_at(reader->doc, "spec.pytorchReplicaSpecs.Master"))
+        pod_set_add_init(set, &master_wait);
+    if (is_launcher && streq(doc_text(reader->doc, "apiVersion"), "kubeflow.org/v1"))
+        pod_set_add_init(set, &kubectl_delivery);
+    set->optional = is_launcher;
 }
 
 /* Kueue puts the roles in this order. */

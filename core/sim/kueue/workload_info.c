@@ -63,8 +63,11 @@ static const struct pod *add_request(struct arena *arena, const struct cluster *
     limit_rule_list rules = namespace_limit_rules(arena, cluster, info->namespace);
     json_t *adjusted = doc_copy(arena, set->pod);
     int64_t least = least_count(doc, set->name);
+    json_t *inits = doc_at(adjusted, "spec.initContainers");
     const struct pod *charged;
 
+    if (set->has_added_init)
+        json_array_remove(inits, json_array_size(inits) - 1);
     /* The Workloads of these kinds are made from pods that the API server has stored. */
     if (!kind_among(kind_of_doc(doc), KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT)))
         apply_kueues_defaults(arena, &rules, doc_at(adjusted, "spec"));
