@@ -120,11 +120,12 @@ void examine_creation(struct diagnosis *diagnosis);
 struct controller {
     kind_set kinds; /* that it looks after */
     const char *title;
-    const char *name; /* part of the name of its pods and its Deployment */
+    const char *name;        /* part of the name of its pods and its Deployment */
+    const char *api_version; /* if it looks after only that one */
 };
 
-/* NULL for a kind that Kubernetes itself looks after. */
-const struct controller *controller_of(const struct kind *kind);
+/* NULL for a kind that Kubernetes itself looks after. `doc` may be NULL. */
+const struct controller *controller_of(const struct kind *kind, const json_t *doc);
 /* How the pods with that in their name are failing; NULL if one is well or none can be seen. */
 const char *controller_fault(struct arena *arena, const struct cluster *cluster, const char *name);
 void examine_controllers(const struct cluster *cluster, struct target target,

@@ -51,6 +51,10 @@ static void kinds_that_stand_alone(void **state)
           "chief 1 x 4, worker 3 x 2, evaluator 1 x 1" },
         { "kubeflow.org/v2beta1", "MPIJob",
           "mpiReplicaSpecs: {Worker: {replicas: 2, template: " TEMPLATE(8) "}}", "worker 2 x 8" },
+        { "kubeflow.org/v2beta1", "MPIJob",
+          "mpiReplicaSpecs: {Launcher: {template: " TEMPLATE(1) "}, Worker: {template: " TEMPLATE(
+              8) "}}",
+          "launcher 1 x 1, worker 0 x 8" },
         { "workload.codeflare.dev/v1beta2", "AppWrapper",
           "components: [{template: {apiVersion: batch/v1, kind: Job, spec: "
           "{parallelism: 2, template: " TEMPLATE(

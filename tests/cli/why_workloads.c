@@ -115,6 +115,31 @@ static void only_pods_that_a_controller_would_make_are_missed(void **state)
                     "40Gi more limits.ephemeral-storage");
 }
 
+static const char *mpi_job(const char *version, const char *policy, const char *more)
+{
+    return object_yaml(text_of("kubeflow.org/%s", version), "MPIJob", "m",
+                       text_of("spec: {launcherCreationPolicy: %s, mpiReplicaSpecs: {Launcher: "
+                               "{template: {spec: {%s}}}}}, %s",
+                               policy, spec_yaml(GPU ": 2", ""), more));
+}
+
+static void an_mpi_job_has_its_own_operator_and_a_launcher(void **state)
+{
+    const char *a = node_yaml("a", 4, "", ""), *one = quota_yaml("requests." GPU ": 1");
+    const char *running = "status: {conditions: [{type: Running, status: 'True'}]}";
+
+    assert_contains(
+        root_cause(yaml_file(a, mpi_job("v2beta1", "AtStartup", "")), "mpijob/m", "operator-down"),
+        "mpi-operator");
+    assert_contains(
+        root_cause(yaml_file(a, mpi_job("v1", "AtStartup", "")), "mpijob/m", "operator-down"),
+        "training-operator");
+    root_cause(yaml_file(a, one, mpi_job("v2beta1", "AtStartup", running)), "mpijob/m",
+               "resource-quota");
+    expect_no_findings(yaml_file(a, one, mpi_job("v2beta1", "WaitForWorkersReady", running)),
+                       "mpijob/m");
+}
+
 static void an_operators_own_account_is_read(void **state)
 {
     const char *a = node_yaml("a", 4, "", "");
@@ -172,6 +197,7 @@ int main(void)
         TEST(a_workload_without_pods_is_judged_by_its_template_or_its_own_word),
         TEST(a_controllers_refusal_is_read_from_its_event),
         TEST(only_pods_that_a_controller_would_make_are_missed),
+        TEST(an_mpi_job_has_its_own_operator_and_a_launcher),
         TEST(an_operators_own_account_is_read),
         TEST(the_events_of_a_controller_that_is_not_in_the_files_count),
     };

@@ -30,8 +30,8 @@ static void cite_condition(const struct queue_diagnosis *queueing, const char *t
 
 static void cite_controller(const struct queue_diagnosis *queueing)
 {
-    const char *fault = diagnoser_controller_fault(queueing->diagnoser,
-                                                   controller_of(kind_get(KIND_WORKLOAD))->name);
+    const char *fault = diagnoser_controller_fault(
+        queueing->diagnoser, controller_of(kind_get(KIND_WORKLOAD), NULL)->name);
 
     if (fault)
         finding_evidence(queueing->findings, "%s", fault);

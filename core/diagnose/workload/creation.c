@@ -238,7 +238,7 @@ static bool rule_controller(struct shortage *shortage)
 {
     struct diagnosis *diagnosis = shortage->diagnosis;
     const struct object *object = diagnosis->object;
-    const struct controller *controller = controller_of(object->id.kind);
+    const struct controller *controller = controller_of(object->id.kind, object->doc);
     const char *fault =
         controller ? diagnoser_controller_fault(diagnosis->diagnoser, controller->name) : NULL;
     bool untouched = !has_made_anything(diagnosis) &&

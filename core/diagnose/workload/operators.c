@@ -6,6 +6,7 @@
 static const struct controller controllers[] = {
     { KIND_BIT(KIND_RAY_CLUSTER) | KIND_BIT(KIND_RAY_JOB) | KIND_BIT(KIND_RAY_SERVICE),
       "the KubeRay operator", "kuberay-operator" },
+    { KIND_BIT(KIND_MPI_JOB), "the MPI operator", "mpi-operator", "kubeflow.org/v2beta1" },
     { KINDS_TRAINING_JOB, "the training operator", "training-operator" },
     { KIND_BIT(KIND_TRAIN_JOB), "the trainer controller", "trainer-controller" },
     { KIND_BIT(KIND_JOB_SET), "the JobSet controller", "jobset-controller" },
@@ -18,10 +19,13 @@ static const struct controller controllers[] = {
     { 0, "the CodeFlare operator", "codeflare-operator" },
 };
 
-const struct controller *controller_of(const struct kind *kind)
+const struct controller *controller_of(const struct kind *kind, const json_t *doc)
 {
+    const char *version = doc_text(doc, "apiVersion");
+
     for (size_t i = 0; i < COUNT_OF(controllers); i++)
-        if (kind_among(kind, controllers[i].kinds))
+        if (kind_among(kind, controllers[i].kinds) &&
+            streq(version, text_or(controllers[i].api_version, version)))
             return &controllers[i];
     return NULL;
 }

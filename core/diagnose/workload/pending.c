@@ -76,7 +76,7 @@ static bool explain_kueues_gate(struct diagnosis *diagnosis, const struct pod *p
                                 const char *subject)
 {
     const struct cluster *cluster = diagnosis->cluster;
-    const struct controller *kueue = controller_of(kind_get(KIND_WORKLOAD));
+    const struct controller *kueue = controller_of(kind_get(KIND_WORKLOAD), NULL);
     struct workload_info info = { .arena = diagnosis->arena,
                                   .namespace = pod->object.id.namespace,
                                   .queue = labels_value(&pod->object.labels,

@@ -23,7 +23,11 @@ static void add_role(struct pod_set_reader *reader, const char *specs, const cha
         pod_set_add_init(set, &master_wait);
     if (is_launcher && streq(doc_text(reader->doc, "apiVersion"), "kubeflow.org/v1"))
         pod_set_add_init(set, &kubectl_delivery);
-    set->optional = is_launcher;
+    /* Kueue takes an MPIJob without a count to have one worker, but the operators make none. */
+    if (is_worker && kind_of_doc(reader->doc) == kind_get(KIND_MPI_JOB))
+        set->count = doc_at(doc_at(reader->doc, path), "replicas") ? set->count : 0;
+    set->optional = is_launcher && streq(doc_text(reader->doc, "spec.launcherCreationPolicy"),
+                                         "WaitForWorkersReady");
 }
 
 /* Kueue puts the roles in this order. */
