@@ -81,7 +81,7 @@ static int64_t former_replicas(struct plan *plan, const json_t *doc)
 
 static bool turn_off(struct plan *plan, const struct object *holder, struct error *err)
 {
-    struct stop_switch stop = workload_kind_get(holder->id.kind)->stop;
+    struct stop_switch stop = workload_stop_switch(holder->doc);
     json_t *doc = plan_edit(plan, holder->id, err);
 
     if (!doc || switch_is_off(doc))
@@ -97,6 +97,15 @@ static bool turn_off(struct plan *plan, const struct object *holder, struct erro
     } else {
         doc_set(doc, stop.path, stop.type == STOP_FLAG ? json_true() : json_string("true"));
     }
+    /* A server refuses a field that it does not know, so both cannot be set. */
+    if (stop.newer_path) {
+        finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_PAUSED, holder->id,
+                    "%s may keep running: only some releases of its operator heed %s",
+                    title_of(plan, holder), stop.path);
+        finding_remedy(&plan->findings,
+                       "If it does, undo this and set %s, which newer releases have",
+                       stop.newer_path);
+    }
     attribution_store(plan->arena, doc,
                       &(struct attribution){ plan->source->user, plan->reason, plan->now });
     drop_missing_profile(plan, doc);
@@ -106,7 +115,7 @@ static bool turn_off(struct plan *plan, const struct object *holder, struct erro
 static bool turn_on(struct plan *plan, const struct object *holder, int64_t replicas,
                     struct error *err)
 {
-    struct stop_switch stop = workload_kind_get(holder->id.kind)->stop;
+    struct stop_switch stop = workload_stop_switch(holder->doc);
     json_t *doc = plan_edit(plan, holder->id, err);
 
     if (!doc || !switch_is_off(doc))

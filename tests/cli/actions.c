@@ -60,6 +60,8 @@ static void each_kind_stops_by_its_own_switch(void **state)
         { "serving.kserve.io/v1beta1", "InferenceService", "", "serving.kserve.io/stop: \"true\"" },
         { "ray.io/v1", "RayCluster", "", "suspend: true" },
         { "ray.io/v1", "RayJob", "shutdownAfterJobFinishes: true", "suspend: true" },
+        { "ray.io/v1", "RayService", "", "rayClusterConfig:\n+    suspend: true" },
+        { "ray.io/v1", "RayService", "suspend: false", "+  suspend: true" },
     };
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {

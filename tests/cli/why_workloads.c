@@ -109,6 +109,11 @@ static void only_pods_that_a_controller_would_make_are_missed(void **state)
                "resource-quota");
     expect_no_findings(yaml_file(a, one, ray_group("replicas: 4, maxReplicas: 0")), "raycluster/r");
     expect_no_findings(yaml_file(a, one, ray_group("replicas: 4, suspend: true")), "raycluster/r");
+    assert_contains(expect(0, gpuadm("--from %s why rayservice/r",
+                                     yaml_file(a, object_yaml("ray.io/v1", "RayService", "r",
+                                                              "spec: {suspend: true}"))))
+                        .out,
+                    "stopped or suspended");
     assert_contains(root_cause(yaml_file(a, quota_yaml("limits.ephemeral-storage: 30Gi"),
                                          job_yaml("ephemeral-storage: 20Gi", "")),
                                "job/j", "resource-quota"),

@@ -74,7 +74,7 @@ static const struct workload_kind workload_kinds[KIND_COUNT] = {
     [KIND_RAY_JOB] = { read_ray_job, SUSPEND, "RayJob", .kueue_suspends = true, .runs_once = true,
                        .phase = "status.jobDeploymentStatus" },
     [KIND_RAY_SERVICE] = { read_ray_service,
-                           { STOP_FLAG, "spec.rayClusterConfig.suspend" },
+                           { STOP_FLAG, "spec.rayClusterConfig.suspend", "spec.suspend" },
                            "RayService",
                            .kueue_suspends = true },
 
@@ -114,6 +114,16 @@ static bool is_stopped_by(const json_t *doc, struct stop_switch stop)
     }
 }
 
+struct stop_switch workload_stop_switch(const json_t *doc)
+{
+    struct stop_switch stop = workload_kind_of(doc)->stop, newer = { stop.type, stop.newer_path };
+
+    if (!newer.path || !doc_at(doc, newer.path))
+        return stop;
+    /* Kueue still sets the older one. */
+    return is_stopped_by(doc, stop) && !is_stopped_by(doc, newer) ? stop : newer;
+}
+
 bool workload_is_paused(const json_t *doc)
 {
     static const struct stop_switch customary[] = { SUSPEND,
@@ -124,7 +134,7 @@ bool workload_is_paused(const json_t *doc)
     const struct kind *kind = kind_of_doc(doc);
 
     if (kind || !doc)
-        return is_stopped_by(doc, workload_kind_get(kind)->stop);
+        return is_stopped_by(doc, workload_stop_switch(doc));
     for (size_t i = 0; i < COUNT_OF(customary); i++)
         if (is_stopped_by(doc, customary[i]))
             return true;

@@ -31,6 +31,7 @@ struct stop_switch {
         STOP_TIMESTAMP, /* any text, by custom the time; only removing it starts the workload */
     } type;
     const char *path;
+    const char *newer_path; /* of a flag that newer releases heed instead; or NULL */
 };
 
 struct pod_set_reader;
@@ -55,6 +56,8 @@ const struct workload_kind *workload_kind_get(const struct kind *kind)
     __attribute__((returns_nonnull));
 const struct workload_kind *workload_kind_of(const json_t *doc) __attribute__((returns_nonnull));
 
+/* Its kind's switch, or the newer one if the document shows that the server has that. */
+struct stop_switch workload_stop_switch(const json_t *doc);
 /* Whether the workload is suspended or stopped, and so is not meant to have pods now. */
 bool workload_is_paused(const json_t *doc);
 
