@@ -280,6 +280,7 @@ static void add_set(struct simulation *simulation, struct submission *submission
     quota_charge(arena, simulation->cluster, &submission->quota, added.pod, added.each);
     sim_note_limits(arena, simulation->cluster, added.pod, &submission->not_modelled);
     note(simulation, submission, admitted.not_modelled);
+    note(simulation, submission, set->not_modelled);
     if (!submission->kueue && !queue_unknown(simulation->cluster, submission->candidate) &&
         labels_get(&added.pod->object.labels, "kueue.x-k8s.io/queue-name"))
         note(simulation, submission, "Kueue's quota, since only its pods name a queue");

@@ -105,6 +105,38 @@ static void controllers_add_containers_of_their_own(void **state)
                      yaml_file(ray_job)));
 }
 
+static void placement_that_is_not_simulated_is_named(void **state)
+{
+    static const char *const cases[][2] = {
+        { "jobset.x-k8s.io/v1alpha2, kind: JobSet, metadata: {name: x}, spec: {replicatedJobs: "
+          "[{name: b, dependsOn: [{name: a, status: Complete}], template: {spec: "
+          "{template: " TEMPLATE(1) "}}}]}",
+          "all are placed at once" },
+        { "jobset.x-k8s.io/v1alpha2, kind: JobSet, metadata: {name: x, annotations: "
+          "{alpha.jobset.sigs.k8s.io/exclusive-topology: rack}}, spec: {replicatedJobs: [{name: a, "
+          "template: {spec: {template: " TEMPLATE(1) "}}}]}",
+          "exclusive-topology" },
+        { "leaderworkerset.x-k8s.io/v1, kind: LeaderWorkerSet, metadata: {name: x, annotations: "
+          "{leaderworkerset.sigs.k8s.io/exclusive-topology: rack}}, spec: {leaderWorkerTemplate: "
+          "{workerTemplate: " TEMPLATE(1) "}}",
+          "exclusive-topology" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(expect(0, fit(yaml_file(text_of("{apiVersion: %s}", cases[i][0])))).out,
+                        cases[i][1]);
+}
+
+static void a_job_set_needs_completions_beside_parallelism(void **state)
+{
+    assert_contains(
+        expect(3, fit(yaml_file(object_yaml("jobset.x-k8s.io/v1alpha2", "JobSet", "x",
+                                            "spec: {replicatedJobs: [{name: w, template: {spec: "
+                                            "{parallelism: 2, template: " TEMPLATE(1) "}}}]}"))))
+            .out,
+        "no completions");
+}
+
 static void a_ray_job_that_selects_a_cluster_makes_none(void **state)
 {
     expect(2,
@@ -264,6 +296,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(kinds_that_stand_alone),
         TEST(controllers_add_containers_of_their_own),
+        TEST(placement_that_is_not_simulated_is_named),
+        TEST(a_job_set_needs_completions_beside_parallelism),
         TEST(a_ray_job_that_selects_a_cluster_makes_none),
         TEST(a_train_job_takes_after_its_runtime),
         TEST(a_multi_node_model_divides_its_gpus_as_kserve_does),

@@ -96,6 +96,10 @@ static void only_pods_that_a_controller_would_make_are_missed(void **state)
                                    "spec: {%s}, status: {phase: Running, containerStatuses: "
                                    "[{name: main, state: {waiting: {reason: CrashLoopBackOff}}}]}}",
                                    spec);
+    const char *leaders =
+        "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: s, namespace: lab, "
+        "ownerReferences: [{apiVersion: leaderworkerset.x-k8s.io/v1, kind: "
+        "LeaderWorkerSet, name: s}]}}";
 
     root_cause(yaml_file(a, one, job_yaml(GPU ": 1", "succeeded: 2"),
                          pod_yaml("j-1", "j", spec, "phase: Succeeded"),
@@ -105,6 +109,14 @@ static void only_pods_that_a_controller_would_make_are_missed(void **state)
                                  running_yaml("j", "a", GPU ": 1", "")),
                        "job/j");
     root_cause(yaml_file(a, one, set, crashing), "statefulset/s", "crash-loop");
+    root_cause(
+        yaml_file(a, one, crashing,
+                  object_yaml("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", "s",
+                              text_of("spec: {startupPolicy: LeaderReady, leaderWorkerTemplate: "
+                                      "{size: 3, workerTemplate: {spec: {%s}}}}",
+                                      spec)),
+                  leaders),
+        "lws/s", "crash-loop");
     root_cause(yaml_file(a, one, ray_group("replicas: 0, minReplicas: 2")), "raycluster/r",
                "resource-quota");
     expect_no_findings(yaml_file(a, one, ray_group("replicas: 4, maxReplicas: 0")), "raycluster/r");

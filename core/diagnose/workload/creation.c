@@ -33,11 +33,18 @@ static bool belongs_to_set(const struct pod *pod, const char *name)
     return false;
 }
 
-/* A StatefulSet makes its next pod only when the others are ready. */
+static bool starts_in_order(const struct object *object)
+{
+    if (object_is(object, KIND_LEADER_WORKER_SET))
+        return streq(doc_text(object->doc, "spec.startupPolicy"), "LeaderReady");
+    return object_is(object, KIND_STATEFUL_SET) &&
+           !streq(doc_text(object->doc, "spec.podManagementPolicy"), "Parallel");
+}
+
+/* Whether it makes its next pods only when the others are ready, and they are not. */
 static bool waits_for_its_own(const struct diagnosis *diagnosis)
 {
-    if (!object_is(diagnosis->object, KIND_STATEFUL_SET) ||
-        streq(doc_text(diagnosis->object->doc, "spec.podManagementPolicy"), "Parallel"))
+    if (!starts_in_order(diagnosis->object))
         return false;
     vec_each(pod, &diagnosis->pods)
         if (!pod_is_serving(*pod) && !pod_is_finished(*pod))

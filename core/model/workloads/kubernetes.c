@@ -2,6 +2,11 @@
 #include "core/base/quantity.h"
 #include "core/model/workloads/pod_set_reader.h"
 
+#define JOB_SET_EXCLUSIVE ANNOTATION("alpha.jobset.sigs.k8s.io/exclusive-topology")
+
+static const char exclusive_note[] =
+    "exclusive-topology, which gives each group of pods a domain of its own";
+
 void read_pod(struct pod_set_reader *reader)
 {
     reader_add_spec(reader, "main", 1, "spec", doc_at(reader->doc, "metadata"));
@@ -64,14 +69,31 @@ void reader_add_job_set(struct pod_set_reader *reader, const char *path)
             reader, doc_keep(reader->arena, job, "name"), doc_integer(job, "replicas", 1),
             arena_printf(reader->arena, "%s.replicatedJobs[%zu].template.spec", path, job_index));
 
-        if (set)
-            set->optional = !doc_is_empty(doc_at(job, "dependsOn")) || (in_order && job_index > 0);
+        if (!set)
+            continue;
+        set->optional = !doc_is_empty(doc_at(job, "dependsOn")) || (in_order && job_index > 0);
+        if (doc_find(doc_at(job, "dependsOn"), "status", "Complete"))
+            set->not_modelled =
+                "that some jobs start only when others have ended: all are placed at once";
+        if (doc_at(reader->doc, JOB_SET_EXCLUSIVE) || doc_at(job, "template." JOB_SET_EXCLUSIVE))
+            set->not_modelled = exclusive_note;
     }
 }
 
 void read_job_set(struct pod_set_reader *reader)
 {
     reader_add_job_set(reader, "spec");
+    /* JobSet makes a Job Indexed by default, and the API server then insists on completions. */
+    doc_each(job, doc_at(reader->doc, "spec.replicatedJobs")) {
+        const json_t *spec = doc_at(job, "template.spec");
+
+        if (doc_at(spec, "parallelism") && !doc_at(spec, "completions") &&
+            !streq(doc_text(spec, "completionMode"), "NonIndexed"))
+            reader->gap = arena_printf(
+                reader->arena,
+                "its job %s has parallelism but no completions, so the API server would refuse it",
+                doc_text(job, "name"));
+    }
 }
 
 /* Each replica is a group of `size` pods, of which the first is the leader. */
@@ -88,8 +110,12 @@ void read_leader_worker_set(struct pod_set_reader *reader)
     }
     set = reader_add_template(reader, set ? "worker" : "main", quantity_times(groups, workers),
                               "spec.leaderWorkerTemplate.workerTemplate");
-    if (set)
-        set->together = workers;
+    if (!set)
+        return;
+    set->together = workers;
+    if (doc_at(reader->doc, ANNOTATION("leaderworkerset.sigs.k8s.io/exclusive-topology")) ||
+        doc_at(reader->doc, ANNOTATION("leaderworkerset.sigs.k8s.io/subgroup-exclusive-topology")))
+        set->not_modelled = exclusive_note;
 }
 
 static void add_wrapped(struct pod_set_reader *reader, const json_t *wrapped, const char *path)

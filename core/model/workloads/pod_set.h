@@ -18,6 +18,7 @@ struct pod_set {
     int64_t together;    /* the pods in each Workload, if Kueue admits them in parts; else 0 */
     bool optional;       /* a workload that is well may lack these pods */
     bool has_added_init; /* its last init container is the controller's, which Kueue does not see */
+    const char *not_modelled; /* what else its controller does that bears on placement; or NULL */
 };
 
 typedef VEC(struct pod_set) pod_set_list;
