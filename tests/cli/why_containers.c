@@ -23,6 +23,15 @@ static void a_container_fails(void **state)
                    "pod/p", "oom-killed"),
         "2Gi");
     assert_contains(
+        root_cause(started("Running",
+                           text_of("%s{reason: StartError, exitCode: 128, message: no such file}}",
+                                   looping)),
+                   "pod/p", "container-error"),
+        "cannot start its container main: no such file");
+    root_cause(
+        started("Failed", "state: {terminated: {reason: ContainerCannotRun, exitCode: 128}}"),
+        "pod/p", "container-error");
+    assert_contains(
         root_cause(started("Pending", "state: {waiting: {reason: CreateContainerConfigError, "
                                       "message: secret hf not found}}"),
                    "pod/p", "container-error"),

@@ -68,18 +68,30 @@ static bool rule_pull(struct diagnosis *diagnosis, const struct pod *pod, const 
     return false;
 }
 
+/* The kubelet counts such a try as a run, and backs off as it does after a crash. */
+static bool never_ran(const struct container_trouble *container)
+{
+    return !container->running &&
+           (streq(container->ended, "StartError") || streq(container->ended, "ContainerCannotRun"));
+}
+
 static bool rule_start(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     vec_each(container, &pod->trouble->containers) {
-        if (!ends_with(container->waiting, "Error"))
-            continue;
+        const char *message = text_or(container->message, container->waiting);
+        const char *remedy = "Create the missing object named above, or correct the container";
+
+        if (!ends_with(container->waiting, "Error")) {
+            if (!never_ran(container))
+                continue;
+            message = text_or(squeezed(diagnosis->arena, container->termination_message),
+                              container->ended);
+            remedy =
+                "Correct its command, image or mounts. Its program never ran, so it has no log";
+        }
         finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_CONTAINER_ERROR, pod->object.id,
-                    "%s cannot start its container %s: %s", subject, container->name,
-                    text_or(container->message, container->waiting));
-        finding_remedy(
-            diagnosis->findings, "%s",
-            message_remedy(container->message,
-                           "Create the missing object named above, or correct the container"));
+                    "%s cannot start its container %s: %s", subject, container->name, message);
+        finding_remedy(diagnosis->findings, "%s", message_remedy(message, remedy));
         return true;
     }
     return false;
