@@ -109,6 +109,22 @@ static void an_admission_check_that_is_not_ready_is_named(void **state)
         "workload/w", "queue-admission-check", "provision is Pending: no stock");
 }
 
+#define REJECTED(message)                                                                          \
+    QUEUES("")                                                                                     \
+    WORKLOAD(                                                                                      \
+        "w", "1", "active: false,",                                                                \
+        "conditions: [{type: Evicted, status: 'True', reason: DeactivatedDueToAdmissionCheck, "    \
+        "message: 'The workload is deactivated due to " message "'}]")
+
+static void a_rejection_is_explained_without_its_event(void **state)
+{
+    diagnosed(REJECTED("AdmissionCheck in Rejected state: \"provision\" (no stock)"), "workload/w",
+              "queue-admission-check", "skips it: \"provision\" (no stock)");
+    assert_contains(diagnosed(REJECTED("Admission check(s): provision, were rejected"),
+                              "workload/w", "queue-admission-check", "provision"),
+                    "Read the log");
+}
+
 static void a_project_without_a_default_queue_gets_a_fix(void **state)
 {
     assert_contains(diagnosed(PROJECT("") QUEUES(""), "namespace/lab", "queue-no-default", "main"),
@@ -258,6 +274,7 @@ int main(void)
         TEST(a_flavor_that_does_not_suit_names_its_taint),
         TEST(an_uncovered_resource_is_named),
         TEST(an_admission_check_that_is_not_ready_is_named),
+        TEST(a_rejection_is_explained_without_its_event),
         TEST(a_project_without_a_default_queue_gets_a_fix),
         TEST(an_audit_finds_inactive_queues_and_missing_defaults),
         TEST(a_job_that_kueue_ignores_is_noticed),

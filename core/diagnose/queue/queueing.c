@@ -84,12 +84,32 @@ static bool rule_too_slow(const struct queue_diagnosis *queueing)
     return true;
 }
 
+/*
+ * Kueue resets the checks when it evicts. Newer releases copy a check's reason into the condition,
+ * and older ones only into an event.
+ */
+static void report_rejection(const struct queue_diagnosis *queueing)
+{
+    struct arena *arena = queueing->findings->arena;
+    const char *message =
+        doc_text(condition_holding(queueing->workload->doc, "Evicted"), "message");
+    const char *kept = text_after(arena, message, "in Rejected state: ", "");
+    const struct event *event =
+        latest_event(queueing->diagnoser, queueing->workload, "AdmissionCheckRejected", "");
+
+    finding_add(queueing->findings, SEVERITY_ERROR, CAUSE_QUEUE_ADMISSION_CHECK,
+                queueing->object->id,
+                "%s was rejected by an admission check, so Kueue skips it: %s", queueing->subject,
+                text_or(kept, event ? event->message : text_or(message, "no reason is given")));
+    if (!kept && !event)
+        finding_remedy(queueing->findings, "Read the log of that check's controller: Kueue kept "
+                                           "the reason only in an event, which is gone");
+}
+
 static bool rule_deactivated(const struct queue_diagnosis *queueing)
 {
     const char *reason = doc_text(condition_holding(queueing->workload->doc, "Evicted"), "reason");
     struct attribution who = attribution_decode(queueing->findings->arena, queueing->workload->doc);
-    bool by_check = strstr(reason, "AdmissionCheck");
-    const struct event *rejection;
 
     if (as_workload(queueing->workload)->state != WORKLOAD_INACTIVE)
         return false;
@@ -99,14 +119,13 @@ static bool rule_deactivated(const struct queue_diagnosis *queueing)
                     attribution_text(queueing->findings->arena, &who));
         return true;
     }
-    finding_add(queueing->findings, SEVERITY_ERROR,
-                by_check ? CAUSE_QUEUE_ADMISSION_CHECK : CAUSE_QUEUE_INACTIVE, queueing->object->id,
-                "%s has been deactivated, so Kueue skips it", queueing->subject);
-    cite_condition(queueing, "Evicted");
-    /* Kueue resets the check when it evicts, so only the event still has the check's reason. */
-    rejection = latest_event(queueing->diagnoser, queueing->workload, "AdmissionCheckRejected", "");
-    if (by_check && rejection)
-        finding_evidence(queueing->findings, "%s", rejection->message);
+    if (strstr(reason, "AdmissionCheck")) {
+        report_rejection(queueing);
+    } else {
+        finding_add(queueing->findings, SEVERITY_ERROR, CAUSE_QUEUE_INACTIVE, queueing->object->id,
+                    "%s has been deactivated, so Kueue skips it", queueing->subject);
+        cite_condition(queueing, "Evicted");
+    }
     finding_remedy(queueing->findings, "Fix the cause, then start it again");
     finding_fix(queueing->findings, FIX_START, "workload",
                 target_path(queueing->findings->arena, queueing->workload->id));
