@@ -84,10 +84,29 @@ static void the_stack_is_followed_to_its_first_broken_component(void **state)
                         node, daemon_set_yaml("lab", PLUGIN, ""), operand("other", SERVING),
                         event_yaml("DaemonSet", PLUGIN, "FailedCreate", "violates PodSecurity"))),
                     "has no pod there: violates PodSecurity");
-    assert_contains(broken_stack(yaml_file(
-                        NODE(.capacity = GPU ": 8"),
-                        operand("nvidia-cuda-validator", crashing_status("cuda-validation")))),
+    assert_contains(broken_stack(yaml_file(NODE(.capacity = GPU ": 8"), validator)),
                     "offers " GPU ", and its validator");
+}
+
+static void a_failed_cuda_test_is_one_gpu_fault(void **state)
+{
+    const char *failing = crashing_status("cuda-validation");
+    const char *cluster = yaml_file(
+        NODE(.capacity = GPU ": 8"),
+        daemon_set_yaml("gpu-operator", "nvidia-operator-validator", ""),
+        operand("nvidia-operator-validator", failing), operand("nvidia-cuda-validator", failing),
+        operand("logger", crashing_status("main")));
+    const char *rows = expect(0, gpuadm("--from %s trouble list", cluster)).out;
+
+    assert_contains(root_cause(cluster, "node/a", "gpu-fault"), "node cordon a");
+    assert_contains(rows, "node/a");
+    assert_contains(rows, "logger");
+    assert_int_equal(
+        json_array_size(
+            doc_at(expect_json(0, gpuadm("--from %s trouble list -o json", cluster)), "items")),
+        2);
+    assert_contains(expect(0, gpuadm("--from %s trouble list -n gpu-operator", cluster)).out,
+                    "nvidia-cuda-validator");
 }
 
 static void other_vendors_and_devices_have_a_stack_too(void **state)
@@ -362,6 +381,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_healthy_node_raises_no_alarm),
         TEST(the_stack_is_followed_to_its_first_broken_component),
+        TEST(a_failed_cuda_test_is_one_gpu_fault),
         TEST(other_vendors_and_devices_have_a_stack_too),
         TEST(a_plugin_explains_a_device_that_no_label_tells_of),
         TEST(a_new_node_gets_time_to_start),

@@ -110,6 +110,8 @@ static struct component_check check_pod(struct arena *arena, struct diagnoser *d
         state = arena_printf(arena, "fails: %s", container_text(arena, container));
         check.may_pass =
             !strstr(container->waiting, "Image") && container->restarts < HOPELESS_RESTARTS;
+        check.failed_gpu_test =
+            streq(container->name, "cuda-validation") && streq(container->ended, "Error");
     } else if (pod->phase == POD_FAILED) {
         state = arena_printf(
             arena, "has failed: %s",
@@ -147,7 +149,7 @@ struct component_check check_component_pods(struct arena *arena, struct diagnose
             check = (struct component_check){ .state = COMPONENT_SERVING };
         else
             check = check_pod(arena, diagnoser, pod);
-        if (check.state > worst.state)
+        if (check.state > worst.state || check.failed_gpu_test)
             worst = check;
     }
     worst.component = component;

@@ -29,7 +29,8 @@ struct component_check {
     const char *text;      /* from WAITING on: "pod a/b is ..." */
     const char *advice;    /* or NULL */
     bool has_log;
-    bool may_pass; /* on a node that is still starting */
+    bool failed_gpu_test; /* it ran a program on the GPUs, and that failed */
+    bool may_pass;        /* on a node that is still starting */
 };
 
 /* Made once for each resource. */

@@ -114,6 +114,14 @@ static const struct event *latest_failure(const struct diagnoser *diagnoser,
     return NULL;
 }
 
+void advise_cordon(const struct node *node, struct findings *findings)
+{
+    if (node->cordoned)
+        return;
+    finding_remedy(findings, "Cordon %s, so that no more pods land on it", node_name(node));
+    finding_fix(findings, FIX_CORDON, node_name(node));
+}
+
 void examine_gpu_health(struct diagnoser *diagnoser, const struct node_record *record,
                         struct findings *findings)
 {
@@ -146,10 +154,7 @@ void examine_gpu_health(struct diagnoser *diagnoser, const struct node_record *r
     for (size_t i = 1; i < signs.count; i++)
         finding_evidence(findings, "Also, %s", signs.items[i]);
     cite_holders(diagnoser, record, findings);
-    if (!node->cordoned) {
-        finding_remedy(findings, "Cordon %s, so that no more pods land on it", node_name(node));
-        finding_fix(findings, FIX_CORDON, node_name(node));
-    }
+    advise_cordon(node, findings);
     finding_remedy(findings, "Read its kernel log and its device plugin's log; then drain and "
                              "reboot it, and replace the card if the fault returns");
 }

@@ -16,6 +16,9 @@ void diagnose_node(struct diagnoser *diagnoser, const struct node *node, struct 
  */
 const struct finding *node_obstacle(struct diagnoser *diagnoser, const struct node *node);
 
+/* Whether the pod is part of the GPU stack of a node whose own finding is about its GPUs. */
+bool node_answers_for(struct diagnoser *diagnoser, const struct pod *pod);
+
 /* Why the node offers too few of a device that it should have; in `arena`. */
 struct finding explain_missing_device(struct arena *arena, struct diagnoser *diagnoser,
                                       const struct node *node, const char *resource);

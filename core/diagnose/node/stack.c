@@ -188,14 +188,22 @@ static enum severity severity_of(const struct stack_diagnosis *stack,
 static void report_component(const struct stack_diagnosis *stack,
                              const struct component_check *check)
 {
+    const struct node *node = stack->record->node;
     enum severity severity = severity_of(stack, check);
     struct findings *findings = stack->findings;
+    const char *reason =
+        arena_printf(findings->arena, "its %s %s", check->component->title, check->text);
 
     /* A pod that is replaced in a rollout is no news while the devices are there. */
     if (severity == SEVERITY_NOTE && !stack->lacks)
         return;
-    report(stack, severity,
-           arena_printf(findings->arena, "its %s %s", check->component->title, check->text));
+    if (check->failed_gpu_test && !stack->lacks) {
+        finding_add(findings, severity, CAUSE_GPU_FAULT, node->object.id,
+                    "Node %s has a GPU fault: %s", node_name(node), reason);
+        advise_cordon(node, findings);
+    } else {
+        report(stack, severity, reason);
+    }
     cite_components(stack, check);
     if (stack->operation.title)
         cite_operation_labels(stack);
@@ -335,6 +343,27 @@ void examine_device_stack(struct diagnoser *diagnoser, const struct node_record 
         if (findings->list.items[findings->list.count - 1].severity == SEVERITY_ERROR)
             findings->list.items[findings->list.count - 1].severity = SEVERITY_WARNING;
     }
+}
+
+bool node_answers_for(struct diagnoser *diagnoser, const struct pod *pod)
+{
+    const struct node *node =
+        as_node(cluster_find(diagnoser->cluster, KIND_NODE, "", pod->node_name));
+    const struct finding *fault = node ? node_obstacle(diagnoser, node) : NULL;
+    const char *resource;
+
+    if (!fault || (fault->cause != CAUSE_GPU_FAULT && fault->cause != CAUSE_DEVICE_PLUGIN_MISSING))
+        return false;
+    if (!(resource = text_or(accelerator_withheld(node), first_accelerator(node))))
+        return false;
+    vec_each(entry, &node_record_of(diagnoser, node)->daemon_pods) {
+        const struct stack_component *component =
+            deployed_stack_of(diagnoser, resource)->component_of[entry->daemon];
+
+        if (entry->pod == pod)
+            return component && component->role != COMPONENT_DISCOVERY;
+    }
+    return false;
 }
 
 struct finding explain_missing_device(struct arena *arena, struct diagnoser *diagnoser,

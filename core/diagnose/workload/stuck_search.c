@@ -42,6 +42,26 @@ static bool is_workload(struct diagnoser *diagnoser, struct arena *arena, const 
     return false;
 }
 
+/* A broken driver or validator makes several pods fail, and the node's row says it best. */
+static bool repeats_nodes(const struct stuck_search *search, struct arena *arena,
+                          const struct object *top, const struct finding *finding)
+{
+    struct diagnoser *diagnoser = search->diagnoser;
+    pod_list pods;
+
+    if (search->namespace || finding->target.kind != kind_get(KIND_POD))
+        return false;
+    if (object_is(top, KIND_POD))
+        return node_answers_for(diagnoser, as_pod(top));
+    if (!object_is(top, KIND_DAEMON_SET))
+        return false;
+    pods = owned_pods(arena, diagnoser->owners, top);
+    vec_each(pod, &pods)
+        if (!is_plainly_well(*pod, diagnoser->now) && !node_answers_for(diagnoser, *pod))
+            return false;
+    return true;
+}
+
 static void add_if_stuck(struct stuck_search *search, const struct object *object)
 {
     struct diagnoser *diagnoser = search->diagnoser;
@@ -59,7 +79,8 @@ static void add_if_stuck(struct stuck_search *search, const struct object *objec
         diagnose_workload(diagnoser, object, &findings);
     diagnoser->brief = false;
     findings_sort(&findings);
-    if (findings.list.count > 0 && findings.list.items->severity > SEVERITY_NOTE)
+    if (findings.list.count > 0 && findings.list.items->severity > SEVERITY_NOTE &&
+        !repeats_nodes(search, &scratch, object, findings.list.items))
         vec_push(diagnoser->arena, &search->found,
                  ((struct stuck_workload){ object,
                                            finding_copy(diagnoser->arena, findings.list.items) }));
