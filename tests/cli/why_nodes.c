@@ -109,6 +109,23 @@ static void a_failed_cuda_test_is_one_gpu_fault(void **state)
                     "nvidia-cuda-validator");
 }
 
+static void a_host_of_lsf_needs_no_device_plugin(void **state)
+{
+    const char *a = NODE(.labels = PRESENT), *b = NODE(.name = "b", .labels = PRESENT);
+    const char *job = running_yaml("x", "a", "", "schedulerName: lsf");
+    const char *cluster = yaml_file(a, b, job);
+
+    only_note(cluster, "node/a", "not-simulated");
+    only_note(cluster, "node/b", "not-simulated");
+    assert_lacks(expect(0, gpuadm("--from %s audit", cluster)).out, "device-plugin-missing");
+    assert_contains(root_cause(yaml_file(a, job, pending_yaml(GPU ": 1", "")), "pod/p",
+                               "device-plugin-missing"),
+                    "schedulerName: lsf");
+    broken_stack(yaml_file(a, job, operand(PLUGIN, crashing_status("main"))));
+    root_cause(yaml_file(a, b, job, daemon_set_yaml("gpu-operator", PLUGIN, "")), "node/b",
+               "device-plugin-missing");
+}
+
 static void other_vendors_and_devices_have_a_stack_too(void **state)
 {
     const char *crashing = crashing_status("main"), *nvidia = operand(PLUGIN, crashing);
@@ -382,6 +399,7 @@ int main(void)
         TEST(a_healthy_node_raises_no_alarm),
         TEST(the_stack_is_followed_to_its_first_broken_component),
         TEST(a_failed_cuda_test_is_one_gpu_fault),
+        TEST(a_host_of_lsf_needs_no_device_plugin),
         TEST(other_vendors_and_devices_have_a_stack_too),
         TEST(a_plugin_explains_a_device_that_no_label_tells_of),
         TEST(a_new_node_gets_time_to_start),

@@ -43,6 +43,11 @@ static void index_pod(struct arena *arena, struct node_index *index, const struc
     struct node_record *record;
     struct daemon *daemon;
 
+    if (starts_with(pod->scheduler, "lsf")) {
+        index->has_lsf_pods = true;
+        if ((record = map_get(&index->nodes, pod->node_name)))
+            record->has_lsf_pods = true;
+    }
     if (!in_set && !has_devices && !contains_any(object->id.name, single_pods))
         return;
     if (!(record = map_get(&index->nodes, intended_node(pod))))

@@ -57,7 +57,8 @@ static const struct findings *findings_of(struct diagnoser *diagnoser, const str
 bool finding_bars_node(const struct finding *finding)
 {
     return finding->severity == SEVERITY_ERROR ||
-           (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING && finding->cause != CAUSE_PAUSED);
+           (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING && finding->cause != CAUSE_PAUSED &&
+            finding->cause != CAUSE_NOT_SIMULATED);
 }
 
 const struct finding *node_obstacle(struct diagnoser *diagnoser, const struct node *node)

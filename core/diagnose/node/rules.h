@@ -26,6 +26,7 @@ struct node_record {
     event_list events;                  /* oldest first */
     const struct object *claim;         /* Karpenter's, or NULL */
     bool has_slices;                    /* so its devices need no plugin */
+    bool has_lsf_pods;
     bool examined;
     struct findings findings;
 };
@@ -34,6 +35,7 @@ struct node_index {
     MAP(struct node_record) nodes;
     MAP(struct daemon) daemons;
     MAP(struct deployed_stack *) stacks; /* by resource */
+    bool has_lsf_pods;
 };
 
 /* index.c: the first call reads the cluster once. The node must be in the cluster. */

@@ -277,6 +277,35 @@ static void report_switched_off(const struct node *node, const char *resource,
     finding_remedy(findings, "Remove that label, if the node is meant to offer its GPUs");
 }
 
+/* LSF hands out NVIDIA's GPUs by itself, so its hosts are meant to have no device plugin. */
+static bool is_left_to_lsf(struct diagnoser *diagnoser, const struct node_record *record,
+                           const char *resource)
+{
+    const struct deployed_stack *deployed;
+
+    if (!node_index_of(diagnoser)->has_lsf_pods || !streq(resource, "nvidia.com/gpu") ||
+        resources_get(&record->node->capacity, resource) > 0)
+        return false;
+    deployed = deployed_stack_of(diagnoser, resource);
+    vec_each(entry, &record->daemon_pods)
+        if (deployed->component_of[entry->daemon] == deployed->plugin)
+            return false;
+    return record->has_lsf_pods || !deployed->has_plugin;
+}
+
+static void report_lsf_host(const struct node *node, const char *resource, enum severity severity,
+                            struct findings *findings)
+{
+    finding_add(
+        findings, severity,
+        severity == SEVERITY_NOTE ? CAUSE_NOT_SIMULATED : CAUSE_DEVICE_PLUGIN_MISSING,
+        node->object.id,
+        "Node %s advertises no %s: it has no device plugin, and LSF seems to hand out its GPUs",
+        node_name(node), resource);
+    finding_remedy(findings,
+                   "To use them, give a pod schedulerName: lsf and the annotation lsf.ibm.com/gpu");
+}
+
 static void diagnose_stack(struct stack_diagnosis *stack)
 {
     const struct node *node = stack->record->node;
@@ -286,6 +315,10 @@ static void diagnose_stack(struct stack_diagnosis *stack)
     if (stack->lacks && plugin_switched_off_by(node) &&
         starts_with(stack->resource, "nvidia.com/")) {
         report_switched_off(node, stack->resource, SEVERITY_ERROR, stack->findings);
+        return;
+    }
+    if (stack->lacks && is_left_to_lsf(stack->diagnoser, stack->record, stack->resource)) {
+        report_lsf_host(node, stack->resource, SEVERITY_ERROR, stack->findings);
         return;
     }
     stack->deployed = deployed_stack_of(stack->diagnoser, stack->resource);
@@ -333,6 +366,8 @@ void examine_device_stack(struct diagnoser *diagnoser, const struct node_record 
         return;
     if (withheld && plugin_switched_off_by(node))
         report_switched_off(node, withheld, SEVERITY_NOTE, findings);
+    else if (withheld && is_left_to_lsf(diagnoser, record, withheld))
+        report_lsf_host(node, withheld, SEVERITY_NOTE, findings);
     else if (resource && !(withheld && findings_blocker(findings) &&
                            plugin_is_serving(diagnoser, record, withheld)))
         diagnose_stack(
