@@ -5,8 +5,10 @@
 #include "core/diagnose/diagnoser.h"
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/eviction.h"
+#include "core/diagnose/node/node.h"
 #include "core/diagnose/queue/queue_health.h"
 #include "core/diagnose/scheduling/placement.h"
+#include "core/model/gpu/vendor.h"
 #include "core/whatif/fit.h"
 
 static const char *subject_of(struct arena *arena, const struct candidate *candidate)
@@ -100,6 +102,30 @@ static void warn_of_sharing(const struct sim *sim, const struct submission *subm
     }
 }
 
+/* The scheduler knows nothing of a fault until the node is cordoned or tainted. */
+static void warn_of_faults(struct diagnoser *diagnoser, const struct submission *submission,
+                           const struct pending_pod *pending, struct findings *findings)
+{
+    struct arena *arena = findings->arena;
+    struct string_set faulty = { 0 };
+
+    vec_each(set, &submission->sets) {
+        if (accelerators_among(arena, &set->pod->requests).count == 0)
+            continue;
+        vec_each(host, &set->nodes) {
+            const char *name = node_name((*host)->node);
+            const struct object *node = cluster_find(diagnoser->cluster, KIND_NODE, "", name);
+            const struct finding *fault = node ? node_obstacle(diagnoser, as_node(node)) : NULL;
+
+            if (!fault || fault->cause != CAUSE_GPU_FAULT || set_has(&faulty, name))
+                continue;
+            set_add(arena, &faulty, name);
+            blame_node(findings, SEVERITY_WARNING, pending->target,
+                       arena_printf(arena, "%s would start on %s", pending->subject, name), fault);
+        }
+    }
+}
+
 void explain_submitted_pods(const struct simulation *simulation,
                             const struct submission *submission, struct findings *findings)
 {
@@ -111,12 +137,13 @@ void explain_submitted_pods(const struct simulation *simulation,
     explain_refused_pods(simulation->cluster, submission, &pending, findings);
     if (!simulation->sim || submission->flavors_unknown)
         return;
-    if (submission->placed) {
-        warn_of_sharing(simulation->sim, submission, &pending, findings);
-        return;
-    }
     diagnoser = diagnoser_new(findings->arena, simulation->cluster);
     diagnoser->sim = simulation->sim;
+    if (submission->placed) {
+        warn_of_sharing(simulation->sim, submission, &pending, findings);
+        warn_of_faults(diagnoser, submission, &pending, findings);
+        return;
+    }
     explain_shortage(diagnoser, submission, pending, findings);
 }
 

@@ -336,6 +336,24 @@ static void a_workload_names_its_faulty_node_first(void **state)
                "pod/p", "gpu-fault");
 }
 
+static void a_placement_on_a_faulty_node_is_warned_of(void **state)
+{
+    const char *cluster = yaml_file(NODE(.capacity = GPU ": 2", .conditions = XID),
+                                    NODE(.name = "b", .capacity = GPU ": 1"));
+    static const char *const cases[][3] = {
+        { GPU ": 2", "", "gpu-fault" },
+        { GPU ": 1", "nodeSelector: {kubernetes.io/hostname: b}", "" },
+        { "cpu: 1", "nodeSelector: {kubernetes.io/hostname: a}", "" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(
+            doc_text(expect_json(0, gpuadm("--from %s simulate fit -f %s -o json", cluster,
+                                           yaml_file(pending_yaml(cases[i][0], cases[i][1])))),
+                     "findings[0].cause"),
+            cases[i][2]);
+}
+
 static void a_cordon_or_taint_with_a_reason_stays(void **state)
 {
     const char *pod = pending_yaml(GPU ": 1", "");
@@ -408,6 +426,7 @@ int main(void)
         TEST(an_xid_event_counts_until_the_node_restarts),
         TEST(a_node_without_devices_says_so_in_its_row_and_its_pane),
         TEST(a_workload_names_its_faulty_node_first),
+        TEST(a_placement_on_a_faulty_node_is_warned_of),
         TEST(a_cordon_or_taint_with_a_reason_stays),
     };
 
