@@ -6,8 +6,11 @@ static void note_limits(struct simulation *simulation, const move_list *moves, s
         sim_note_limits(simulation->arena, simulation->cluster, move->pod, notes);
 }
 
-static bool is_safe(const struct drain_result *result)
+static bool is_safe(const struct drain_result *result, const struct string_set *preemptors)
 {
+    /* Their victims may take the room that the moves count on. */
+    if (result->evictions.moves.count > 0 && preemptors->keys.count > 0)
+        return false;
     vec_each(work, &result->evictions.reaction.work)
         if (work->loss != LOSS_NONE)
             return false;
@@ -43,7 +46,7 @@ struct drain_result whatif_drain(struct simulation *simulation, const string_lis
         result.hangs |= budget->overdraft != BUDGET_SLOWS;
     result.unknown =
         cluster_unknown(simulation->cluster, leaving.count ? KINDS_DRAIN : KINDS_CAPACITY);
-    result.safe = is_safe(&result) && result.not_modelled.count == 0;
+    result.safe = is_safe(&result, &preemptors);
     if (simulation->cluster->stores[KIND_POD].coverage == COVERAGE_ABSENT)
         vec_push(simulation->arena, &result.not_modelled, NO_PODS_NOTE);
     note_limits(simulation, &result.evictions.moves, &result.not_modelled);
