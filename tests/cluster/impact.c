@@ -9,7 +9,6 @@
 #include "tests/support/test.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "core/base/buf.h"
@@ -367,14 +366,12 @@ static void run_trials(size_t count, struct score *score)
 
 static void the_review_foretells_what_the_controllers_do(void **state)
 {
-    int64_t wanted = USUAL_CLUSTERS;
+    size_t wanted = clusters_to_try(USUAL_CLUSTERS);
     struct score score = { 0 };
 
-    if (getenv("CLUSTERS"))
-        assert_true(parse_integer(getenv("CLUSTERS"), &wanted));
     kubectl("create priorityclass high --value 100");
-    while (score.clusters < (size_t)wanted)
-        run_trials(min_size(MOST_AT_ONCE, (size_t)wanted - score.clusters), &score);
+    while (score.clusters < wanted)
+        run_trials(min_size(MOST_AT_ONCE, wanted - score.clusters), &score);
     printf("%zu clusters: %zu harmed, %zu harms not announced; %zu errors, %zu of them untrue\n",
            score.clusters, score.harmed, score.missed, score.errors, score.false_errors);
     assert_int_equal(score.missed + score.false_errors, 0);

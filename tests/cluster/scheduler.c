@@ -5,7 +5,6 @@
 #include "core/source/live/request.h"
 #include "core/source/source.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #define PICK(...)                                                                                  \
@@ -284,18 +283,10 @@ static void check_capacity(const char *metadata, const char *container, const ch
     assert_int_equal(bound, capacity);
 }
 
-/* $CLUSTERS asks for a longer run. */
-static int rounds(int usual)
-{
-    const char *asked = getenv("CLUSTERS");
-
-    return asked ? (int)strtol(asked, NULL, 10) : usual;
-}
-
 static void random_pods_go_where_the_simulator_says(void **state)
 {
     begin();
-    for (int round = 0; round < rounds(8); round++) {
+    for (size_t round = 0; round < clusters_to_try(8); round++) {
         size_t nodes = create_random_nodes();
 
         for (int i = 0; i < 20; i++)
@@ -339,7 +330,7 @@ static void check_preemption(void)
 static void preemption_takes_the_victims_that_were_named(void **state)
 {
     begin();
-    for (int round = 0; round < rounds(4); round++) {
+    for (size_t round = 0; round < clusters_to_try(4); round++) {
         size_t first = random_below(PRIORITIES - 1);
 
         for (size_t i = 0; i < 4; i++)

@@ -6,8 +6,6 @@
 #include "tests/support/control_plane.h"
 #include "tests/support/fixtures.h"
 
-#include <stdlib.h>
-
 enum { USUAL_CLUSTERS = 2, MOST_OPTIONS = 3, MOST_NODES = 5 };
 
 /* With @ for the name of the namespace, which its nodes start with too. */
@@ -147,16 +145,14 @@ static size_t try_option(const struct layout *layout, const char *name, size_t o
 
 static void every_offered_plan_starts_the_job(void **state)
 {
-    int64_t wanted = USUAL_CLUSTERS;
+    size_t wanted = clusters_to_try(USUAL_CLUSTERS);
     size_t clusters = 0, plans = 0;
 
-    if (getenv("CLUSTERS"))
-        assert_true(parse_integer(getenv("CLUSTERS"), &wanted));
-    for (size_t n = 0; clusters < (size_t)wanted; n++) {
+    for (size_t n = 0; clusters < wanted; n++) {
         struct layout layout = random_layout();
         size_t before = plans;
 
-        assert_true(n < 3 * (size_t)wanted);
+        assert_true(n < 3 * wanted);
         for (size_t option = 1; option <= MOST_OPTIONS; option++)
             if (try_option(&layout, text_of("t%zu-%zu", n, option), option, &plans) <= option)
                 break;

@@ -214,6 +214,16 @@ size_t stride(size_t usual)
     return getenv("THOROUGH") ? 1 : usual;
 }
 
+size_t clusters_to_try(size_t usual)
+{
+    const char *asked = getenv("CLUSTERS");
+    int64_t count = (int64_t)usual;
+
+    if (asked && (!parse_integer(asked, &count) || count < 0))
+        fail_test("CLUSTERS is not a count: %s", asked);
+    return (size_t)count;
+}
+
 size_t random_below(size_t limit)
 {
     random_state ^= random_state << 13;

@@ -67,6 +67,8 @@ json_t *item_where(const json_t *array, const char *path, const char *value);
 
 /* For a table of slow cases: 1 under THOROUGH=1, so that all of them run, and otherwise `usual`. */
 size_t stride(size_t usual);
+/* How many random clusters to try: $CLUSTERS, or else `usual`. */
+size_t clusters_to_try(size_t usual);
 
 /* A number below `limit`, from a generator that every test starts with the same seed. */
 size_t random_below(size_t limit);

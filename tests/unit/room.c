@@ -5,8 +5,6 @@
 #include "core/source/source.h"
 #include "core/whatif/room_search.h"
 
-#include <stdlib.h>
-
 enum { USUAL_CLUSTERS = 120, MOST_PODS = 9, MOST_NODES = 4, MOST_WORKLOADS = 6 };
 
 struct trial {
@@ -169,12 +167,10 @@ static bool is_cheaper_and_works(const struct trial *trial, unsigned stops, unsi
 
 static void no_plan_is_cheaper_than_the_one_that_is_found(void **state)
 {
-    int64_t clusters = USUAL_CLUSTERS;
+    size_t clusters = clusters_to_try(USUAL_CLUSTERS);
     size_t seen[DISTURBS_WORK + 2] = { 0 }, beaten = 0;
 
-    if (getenv("CLUSTERS"))
-        assert_true(parse_integer(getenv("CLUSTERS"), &clusters));
-    for (int64_t n = 0; n < clusters; n++) {
+    for (size_t n = 0; n < clusters; n++) {
         struct arena scratch = { 0 };
         struct trial trial = trial_of(&scratch, random_cluster());
         struct room_answer answer = whatif_room_for(&scratch, trial.sim, &trial.request);
@@ -191,9 +187,9 @@ static void no_plan_is_cheaper_than_the_one_that_is_found(void **state)
         beaten += is_beaten;
         arena_release(&scratch);
     }
-    printf("%lld clusters: %zu needed nothing, %zu moves, %zu stops, %zu had no plan; %zu were "
+    printf("%zu clusters: %zu needed nothing, %zu moves, %zu stops, %zu had no plan; %zu were "
            "beaten\n",
-           (long long)clusters, seen[0], seen[1], seen[2], seen[3], beaten);
+           clusters, seen[0], seen[1], seen[2], seen[3], beaten);
     assert_int_equal(beaten, 0);
     for (size_t i = 0; i < COUNT_OF(seen); i++)
         assert_true(seen[i] > 0);
