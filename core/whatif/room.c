@@ -5,7 +5,6 @@
  */
 #include "core/base/numbers.h"
 #include "core/base/quantity.h"
-#include "core/sim/controllers/reaction.h"
 #include "core/sim/controllers/stop.h"
 #include "core/sim/scheduler/shape.h"
 #include "core/whatif/room_search.h"
@@ -45,11 +44,10 @@ struct search {
     struct room_problem problem;
     struct arena *arena;
     struct sim *sim;
-    struct owner_index *owners;
     struct sim_mark start;
     struct node_state *nodes;
     MAP(struct shape_choices *) shapes;
-    MAP(struct occupant) switches; /* by workload: only `workload` and `siblings` */
+    struct occupant_examiner examiner;
 
     enum disturbance allowed;
     VEC(struct demand) demands;
@@ -82,79 +80,6 @@ int room_cost_compare(const struct room_cost *a, const struct room_cost *b)
 static struct node_state *state_of(const struct search *search, const struct sim_node *node)
 {
     return &search->nodes[node - search->sim->nodes.items];
-}
-
-static bool is_system(const struct pod *pod)
-{
-    enum { LOWEST_SYSTEM_PRIORITY = 1000000001 };
-
-    return pod->priority >= LOWEST_SYSTEM_PRIORITY ||
-           starts_with(pod->object.id.namespace, "kube-") ||
-           starts_with(pod->object.id.namespace, "openshift-");
-}
-
-/* The pods of an owner that is not known, or a pod that has none. */
-static pod_list pods_beside(const struct search *search, const struct pod *pod)
-{
-    struct object_span all =
-        cluster_within(search->sim->cluster, KIND_POD, pod->object.id.namespace);
-    pod_list pods = { 0 };
-
-    vec_each(other, &all)
-        if (*other == &pod->object ||
-            (*pod->object.owner.name && streq((*other)->owner.name, pod->object.owner.name)))
-            vec_push(search->arena, &pods, as_pod(*other));
-    return pods;
-}
-
-static void find_switch(const struct search *search, struct occupant *occupant,
-                        const struct object *workload)
-{
-    const struct object *holder = working_switch(search->sim->cluster, search->owners, workload);
-    pod_list pods;
-
-    if (holder)
-        pods = pods_ended_by(search->arena, search->owners, holder);
-    else if (!search->problem.request->only_advises)
-        return;
-    else if (object_is(workload, KIND_POD))
-        pods = pods_beside(search, as_pod(workload));
-    else
-        pods = owned_pods(search->arena, search->owners, workload);
-    occupant->workload = workload;
-    vec_each(pod, &pods)
-        if (pod_holds_resources(*pod))
-            vec_push(search->arena, &occupant->siblings, *pod);
-}
-
-/* Most pods hold nothing that is lacking, so this waits until one does. */
-static void examine_occupant(struct search *search, struct occupant *occupant)
-{
-    const struct pod *pod = occupant->pod;
-    const struct room_request *request = search->problem.request;
-    struct reaction reaction = { search->arena, search->sim->cluster };
-    const struct object *workload;
-    struct occupant *shared;
-    enum loss loss;
-
-    occupant->examined = true;
-    /* Pods that are only simulated have no node of their own. */
-    if (!*pod->node_name || pod->object.terminating || pod_is_daemon_or_static(pod) ||
-        is_system(pod))
-        return;
-    workload = controlling_workload(search->sim->cluster, &pod->object);
-    if (target_equal(workload->id, request->workload->id))
-        return;
-    reaction_evict(&reaction, pod);
-    loss = reaction.work.items->loss;
-    occupant->movable = loss == LOSS_NONE || (request->may_fail && loss == LOSS_EMPTY_DIR);
-    occupant->expendable = request->may_fail && loss >= LOSS_NO_CONTROLLER;
-    shared = map_put(search->arena, &search->switches, target_key(search->arena, workload->id));
-    if (!shared->pod)
-        find_switch(search, shared, workload);
-    shared->pod = pod;
-    occupant->workload = shared->workload;
-    occupant->siblings = shared->siblings;
 }
 
 /* The resource that the pod lacks most clearly: a device before the others. NULL if it lacks none.
@@ -554,8 +479,9 @@ static void clear_node(struct search *search, size_t index, struct sim_node *nod
 
         if (holder.amount == 0 || occupant->kept || !is_on(node, occupant->pod))
             continue;
+        /* Most pods hold nothing that is lacking, so this waits until one does. */
         if (!occupant->examined)
-            examine_occupant(search, occupant);
+            occupant_examine(&search->examiner, occupant);
         if (!occupant->movable &&
             (search->allowed < DISTURBS_WORK || !(occupant->expendable || occupant->workload)))
             continue;
@@ -675,7 +601,7 @@ struct room_answer whatif_room_for(struct arena *arena, struct sim *sim,
         .problem = { arena, sim, request, arena_alloc(&scratch, sim->nodes.count, sizeof(bool)) },
         .arena = &scratch,
         .sim = sim,
-        .owners = owner_index_new(&scratch, sim->cluster),
+        .examiner = { &scratch, sim->cluster, request, owner_index_new(&scratch, sim->cluster) },
         .nodes = arena_alloc(&scratch, sim->nodes.count, sizeof(struct node_state)),
         .answer.has_nodes = true
     };

@@ -1,19 +1,7 @@
 /* What the search for room and the check of its plans share. */
 #pragma once
 
-#include "core/whatif/room.h"
-
-/* What may be done with a running pod. */
-struct occupant {
-    const struct pod *pod;
-    bool examined;   /* the next four are known */
-    bool movable;    /* its replacement starts elsewhere, and no work is lost that may not be */
-    bool expendable; /* it may be evicted though nothing replaces it */
-    const struct object *workload;      /* that can be stopped, or NULL */
-    pod_list siblings;                  /* all that hold a node and end with that */
-    struct shape_choices *destinations; /* once the search has needed them */
-    bool kept;                          /* an earlier branch has tried all plans that disturb it */
-};
+#include "core/whatif/occupant.h"
 
 /* The search keeps these in a list, so that it can put the simulation aside and back. */
 struct room_action {
