@@ -36,6 +36,17 @@ static void a_suspended_ray_cluster_names_who_holds_the_quota(void **state)
                     "cards:nvidia.com/gpu=5");
 }
 
+static void kueue_does_not_charge_an_init_container_of_kuberay(void **state)
+{
+    const char *ray = sandbox_file(
+        "ray.yaml", "{apiVersion: ray.io/v1, kind: RayCluster, metadata: {name: ray, namespace: "
+                    "lab, labels: {kueue.x-k8s.io/queue-name: main}}, spec: {workerGroupSpecs: "
+                    "[{groupName: w, replicas: 1, " TEMPLATE("") "}]}}");
+
+    assert_lacks(expect(0, gpuadm_with_input(QUEUES(""), "--from - simulate admit -f %s", ray)).out,
+                 "256Mi");
+}
+
 static void a_request_above_the_quota_can_never_be_admitted(void **state)
 {
     diagnosed(QUEUES("") RUNNING("hog", "4") WAITING("6"), "workload/w", "queue-quota",
@@ -96,6 +107,22 @@ static void an_admission_check_that_is_not_ready_is_named(void **state)
             RESERVED(
                 "1") ", admissionChecks: [{name: provision, state: Pending, message: no stock}]"),
         "workload/w", "queue-admission-check", "provision is Pending: no stock");
+}
+
+#define REJECTED(message)                                                                          \
+    QUEUES("")                                                                                     \
+    WORKLOAD(                                                                                      \
+        "w", "1", "active: false,",                                                                \
+        "conditions: [{type: Evicted, status: 'True', reason: DeactivatedDueToAdmissionCheck, "    \
+        "message: 'The workload is deactivated due to " message "'}]")
+
+static void a_rejection_is_explained_without_its_event(void **state)
+{
+    diagnosed(REJECTED("AdmissionCheck in Rejected state: \"provision\" (no stock)"), "workload/w",
+              "queue-admission-check", "skips it: \"provision\" (no stock)");
+    assert_contains(diagnosed(REJECTED("Admission check(s): provision, were rejected"),
+                              "workload/w", "queue-admission-check", "provision"),
+                    "Read the log");
 }
 
 static void a_project_without_a_default_queue_gets_a_fix(void **state)
@@ -239,6 +266,7 @@ int main(void)
         TEST(an_admitted_job_should_not_stay_suspended),
         TEST(a_missing_cluster_queue_names_the_nearest),
         TEST(a_suspended_ray_cluster_names_who_holds_the_quota),
+        TEST(kueue_does_not_charge_an_init_container_of_kuberay),
         TEST(a_request_above_the_quota_can_never_be_admitted),
         TEST(the_head_of_a_strict_queue_is_named),
         TEST(an_inactive_queue_names_its_fault),
@@ -246,6 +274,7 @@ int main(void)
         TEST(a_flavor_that_does_not_suit_names_its_taint),
         TEST(an_uncovered_resource_is_named),
         TEST(an_admission_check_that_is_not_ready_is_named),
+        TEST(a_rejection_is_explained_without_its_event),
         TEST(a_project_without_a_default_queue_gets_a_fix),
         TEST(an_audit_finds_inactive_queues_and_missing_defaults),
         TEST(a_job_that_kueue_ignores_is_noticed),

@@ -84,10 +84,46 @@ static void the_stack_is_followed_to_its_first_broken_component(void **state)
                         node, daemon_set_yaml("lab", PLUGIN, ""), operand("other", SERVING),
                         event_yaml("DaemonSet", PLUGIN, "FailedCreate", "violates PodSecurity"))),
                     "has no pod there: violates PodSecurity");
-    assert_contains(broken_stack(yaml_file(
-                        NODE(.capacity = GPU ": 8"),
-                        operand("nvidia-cuda-validator", crashing_status("cuda-validation")))),
+    assert_contains(broken_stack(yaml_file(NODE(.capacity = GPU ": 8"), validator)),
                     "offers " GPU ", and its validator");
+}
+
+static void a_failed_cuda_test_is_one_gpu_fault(void **state)
+{
+    const char *failing = crashing_status("cuda-validation");
+    const char *cluster = yaml_file(
+        NODE(.capacity = GPU ": 8"),
+        daemon_set_yaml("gpu-operator", "nvidia-operator-validator", ""),
+        operand("nvidia-operator-validator", failing), operand("nvidia-cuda-validator", failing),
+        operand("logger", crashing_status("main")));
+    const char *rows = expect(0, gpuadm("--from %s trouble list", cluster)).out;
+
+    assert_contains(root_cause(cluster, "node/a", "gpu-fault"), "node cordon a");
+    assert_contains(rows, "node/a");
+    assert_contains(rows, "logger");
+    assert_int_equal(
+        json_array_size(
+            doc_at(expect_json(0, gpuadm("--from %s trouble list -o json", cluster)), "items")),
+        2);
+    assert_contains(expect(0, gpuadm("--from %s trouble list -n gpu-operator", cluster)).out,
+                    "nvidia-cuda-validator");
+}
+
+static void a_host_of_lsf_needs_no_device_plugin(void **state)
+{
+    const char *a = NODE(.labels = PRESENT), *b = NODE(.name = "b", .labels = PRESENT);
+    const char *job = running_yaml("x", "a", "", "schedulerName: lsf");
+    const char *cluster = yaml_file(a, b, job);
+
+    only_note(cluster, "node/a", "not-simulated");
+    only_note(cluster, "node/b", "not-simulated");
+    assert_lacks(expect(0, gpuadm("--from %s audit", cluster)).out, "device-plugin-missing");
+    assert_contains(root_cause(yaml_file(a, job, pending_yaml(GPU ": 1", "")), "pod/p",
+                               "device-plugin-missing"),
+                    "schedulerName: lsf");
+    broken_stack(yaml_file(a, job, operand(PLUGIN, crashing_status("main"))));
+    root_cause(yaml_file(a, b, job, daemon_set_yaml("gpu-operator", PLUGIN, "")), "node/b",
+               "device-plugin-missing");
 }
 
 static void other_vendors_and_devices_have_a_stack_too(void **state)
@@ -300,6 +336,24 @@ static void a_workload_names_its_faulty_node_first(void **state)
                "pod/p", "gpu-fault");
 }
 
+static void a_placement_on_a_faulty_node_is_warned_of(void **state)
+{
+    const char *cluster = yaml_file(NODE(.capacity = GPU ": 2", .conditions = XID),
+                                    NODE(.name = "b", .capacity = GPU ": 1"));
+    static const char *const cases[][3] = {
+        { GPU ": 2", "", "gpu-fault" },
+        { GPU ": 1", "nodeSelector: {kubernetes.io/hostname: b}", "" },
+        { "cpu: 1", "nodeSelector: {kubernetes.io/hostname: a}", "" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(
+            doc_text(expect_json(0, gpuadm("--from %s simulate fit -f %s -o json", cluster,
+                                           yaml_file(pending_yaml(cases[i][0], cases[i][1])))),
+                     "findings[0].cause"),
+            cases[i][2]);
+}
+
 static void a_cordon_or_taint_with_a_reason_stays(void **state)
 {
     const char *pod = pending_yaml(GPU ": 1", "");
@@ -362,6 +416,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_healthy_node_raises_no_alarm),
         TEST(the_stack_is_followed_to_its_first_broken_component),
+        TEST(a_failed_cuda_test_is_one_gpu_fault),
+        TEST(a_host_of_lsf_needs_no_device_plugin),
         TEST(other_vendors_and_devices_have_a_stack_too),
         TEST(a_plugin_explains_a_device_that_no_label_tells_of),
         TEST(a_new_node_gets_time_to_start),
@@ -370,6 +426,7 @@ int main(void)
         TEST(an_xid_event_counts_until_the_node_restarts),
         TEST(a_node_without_devices_says_so_in_its_row_and_its_pane),
         TEST(a_workload_names_its_faulty_node_first),
+        TEST(a_placement_on_a_faulty_node_is_warned_of),
         TEST(a_cordon_or_taint_with_a_reason_stays),
     };
 

@@ -96,6 +96,10 @@ static void only_pods_that_a_controller_would_make_are_missed(void **state)
                                    "spec: {%s}, status: {phase: Running, containerStatuses: "
                                    "[{name: main, state: {waiting: {reason: CrashLoopBackOff}}}]}}",
                                    spec);
+    const char *leaders =
+        "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: s, namespace: lab, "
+        "ownerReferences: [{apiVersion: leaderworkerset.x-k8s.io/v1, kind: "
+        "LeaderWorkerSet, name: s}]}}";
 
     root_cause(yaml_file(a, one, job_yaml(GPU ": 1", "succeeded: 2"),
                          pod_yaml("j-1", "j", spec, "phase: Succeeded"),
@@ -105,14 +109,52 @@ static void only_pods_that_a_controller_would_make_are_missed(void **state)
                                  running_yaml("j", "a", GPU ": 1", "")),
                        "job/j");
     root_cause(yaml_file(a, one, set, crashing), "statefulset/s", "crash-loop");
+    root_cause(
+        yaml_file(a, one, crashing,
+                  object_yaml("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", "s",
+                              text_of("spec: {startupPolicy: LeaderReady, leaderWorkerTemplate: "
+                                      "{size: 3, workerTemplate: {spec: {%s}}}}",
+                                      spec)),
+                  leaders),
+        "lws/s", "crash-loop");
     root_cause(yaml_file(a, one, ray_group("replicas: 0, minReplicas: 2")), "raycluster/r",
                "resource-quota");
     expect_no_findings(yaml_file(a, one, ray_group("replicas: 4, maxReplicas: 0")), "raycluster/r");
     expect_no_findings(yaml_file(a, one, ray_group("replicas: 4, suspend: true")), "raycluster/r");
+    assert_contains(expect(0, gpuadm("--from %s why rayservice/r",
+                                     yaml_file(a, object_yaml("ray.io/v1", "RayService", "r",
+                                                              "spec: {suspend: true}"))))
+                        .out,
+                    "stopped or suspended");
     assert_contains(root_cause(yaml_file(a, quota_yaml("limits.ephemeral-storage: 30Gi"),
                                          job_yaml("ephemeral-storage: 20Gi", "")),
                                "job/j", "resource-quota"),
                     "40Gi more limits.ephemeral-storage");
+}
+
+static const char *mpi_job(const char *version, const char *policy, const char *more)
+{
+    return object_yaml(text_of("kubeflow.org/%s", version), "MPIJob", "m",
+                       text_of("spec: {launcherCreationPolicy: %s, mpiReplicaSpecs: {Launcher: "
+                               "{template: {spec: {%s}}}}}, %s",
+                               policy, spec_yaml(GPU ": 2", ""), more));
+}
+
+static void an_mpi_job_has_its_own_operator_and_a_launcher(void **state)
+{
+    const char *a = node_yaml("a", 4, "", ""), *one = quota_yaml("requests." GPU ": 1");
+    const char *running = "status: {conditions: [{type: Running, status: 'True'}]}";
+
+    assert_contains(
+        root_cause(yaml_file(a, mpi_job("v2beta1", "AtStartup", "")), "mpijob/m", "operator-down"),
+        "mpi-operator");
+    assert_contains(
+        root_cause(yaml_file(a, mpi_job("v1", "AtStartup", "")), "mpijob/m", "operator-down"),
+        "training-operator");
+    root_cause(yaml_file(a, one, mpi_job("v2beta1", "AtStartup", running)), "mpijob/m",
+               "resource-quota");
+    expect_no_findings(yaml_file(a, one, mpi_job("v2beta1", "WaitForWorkersReady", running)),
+                       "mpijob/m");
 }
 
 static void an_operators_own_account_is_read(void **state)
@@ -172,6 +214,7 @@ int main(void)
         TEST(a_workload_without_pods_is_judged_by_its_template_or_its_own_word),
         TEST(a_controllers_refusal_is_read_from_its_event),
         TEST(only_pods_that_a_controller_would_make_are_missed),
+        TEST(an_mpi_job_has_its_own_operator_and_a_launcher),
         TEST(an_operators_own_account_is_read),
         TEST(the_events_of_a_controller_that_is_not_in_the_files_count),
     };

@@ -26,6 +26,7 @@ struct node_record {
     event_list events;                  /* oldest first */
     const struct object *claim;         /* Karpenter's, or NULL */
     bool has_slices;                    /* so its devices need no plugin */
+    bool has_lsf_pods;
     bool examined;
     struct findings findings;
 };
@@ -34,6 +35,7 @@ struct node_index {
     MAP(struct node_record) nodes;
     MAP(struct daemon) daemons;
     MAP(struct deployed_stack *) stacks; /* by resource */
+    bool has_lsf_pods;
 };
 
 /* index.c: the first call reads the cluster once. The node must be in the cluster. */
@@ -57,6 +59,8 @@ bool plugin_is_serving(struct diagnoser *diagnoser, const struct node_record *re
 /* hardware.c */
 void examine_gpu_health(struct diagnoser *diagnoser, const struct node_record *record,
                         struct findings *findings);
+/* For the newest finding, which is a GPU fault. */
+void advise_cordon(const struct node *node, struct findings *findings);
 /* Whether the node has started again, or has run a pod with devices, since it rejected this one. */
 bool rejection_is_past(struct diagnoser *diagnoser, const struct node_record *record,
                        const struct pod *pod);

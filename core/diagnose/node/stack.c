@@ -188,14 +188,22 @@ static enum severity severity_of(const struct stack_diagnosis *stack,
 static void report_component(const struct stack_diagnosis *stack,
                              const struct component_check *check)
 {
+    const struct node *node = stack->record->node;
     enum severity severity = severity_of(stack, check);
     struct findings *findings = stack->findings;
+    const char *reason =
+        arena_printf(findings->arena, "its %s %s", check->component->title, check->text);
 
     /* A pod that is replaced in a rollout is no news while the devices are there. */
     if (severity == SEVERITY_NOTE && !stack->lacks)
         return;
-    report(stack, severity,
-           arena_printf(findings->arena, "its %s %s", check->component->title, check->text));
+    if (check->failed_gpu_test && !stack->lacks) {
+        finding_add(findings, severity, CAUSE_GPU_FAULT, node->object.id,
+                    "Node %s has a GPU fault: %s", node_name(node), reason);
+        advise_cordon(node, findings);
+    } else {
+        report(stack, severity, reason);
+    }
     cite_components(stack, check);
     if (stack->operation.title)
         cite_operation_labels(stack);
@@ -269,6 +277,35 @@ static void report_switched_off(const struct node *node, const char *resource,
     finding_remedy(findings, "Remove that label, if the node is meant to offer its GPUs");
 }
 
+/* LSF hands out NVIDIA's GPUs by itself, so its hosts are meant to have no device plugin. */
+static bool is_left_to_lsf(struct diagnoser *diagnoser, const struct node_record *record,
+                           const char *resource)
+{
+    const struct deployed_stack *deployed;
+
+    if (!node_index_of(diagnoser)->has_lsf_pods || !streq(resource, "nvidia.com/gpu") ||
+        resources_get(&record->node->capacity, resource) > 0)
+        return false;
+    deployed = deployed_stack_of(diagnoser, resource);
+    vec_each(entry, &record->daemon_pods)
+        if (deployed->component_of[entry->daemon] == deployed->plugin)
+            return false;
+    return record->has_lsf_pods || !deployed->has_plugin;
+}
+
+static void report_lsf_host(const struct node *node, const char *resource, enum severity severity,
+                            struct findings *findings)
+{
+    finding_add(
+        findings, severity,
+        severity == SEVERITY_NOTE ? CAUSE_NOT_SIMULATED : CAUSE_DEVICE_PLUGIN_MISSING,
+        node->object.id,
+        "Node %s advertises no %s: it has no device plugin, and LSF seems to hand out its GPUs",
+        node_name(node), resource);
+    finding_remedy(findings,
+                   "To use them, give a pod schedulerName: lsf and the annotation lsf.ibm.com/gpu");
+}
+
 static void diagnose_stack(struct stack_diagnosis *stack)
 {
     const struct node *node = stack->record->node;
@@ -278,6 +315,10 @@ static void diagnose_stack(struct stack_diagnosis *stack)
     if (stack->lacks && plugin_switched_off_by(node) &&
         starts_with(stack->resource, "nvidia.com/")) {
         report_switched_off(node, stack->resource, SEVERITY_ERROR, stack->findings);
+        return;
+    }
+    if (stack->lacks && is_left_to_lsf(stack->diagnoser, stack->record, stack->resource)) {
+        report_lsf_host(node, stack->resource, SEVERITY_ERROR, stack->findings);
         return;
     }
     stack->deployed = deployed_stack_of(stack->diagnoser, stack->resource);
@@ -325,6 +366,8 @@ void examine_device_stack(struct diagnoser *diagnoser, const struct node_record 
         return;
     if (withheld && plugin_switched_off_by(node))
         report_switched_off(node, withheld, SEVERITY_NOTE, findings);
+    else if (withheld && is_left_to_lsf(diagnoser, record, withheld))
+        report_lsf_host(node, withheld, SEVERITY_NOTE, findings);
     else if (resource && !(withheld && findings_blocker(findings) &&
                            plugin_is_serving(diagnoser, record, withheld)))
         diagnose_stack(
@@ -335,6 +378,27 @@ void examine_device_stack(struct diagnoser *diagnoser, const struct node_record 
         if (findings->list.items[findings->list.count - 1].severity == SEVERITY_ERROR)
             findings->list.items[findings->list.count - 1].severity = SEVERITY_WARNING;
     }
+}
+
+bool node_answers_for(struct diagnoser *diagnoser, const struct pod *pod)
+{
+    const struct node *node =
+        as_node(cluster_find(diagnoser->cluster, KIND_NODE, "", pod->node_name));
+    const struct finding *fault = node ? node_obstacle(diagnoser, node) : NULL;
+    const char *resource;
+
+    if (!fault || (fault->cause != CAUSE_GPU_FAULT && fault->cause != CAUSE_DEVICE_PLUGIN_MISSING))
+        return false;
+    if (!(resource = text_or(accelerator_withheld(node), first_accelerator(node))))
+        return false;
+    vec_each(entry, &node_record_of(diagnoser, node)->daemon_pods) {
+        const struct stack_component *component =
+            deployed_stack_of(diagnoser, resource)->component_of[entry->daemon];
+
+        if (entry->pod == pod)
+            return component && component->role != COMPONENT_DISCOVERY;
+    }
+    return false;
 }
 
 struct finding explain_missing_device(struct arena *arena, struct diagnoser *diagnoser,

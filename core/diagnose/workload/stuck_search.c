@@ -122,9 +122,27 @@ void add_if_stuck(struct diagnoser *diagnoser, stuck_list *list, const struct ob
     arena_release(&scratch);
 }
 
+/* A broken driver or validator makes several pods fail, and the node's row says it best. */
+static bool repeats_nodes(struct diagnoser *diagnoser, const struct stuck_workload *entry)
+{
+    pod_list pods;
+
+    if (entry->finding.target.kind != kind_get(KIND_POD))
+        return false;
+    if (object_is(entry->workload, KIND_POD))
+        return node_answers_for(diagnoser, as_pod(entry->workload));
+    if (!object_is(entry->workload, KIND_DAEMON_SET))
+        return false;
+    pods = owned_pods(diagnoser->arena, diagnoser->owners, entry->workload);
+    vec_each(pod, &pods)
+        if (!is_plainly_well(*pod, diagnoser->now) && !node_answers_for(diagnoser, *pod))
+            return false;
+    return true;
+}
+
 stuck_list list_stuck(struct diagnoser *diagnoser, const char *namespace)
 {
-    stuck_list found = { 0 };
+    stuck_list found = { 0 }, kept = { 0 };
 
     for (kind_set rest = KINDS_WORKLOAD | KIND_BIT(KIND_NODE); rest; rest &= rest - 1) {
         struct object_span objects =
@@ -139,6 +157,9 @@ stuck_list list_stuck(struct diagnoser *diagnoser, const char *namespace)
                 add_if_stuck(diagnoser, &found, *object);
         }
     }
-    stuck_sort(&found);
-    return found;
+    vec_each(entry, &found)
+        if (namespace || !repeats_nodes(diagnoser, entry))
+            vec_push(diagnoser->arena, &kept, *entry);
+    stuck_sort(&kept);
+    return kept;
 }
