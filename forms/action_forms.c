@@ -39,8 +39,9 @@ const struct field restart_form[] = { WORKLOAD_OPERAND(FIELD_REPEATED), { 0 } };
 
 const struct field requeue_form[] = {
     WORKLOAD_OPERAND(0),
-    { "queue", "Queue", "NAME", "A LocalQueue of its project", .flags = FIELD_REQUIRED,
-      PICK_LOCAL_QUEUES, .unless = "priority" },
+    { "queue", "Queue", "NAME", "A LocalQueue of its project",
+      .flags = FIELD_REQUIRED | FIELD_DEPENDENT, .kinds = KIND_BIT(KIND_LOCAL_QUEUE),
+      .unless = "priority" },
     { "priority", "Priority", "CLASS", "A WorkloadPriorityClass",
       PICK(suggest_priorities, KIND_BIT(KIND_WORKLOAD_PRIORITY)) },
     { 0 },

@@ -26,18 +26,19 @@ static const char *const model_types[] = { "any", "predictive", "generative", "b
       "Software in the first tag; these replace the list", .flags = FIELD_REPEATED }, \
     { "package", "Packages", "NAME=VERSION", \
       "Packages in the first tag; these replace the list", .flags = FIELD_REPEATED }
-#define RUNTIME_FIELDS \
+#define RUNTIME_FIELDS(yaml_flags) \
     { "platform", "Platform", "PLATFORM", \
       "Single-model or multi-model serving; the default follows spec.multiModel", FIELD_CHOICE, \
-      .choices = platforms }, \
+      .choices = platforms, .when = "template" }, \
     { "protocol", "Protocol", "PROTOCOL", "The API protocol of the models (default: REST)", \
-      FIELD_CHOICE, .choices = protocols }, \
+      FIELD_CHOICE, .choices = protocols, .when = "template" }, \
     { "model-type", "Model type", "TYPE", "The types of model that it serves", FIELD_CHOICE, \
-      .choices = model_types }, \
+      .choices = model_types, .when = "template" }, \
     { "display-name", NULL, "TEXT", "What data scientists see", .flags = FIELD_BATCH_ONLY }, \
-    { "filename", NULL, "PATH", "The ServingRuntime or its Template; - for standard input", \
-      FIELD_PATH, FIELD_BATCH_ONLY, 'f' }, \
-    { "yaml", "Runtime", "TEXT", "The ServingRuntime or its Template, as YAML text", FIELD_DOCUMENT }
+    { "filename", "From a file", "PATH", "The ServingRuntime or its Template; - for standard input", \
+      FIELD_PATH, .letter = 'f' }, \
+    { "yaml", "YAML", "TEXT", "The ServingRuntime or its Template, as YAML text", FIELD_DOCUMENT, \
+      (yaml_flags), .when = "!filename" }
 /* clang-format on */
 
 const struct field image_form[] = { IMAGE_OPERAND(FIELD_REQUIRED), { 0 } };
@@ -62,8 +63,10 @@ const struct field image_import_form[] = {
 const struct field runtime_form[] = { RUNTIME_OPERAND(FIELD_REQUIRED), { 0 } };
 const struct field runtimes_form[] = { RUNTIME_OPERAND(FIELD_REQUIRED | FIELD_REPEATED), { 0 } };
 const struct field runtime_export_form[] = { RUNTIME_OPERAND(FIELD_REPEATED), { 0 } };
-const struct field runtime_add_form[] = { RUNTIME_FIELDS, { 0 } };
-const struct field runtime_edit_form[] = { RUNTIME_OPERAND(FIELD_REQUIRED), RUNTIME_FIELDS, { 0 } };
+const struct field runtime_add_form[] = { RUNTIME_FIELDS(FIELD_THEN_PROJECT), { 0 } };
+const struct field runtime_edit_form[] = { RUNTIME_OPERAND(FIELD_REQUIRED),
+                                           RUNTIME_FIELDS(0),
+                                           { 0 } };
 const struct field runtime_move_form[] = { RUNTIME_OPERAND(FIELD_REQUIRED),
                                            POSITION_OPERAND,
                                            { 0 } };
@@ -82,7 +85,7 @@ const struct field runtime_duplicate_form[] = {
     RUNTIME_OPERAND(FIELD_REQUIRED),
     { "name", NULL, "NAME", "The copy's name (default: the original name with -copy)",
       .flags = FIELD_BATCH_ONLY },
-    RUNTIME_FIELDS,
+    RUNTIME_FIELDS(FIELD_THEN_PROJECT),
     { 0 },
 };
 

@@ -8,24 +8,31 @@
 #define TYPE_SWITCH FIELD_SWITCH
 #define TYPE_PATH FIELD_PATH
 /* clang-format off */
-#define SETTING_FIELD(flag, kind, fallback, text) \
-    { flag, NULL, TYPE_##kind == FIELD_SWITCH ? NULL : "VALUE", text, TYPE_##kind, \
-      .initial = (fallback), .least = -1000000, .most = 1000000 },
+#define SETTING_FIELD(flag, kind, fallback, ...) \
+    { flag, NULL, TYPE_##kind == FIELD_SWITCH ? NULL : "VALUE", .type = TYPE_##kind, \
+      .initial = (fallback), .least = -1000000, .most = 1000000, .help = __VA_ARGS__ },
+/* A simulation takes these, so that a line for `up` can be tried, but they change nothing. */
+#define IDLE_SETTING_FIELD(...) SETTING_FIELD(__VA_ARGS__, .flags = FIELD_BATCH_ONLY)
 #define ALIAS_FIELD(alias, flag) \
     { alias, NULL, "VALUE", "The same as --" flag, .flags = FIELD_BATCH_ONLY, .same_as = (flag) }
 #define STATE_FIELD \
-    { "local-state-path", "State directory", "DIR", \
-      "Where det keeps the deployment's settings (default: the current directory)", FIELD_PATH }
+    { "local-state-path", "Folder", "DIR", \
+      "Where det keeps the deployment's settings (default: the current directory)", FIELD_PATH, \
+      FIELD_LEADS }
 #define FILE_FIELD \
     { "filename", "master.yaml", "FILE", "master.yaml, or its Go template", FIELD_PATH, \
       FIELD_REQUIRED, 'f' }
 #define NAME_OPERAND \
     { "pool", "Pool", "POOL", "The pool's name", .flags = FIELD_OPERAND | FIELD_REQUIRED }
 
-#define UP_FIELDS \
+#define UP_FIELDS DEPLOYMENT_FIELDS(SETTING_FIELD, 0)
+#define DEPLOYMENT_FIELDS(OTHER_FIELD, label_flags) \
     STATE_FIELD, \
-    DETERMINED_SETTINGS(SETTING_FIELD) \
-    { "add-label", "Labels", "KEY=VALUE", "A label for the VMs", .flags = FIELD_REPEATED }, \
+    PLACE_SETTINGS(OTHER_FIELD) \
+    POOL_SETTINGS(SETTING_FIELD) \
+    INSTALL_SETTINGS(OTHER_FIELD) \
+    { "add-label", "Labels", "KEY=VALUE", "A label for the VMs", \
+      .flags = FIELD_REPEATED | (label_flags) }, \
     ALIAS_FIELD("gpu-agent-instance-type", "compute-agent-instance-type"), \
     ALIAS_FIELD("cpu-agent-instance-type", "aux-agent-instance-type"), \
     ALIAS_FIELD("max-cpu-containers-per-agent", "max-aux-containers-per-agent")
@@ -56,7 +63,7 @@ const struct field determined_simulate_form[] = {
     { "boot-time", "Boot time", "TIME", "How long an agent takes to connect", .initial = "3m" },
     { "idle-agents", "Idle agents", "N", "Agents that are running at the start", FIELD_NUMBER,
       .initial = "0", .most = 1000 },
-    UP_FIELDS,
+    DEPLOYMENT_FIELDS(IDLE_SETTING_FIELD, FIELD_BATCH_ONLY),
     { 0 },
 };
 

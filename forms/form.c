@@ -33,6 +33,32 @@ string_list field_spellings(struct arena *arena, const struct field *field)
     return strings_of(arena, field->type == FIELD_SWITCH ? booleans : field->choices);
 }
 
+static bool condition_holds(struct arena *arena, const char *condition, const label_map *facts,
+                            bool unknown)
+{
+    bool negated = *condition == '!';
+    string_list sides = strings_split(arena, condition + negated, '='), wanted;
+    const char *value = labels_get(facts, sides.items[0]);
+
+    if (!value)
+        return unknown;
+    if (sides.count == 1)
+        return negated == !*value;
+    wanted = strings_split(arena, sides.items[1], '|');
+    return strings_contain(&wanted, value);
+}
+
+bool field_applies(struct arena *arena, const struct field *field, const label_map *facts,
+                   bool unknown)
+{
+    string_list conditions = strings_split(arena, text_or(field->when, ""), ' ');
+
+    vec_each(condition, &conditions)
+        if (**condition && !condition_holds(arena, *condition, facts, unknown))
+            return false;
+    return true;
+}
+
 static const char *choose(struct arena *arena, const struct field *field, const char *text,
                           const char *flag, struct error *err)
 {

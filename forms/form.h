@@ -20,6 +20,9 @@ enum field_flag {
     FIELD_BATCH_ONLY = 8, /* dialogs leave it out */
     FIELD_TYPED = 16,     /* names an object of `kinds` as KIND/NAME */
     FIELD_DEPENDENT = 32, /* what it can be follows from more than the cluster: the command knows */
+    FIELD_EITHER = 64,    /* a dialog needs one of these, and then hides the others */
+    FIELD_LEADS = 128,    /* the command's prefill reads it, as it does the required operands */
+    FIELD_THEN_PROJECT = 256, /* a dialog asks for the project, which is -n, after it */
 };
 
 /* Tables of these end with a NULL name. */
@@ -44,6 +47,14 @@ struct field {
     const char *unless;  /* a field that, if it is given, makes this one optional */
     /* For an operand after a repeated one: whether the word is meant for it. */
     bool (*recognizes)(const char *word);
+    /*
+     * When it applies: conditions that must all hold, separated by spaces. NAME means that NAME has
+     * a value, !NAME that it has none, NAME=A|B that it is one of these. NAME is another field, or
+     * a fact from the command's prefill.
+     */
+    const char *when;
+    /* For a new object's KIND/[PROJECT/]NAME: the three fields that a dialog has in its place. */
+    const struct field *parts;
 };
 
 struct value {
@@ -62,6 +73,9 @@ const struct field *form_field_for(const struct field *form, const char *error_f
 const char *field_title(struct arena *arena, const struct field *field);
 /* All that a choice or a switch can be; none for other fields. */
 string_list field_spellings(struct arena *arena, const struct field *field);
+/* Whether its `when` holds. A condition on a name that `facts` lacks counts as `unknown`. */
+bool field_applies(struct arena *arena, const struct field *field, const label_map *facts,
+                   bool unknown);
 
 /* Checks `text` against the field's type, and adds it in its canonical spelling. */
 bool values_add(struct arena *arena, value_list *values, const struct field *field,

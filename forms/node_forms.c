@@ -8,10 +8,11 @@
       .flags = FIELD_OPERAND | FIELD_REQUIRED | (more_flags), PICK_NODES }
 #define NODES_OPERAND \
     { "node", "Nodes", "NODE", "The nodes' names", \
-      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_REPEATED, PICK_NODES, .unless = "selector" }
+      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_REPEATED | FIELD_EITHER, PICK_NODES, \
+      .unless = "selector" }
 #define SELECTOR_FIELD \
     { "selector", "Or by label", "SELECTOR", "The nodes with these labels, such as pool=a100,zone!=b", \
-      .letter = 'l' }
+      .flags = FIELD_EITHER, .letter = 'l', PICK_NODE_LABELS }
 /* clang-format on */
 
 /* A node's name has none of these. */
@@ -40,7 +41,8 @@ const struct field uncordon_form[] = { NODES_OPERAND, SELECTOR_FIELD, { 0 } };
 const struct field label_form[] = {
     NODES_OPERAND,
     { "label", "Labels", "LABEL", "KEY=VALUE to set one, KEY- to remove one",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_REPEATED, .recognizes = is_label },
+      .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_REPEATED, PICK_NODE_LABELS,
+      .recognizes = is_label },
     SELECTOR_FIELD,
     { 0 },
 };

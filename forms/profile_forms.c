@@ -4,9 +4,12 @@ static const char *const apis[] = { "accelerator", "hardware", "hardware-legacy"
 static const char *const visibilities[] = { "everywhere", "workbench", "model-serving", NULL };
 
 /* clang-format off */
-#define API_FIELD \
-    { "api", "API", "API", "Which API stores the profile", FIELD_CHOICE, FIELD_BATCH_ONLY, \
-      .choices = apis }
+#define API_CHOICE(field_flags, condition) \
+    { "api", "API", "API", "Which API stores the profile", FIELD_CHOICE, (field_flags), \
+      .choices = apis, .when = (condition) }
+/* Where it only tells namesakes apart, as a prefix of the operand does too. */
+#define API_FIELD API_CHOICE(FIELD_BATCH_ONLY, NULL)
+#define IF_HARDWARE "api=hardware|hardware-legacy"
 #define DISPLAY_NAME_FIELD \
     { "display-name", "Name", "TEXT", "What data scientists see", .path = "spec.displayName" }
 #define CONTENT_FIELDS \
@@ -16,27 +19,28 @@ static const char *const visibilities[] = { "everywhere", "workbench", "model-se
     { "description", "Description", "TEXT", "Shown below the name", .path = "description" }, \
     { "toleration", "Tolerations", "TOLERATION", \
       "KEY[=VALUE][:EFFECT[:SECONDS]]; these replace the list", .flags = FIELD_REPEATED, \
-      PICK_TOLERATIONS, .path = "tolerations" }, \
+      PICK_TOLERATIONS, .path = "tolerations", .when = "!queue" }, \
     { "enabled", "Enabled", NULL, "Whether data scientists can pick it", FIELD_SWITCH, \
       .initial = "true" }, \
     { "disabled", NULL, NULL, "The same as --enabled=false", FIELD_SWITCH, FIELD_BATCH_ONLY }
 #define HARDWARE_FIELDS \
-    { "count", "Count", "RANGE", "Hardware API: accelerators, as MIN:DEFAULT[:MAX] or DEFAULT" }, \
-    { "cpu", "CPU", "RANGE", "Hardware API: cores, such as 1:2:4" }, \
-    { "memory", "Memory", "RANGE", "Hardware API: such as 2Gi:4Gi:8Gi" }, \
-    { "resource", NULL, "NAME=RANGE", "Hardware API: any resource; NAME= removes it", \
-      .flags = FIELD_REPEATED | FIELD_BATCH_ONLY }, \
+    { "count", "Count", "RANGE", "Hardware API: accelerators, as MIN:DEFAULT[:MAX] or DEFAULT", \
+      .when = IF_HARDWARE }, \
+    { "cpu", "CPU", "RANGE", "Hardware API: cores, such as 1:2:4", .when = IF_HARDWARE }, \
+    { "memory", "Memory", "RANGE", "Hardware API: such as 2Gi:4Gi:8Gi", .when = IF_HARDWARE }, \
+    { "resource", "Other resources", "NAME=RANGE", "Hardware API: any resource; NAME= removes it", \
+      .flags = FIELD_REPEATED, .when = IF_HARDWARE }, \
     { "node-selector", "Node selector", "KEY=VALUE", \
-      "Hardware API: these replace the selector", .flags = FIELD_REPEATED, \
-      .path = "nodeSelector" }, \
+      "Hardware API: these replace the selector", .flags = FIELD_REPEATED, PICK_NODE_LABELS, \
+      .path = "nodeSelector", .when = IF_HARDWARE " !queue" }, \
     { "queue", "Queue", "NAME", \
       "Hardware API: a LocalQueue, in place of tolerations and selector", PICK_LOCAL_QUEUES, \
-      .path = "localQueueName" }, \
+      .path = "localQueueName", .when = "api=hardware" }, \
     { "priority-class", "Priority", "NAME", \
       "Hardware API: the workload priority class in that queue", \
-      .kinds = KIND_BIT(KIND_WORKLOAD_PRIORITY) }, \
+      .kinds = KIND_BIT(KIND_WORKLOAD_PRIORITY), .when = "api=hardware queue" }, \
     { "visibility", "Visibility", "WHERE", "Hardware API: where it is offered", FIELD_CHOICE, \
-      .initial = "everywhere", .choices = visibilities }
+      .initial = "everywhere", .choices = visibilities, .when = IF_HARDWARE }
 /* clang-format on */
 
 const struct field profile_list_form[] = { API_FIELD, { 0 } };
@@ -50,10 +54,10 @@ const struct field profile_create_form[] = {
     DISPLAY_NAME_FIELD,
     CONTENT_FIELDS,
     RESOURCE_NAME_FIELD,
+    API_CHOICE(0, NULL),
     HARDWARE_FIELDS,
-    { "for-image", NULL, "IMAGE", "Take the identifier from this image's recommendation",
-      .flags = FIELD_BATCH_ONLY, PICK_IMAGES },
-    API_FIELD,
+    { "for-image", "For image", "IMAGE", "Take the identifier from this image's recommendation",
+      .flags = FIELD_LEADS, PICK_IMAGES },
     { 0 },
 };
 
@@ -80,7 +84,7 @@ const struct field profile_detect_form[] = {
     { "identifier", "Identifiers", "IDENTIFIER", "Only these accelerators",
       .flags = FIELD_OPERAND | FIELD_REPEATED, PICK_ACCELERATORS },
     { "create", "Create", NULL, "Create the proposed profiles", FIELD_SWITCH },
-    API_FIELD,
+    API_CHOICE(0, "create"),
     { 0 },
 };
 

@@ -9,7 +9,8 @@
       .flags = FIELD_OPERAND | (field_flags), PICK_PROFILES }
 #define RESOURCE_NAME_FIELD \
     { "name", "Resource name", "NAME", \
-      "It cannot be changed later (default: derived from the display name)", .path = "metadata.name" }
+      "It cannot be changed later (default: derived from the display name)", \
+      .flags = FIELD_THEN_PROJECT, .path = "metadata.name" }
 #define POSITION_OPERAND \
     { "position", "Position", "POSITION", "Its position in the list, from 1", FIELD_NUMBER, \
       FIELD_OPERAND | FIELD_REQUIRED, .least = 1, .most = INT32_MAX }

@@ -1,5 +1,6 @@
 #include "forms/queue_forms.h"
 
+#include "core/model/kueue/queue.h"
 #include "core/model/workloads/pod_set.h"
 #include "forms/suggest.h"
 
@@ -15,6 +16,15 @@ static string_list suggest_queues(struct arena *arena, const struct cluster *clu
     return operands;
 }
 
+static string_list suggest_queues_and_flavors(struct arena *arena, const struct cluster *cluster)
+{
+    string_list operands = suggest_queues(arena, cluster);
+
+    cluster_each(flavor, cluster, KIND_RESOURCE_FLAVOR)
+        vec_push(arena, &operands, arena_printf(arena, "resourceflavor/%s", flavor->id.name));
+    return operands;
+}
+
 static string_list suggest_new_kinds(struct arena *arena, const struct cluster *cluster)
 {
     (void)cluster;
@@ -22,34 +32,83 @@ static string_list suggest_new_kinds(struct arena *arena, const struct cluster *
                       (const char *[]){ "localqueue/", "clusterqueue/", "resourceflavor/", NULL });
 }
 
+static string_list suggest_cohorts(struct arena *arena, const struct cluster *cluster)
+{
+    string_list names = suggest_names(arena, cluster, KIND_BIT(KIND_COHORT));
+
+    cluster_each(queue, cluster, KIND_CLUSTER_QUEUE)
+        if (*queue_parent(queue->doc))
+            strings_add_once(arena, &names, queue_parent(queue->doc));
+    strings_sort(&names);
+    return names;
+}
+
+/* The accelerators of the flavor's nodes, then what every node has. */
+static string_list flavor_resources(struct arena *arena, const struct cluster *cluster,
+                                    const struct object *flavor)
+{
+    label_map wanted = labels_decode(arena, doc_at(flavor->doc, "spec.nodeLabels"));
+    string_list names = { 0 };
+
+    cluster_each(node, cluster, KIND_NODE)
+        if (!labels_mismatch(&node->labels, &wanted))
+            vec_each(resource, &as_node(node)->allocatable)
+                if (is_accelerator(resource->name))
+                    strings_add_once(arena, &names, resource->name);
+    vec_push(arena, &names, "cpu");
+    vec_push(arena, &names, "memory");
+    return names;
+}
+
+string_list suggest_quotas(struct arena *arena, const struct cluster *cluster)
+{
+    string_list starts = { 0 };
+
+    cluster_each(flavor, cluster, KIND_RESOURCE_FLAVOR) {
+        string_list resources = flavor_resources(arena, cluster, flavor);
+
+        vec_each(resource, &resources)
+            vec_push(arena, &starts, arena_printf(arena, "%s:%s=", flavor->id.name, *resource));
+    }
+    return starts;
+}
+
 /* clang-format off */
+#define KINDS_QUOTA_PICKS (KIND_BIT(KIND_RESOURCE_FLAVOR) | KIND_BIT(KIND_NODE))
+#define PICK_QUOTAS PICK(suggest_quotas, KINDS_QUOTA_PICKS)
+#define IF_LOCAL_QUEUE .when = "kind=LocalQueue"
+#define IF_CLUSTER_QUEUE .when = "kind=ClusterQueue"
+#define IF_FLAVOR .when = "kind=ResourceFlavor"
 #define QUEUE_OPERAND \
     { "queue", "Queue", "QUEUE", "localqueue/[PROJECT/]NAME or clusterqueue/NAME", \
       .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK(suggest_queues, KINDS_QUEUE) }
-#define QUOTA_FIELDS \
+#define QUOTA_OPERAND(more_flags, ...) \
     { "quota", "Quota", "QUOTA", "[FLAVOR:]RESOURCE=AMOUNT; those left out stay as they are", \
-      .flags = FIELD_OPERAND | FIELD_REPEATED, .path = "nominalQuota" }, \
+      .flags = FIELD_OPERAND | FIELD_REPEATED | (more_flags), .path = "nominalQuota", __VA_ARGS__ }
+#define LIMIT_FIELDS \
     { "borrowing-limit", "May borrow", "LIMIT", \
       "[FLAVOR:]RESOURCE=AMOUNT, or =none for no limit", .flags = FIELD_REPEATED, \
-      .path = "borrowingLimit" }, \
+      PICK_QUOTAS, .path = "borrowingLimit", IF_CLUSTER_QUEUE }, \
     { "lending-limit", "May lend", "LIMIT", "[FLAVOR:]RESOURCE=AMOUNT, or =none for no limit", \
-      .flags = FIELD_REPEATED, .path = "lendingLimit" }
+      .flags = FIELD_REPEATED, PICK_QUOTAS, .path = "lendingLimit", IF_CLUSTER_QUEUE }
 #define CLUSTER_QUEUE_FIELDS \
     { "projects", "Who may use it", "PROJECT", \
       "ClusterQueue: the projects, or KEY=VALUE for those with a label, or * for all", \
-      .flags = FIELD_REPEATED, PICK_NAMESPACES, .path = "namespaceSelector" }, \
+      .flags = FIELD_REPEATED, PICK_NAMESPACES, .path = "namespaceSelector", IF_CLUSTER_QUEUE }, \
     { "cohort", "Cohort", "NAME", "ClusterQueue: the cohort that it shares quota with", \
-      .path = "spec.cohort" }, \
+      PICK(suggest_cohorts, KIND_BIT(KIND_COHORT) | KIND_BIT(KIND_CLUSTER_QUEUE)), \
+      .path = "spec.cohort", IF_CLUSTER_QUEUE }, \
     { "strategy", "Strategy", "STRATEGY", "ClusterQueue: whether others may pass one that waits", \
-      FIELD_CHOICE, .initial = "BestEffortFIFO", .choices = strategies }
+      FIELD_CHOICE, .initial = "BestEffortFIFO", .choices = strategies, IF_CLUSTER_QUEUE }
 #define FLAVOR_FIELDS \
     { "node-label", "Node labels", "KEY=VALUE", "ResourceFlavor: the labels of its nodes", \
-      .flags = FIELD_REPEATED, .path = "nodeLabels" }, \
+      .flags = FIELD_REPEATED, PICK_NODE_LABELS, .path = "nodeLabels", IF_FLAVOR }, \
     { "toleration", "Tolerations", "TOLERATION", "ResourceFlavor: what its pods are given", \
-      .flags = FIELD_REPEATED, PICK_TOLERATIONS, .path = "tolerations" }
+      .flags = FIELD_REPEATED, PICK_TOLERATIONS, .path = "tolerations", IF_FLAVOR }
 #define ANY_QUEUE_OPERAND(more_flags) \
     { "queue", "Queue", "QUEUE", "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourceflavor/NAME", \
-      .flags = FIELD_OPERAND | (more_flags), PICK(suggest_queues, KINDS_QUEUE) }
+      .flags = FIELD_OPERAND | (more_flags), \
+      PICK(suggest_queues_and_flavors, KINDS_QUEUE | KIND_BIT(KIND_RESOURCE_FLAVOR)) }
 /* clang-format on */
 
 static const char *const strategies[] = { "BestEffortFIFO", "StrictFIFO", NULL };
@@ -59,7 +118,8 @@ const struct field queue_quota_form[] = {
     { "queue", "Queue", "QUEUE",
       "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourcequota/[PROJECT/]NAME",
       .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK(suggest_queues, KINDS_QUEUE) },
-    QUOTA_FIELDS,
+    QUOTA_OPERAND(FIELD_DEPENDENT, .kinds = KINDS_QUOTA_PICKS),
+    LIMIT_FIELDS,
     { 0 }
 };
 
@@ -76,14 +136,30 @@ const struct field queue_hold_form[] = {
     { 0 },
 };
 
+static const struct field new_queue_parts[] = {
+    { "kind", "Kind", "KIND",
+      "Jobs go to a project's LocalQueue. It draws on a ClusterQueue, which has quota for "
+      "ResourceFlavors: groups of nodes",
+      FIELD_CHOICE, .initial = "LocalQueue",
+      .choices = (const char *const[]){ "LocalQueue", "ClusterQueue", "ResourceFlavor", NULL } },
+    { "project", "Project", "NAME", "The project whose jobs use it", .flags = FIELD_REQUIRED,
+      PICK_NAMESPACES, .path = "metadata.namespace", IF_LOCAL_QUEUE },
+    { "name", "Name", "NAME", "Lower-case letters, digits and dashes; it cannot be changed later",
+      .flags = FIELD_REQUIRED, .path = "metadata.name" },
+    { 0 },
+};
+
 const struct field queue_create_form[] = {
     { "queue", "Queue", "QUEUE",
       "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourceflavor/NAME",
-      .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_new_kinds, .path = "metadata." },
+      .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_new_kinds, .path = "metadata.",
+      .parts = new_queue_parts },
     { "cluster-queue", "Cluster queue", "NAME", "LocalQueue: where its quota comes from",
-      PICK_CLUSTER_QUEUES, .path = "spec.clusterQueue" },
-    { "default", "Default", NULL, "LocalQueue: make it its project's default", FIELD_SWITCH },
-    QUOTA_FIELDS,
+      PICK_CLUSTER_QUEUES, .path = "spec.clusterQueue", IF_LOCAL_QUEUE },
+    { "default", "Default", NULL, "LocalQueue: make it its project's default", FIELD_SWITCH,
+      IF_LOCAL_QUEUE },
+    QUOTA_OPERAND(0, PICK_QUOTAS, IF_CLUSTER_QUEUE),
+    LIMIT_FIELDS,
     CLUSTER_QUEUE_FIELDS,
     FLAVOR_FIELDS,
     { 0 },
@@ -103,17 +179,18 @@ const struct field workload_form[] = {
 
 const struct field admit_form[] = {
     { "object", "Workload", "KIND/NAME", "A Workload or job of the cluster",
-      .flags = FIELD_OPERAND | FIELD_TYPED, .kinds = KINDS_WITH_PODS },
+      .flags = FIELD_OPERAND | FIELD_TYPED | FIELD_EITHER, .kinds = KINDS_WITH_PODS },
     { "filename", "File", "PATH", "A manifest of one, or - for standard input", FIELD_PATH,
-      .letter = 'f' },
-    { "profile", "Profile", "PROFILE", "A workload made from this profile", PICK_PROFILES },
+      FIELD_EITHER, 'f' },
+    { "profile", "Profile", "PROFILE", "A workload made from this profile", .flags = FIELD_EITHER,
+      PICK_PROFILES },
     { "count", "Accelerators", "N", "With a profile: accelerators in each replica", FIELD_NUMBER,
-      .least = 1, .most = 999 },
+      .least = 1, .most = 999, .when = "profile" },
     { "replicas", "Replicas", "N", "How many; by default the workload's own number", FIELD_NUMBER,
       .least = 1, .most = 1000000 },
     { "queue", "Queue", "NAME", "[PROJECT/]NAME of a LocalQueue, instead of the workload's own",
       PICK_LOCAL_QUEUES },
     { "priority", "Priority", "N", "The priority class, instead of the workload's own",
-      FIELD_NUMBER, .least = INT32_MIN, .most = INT32_MAX },
+      FIELD_NUMBER, FIELD_THEN_PROJECT, .least = INT32_MIN, .most = INT32_MAX },
     { 0 },
 };

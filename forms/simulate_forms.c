@@ -5,13 +5,16 @@
 #include "forms/suggest.h"
 
 const struct field fit_form[] = {
-    { "profile", "Profile", "PROFILE", "A workload made from this profile", PICK_PROFILES },
+    { "profile", "Profile", "PROFILE", "A workload made from this profile", .flags = FIELD_EITHER,
+      PICK_PROFILES },
     { "count", "Accelerators", "N", "With a profile: accelerators in each replica", FIELD_NUMBER,
-      .least = 1, .most = 999 },
-    { "size", "Size", "SIZE", "With a profile: one of the dashboard's container sizes",
-      PICK_SIZES },
-    { "cpu", "CPU", "AMOUNT", "With a profile: cores in each replica, such as 4 or 500m" },
-    { "memory", "Memory", "AMOUNT", "With a profile: memory in each replica, such as 16Gi" },
+      .least = 1, .most = 999, .when = "profile" },
+    { "size", "Size", "SIZE", "With a profile: one of the dashboard's container sizes", PICK_SIZES,
+      .when = "profile" },
+    { "cpu", "CPU", "AMOUNT", "With a profile: cores in each replica, such as 4 or 500m",
+      .when = "profile" },
+    { "memory", "Memory", "AMOUNT", "With a profile: memory in each replica, such as 16Gi",
+      .when = "profile" },
     { "replicas", "Replicas", "N",
       "How many must be placed together; by default the workload's own number", FIELD_NUMBER,
       .least = 1, .most = 1000000 },
@@ -21,8 +24,8 @@ const struct field fit_form[] = {
     { "pooled", "Pooled", NULL, "Let it use the GPUs of other nodes too", FIELD_SWITCH },
     { "object", "Or an object", "KIND/NAME",
       "A workload of the cluster, as if it were started again",
-      .flags = FIELD_OPERAND | FIELD_TYPED, .kinds = KINDS_WITH_PODS },
-    FILES_FIELD(0),
+      .flags = FIELD_OPERAND | FIELD_TYPED | FIELD_EITHER, .kinds = KINDS_WITH_PODS },
+    FILES_FIELD(FIELD_EITHER | FIELD_THEN_PROJECT),
     { 0 },
 };
 

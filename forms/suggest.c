@@ -128,3 +128,58 @@ string_list suggest_taint_values(struct arena *arena, const struct cluster *clus
 {
     return from_taints(arena, cluster, value_of);
 }
+
+enum label_rank { RANK_MODEL, RANK_SOME_ACCELERATED, RANK_SOME, RANK_ALL, RANK_COUNT };
+
+struct label_use {
+    size_t nodes;
+    bool accelerated;
+};
+
+static enum label_rank rank_of(const char *text, const struct label_use *use, size_t nodes)
+{
+    if (strstr(text, ".product="))
+        return RANK_MODEL;
+    if (use->nodes == nodes)
+        return RANK_ALL;
+    return use->accelerated ? RANK_SOME_ACCELERATED : RANK_SOME;
+}
+
+string_list suggest_node_labels(struct arena *arena, const struct cluster *cluster)
+{
+    MAP(struct label_use) uses = { 0 };
+    string_list ranks[RANK_COUNT] = { 0 }, texts = { 0 };
+    struct buf text = { 0 };
+
+    cluster_each(node, cluster, KIND_NODE) {
+        bool accelerated = has_accelerator(as_node(node));
+
+        vec_each(label, &node->labels) {
+            struct label_use *use;
+
+            if (streq(label->key, LABEL_HOSTNAME))
+                continue;
+            buf_truncate(&text, 0);
+            buf_puts(&text, label->key);
+            buf_putc(&text, '=');
+            buf_puts(&text, label->value);
+            if (!(use = map_get(&uses, buf_text(&text))))
+                use = map_put(arena, &uses, arena_strdup(arena, buf_text(&text)));
+            use->nodes++;
+            use->accelerated |= accelerated;
+        }
+    }
+    buf_release(&text);
+    vec_each(use, &uses) {
+        const char *label = map_key(&uses, use);
+        string_list *rank = &ranks[rank_of(label, use, cluster_count(cluster, KIND_NODE))];
+
+        vec_push(arena, rank, label);
+    }
+    for (string_list *rank = ranks; rank < ranks + RANK_COUNT; rank++) {
+        strings_sort(rank);
+        vec_each(label, rank)
+            vec_push(arena, &texts, *label);
+    }
+    return texts;
+}

@@ -22,6 +22,8 @@ string_list suggest_identifiers(struct arena *arena, const struct cluster *clust
 string_list suggest_tolerations(struct arena *arena, const struct cluster *cluster);
 string_list suggest_taint_keys(struct arena *arena, const struct cluster *cluster);
 string_list suggest_taint_values(struct arena *arena, const struct cluster *cluster);
+/* KEY=VALUE: the accelerators' models, then the labels that only some nodes have, then the rest. */
+string_list suggest_node_labels(struct arena *arena, const struct cluster *cluster);
 
 /* For a field's row: a pick list together with the kinds that it reads. */
 #define PICK(list, from) .suggest = (list), .kinds = (from)
@@ -36,5 +38,6 @@ string_list suggest_taint_values(struct arena *arena, const struct cluster *clus
 #define PICK_ACCELERATORS PICK(cluster_accelerators, KIND_BIT(KIND_NODE))
 #define PICK_SIZES PICK(size_names, KINDS_DASHBOARD)
 #define PICK_TOLERATIONS PICK(suggest_tolerations, KIND_BIT(KIND_NODE))
+#define PICK_NODE_LABELS PICK(suggest_node_labels, KIND_BIT(KIND_NODE))
 #define PICK_TAINT_KEYS PICK(suggest_taint_keys, KIND_BIT(KIND_NODE))
 #define PICK_TAINT_VALUES PICK(suggest_taint_values, KIND_BIT(KIND_NODE))

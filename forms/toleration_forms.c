@@ -17,12 +17,12 @@ static const char *const effects[] = { "None", "NoSchedule", "PreferNoSchedule",
     { "operator", "Operator", "OPERATOR", "Equal matches one value, Exists any", FIELD_CHOICE, \
       .initial = "Equal", .choices = operators, .path = "].operator" }, \
     { "value", "Value", "VALUE", "The taint's value, with Equal", PICK_TAINT_VALUES, \
-      .path = "].value" }, \
+      .path = "].value", .when = "operator=Equal" }, \
     { "effect", "Effect", "EFFECT", "None matches every effect", FIELD_CHOICE, .initial = "None", \
       .choices = effects, .path = "].effect" }, \
     { "seconds", "Seconds", "SECONDS", \
       "How long a pod stays after a NoExecute taint appears, or forever", .initial = "forever", \
-      .path = "].tolerationSeconds" }, \
+      .path = "].tolerationSeconds", .when = "effect=NoExecute" }, \
     { "toleration", NULL, "TOLERATION", "The whole toleration, as KEY[=VALUE][:EFFECT[:SECONDS]]", \
       .flags = FIELD_BATCH_ONLY, PICK_TOLERATIONS }
 /* clang-format on */

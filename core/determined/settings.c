@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-#define SETTING_ROW(flag, type, fallback, help) { flag, fallback, SETTING_##type },
+#define SETTING_ROW(flag, type, fallback, ...) { flag, fallback, SETTING_##type },
 const struct det_setting det_settings[] = { DETERMINED_SETTINGS(SETTING_ROW){ 0 } };
 
 static void restore_values(struct deployment *deployment)

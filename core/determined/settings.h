@@ -6,12 +6,19 @@
 
 enum setting_type { SETTING_TEXT, SETTING_NUMBER, SETTING_TRUTH, SETTING_SWITCH, SETTING_PATH };
 
-/* flag, type, det's default, help. The key in terraform.tfvars.json has underscores instead. */
-#define DETERMINED_SETTINGS(X)                                                                     \
+/*
+ * flag, type, det's default, help, and for some when they apply. The key in terraform.tfvars.json
+ * has underscores instead.
+ */
+#define DETERMINED_SETTINGS(X) PLACE_SETTINGS(X) POOL_SETTINGS(X) INSTALL_SETTINGS(X)
+
+#define PLACE_SETTINGS(X)                                                                          \
     X("cluster-id", TEXT, NULL, "2 to 26 lower-case letters, digits and dashes")                   \
     X("project-id", TEXT, NULL, "The GCP project")                                                 \
     X("region", TEXT, "us-west1", "The GCP region")                                                \
-    X("zone", TEXT, NULL, "A zone of that region (default: REGION-b)")                             \
+    X("zone", TEXT, NULL, "A zone of that region (default: REGION-b)")
+
+#define POOL_SETTINGS(X)                                                                           \
     X("compute-agent-instance-type", TEXT, "n1-standard-32", "The machine type of GPU agents")     \
     X("gpu-type", TEXT, "nvidia-tesla-t4", "The GPU of those agents")                              \
     X("gpu-num", NUMBER, "4", "GPUs on each of them")                                              \
@@ -27,14 +34,18 @@ enum setting_type { SETTING_TEXT, SETTING_NUMBER, SETTING_TRUTH, SETTING_SWITCH,
     X("max-agent-starting-period", TEXT, "20m", "How long an agent may take to start")             \
     X("operation-timeout-period", TEXT, "5m", "How long a GCP operation may take")                 \
     X("scheduler-type", TEXT, "fair_share", "fair_share or priority")                              \
-    X("preemption-enabled", TRUTH, "false", "Whether the priority scheduler preempts")             \
+    X("preemption-enabled", TRUTH, "false", "Whether the priority scheduler preempts",             \
+      .when = "scheduler-type=priority")
+
+#define INSTALL_SETTINGS(X)                                                                        \
     X("network", TEXT, "det-default", "The prefix of the network's name")                          \
     X("min-cpu-platform-master", TEXT, "Intel Skylake", "The master's oldest CPU")                 \
     X("min-cpu-platform-agent", TEXT, "Intel Broadwell", "Accepted by det, but without effect")    \
     X("disk-size", NUMBER, "200", "Boot disks in GB; at least 100")                                \
     X("disk-type", TEXT, "pd-standard", "The type of boot disks")                                  \
     X("port", NUMBER, "8080", "The master's port")                                                 \
-    X("filestore-address", TEXT, NULL, "An existing Filestore, as IP:/SHARE")                      \
+    X("filestore-address", TEXT, NULL, "An existing Filestore, as IP:/SHARE",                      \
+      .when = "!no-filestore")                                                                     \
     X("no-filestore", SWITCH, NULL, "Create no Filestore")                                         \
     X("cpu-env-image", TEXT, NULL, "The image of CPU tasks; goes with --gpu-env-image")            \
     X("gpu-env-image", TEXT, NULL, "The image of GPU tasks")                                       \

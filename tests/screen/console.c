@@ -145,7 +145,7 @@ static void a_view_remembers_the_folder_that_it_was_shown(void **state)
     sandbox_file("labs/one/terraform.tfvars.json",
                  "{\"cluster_id\": \"lab-one\", \"project_id\": \"p\"}");
     press(terminal, ":det<Enter>");
-    await_text(terminal, "holds no deployment");
+    await_text(terminal, "No folder is open yet");
     await_text(terminal, "   u    ");
     press(terminal, text_of("c%s/<C-n>", sandbox_path("labs")));
     await_text(terminal, "labs/one");

@@ -67,7 +67,7 @@ static void a_dialog_offers_what_follows_from_the_fields_above(void **state)
     struct terminal *terminal = console("--demo");
 
     press(terminal, ":node untaint<Enter>h100<C-n><Tab>");
-    await_text(terminal, "Here: nvidia.com/gpu  pool ");
+    await_text(terminal, "Pick with ^n: nvidia.com/gpu  pool ");
 }
 
 static void a_paste_is_text_and_never_keys(void **state)
@@ -112,9 +112,9 @@ static void tolerations_are_edited_with_pick_lists(void **state)
 {
     struct terminal *terminal = console("--demo");
 
-    press(terminal, "2/mi300<Enter>e<Tab><Tab><Tab><Tab><C-u>300");
+    press(terminal, "2/mi300<Enter>e<Tab><Tab><Right><Right><Tab><C-u>300");
     await_screen(terminal, "toleration-dialog");
-    press(terminal, "<Up><Right><Right><Enter><Enter>");
+    press(terminal, "<Enter><Enter>");
     await_text(terminal, "Committed");
     assert_json(
         parsed(stored("mi300x", "spec.tolerations")),

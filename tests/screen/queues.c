@@ -26,7 +26,7 @@ static void a_local_queue_is_created_in_a_dialog(void **state)
 {
     struct terminal *terminal = console("--demo");
 
-    press(terminal, "7nlocalqueue/teaching/default<Tab>ll<C-n><Enter>");
+    press(terminal, "7n<Tab>teaching<Tab>default<Tab>ll<C-n><Enter>");
     await_text(terminal, "Ready to commit");
     press(terminal, "<PgDn>");
     await_text(terminal, "create LocalQueue teaching/default");

@@ -101,7 +101,8 @@ static void every_line_of_every_view_works(void **state)
         for (const struct action *action = (*view)->actions; action && action->name; action++) {
             string_list line = words_of(action->command);
 
-            if (action->flags & (ACTION_ROW | ACTION_MARKED))
+            if ((action->flags & (ACTION_ROW | ACTION_MARKED)) ||
+                ((*view)->subject && ends_with(action->command, (*view)->subject)))
                 append_operands(test_arena(), &line, &any_operand);
             parse(&line);
         }

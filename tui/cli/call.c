@@ -303,6 +303,21 @@ void call_offer(struct call *call, const char *field, const char *text)
                               arena_strdup(call->arena, text) }));
 }
 
+void call_tell(struct call *call, const char *fact, const char *text)
+{
+    labels_set(call->arena, &call->facts, (struct label){ fact, arena_strdup(call->arena, text) });
+}
+
+const struct field *call_misfit(const struct call *call, const char *fact, const char *text)
+{
+    label_map facts = { &(struct label){ fact, text }, 1 };
+
+    vec_each(value, &call->values)
+        if (!field_applies(call->arena, value->field, &facts, true))
+            return value->field;
+    return NULL;
+}
+
 bool call_fill_map(const struct call *call, const char *field, json_t *doc, const char *path,
                    struct error *err)
 {

@@ -20,10 +20,10 @@ struct call {
     const struct cluster *cluster;
     struct cluster *snapshot;
     const char *namespace; /* from -n, or NULL */
-    string_list withheld;  /* set by a prefill: the fields that a dialog should not ask for */
-    bool interactive;      /* in the console, where slow work belongs in a report's `more` */
+    label_map facts;  /* set by a prefill: what the form's `when` conditions need besides fields */
+    bool interactive; /* in the console, where slow work belongs in a report's `more` */
 
-    bool preview; /* for the pane that follows the cursor, so it fetches nothing */
+    bool preview; /* for the pane that follows the cursor or a trial, so it does nothing slow */
 };
 
 enum command_flag {
@@ -145,6 +145,11 @@ bool call_covers(const struct call *call, const char *namespace);
 const char *call_home(const struct call *call, struct error *err);
 /* Adds a value for a dialog to start with. */
 void call_offer(struct call *call, const char *field, const char *text);
+/* Tells a dialog a fact. If it has a field of that name, the fact is what leaving it empty means.
+ */
+void call_tell(struct call *call, const char *fact, const char *text);
+/* The first given field that does not apply with this fact; NULL if all do. */
+const struct field *call_misfit(const struct call *call, const char *fact, const char *text);
 /* Replaces the map at `path` by the KEY=VALUE pairs of a repeated field, if it was given. */
 bool call_fill_map(const struct call *call, const char *field, json_t *doc, const char *path,
                    struct error *err);

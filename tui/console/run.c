@@ -3,6 +3,7 @@
 
 #include "core/base/words.h"
 #include "forms/general_forms.h"
+#include "tui/console/incomplete.h"
 
 static bool suits_the_console(const struct call *call, struct error *err)
 {
@@ -73,32 +74,112 @@ static void act(struct console *console, struct call *call)
     console_source(console);
     if (!call_query(call, report, &console->message))
         return;
-    if (report->page.lines.count > 0)
-        console_say(console, "%s", report->page.lines.items->spans.items->text);
-    else
+    if (report->page.lines.count == 0) {
         error_set(&console->message, ERROR_USAGE, "", "here %s needs a file to write to",
                   call->command->name);
+        return;
+    }
+    if (console->top->type->modal)
+        panel_pop(console, NULL, 0);
+    console_say(console, "%s", report->page.lines.items->spans.items->text);
+}
+
+/* Whether the line only says which subject the open view should show. */
+static bool names_subject(const struct console *console, const struct call *call)
+{
+    const struct view_type *view = console->view;
+
+    return view->subject && call->command == command_of_line(view->list) &&
+           call->values.count == (size_t)call_given(call, view->subject);
+}
+
+static void proceed(struct console *console, struct call *call, const string_list *words)
+{
+    keep_subject(console, call);
+    if (call->command->flags & COMMAND_ACTS)
+        act(console, call);
+    else if (names_subject(console, call))
+        open_view(console, console->view);
+    else
+        (call_changes(call) ? push_review : push_report)(console, words);
+}
+
+static bool prepare_or_complain(struct console *console, struct arena *arena,
+                                const string_list *words, struct call *call)
+{
+    struct error err;
+
+    if (!prepare_call(console, arena, words, call, &err)) {
+        call_explain(call, &err);
+        console_complain(console, &err);
+        return false;
+    }
+    return !(console->read_only && call_changes(call)) ||
+           fail(&console->message, ERROR_USAGE, "the console was opened with --read-only");
+}
+
+void run_form(struct console *console, const string_list *words)
+{
+    struct arena scratch = { 0 };
+    struct call call;
+
+    if (prepare_or_complain(console, &scratch, words, &call))
+        proceed(console, &call, words);
+    arena_release(&scratch);
+}
+
+static void open_form(struct console *console, const struct call *call, const string_list *words,
+                      struct dialog_start start)
+{
+    const struct view_type *view = console->view;
+
+    if (start.field && names_subject(console, call) && streq(start.field, view->subject))
+        start.question = arena_printf(call->arena, "%s: which folder?", view->title);
+    push_dialog(console, words, start);
 }
 
 void run_words(struct console *console, const string_list *words, bool dialog_first)
 {
     struct arena scratch = { 0 };
     struct call call;
+    const struct field *awaited = call_parse_start(&scratch, words, &call).awaited;
+    string_list line = strings_copy(&scratch, words);
+
+    /* A flag at the end, without its value, is left to the dialog. */
+    awaited = call.command && call.command->form ? awaited : NULL;
+    line.count -= awaited != NULL;
+    if (!prepare_or_complain(console, &scratch, &line, &call)) {
+        arena_release(&scratch);
+        return;
+    }
+    if (awaited || dialog_first) {
+        open_form(console, &call, &line, (struct dialog_start){ awaited ? awaited->name : NULL });
+    } else if (call_is_incomplete(console, &call)) {
+        if (lacks_last_operand(&call))
+            vec_push(&scratch, &line, "");
+        open_form(console, &call, &line,
+                  (struct dialog_start){ .incomplete = call.values.count > 0 });
+    } else {
+        proceed(console, &call, &line);
+    }
+    arena_release(&scratch);
+}
+
+void ask_for_subject(struct console *console)
+{
+    const struct view_type *view = console->view;
+    struct arena scratch = { 0 };
+    string_list words;
+    struct call call;
     struct error err;
 
-    if (!prepare_call(console, &scratch, words, &call, &err)) {
-        call_explain(&call, &err);
-        console_complain(console, &err);
-    } else if (console->read_only && call_changes(&call)) {
-        error_set(&console->message, ERROR_USAGE, "", "the console was opened with --read-only");
-    } else if (call.command->flags & COMMAND_ACTS) {
-        act(console, &call);
-    } else if (dialog_first || !values_complete(&scratch, &call.values, call.command->form, &err)) {
-        push_dialog(console, words);
-    } else {
-        keep_subject(console, &call);
-        (call_changes(&call) ? push_review : push_report)(console, words);
-    }
+    if (!view->subject || json_object_get(console->subjects, view->subject))
+        return;
+    console_source(console);
+    words = strings_split(&scratch, view->list, ' ');
+    if (prepare_call(console, &scratch, &words, &call, &err) &&
+        !call_query(&call, report_new(&scratch), &err) && is_about_subject(view, &err))
+        open_form(console, &call, &words, (struct dialog_start){ view->subject });
     arena_release(&scratch);
 }
 

@@ -1,6 +1,8 @@
 #include "tui/views/view.h"
 
 static const struct action actions[] = {
+    { "folder", 'o', "determined show --local-state-path",
+      .help = "Choose the folder of a deployment" },
     { "check", 'c', "determined check", ACTION_DIALOG },
     { "simulate", 's', "determined simulate", ACTION_DIALOG },
     { "pools", 'p', "determined pool list", ACTION_DIALOG },

@@ -1,6 +1,7 @@
 #include "tui/views/view.h"
 
 static const struct action actions[] = {
+    { "folder", 'o', "lsf check --envdir", .help = "Choose the folder of lsf.conf" },
     { "check", 'c', "lsf check", ACTION_DIALOG },
     { "install", 'i', "lsf install", ACTION_DIALOG },
     { "hosts", 'h', "lsf hosts", ACTION_DIALOG },

@@ -11,6 +11,8 @@ static const struct action actions[] = {
     { "export", 'x', "queue export", ACTION_MARKED },
     { "workloads", 'w', "workload list" },
     { "admit", 's', "simulate admit", ACTION_DIALOG },
+    { "drain", 'H', "queue hold --drain", ACTION_ROW | ACTION_DIALOG,
+      "Hold the queue, and evict what it has admitted" },
     { 0 },
 };
 

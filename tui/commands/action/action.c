@@ -7,8 +7,10 @@
 #include "core/change/workloads.h"
 #include "core/diagnose/diagnoser.h"
 #include "core/model/dashboard/profile_user.h"
+#include "core/model/kueue/queue.h"
 #include "core/sim/controllers/stop.h"
 #include "forms/action_forms.h"
+#include "forms/suggest.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/profile/profile.h"
 
@@ -90,6 +92,17 @@ static bool requeue(const struct call *call, struct plan *plan, struct error *er
                                     values_text(&call->values, "priority"), err);
 }
 
+/* Those of the workload's project; all, while that is not clear. */
+static string_list suggest_own_queues(const struct call *call)
+{
+    string_list path =
+        strings_split(call->arena, text_or(values_text(&call->values, "object"), ""), '/');
+    const char *project = path.count == 3 ? path.items[1] : call->namespace;
+
+    return project ? project_queues(call->arena, call->cluster, project)
+                   : suggest_local_queues(call->arena, call->cluster);
+}
+
 static bool find_own_profile(const struct call *call, const struct object *workload,
                              struct profile *found, struct error *err)
 {
@@ -131,6 +144,9 @@ static bool unblock(const struct call *call, struct plan *plan, struct error *er
     const struct object *workload =
         find_controlling(call, plan, values_text(&call->values, "object"), err);
 
+    /* The search is slow, and a trial only asks whether the line is complete. */
+    if (call->preview)
+        return workload != NULL;
     return workload && plan_unblock(plan, workload, (size_t)call_number(call, "option"), err);
 }
 
@@ -168,7 +184,7 @@ const struct command action_commands[] = {
     { "start", "Start workloads that were stopped", start_form, KINDS_IMPACT, .change = start_all },
     { "restart", "Give workloads new pods", restart_form, KINDS_IMPACT, .change = restart_all },
     { "requeue", "Move a job to another queue or priority", requeue_form, KINDS_IMPACT,
-      .change = requeue },
+      .change = requeue, .suggest = suggest_own_queues },
     { "reapply", "Give a workbench or a model its profile's present values", reapply_form,
       KINDS_IMPACT, .change = reapply },
     { 0 },

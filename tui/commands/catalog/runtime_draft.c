@@ -256,6 +256,13 @@ bool edit_runtime(const struct call *call, struct plan *plan, struct error *err)
            locate(call->arena, &draft, err);
 }
 
+/* Whether a new runtime gets a Template, which holds its platform, protocol and model type. */
+static void tell_of_templates(struct call *call)
+{
+    if (runtime_type.kinds(call->cluster) == KIND_BIT(KIND_TEMPLATE))
+        call_tell(call, "template", "true");
+}
+
 bool prefill_new_runtime(struct call *call, struct error *err)
 {
     call_offer(call, "yaml",
@@ -272,6 +279,7 @@ bool prefill_new_runtime(struct call *call, struct error *err)
                "  containers:\n"
                "  - name: kserve-container\n"
                "    image:\n");
+    tell_of_templates(call);
     return cluster_require_any(call->cluster, runtime_type.kinds(call->cluster), err);
 }
 
@@ -285,6 +293,8 @@ static void offer_choice(struct call *call, const json_t *doc, const char *field
 
 static void offer(struct call *call, const json_t *doc, const json_t *inner)
 {
+    if (runtime_is_template(doc))
+        call_tell(call, "template", "true");
     offer_choice(call, doc, "platform", RUNTIME_PLATFORMS);
     offer_choice(call, doc, "model-type", RUNTIME_MODEL_TYPES);
     if (*doc_text(doc, RUNTIME_PROTOCOL))
@@ -306,7 +316,9 @@ bool prefill_runtime_copy(struct call *call, struct error *err)
 {
     const struct catalog_item *runtime = named_item(call, err);
 
-    if (runtime)
-        offer(call, runtime->object->doc, copy_of(call->arena, runtime));
-    return runtime != NULL;
+    if (!runtime)
+        return false;
+    offer(call, runtime->object->doc, copy_of(call->arena, runtime));
+    tell_of_templates(call);
+    return true;
 }

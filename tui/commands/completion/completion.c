@@ -122,7 +122,7 @@ static const char *answer(const struct question *question)
 
         if (line)
             buf_printf(&text, "%s\n", line);
-        if (ends_with(offer->word, "/"))
+        if (ends_with(offer->word, "/") || ends_with(offer->word, "="))
             directives |= DIRECTIVE_NO_SPACE;
     }
     if (cursor->field && offers.count == 0 &&

@@ -191,13 +191,12 @@ static bool set_labels(const struct call *call, struct plan *plan, struct error 
 
 static string_list suggest_own_taints(const struct call *call)
 {
+    string_list names = { 0 }, keys = { 0 };
     struct error ignored;
-    const struct object *node =
-        find_named(call, KIND_NODE, values_text(&call->values, "node"), &ignored);
-    string_list keys = { 0 };
 
-    if (node)
-        vec_each(taint, &as_node(node)->taints)
+    find_nodes(call, &names, &ignored);
+    vec_each(name, &names)
+        vec_each(taint, &as_node(cluster_get(call->cluster, node_target(*name)))->taints)
             strings_add_once(call->arena, &keys, taint->key);
     return keys;
 }

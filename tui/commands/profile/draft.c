@@ -1,6 +1,7 @@
 /* `profile create`, `edit` and `duplicate`: a profile's fields, to and from its form. */
 #include "tui/commands/profile/profile.h"
 
+#include "core/model/dashboard/dashboard.h"
 #include "core/model/dashboard/resource_range.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/names.h"
@@ -121,8 +122,7 @@ static bool fill_profile(const struct call *call, json_t *doc, struct error *err
 }
 
 /* The identifier that --for-image leads to; NULL if there is none, or more than one. */
-static const char *identifier_for_image(const struct call *call, bool first_will_do,
-                                        struct error *err)
+static const char *identifier_for_image(const struct call *call, struct error *err)
 {
     const struct catalog_item *image =
         find_item(call, &image_type, values_text(&call->values, "for-image"), err);
@@ -130,8 +130,7 @@ static const char *identifier_for_image(const struct call *call, bool first_will
 
     if (!image)
         return NULL;
-    if (given ? strings_contain(&image->recommended, given)
-              : image->recommended.count == 1 || (first_will_do && image->recommended.count > 0))
+    if (given ? strings_contain(&image->recommended, given) : image->recommended.count == 1)
         return given ? given : image->recommended.items[0];
     if (image->recommended.count > 0)
         error_set(err, ERROR_USAGE, "--identifier",
@@ -154,12 +153,13 @@ bool prefill_new_profile(struct call *call, struct error *err)
 {
     const char *identifier;
 
-    if (cluster_has_loaded(call->cluster, KINDS_PROFILE | KINDS_DASHBOARD))
-        call->withheld = foreign_fields(call->arena, chosen_codec(call));
+    call_offer(call, "api", profile_codec_shown(call->cluster)->api);
+    call_tell(call, "namespace", text_or(dashboard_namespace(call->cluster), ""));
     if (!values_text(&call->values, "for-image"))
         return true;
-    if (!(identifier = identifier_for_image(call, true, err)))
-        return false;
+    /* Among several, the dialog asks for one. */
+    if (!(identifier = identifier_for_image(call, err)))
+        return streq(err->field, "--identifier");
     call_offer(call, "display-name", accelerator_title(call->arena, identifier));
     call_offer(call, "identifier", identifier);
     return true;
@@ -170,8 +170,7 @@ bool create_profile(const struct call *call, struct plan *plan, struct error *er
     const char *display_name = values_text(&call->values, "display-name"), *identifier = NULL;
     json_t *doc;
 
-    if (values_text(&call->values, "for-image") &&
-        !(identifier = identifier_for_image(call, false, err)))
+    if (values_text(&call->values, "for-image") && !(identifier = identifier_for_image(call, err)))
         return false;
     if (!display_name && !identifier)
         return fail_field(err, "--display-name", "a value is required");
@@ -204,7 +203,8 @@ bool duplicate_profile(const struct call *call, struct plan *plan, struct error 
     struct profile profile;
     json_t *doc;
 
-    if (!find_profile(call, operand, &profile, err))
+    /* -n says where the copy goes, and the original may be elsewhere. */
+    if (!find_profile_for_project(call, operand, &profile, err))
         return false;
     doc = manifest_clean(call->arena, profile.object->doc);
     doc_set(doc, "apiVersion",
@@ -230,7 +230,8 @@ static bool offer_profile(struct call *call, bool as_copy, struct error *err)
 {
     struct profile profile;
 
-    if (!find_profile(call, values_text(&call->values, "profile"), &profile, err))
+    if (!(as_copy ? find_profile_for_project
+                  : find_profile)(call, values_text(&call->values, "profile"), &profile, err))
         return false;
     call_offer(call, "display-name",
                as_copy ? copy_name(call->arena, &profile) : profile.display_name);
@@ -239,7 +240,7 @@ static bool offer_profile(struct call *call, bool as_copy, struct error *err)
     if (profile.accelerators.count > 0)
         call_offer(call, "identifier", profile.accelerators.items[0]);
     offer_hardware(call, &profile);
-    call->withheld = foreign_fields(call->arena, profile.codec);
+    call_tell(call, "namespace", profile.object->id.namespace);
     doc_each(toleration, profile_stored_tolerations(&profile))
         call_offer(call, "toleration", toleration_text(call->arena, toleration));
     return true;

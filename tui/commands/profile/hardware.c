@@ -47,6 +47,8 @@ static bool fill_resources(const struct call *call, json_t *doc, struct error *e
     vec_each(text, &given) {
         const char *equals = strchr(*text, '=');
 
+        if (!**text)
+            return fail_field(err, "--resource", "to remove a resource, leave its NAME=");
         if (!equals)
             return fail_field(err, "--resource", "\"%s\" is not NAME=MIN:DEFAULT[:MAX]", *text);
         if (!set_range(call, doc, "resource",
@@ -71,40 +73,18 @@ static bool fill_queue(const struct call *call, json_t *doc, struct error *err)
     return true;
 }
 
-string_list foreign_fields(struct arena *arena, const struct profile_codec *codec)
-{
-    if (codec == &hardware_profile_codec)
-        return (string_list){ 0 };
-    return strings_split(
-        arena,
-        codec->selector_path
-            ? "queue priority-class"
-            : "queue priority-class count cpu memory resource node-selector visibility",
-        ' ');
-}
-
-static bool api_holds_fields(const struct call *call, const struct profile_codec *codec,
-                             struct error *err)
-{
-    string_list foreign = foreign_fields(call->arena, codec);
-
-    vec_each(field, &foreign)
-        if (values_text(&call->values, *field))
-            return fail_field(
-                err, arena_printf(call->arena, "--%s", *field),
-                "the %s API cannot hold this; it needs --api hardware, or `profile migrate`",
-                codec->api);
-    return true;
-}
-
 bool fill_hardware(const struct call *call, json_t *doc, struct error *err)
 {
     const struct profile_codec *codec = profile_codec_of(kind_of_doc(doc));
     const char *visibility = values_text(&call->values, "visibility");
+    const struct field *misfit = call_misfit(call, "api", codec->api);
     string_list features = { 0 };
 
-    if (!api_holds_fields(call, codec, err))
-        return false;
+    if (misfit)
+        return fail_field(
+            err, field_title(call->arena, misfit),
+            "the %s API cannot hold this; it needs --api hardware, or `profile migrate`",
+            codec->api);
     if (visibility && !streq(visibility, "everywhere"))
         vec_push(call->arena, &features, visibility);
     if (visibility)
@@ -141,11 +121,17 @@ void offer_hardware(struct call *call, const struct profile *profile)
 {
     const json_t *doc = profile->object->doc;
 
+    call_tell(call, "api", profile->codec->api);
     if (!profile->codec->selector_path)
         return;
-    doc_each(entry, doc_at(doc, RESOURCE_RANGES))
-        if (!streq(field_of(doc, entry), "resource"))
-            call_offer(call, field_of(doc, entry), resource_range_text(call->arena, entry));
+    doc_each(entry, doc_at(doc, RESOURCE_RANGES)) {
+        const char *field = field_of(doc, entry), *range = resource_range_text(call->arena, entry);
+
+        call_offer(call, field,
+                   streq(field, "resource")
+                       ? arena_printf(call->arena, "%s=%s", doc_text(entry, "identifier"), range)
+                       : range);
+    }
     vec_each(label, &profile->node_selector)
         call_offer(call, "node-selector",
                    arena_printf(call->arena, "%s=%s", label->key, label->value));

@@ -18,8 +18,6 @@ const char *profile_operand(const struct call *call, const struct profile *profi
 json_t *blank_profile(const struct call *call, const char *display_name, const char *name,
                       struct error *err);
 
-/* Those of the form that the API cannot hold. */
-string_list foreign_fields(struct arena *arena, const struct profile_codec *codec);
 /* Writes the given fields that only hardware profiles have; fails if the API lacks one. */
 bool fill_hardware(const struct call *call, json_t *doc, struct error *err);
 /* Points an error about spec.identifiers at the flag that set it, and returns false. */

@@ -111,26 +111,19 @@ static bool fill_flavor(const struct call *call, json_t *doc, struct error *err)
 static const struct recipe {
     enum kind_id kind;
     bool (*fill)(const struct call *call, json_t *doc, struct error *err);
-    const char *const *fields;
 } recipes[] = {
-    { KIND_LOCAL_QUEUE, fill_local_queue,
-      (const char *const[]){ "queue", "cluster-queue", "default", NULL } },
-    { KIND_CLUSTER_QUEUE, fill_cluster_queue,
-      (const char *const[]){ "queue", "quota", "borrowing-limit", "lending-limit", "projects",
-                             "cohort", "strategy", NULL } },
-    { KIND_RESOURCE_FLAVOR, fill_flavor,
-      (const char *const[]){ "queue", "node-label", "toleration", NULL } },
+    { KIND_LOCAL_QUEUE, fill_local_queue },
+    { KIND_CLUSTER_QUEUE, fill_cluster_queue },
+    { KIND_RESOURCE_FLAVOR, fill_flavor },
 };
 
 static bool fields_apply(const struct call *call, const struct recipe *recipe, struct error *err)
 {
-    string_list fields = strings_of(call->arena, recipe->fields);
+    const char *kind = kind_get(recipe->kind)->name;
+    const struct field *misfit = call_misfit(call, "kind", kind);
 
-    vec_each(value, &call->values)
-        if (!strings_contain(&fields, value->field->name))
-            return fail_field(err, arena_printf(call->arena, "--%s", value->field->name),
-                              "does not apply to a %s", kind_get(recipe->kind)->name);
-    return true;
+    return !misfit || fail_field(err, arena_printf(call->arena, "--%s", misfit->name),
+                                 "does not apply to a %s", kind);
 }
 
 static void open_to_all(const struct call *call, struct plan *plan, json_t *doc)
@@ -246,14 +239,10 @@ bool prefill_queue(struct call *call, struct error *err)
     const json_t *spec = doc_at(queue ? queue->doc : NULL, "spec");
     label_map labels = labels_decode(call->arena, doc_at(spec, "nodeLabels"));
     toleration_list tolerations = tolerations_decode(call->arena, doc_at(spec, "tolerations"));
-    string_list fields;
 
     if (!queue)
         return false;
-    fields = strings_of(call->arena, recipe_of(queue)->fields);
-    for (const struct field *field = call->command->form; field->name; field++)
-        if (!strings_contain(&fields, field->name))
-            vec_push(call->arena, &call->withheld, field->name);
+    call_tell(call, "kind", queue->id.kind->name);
     vec_each(label, &labels)
         call_offer(call, "node-label",
                    arena_printf(call->arena, "%s=%s", label->key, label->value));

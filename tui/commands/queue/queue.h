@@ -31,6 +31,7 @@ bool fill_quotas(const struct call *call, json_t *doc, struct error *err);
 
 bool set_quota(const struct call *call, struct plan *plan, struct error *err);
 bool prefill_quota(struct call *call, struct error *err);
+string_list suggest_amounts(const struct call *call);
 bool set_default_queue(const struct call *call, struct plan *plan, struct error *err);
 bool create_queue(const struct call *call, struct plan *plan, struct error *err);
 bool edit_queue(const struct call *call, struct plan *plan, struct error *err);

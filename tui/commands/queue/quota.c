@@ -105,6 +105,8 @@ bool prefill_quota(struct call *call, struct error *err)
     resource_list limits =
         resources_decode(call->arena, doc_at(queue ? queue->doc : NULL, "spec.hard"));
 
+    if (queue)
+        call_tell(call, "kind", queue->id.kind->name);
     vec_each(hard, &limits)
         call_offer(call, "quota",
                    arena_printf(call->arena, "%s=%s", hard->name,
@@ -113,4 +115,17 @@ bool prefill_quota(struct call *call, struct error *err)
         doc_each(flavor, doc_at(group, "flavors"))
             offer_amounts(call, flavor);
     return queue != NULL;
+}
+
+string_list suggest_amounts(const struct call *call)
+{
+    const char *operand = text_or(values_text(&call->values, "queue"), "");
+    string_list starts;
+
+    if (kind_of_operand(call->arena, operand) != kind_get(KIND_RESOURCE_QUOTA))
+        return suggest_quotas(call->arena, call->cluster);
+    starts = cluster_accelerators(call->arena, call->cluster);
+    vec_each(start, &starts)
+        *start = arena_printf(call->arena, "requests.%s=", *start);
+    return starts;
 }

@@ -1,6 +1,7 @@
 /* What a browser shows in place of a report. */
 #include "tui/console/panels/browser.h"
 
+#include "tui/console/incomplete.h"
 #include "tui/console/panels/panels.h"
 
 bool needs_a_row(const struct view_type *view, const struct binding *binding)
@@ -28,7 +29,8 @@ static void explain_problem(const struct console *console, const struct browser 
 
     if (view && view->subject && needs_input) {
         page_line(page, ROLE_TEXT, "%s.", view->summary);
-        page_text(page, ROLE_MUTED, problem->message);
+        page_text(page, ROLE_MUTED,
+                  is_about_subject(view, problem) ? "No folder is open yet." : problem->message);
         offer_actions(console, view, page);
     } else if (view && view->needs && problem->code == ERROR_NOT_INSTALLED) {
         page_line(page, ROLE_TEXT, "This view needs %s.", view->needs);

@@ -1,9 +1,7 @@
 /* What keys do in a dialog. */
 #include "tui/console/panels/dialog.h"
 
-#include "core/base/file.h"
 #include "core/base/words.h"
-#include "tui/cli/complete.h"
 #include "tui/console/panels/panels.h"
 
 #include <ctype.h>
@@ -18,68 +16,10 @@ static struct input *focused(struct dialog *dialog)
     return &dialog->inputs.items[dialog->focus];
 }
 
-/* Where the value that is being typed starts. */
-static size_t value_start(const struct input *input)
-{
-    return input->field->flags & FIELD_REPEATED
-               ? word_start(buf_text(&input->edit.text), input->edit.text.length)
-               : 0;
-}
-
-/* What is in the folder that has been typed so far, less the names that would need quotes. */
-static string_list paths_beside(struct arena *arena, const char *typed)
-{
-    const char *slash = strrchr(typed, '/');
-    const char *folder = arena_strndup(arena, typed, slash ? (size_t)(slash - typed) + 1 : 0);
-    string_list names = { 0 }, paths = { 0 };
-    struct error ignored;
-
-    folder_list(arena, text_or(folder, "."), &names, &ignored);
-    vec_each(name, &names)
-        if (!strpbrk(*name, " '\"\\#"))
-            vec_push(arena, &paths, arena_printf(arena, "%s%s", folder, *name));
-    return paths;
-}
-
-/* What a shell would complete there, whatever has been typed beyond a kind. */
-static string_list offers(struct dialog *dialog, const struct field *field, const char *typed)
-{
-    struct arena *arena = &dialog->check_arena;
-    size_t kind = field->flags & FIELD_TYPED && strchr(typed, '/') ? strcspn(typed, "/") + 1 : 0;
-    struct cursor cursor = { dialog_so_far(dialog, arena), .field = field, .lead = "",
-                             .typed = arena_strndup(arena, typed, kind) };
-    string_list words = { 0 };
-    completion_list found;
-
-    if (field->type == FIELD_PATH)
-        return paths_beside(arena, typed);
-    if (field->type == FIELD_CHOICE || field->type == FIELD_SWITCH)
-        return words;
-    found = cursor_completions(&cursor, false);
-    vec_each(offer, &found)
-        vec_push(arena, &words, arena_strdup(arena, offer->word));
-    return words;
-}
-
-/* Those that hold what was typed or, if that is one of them or none does, all. */
-static void find_picks(struct dialog *dialog)
-{
-    const struct input *input = focused(dialog);
-    const char *typed = buf_text(&input->edit.text) + value_start(input);
-    string_list all = offers(dialog, input->field, typed);
-    bool is_one_of_them = strings_contain(&all, typed);
-
-    dialog->picks = (string_list){ 0 };
-    vec_each(pick, &all)
-        if (!is_one_of_them && strcasestr(*pick, typed))
-            vec_push(&dialog->check_arena, &dialog->picks, *pick);
-    dialog->picks = dialog->picks.count ? dialog->picks : all;
-}
-
 static void recheck(struct console *console, struct dialog *dialog, bool thorough)
 {
     dialog_check(console, dialog, thorough);
-    find_picks(dialog);
+    dialog_find_picks(dialog);
 }
 
 void dialog_focus(struct console *console, struct panel *panel, int index)
@@ -88,11 +28,23 @@ void dialog_focus(struct console *console, struct panel *panel, int index)
     recheck(console, as_dialog(panel), false);
 }
 
+void dialog_pick(struct console *console, struct panel *panel, int index)
+{
+    dialog_take_pick(as_dialog(panel), (size_t)index);
+    recheck(console, as_dialog(panel), false);
+}
+
 static void move_focus(struct console *console, struct panel *panel, int direction)
 {
-    int count = (int)as_dialog(panel)->inputs.count;
+    struct dialog *dialog = as_dialog(panel);
+    int count = (int)dialog->inputs.count, index = (int)dialog->focus;
 
-    dialog_focus(console, panel, ((int)as_dialog(panel)->focus + direction + count) % count);
+    if (dialog->only && direction > 0)
+        dialog_complete_path(dialog);
+    do
+        index = (index + direction + count) % count;
+    while (dialog->inputs.items[index].hidden);
+    dialog_focus(console, panel, index);
 }
 
 /* The neighbour of `text` in the list; from outside it, the first or the last. */
@@ -106,18 +58,12 @@ static const char *neighbour(const string_list *list, const char *text, int dire
 
 static void pick(struct console *console, struct panel *panel, int direction)
 {
-    struct dialog *dialog = as_dialog(panel);
-    struct input *input = focused(dialog);
-    size_t start = value_start(input);
-    const char *choice;
+    int count = (int)as_dialog(panel)->picks.count, picked = (int)dialog_picked(as_dialog(panel));
 
-    if (dialog->picks.count == 0)
-        return;
-    choice = neighbour(&dialog->picks, buf_text(&input->edit.text) + start, direction);
-    input->edit.cursor = input->edit.text.length;
-    line_edit_erase_to(&input->edit, start);
-    line_edit_insert(&input->edit, choice);
-    recheck(console, dialog, false);
+    if (picked < count)
+        dialog_pick(console, panel, (picked + direction + count) % count);
+    else if (count > 0)
+        dialog_pick(console, panel, direction > 0 ? 0 : count - 1);
 }
 
 static bool choose(struct arena *arena, struct input *input, const struct key *key)
@@ -169,13 +115,13 @@ static bool go_on(struct console *console, struct dialog *dialog, bool from_edit
     if (dialog->problem.code) {
         dialog->focus =
             dialog->at_fault ? (size_t)(dialog->at_fault - dialog->inputs.items) : dialog->focus;
-        find_picks(dialog);
+        dialog_find_picks(dialog);
         return false;
     }
     if (from_editor)
         panel_pop(console, NULL, 0);
     if (dialog_words(dialog, &dialog->check_arena, &words, &dialog->problem))
-        run_words(console, &words, false);
+        run_form(console, &words);
     return true;
 }
 
@@ -211,6 +157,7 @@ static void add_hints(const struct console *console, const struct panel *panel, 
     hints_add(hints, keymap_key(&console->keymap, dialog_keys.name, "submit"),
               type == FIELD_DOCUMENT         ? "edit"
               : dialog->base.command->change ? "review"
+              : dialog->only                 ? "open"
                                              : "run");
     if (dialog->picks.count > 0)
         hints_add(hints, keymap_key(&console->keymap, dialog_keys.name, "pick-next"), "pick");
@@ -262,28 +209,59 @@ static const struct binding bindings[] = {
 const struct key_group dialog_keys = { "dialog", "In a dialog", KEYS_OF_ONE_PANEL, bindings,
                                        line_edit_takes };
 
-void push_dialog(struct console *console, const string_list *words)
+/* Goes to what the line lacks. A problem that no input is at fault for must be spelled out. */
+static void point_at_gap(struct console *console, struct dialog *dialog)
 {
-    static const struct panel_type type = {
-        dialog_draw, &dialog_keys, take_key,       add_hints,
-        refresh,     release,      .floats = true, .modal = true
-    };
-    struct dialog *dialog = panel_push(console, &type, sizeof(*dialog));
-    struct arena *arena = &dialog->panel.arena;
-    string_list title = strings_copy(arena, words);
+    dialog->submitted = true;
+    dialog_check(console, dialog, true);
+    if (dialog->at_fault)
+        dialog->focus = (size_t)(dialog->at_fault - dialog->inputs.items);
+    else if (dialog->problem.code && dialog->inputs.items->given)
+        dialog->focus = 0;
+    dialog->submitted =
+        dialog->problem.code && (!dialog->at_fault || *input_text(dialog->at_fault));
+}
 
-    if (!prepare_call(console, arena, &title, &dialog->base, &console->message) ||
-        !dialog_fill(dialog, &console->message)) {
-        panel_pop(console, NULL, 0);
-        return;
-    }
-    title = call_words(&dialog->base);
-    dialog->title = words_join(arena, &title);
+static void open_document(struct console *console, struct dialog *dialog)
+{
     vec_each(input, &dialog->inputs) {
-        if (input->field->type == FIELD_DOCUMENT) {
+        if (input->field->type == FIELD_DOCUMENT && !input->hidden) {
             dialog->focus = (size_t)(input - dialog->inputs.items);
             input->edit.cursor = 0;
             submit(console, &dialog->panel, 0);
         }
     }
+}
+
+void push_dialog(struct console *console, const string_list *words, struct dialog_start start)
+{
+    static const struct panel_type type = { dialog_draw, &dialog_keys, take_key,     add_hints,
+                                            refresh,     release,      .modal = true };
+    struct dialog *dialog = panel_push(console, &type, sizeof(*dialog));
+    struct arena *arena = &dialog->panel.arena;
+    string_list title = strings_copy(arena, words);
+    struct input *wanted;
+
+    dialog->only = start.question ? start.field : NULL;
+    if (!prepare_call(console, arena, &title, &dialog->base, &console->message) ||
+        !dialog_fill(console, dialog, &console->message)) {
+        panel_pop(console, NULL, 0);
+        return;
+    }
+    title = call_words(&dialog->base);
+    dialog->title = arena_strdup(arena, text_or(start.question, words_join(arena, &title)));
+    wanted = start.field ? dialog_input(dialog, start.field) : NULL;
+    if (wanted) {
+        wanted->forced = true;
+        wanted->dormant = false;
+        dialog->focus = (size_t)(wanted - dialog->inputs.items);
+    } else if (start.incomplete) {
+        point_at_gap(console, dialog);
+    }
+    if (dialog->submitted)
+        dialog_find_picks(dialog);
+    else
+        recheck(console, dialog, false);
+    if (dialog->prefilled && !start.field)
+        open_document(console, dialog);
 }

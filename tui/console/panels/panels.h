@@ -22,16 +22,26 @@ void filter_view(struct console *console, const char *text);
 /* Runs a command line: a change goes to its review, a report opens, missing fields ask for a
  * dialog. */
 void run_words(struct console *console, const string_list *words, bool dialog_first);
+/* The same for the line that a dialog has made, which needs no other. */
+void run_form(struct console *console, const string_list *words);
+/* Opens a dialog for the subject of the view, if it has one and cannot do without. */
+void ask_for_subject(struct console *console);
 void run_line(struct console *console, const char *line);
 /* Parses and binds a command line, for the console's source and namespace. */
 bool prepare_call(struct console *console, struct arena *arena, const string_list *words,
                   struct call *call, struct error *err);
 
+struct dialog_start {
+    const char *field;    /* the name of the one to start at, or NULL */
+    const char *question; /* if set, it is the title, and only that field is asked for */
+    bool incomplete;      /* it starts at what the line lacks */
+};
+
 /* These copy what they are given. `view` may be NULL. */
 void push_view(struct console *console, const struct view_type *view, const string_list *words,
                const char *title);
 void push_report(struct console *console, const string_list *words);
-void push_dialog(struct console *console, const string_list *words);
+void push_dialog(struct console *console, const string_list *words, struct dialog_start start);
 void push_review(struct console *console, const string_list *words);
 void push_fixes(struct console *console, const fix_list *fixes);
 /* Shows the whole object as YAML. */
