@@ -47,7 +47,7 @@ static void top_tells_free_from_usable(void **state)
 
     assert_json(doc_at(top, "items"),
                 "[{identifier: " GPU ", nodes: 3, allocatable: 16, used: 1, free: 15, "
-                "largestBlock: 4, stranded: 3, outOfService: 8, pending: 5}]");
+                "largestBlock: 4, stranded: 3, outOfService: 8, pending: 5, lost: 0}]");
     assert_json(doc_at(top, "teams"),
                 "[{namespace: lab, identifier: " GPU ", used: 1, pods: 1, pending: 5}]");
 }

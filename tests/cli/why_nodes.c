@@ -299,7 +299,7 @@ static void a_node_without_devices_says_so_in_its_row_and_its_pane(void **state)
 
     assert_contains(expect(0, gpuadm("--from %s node list", cluster)).out, "no devices");
     assert_contains(pane, "no devices");
-    assert_contains(pane, "1 of 0 used  4 more unavailable");
+    assert_contains(pane, "1 of 0 allocated  4 more unavailable");
 }
 
 static const char *crashed(const char *message)

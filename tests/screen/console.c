@@ -50,7 +50,7 @@ static void it_suspends_and_resumes(void **state)
     kill(terminal->child, SIGCONT);
     await_text(terminal, "gaudi");
     press(terminal, "2");
-    await_text(terminal, "OPENS");
+    await_text(terminal, "TAINTS MATCHED");
 }
 
 static void it_ends_when_the_terminal_goes_away(void **state)
@@ -77,7 +77,7 @@ static void sequences_that_terminfo_lacks_are_not_taken_for_keys(void **state)
 {
     struct terminal *terminal = terminal_start(80, 24, "env TERM=vt100 " GPUADM " --demo");
 
-    press(terminal, "\033[Be");
+    press(on_profiles(terminal), "\033[Be");
     await_text(terminal, "profile edit redhat-ods-applications/gaudi");
     /* Ctrl-left, a report of focus, and one of the mouse. */
     press(terminal, " t\033[1;5Dw\033[I\033[M ttoo<BS>");
@@ -131,11 +131,11 @@ static void help_yaml_and_the_prompt_open_and_close(void **state)
     press(terminal, "<Esc>?");
     await_text(terminal, "Delete the profile");
     press(terminal, "<Esc>:tolera<Tab><Enter>");
-    await_text(terminal, "OPENS");
+    await_text(terminal, "TAINTS MATCHED");
     press(terminal, ":profile det<Tab><Enter>");
     await_text(terminal, "nvidia.com/mig-3g.40gb");
     press(terminal, ":nonsense<Enter>");
-    await_text(terminal, "there is no command \"nonsense\"");
+    await_text(terminal, "no view, kind or command \"nonsense\"");
 }
 
 static void a_view_remembers_the_folder_that_it_was_shown(void **state)
@@ -180,7 +180,8 @@ static void it_draws_in_ascii_and_without_colour(void **state)
         struct terminal *terminal =
             terminal_start(80, 24, "env LANG=C NO_COLOR=1 TERM=%s " GPUADM " --demo", types[i]);
 
-        press(terminal, "/gaudi<Enter>");
+        await_text(terminal, "# allocated  . free  / offline  x lost");
+        press(terminal, "1/gaudi<Enter>");
         await_text(terminal, "> gaudi");
         await_text(terminal, "x Profile");
         for (const char *at = buf_text(&terminal->received); *at; at++)

@@ -8,7 +8,7 @@ static void a_profile_has_the_fields_of_its_api(void **state)
 {
     struct terminal *terminal = console("--demo");
 
-    press(terminal, "1nMine<Tab>nvidia.com/gpu<Tab><Tab><Tab><Tab><Tab>vis<C-n><Tab>");
+    press(terminal, "nMine<Tab>nvidia.com/gpu<Tab><Tab><Tab><Tab><Tab>vis<C-n><Tab>");
     await_text(terminal, "▸ API");
     assert_lacks(screen_text(terminal), "Node selector");
     press(terminal, "<Right><Tab><Tab>nonsense<Tab><Tab><Tab>");
@@ -27,7 +27,7 @@ static void a_hidden_field_loses_what_was_stored_in_it(void **state)
 
     expect(0, gpuadm("--demo toleration add a100 --toleration a=b:NoExecute:30"));
     terminal = console("--demo");
-    press(terminal, "1:toleration edit a100 a<Enter>");
+    press(terminal, ":toleration edit a100 a<Enter>");
     await_text(terminal, "Seconds");
     press(terminal, "<Tab><Right><Tab><Left>");
     await_absence(terminal, "Seconds");
@@ -75,7 +75,6 @@ static void an_incomplete_line_opens_its_form(void **state)
     };
     struct terminal *terminal = console("--demo");
 
-    press(terminal, "1");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         press(terminal, text_of(":%s<Enter>", cases[i][0]));
         await_text(terminal, cases[i][1]);
@@ -91,11 +90,11 @@ static void the_fields_follow_an_operand_that_was_unclear(void **state)
 
     expect(0, gpuadm("--demo profile duplicate a100 --name a100 -n vision"));
     terminal = console("--demo");
-    press(terminal, "1:profile edit a100<Enter>");
+    press(terminal, ":profile edit a100<Enter>");
     await_text(terminal, "is ambiguous");
     press(terminal, "<Home>vision/");
     await_text(terminal, "Copy of NVIDIA A100");
-    press(terminal, "<Up>tidying<Enter><Esc><Tab><Tab>!<Enter><Enter>");
+    press(terminal, "<Up>tidying<Tab><Tab>!<Enter><Enter>");
     await_text(terminal, "Committed");
     assert_contains(expect(0, gpuadm("--demo history 2")).out, "tidying");
 }
@@ -126,7 +125,7 @@ static void a_view_of_files_asks_for_its_folder(void **state)
 {
     struct terminal *terminal = console("--demo");
 
-    press(terminal, "1:lsf<Enter>");
+    press(terminal, ":lsf<Enter>");
     await_text(terminal, "No folder is open yet");
     assert_lacks(screen_text(terminal), "--envdir");
     press(terminal, "o");

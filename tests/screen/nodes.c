@@ -13,7 +13,7 @@ static void a_taint_shows_who_it_evicts_before_anything_is_written(void **state)
     struct terminal *terminal = console("--demo");
 
     press(terminal, "6");
-    await_text(terminal, "vision/augment-7hj2m");
+    await_text(terminal, "6 of 8 allocated");
     await_screen(terminal, "nodes");
     press(terminal, "trepair:NoExecute<Enter>");
     await_text(terminal, "Stopped by");
@@ -58,7 +58,7 @@ static void the_simulate_view_tries_other_sizes(void **state)
     struct terminal *terminal = console("--demo");
 
     press(terminal, "8");
-    await_text(terminal, "ROOM x1");
+    await_text(terminal, "CAN START WITH 1");
     await_screen(terminal, "simulate");
     press(terminal, "s8<Enter>");
     await_text(terminal, "It does not fit");
@@ -77,7 +77,7 @@ static void the_header_counts_dynamic_devices_as_top_does(void **state)
 
     assert_contains(expect(0, gpuadm("--from %s top", cluster)).out, " 1/3");
     await_text(terminal_start(100, 24, GPUADM " --from %s", cluster),
-               "gpu.nvidia.com ███░░░░░░░ 1/3");
+               "gpu.nvidia.com ■■■□□□□□□□ 1/3");
 }
 
 static void troubleshoot_opens_a_tree(void **state)
@@ -99,7 +99,7 @@ static void logs_and_fixes_are_one_key_away(void **state)
     press(terminal, "5/indexer<Enter>l");
     await_text(terminal, "22 of 24 chromosomes");
     terminal = console("--demo");
-    press(terminal, "5/speech-lab<Enter>f");
+    press(terminal, "5/speech-lab<Enter>f<Enter>");
     await_text(terminal, "Gains gaudi-1");
 }
 

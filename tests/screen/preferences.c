@@ -76,10 +76,10 @@ static void every_theme_shows_the_selection_on_every_terminal(void **state)
                            themes[i / COUNT_OF(terminals)]);
         VTermScreenCell selected, plain;
 
-        await_text(terminal, terminals[kind].unicode ? "▸ a100" : "> a100");
+        await_text(terminal, terminals[kind].unicode ? "▸ ✗ job/distil" : "> x job/distil");
         await_text(terminal, "? help");
-        selected = cell_at(terminal, 3, 4);
-        plain = cell_at(terminal, 4, 4);
+        selected = cell_at(terminal, 4, 6);
+        plain = cell_at(terminal, 5, 6);
         assert_true(selected.attrs.reverse || !vterm_color_is_equal(&selected.bg, &plain.bg));
         assert_false(plain.attrs.reverse);
         assert_true(highest_colour(terminal) < terminals[kind].colours);
@@ -94,11 +94,11 @@ static void rebound_keys_work_and_show_in_the_hints_and_the_help(void **state)
 
     configure("view: nodes\nkeys:\n  nodes: {cordon: C}\n  table: {down: x}\n"
               "  review: {commit: f2}\n  tabs: {pods: P}\n");
-    terminal = console("--demo");
+    terminal = overview("--demo");
     await_text(terminal, " C cordon ");
-    press(terminal, "cjx?");
+    press(terminal, "cjx?/Down<Enter>");
     await_text(terminal, "   x                   Down");
-    press(terminal, "<Esc>C");
+    press(terminal, "qC");
     await_text(terminal, "update Node a100-2");
     await_text(terminal, " f2 commit ");
     press(terminal, "<Enter><F2>");
@@ -136,14 +136,14 @@ static void the_mouse_selects_opens_sorts_and_scrolls(void **state)
     await_text(terminal, "▸ l4-shared");
     click(terminal, WHEEL_UP, "mi300x");
     await_text(terminal, "▸ a100");
-    click(terminal, WHEEL_DOWN, "a100-2");
-    await_absence(terminal, "a100-2");
-    click(terminal, LEFT_BUTTON, "ROOM");
-    click(terminal, LEFT_BUTTON, "ROOM↑");
-    await_text(terminal, "ROOM↓");
+    click(terminal, WHEEL_DOWN, "Can start");
+    await_absence(terminal, "Whole cards for training");
+    click(terminal, LEFT_BUTTON, "CAN START");
+    click(terminal, LEFT_BUTTON, "CAN START↑");
+    await_text(terminal, "CAN START↓");
     assert_true(strstr(screen_text(terminal), " h100 ") < strstr(screen_text(terminal), " gaudi "));
     click(terminal, LEFT_BUTTON, "▸ a100");
-    await_text(terminal, "─ profile show");
+    await_text(terminal, "─ Profiles › ");
     click(terminal, LEFT_BUTTON, "esc back");
     click(terminal, LEFT_BUTTON, "e edit");
     await_text(terminal, "profile edit");

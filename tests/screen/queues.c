@@ -6,10 +6,10 @@ static void a_waiting_workload_is_admitted_by_the_offered_fix(void **state)
 
     press(terminal, "7");
     await_screen(terminal, "queues");
-    press(terminal, "f");
+    press(terminal, "f<Enter>");
     await_text(terminal, "job-sweep-7a5e1 would be admitted");
     press(terminal, "<Enter>");
-    await_text(terminal, "admitted      vision/job-sweep-7a5e1");
+    await_text(terminal, "8/4         0");
 }
 
 static void the_dialog_starts_from_the_present_quota(void **state)

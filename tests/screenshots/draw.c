@@ -1,4 +1,5 @@
 /* `make screenshots`: the real program on the demo, with a fixed clock, drawn as SVG. */
+#include "tests/support/fixtures.h"
 #include "tests/support/terminal.h"
 
 #include "core/base/clock.h"
@@ -6,42 +7,47 @@
 #include "core/base/utf8.h"
 #include "tui/report/theme.h"
 
+#include <stdlib.h>
+
 enum { CELL_WIDTH = 9, CELL_HEIGHT = 19, MARGIN = 14, INK = 0xd8dee4, PAPER = 0x16191e };
 
 static const struct shot {
     const char *name, *options, *keys, *awaited;
     int columns, rows;
 } shots[] = {
+    { "overview", "", "", "Accelerators", 120, 35 },
+    { "site", "site", "", "Accelerators", 120, 35 },
+    { "usage", "", "w", "HOLDS", 110, 24 },
     { "review", "", "2/^mig-small<Enter><C-d>", "Stopped by", 110, 42 },
-    { "profiles", "", "j", "✗ Profile", 110, 30 },
+    { "profiles", "", "1j", "✗ Profile", 110, 30 },
     { "tolerations", "", "2jjj", "h100-2", 110, 24 },
     { "images", "", "3", "Recommended", 110, 28 },
     { "runtimes", "", "4jj", "InferenceService", 110, 24 },
     { "troubleshoot", "", "5", "free block", 110, 28 },
-    { "nodes", "", "6", "REQUESTS", 130, 30 },
+    { "nodes", "", "6", "allocated", 130, 30 },
     { "queues", "", "7", "FLAVOR", 110, 28 },
     { "simulate", "", "8", "It fits", 110, 30 },
-    { "history", "", "/mi300<Enter>t<Enter>9", "enabled: true", 110, 30 },
+    { "history", "", "1/mi300<Enter>t<Enter>9", "enabled: true", 110, 30 },
     { "compatibility", "", ":matrix<Enter>", "image/pytorch", 110, 24 },
     { "workloads", "", ":wl<Enter>G", "4/4", 110, 24 },
     { "pods", "", ":po<Enter>j", "2/14", 110, 32 },
     { "events", "", ":ev<Enter>", "Last seen", 110, 20 },
     { "replay", "", ":replay<Enter>", "baseline", 110, 32 },
-    { "lsf", "", ":lsf<Enter>cconf<Enter><Esc><Esc>", "i install", 110, 30 },
+    { "lsf", "", ":lsf<Enter>conf<Enter>", "i install", 110, 30 },
     { "determined", "", ":det<Enter>s6x1:30m 8:2h@10m<Enter>", "Agents over time", 110, 24 },
     { "trouble-tree", "", "5<Enter>", "OBJECT", 110, 24 },
     { "drain", "", "6r", "stranded", 110, 20 },
-    { "profile-dialog", "", "nGaudi 2<Tab>hab<C-n><Tab><Tab>hab<C-n>", "Fits on 1 node", 110, 30 },
-    { "toleration-dialog", "", "apool<Tab><Tab>h100<Tab>n", "Fits on", 110, 26 },
-    { "delete", "", "<C-d>NVIDIA", "To delete it", 80, 24 },
+    { "profile-dialog", "", "1nGaudi 2<Tab>hab<C-n><Tab><Tab>hab<C-n>", "Fits on 1 node", 110, 30 },
+    { "toleration-dialog", "", "1apool<Tab><Tab>h100<Tab>n", "Fits on", 110, 26 },
+    { "delete", "", "1<C-d>NVIDIA", "To delete it", 80, 24 },
     { "editor", "", "4je", "apiVersion", 110, 28 },
-    { "help", "", "?", "Tables and text", 110, 36 },
-    { "narrow", "", "j", "✗ Profile", 80, 24 },
-    { "wide", "", "6", "REQUESTS", 200, 50 },
-    { "light", "--theme light", "j", "✗ Profile", 110, 24 },
-    { "high-contrast", "--theme high-contrast", "j", "✗ Profile", 110, 24 },
-    { "colour-blind", "--theme colour-blind", "j", "✗ Profile", 110, 24 },
-    { "monochrome", "--theme monochrome", "j", "✗ Profile", 110, 24 },
+    { "help", "", "1?", "Tables and text", 110, 36 },
+    { "narrow", "", "", "Accelerators", 80, 24 },
+    { "wide", "site", "6", "allocated", 200, 50 },
+    { "light", "--theme light", "", "Accelerators", 110, 30 },
+    { "high-contrast", "--theme high-contrast", "", "Accelerators", 110, 30 },
+    { "colour-blind", "--theme colour-blind", "", "Accelerators", 110, 30 },
+    { "monochrome", "--theme monochrome", "", "Accelerators", 110, 30 },
 };
 
 static uint32_t rgb_of(VTermColor colour, uint32_t fallback)
@@ -101,11 +107,23 @@ static int draw_run(struct terminal *terminal, int row, int column, struct buf *
     return end;
 }
 
+/* The header shows the site's file, so the program runs beside that. */
+static struct terminal *start(const struct shot *shot)
+{
+    char *program = realpath(GPUADM, NULL);
+    bool on_site = streq(shot->options, "site") && site();
+    struct terminal *terminal =
+        terminal_start(shot->columns, shot->rows, "env -C %s %s %s",
+                       on_site ? sandbox_path("") : "tests/data/examples", program,
+                       on_site ? "--from site.json" : text_of("--demo %s", shot->options));
+
+    free(program);
+    return terminal;
+}
+
 static void draw_shot(const struct shot *shot)
 {
-    struct terminal *terminal =
-        terminal_start(shot->columns, shot->rows,
-                       "env -C tests/data/examples ../../../" GPUADM " --demo %s", shot->options);
+    struct terminal *terminal = start(shot);
     struct buf svg = { 0 };
     struct error err;
     uint32_t corner;

@@ -1,5 +1,7 @@
 #include "tests/support/fixtures.h"
 
+#include "core/base/file.h"
+
 #define CREATED "creationTimestamp: '2026-03-10T08:30:00Z'"
 
 const char *node_yaml(const char *name, int gpus, const char *spec, const char *more_status)
@@ -50,4 +52,11 @@ const char *yaml_file_of(const char *const *documents)
 
     return sandbox_file(text_of("fixture-%u.yaml", ++serial),
                         strings_join(test_arena(), &list, "\n---\n"));
+}
+
+const char *site(void)
+{
+    if (!is_regular_file(sandbox_path("site.json")))
+        sandbox_file("site.json", expect(0, run_program(NULL, "tests/tools/site-cluster")).out);
+    return text_of("--from %s", sandbox_path("site.json"));
 }

@@ -20,3 +20,6 @@ const char *object_yaml(const char *api_version, const char *kind, const char *n
 /* Writes the documents to a new file, and returns its path. */
 #define yaml_file(...) yaml_file_of((const char *[]){ __VA_ARGS__, NULL })
 const char *yaml_file_of(const char *const *documents);
+
+/* "--from FILE" for tests/tools/site-cluster: 40 GPU nodes of four models, with long names. */
+const char *site(void);

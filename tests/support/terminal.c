@@ -247,3 +247,10 @@ int await_exit(struct terminal *terminal)
     terminal->child = 0;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
+
+struct terminal *on_profiles(struct terminal *terminal)
+{
+    await_text(terminal, "? help");
+    press(terminal, "1");
+    return terminal;
+}

@@ -18,8 +18,11 @@ struct terminal {
 
 /* Runs a line with shell-style quotes. The program is killed when the test ends. */
 struct terminal *terminal_start(int columns, int rows, const char *format, ...) PRINTF_LIKE(3, 4);
-/* The console at 80x24, with these options. */
-#define console(...) terminal_start(80, 24, GPUADM " " __VA_ARGS__)
+/* Goes to the Profiles tab, and returns the terminal. */
+struct terminal *on_profiles(struct terminal *terminal);
+/* The console at 80x24 with these options: as it opens, and on the Profiles tab. */
+#define overview(...) terminal_start(80, 24, GPUADM " " __VA_ARGS__)
+#define console(...) on_profiles(overview(__VA_ARGS__))
 
 /* Types text, in which <Enter> <Esc> <Tab> <BTab> <Up> <Down> <Left> <Right> <Home> <End> <PgUp>
  * <PgDn> <BS> <Del> <F2> and <C-x> are keys. */

@@ -95,7 +95,7 @@ static void a_fault_is_named_with_its_line(void **state)
         { "theme: [dark]", ":1: theme: expected one value" },
         { "mouse: maybe", ":1: mouse: \"maybe\" is not true or false" },
         { "symbols: emoji", ":1: symbols: \"emoji\" is not" },
-        { "view: secrets", ":1: view: there is no view \"secrets\"; there are profiles," },
+        { "view: secrets", ":1: view: there is no view \"secrets\"; there are overview," },
         { "format: 2", ":1: format: this gpuadm reads settings of format 1" },
         { "- theme", ":1: settings are lines such as" },
         { "keys:\n\tnodes: {}", ":2: " },

@@ -16,6 +16,9 @@ kind_set kinds_called(const char *word)
         { "project", KIND_BIT(KIND_NAMESPACE) },
         { "kwl", KIND_BIT(KIND_WORKLOAD) },
         { "kueueworkload", KIND_BIT(KIND_WORKLOAD) },
+        { "flavor", KIND_BIT(KIND_RESOURCE_FLAVOR) },
+        { "flavors", KIND_BIT(KIND_RESOURCE_FLAVOR) },
+        { "nb", KIND_BIT(KIND_NOTEBOOK) },
         { "workbench", KIND_BIT(KIND_NOTEBOOK) },
         { "workbenches", KIND_BIT(KIND_NOTEBOOK) },
     };

@@ -16,6 +16,14 @@ static const struct view_type *view_of_kind(struct arena *arena, const struct ki
     return NULL;
 }
 
+/* "NetworkPolicies": the plural, with the capitals of the name. */
+static const char *plural_name(struct arena *arena, const struct kind *kind)
+{
+    int stem = (int)strlen(kind->name) - 1;
+
+    return arena_printf(arena, "%.*s%s", stem, kind->name, kind->plural + stem);
+}
+
 /* `node cordon` is a command, and `nodes vision` a place. */
 static bool starts_a_command(struct arena *arena, const char *word)
 {
@@ -36,7 +44,7 @@ bool open_place(struct console *console, struct arena *arena, const string_list 
     if (kind && (view = view_of_kind(arena, kind)))
         kind = NULL;
     list = strings_split(arena, kind ? arena_printf(arena, "get %s", name) : view->list, ' ');
-    title = kind ? arena_printf(arena, "%.1s%s", kind->name, kind->plural + 1) : view->title;
+    title = kind ? plural_name(arena, kind) : view->title;
     if (*argument == '/') {
         filter = argument + 1;
     } else if (strpbrk(argument, "=!")) {

@@ -41,7 +41,8 @@ static struct column_size measure_column(struct arena *arena, const struct table
 {
     struct column_size size = { &table->columns[index], .uniform = table->rows.count > 1 };
     const char *previous = NULL;
-    bool blank = index > 0 && !(size.column->flags & COLUMN_KEPT);
+    bool blank = (index > 0 || (table->rows.count > 0 && table->columns[1].title)) &&
+                 !(size.column->flags & COLUMN_KEPT);
 
     if (size.column->flags & COLUMN_CSV_ONLY)
         return size;
@@ -162,14 +163,14 @@ static void drop_columns(struct fitting *fitting)
 }
 
 /* A figure that is cut short would be a wrong one. */
-static void narrow_the_widest(struct fitting *fitting)
+static void narrow_the_widest(struct fitting *fitting, unsigned spared, size_t narrowest)
 {
     for (size_t over = excess(fitting); over > 0; over--) {
         size_t *widest = NULL;
 
         for (size_t i = 0; i < fitting->count; i++)
-            if (!(fitting->sizes[i].column->flags & COLUMN_NUMERIC) &&
-                fitting->widths[i] > NARROWEST && (!widest || fitting->widths[i] > *widest))
+            if (!(fitting->sizes[i].column->flags & (COLUMN_NUMERIC | spared)) &&
+                fitting->widths[i] > narrowest && (!widest || fitting->widths[i] > *widest))
                 widest = &fitting->widths[i];
         if (!widest)
             return;
@@ -211,7 +212,8 @@ size_t *layout_columns(struct arena *arena, const table_size *size, size_t room,
     if (all)
         return widths;
     drop_columns(&fitting);
-    narrow_the_widest(&fitting);
+    narrow_the_widest(&fitting, COLUMN_WHOLE, SHORTEST_SENTENCE);
+    narrow_the_widest(&fitting, 0, NARROWEST);
     share_spare_room(&fitting);
     return widths;
 }

@@ -21,6 +21,7 @@ enum column_flag {
     COLUMN_REPEATS = 256,  /* it goes first if all rows say the same, as an optional one does */
     COLUMN_CSV_ONLY = 512,
     COLUMN_NO_CSV = 1024,
+    COLUMN_WHOLE = 2048, /* the last to be cut short */
     COLUMN_NUMBER = COLUMN_NUMERIC | COLUMN_RIGHT,
 };
 

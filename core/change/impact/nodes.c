@@ -219,6 +219,21 @@ static bool has_evictions(const step_list *steps)
     return false;
 }
 
+/* Whoever lifts a cordon may not be the one who set it. */
+static void report_lifted_cordons(struct impact *impact)
+{
+    vec_each(step, &impact->plan->steps) {
+        const struct object *object = cluster_get(impact->before, step->target);
+        const struct node *old = object && object_is(object, KIND_NODE) ? as_node(object) : NULL;
+
+        if (old && old->cordoned && *old->cordon.reason && step->after &&
+            !doc_flag(step->after, "spec.unschedulable", false))
+            finding_add(impact->findings, SEVERITY_WARNING, CAUSE_NODE_CORDONED, old->object.id,
+                        "Node %s was cordoned %s", node_name(old),
+                        attribution_text(impact->arena, &old->cordon));
+    }
+}
+
 void assess_node_steps(struct impact *impact)
 {
     struct arena *arena = impact->arena;
@@ -229,6 +244,7 @@ void assess_node_steps(struct impact *impact)
     pod_list evicted = { 0 }, movable = { 0 }, shut_out = { 0 };
     struct sim *before, *after;
 
+    report_lifted_cordons(impact);
     if (!(changes_nodes || impact->stops || has_evictions(impact->sequence)) ||
         !impact_can_simulate(impact))
         return;

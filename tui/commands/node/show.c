@@ -13,7 +13,7 @@
 static const struct column columns[] = {
     { "NAME", "name", COLUMN_NAME, "The node" },
     { "STATE", .help = "By its own status; the pane also reads its pods and events" },
-    { "MODEL", NULL, COLUMN_NAME | COLUMN_NO_CSV,
+    { "MODEL", NULL, COLUMN_NAME | COLUMN_WHOLE | COLUMN_NO_CSV,
       "Its card, and how that is shared; + counts further kinds" },
     { "IDENTIFIER", NULL, COLUMN_WIDE, HELP_IDENTIFIER },
     { "ALLOCATED", NULL, COLUMN_NUMERIC, "The accelerators that pods hold, of all that it offers",
@@ -180,6 +180,7 @@ bool list_nodes(const struct call *call, struct report *report, struct error *er
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
     enum model_match best = MATCHES_A_WORD;
 
+    table->name_sample = node_name_sample(table->arena, call->cluster);
     for (size_t i = 0; model && i < sim->nodes.count; i++)
         if (match_model(call->arena, &by_node[i], model) == MATCHES_WHOLLY)
             best = MATCHES_WHOLLY;

@@ -22,6 +22,9 @@ static void add_attention(struct table *table, const struct stuck_workload *entr
     table_show(table, severity_role(finding->severity), "%s %s/%s",
                severity_mark(finding->severity),
                is_profile ? "profile" : lowered(table->arena, id.kind->name), id.name);
+    table_text(table, ROLE_TEXT, "%s", severity_name(finding->severity));
+    table_text(table, ROLE_TEXT, "%s", id.kind->name);
+    table_text(table, ROLE_TEXT, "%s", id.name);
     table_text(table, ROLE_TEXT, "%s", is_profile ? "" : id.namespace);
     table_text(table, ROLE_MUTED, "%s", cause_name(finding->cause));
     add_root_cause(table, entry, ROLE_TEXT);
@@ -32,9 +35,12 @@ static void fill_attention(struct report *report, struct diagnoser *diagnoser,
                            const struct call *call)
 {
     static const struct column columns[] = {
-        { "OBJECT", "target", COLUMN_NAME,
+        { "OBJECT", "target", COLUMN_NAME | COLUMN_NO_CSV,
           "Stuck work, a faulty or cordoned node, or a profile that can run nowhere; the worst "
           "first. ✗ is an error, ! a warning and · a note" },
+        { "SEVERITY", NULL, COLUMN_CSV_ONLY },
+        { "KIND", NULL, COLUMN_CSV_ONLY },
+        { "NAME", NULL, COLUMN_CSV_ONLY },
         { "PROJECT", NULL, COLUMN_NAME | COLUMN_OPTIONAL, HELP_PROJECT },
         { "CAUSE", NULL, COLUMN_OPTIONAL, HELP_CAUSE },
         { "WHY", "finding", COLUMN_SENTENCE, HELP_WHY },

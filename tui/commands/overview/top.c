@@ -21,7 +21,7 @@ static void add_count(struct table *table, int64_t count, enum role role)
 void fill_models(struct table *table, const struct sim *sim, const demand_list *demands)
 {
     static const struct column columns[] = {
-        { "MODEL", "name", COLUMN_NAME, "The card, and how it is shared" },
+        { "MODEL", "name", COLUMN_NAME | COLUMN_WHOLE, "The card, and how it is shared" },
         { "ALLOCATED", NULL, COLUMN_NUMERIC | COLUMN_NO_CSV, HELP_ALLOCATED },
         { "USED", "used", COLUMN_CSV_ONLY },
         { "ALLOCATABLE", "allocatable", COLUMN_CSV_ONLY },
@@ -136,7 +136,7 @@ static void note_stranded(struct page *page, const struct device_totals *totals)
 static void fill_identifiers(struct report *report, const struct sim *sim)
 {
     static const struct column columns[] = {
-        { "IDENTIFIER", "identifier", .help = HELP_IDENTIFIER },
+        { "IDENTIFIER", "identifier", COLUMN_WHOLE, HELP_IDENTIFIER },
         { "ALLOCATED", "used", COLUMN_NUMERIC, HELP_ALLOCATED, "USED" },
         { "FREE", "free", COLUMN_NUMBER, HELP_FREE },
         { "MAX ON NODE", "largestBlock", COLUMN_NUMBER, HELP_BLOCK, "BLOCK" },

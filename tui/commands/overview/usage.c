@@ -11,7 +11,7 @@ static const struct column columns[] = {
       "The top of the pods' owners; the largest holder first" },
     { "OWNER", "owner", COLUMN_NAME | COLUMN_USEFUL, "The user for whom the dashboard made it" },
     { "HOLDS", "accelerators", COLUMN_RIGHT, "How many accelerators, or shares of one" },
-    { "MODEL", "models", .help = "Their card, and how it is shared" },
+    { "MODEL", "models", COLUMN_WHOLE, "Their card, and how it is shared" },
     { "SINCE", "since", COLUMN_NUMBER, "How long ago the oldest of those pods started" },
     { "NODES", "nodes", COLUMN_NAME | COLUMN_OPTIONAL, "Where they are" },
     { NULL, "utilization" },

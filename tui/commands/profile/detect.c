@@ -19,7 +19,7 @@ static bool find_proposals(const struct call *call, proposal_list *proposals, st
 bool propose_profiles(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
-        { "IDENTIFIER", "identifiers", .help = HELP_IDENTIFIER },
+        { "IDENTIFIER", "identifiers", COLUMN_WHOLE, HELP_IDENTIFIER },
         { "DISPLAY NAME", "displayName", .help = HELP_DISPLAY_NAME },
         { "NODES", NULL, COLUMN_NUMBER, "The nodes that offer it" },
         { "TOLERATIONS", "tolerations", COLUMN_SENTENCE,

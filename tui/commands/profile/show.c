@@ -53,7 +53,7 @@ static const struct column profile_columns[] = {
     { "NAME", "name", COLUMN_NAME, "The profile" },
     { "DISPLAY NAME", "displayName", COLUMN_OPTIONAL, HELP_DISPLAY_NAME },
     { "PROJECT", "namespace", COLUMN_WIDE, HELP_PROJECT, "NAMESPACE" },
-    { "IDENTIFIER", "identifiers", .help = HELP_IDENTIFIER },
+    { "IDENTIFIER", "identifiers", COLUMN_WHOLE, HELP_IDENTIFIER },
     { "STATE", "enabled", .help = HELP_ENABLED },
     { "NODES", "eligibleNodes", COLUMN_NUMBER,
       "The nodes in service that its workloads can run on" },

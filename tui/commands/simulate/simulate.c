@@ -38,7 +38,7 @@ static bool simulate_room(const struct call *call, struct report *report, struct
 {
     static const struct column columns[] = {
         { "PROFILE", .help = "A profile that is enabled" },
-        { "IDENTIFIER", .help = HELP_IDENTIFIER },
+        { "IDENTIFIER", NULL, COLUMN_WHOLE, HELP_IDENTIFIER },
         { "CAN START WITH 1", "capacity.1", COLUMN_NUMBER,
           "How many more workloads with one accelerator each could start now", "ROOM x1" },
         { "WITH 2", "capacity.2", COLUMN_NUMBER, "The same with two each", "x2" },

@@ -14,7 +14,7 @@ static const struct column columns[] = {
     { "STATE", "state", COLUMN_USEFUL, "What its own status says" },
     { "PODS", "pods", COLUMN_RIGHT | COLUMN_OPTIONAL,
       "Its running pods, of those that have not ended" },
-    { "ACCELERATORS", "accelerators", .help = "What those pods hold or ask for" },
+    { "ACCELERATORS", "accelerators", COLUMN_WHOLE, "What those pods hold or ask for" },
     { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL, HELP_AGE },
     { "NOTE", "findings", COLUMN_SENTENCE, HELP_NOTE },
     { 0 },

@@ -6,6 +6,7 @@
 #include "forms/trouble_forms.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
+#include "tui/report/short_names.h"
 
 static const char *command_for(struct arena *arena, const char *command, struct target target)
 {
@@ -104,8 +105,29 @@ const char *object_state(struct arena *arena, const struct object *object)
     return object->unread ? "could not be read" : workload_phase(object->doc);
 }
 
+enum { LONG_NAME = 24 };
+
+/* On a screen, a long name loses the start that it has from its owner, one line above. */
+static const char *member_name(const struct call *call, const struct object *object, int depth)
+{
+    const char *name = object->id.name, *owner = object->owner.name;
+
+    if (!call->interactive || depth == 0 || strlen(name) <= LONG_NAME || !starts_with(name, owner))
+        return name;
+    return arena_printf(call->arena, "…%s", name + strlen(owner));
+}
+
+static const char *with_short_node(const struct call *call, const char *state, const char *node,
+                                   const shared_words *shared)
+{
+    if (strlen(node) <= LONG_NAME || !ends_with(state, node))
+        return state;
+    return arena_printf(call->arena, "%.*s%s", (int)(strlen(state) - strlen(node)), state,
+                        name_without_shared(call->arena, node, shared, LONG_NAME / 2));
+}
+
 static void add_member(const struct call *call, struct table *table, const struct object *object,
-                       int depth)
+                       int depth, const shared_words *node_words)
 {
     bool is_pod = object->id.kind == kind_get(KIND_POD);
     const char *state = object_state(call->arena, object);
@@ -119,8 +141,13 @@ static void add_member(const struct call *call, struct table *table, const struc
                                   object->id)
                     : command_for(call->arena, "describe", object->id);
     table_target(table, object->id);
-    table_show(table, ROLE_TEXT, "%*s%s %s", 2 * depth, "", object->id.kind->name, object->id.name);
-    table_text(table, row->fault ? ROLE_ERROR : ROLE_MUTED, "%s", state);
+    table_show(table, ROLE_TEXT, "%*s%s %s", 2 * depth, "", object->id.kind->name,
+               member_name(call, object, depth));
+    table_json(table, doc_string(state));
+    table_show(table, row->fault ? ROLE_ERROR : ROLE_MUTED, "%s",
+               is_pod && call->interactive
+                   ? with_short_node(call, state, as_pod(object)->node_name, node_words)
+                   : state);
     table_number(table, depth);
 }
 
@@ -138,6 +165,8 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
             : NULL;
     struct table *table = report_table(report, columns, "");
     struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
+    string_list nodes = node_name_sample(call->arena, call->cluster);
+    shared_words node_words = shared_words_of(call->arena, &nodes);
     event_list timeline = { 0 };
     owner_tree members;
 
@@ -148,7 +177,7 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
     vec_each(member, &members) {
         event_list events = diagnoser_events(diagnoser, member->object);
 
-        add_member(call, table, member->object, member->depth);
+        add_member(call, table, member->object, member->depth, &node_words);
 
         describe_conditions(&report->page,
                             arena_printf(call->arena, "Conditions of %s %s",
