@@ -33,7 +33,7 @@ static const struct shot {
     { "pods", "", ":po<Enter>j", "2/14", 110, 32 },
     { "events", "", ":ev<Enter>", "Last seen", 110, 20 },
     { "replay", "", ":replay<Enter>", "baseline", 110, 32 },
-    { "lsf", "", ":lsf<Enter>conf<Enter>", "i install", 110, 30 },
+    { "lsf", "", ":lsf<Enter>oconf<Enter>", "i install", 110, 30 },
     { "determined", "", ":det<Enter>s6x1:30m 8:2h@10m<Enter>", "Agents over time", 110, 24 },
     { "trouble-tree", "", "5<Enter>", "OBJECT", 110, 24 },
     { "drain", "", "6r", "stranded", 110, 20 },
