@@ -290,7 +290,7 @@ static void the_console_works_through_ssh(void **state)
                        key, port, getpwuid(getuid())->pw_name, sandbox_path("state"),
                        sandbox_path("config"), folder, getenv("KUBECONFIG"));
     await_text(terminal, "· live");
-    press(terminal, "nRemote<Tab>a.b/c<Enter><Enter>");
+    press(terminal, "1nRemote<Tab>a.b/c<Enter><Enter>");
     await_text(terminal, "▸ remote");
     terminal_resize(terminal, 160, 40);
     await_text(terminal, "DISPLAY NAME");

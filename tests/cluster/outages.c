@@ -47,7 +47,7 @@ static void a_watch_that_expires_or_ends_is_taken_up_again(void **state)
     for (int i = 0; i < 600 && fault_matches(0) < 3; i++)
         terminal_read(terminal, 50);
     expect(0, gpuadm(CREATE("late")));
-    await_text(terminal, "▸ late");
+    await_text(terminal, "profile/late");
     assert_int_equal(fault_matches(2), 2);
     kubectl("delete acceleratorprofile late");
     await_text(terminal, "There are no profiles");
@@ -95,7 +95,7 @@ static void a_connection_that_dies_unseen_is_replaced(void **state)
     await_text(terminal, "· live");
     relay_lose_connections();
     expect(0, gpuadm(CREATE("meanwhile")));
-    await_text(terminal, "▸ meanwhile");
+    await_text(terminal, "profile/meanwhile");
     await_text(terminal, "· live");
 }
 

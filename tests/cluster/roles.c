@@ -397,7 +397,7 @@ static void the_reader_reads_everything_and_has_no_right_to_spare(void **state)
     /* No kubelet serves the log, but the request gets past authorisation. */
     assert_contains(expect(1, gpuadm(AS_USER "pod logs viewer-0")).err, "no preferred addresses");
 
-    terminal = terminal_start(200, 50, GPUADM " " AS_USER);
+    terminal = on_profiles(terminal_start(200, 50, GPUADM " " AS_USER));
     await_text(terminal, "a100");
     kubectl("patch acceleratorprofile a100 -n " HOME " --type merge -p %s",
             "'{\"spec\": {\"displayName\": \"Renamed\"}}'");
