@@ -116,7 +116,8 @@ static const char *const strategies[] = { "BestEffortFIFO", "StrictFIFO", NULL }
 const struct field queue_form[] = { QUEUE_OPERAND, { 0 } };
 const struct field queue_quota_form[] = {
     { "queue", "Queue", "QUEUE",
-      "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourcequota/[PROJECT/]NAME",
+      "localqueue/[PROJECT/]NAME, clusterqueue/NAME, resourcequota/[PROJECT/]NAME or "
+      "clusterquota/NAME",
       .flags = FIELD_OPERAND | FIELD_REQUIRED, PICK(suggest_queues, KINDS_QUEUE) },
     QUOTA_OPERAND(FIELD_DEPENDENT, .kinds = KINDS_QUOTA_PICKS),
     LIMIT_FIELDS,

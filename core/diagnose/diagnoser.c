@@ -117,8 +117,8 @@ static const char *explanation_key(struct arena *arena, struct diagnoser *diagno
     }
     return arena_printf(arena, "%p %d %d %s %s", (const void *)pending->profile,
                         pending->may_get_node, is_recent(diagnoser, pod->object.created),
-                        *namespace_node_selector(diagnoser->cluster, namespace, "") ? namespace
-                                                                                    : "",
+                        project_node_selector(diagnoser->cluster, namespace).is_default ? ""
+                                                                                        : namespace,
                         *lacks_room ? shape : pod_shape(arena, diagnoser->sim, pod));
 }
 

@@ -302,6 +302,12 @@ bool cluster_has_namespace(const struct cluster *cluster, const char *namespace)
     return cluster_find(cluster, KIND_NAMESPACE, "", namespace) != NULL;
 }
 
+bool is_system_namespace(const char *name)
+{
+    return starts_with(name, "kube-") || starts_with(name, "openshift-") ||
+           streq(name, "openshift");
+}
+
 label_map namespace_labels(struct arena *arena, const struct cluster *cluster, const char *name)
 {
     const struct object *namespace = cluster_find(cluster, KIND_NAMESPACE, "", name);

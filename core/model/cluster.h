@@ -129,6 +129,8 @@ struct object_span cluster_within(const struct cluster *cluster, enum kind_id id
 string_list cluster_names(struct arena *arena, const struct cluster *cluster, enum kind_id id);
 /* Whether the namespace, or any object in it, is there. */
 bool cluster_has_namespace(const struct cluster *cluster, const char *namespace);
+/* Whether Kubernetes or OpenShift keeps it for its own components. */
+bool is_system_namespace(const char *name);
 /* The labels of a namespace, with its name among them even where a manifest leaves that out. */
 label_map namespace_labels(struct arena *arena, const struct cluster *cluster, const char *name);
 /* Where the object is among its kind, or would be. */

@@ -8,6 +8,7 @@
 #include "core/model/kubernetes/event.h"
 #include "core/model/kubernetes/node.h"
 #include "core/model/kubernetes/pod.h"
+#include "core/model/kubernetes/quota.h"
 #include "core/model/kueue/queue.h"
 #include "core/model/kueue/workload.h"
 
@@ -303,6 +304,22 @@ static const struct kind kinds[KIND_COUNT] = {
                            "machinesets",
                            { "v1beta1" },
                            .extra_role = true },
+    [KIND_SCHEDULER] = { "Scheduler",
+                         "config.openshift.io",
+                         "schedulers",
+                         { "v1" },
+                         .cluster_wide = true,
+                         .extra_role = true },
+    [KIND_CLUSTER_QUOTA] = { "ClusterResourceQuota",
+                             "quota.openshift.io",
+                             "clusterresourcequotas",
+                             { "v1" },
+                             "clusterquota",
+                             .cluster_wide = true,
+                             .extra_role = true,
+                             .size = sizeof(struct cluster_quota),
+                             .decode = cluster_quota_decode,
+                             .check = cluster_quota_check },
 };
 
 const struct kind *kind_get(enum kind_id id)

@@ -77,6 +77,8 @@ enum kind_id {
                  */
     KIND_MACHINE,
     KIND_MACHINE_SET,
+    KIND_SCHEDULER,
+    KIND_CLUSTER_QUOTA,
     KIND_COUNT,
 };
 

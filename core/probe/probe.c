@@ -3,6 +3,7 @@
 #include "core/encoding/yaml_read.h"
 #include "core/model/dashboard/profile.h"
 #include "core/model/gpu/vendor.h"
+#include "core/sim/admission/scc.h"
 #include "core/source/live/request.h"
 
 json_t *probe_create(struct source *source, struct arena *arena, json_t *doc, struct error *err)
@@ -52,6 +53,8 @@ bool probe_pod(struct source *source, struct arena *arena, json_t *pod, struct e
     if (!json_is_object(doc_at(stored, "spec")))
         return false;
     doc_set(pod, "spec", json_deep_copy(doc_at(stored, "spec")));
+    doc_set(pod, SCC_NAME, json_deep_copy(doc_at(stored, SCC_NAME)));
+    doc_set(pod, SCC_SUBJECT, json_deep_copy(doc_at(stored, SCC_SUBJECT)));
     return true;
 }
 

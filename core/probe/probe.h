@@ -12,8 +12,8 @@ json_t *probe_create(struct source *source, struct arena *arena, json_t *doc, st
 void probe_project(struct source *source, const char *namespace, struct findings *findings);
 
 /*
- * Gives `pod` the spec that the server would store. False if the source is not live, with
- * ERROR_NONE, or if the server would not say; `pod` is then untouched.
+ * Gives `pod` the spec and the SCC that the server would store. False if the source is not live,
+ * with ERROR_NONE, or if the server would not say; `pod` is then untouched.
  */
 bool probe_pod(struct source *source, struct arena *arena, json_t *pod, struct error *err);
 /* Learns the source's `device_admission`, if that is unknown and a profile hangs on it. */

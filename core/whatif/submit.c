@@ -2,10 +2,11 @@
 
 #include "core/base/quantity.h"
 #include "core/sim/admission/admission.h"
+#include "core/sim/admission/scc.h"
 
 struct admitted_pod {
     const struct pod *pod;
-    const char *refusal, *not_modelled;
+    const char *refusal, *not_modelled, *scc_note;
 };
 
 /* Kueue once it has admitted all that it can of what waits ahead of a candidate. */
@@ -107,14 +108,19 @@ static struct admitted_pod admit_pod(struct simulation *simulation, const json_t
     const struct admission_hook *hook = &simulation->hook;
     struct admitted_pod *admitted = map_put(arena, &simulation->admitted, doc_dump(arena, written));
     struct error why = { 0 };
+    bool asked;
     json_t *pod;
 
     if (admitted->pod)
         return *admitted;
     pin_to_named_node(pod = doc_copy(arena, written));
-    if (!hook->dry_run || !*doc_text(pod, "metadata.namespace") ||
-        !hook->dry_run(hook->context, pod, &why))
+    asked = hook->dry_run && *doc_text(pod, "metadata.namespace") &&
+            hook->dry_run(hook->context, pod, &why);
+    if (!asked)
         admitted->refusal = admission_apply(arena, simulation->cluster, pod);
+    else if (scheduler_config(simulation->cluster)) /* API servers take minutes to adopt a change */
+        admitted->refusal = admission_select_nodes(arena, simulation->cluster, pod);
+    admitted->scc_note = scc_note(arena, simulation->cluster, written, asked ? pod : NULL);
     if (why.code)
         admitted->not_modelled = arena_printf(
             arena, "this cluster's own admission, which refused a dry run: %s", why.message);
@@ -280,6 +286,7 @@ static void add_set(struct simulation *simulation, struct submission *submission
     quota_charge(arena, simulation->cluster, &submission->quota, added.pod, added.each);
     sim_note_limits(arena, simulation->cluster, added.pod, &submission->not_modelled);
     note(simulation, submission, admitted.not_modelled);
+    note(simulation, submission, admitted.scc_note);
     note(simulation, submission, set->not_modelled);
     if (!submission->kueue && !queue_unknown(simulation->cluster, submission->candidate) &&
         labels_get(&added.pod->object.labels, "kueue.x-k8s.io/queue-name"))
@@ -333,6 +340,22 @@ static void add_job(struct simulation *simulation, struct submission *submission
     }
 }
 
+/* The Scheduler is among the limits of each pod's placement. */
+static void note_unread(struct simulation *simulation, struct submission *submission)
+{
+    const struct cluster *cluster = simulation->cluster;
+    kind_set unknown = cluster_unknown(cluster, KINDS_ADMISSION & ~KIND_BIT(KIND_SCHEDULER));
+
+    if (unknown & ~KIND_BIT(KIND_CLUSTER_QUOTA))
+        note(simulation, submission, "quotas, limit ranges or classes that could not be read");
+    if (unknown & KIND_BIT(KIND_CLUSTER_QUOTA))
+        note(simulation, submission, "ClusterResourceQuotas, which could not be read");
+    else if (cluster_count(cluster, KIND_CLUSTER_QUOTA) > 0 &&
+             !*submission->candidate->target.namespace)
+        note(simulation, submission,
+             "ClusterResourceQuotas, since no project is named: choose one with -n");
+}
+
 struct submission *submit(struct simulation *simulation, const struct candidate *candidate,
                           int64_t replicas)
 {
@@ -355,9 +378,8 @@ struct submission *submit(struct simulation *simulation, const struct candidate 
     vec_each(job, &candidate->jobs)
         add_job(simulation, submission, job, replicas, &gone);
     vec_each(pod, &gone)
-        quota_refund(&submission->quota, *pod);
-    if (!cluster_knows(simulation->cluster, KINDS_ADMISSION))
-        note(simulation, submission, "quotas, limit ranges or classes that could not be read");
+        quota_refund(simulation->cluster, &submission->quota, *pod);
+    note_unread(simulation, submission);
     return submission;
 }
 

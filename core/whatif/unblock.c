@@ -268,12 +268,12 @@ static void pass_quota(struct unblocking *state, const struct unblock_option *ba
             continue;
         quota = line->quota;
         doc = doc ? doc : doc_copy(arena, quota->doc);
-        doc_set(doc, doc_path_join(arena, "spec.hard", line->key), doc_string(amount));
+        doc_set(doc, doc_path_join(arena, quota_hard_path(quota), line->key), doc_string(amount));
         vec_push(arena, &amounts, arena_printf(arena, "%s=%s", line->key, amount));
     }
     if (quota)
         explore_edit(state, base, doc,
-                     arena_printf(arena, "raise ResourceQuota %s to %s", quota->id.name,
+                     arena_printf(arena, "raise %s to %s", quota_title(arena, quota),
                                   strings_phrase(arena, &amounts, amounts.count)));
 }
 

@@ -11,6 +11,9 @@ rules:
 - apiGroups: [""]
   resources: [resourcequotas, limitranges]
   verbs: [get, create, patch, delete]
+- apiGroups: [quota.openshift.io]
+  resources: [clusterresourcequotas]
+  verbs: [get, create, patch, delete]
 # Evictions, and the tolerations that `unblock` gives to waiting pods
 - apiGroups: [""]
   resources: [pods/eviction]

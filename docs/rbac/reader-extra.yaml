@@ -43,3 +43,10 @@ rules:
 - apiGroups: [karpenter.sh]
   resources: [nodeclaims, nodepools]
   verbs: [list, watch]
+# OpenShift's default node selector and scheduler profile, and quotas that projects share
+- apiGroups: [config.openshift.io]
+  resources: [schedulers]
+  verbs: [list, watch]
+- apiGroups: [quota.openshift.io]
+  resources: [clusterresourcequotas]
+  verbs: [list, watch]

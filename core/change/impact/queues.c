@@ -72,9 +72,8 @@ static void assess(struct impact *impact)
 static void check_resource_quota(struct impact *impact, const struct object *quota)
 {
     const struct object *old = cluster_get(impact->before, quota->id);
-    resource_list limits = resources_decode(impact->arena, doc_at(quota->doc, "spec.hard"));
-    resource_list were =
-        resources_decode(impact->arena, doc_at(old ? old->doc : NULL, "spec.hard"));
+    resource_list limits = quota_hard(impact->arena, quota);
+    resource_list were = old ? quota_hard(impact->arena, old) : (resource_list){ 0 };
 
     impact_requires(impact, KIND_BIT(KIND_POD));
     vec_each(hard, &limits) {
@@ -96,7 +95,7 @@ static void check_resource_quota(struct impact *impact, const struct object *quo
 void assess_quota_steps(struct impact *impact)
 {
     vec_each(step, &impact->plan->steps)
-        if (step->target.kind == kind_get(KIND_RESOURCE_QUOTA) && step->after)
+        if (kind_among(step->target.kind, KINDS_RESOURCE_QUOTA) && step->after)
             check_resource_quota(impact, cluster_get(impact->after, step->target));
     if (((impact->changed & (KINDS_QUOTA | KIND_BIT(KIND_NAMESPACE))) ||
          (impact->stops && cluster_count(impact->before, KIND_WORKLOAD) > 0)) &&

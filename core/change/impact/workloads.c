@@ -219,10 +219,20 @@ static string_list namespaces_for(const struct start_comparison *comparison,
                 vec_push(comparison->arena, &namespaces, queue->id.namespace);
         return namespaces;
     }
-    vec_each(step, &impact->plan->steps)
-        if (kind_among(step->target.kind, KINDS_ADMISSION))
+    /* A profile's reach is that of a project with the default node selector. */
+    namespaces = projects_with_own_selector(comparison->arena, impact->before);
+    vec_each(step, &impact->plan->steps) {
+        string_list sharing = { 0 };
+
+        if (step->target.kind == kind_get(KIND_CLUSTER_QUOTA) && step->after)
+            sharing = projects_of_quota(comparison->arena, impact->after,
+                                        cluster_get(impact->after, step->target));
+        else if (kind_among(step->target.kind, KINDS_ADMISSION))
             vec_push(comparison->arena, &namespaces,
                      text_or(step->target.namespace, step->target.name));
+        vec_each(name, &sharing)
+            vec_push(comparison->arena, &namespaces, *name);
+    }
     return strings_distinct(comparison->arena, &namespaces);
 }
 

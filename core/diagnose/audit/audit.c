@@ -201,9 +201,9 @@ static void audit_webhooks(const struct cluster *cluster, struct findings *findi
 const struct cluster_rule cluster_rules[] = {
     { audit_webhooks,
       KINDS_WEBHOOK | KINDS_OLD_WEBHOOK | KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT) },
-    { examine_profiles, PROFILES | NODES | KIND_BIT(KIND_MACHINE_SET) },
+    { examine_profiles, PROFILES | NODES | KIND_BIT(KIND_MACHINE_SET) | KIND_BIT(KIND_SCHEDULER) },
     { audit_nodes, KINDS_NODE_DIAGNOSIS | KINDS_CLOCK },
-    { examine_quota_keys, KIND_BIT(KIND_RESOURCE_QUOTA) | NODES },
+    { examine_quota_keys, KINDS_RESOURCE_QUOTA | NODES },
     { audit_templates, KINDS_WITH_TEMPLATE | KINDS_POD_SET },
     { audit_unprofiled, PROFILES | NODES },
     { audit_non_gpu_pods, KINDS_CAPACITY },

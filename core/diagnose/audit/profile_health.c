@@ -1,6 +1,7 @@
 #include "core/diagnose/audit/profile_health.h"
 
 #include "core/base/map.h"
+#include "core/diagnose/scheduling/default_selector.h"
 #include "core/diagnose/scheduling/filter_text.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/kubernetes/machine_set.h"
@@ -237,10 +238,10 @@ void examine_profile(const struct cluster *cluster, const struct profile *profil
     if (*profile->queue)
         return;
     reach = profile_reach(&scratch, cluster, profile);
-    if (reach.with_devices.count > 0 && reach.possible == 0)
-        explain_no_node(profile, &reach, findings);
-    else
+    if (reach.with_devices.count == 0 || reach.possible > 0)
         examine_typos(profile, &reach, findings);
+    else if (!explain_default_selector(cluster, profile, &reach, findings))
+        explain_no_node(profile, &reach, findings);
     examine_models(profile, &reach, findings);
     arena_release(&scratch);
 }

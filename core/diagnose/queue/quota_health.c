@@ -43,7 +43,7 @@ static void examine_flavor_size(const struct cluster *cluster, const struct obje
 static void examine_resource_quota_size(const struct cluster *cluster, const struct object *quota,
                                         resource_list *totals, struct findings *findings)
 {
-    resource_list limits = resources_decode(findings->arena, doc_at(quota->doc, "spec.hard"));
+    resource_list limits = quota_hard(findings->arena, quota);
 
     vec_each(hard, &limits) {
         const char *resource =
@@ -68,6 +68,7 @@ void examine_quota_size(const struct cluster *cluster, struct findings *findings
 {
     struct arena *arena = findings->arena;
     MAP(resource_list) by_flavor = { 0 };
+    object_list quotas = resource_quotas(arena, cluster);
     resource_list totals = { 0 };
 
     if (!cluster_knows_capacity(cluster))
@@ -89,8 +90,8 @@ void examine_quota_size(const struct cluster *cluster, struct findings *findings
     cluster_each(flavor, cluster, KIND_RESOURCE_FLAVOR)
         if (map_get(&by_flavor, flavor->id.name))
             examine_flavor_size(cluster, flavor, map_get(&by_flavor, flavor->id.name), findings);
-    cluster_each(quota, cluster, KIND_RESOURCE_QUOTA)
-        examine_resource_quota_size(cluster, quota, &totals, findings);
+    vec_each(quota, &quotas)
+        examine_resource_quota_size(cluster, *quota, &totals, findings);
 }
 
 static bool is_charged(const struct cluster *cluster, struct owner_index *owners,

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "core/diagnose/finding.h"
+#include "core/model/kubernetes/quota.h"
 #include "core/model/owners.h"
 #include "core/model/workloads/workload_kind.h"
 
 #define KINDS_QUOTA_SIZE                                                                           \
-    (KIND_BIT(KIND_CLUSTER_QUEUE) | KIND_BIT(KIND_RESOURCE_FLAVOR) |                               \
-     KIND_BIT(KIND_RESOURCE_QUOTA) | KIND_BIT(KIND_NODE))
+    (KIND_BIT(KIND_CLUSTER_QUEUE) | KIND_BIT(KIND_RESOURCE_FLAVOR) | KINDS_RESOURCE_QUOTA |        \
+     KIND_BIT(KIND_NODE))
 
 void examine_quota_size(const struct cluster *cluster, struct findings *findings);
 

@@ -37,6 +37,3 @@ bool explain_unplaced(struct diagnoser *diagnoser, const struct pending_pod *pen
  */
 void explain_quota(struct diagnoser *diagnoser, const struct pending_pod *pending,
                    const quota_list *lines, struct findings *findings);
-/* The node selector that a namespace gives its pods, if that holds `part`; else "". */
-const char *namespace_node_selector(const struct cluster *cluster, const char *namespace,
-                                    const char *part);

@@ -256,33 +256,25 @@ static const char *labels_found(const struct unschedulable_context *context,
     return arena_printf(arena, "none has the label %s%s", key, did_you_mean(arena, &keys, key));
 }
 
-const char *namespace_node_selector(const struct cluster *cluster, const char *namespace,
-                                    const char *part)
-{
-    static const char *const paths[] = { ANNOTATION("scheduler.alpha.kubernetes.io/node-selector"),
-                                         ANNOTATION("openshift.io/node-selector") };
-    const struct object *object = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
-
-    for (size_t i = 0; object && i < COUNT_OF(paths); i++) {
-        const char *selector = doc_text(object->doc, paths[i]);
-
-        if (*selector && strstr(selector, part))
-            return selector;
-    }
-    return "";
-}
-
-/* Admission adds it to the pod, so its owner may never have written it. */
-static void cite_project_selector(struct unschedulable_context *context, const char *key)
+/* Admission adds it to the pod, so its owner may never have written it. False if it did not. */
+static bool cite_project_selector(struct unschedulable_context *context, const char *key)
 {
     const char *namespace = context->pod->object.id.namespace;
-    const char *selector = namespace_node_selector(context->sim->cluster, namespace,
-                                                   arena_printf(context->arena, "%s=", key));
+    struct project_selector selector = project_node_selector(context->sim->cluster, namespace);
+    label_map labels = project_selector_labels(context->arena, selector);
 
-    if (*key && *selector)
+    if (!labels_get(&labels, key))
+        return false;
+    if (selector.is_default)
+        finding_evidence(context->findings,
+                         "The cluster's default node selector adds %s to every pod of a project "
+                         "without the annotation openshift.io/node-selector",
+                         selector.text);
+    else
         finding_evidence(context->findings,
                          "The node-selector annotation of project %s adds %s to every pod",
-                         namespace, selector);
+                         namespace, selector.text);
+    return true;
 }
 
 bool rule_selector(struct unschedulable_context *context)
@@ -291,6 +283,7 @@ bool rule_selector(struct unschedulable_context *context)
     const char *selector = labels_text(context->arena, &context->pod->node_selector);
     const char *affinity = terms_text(context->arena, &context->pod->rules->node_affinity);
     const char *device = context->devices.count ? context->devices.items->name : "";
+    bool from_project;
 
     if (!first || find_check(context, is_wanted))
         return false;
@@ -298,11 +291,14 @@ bool rule_selector(struct unschedulable_context *context)
                          "selects nodes with %s%s%s%s, and no node%s%s matches: %s", selector,
                          *selector && *affinity ? " and " : "", affinity, made_from(context),
                          *device ? " with " : "", device, labels_found(context, first->node));
-    cite_project_selector(context, failed_key(context->pod, first->node));
+    from_project = cite_project_selector(context, failed_key(context->pod, first->node));
     finding_evidence(context->findings, "Otherwise it could use %s",
                      checked_names(context, offers));
-    advise_change(context, &(struct pod_change){ .any_node = true },
-                  "Correct the node selector or affinity, or label the nodes");
+    advise_change(
+        context, &(struct pod_change){ .any_node = true },
+        from_project ? "Label the nodes, or give the project a node selector that is empty or fits "
+                       "them (the annotation openshift.io/node-selector) and create the pod again"
+                     : "Correct the node selector or affinity, or label the nodes");
     return true;
 }
 

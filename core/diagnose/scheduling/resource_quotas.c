@@ -1,4 +1,4 @@
-/* ResourceQuotas that refuse pods, are used up, or enforce nothing. */
+/* Quotas that refuse pods, are used up, or enforce nothing. */
 #include "core/diagnose/diagnosis.h"
 
 #include "core/base/quantity.h"
@@ -10,18 +10,14 @@
 static void cite_quota_holders(const struct cluster *cluster, const struct quota_line *line,
                                struct findings *findings)
 {
-    struct object_span pods = cluster_within(cluster, KIND_POD, line->quota->id.namespace);
     struct arena *arena = findings->arena;
+    pod_list pods = quota_holders(arena, cluster, line->quota);
     usage_by_owner holders = { 0 };
 
-    vec_each(object, &pods) {
-        const struct pod *pod = as_pod(*object);
-
-        if (quota_share(line->key, pod) > 0 && !pod_is_finished(pod) &&
-            quota_applies(line->quota, pod))
-            owner_usage_add(arena, &holders, pod_workload_label(arena, cluster, pod),
-                            quota_share(line->key, pod));
-    }
+    vec_each(pod, &pods)
+        if (quota_share(line->key, *pod) > 0)
+            owner_usage_add(arena, &holders, pod_workload_label(arena, cluster, *pod),
+                            quota_share(line->key, *pod));
     if (holders.count > 0)
         finding_evidence(findings, "Held by %s", owner_usage_text(arena, &holders, line->key));
 }
@@ -44,10 +40,15 @@ static const char *beyond_quota(struct arena *arena, struct diagnoser *diagnoser
 
 static const char *shortage_text(struct arena *arena, const struct quota_line *line)
 {
-    return arena_printf(arena, "needs %s more %s, but ResourceQuota %s allows %s and %s %s in use",
+    return arena_printf(arena, "needs %s more %s, but %s allows %s and %s %s in use",
                         amount_round(arena, line->key, line->wanted), line->key,
-                        line->quota->id.name, amount_round(arena, line->key, line->hard),
+                        quota_title(arena, line->quota), amount_round(arena, line->key, line->hard),
                         amount_round(arena, line->key, line->used), line->used == 1 ? "is" : "are");
+}
+
+static const char *projects_text(const struct object *quota)
+{
+    return object_is(quota, KIND_CLUSTER_QUOTA) ? "the projects that share it" : "the project";
 }
 
 void explain_quota(struct diagnoser *diagnoser, const struct pending_pod *pending,
@@ -61,8 +62,8 @@ void explain_quota(struct diagnoser *diagnoser, const struct pending_pod *pendin
 
     if (first->unstated)
         finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, pending->target,
-                    "%s is refused by ResourceQuota %s, under which every container must state %s",
-                    pending->subject, first->quota->id.name, first->key);
+                    "%s is refused by %s, under which every container must state %s",
+                    pending->subject, quota_title(arena, first->quota), first->key);
     else
         finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, pending->target, "%s %s",
                     pending->subject, shortage_text(arena, first));
@@ -79,8 +80,8 @@ void explain_quota(struct diagnoser *diagnoser, const struct pending_pod *pendin
             finding_evidence(findings, "It also %s", shortage_text(arena, line));
         fits_alone &= line->wanted <= line->hard;
         vec_push(arena, &raises,
-                 arena_printf(arena, "%s in ResourceQuota %s to %s", line->key,
-                              target_path(arena, line->quota->id),
+                 arena_printf(arena, "%s in %s to %s", line->key,
+                              target_text(arena, line->quota->id),
                               amount_format(arena, line->key, needed)));
     }
     if (unstated.count > 0)
@@ -90,32 +91,32 @@ void explain_quota(struct diagnoser *diagnoser, const struct pending_pod *pendin
         finding_remedy(findings, "%s %s%s", unstated.count ? "Also raise" : "Raise",
                        strings_phrase(arena, &raises, raises.count), rest);
     if (raises.count > 0)
-        finding_remedy(findings,
-                       fits_alone
-                           ? "Or ask for less, or stop other work in the project"
-                           : "Or ask for less: it exceeds the quota even if nothing else runs");
+        finding_remedy(findings, "Or ask for less%s%s",
+                       fits_alone ? ", or stop other work in "
+                                  : ": it exceeds the quota even if nothing else runs",
+                       fits_alone ? projects_text(first->quota) : "");
 }
 
 void examine_full_quotas(const struct cluster *cluster, const char *namespace,
                          struct findings *findings)
 {
     struct arena *arena = findings->arena;
+    object_list quotas = quotas_of_project(arena, cluster, namespace);
 
-    cluster_each(quota, cluster, KIND_RESOURCE_QUOTA) {
-        resource_list hard, used;
+    vec_each(entry, &quotas) {
+        const struct object *quota = *entry;
+        resource_list hard = quota_hard(arena, quota),
+                      used = resources_decode(arena, quota_status_used(quota));
 
-        if (!streq(quota->id.namespace, namespace))
-            continue;
-        hard = resources_decode(arena, doc_at(quota->doc, "spec.hard"));
-        used = resources_decode(arena, doc_at(quota->doc, "status.used"));
         vec_each(limit, &hard) {
             if (resources_get(&used, limit->name) < limit->amount)
                 continue;
-            finding_add(
-                findings, SEVERITY_WARNING, CAUSE_RESOURCE_QUOTA, quota->id,
-                "ResourceQuota %s is used up: all %s of %s, so it refuses anything that needs more",
-                quota->id.name, amount_round(arena, limit->name, limit->amount), limit->name);
-            finding_remedy(findings, "Raise the quota, or stop other work in the project");
+            finding_add(findings, SEVERITY_WARNING, CAUSE_RESOURCE_QUOTA, quota->id,
+                        "%s is used up: all %s of %s, so it refuses anything that needs more",
+                        quota_title(arena, quota), amount_round(arena, limit->name, limit->amount),
+                        limit->name);
+            finding_remedy(findings, "Raise the quota, or stop other work in %s",
+                           projects_text(quota));
         }
     }
 }
@@ -137,9 +138,11 @@ static void examine_spelling(const struct cluster *cluster, const struct object 
 void examine_quota_keys(const struct cluster *cluster, struct findings *findings)
 {
     struct arena *arena = findings->arena;
+    object_list quotas = resource_quotas(arena, cluster);
 
-    cluster_each(quota, cluster, KIND_RESOURCE_QUOTA) {
-        string_list keys = doc_keys(arena, doc_at(quota->doc, "spec.hard"));
+    vec_each(entry, &quotas) {
+        const struct object *quota = *entry;
+        string_list keys = doc_keys(arena, doc_at(quota_spec(quota), "hard"));
 
         vec_each(key, &keys) {
             const char *device = starts_with(*key, "limits.") ? *key + strlen("limits.") : *key;

@@ -222,7 +222,7 @@ static const struct pod *holder_of_quota(struct diagnosis *diagnosis, const quot
         return NULL;
     vec_each(line, lines)
         vec_push(diagnosis->arena, &freed, *line);
-    quota_refund(&freed, old);
+    quota_refund(diagnosis->cluster, &freed, old);
     return quota_exceeded(&freed) ? NULL : old;
 }
 
@@ -244,9 +244,10 @@ bool explain_quota_deadlock(struct diagnosis *diagnosis, const char *complaint)
     if (!(line = quota_exceeded(&lines)) || !(old = holder_of_quota(diagnosis, &lines)))
         return false;
     finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_DEADLOCK, deployment->id,
-                "%s cannot create its new pod while its old pod %s holds the %s of ResourceQuota "
+                "%s cannot create its new pod while its old pod %s holds the %s of "
                 "%s, and that stays until the new one is ready: waiting does not help",
-                diagnosis->title, old->object.id.name, line->key, line->quota->id.name);
+                diagnosis->title, old->object.id.name, line->key,
+                quota_title(diagnosis->arena, line->quota));
     finding_evidence(diagnosis->findings, "Its controller was told: %s", complaint);
     advise_strategy(diagnosis, deployment);
     return true;

@@ -23,13 +23,29 @@ void namespace_check(const json_t *doc, struct problems *problems)
         check_name(problems, doc, "metadata.name", NAME_DNS_LABEL);
 }
 
-void resource_quota_check(const json_t *doc, struct problems *problems)
+static void check_quota(const json_t *doc, const char *spec, struct problems *problems)
 {
     check_top_level(problems, doc);
     check_metadata(problems, doc);
-    check_keys(problems, doc, "spec",
+    check_keys(problems, doc, spec,
                (const char *const[]){ "hard", "scopes", "scopeSelector", NULL });
-    check_amounts(problems, doc, "spec.hard");
+    check_amounts(problems, doc, problem_path(problems, spec, "hard"));
+}
+
+void resource_quota_check(const json_t *doc, struct problems *problems)
+{
+    check_quota(doc, "spec", problems);
+}
+
+void cluster_quota_check(const json_t *doc, struct problems *problems)
+{
+    check_quota(doc, "spec.quota", problems);
+    check_keys(problems, doc, "spec", (const char *const[]){ "quota", "selector", NULL });
+    check_keys(problems, doc, "spec.selector",
+               (const char *const[]){ "labels", "annotations", NULL });
+    if (!json_is_object(doc_at(doc, "spec.selector.labels")) &&
+        doc_is_empty(doc_at(doc, "spec.selector.annotations")))
+        problem_add(problems, "spec.selector", "must select projects by labels or annotations");
 }
 
 void limit_range_check(const json_t *doc, struct problems *problems)

@@ -5,4 +5,5 @@
 
 void namespace_check(const json_t *doc, struct problems *problems);
 void resource_quota_check(const json_t *doc, struct problems *problems);
+void cluster_quota_check(const json_t *doc, struct problems *problems);
 void limit_range_check(const json_t *doc, struct problems *problems);

@@ -102,28 +102,31 @@ static const json_t *namespace_doc(const struct admission *admission)
     return namespace ? namespace->doc : NULL;
 }
 
-static const char *apply_namespace(struct admission *admission)
+static const char *apply_node_selector(struct admission *admission)
+{
+    struct arena *arena = admission->arena;
+    struct project_selector selector =
+        project_node_selector(admission->cluster, admission->namespace);
+    label_map labels = project_selector_labels(arena, selector);
+    const char *refusal = NULL;
+
+    vec_each(label, &labels)
+        refusal = text_or(
+            refusal, select_label(admission, *label,
+                                  selector.is_default
+                                      ? "the cluster's default node selector"
+                                      : arena_printf(arena, "namespace %s", admission->namespace)));
+    return refusal;
+}
+
+static const char *apply_default_tolerations(struct admission *admission)
 {
     struct arena *arena = admission->arena;
     const json_t *doc = namespace_doc(admission);
-    const char *path = doc_at(doc, NAMESPACE_SETTING("node-selector"))
-                           ? NAMESPACE_SETTING("node-selector")
-                           : ANNOTATION("openshift.io/node-selector");
-    string_list pairs = strings_split(arena, doc_text(doc, path), ',');
-    const char *refusal = NULL;
 
-    vec_each(pair, &pairs) {
-        string_list parts = strings_split(arena, *pair, '=');
-
-        if (parts.count == 2 && !refusal)
-            refusal = select_label(
-                admission,
-                (struct label){ trimmed(arena, parts.items[0]), trimmed(arena, parts.items[1]) },
-                arena_printf(arena, "namespace %s", admission->namespace));
-    }
     doc_each(toleration, doc_parse(arena, doc_text(doc, NAMESPACE_SETTING("defaultTolerations"))))
         add_toleration(admission->spec, toleration);
-    return refusal;
+    return NULL;
 }
 
 /* Files seldom hold the classes, so only a live cluster can be said to lack one. */
@@ -267,9 +270,9 @@ static const char *check_devices(struct admission *admission)
 const char *admission_apply(struct arena *arena, const struct cluster *cluster, json_t *pod)
 {
     static const char *(*const steps[])(struct admission *) = {
-        apply_defaults,      apply_limit_ranges, apply_namespace,
-        apply_runtime_class, apply_priority,     tolerate_conditions,
-        check_whitelist,     check_limits,       check_devices,
+        apply_defaults,      apply_limit_ranges, apply_node_selector, apply_default_tolerations,
+        apply_runtime_class, apply_priority,     tolerate_conditions, check_whitelist,
+        check_limits,        check_devices,
     };
     struct admission admission = { arena, cluster, pod, doc_at(pod, "spec"),
                                    doc_keep(arena, pod, "metadata.namespace") };
@@ -279,6 +282,14 @@ const char *admission_apply(struct arena *arena, const struct cluster *cluster, 
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         refusal = text_or(refusal, steps[i](&admission));
     return refusal;
+}
+
+const char *admission_select_nodes(struct arena *arena, const struct cluster *cluster, json_t *pod)
+{
+    struct admission admission = { arena, cluster, pod, doc_at(pod, "spec"),
+                                   doc_keep(arena, pod, "metadata.namespace") };
+
+    return apply_node_selector(&admission);
 }
 
 const struct pod *admitted_pod(struct arena *arena, const struct cluster *cluster,

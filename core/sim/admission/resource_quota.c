@@ -42,29 +42,47 @@ static bool in_scope(const char *scope, const json_t *expression, const struct p
     return streq(scope, "PriorityClass") && has_class(expression, pod->priority_class);
 }
 
-bool quota_applies(const struct object *quota, const struct pod *pod)
+static bool in_scopes(const struct object *quota, const struct pod *pod)
 {
-    if (!streq(quota->id.namespace, pod->object.id.namespace))
-        return false;
-    doc_each(scope, doc_at(quota->doc, "spec.scopes"))
+    doc_each(scope, doc_at(quota_spec(quota), "scopes"))
         if (!in_scope(text_or(json_string_value(scope), ""), NULL, pod))
             return false;
-    doc_each(expression, doc_at(quota->doc, "spec.scopeSelector.matchExpressions"))
+    doc_each(expression, doc_at(quota_spec(quota), "scopeSelector.matchExpressions"))
         if (!in_scope(doc_text(expression, "scopeName"), expression, pod))
             return false;
     return true;
 }
 
+pod_list quota_holders(struct arena *arena, const struct cluster *cluster,
+                       const struct object *quota)
+{
+    string_list projects = projects_of_quota(arena, cluster, quota);
+    pod_list holders = { 0 };
+
+    vec_each(project, &projects) {
+        struct object_span pods = cluster_within(cluster, KIND_POD, *project);
+
+        vec_each(pod, &pods)
+            if (!pod_is_finished(as_pod(*pod)) && in_scopes(quota, as_pod(*pod)))
+                vec_push(arena, &holders, as_pod(*pod));
+    }
+    return holders;
+}
+
 int64_t quota_used(const struct cluster *cluster, const struct object *quota, const char *key)
 {
-    struct object_span pods = cluster_within(cluster, KIND_POD, quota->id.namespace);
+    struct arena scratch = { 0 };
     int64_t used = 0;
+    pod_list holders;
 
-    if (amount_from_json(key, json_object_get(doc_at(quota->doc, "status.used"), key), &used))
+    if (amount_from_json(key, json_object_get(quota_status_used(quota), key), &used))
         return used;
-    vec_each(pod, &pods)
-        if (!pod_is_finished(as_pod(*pod)) && quota_applies(quota, as_pod(*pod)))
-            used = quantity_add(used, quota_share(key, as_pod(*pod)));
+    if (cluster_count(cluster, KIND_POD) == 0)
+        return 0;
+    holders = quota_holders(&scratch, cluster, quota);
+    vec_each(pod, &holders)
+        used = quantity_add(used, quota_share(key, *pod));
+    arena_release(&scratch);
     return used;
 }
 
@@ -99,16 +117,15 @@ static struct quota_line *line_for(struct arena *arena, const struct cluster *cl
 void quota_charge(struct arena *arena, const struct cluster *cluster, quota_list *lines,
                   const struct pod *pod, int64_t count)
 {
-    struct object_span quotas =
-        cluster_within(cluster, KIND_RESOURCE_QUOTA, pod->object.id.namespace);
+    object_list quotas = quotas_of_project(arena, cluster, pod->object.id.namespace);
 
     vec_each(entry, &quotas) {
         const struct object *quota = *entry;
         resource_list limits;
 
-        if (count == 0 || !quota_applies(quota, pod))
+        if (count == 0 || !in_scopes(quota, pod))
             continue;
-        limits = resources_decode(arena, doc_at(quota->doc, "spec.hard"));
+        limits = quota_hard(arena, quota);
         vec_each(hard, &limits) {
             int64_t share = quota_share(hard->name, pod);
             bool unstated = leaves_unstated(arena, hard->name, pod);
@@ -123,10 +140,11 @@ void quota_charge(struct arena *arena, const struct cluster *cluster, quota_list
     }
 }
 
-void quota_refund(quota_list *lines, const struct pod *pod)
+void quota_refund(const struct cluster *cluster, quota_list *lines, const struct pod *pod)
 {
     vec_each(line, lines)
-        if (quota_applies(line->quota, pod))
+        if (quota_limits_project(cluster, line->quota, pod->object.id.namespace) &&
+            in_scopes(line->quota, pod))
             line->used = max_int64(quantity_add(line->used, -quota_share(line->key, pod)), 0);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/quantity.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/quota.h"
 #include "core/model/kueue/queue.h"
 
 typedef MAP(struct project_usage) project_map;
@@ -26,20 +27,20 @@ static void limit_to(struct project_usage *usage, int64_t quota, const char *lim
 }
 
 /* One with scopes limits only some of the project's pods. */
-static void add_resource_quota(struct arena *arena, project_map *projects,
+static void add_resource_quota(struct arena *arena, project_map *projects, const char *namespace,
                                const struct object *quota)
 {
-    resource_list hard = resources_decode(arena, doc_at(quota->doc, "spec.hard"));
+    resource_list hard = quota_hard(arena, quota);
 
-    if (!doc_is_empty(doc_at(quota->doc, "spec.scopes")) ||
-        !doc_is_empty(doc_at(quota->doc, "spec.scopeSelector")))
+    if (!doc_is_empty(doc_at(quota_spec(quota), "scopes")) ||
+        !doc_is_empty(doc_at(quota_spec(quota), "scopeSelector")))
         return;
     vec_each(line, &hard) {
         const char *identifier = text_after(arena, line->name, "requests.", "");
 
         if (identifier && is_accelerator(identifier))
-            limit_to(usage_of(arena, projects, quota->id.namespace, identifier), line->amount,
-                     arena_printf(arena, "ResourceQuota %s", quota->id.name));
+            limit_to(usage_of(arena, projects, namespace, identifier), line->amount,
+                     quota_title(arena, quota));
     }
 }
 
@@ -107,7 +108,13 @@ project_usage_list inventory_by_project(struct arena *arena, const struct cluste
         usage->waiting = quantity_add(usage->waiting, demand->amount);
     }
     cluster_each(quota, cluster, KIND_RESOURCE_QUOTA)
-        add_resource_quota(arena, &projects, quota);
+        add_resource_quota(arena, &projects, quota->id.namespace, quota);
+    cluster_each(quota, cluster, KIND_CLUSTER_QUOTA) {
+        string_list sharing = projects_of_quota(arena, cluster, quota);
+
+        vec_each(namespace, &sharing)
+            add_resource_quota(arena, &projects, *namespace, quota);
+    }
     vec_each(usage, &projects) {
         add_queues(arena, cluster, usage);
         if (!cluster_knows(cluster, KIND_BIT(KIND_POD)) && usage->used + usage->waiting == 0)

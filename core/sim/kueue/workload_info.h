@@ -10,7 +10,7 @@
 #define KINDS_KUEUE                                                                                \
     (KINDS_QUOTA | KINDS_POD_SET | KIND_BIT(KIND_ADMISSION_CHECK) |                                \
      KIND_BIT(KIND_KUEUE_OPERATOR) | KIND_BIT(KIND_WORKLOAD_PRIORITY) |                            \
-     (KINDS_ADMISSION & ~KIND_BIT(KIND_RESOURCE_QUOTA)))
+     (KINDS_ADMISSION & ~(KINDS_RESOURCE_QUOTA | KIND_BIT(KIND_SCHEDULER))))
 
 struct pod_set_request {
     struct pod_set set;

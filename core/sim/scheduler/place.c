@@ -2,6 +2,7 @@
 #include "core/sim/scheduler/cycle_state.h"
 
 #include "core/base/quantity.h"
+#include "core/sim/admission/node_selector.h"
 
 /* How many node visits one question may spend on scoring copies; later ones take turns instead. */
 enum { SCORING_BUDGET = 5 * 1000 * 1000 };
@@ -158,6 +159,23 @@ static bool selects_namespaces(const pod_term_list *terms)
     return false;
 }
 
+static void note_scheduler_config(struct arena *arena, const struct cluster *cluster,
+                                  string_list *notes)
+{
+    const char *profile = doc_text(scheduler_config(cluster), "spec.profile");
+
+    if (cluster->stores[KIND_SCHEDULER].coverage == COVERAGE_UNREADABLE)
+        strings_add_once(arena, notes,
+                         "the cluster's default node selector and scheduler profile, since "
+                         "schedulers.config.openshift.io could not be read");
+    else if (*profile && !streq(profile, "LowNodeUtilization"))
+        strings_add_once(
+            arena, notes,
+            arena_printf(
+                arena, "the scheduler profile %s, which may pick other nodes among those that fit",
+                profile));
+}
+
 void sim_note_limits(struct arena *arena, const struct cluster *cluster, const struct pod *pod,
                      string_list *notes)
 {
@@ -168,6 +186,8 @@ void sim_note_limits(struct arena *arena, const struct cluster *cluster, const s
                          arena_printf(arena,
                                       "the scheduler %s: the default scheduler's rules were used",
                                       pod->scheduler));
+    else
+        note_scheduler_config(arena, cluster, notes);
     if (rules->device_claims.count > 0)
         strings_add_once(arena, notes, "resource claims (DRA): their CEL selectors and allocation");
     if (rules->gates.count > 0)

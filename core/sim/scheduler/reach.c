@@ -38,23 +38,33 @@ static void add_node(struct arena *arena, struct reach *reach, const struct prof
         return;
     entry.idle = sim_filter_idle(arena, node, reach->pod);
     vec_push(arena, &reach->with_devices, entry);
+    if (reach->refusal)
+        return;
     reach->possible += entry.idle.filter == FILTER_PASSED;
     if (entry.idle.filter == FILTER_PASSED && node_admits_pod(node, reach->pod) && !node->can_come)
         vec_push(arena, &reach->eligible, node_name(node));
 }
 
-struct reach profile_reach(struct arena *arena, const struct cluster *cluster,
-                           const struct profile *profile)
+struct reach profile_reach_in(struct arena *arena, const struct cluster *cluster,
+                              const struct profile *profile, const char *namespace)
 {
     new_object_list to_come = nodes_that_can_come(arena, cluster);
     json_t *doc = profile_pod(arena, profile, 0);
     struct reach reach = { 0 };
 
     admission_tolerate_devices(cluster, doc);
+    doc_set(doc, "metadata.namespace", doc_string(namespace));
+    reach.refusal = admission_select_nodes(arena, cluster, doc);
     reach.pod = pod_from_doc(arena, doc);
     cluster_each(node, cluster, KIND_NODE)
         add_node(arena, &reach, profile, as_node(node));
     vec_each(node, &to_come)
         add_node(arena, &reach, profile, as_node(*node));
     return reach;
+}
+
+struct reach profile_reach(struct arena *arena, const struct cluster *cluster,
+                           const struct profile *profile)
+{
+    return profile_reach_in(arena, cluster, profile, "");
 }

@@ -6,10 +6,10 @@
 #include "tui/cli/command.h"
 
 /* What the totals by model and by project read. */
-#define KINDS_TOTALS (KINDS_INVENTORY | KINDS_KUEUE | KIND_BIT(KIND_RESOURCE_QUOTA))
+#define KINDS_TOTALS (KINDS_INVENTORY | KINDS_KUEUE | KINDS_RESOURCE_QUOTA)
 /* Those of them without which a figure would be too low. */
 #define KINDS_COUNTED                                                                              \
-    (KINDS_INVENTORY | KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_RESOURCE_QUOTA) |                   \
+    (KINDS_INVENTORY | KIND_BIT(KIND_WORKLOAD) | KINDS_RESOURCE_QUOTA |                            \
      KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE))
 
 #define NO_ACCELERATORS "No node offers an accelerator."

@@ -3,6 +3,7 @@
 
 #include "core/change/impact/impact.h"
 #include "core/change/migrate.h"
+#include "core/sim/scheduler/reach.h"
 #include "forms/profile_forms.h"
 #include "tui/commands/describe.h"
 #include "tui/commands/ordering.h"
@@ -105,7 +106,8 @@ static bool migrate_profiles(const struct call *call, struct plan *plan, struct 
 }
 
 #define KINDS_PROFILE_STATUS                                                                       \
-    (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS | KINDS_PROFILE_JOB | KIND_BIT(KIND_MACHINE_SET))
+    (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS | KINDS_PROFILE_JOB | KINDS_REACH |              \
+     KIND_BIT(KIND_CLUSTER_QUOTA))
 
 const struct command profile_commands[] = {
     { "profile list", "List profiles, with the nodes and room that each has", profile_list_form,

@@ -2,6 +2,7 @@
 #include "tui/commands/queue/queue.h"
 
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/quota.h"
 #include "core/model/kueue/queue_edit.h"
 #include "tui/cli/operand.h"
 
@@ -29,7 +30,7 @@ bool fill_quotas(const struct call *call, json_t *doc, struct error *err)
 /* A LocalQueue has no quota of its own, so there it means the ClusterQueue's. */
 static const struct object *queue_with_quota(const struct call *call, struct error *err)
 {
-    const struct object *queue = find_queue(call, KINDS_QUEUE | KIND_BIT(KIND_RESOURCE_QUOTA), err);
+    const struct object *queue = find_queue(call, KINDS_QUEUE | KINDS_RESOURCE_QUOTA, err);
 
     if (queue && kind_id_of(queue->id.kind) == KIND_LOCAL_QUEUE)
         return find_named(call, KIND_CLUSTER_QUEUE, doc_text(queue->doc, "spec.clusterQueue"), err);
@@ -38,7 +39,8 @@ static const struct object *queue_with_quota(const struct call *call, struct err
 
 /* A ResourceQuota counts a device only as requests.NAME, and stores any other key without a word.
  */
-static bool set_hard_limit(struct arena *arena, json_t *doc, const char *text, struct error *err)
+static bool set_hard_limit(struct arena *arena, json_t *doc, const char *path, const char *text,
+                           struct error *err)
 {
     const char *equals = strchr(text, '='), *key = arena_strndup(arena, text, strcspn(text, "="));
     int64_t amount;
@@ -51,22 +53,23 @@ static bool set_hard_limit(struct arena *arena, json_t *doc, const char *text, s
     if (!streq(equals + 1, "none") && (!amount_parse(key, equals + 1, &amount) || amount < 0))
         return fail_field(err, "--quota", "\"%s\" is not an amount such as 8 or 64Gi, or none",
                           equals + 1);
-    if (streq(equals + 1, "none") && !json_object_get(doc_at(doc, "spec.hard"), key))
+    if (streq(equals + 1, "none") && !json_object_get(doc_at(doc, path), key))
         key = arena_printf(arena, "requests.%s", key);
-    doc_set(doc, doc_path_join(arena, "spec.hard", key),
+    doc_set(doc, doc_path_join(arena, path, key),
             streq(equals + 1, "none") ? NULL : doc_string(equals + 1));
     return true;
 }
 
-static bool fill_hard_limits(const struct call *call, json_t *doc, struct error *err)
+static bool fill_hard_limits(const struct call *call, const struct object *quota, json_t *doc,
+                             struct error *err)
 {
     vec_each(value, &call->values) {
         if (streq(value->field->name, "queue") || !*value->text)
             continue;
         if (!streq(value->field->name, "quota"))
             return fail_field(err, arena_printf(call->arena, "--%s", value->field->name),
-                              "does not apply to a ResourceQuota");
-        if (!set_hard_limit(call->arena, doc, value->text, err))
+                              "does not apply to a %s", quota->id.kind->name);
+        if (!set_hard_limit(call->arena, doc, quota_hard_path(quota), value->text, err))
             return false;
     }
     return true;
@@ -80,8 +83,9 @@ bool set_quota(const struct call *call, struct plan *plan, struct error *err)
     if (doc && call->values.count == 1)
         return fail_field(err, "--quota", "say what to change, such as nvidia.com/gpu=8");
     return doc &&
-           (object_is(queue, KIND_RESOURCE_QUOTA) ? fill_hard_limits : fill_quotas)(call, doc,
-                                                                                    err) &&
+           (kind_among(queue->id.kind, KINDS_RESOURCE_QUOTA)
+                ? fill_hard_limits(call, queue, doc, err)
+                : fill_quotas(call, doc, err)) &&
            plan_put(plan, doc, err);
 }
 
@@ -102,8 +106,7 @@ static void offer_amounts(struct call *call, const json_t *flavor)
 bool prefill_quota(struct call *call, struct error *err)
 {
     const struct object *queue = queue_with_quota(call, err);
-    resource_list limits =
-        resources_decode(call->arena, doc_at(queue ? queue->doc : NULL, "spec.hard"));
+    resource_list limits = queue ? quota_hard(call->arena, queue) : (resource_list){ 0 };
 
     if (queue)
         call_tell(call, "kind", queue->id.kind->name);
@@ -122,7 +125,7 @@ string_list suggest_amounts(const struct call *call)
     const char *operand = text_or(values_text(&call->values, "queue"), "");
     string_list starts;
 
-    if (kind_of_operand(call->arena, operand) != kind_get(KIND_RESOURCE_QUOTA))
+    if (!kind_among(kind_of_operand(call->arena, operand), KINDS_RESOURCE_QUOTA))
         return suggest_quotas(call->arena, call->cluster);
     starts = cluster_accelerators(call->arena, call->cluster);
     vec_each(start, &starts)

@@ -69,9 +69,9 @@ const struct command simulate_commands[] = {
     { "simulate room",
       "Count the workloads of 1, 2, 4 and 8 accelerators that each profile has room for", NULL,
       KINDS_SUBMISSION | KINDS_PROFILE, simulate_room },
-    { "simulate drain", "Show where the pods of these nodes would go", nodes_form, KINDS_DRAIN,
-      simulate_drain },
+    { "simulate drain", "Show where the pods of these nodes would go", nodes_form,
+      KINDS_DRAIN | KIND_BIT(KIND_SCHEDULER), simulate_drain },
     { "simulate add-nodes", "Show which waiting pods would start with more nodes", add_nodes_form,
-      KINDS_SIM, simulate_add_nodes },
+      KINDS_SIM | KIND_BIT(KIND_SCHEDULER), simulate_add_nodes },
     { 0 },
 };
