@@ -7,8 +7,10 @@ enum { MOST_ATTEMPTS = 10 };
 
 const struct http_request api_discovery_request = {
     .path = "/apis",
-    .accept =
-        "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json",
+    /* Kubernetes 1.27 to 1.29 serve the same document as v2beta1. */
+    .accept = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,"
+              "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,"
+              "application/json",
 };
 
 const char *api_collection_path(struct arena *arena, const struct kind *kind,
@@ -89,11 +91,11 @@ static const json_t *find_group(const json_t *discovery, const char *name)
     return NULL;
 }
 
-const char *api_served_version(const json_t *discovery, const struct kind *kind)
+const char *api_served_version(const json_t *discovery, const struct kind *kind, size_t first)
 {
     const json_t *group = find_group(discovery, kind->group);
 
-    for (size_t i = 0; i < COUNT_OF(kind->versions) && kind->versions[i]; i++)
+    for (size_t i = first; i < COUNT_OF(kind->versions) && kind->versions[i]; i++)
         doc_each(version, doc_at(group, "versions"))
             if (streq(doc_text(version, "version"), kind->versions[i]) &&
                 version_serves(version, kind))

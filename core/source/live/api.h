@@ -10,11 +10,15 @@ const char *api_collection_path(struct arena *arena, const struct kind *kind,
 const char *api_object_path(struct arena *arena, struct target target, const char *api_version,
                             struct error *err);
 
+/* OpenShift lists here, for any user, the namespaces that they may see. */
+#define API_PROJECTS "/apis/project.openshift.io/v1/projects"
+
 extern const struct http_request api_discovery_request;
 /* What matters of the reply to that: a new reference, or NULL if the text is no JSON object. */
 json_t *api_discovery_parse(const struct source *source, const char *text, struct error *err);
-/* The best version of the kind that the discovery reply lists; NULL if it is not installed. */
-const char *api_served_version(const json_t *discovery, const struct kind *kind);
+/* The best of the kind's versions, from the index `first` on, that discovery lists; NULL if it is
+ * not installed. */
+const char *api_served_version(const json_t *discovery, const struct kind *kind, size_t first);
 /* A kind that gpuadm does not know, as discovery describes it, in `arena`; NULL if it is not
  * served. */
 const struct kind *api_kind_by_word(struct arena *arena, const json_t *discovery, const char *word);

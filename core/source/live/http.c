@@ -139,6 +139,17 @@ static const char *advice_for(CURLcode result)
                : "";
 }
 
+/* The size counts a proxy's CONNECT too, so the way to the server must also have been open. */
+static bool was_sent(const struct http_call *call)
+{
+    curl_off_t ready_after = 0;
+    long size = 0;
+
+    curl_easy_getinfo(call->curl, CURLINFO_REQUEST_SIZE, &size);
+    curl_easy_getinfo(call->curl, CURLINFO_PRETRANSFER_TIME_T, &ready_after);
+    return size > 0 && ready_after > 0;
+}
+
 static void finish(struct http_call *call, CURLcode outcome)
 {
     /* libcurl sees no fault in a reply that ends within its headers. */
@@ -147,9 +158,8 @@ static void finish(struct http_call *call, CURLcode outcome)
     const char *cause = result == CURLE_COULDNT_CONNECT
                             ? "the connection was refused"
                             : text_or(call->detail, curl_easy_strerror(result));
-    long sent = 0;
+    bool sent = was_sent(call);
 
-    curl_easy_getinfo(call->curl, CURLINFO_REQUEST_SIZE, &sent);
     /* libcurl quotes a proxy's address that it cannot read, password and all. */
     if (*proxy && strstr(cause, proxy) && strchr(proxy, '@'))
         cause = "that is not a valid proxy address";

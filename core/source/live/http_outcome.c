@@ -43,6 +43,13 @@ bool http_outcome(const struct http_call *call, struct error *err)
     message = squeezed(&scratch, text_or(doc_text(status, "message"),
                                          arena_strndup(&scratch, buf_text(&call->body),
                                                        min_size(call->body.length, 200))));
+    if (call->status == 403 && strstr(message, "User \"system:anonymous\"")) {
+        arena_release(&scratch);
+        return fail(err, ERROR_UNAUTHORIZED,
+                    "you are not logged in to the API server at %s: it takes \"%s\" for "
+                    "system:anonymous; log in, for example with `oc login`",
+                    config->server, text_or(config->user, config->context));
+    }
     /* Without a Status, a bad request is not about the user's input: it may be http:// for
      * https://. */
     error_set(err,

@@ -11,8 +11,10 @@ enum {
     FIRST_BACKOFF_MS = 500,
     LONGEST_BACKOFF_MS = 15 * 1000,
     RELIST_MS = 30 * 1000, /* for what cannot be watched */
+    AWAIT_PROJECTS_MS = 5,
     WATCH_SECONDS = 300,
     MOST_ATTEMPTS = 10,
+    MOST_PROJECTS = 100, /* each costs a request for each kind */
 };
 
 static void drop_call(struct list_watch *watch)
@@ -38,16 +40,26 @@ void list_watch_release(struct list_watch *watch)
     object_set_release(&watch->listed);
     xreplace(&watch->page_token, NULL);
     xreplace(&watch->resource_version, NULL);
+    arena_release(&watch->arena);
+    watch->scopes = (string_list){ 0 };
+}
+
+/* Whoever may not list Namespaces may still list their Projects, which mirror them. */
+static bool lists_projects(const struct list_watch *watch)
+{
+    return watch->kind == KIND_NAMESPACE && watch->scope > 0;
 }
 
 static struct http_call *request(struct list_watch *watch, struct arena *arena, const char *query,
                                  int64_t timeout_ms)
 {
-    const char *path =
-        api_collection_path(arena, kind_get(watch->kind),
-                            cluster_api_version(arena, &watch->source->cluster, watch->kind),
-                            watch->scope ? watch->fallbacks->items[watch->scope - 1]
-                                         : text_or(watch->source->options.only_namespace, ""));
+    const char *path = lists_projects(watch)
+                           ? API_PROJECTS
+                           : api_collection_path(
+                                 arena, kind_get(watch->kind),
+                                 cluster_api_version(arena, &watch->source->cluster, watch->kind),
+                                 watch->scope ? watch->scopes.items[watch->scope - 1]
+                                              : text_or(watch->source->options.only_namespace, ""));
     struct http_call *call = http_start(
         watch->http, &(struct http_request){ .path = arena_printf(arena, "%s?%s", path, query),
                                              .timeout_ms = timeout_ms });
@@ -86,7 +98,7 @@ static struct object *decode(struct list_watch *watch, json_t *doc)
     const struct kind *kind = kind_get(watch->kind);
     struct arena scratch = { 0 };
 
-    if (!kind_is_bulky(kind) && !json_object_get(doc, "kind")) {
+    if (!kind_is_bulky(kind) && (lists_projects(watch) || !json_object_get(doc, "kind"))) {
         doc_set(doc, "kind", json_string(kind->name));
         doc_set(doc, "apiVersion",
                 json_string(cluster_api_version(&scratch, &watch->source->cluster, watch->kind)));
@@ -169,12 +181,44 @@ static void settle(struct list_watch *watch, enum coverage coverage, const struc
     watch->due = watchable ? 0 : clock_ticks() + RELIST_MS;
 }
 
+/* False while the user's projects are on their way. */
+static bool find_scopes(struct list_watch *watch)
+{
+    const struct cluster *cluster = &watch->source->cluster;
+    enum coverage coverage = cluster->stores[KIND_NAMESPACE].coverage;
+
+    if (coverage == COVERAGE_UNLOADED && watch->namespaces->state == WATCH_IDLE &&
+        !watch->namespaces->trouble.code) {
+        list_watch_restart(watch->namespaces);
+        list_watch_step(watch->namespaces);
+    }
+    if (watch->namespaces->state == WATCH_LISTING) {
+        watch->due = clock_ticks() + AWAIT_PROJECTS_MS;
+        return false;
+    }
+    watch->scopes = strings_copy(&watch->arena, watch->fallbacks);
+    cluster_each(project, cluster, KIND_NAMESPACE)
+        if (coverage == COVERAGE_PARTIAL && !is_system_namespace(project->id.name) &&
+            watch->scopes.count < watch->fallbacks->count + MOST_PROJECTS)
+            strings_add_once(&watch->arena, &watch->scopes,
+                             arena_strdup(&watch->arena, project->id.name));
+    return true;
+}
+
+static bool has_next_scope(const struct list_watch *watch)
+{
+    if (watch->scope > 0)
+        return watch->scope < watch->scopes.count;
+    return watch->fallbacks->count > 0 &&
+           (watch->kind == KIND_NAMESPACE || !kind_get(watch->kind)->cluster_wide);
+}
+
 /* Moves on to the next fallback namespace, or concludes that there is none. */
 static void next_scope(struct list_watch *watch)
 {
     drop_call(watch);
     xreplace(&watch->page_token, NULL);
-    if (!kind_get(watch->kind)->cluster_wide && watch->scope < watch->fallbacks->count)
+    if (has_next_scope(watch))
         watch->scope++;
     else
         settle(watch, watch->some_allowed ? COVERAGE_PARTIAL : COVERAGE_UNREADABLE,
@@ -190,6 +234,26 @@ static void give_up(struct list_watch *watch, const struct error *err, int64_t a
     back_off(watch, at_least_ms);
 }
 
+/* Older servers list a group's versions, but not which of them has which kind. */
+static void try_next_version(struct list_watch *watch)
+{
+    const struct kind *kind = kind_get(watch->kind);
+    const char **version = &watch->source->cluster.stores[watch->kind].version;
+    struct error why;
+
+    for (size_t i = 1; i < COUNT_OF(kind->versions) && kind->versions[i]; i++) {
+        if (*version == kind->versions[i - 1]) {
+            *version = kind->versions[watch->first_version = i];
+            list_watch_restart(watch);
+            return;
+        }
+    }
+    *version = kind->versions[watch->first_version = 0];
+    error_set(&why, ERROR_NOT_INSTALLED, "", "%s.%s is not installed on this cluster", kind->plural,
+              kind->group);
+    settle(watch, COVERAGE_NOT_INSTALLED, &why);
+}
+
 static void page_refused(struct list_watch *watch, struct error *err)
 {
     const struct kind *kind = kind_get(watch->kind);
@@ -202,14 +266,12 @@ static void page_refused(struct list_watch *watch, struct error *err)
         if (status == 410)
             list_watch_restart(watch);
         watch->due = clock_ticks() + delay;
-    } else if (err->code == ERROR_FORBIDDEN) {
+    } else if (err->code == ERROR_FORBIDDEN || lists_projects(watch)) {
         if (watch->scope == 0)
             watch->refusal = *err;
         next_scope(watch);
     } else if (err->code == ERROR_NOT_FOUND && *kind->group) {
-        error_set(err, ERROR_NOT_INSTALLED, "", "%s.%s is not installed on this cluster",
-                  kind->plural, kind->group);
-        settle(watch, COVERAGE_NOT_INSTALLED, err);
+        try_next_version(watch);
     } else if (status >= 500 && *kind->group) {
         /* One aggregated API or conversion webhook that is down must not take the rest with it. */
         object_set_release(&watch->listed);
@@ -359,6 +421,8 @@ bool list_watch_step(struct list_watch *watch)
         return false;
     if (watch->state == WATCH_IDLE)
         list_watch_restart(watch);
+    if (watch->scope > watch->scopes.count && !lists_projects(watch) && !find_scopes(watch))
+        return false;
     if (!watch->call) {
         watch->call = watch->state == WATCH_LISTING ? request_page(watch, watch->page_token)
                                                     : request_watch(watch);

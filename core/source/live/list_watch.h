@@ -12,7 +12,8 @@ struct list_watch {
     struct source *source;
     struct http *http;
     enum kind_id kind;
-    const string_list *fallbacks; /* the namespaces to try if the kind is forbidden cluster-wide */
+    const string_list *fallbacks;  /* the namespaces to try if the kind is forbidden cluster-wide */
+    struct list_watch *namespaces; /* whose list adds the user's projects to those */
 
     bool follow;
     enum list_watch_state state;
@@ -23,7 +24,10 @@ struct list_watch {
     struct json_stream stream;
     struct object_set listed;
     char *page_token, *next_token, *resource_version;
-    size_t scope;         /* 0 for the whole cluster, else 1 + the index of the fallback */
+    size_t first_version; /* of the kind's versions, the first that has not been found missing */
+    size_t scope;         /* 0 for the whole cluster, else 1 + the index in `scopes` */
+    string_list scopes;   /* empty while the projects are awaited */
+    struct arena arena;   /* holds `scopes` */
     struct error refusal; /* of the whole cluster */
     bool some_allowed, listed_page;
     int64_t due, started;        /* in clock_ticks */

@@ -68,7 +68,8 @@ static bool is_served(struct live *live, enum kind_id id)
     struct error why;
 
     cluster->stores[id].version =
-        live->discovery ? api_served_version(live->discovery, kind) : kind->versions[0];
+        live->discovery ? api_served_version(live->discovery, kind, live->watches[id].first_version)
+                        : kind->versions[0];
     if (cluster->stores[id].version)
         return true;
     if (cluster->stores[id].coverage != COVERAGE_NOT_INSTALLED) {
@@ -375,6 +376,7 @@ struct source *live_open(const struct source_options *options, struct error *err
     }
     live->owners = (struct owner_reader){ source, &live->http };
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        live->watches[id] = (struct list_watch){ source, &live->http, id, &live->fallbacks };
+        live->watches[id] = (struct list_watch){ source, &live->http, id, &live->fallbacks,
+                                                 &live->watches[KIND_NAMESPACE] };
     return source;
 }

@@ -37,6 +37,17 @@ static bool visit_collection(struct source *source, struct manifest_reader reade
     return ok;
 }
 
+/* These came from the list of Projects, and are whole. */
+static bool visit_projects(struct arena *arena, const struct cluster *cluster,
+                           const struct manifest_reader *reader, struct error *err)
+{
+    cluster_each(project, cluster, KIND_NAMESPACE)
+        if ((reader->kinds & KIND_BIT(KIND_NAMESPACE)) &&
+            !reader->take(reader->context, project->id.kind, doc_copy(arena, project->doc), 0, err))
+            return false;
+    return true;
+}
+
 /* Asks only where the load found something: everywhere at once, or in each readable namespace. */
 bool live_visit(struct source *source, const struct manifest_reader *reader, struct error *err)
 {
@@ -47,6 +58,10 @@ bool live_visit(struct source *source, const struct manifest_reader *reader, str
         bool partial = source->cluster.stores[id].coverage == COVERAGE_PARTIAL;
         struct string_set scopes = { 0 };
 
+        if (id == KIND_NAMESPACE && partial) {
+            ok = visit_projects(&scratch, &source->cluster, reader, err);
+            continue;
+        }
         cluster_each(object, &source->cluster, id)
             if (reader->kinds & KIND_BIT(id))
                 set_add(&scratch, &scopes, partial ? object->id.namespace : "");
