@@ -303,6 +303,10 @@ void image_check(const json_t *doc, struct problems *problems)
     if (parts.count > 1)
         doc_set(dashed, "metadata.name", doc_string(strings_join(problems->arena, &parts, ".")));
     check_metadata(problems, dashed);
+    if (strstr(doc_text(doc, "metadata.name"), "--"))
+        problem_add(problems, "metadata.name",
+                    "\"%s\" is not a valid name: an ImageStream's cannot have two dashes in a row",
+                    doc_text(doc, "metadata.name"));
     check_top_level(problems, doc);
     check_keys(problems, doc, "spec",
                (const char *[]){ "lookupPolicy", "dockerImageRepository", "tags", NULL });
