@@ -1,11 +1,15 @@
 #include "core/determined/pool_file.h"
 
+#include "core/base/map.h"
 #include "core/base/utf8.h"
 #include "core/encoding/yaml_read.h"
 
 #include <stdlib.h>
 
 #define ABSENT SIZE_MAX
+/* What a YAML parser is shown for an action that inserts a value, and a mapping. */
+#define ACTION_VALUE "template-action"
+#define SPLICE_KEY "template-splice"
 #define PROVIDER_SPLICE ".resource_pools.gcp"
 
 enum { DEEPEST_COLUMN = 200 };
@@ -75,6 +79,7 @@ static size_t key_column(const char *line)
 
 static bool has_key(const char *line, const char *key)
 {
+    line += utf8_mark_length(line);
     line += strspn(line, " -");
     return starts_with(line, key) && line[strlen(key)] == ':';
 }
@@ -133,19 +138,70 @@ static const char *without_actions(struct arena *arena, const char *line)
     for (const char *at = open; at; at = strstr(at + 1, "}}"))
         close = at;
     if (open != content(line))
-        return arena_printf(arena, "%.*svalue%s", (int)(open - line), line, close + 2);
+        return arena_printf(arena, "%.*s" ACTION_VALUE "%s", (int)(open - line), line, close + 2);
     if (!strstr(open, "nindent"))
         return "";
-    return arena_printf(arena, "%*sspliced: 'value'%s", (int)key_column(line), "", close + 2);
+    return arena_printf(arena, "%*s" SPLICE_KEY ": 'value'%s", (int)key_column(line), "",
+                        close + 2);
 }
 
-bool pool_file_parses(const struct pool_file *file, size_t *line, struct error *err)
+static const char *false_space(const char *line)
+{
+    static const char *const wide[] = { "\u00a0", "\u2007", "\u202f", "\u3000" };
+    const char *start = line + strspn(line, " -"), *colon = start + strcspn(start, ":#\"'{");
+
+    if (*start == '\t' && start == content(line) && !is_filler(start + strspn(start, " \t")))
+        return "a tab";
+    for (size_t i = 0; i < COUNT_OF(wide); i++)
+        if (starts_with(start, wide[i]) || (*colon == ':' && starts_with(colon + 1, wide[i])))
+            return "a no-break or wide space";
+    return NULL;
+}
+
+static bool starts_block_scalar(const char *line)
+{
+    const char *value = strstr(line, ": ");
+
+    return value && (*content(value + 1) == '|' || *content(value + 1) == '>');
+}
+
+bool pool_file_check_spaces(const struct pool_file *file, size_t *line, struct error *err)
+{
+    size_t scalar_column = ABSENT;
+
+    for (size_t i = 0; i < file->lines.count; i++) {
+        const char *text = file->lines.items[i];
+
+        if (is_filler(text) || (scalar_column != ABSENT && strspn(text, " ") > scalar_column))
+            continue;
+        if (false_space(text)) {
+            *line = i + 1;
+            return fail(err, ERROR_INVALID, "there is %s where YAML needs plain spaces",
+                        false_space(text));
+        }
+        scalar_column = starts_block_scalar(text) ? key_column(text) : ABSENT;
+    }
+    return true;
+}
+
+static const json_t *parse(const struct pool_file *file, size_t *line, struct error *err)
 {
     string_list lines = { 0 };
 
     vec_each(text, &file->lines)
         vec_push(file->arena, &lines, without_actions(file->arena, *text));
-    return yaml_read_one(file->arena, strings_join(file->arena, &lines, "\n"), line, err) != NULL;
+    return yaml_read_one(file->arena, strings_join(file->arena, &lines, "\n"), line, err);
+}
+
+bool pool_file_parses(const struct pool_file *file, size_t *line, struct error *err)
+{
+    return pool_file_check_spaces(file, line, err) && parse(file, line, err);
+}
+
+struct pool master_settings(const struct pool_file *file)
+{
+    return (struct pool){ "", 0, file->lines.count,
+                          .doc = parse(file, &(size_t){ 0 }, &(struct error){ 0 }) };
 }
 
 /* A field's line, or ABSENT; and the lines among which it is or would be. */
@@ -209,20 +265,16 @@ const char *pool_splice(const struct pool_file *file, const struct pool *pool, c
 
 string_list pool_keys(const struct pool_file *file, const struct pool *pool, const char *path)
 {
-    struct place place = locate(file, pool, path);
-    string_list keys = { 0 };
+    string_list keys = doc_keys(file->arena, *path ? doc_at(pool->doc, path) : pool->doc);
 
-    if (place.line == ABSENT)
-        return keys;
-    place = place_below(file, place);
-    for (size_t i = place.first; i < place.end; i++) {
-        const char *text = content(file->lines.items[i]);
-        size_t length = strcspn(text, ": {#\"'<");
+    return strings_without(file->arena, &keys, &(string_list){ (const char *[]){ SPLICE_KEY }, 1 });
+}
 
-        if (key_column(file->lines.items[i]) == place.column && length > 0 && text[length] == ':')
-            vec_push(file->arena, &keys, arena_strndup(file->arena, text, length));
-    }
-    return keys;
+static const char *scalar_text(struct arena *arena, const json_t *value)
+{
+    if (json_is_null(value))
+        return "";
+    return value && !json_is_string(value) ? doc_dump(arena, value) : json_string_value(value);
 }
 
 /* The scalar after a line's colon; NULL if it is a template action. */
@@ -234,10 +286,22 @@ static const char *scalar_on(const struct pool_file *file, const char *line)
                               ? NULL
                               : yaml_read_one(file->arena, strchr(line, ':') + 1, &fault, &ignored);
 
-    if (json_is_null(value))
-        return "";
-    return value && !json_is_string(value) ? doc_dump(file->arena, value)
-                                           : json_string_value(value);
+    return scalar_text(file->arena, value);
+}
+
+/* For what does not stand on a line of its own, as in a flow mapping or behind an alias. */
+static const char *parsed_field(struct arena *arena, const struct pool *pool, const char *path,
+                                const char *from_flags, const char *otherwise)
+{
+    const char *value = scalar_text(arena, doc_at(pool->doc, path)), *key = strrchr(path, '.');
+
+    if (value)
+        return strstr(value, ACTION_VALUE) && json_is_string(doc_at(pool->doc, path)) ? from_flags
+                                                                                      : value;
+    return key && doc_at(pool->doc,
+                         arena_printf(arena, "%.*s." SPLICE_KEY, (int)(key - path), path))
+               ? from_flags
+               : otherwise;
 }
 
 const char *pool_field(const struct pool_file *file, const struct pool *pool, const char *path,
@@ -249,7 +313,29 @@ const char *pool_field(const struct pool_file *file, const struct pool *pool, co
 
     if (value)
         return value;
-    return place.line != ABSENT || pool_splice(file, pool, path) ? from_flags : otherwise;
+    return parsed_field(file->arena, pool, path, from_flags,
+                        place.line != ABSENT || pool_splice(file, pool, path) ? from_flags
+                                                                              : otherwise);
+}
+
+string_list pool_logic_lines(const struct pool_file *file, const struct pool *pool)
+{
+    string_list numbers = { 0 };
+
+    for (size_t i = pool->first; i < pool->end; i++) {
+        const char *action = text_after(file->arena, file->lines.items[i], "{{", "}"), *rest;
+
+        if (!action || is_blank(file->lines.items[i]))
+            continue;
+        action += strspn(action, "- ");
+        action += starts_with(action, "toYaml ") ? strlen("toYaml ") : 0;
+        rest = action + strcspn(action, " |");
+        rest += strspn(rest, " |-");
+        if (!starts_with(action, "end") &&
+            (!starts_with(action, ".resource_") || (*rest && !starts_with(rest, "nindent"))))
+            vec_push(file->arena, &numbers, arena_printf(file->arena, "%zu", i + 1));
+    }
+    return numbers;
 }
 
 static size_t list_end(const struct pool_file *file)
@@ -260,6 +346,7 @@ static size_t list_end(const struct pool_file *file)
 pool_list pools_of(const struct pool_file *file)
 {
     size_t first = list_line(file) + 1, end = list_end(file), dash = ABSENT;
+    const json_t *docs = doc_at(master_settings(file).doc, "resource_pools");
     pool_list pools = { 0 };
 
     for (size_t i = first; i < end; i++) {
@@ -275,6 +362,8 @@ pool_list pools_of(const struct pool_file *file)
     }
     vec_each(pool, &pools) {
         pool->end = balanced_end(file, pool->first, pool->end, end);
+        if (json_array_size(docs) == pools.count)
+            pool->doc = json_array_get(docs, (size_t)(pool - pools.items));
         pool->name = pool_field(file, pool, "pool_name", "?", "");
     }
     return pools;
@@ -299,12 +388,23 @@ const char *const pool_roles[] = { "aux", "compute", NULL };
 
 const char *pool_default(const struct pool_file *file, const char *role)
 {
-    const char *key = arena_printf(file->arena, "default_%s_resource_pool", role);
+    struct pool master = master_settings(file);
+    const char *roles[] = { role,
+                            streq(role, "aux") ? "cpu" : "gpu" }; /* as older releases call it */
 
-    vec_each(line, &file->lines)
-        if (has_key(*line, key))
-            return text_or(scalar_on(file, *line), NULL);
-    return NULL;
+    if (streq(pool_field(file, &master, "resource_manager.no_default_resource_pools", "", ""),
+              "true"))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        const char *name = pool_field(
+            file, &master,
+            arena_printf(file->arena, "resource_manager.default_%s_resource_pool", roles[i]), NULL,
+            "");
+
+        if (!name || *name)
+            return name;
+    }
+    return UNNAMED_DEFAULT_POOL;
 }
 
 const char *pool_default_role(const struct pool_file *file, const char *name)

@@ -15,6 +15,13 @@ struct pool_shape flag_pool_shape(const struct deployment *deployment, bool aux)
         .max_agents = deployment_number(deployment, "max-dynamic-agents"),
         .idle_period = deployment_get(deployment, "max-idle-agent-period"),
         .starting_period = deployment_get(deployment, "max-agent-starting-period"),
+        .provider = "gcp",
+        /* Any other word is a fault of the flag, and is reported as that. */
+        .scheduler = streq(deployment_get(deployment, "scheduler-type"), "priority") ? "priority"
+                                                                                     : "fair_share",
+        .fitting_policy = "best",
+        .preempts = det_truth(deployment_get(deployment, "preemption-enabled")),
+        .launch_error = true,
     };
 }
 
@@ -27,14 +34,35 @@ static int64_t number_field(const struct pool_file *file, const struct pool *poo
     return text ? det_number(text) : otherwise;
 }
 
+/* A pool's own scheduler replaces the master's whole, with the defaults for what it leaves out. */
+static void read_scheduler(const struct pool_file *file, const struct pool *pool,
+                           const struct pool *master, const struct pool_shape *flags,
+                           struct pool_shape *shape)
+{
+    bool own = !json_is_null(doc_at(pool->doc, "scheduler")) &&
+               pool_field(file, pool, "scheduler", "", NULL);
+    const char *path = own ? "scheduler" : "resource_manager.scheduler";
+    const struct pool *owner = own ? pool : master;
+    struct arena *arena = file->arena;
+
+    shape->scheduler =
+        text_or(pool_field(file, owner, arena_printf(arena, "%s.type", path), flags->scheduler, ""),
+                "priority");
+    shape->fitting_policy = text_or(
+        pool_field(file, owner, arena_printf(arena, "%s.fitting_policy", path), "", ""), "best");
+    shape->preempts = det_truth(pool_field(file, owner, arena_printf(arena, "%s.preemption", path),
+                                           flags->preempts ? "true" : "", ""));
+}
+
 /* The last argument of each field is the master's default. */
 struct pool_shape pool_shape_of(const struct pool_file *file, const struct pool *pool,
                                 const struct deployment *deployment)
 {
     const char *splice = pool_splice(file, pool, "provider.instance_type.gpu_num");
     struct pool_shape flags = flag_pool_shape(deployment, splice && strstr(splice, "aux_pool"));
-
-    return (struct pool_shape){
+    struct pool master = master_settings(file);
+    int64_t flag_containers = flag_pool_shape(deployment, true).aux_containers;
+    struct pool_shape shape = {
         .machine = { pool_field(file, pool, "provider.instance_type.machine_type",
                                 flags.machine.type, "n1-standard-32"),
                      pool_field(file, pool, "provider.instance_type.gpu_type", flags.machine.gpu,
@@ -45,15 +73,29 @@ struct pool_shape pool_shape_of(const struct pool_file *file, const struct pool 
         .preemptible = det_truth(pool_field(file, pool, "provider.instance_type.preemptible",
                                             flags.preemptible ? "true" : "", "")),
         .cpu_slots = det_truth(pool_field(file, pool, "provider.cpu_slots_allowed", "", "")),
-        .aux_containers = number_field(file, pool, "max_aux_containers_per_agent",
-                                       flag_pool_shape(deployment, true).aux_containers, 100),
+        .aux_containers =
+            number_field(file, pool, "max_cpu_containers_per_agent", flag_containers, -1),
         .min_agents = number_field(file, pool, "provider.min_instances", flags.min_agents, 0),
         .max_agents = number_field(file, pool, "provider.max_instances", flags.max_agents, 5),
         .idle_period =
             pool_field(file, pool, "provider.max_idle_agent_period", flags.idle_period, "20m"),
         .starting_period = pool_field(file, pool, "provider.max_agent_starting_period",
                                       flags.starting_period, "20m"),
+        .provider = pool_field(file, pool, "provider.type", "gcp", "gcp"),
+        .launch_error =
+            det_truth(text_or(pool_field(file, &master, "launch_error", "", ""), "true")),
     };
+
+    /* The older key wins. */
+    if (shape.aux_containers == -1)
+        shape.aux_containers =
+            number_field(file, pool, "max_aux_containers_per_agent", flag_containers, 100);
+    if (!streq(shape.provider, "gcp"))
+        shape.machine =
+            (struct machine){ pool_field(file, pool, "provider.instance_type", "", ""), "",
+                              number_field(file, pool, "provider.instance_slots", -1, -1) };
+    read_scheduler(file, pool, &master, &flags, &shape);
+    return shape;
 }
 
 void examine_pool_shape(struct findings *findings, struct target target, const char *subject,
@@ -62,9 +104,18 @@ void examine_pool_shape(struct findings *findings, struct target target, const c
     const char *periods[] = { shape->idle_period, shape->starting_period };
     int64_t seconds;
 
+    if (!streq(shape->scheduler, "priority") && !streq(shape->scheduler, "fair_share"))
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
+                    "%s has the scheduler %s, which would stop the master", subject,
+                    shape->scheduler);
+    if (!streq(shape->fitting_policy, "best") && !streq(shape->fitting_policy, "worst"))
+        finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
+                    "%s has the fitting_policy %s, which would stop the master; use best or worst",
+                    subject, shape->fitting_policy);
     if (!shape->provisioned)
         return;
-    examine_machine(findings, target, subject, &shape->machine);
+    if (streq(shape->provider, "gcp"))
+        examine_machine(findings, target, subject, &shape->machine);
     if (shape->max_agents < 1 || shape->min_agents < 0 || shape->min_agents > shape->max_agents ||
         shape->aux_containers < 0)
         finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
@@ -115,6 +166,28 @@ static void examine_provider_keys(struct findings *findings, const struct pool_f
     }
 }
 
+static void examine_pool_keys(struct findings *findings, const struct pool_file *file,
+                              const struct pool *pool)
+{
+    static const char *const fields[] = { "agent_reattach_enabled",
+                                          "agent_reconnect_wait",
+                                          "description",
+                                          "max_aux_containers_per_agent",
+                                          "max_cpu_containers_per_agent",
+                                          "pool_name",
+                                          "provider",
+                                          "scheduler",
+                                          "task_container_defaults",
+                                          NULL };
+    string_list keys = pool_keys(file, pool, ""), known = strings_of(file->arena, fields);
+
+    vec_each(key, &keys)
+        if (!strings_contain(&known, *key))
+            finding_add(findings, SEVERITY_WARNING, CAUSE_DETERMINED_POOL, file_target(file->path),
+                        "The pool %s has the key %s, which the master ignores%s", pool->name, *key,
+                        did_you_mean(file->arena, &known, *key));
+}
+
 /* What the master demands of the values that a pool spells out, beyond those of its shape. */
 static void examine_fields(struct findings *findings, const struct pool_file *file,
                            const struct pool *pool)
@@ -135,10 +208,6 @@ static void examine_fields(struct findings *findings, const struct pool_file *fi
             findings, SEVERITY_ERROR, CAUSE_DETERMINED_SETTING, target,
             "The pool %s has the timeout \"%s\"; the master needs a duration such as 90s or 1h30m",
             pool->name, timeout);
-    if (streq(pool_field(file, pool, "scheduler.type", "", ""), "round_robin"))
-        finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL, target,
-                    "The pool %s has the scheduler round_robin, which would stop the master",
-                    pool->name);
 }
 
 void examine_pools(const struct pool_file *file, const struct deployment *deployment,
@@ -165,6 +234,11 @@ void examine_pools(const struct pool_file *file, const struct deployment *deploy
         examine_pool_shape(findings, target, arena_printf(file->arena, "The pool %s", pool->name),
                            &shape);
         examine_fields(findings, file, pool);
+        examine_pool_keys(findings, file, pool);
+        if (!streq(shape.provider, "gcp"))
+            finding_add(findings, SEVERITY_NOTE, CAUSE_SKIPPED, target,
+                        "The pool %s has the provider %s, whose machines and keys were not checked",
+                        pool->name, shape.provider);
         if (shape.provisioned && shape.machine.gpus == 0 && !shape.cpu_slots &&
             shape.aux_containers == 0)
             finding_add(findings, SEVERITY_WARNING, CAUSE_DETERMINED_POOL, target,
@@ -172,4 +246,31 @@ void examine_pools(const struct pool_file *file, const struct deployment *deploy
                         "aux containers",
                         pool->name);
     }
+}
+
+string_list pool_not_modelled(const struct pool_file *file, const struct pool *pool)
+{
+    static const struct label effects[] = {
+        { "provider.startup_script", "which adds to --boot-time" },
+        { "provider.container_startup_script", "which adds to --boot-time" },
+        { "provider.agent_config_file_contents", "which can change an agent's slots" },
+        { "provider.launch_error_timeout", "since every launch is taken to succeed" },
+        { "provider.base_config", "which can change the machine" },
+    };
+    struct arena *arena = file->arena;
+    string_list notes = { 0 }, logic = pool_logic_lines(file, pool);
+
+    for (size_t i = 0; i < COUNT_OF(effects); i++)
+        if (!doc_is_empty(doc_at(pool->doc, effects[i].key)))
+            vec_push(arena, &notes,
+                     arena_printf(arena, "%s, %s", effects[i].key, effects[i].value));
+    if (pool->conditional)
+        vec_push(arena, &notes, "the template's condition around the pool, which is taken to hold");
+    if (logic.count > 0)
+        vec_push(arena, &notes,
+                 arena_printf(arena,
+                              "the template's logic at line%s %s: a value comes from det's flags, "
+                              "and the last branch counts",
+                              plural(logic.count), strings_phrase(arena, &logic, 5)));
+    return notes;
 }

@@ -14,12 +14,20 @@ struct pool_shape {
     bool preemptible, cpu_slots;
     int64_t aux_containers, min_agents, max_agents; /* -1 for what is no number */
     const char *idle_period, *starting_period;
+    const char
+        *provider; /* such as "gcp". For another, `machine.gpus` is -1 unless the pool states it */
+    const char *scheduler, *fitting_policy;
+    bool preempts;     /* the priority scheduler does */
+    bool launch_error; /* the master refuses a task that is larger than the pool can become */
 };
 
 struct pool_shape pool_shape_of(const struct pool_file *file, const struct pool *pool,
                                 const struct deployment *deployment);
 /* What the flags make of the default template's pools. */
 struct pool_shape flag_pool_shape(const struct deployment *deployment, bool aux);
+
+/* The pool's settings that could change a simulation, and that its shape leaves out. */
+string_list pool_not_modelled(const struct pool_file *file, const struct pool *pool);
 
 /* Faults of the text that stop the master, and those of each pool. */
 void examine_pools(const struct pool_file *file, const struct deployment *deployment,

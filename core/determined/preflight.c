@@ -119,8 +119,9 @@ static void examine_default_pools(struct findings *findings, const struct pool_f
         struct error ignored;
 
         if (name && !pool_find(template, name, &pool, &ignored))
-            finding_add(findings, SEVERITY_ERROR, CAUSE_DETERMINED_POOL,
-                        file_target(template->path),
+            finding_add(findings,
+                        streq(name, UNNAMED_DEFAULT_POOL) ? SEVERITY_WARNING : SEVERITY_ERROR,
+                        CAUSE_DETERMINED_POOL, file_target(template->path),
                         "The default %s pool, %s, does not exist, so tasks that name no pool would "
                         "be refused",
                         *role, name);

@@ -18,6 +18,9 @@ struct state {
     struct arena *arena;
     const struct pool_shape *shape;
     task_list *tasks;
+    VEC(struct task *) queue; /* the same, by submission */
+    bool fair_share, spreads;
+    bool contended; /* a task has waited for slots while another job held some */
     int64_t slots, idle_period, starting_period, boot_time, now;
     VEC(struct agent) agents; /* the places of terminated ones are used again */
     VEC(struct container) running;
@@ -35,7 +38,7 @@ static bool is_connected(const struct state *state, const struct agent *agent)
 
 static bool is_waiting(const struct state *state, const struct task *task)
 {
-    return task->started < 0 && task->submitted <= state->now;
+    return task->started < 0 && !task->refused && task->submitted <= state->now;
 }
 
 static bool has_usable_size(const struct state *state, const struct task *task)
@@ -46,6 +49,10 @@ static bool has_usable_size(const struct state *state, const struct task *task)
 
 static const char *obstacle(const struct state *state, const struct task *task)
 {
+    if (task->refused)
+        return arena_printf(state->arena,
+                            "the master refuses it, since the pool has at most %lld slots",
+                            (long long)(state->slots * state->shape->max_agents));
     if (task->slots == 0 && state->shape->aux_containers == 0)
         return "the pool takes no tasks without slots";
     if (task->slots > 0 && !has_usable_size(state, task))
@@ -54,7 +61,7 @@ static const char *obstacle(const struct state *state, const struct task *task)
                             (long long)state->slots);
     if (task->slots > state->slots * state->shape->max_agents)
         return "it needs more agents than the pool may have, yet it keeps launching them";
-    if (task->max_slots > 0 && task->slots > task->max_slots)
+    if (state->fair_share && task->max_slots > 0 && task->slots > task->max_slots)
         return "it needs more than its job's max_slots";
     return state->boot_time > state->starting_period + DISCONNECT_GRACE
                ? "agents are terminated before they have started"
@@ -66,16 +73,29 @@ static bool same_job(const struct task *a, const struct task *b)
     return a == b || (a->job && b->job && streq(a->job, b->job));
 }
 
+/* The priority scheduler does not read max_slots, though the provisioner does. */
 static bool job_has_room(const struct state *state, const struct task *task)
 {
     int64_t used = task->slots;
 
+    if (!state->fair_share || task->max_slots == 0)
+        return true;
     vec_each(container, &state->running)
         used += same_job(container->task, task) ? container->slots : 0;
     return used <= task->max_slots;
 }
 
-/* The connected agent with the fewest free slots that takes this much of a task, or NULL. */
+/* The master's score for an agent. On an unused one, a task without slots looks at its like. */
+static double affinity(const struct state *state, const struct agent *agent, int64_t slots)
+{
+    bool by_slots = slots > 0 || agent->slots_used > 0;
+    int64_t all = by_slots ? state->slots : state->shape->aux_containers;
+    int64_t free = all - (by_slots ? agent->slots_used : agent->containers);
+
+    return state->spreads ? (double)free / (double)all : 1 / (1 + (double)free);
+}
+
+/* The connected agent that takes this much of a task and scores highest, or NULL. */
 static struct agent *best_fit(const struct state *state, int64_t slots)
 {
     struct agent *best = NULL;
@@ -83,7 +103,7 @@ static struct agent *best_fit(const struct state *state, int64_t slots)
     vec_each(agent, &state->agents)
         if (is_connected(state, agent) && agent->slots_used + slots <= state->slots &&
             (slots > 0 || agent->containers < state->shape->aux_containers) &&
-            (!best || agent->slots_used > best->slots_used))
+            (!best || affinity(state, agent, slots) > affinity(state, best, slots)))
             best = agent;
     return best;
 }
@@ -107,6 +127,14 @@ static void place(struct state *state, struct task *task)
     }
 }
 
+static bool has_rival(const struct state *state, const struct task *task)
+{
+    vec_each(container, &state->running)
+        if (container->slots > 0 && !same_job(container->task, task))
+            return true;
+    return false;
+}
+
 static void schedule(struct state *state)
 {
     for (size_t i = state->running.count; i-- > 0;) {
@@ -118,10 +146,13 @@ static void schedule(struct state *state)
         state->agents.items[container->agent].containers -= container->slots == 0;
         *container = state->running.items[--state->running.count];
     }
-    vec_each(task, state->tasks)
-        if (is_waiting(state, task) && !task->never &&
-            (task->max_slots == 0 || job_has_room(state, task)))
-            place(state, task);
+    vec_each(task, &state->queue) {
+        if (!is_waiting(state, *task) || (*task)->never || !job_has_room(state, *task))
+            continue;
+        place(state, *task);
+        if ((*task)->started < 0 && (*task)->slots > 0 && !state->contended)
+            state->contended = has_rival(state, *task);
+    }
 }
 
 static bool counts_as_demand(const struct state *state, const struct task *task)
@@ -217,11 +248,40 @@ static bool has_settled(const struct state *state, int64_t agents, int64_t last_
             state->now - last_work > 2 * (state->boot_time + state->idle_period + 2 * TICK));
 }
 
+static int by_submission(const void *left, const void *right)
+{
+    const struct task *a = *(struct task *const *)left, *b = *(struct task *const *)right;
+    int order = compare_int64(a->submitted, b->submitted);
+
+    return order ? order : compare_int64(a - b, 0);
+}
+
+static string_list not_modelled(const struct state *state)
+{
+    string_list notes = { 0 };
+
+    if (state->contended && state->fair_share)
+        vec_push(state->arena, &notes,
+                 "fair share, which may divide the slots among the waiting jobs instead of serving "
+                 "them in order");
+    else if (state->contended && state->shape->preempts)
+        vec_push(state->arena, &notes,
+                 "preemption, by which a waiting task may displace one that was submitted later");
+    if (state->shape->preemptible)
+        vec_push(state->arena, &notes, "the loss of preemptible VMs");
+    return notes;
+}
+
 struct scaling simulate_scaling(struct arena *arena, const struct pool_shape *shape,
                                 task_list *tasks, int64_t boot_time, int64_t warm)
 {
-    struct state state = { arena, shape, tasks,
-                           shape->machine.gpus > 0 ? shape->machine.gpus : shape->cpu_slots,
+    struct state state = { arena,
+                           shape,
+                           tasks,
+                           .fair_share = streq(shape->scheduler, "fair_share"),
+                           .spreads = streq(shape->fitting_policy, "worst"),
+                           .slots =
+                               shape->machine.gpus > 0 ? shape->machine.gpus : shape->cpu_slots,
                            .boot_time = boot_time };
     struct scaling scaling = { 0 };
 
@@ -229,8 +289,11 @@ struct scaling simulate_scaling(struct arena *arena, const struct pool_shape *sh
     go_duration(shape->starting_period, &state.starting_period);
     vec_each(task, tasks) {
         task->started = -1;
+        task->refused = shape->launch_error && task->slots > state.slots * shape->max_agents;
         task->never = obstacle(&state, task);
+        vec_push(arena, &state.queue, task);
     }
+    vec_sort(&state.queue, by_submission);
     for (int64_t i = 0; i < min_int64(warm, shape->max_agents); i++)
         launch(&state, 0);
     for (int64_t last_work = 0;; state.now += TICK) {
@@ -252,5 +315,6 @@ struct scaling simulate_scaling(struct arena *arena, const struct pool_shape *sh
     }
     scaling.end = state.now;
     scaling.cut_short = has_work(&state);
+    scaling.not_modelled = not_modelled(&state);
     return scaling;
 }

@@ -11,6 +11,7 @@ struct task {
 
     int64_t started;   /* -1 if it never did */
     const char *never; /* why it can never run, or NULL */
+    bool refused;      /* at its submission, so it never waits */
 };
 
 typedef VEC(struct task) task_list;
@@ -25,6 +26,7 @@ struct scaling {
     int64_t end, peak_agents;
     int64_t busy_gpu_seconds, idle_gpu_seconds; /* a starting agent's GPUs are idle */
     bool cut_short; /* work was left when the longest run that we simulate had passed */
+    string_list not_modelled;
 };
 
 /* `shape` must have passed examine_pool_shape. `warm` agents are there, idle, at the start. */

@@ -16,12 +16,15 @@ static bool open_pools(const struct call *call, const struct plan *plan, struct 
 {
     const char *path = values_text(&call->values, "filename"),
                *text = plan_file_text(plan, path, err);
+    size_t line;
 
     *editing =
         (struct editing){ .before.arena = call->arena, .name = values_text(&call->values, "pool") };
     if (!text || !open_deployment(call, false, &editing->deployment, err) ||
         !pool_file_read(call->arena, path, text, &editing->file, err))
         return false;
+    if (!pool_file_check_spaces(&editing->file, &line, err))
+        return fail_at(err, "%s:%zu: ", path, line);
     examine_pools(&editing->file, &editing->deployment, &editing->before);
     return true;
 }
@@ -33,8 +36,8 @@ static void add_row(struct table *table, const struct pool_file *file, const str
     json_t *provider =
         !shape->provisioned
             ? json_null()
-            : json_pack("{so so sI sb sI sI}", "machineType", doc_string(machine->type), "gpuType",
-                        doc_string(machine->gpu), "gpuNum", (json_int_t)machine->gpus,
+            : json_pack("{so so so sb sI sI}", "machineType", doc_string(machine->type), "gpuType",
+                        doc_string(machine->gpu), "gpuNum", known_or_null(machine->gpus),
                         "preemptible", shape->preemptible, "minInstances",
                         (json_int_t)shape->min_agents, "maxInstances",
                         (json_int_t)shape->max_agents);
@@ -43,7 +46,8 @@ static void add_row(struct table *table, const struct pool_file *file, const str
     table_text(table, ROLE_TEXT, "%s", pool->name);
     table_text(table, ROLE_TEXT, "%s", shape->provisioned ? machine->type : "(static)");
     table_text(table, ROLE_TEXT, "%s",
-               shape->provisioned && machine->gpus
+               machine->gpus < 0 ? "?"
+               : shape->provisioned && machine->gpus
                    ? arena_printf(table->arena, "%lld × %s", (long long)machine->gpus, machine->gpu)
                    : "");
     table_text(table, ROLE_TEXT, "%s",

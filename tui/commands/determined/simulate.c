@@ -5,6 +5,7 @@
 #include "core/determined/scaling.h"
 #include "core/encoding/yaml_read.h"
 #include "core/model/problems.h"
+#include "tui/commands/describe.h"
 
 enum {
     MOST_TASKS = 2000,
@@ -79,18 +80,25 @@ static bool read_tasks(const struct call *call, task_list *tasks, struct error *
            fail_field(err, "--task", "--task is required, unless --tasks names a file");
 }
 
-static bool choose_pool(const struct call *call, struct pool_shape *shape, struct error *err)
+static bool choose_pool(const struct call *call, struct pool_shape *shape, string_list *notes,
+                        struct error *err)
 {
     const char *name = call_text(call, "pool");
     struct findings findings = { .arena = call->arena };
     struct deployment deployment;
     struct pool_file file;
     struct pool pool;
+    size_t line;
 
     if (!open_deployment(call, true, &deployment, err) ||
-        !deployment_template(plan_new(call->arena, call->source), &deployment, &file, err) ||
-        (file.path && !pool_find(&file, name, &pool, err)))
+        !deployment_template(plan_new(call->arena, call->source), &deployment, &file, err))
         return false;
+    if (file.path && !pool_file_parses(&file, &line, err))
+        return fail_at(err, "%s:%zu: ", file.path, line);
+    if (file.path && !pool_find(&file, name, &pool, err))
+        return false;
+    if (file.path)
+        *notes = pool_not_modelled(&file, &pool);
     if (!file.path && !streq(name, "compute-pool") && !streq(name, "aux-pool"))
         return fail_field(err, "--pool",
                           "without a template there are only compute-pool and aux-pool");
@@ -100,6 +108,11 @@ static bool choose_pool(const struct call *call, struct pool_shape *shape, struc
     vec_each(finding, &findings.list)
         if (finding->cause != CAUSE_DETERMINED_MACHINE)
             return fail(err, ERROR_INVALID, "%s", finding->summary);
+    if (!streq(shape->provider, "gcp") && shape->machine.gpus < 0)
+        return fail(
+            err, ERROR_INVALID,
+            "the machines of the provider %s are unknown; give the pool provider.instance_slots",
+            shape->provider);
     return (shape->provisioned && shape->machine.gpus >= 0 && shape->max_agents <= MOST_AGENTS) ||
            fail(err, ERROR_INVALID,
                 "only a pool with a provider and at most %d agents can be simulated", MOST_AGENTS);
@@ -155,6 +168,7 @@ static void describe_task(struct report *report, const struct task *task, size_t
 bool simulate_pool(const struct call *call, struct report *report, struct error *err)
 {
     task_list tasks = { 0 };
+    string_list notes = { 0 };
     struct pool_shape shape;
     struct scaling scaling;
     int64_t boot_time;
@@ -162,7 +176,7 @@ bool simulate_pool(const struct call *call, struct report *report, struct error 
 
     if (!go_duration(call_text(call, "boot-time"), &boot_time))
         return fail_field(err, "--boot-time", "must be a duration such as 90s or 3m");
-    if (!read_tasks(call, &tasks, err) || !choose_pool(call, &shape, err))
+    if (!read_tasks(call, &tasks, err) || !choose_pool(call, &shape, &notes, err))
         return false;
     scaling =
         simulate_scaling(call->arena, &shape, &tasks, boot_time, call_number(call, "idle-agents"));
@@ -184,5 +198,8 @@ bool simulate_pool(const struct call *call, struct report *report, struct error 
     draw_chart(&report->page, &scaling);
     for (size_t i = 0; i < tasks.count; i++)
         describe_task(report, &tasks.items[i], i + 1);
+    vec_each(note, &scaling.not_modelled)
+        vec_push(call->arena, &notes, *note);
+    describe_not_modelled(report, &notes);
     return true;
 }
