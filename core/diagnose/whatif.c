@@ -144,7 +144,16 @@ void explain_submitted_pods(const struct simulation *simulation,
         warn_of_faults(diagnoser, submission, &pending, findings);
         return;
     }
-    explain_shortage(diagnoser, submission, pending, findings);
+    if (simulation->uncounted.count == 0) {
+        explain_shortage(diagnoser, submission, pending, findings);
+        return;
+    }
+    finding_add(findings, SEVERITY_ERROR, CAUSE_NOT_SIMULATED, pending.target,
+                "%s asks LSF for GPUs, and no node is known to have room: the number of GPUs on %s "
+                "is unknown",
+                pending.subject, strings_phrase(findings->arena, &simulation->uncounted, 4));
+    finding_remedy(findings,
+                   "Ask LSF with `bhosts -gpu`, or give its hosts the label nvidia.com/gpu.count");
 }
 
 void diagnose_profile(struct arena *arena, const struct cluster *cluster,

@@ -102,7 +102,7 @@ static void examine_schedulers(struct plan *plan, const struct lsf_tree *tree,
         if (strstr(object->id.name, "nvidia-device-plugin"))
             set_add(plan->arena, &plugins, pod->node_name);
         if (resources_get(&pod->requests, "nvidia.com/gpu") > 0 &&
-            !starts_with(pod->scheduler, "lsf"))
+            !is_lsf_scheduler(pod->scheduler))
             vec_push(plan->arena, &rivals, target_path(plan->arena, object->id));
     }
     if (rivals.count > 0) {

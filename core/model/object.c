@@ -1,10 +1,12 @@
 #include "core/model/object.h"
 
 static const char *const annotation_markers[] = { "/accelerator-name", "/hardware-profile-name",
-                                                  "/pendingReason", NULL };
+                                                  "lsf.ibm.com", NULL };
 static const struct field_mask annotations[] = { { "opendatahub.io/accelerator-name" },
                                                  { "opendatahub.io/hardware-profile-name" },
                                                  { "lsf.ibm.com/pendingReason" },
+                                                 { "lsf.ibm.com/gpu" },
+                                                 { "lsf.ibm.com/gpuAlloc" },
                                                  { 0 } };
 
 const struct field_mask object_metadata_mask[] = {
@@ -76,6 +78,17 @@ struct object *object_new_unread(const char *namespace, const struct owner *refe
     json_decref(doc);
     object->unread = arena_strdup(&object->arena, why);
     return object;
+}
+
+struct object *object_derive(const struct object *object)
+{
+    struct arena first = { 0 };
+    size_t size = object->id.kind->size;
+    struct object *copy = memcpy(arena_alloc(&first, 1, size), object, size);
+
+    copy->arena = first;
+    copy->references = 1;
+    return copy;
 }
 
 struct object *object_retain(struct object *object)

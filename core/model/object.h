@@ -48,6 +48,8 @@ struct object *object_new(const struct kind *kind, json_t *doc, bool whole)
 /* Stands for an owner that could not be read, among KIND_OTHER. The caller owns the reference. */
 struct object *object_new_unread(const char *namespace, const struct owner *reference,
                                  const char *why) __attribute__((returns_nonnull));
+/* A copy of a decoded object for the caller to change. It borrows the lists of `object`. */
+struct object *object_derive(const struct object *object) __attribute__((returns_nonnull));
 struct object *object_retain(struct object *object);
 void object_release(struct object *object);
 

@@ -3,6 +3,7 @@
 #include "core/base/quantity.h"
 #include "core/sim/admission/admission.h"
 #include "core/sim/admission/scc.h"
+#include "core/sim/devices/lsf_hosts.h"
 
 struct admitted_pod {
     const struct pod *pod;
@@ -26,6 +27,23 @@ struct simulation *simulation_new(struct arena *arena, const struct cluster *clu
     *simulation = (struct simulation){ arena, cluster, .owners = owner_index_new(arena, cluster) };
     if (cluster_can_simulate(cluster, NULL))
         simulation->sim = sim_new(arena, cluster);
+    return simulation;
+}
+
+struct simulation *simulation_for(struct arena *arena, const struct cluster *cluster,
+                                  const struct candidate *candidate)
+{
+    string_list uncounted = { 0 };
+    struct simulation *simulation;
+    bool for_lsf = false;
+
+    vec_each(job, &candidate->jobs)
+        vec_each(set, &job->sets)
+            for_lsf |= pod_from_doc(arena, set->pod)->lsf_gpus != NULL;
+    simulation = simulation_new(arena, for_lsf ? cluster_as_lsf_sees_it(arena, cluster, &uncounted)
+                                               : cluster);
+    simulation->for_lsf = for_lsf;
+    simulation->uncounted = uncounted;
     return simulation;
 }
 
@@ -263,6 +281,34 @@ static const char *queue_unknown(const struct cluster *cluster, const struct can
     return NULL;
 }
 
+/* Returns the pod as it is placed. */
+static const struct pod *ask_lsf(struct simulation *simulation, struct submission *submission,
+                                 const struct pod *pod)
+{
+    struct arena *arena = simulation->arena;
+    struct object *requesting;
+
+    if (!pod->lsf_gpus)
+        return pod;
+    if (!simulation->for_lsf) {
+        note(simulation, submission, "the GPUs that it asks LSF for");
+        return pod;
+    }
+    note(simulation, submission,
+         "LSF's queues and limits, its jobs outside Kubernetes, and its sharing of a GPU among "
+         "jobs");
+    if (*pod->lsf_gpus->options)
+        note(simulation, submission,
+             arena_printf(arena, "in its request to LSF: %s", pod->lsf_gpus->options));
+    if (simulation->uncounted.count > 0)
+        note(simulation, submission,
+             arena_printf(arena, "the GPUs of %s, whose number is unknown",
+                          strings_phrase(arena, &simulation->uncounted, 4)));
+    cluster_put(cluster_fork(arena, &(struct cluster){ 0 }),
+                requesting = pod_requesting_lsf_gpus(pod));
+    return as_pod(requesting);
+}
+
 /* `assigned` is NULL for a set that Kueue has not admitted. */
 static void add_set(struct simulation *simulation, struct submission *submission,
                     const struct pod_set *set, const struct set_assignment *assigned)
@@ -281,9 +327,10 @@ static void add_set(struct simulation *simulation, struct submission *submission
         added.each = assigned->count;
     }
     added.count = quantity_times(added.each, submission->replicas);
+    added.pod = ask_lsf(simulation, submission, admitted.pod);
     vec_push(arena, &submission->sets, added);
     submission->refusal = text_or(submission->refusal, admitted.refusal);
-    quota_charge(arena, simulation->cluster, &submission->quota, added.pod, added.each);
+    quota_charge(arena, simulation->cluster, &submission->quota, admitted.pod, added.each);
     sim_note_limits(arena, simulation->cluster, added.pod, &submission->not_modelled);
     note(simulation, submission, admitted.not_modelled);
     note(simulation, submission, admitted.scc_note);

@@ -25,6 +25,8 @@ struct simulation {
     const struct cluster *cluster;
     struct sim *sim;            /* NULL if the nodes or the pods are unknown */
     struct admission_hook hook; /* optional */
+    bool for_lsf;               /* see simulation_for */
+    string_list uncounted;      /* then, the nodes that do not say how many GPUs they have */
 
     struct owner_index *owners;
     MAP(struct admitted_pod) admitted; /* by the text of the pod as it was written */
@@ -39,6 +41,9 @@ struct simulation_mark {
 
 /* It borrows from `cluster`, which must not change meanwhile. */
 struct simulation *simulation_new(struct arena *arena, const struct cluster *cluster);
+/* The same, but for a candidate that asks LSF for GPUs it sees the cluster as LSF does. */
+struct simulation *simulation_for(struct arena *arena, const struct cluster *cluster,
+                                  const struct candidate *candidate);
 /* As sim_mark and sim_rollback, for Kueue's quota too. */
 struct simulation_mark simulation_mark(struct simulation *simulation);
 void simulation_rollback(struct simulation *simulation, struct simulation_mark mark);

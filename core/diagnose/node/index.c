@@ -43,7 +43,7 @@ static void index_pod(struct arena *arena, struct node_index *index, const struc
     struct node_record *record;
     struct daemon *daemon;
 
-    if (starts_with(pod->scheduler, "lsf")) {
+    if (is_lsf_scheduler(pod->scheduler)) {
         index->has_lsf_pods = true;
         if ((record = map_get(&index->nodes, pod->node_name)))
             record->has_lsf_pods = true;

@@ -6,7 +6,7 @@ bool rule_lsf_pod(struct diagnosis *diagnosis, const struct pod *pod, const char
     const char *job = labels_get(&pod->object.labels, "lsf.ibm.com/jobId"),
                *reason = pod->trouble->lsf_reason;
 
-    if (!pod_awaits_node(pod) || !starts_with(pod->scheduler, "lsf") || (!job && !*reason))
+    if (!pod_awaits_node(pod) || !is_lsf_scheduler(pod->scheduler) || (!job && !*reason))
         return false;
     finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_LSF_PENDING, pod->object.id,
                 "%s waits in LSF%s%s: %s", subject, job ? " as job " : "", text_or(job, ""),

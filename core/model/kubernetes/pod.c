@@ -234,6 +234,9 @@ void pod_decode(struct object *object, const json_t *doc)
         streq(scheduler, DEFAULT_SCHEDULER) ? DEFAULT_SCHEDULER : arena_strdup(arena, scheduler);
     pod->profile = *linked_profile_name(doc) ? arena_strdup(arena, linked_profile_name(doc)) : "";
     pod_decode_resources(pod, spec, status);
+    /* A request overrides the annotation. */
+    if (is_lsf_scheduler(scheduler) && resources_get(&pod->requests, LSF_GPU) == 0)
+        pod->lsf_gpus = lsf_gpus_decode(arena, doc);
     pod->tolerations = tolerations_decode(arena, json_object_get(spec, "tolerations"));
     pod->node_selector = labels_decode(arena, json_object_get(spec, "nodeSelector"));
     for (enum container_role role = 0; role < CONTAINER_ROLES; role++)
@@ -271,6 +274,17 @@ const struct pod *pod_from_doc(struct arena *arena, json_t *doc)
 
     arena_defer(arena, release_pod, object);
     return as_pod(object);
+}
+
+resource_list pod_holdings(struct arena *arena, const struct pod *pod)
+{
+    resource_list all;
+
+    if (!pod->lsf_gpus)
+        return pod->requests;
+    all = resources_copy(arena, &pod->requests);
+    resources_set(arena, &all, LSF_GPU, pod->lsf_gpus->count);
+    return all;
 }
 
 bool pod_is_finished(const struct pod *pod)

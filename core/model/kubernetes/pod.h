@@ -1,6 +1,7 @@
 /* A pod, as far as it bears on scheduling and diagnosis. */
 #pragma once
 
+#include "core/model/gpu/lsf_gpus.h"
 #include "core/model/kubernetes/pod_rules.h"
 #include "core/model/kubernetes/toleration.h"
 #include "core/model/resources.h"
@@ -72,6 +73,7 @@ struct pod {
     VEC(uint64_t) images;              /* see image_name_hash */
     const struct pod_rules *rules;     /* never NULL */
     const struct pod_trouble *trouble; /* never NULL */
+    const struct lsf_gpus *lsf_gpus;   /* which `requests` lacks; or NULL */
     timestamp_ms started;
     int32_t priority;
     enum pod_phase phase;
@@ -97,6 +99,8 @@ void pod_check(const json_t *doc, struct problems *problems);
 const char *pod_phase_name(enum pod_phase phase);
 /* The most of a resource that one of its containers requests. */
 int64_t pod_largest_request(const struct pod *pod, const char *resource);
+/* Its requests, and the GPUs that it has from LSF. Most pods need nothing of `arena`. */
+resource_list pod_holdings(struct arena *arena, const struct pod *pod);
 bool pod_is_finished(const struct pod *pod);
 /* Bound and not finished, so it holds its share of a node. */
 bool pod_holds_resources(const struct pod *pod);

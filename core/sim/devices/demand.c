@@ -41,12 +41,13 @@ demand_list inventory_demand(struct arena *arena, const struct cluster *cluster)
 
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
+        resource_list holdings = pod_holdings(arena, pod);
 
         /* One that Kueue holds back counts through its Workload. */
         if (pod_awaits_node(pod) &&
             !strings_contain(&pod->rules->gates, "kueue.x-k8s.io/admission"))
             add_requests(arena, &demands, (struct demand){ object->id.namespace, .pod = pod },
-                         &pod->requests, 1);
+                         &holdings, 1);
     }
     cluster_each(workload, cluster, KIND_WORKLOAD)
         if (as_workload(workload)->state == WORKLOAD_WAITING)

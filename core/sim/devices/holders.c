@@ -23,8 +23,9 @@ hold_list inventory_holds(struct arena *arena, const struct cluster *cluster)
 
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
+        resource_list holdings = pod_holdings(arena, pod);
 
-        vec_each(request, &pod->requests)
+        vec_each(request, &holdings)
             if (request->amount > 0 && is_accelerator(request->name) && pod_holds_resources(pod))
                 vec_push(arena, &holds, ((struct hold){ pod, request->name, request->amount }));
     }

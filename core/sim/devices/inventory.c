@@ -4,8 +4,7 @@
 #include "core/base/quantity.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
-
-typedef MAP(node_devices_list) devices_by_node;
+#include "core/sim/devices/lsf_hosts.h"
 
 bool node_in_service(const struct node *node)
 {
@@ -164,6 +163,7 @@ node_devices_list *inventory_by_node(struct arena *arena, const struct cluster *
     cluster_each(pod, cluster, KIND_POD)
         if (pod_holds_resources(as_pod(pod)))
             add_requests(as_pod(pod), &by_node);
+    count_lsf_gpus(arena, cluster, &by_node, nodes);
     vec_each(device_list, &by_node) {
         vec_each(devices, device_list)
             finish_devices(arena, cluster, devices);
@@ -217,6 +217,8 @@ static void add_to_totals(struct arena *arena, struct device_totals *totals,
     if (*totals->model)
         totals->product = devices->product;
     vec_push(arena, &totals->node_list, devices->node);
+    if (devices->uncounted)
+        vec_push(arena, &totals->uncounted, node_name(devices->node));
     totals->allocatable = quantity_add(totals->allocatable, devices->allocatable);
     totals->lost = quantity_add(totals->lost, devices->lost);
     totals->used = devices->used < 0 ? -1 : quantity_add(totals->used, devices->used);
@@ -354,9 +356,10 @@ namespace_usage_list inventory_by_namespace(struct arena *arena, const struct cl
 
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
+        resource_list holdings = pod_holdings(arena, pod);
         bool holds = pod_holds_resources(pod);
 
-        vec_each(request, &pod->requests) {
+        vec_each(request, &holdings) {
             struct namespace_usage *usage;
             int64_t *sum;
 

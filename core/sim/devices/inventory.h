@@ -17,9 +17,11 @@ struct node_devices {
     int64_t lost;       /* installed, but not offered */
     int64_t used, free; /* -1 if unknown */
     bool dynamic;       /* from ResourceSlices */
+    bool uncounted;     /* LSF hands them out, and `allocatable` is only what is in use */
 };
 
 typedef VEC(struct node_devices) node_devices_list;
+typedef MAP(node_devices_list) devices_by_node;
 
 /* One list for each of `nodes`, in their order, each sorted by identifier. */
 node_devices_list *inventory_by_node(struct arena *arena, const struct cluster *cluster,
@@ -41,6 +43,7 @@ struct device_totals {
     int64_t stranded;                 /* free, but without `median_request` to go with each */
     int64_t pending;                  /* asked for by pods that wait for a node */
     int64_t waiting;                  /* see count_waiting */
+    string_list uncounted;            /* the nodes of which only the devices in use are known */
     struct cpu_memory median_request; /* the median for one device, over the pods that hold some */
 };
 

@@ -133,6 +133,17 @@ static void note_stranded(struct page *page, const struct device_totals *totals)
         amount_round(page->arena, "memory", totals->median_request.memory));
 }
 
+static void note_uncounted(struct report *report, const struct device_totals *totals)
+{
+    const char *reason = arena_printf(report->arena,
+                                      "LSF hands out the GPUs of %s; without the label "
+                                      "nvidia.com/gpu.count, only those in use are counted",
+                                      strings_phrase(report->arena, &totals->uncounted, 4));
+
+    json_array_append_new(report->unknown,
+                          json_pack("{ss so}", "kind", "Node", "reason", doc_string(reason)));
+}
+
 static void fill_identifiers(struct report *report, const struct sim *sim)
 {
     static const struct column columns[] = {
@@ -169,6 +180,8 @@ static void fill_identifiers(struct report *report, const struct sim *sim)
         table_number(table, (int64_t)totals->node_list.count);
         if (totals->stranded > 0)
             note_stranded(&report->page, totals);
+        if (totals->uncounted.count > 0)
+            note_uncounted(report, totals);
     }
 }
 

@@ -106,8 +106,7 @@ static bool migrate_profiles(const struct call *call, struct plan *plan, struct 
 }
 
 #define KINDS_PROFILE_STATUS                                                                       \
-    (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS | KINDS_PROFILE_JOB | KINDS_REACH |              \
-     KIND_BIT(KIND_CLUSTER_QUOTA))
+    (KINDS_PROFILE | KINDS_CAPACITY | KINDS_LINKS | KINDS_PROFILE_JOB | KINDS_REACH)
 
 const struct command profile_commands[] = {
     { "profile list", "List profiles, with the nodes and room that each has", profile_list_form,

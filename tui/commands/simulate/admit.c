@@ -122,7 +122,7 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
         return fail(err, ERROR_INVALID, "%s must hold exactly one Workload or job",
                     values_text(&call->values, "filename"));
     candidate.in_parts = true;
-    simulation = simulation_with_dry_runs(call);
+    simulation = simulation_with_dry_runs(call, &candidate);
     submission = whatif_admit(simulation, &candidate);
     result = submission->ignored ? &none : submission->results.items;
     report->negative = submission->pending || submission->ignored || candidate.unread.count > 0;

@@ -249,9 +249,10 @@ static bool dry_run(const void *context, json_t *pod, struct error *why)
     return false;
 }
 
-struct simulation *simulation_with_dry_runs(const struct call *call)
+struct simulation *simulation_with_dry_runs(const struct call *call,
+                                            const struct candidate *candidate)
 {
-    struct simulation *simulation = simulation_new(call->arena, call->cluster);
+    struct simulation *simulation = simulation_for(call->arena, call->cluster, candidate);
 
     simulation->hook = (struct admission_hook){ dry_run, call };
     return simulation;

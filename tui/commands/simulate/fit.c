@@ -181,7 +181,7 @@ bool simulate_fit(const struct call *call, struct report *report, struct error *
     if (!read_candidate(call, QUEUEING_AS_WRITTEN, &candidate, err) ||
         !cluster_can_simulate(call->cluster, err))
         return false;
-    simulation = simulation_with_dry_runs(call);
+    simulation = simulation_with_dry_runs(call, &candidate);
     if (values_switch(&call->values, "pooled", false))
         return simulate_pooled_fit(simulation, &candidate, report, err);
     result = whatif_fit(simulation, &candidate);

@@ -15,7 +15,8 @@
 bool read_candidate(const struct call *call, enum queueing queueing, struct candidate *candidate,
                     struct error *err);
 /* One that asks a live cluster's own admission about each pod. It lives in the call's arena. */
-struct simulation *simulation_with_dry_runs(const struct call *call);
+struct simulation *simulation_with_dry_runs(const struct call *call,
+                                            const struct candidate *candidate);
 /* Adds why it waits, if it does. For that it loads the jobs, since one that has ended may hold the
  * quota. */
 void explain_wait(const struct call *call, const struct submission *submission,
