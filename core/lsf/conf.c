@@ -32,18 +32,29 @@ static bool is_directive(const char *raw, const char *word)
     return strncasecmp(raw, word, strlen(word)) == 0 && strchr(" \t\r\n(\"", raw[strlen(word)]);
 }
 
+/* Without quotes, only a lone absolute path tells the directive from a comment. */
+static const char *included_path(struct arena *arena, const char *raw)
+{
+    string_list quoted = strings_split(arena, raw, '"'),
+                words = conf_words(arena, trimmed(arena, raw));
+
+    if (quoted.count >= 3)
+        return quoted.items[1];
+    return words.count == 2 && *words.items[1] == '/' ? words.items[1] : NULL;
+}
+
 static void parse(struct conf *conf)
 {
     char *code = arena_strdup(conf->arena, conf->text);
     const char *section = "";
     size_t depth = 0, physical_lines;
 
-    conf->lines = (__typeof__(conf->lines)){ 0 };
+    conf->lines = (line_list){ 0 };
     for (size_t start = utf8_mark_length(code), number = 1; conf->text[start];
          number += physical_lines) {
         size_t length = blank_comments(code + start, &physical_lines);
-        struct conf_line line = { start, start + length + (code[start + length] != '\0'), number,
-                                  code + start };
+        struct conf_line line = { conf, start, start + length + (code[start + length] != '\0'),
+                                  number, code + start };
         string_list words;
 
         code[start + length] = '\0';
@@ -56,6 +67,8 @@ static void parse(struct conf *conf)
         line.section = section;
         if (words.count == 2 && strcasecmp(words.items[0], "begin") == 0)
             section = line.opens = lowered(conf->arena, words.items[1]);
+        if (is_directive(conf->text + start, "#include"))
+            line.include = included_path(conf->arena, conf_raw(&line));
         line.conditional = depth > 0;
         vec_push(conf->arena, &conf->lines, line);
         start = line.end;
@@ -104,40 +117,32 @@ const char *conf_fault(const struct conf *conf, size_t *number)
     return "the last line ends with a backslash, which would join it to any that is added";
 }
 
-const char *conf_raw(const struct conf *conf, const struct conf_line *line)
+const char *conf_raw(const struct conf_line *line)
 {
-    return arena_strndup(conf->arena, conf->text + line->start, line->end - line->start);
+    return arena_strndup(line->conf->arena, line->conf->text + line->start,
+                         line->end - line->start);
 }
 
-string_list conf_includes(const struct conf *conf)
+const char *conf_line_end(const struct conf *conf)
 {
-    string_list paths = { 0 };
-
-    vec_each(line, &conf->lines) {
-        const char *raw = conf_raw(conf, line);
-        string_list parts = strings_split(conf->arena, raw, '"');
-
-        if (is_directive(raw, "#include") && parts.count >= 3)
-            vec_push(conf->arena, &paths, parts.items[1]);
-    }
-    return paths;
+    return strstr(conf->text, "\r\n") ? "\r\n" : "\n";
 }
 
-struct conf_section conf_section(const struct conf *conf, const char *name,
+struct conf_section conf_section(const line_list *lines, const char *name,
                                  const struct conf_line *previous)
 {
     struct conf_section section = { 0 };
 
-    vec_each(line, &conf->lines) {
+    vec_each(line, lines) {
         if (section.begin && !*line->section)
             return (struct conf_section){ section.begin, line };
-        if (line->opens && streq(line->opens, name) && (!previous || line > previous))
+        if (line->opens && streq(line->opens, name) && (!previous || line >= previous))
             section.begin = line;
     }
     return (struct conf_section){ 0 };
 }
 
-struct conf_cell conf_value(const struct conf *conf, const struct conf_line *line, const char *key)
+struct conf_cell conf_value(const struct conf_line *line, const char *key)
 {
     const char *at = line->code + strspn(line->code, BLANKS), *value;
 
@@ -147,45 +152,52 @@ struct conf_cell conf_value(const struct conf *conf, const struct conf_line *lin
     at += strlen(key) + strspn(at + strlen(key), BLANKS);
     if (*at++ != '=')
         return (struct conf_cell){ 0 };
-    value = trimmed(conf->arena, at);
+    value = trimmed(line->conf->arena, at);
     return (struct conf_cell){ value, line->start + (size_t)(at - line->code) +
                                           (*value ? strspn(at, BLANKS) : 0) };
 }
 
-const char *conf_get(const struct conf *conf, const char *section, const char *key)
+const char *conf_get(const line_list *lines, const char *section, const char *key)
 {
-    string_list words = { 0 };
+    for (size_t i = lines->count; i-- > 0;) {
+        const struct conf_line *line = &lines->items[i];
+        const char *value = streq(line->section, section) ? conf_value(line, key).text : NULL;
+        struct arena *arena = line->conf->arena;
+        string_list parts;
 
-    vec_each(line, &conf->lines) {
-        const char *value = streq(line->section, section) ? conf_value(conf, line, key).text : NULL;
-
-        if (value)
-            words = strings_split(conf->arena, value, '"');
+        if (!value)
+            continue;
+        parts = strings_split(arena, value, '"');
+        return trimmed(arena, strings_join(arena, &parts, ""));
     }
-    return trimmed(conf->arena, strings_join(conf->arena, &words, ""));
+    return "";
 }
 
-cell_list conf_cells(const struct conf *conf, const struct conf_line *line)
+cell_list conf_cells(const struct conf_line *line)
 {
+    struct arena *arena = line->conf->arena;
     cell_list cells = { 0 };
 
     for (const char *at = line->code; *(at += strspn(at, BLANKS));) {
         const char *start = at;
 
-        for (int depth = 0; *at && (depth > 0 || !strchr(BLANKS, *at)); at++)
+        for (int depth = 0; *at && (depth > 0 || !strchr(BLANKS, *at)); at++) {
             depth += (*at == '(') - (*at == ')');
-        *vec_add(conf->arena, &cells) =
-            (struct conf_cell){ trimmed(conf->arena,
-                                        arena_strndup(conf->arena, start, (size_t)(at - start))),
+            /* A range of hosts may hold blanks. */
+            if (depth == 0 && *at == '[')
+                at += strspn(at + 1, DECIMAL_DIGITS "-:," BLANKS);
+        }
+        *vec_add(arena, &cells) =
+            (struct conf_cell){ trimmed(arena, arena_strndup(arena, start, (size_t)(at - start))),
                                 line->start + (size_t)(start - line->code) };
     }
     return cells;
 }
 
-const struct conf_line *conf_header(const struct conf *conf, struct conf_section section)
+const struct conf_line *conf_header(struct conf_section section)
 {
     section_each(line, section)
-        if (conf_cells(conf, line).count > 0)
+        if (conf_cells(line).count > 0)
             return line;
     return NULL;
 }
@@ -198,10 +210,10 @@ size_t conf_column(const cell_list *header, const char *name)
     return SIZE_MAX;
 }
 
-const char *conf_cell_under(const struct conf *conf, const struct conf_line *header,
-                            const struct conf_line *row, const char *column)
+const char *conf_cell_under(const struct conf_line *header, const struct conf_line *row,
+                            const char *column)
 {
-    cell_list columns = conf_cells(conf, header), cells = conf_cells(conf, row);
+    cell_list columns = conf_cells(header), cells = conf_cells(row);
     size_t at = conf_column(&columns, column);
 
     return at < cells.count ? cells.items[at].text : "";
@@ -219,21 +231,59 @@ string_list conf_words(struct arena *arena, const char *text)
 
 void conf_replace(struct conf *conf, struct conf_cell cell, const char *text)
 {
-    conf->text = arena_printf(conf->arena, "%.*s%s%s", (int)cell.start, conf->text, text,
-                              conf->text + cell.start + strlen(cell.text));
+    vec_push(conf->arena, &conf->queued, ((struct conf_edit){ cell, text }));
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    const struct conf_edit *a = left, *b = right;
+
+    return compare_int64((int64_t)a->cell.start, (int64_t)b->cell.start);
+}
+
+/* A file that is included twice gets each edit queued twice. */
+static void apply_queued(struct conf *conf)
+{
+    struct buf text = { 0 };
+    size_t done = 0;
+
+    vec_sort(&conf->queued, by_offset);
+    vec_each(edit, &conf->queued) {
+        if (edit->cell.start < done ||
+            (edit > conf->queued.items && edit[-1].cell.start == edit->cell.start))
+            continue;
+        buf_add(&text, conf->text + done, edit->cell.start - done);
+        buf_puts(&text, edit->text);
+        done = edit->cell.start + strlen(edit->cell.text);
+    }
+    buf_puts(&text, conf->text + done);
+    conf->text = buf_finish(&text, conf->arena);
+    conf->queued.count = 0;
     conf->changed = true;
     parse(conf);
 }
 
+struct conf *conf_apply(const line_list *lines)
+{
+    line_list before = *lines;
+    struct conf *changed = NULL;
+
+    vec_each(line, &before)
+        if (line->conf->queued.count > 0)
+            apply_queued(changed = line->conf);
+    return changed;
+}
+
 void conf_insert(struct conf *conf, size_t offset, const char *lines)
 {
-    const char *ending = strstr(conf->text, "\r\n") ? "\r\n" : "\n";
+    const char *ending = conf_line_end(conf);
     string_list pieces = strings_split(conf->arena, lines, '\n');
     bool unterminated = offset > 0 && !conf->text[offset] && conf->text[offset - 1] != '\n';
 
     conf_replace(conf, (struct conf_cell){ "", offset },
                  arena_printf(conf->arena, "%s%s%s", unterminated ? ending : "",
                               strings_join(conf->arena, &pieces, ending), ending));
+    apply_queued(conf);
 }
 
 void conf_append_section(struct conf *conf, const char *name, const char *lines)

@@ -43,10 +43,13 @@ static void examine_template(struct plan *plan, const char *path, const char *te
 
 static void examine_files(struct plan *plan, const struct lsf_tree *tree)
 {
-    const char *kubeconfig = conf_get(tree->conf, "", "LSB_KUBE_CONFIG");
+    const char *kubeconfig = lsf_get(tree, tree->conf, "", "LSB_KUBE_CONFIG");
+    struct lsf_hosts hosts = lsf_hosts(tree);
     struct error ignored;
     json_t *sudoers = NULL;
 
+    lsf_examine_host_list(tree, &hosts, &plan->findings);
+    lsf_examine_settings(tree, &plan->findings);
     if (tree->sudoers)
         file_state(plan->arena, tree->sudoers->path, &sudoers, &ignored);
 
@@ -87,12 +90,13 @@ static bool lacks(const struct plan *plan, enum kind_id id, const char *name)
 
 static bool has_kubernetes_host(const struct lsf_tree *tree)
 {
-    lsf_host_list hosts = lsf_hosts(tree);
+    struct lsf_hosts hosts = lsf_hosts(tree);
 
-    vec_each(host, &hosts)
+    vec_each(host, &hosts.by_name)
         if (host->is_kubernetes)
             return true;
-    return false;
+    return strstr(lsf_get(tree, tree->conf, "", "LSF_LOCAL_RESOURCES"), "resource kubernetes]") !=
+           NULL;
 }
 
 bool lsf_check(struct plan *plan, const struct lsf_options *options, const char *version,
@@ -194,8 +198,8 @@ static bool plan_cluster_objects(struct plan *plan, const struct lsf_tree *tree,
 
 static void list_next_steps(struct plan *plan, const struct lsf_tree *tree)
 {
-    const char *top = text_or(conf_get(tree->conf, "", "LSF_TOP"), "LSF_TOP");
-    string_list masters = conf_words(plan->arena, conf_get(tree->conf, "", "LSF_MASTER_LIST"));
+    const char *top = text_or(lsf_get(tree, tree->conf, "", "LSF_TOP"), "LSF_TOP");
+    string_list masters = conf_words(plan->arena, lsf_get(tree, tree->conf, "", "LSF_MASTER_LIST"));
 
     next_step(plan, tree, arena_printf(plan->arena, "Before restarting: back up %s/10.1", top));
     next_step(plan, tree,

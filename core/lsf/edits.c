@@ -1,5 +1,6 @@
 #include "core/lsf/edits.h"
 
+#include "core/lsf/host_tags.h"
 #include "core/lsf/table.h"
 
 static void note_due(struct lsf_edits *edits, const struct conf *conf, const char *what)
@@ -36,53 +37,67 @@ static bool satisfies(struct arena *arena, const char *value, const struct setti
 }
 
 /* Corrects the line that counts and those in #if branches; true if a line counts all day. */
-static bool correct_setting(struct conf *conf, const char *section, const struct setting *setting)
+static bool correct_setting(const line_list *lines, const char *section,
+                            const struct setting *setting)
 {
     bool settled = false;
 
-    for (size_t i = conf->lines.count; i-- > 0 && !settled;) {
-        const struct conf_line *line = &conf->lines.items[i];
-        struct conf_cell value = conf_value(conf, line, setting->key);
+    for (size_t i = lines->count; i-- > 0 && !settled;) {
+        const struct conf_line *line = &lines->items[i];
+        struct conf_cell value = conf_value(line, setting->key);
 
         if (!value.text || !streq(line->section, section))
             continue;
         settled = !line->conditional;
-        if (!satisfies(conf->arena, value.text, setting))
-            conf_replace(conf, value, setting->value);
+        if (!satisfies(line->conf->arena, value.text, setting))
+            conf_replace(line->conf, value, setting->value);
     }
     return settled;
 }
 
-static void set_setting(struct lsf_edits *edits, struct conf *conf, const char *section,
+/* Returns the file that got the line. */
+static struct conf *add_setting(const struct lsf_tree *tree, struct conf *main, const char *section,
+                                const char *key, const char *line)
+{
+    line_list lines = lsf_lines(tree, main);
+    struct conf_section place = conf_section(&lines, section, NULL);
+
+    if (!*section)
+        conf_insert(main, strlen(main->text), line);
+    else if (!place.begin)
+        conf_append_section(main, "Parameters", line);
+    else if (*conf_get(&lines, section,
+                       key)) /* the last line wins, so it precedes the #if branches */
+        conf_insert(main = place.begin->conf, place.begin->end, line);
+    else
+        conf_insert(main = place.end->conf, place.end->start, line);
+    return main;
+}
+
+static void set_setting(struct lsf_edits *edits, struct conf *main, const char *section,
                         const struct setting *setting)
 {
-    const char *before = conf->text,
-               *line = arena_printf(conf->arena, "%s=%s", setting->key, setting->value);
+    const char *line = arena_printf(main->arena, "%s=%s", setting->key, setting->value);
+    line_list lines = lsf_lines(edits->tree, main);
+    bool settled = correct_setting(&lines, section, setting);
+    const struct conf *changed = conf_apply(&lines);
 
-    if (!correct_setting(conf, section, setting)) {
-        struct conf_section place = conf_section(conf, section, NULL);
-
-        if (!*section)
-            conf_insert(conf, strlen(conf->text), line);
-        else if (!place.begin)
-            conf_append_section(conf, "Parameters", line);
-        else /* the last line wins, so this must come before those in #if branches */
-            conf_insert(
-                conf, *conf_get(conf, section, setting->key) ? place.begin->end : place.end->start,
-                line);
-    }
-    if (conf->text != before)
-        note_due(edits, conf, line);
-    if (conf->text != before && setting->effect)
-        warn_all_jobs(edits, conf, setting->effect);
+    if (!settled)
+        changed = add_setting(edits->tree, main, section, setting->key, line);
+    if (changed)
+        note_due(edits, changed, line);
+    if (changed && setting->effect)
+        warn_all_jobs(edits, changed, setting->effect);
 }
 
 /* A blank beside the = makes LSF refuse the whole of lsf.conf. */
-static void close_up(struct lsf_edits *edits, struct conf *conf, const char *key)
+static void close_up(struct lsf_edits *edits, const char *key)
 {
-    for (size_t i = 0; i < conf->lines.count; i++) {
-        const struct conf_line *line = &conf->lines.items[i];
-        struct conf_cell value = conf_value(conf, line, key);
+    line_list lines = lsf_lines(edits->tree, edits->tree->conf);
+
+    vec_each(line, &lines) {
+        struct conf *conf = line->conf;
+        struct conf_cell value = conf_value(line, key);
         size_t start = line->start + strspn(line->code, " \t") + strlen(key);
 
         if (!value.text || value.start == start + 1)
@@ -94,27 +109,7 @@ static void close_up(struct lsf_edits *edits, struct conf *conf, const char *key
             "=");
         note_due(edits, conf, arena_printf(conf->arena, "%s without blanks beside its =", key));
     }
-}
-
-/* An included file holds a Parameters section, or bare keys for the one around its #INCLUDE. */
-static void set_parameter(struct lsf_edits *edits, const struct setting *setting)
-{
-    struct conf *params = edits->tree->params, *home = NULL;
-    bool found = false;
-
-    for (struct conf **conf = lsf_with_includes(edits->tree, params); *conf; conf++) {
-        bool has_section = conf_section(*conf, "parameters", NULL).begin != NULL;
-        const char *section = has_section || *conf == params ? "parameters" : "";
-
-        if (has_section && !home)
-            home = *conf;
-        if (*conf_get(*conf, section, setting->key)) {
-            set_setting(edits, *conf, section, setting);
-            found = true;
-        }
-    }
-    if (!found)
-        set_setting(edits, home ? home : params, "parameters", setting);
+    conf_apply(&lines);
 }
 
 static void edit_settings(struct lsf_edits *edits)
@@ -138,28 +133,27 @@ static void edit_settings(struct lsf_edits *edits)
     };
 
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        close_up(edits, tree->conf, settings[i].key);
+        close_up(edits, settings[i].key);
         set_setting(edits, tree->conf, "", &settings[i]);
     }
     for (size_t i = 0; i < COUNT_OF(parameters); i++)
-        set_parameter(edits, &parameters[i]);
+        set_setting(edits, tree->params, "parameters", &parameters[i]);
 }
 
 /* Hosts may give such a resource values, so its type is not ours to change. */
-static void examine_resource_type(struct lsf_edits *edits, const struct conf *conf)
+static void examine_resource_type(struct lsf_edits *edits, struct conf_section section)
 {
-    struct conf_section section = conf_section(conf, "resource", NULL);
-    const struct conf_line *header = conf_header(conf, section);
+    const struct conf_line *header = conf_header(section);
 
     if (!header)
         return;
     section_each(line, section) {
-        const char *type = conf_cell_under(conf, header, line, "TYPE");
+        const char *type = conf_cell_under(header, line, "TYPE");
 
-        if (!streq(conf_cell_under(conf, header, line, "RESOURCENAME"), "kubernetes"))
+        if (!streq(conf_cell_under(header, line, "RESOURCENAME"), "kubernetes"))
             continue;
         if (strcasecmp(type, "String") == 0 || strcasecmp(type, "Numeric") == 0) {
-            finding_add(&edits->remarks, SEVERITY_ERROR, CAUSE_LSF_CONFIG, conf_target(conf),
+            finding_add(&edits->remarks, SEVERITY_ERROR, CAUSE_LSF_CONFIG, conf_target(line->conf),
                         "The resource kubernetes at line %zu is a %s, and is left as it is",
                         line->number, type);
             finding_remedy(&edits->remarks, "Rename that resource, or make it a Boolean");
@@ -191,13 +185,16 @@ static bool edit_tables(struct lsf_edits *edits, struct error *err)
     };
     const struct lsf_tree *tree = edits->tree;
     struct conf *modules, *resources, *shared;
+    line_list lines;
 
     if (!table_ensure_row(tree, tree->modules, &module, &modules, err) ||
         !table_ensure_row(tree, tree->resources, &usage, &resources, err) ||
         !table_ensure_row(tree, tree->shared, &resource, &shared, err))
         return false;
-    for (struct conf **conf = lsf_with_includes(tree, tree->shared); *conf; conf++)
-        examine_resource_type(edits, *conf);
+    lines = lsf_lines(tree, tree->shared);
+    for (struct conf_section section = conf_section(&lines, "resource", NULL); section.begin;
+         section = conf_section(&lines, "resource", section.end))
+        examine_resource_type(edits, section);
     if (modules)
         note_due(edits, modules, "the module schmod_kubernetes");
     if (resources) {
@@ -207,17 +204,13 @@ static bool edit_tables(struct lsf_edits *edits, struct error *err)
     }
     if (shared)
         note_due(edits, shared, "a valid row for the Boolean resource kubernetes");
-    if (shared && shared != tree->shared)
-        warn_all_jobs(
-            edits, shared,
-            "the Resource section is in an included file, which other clusters may share");
     return true;
 }
 
 static void edit_sudoers(struct lsf_edits *edits, struct conf *conf)
 {
     static const char key[] = "LSB_IMPERSONATION_USERS";
-    string_list users = conf_words(conf->arena, conf_get(conf, "", key));
+    string_list users = conf_words(conf->arena, conf_get(&conf->lines, "", key));
     struct conf_cell value = { 0 };
     const char *list;
 
@@ -226,76 +219,32 @@ static void edit_sudoers(struct lsf_edits *edits, struct conf *conf)
     vec_push(conf->arena, &users, edits->tree->admin);
     list = arena_printf(conf->arena, "\"%s\"", strings_join(conf->arena, &users, " "));
     vec_each(line, &conf->lines)
-        if (conf_value(conf, line, key).text)
-            value = conf_value(conf, line, key);
+        if (conf_value(line, key).text)
+            value = conf_value(line, key);
     if (value.text)
         conf_replace(conf, value, list);
     else
         conf_insert(conf, strlen(conf->text), arena_printf(conf->arena, "%s=%s", key, list));
+    conf_apply(&conf->lines);
     note_due(
         edits, conf,
         arena_printf(conf->arena, "the primary administrator %s in %s", edits->tree->admin, key));
 }
 
-/* Fails if the host has a row, which LSF then must have dropped. */
-static bool has_no_row(const struct conf *conf, const char *name, struct error *err)
-{
-    struct conf_section section = conf_section(conf, "host", NULL);
-    const struct conf_line *header = conf_header(conf, section);
-
-    section_each(line, section)
-        if (header && line > header &&
-            strcasecmp(conf_cell_under(conf, header, line, "HOSTNAME"), name) == 0)
-            return fail(
-                err, ERROR_INVALID,
-                "%s:%zu: LSF drops the row of %s, which has %zu cells under a header of %zu",
-                conf->path, line->number, name, conf_cells(conf, line).count,
-                conf_cells(conf, header).count);
-    return true;
-}
-
-static bool edit_host(struct lsf_edits *edits, const char *name, struct error *err)
-{
-    struct conf *conf = edits->tree->cluster;
-    lsf_host_list hosts = lsf_hosts(edits->tree);
-    string_list names = { 0 };
-
-    vec_each(host, &hosts) {
-        vec_push(conf->arena, &names, host->name);
-        if (strcasecmp(host->name, name) != 0)
-            continue;
-        if (!host->is_kubernetes) {
-            if (!table_tag_host(conf, host->name))
-                return fail(err, ERROR_INVALID,
-                            "%s: in the Host section, the row of %s does not match the header; "
-                            "look for a ( that is never closed",
-                            conf->path, host->name);
-            note_due(edits, conf,
-                     arena_printf(conf->arena, "the resource kubernetes on %s", host->name));
-        }
-        return true;
-    }
-    return has_no_row(conf, name, err) &&
-           fail_field(err, "--hosts", "%s has no valid row for the host \"%s\"%s", conf->path, name,
-                      text_or(did_you_mean(conf->arena, &names, name),
-                              arena_printf(conf->arena, "; it has %s",
-                                           strings_phrase(conf->arena, &names, 8))));
-}
-
-static const char *section_value(const struct conf *conf, struct conf_section section,
-                                 const char *key)
+static const char *section_value(struct conf_section section, const char *key)
 {
     const char *value = "";
 
     section_each(line, section)
-        value = text_or(conf_value(conf, line, key).text, value);
+        value = text_or(conf_value(line, key).text, value);
     return value;
 }
 
-static void complete_profile(struct lsf_edits *edits, struct conf *conf,
-                             struct conf_section section, const char *container)
+static void complete_profile(struct lsf_edits *edits, struct conf_section section,
+                             const char *container)
 {
-    const char *present = section_value(conf, section, "CONTAINER"),
+    struct conf *conf = section.end->conf;
+    const char *present = section_value(section, "CONTAINER"),
                *path = text_after(conf->arena, present, "template(", ")");
 
     if (!*present) {
@@ -315,23 +264,41 @@ static void complete_profile(struct lsf_edits *edits, struct conf *conf,
 static void edit_applications(struct lsf_edits *edits)
 {
     const struct lsf_tree *tree = edits->tree;
+    line_list lines = lsf_lines(tree, tree->applications);
     const char *container;
 
     edits->template = arena_printf(tree->arena, "%s/kube-template.yaml", tree->original_configdir);
     container = arena_printf(tree->arena, "CONTAINER = kubernetes[template(%s)]", edits->template);
-    for (struct conf **conf = lsf_with_includes(tree, tree->applications); *conf; conf++) {
-        for (struct conf_section section = conf_section(*conf, "application", NULL); section.begin;
-             section = conf_section(*conf, "application", section.end)) {
-            if (streq(section_value(*conf, section, "NAME"), "kube")) {
-                complete_profile(edits, *conf, section, container);
-                return;
-            }
+    for (struct conf_section section = conf_section(&lines, "application", NULL); section.begin;
+         section = conf_section(&lines, "application", section.end)) {
+        if (streq(section_value(section, "NAME"), "kube")) {
+            complete_profile(edits, section, container);
+            return;
         }
     }
     conf_append_section(
         tree->applications, "Application",
         arena_printf(tree->arena, "NAME = kube\nDESCRIPTION = K8S job container\n%s", container));
     note_due(edits, tree->applications, "the application profile kube");
+}
+
+static void warn_of_shared_files(struct lsf_edits *edits)
+{
+    const struct lsf_tree *tree = edits->tree;
+    const struct conf *own[] = { tree->conf,      tree->shared, tree->cluster,      tree->modules,
+                                 tree->resources, tree->params, tree->applications, tree->sudoers };
+
+    vec_each(file, &tree->files) {
+        bool included = true;
+
+        for (size_t i = 0; i < COUNT_OF(own); i++)
+            included &= *file != own[i];
+        if (included && (*file)->changed)
+            warn_all_jobs(edits, *file,
+                          arena_printf(tree->arena,
+                                       "%s is an included file, which other clusters may share",
+                                       (*file)->path));
+    }
 }
 
 bool lsf_edit(struct lsf_tree *tree, const string_list *hosts, struct lsf_edits *edits,
@@ -344,8 +311,8 @@ bool lsf_edit(struct lsf_tree *tree, const string_list *hosts, struct lsf_edits 
     edit_applications(edits);
     if (tree->sudoers)
         edit_sudoers(edits, tree->sudoers);
-    vec_each(host, hosts)
-        if (!edit_host(edits, *host, err))
-            return false;
+    if (!lsf_tag_hosts(tree, hosts, &edits->due, err))
+        return false;
+    warn_of_shared_files(edits);
     return true;
 }

@@ -16,22 +16,6 @@ long kubernetes_minor(const char *version)
     return dot ? strtol(dot + 1, NULL, 10) : 0;
 }
 
-static bool same_host(const char *a, const char *b)
-{
-    size_t length = strcspn(a, ".");
-
-    return strcasecmp(a, b) == 0 || ((!a[length] || !strchr(b, '.')) && length == strcspn(b, ".") &&
-                                     strncasecmp(a, b, length) == 0);
-}
-
-const struct object *lsf_node_of(const struct cluster *cluster, const struct lsf_host *host)
-{
-    cluster_each(node, cluster, KIND_NODE)
-        if (*host->node ? streq(host->node, node->id.name) : same_host(host->name, node->id.name))
-            return node;
-    return NULL;
-}
-
 static void examine_node(struct findings *findings, const struct lsf_host *host,
                          const struct object *node)
 {
@@ -51,7 +35,7 @@ static void examine_node(struct findings *findings, const struct lsf_host *host,
             finding_add(findings, SEVERITY_ERROR, CAUSE_LSF_GPU_VENDOR, node->id,
                         "%s offers %s, but the connector supports only NVIDIA GPUs", node->id.name,
                         resource->name);
-    if (!*host->node && !streq(host->name, node->id.name))
+    if (!*host->kube_name && !streq(host->name, node->id.name))
         finding_add(findings, SEVERITY_NOTE, CAUSE_LSF_HOSTS, node->id,
                     "The host %s is the node %s; LSF may need kube_name=%s among its resources",
                     host->name, node->id.name, node->id.name);
@@ -60,12 +44,13 @@ static void examine_node(struct findings *findings, const struct lsf_host *host,
 /* Returns the nodes that LSF would schedule on. */
 static struct string_set examine_hosts(struct plan *plan, const struct lsf_tree *tree)
 {
-    lsf_host_list hosts = lsf_hosts(tree);
+    struct lsf_hosts hosts = lsf_hosts(tree);
     struct string_set known = { 0 }, managed = { 0 };
     string_list unknown = { 0 };
 
-    vec_each(host, &hosts) {
-        const struct object *node = lsf_node_of(plan->after, host);
+    lsf_find_nodes(plan->arena, plan->after, &hosts);
+    vec_each(host, &hosts.by_name) {
+        const struct object *node = host->node;
 
         if (!node && host->is_kubernetes)
             finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_HOSTS,
@@ -81,7 +66,12 @@ static struct string_set examine_hosts(struct plan *plan, const struct lsf_tree 
     cluster_each(node, plan->after, KIND_NODE)
         if (!set_has(&known, node->id.name))
             vec_push(plan->arena, &unknown, node->id.name);
-    if (unknown.count > 0)
+    if (unknown.count > 0 && lsf_has_dynamic_hosts(tree))
+        finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_LSF_HOSTS, conf_target(tree->cluster),
+                    "Every node should be an LSF host, and these can only be dynamic ones: %s; "
+                    "`lshosts` tells",
+                    strings_phrase(plan->arena, &unknown, 5));
+    else if (unknown.count > 0)
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_LSF_HOSTS, conf_target(tree->cluster),
                     "Every node should be an LSF host, and these are not: %s",
                     strings_phrase(plan->arena, &unknown, 5));

@@ -16,5 +16,3 @@ struct wanted_row {
  */
 bool table_ensure_row(const struct lsf_tree *tree, struct conf *main, const struct wanted_row *row,
                       struct conf **changed, struct error *err);
-/* Gives a host the resource kubernetes. False if its row does not match the header. */
-bool table_tag_host(struct conf *conf, const char *name);

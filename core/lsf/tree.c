@@ -4,7 +4,10 @@
 #include "core/change/local.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum { DEEPEST_INCLUDE = 16, MOST_INCLUDES = 10000 };
 
 /* What follows `folder` in `path`, from its slash on; NULL if the path is not within it. */
 static const char *within(const char *path, const char *folder)
@@ -31,7 +34,7 @@ const char *lsf_local_path(const struct lsf_tree *tree, const char *path)
 /* For reading only: a copy may be of the whole top folder, not just the configuration. */
 static const char *beside_tree(const struct lsf_tree *tree, const char *path)
 {
-    const char *rest = within(path, conf_get(tree->conf, "", "LSF_TOP")),
+    const char *rest = within(path, lsf_get(tree, tree->conf, "", "LSF_TOP")),
                *local = lsf_local_path(tree, path);
 
     if (!local && rest)
@@ -43,9 +46,9 @@ const char *lsf_shipped_file(const struct lsf_tree *tree, const char *name)
 {
     const char *bindir = text_or(getenv("LSF_BINDIR"), NULL);
     const char *found = beside_tree(
-        tree,
-        arena_printf(tree->arena, "%s/%s/misc/kubernetes/%s", conf_get(tree->conf, "", "LSF_TOP"),
-                     text_or(conf_get(tree->conf, "", "LSF_VERSION"), "10.1"), name));
+        tree, arena_printf(tree->arena, "%s/%s/misc/kubernetes/%s",
+                           lsf_get(tree, tree->conf, "", "LSF_TOP"),
+                           text_or(lsf_get(tree, tree->conf, "", "LSF_VERSION"), "10.1"), name));
 
     if (found || !bindir)
         return found;
@@ -53,18 +56,41 @@ const char *lsf_shipped_file(const struct lsf_tree *tree, const char *name)
     return access(found, R_OK) == 0 ? found : NULL;
 }
 
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Sites may point LSF_LIVE_CONFDIR at the files themselves, which bconf then changes in place. */
 const char *lsf_live_copy(const struct lsf_tree *tree, const struct conf *conf)
 {
-    const char *live = conf_get(tree->conf, "", "LSF_LIVE_CONFDIR"),
+    const char *live = lsf_get(tree, tree->conf, "", "LSF_LIVE_CONFDIR"),
                *name = strrchr(conf->path, '/');
-    const char *found;
+    const char *places[] = { arena_printf(tree->arena, "%s%s", live, name),
+                             arena_printf(tree->arena, "%s/lsbatch/%s/configdir%s", live,
+                                          tree->name, name) };
 
-    if (!*live)
+    if (!*live || conf == tree->conf || conf == tree->sudoers)
         return NULL;
-    if ((found = beside_tree(tree, arena_printf(tree->arena, "%s%s", live, name))))
-        return found;
-    return beside_tree(
-        tree, arena_printf(tree->arena, "%s/lsbatch/%s/configdir%s", live, tree->name, name));
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *found = beside_tree(tree, places[i]);
+
+        vec_each(file, &tree->files)
+            found = found && !same_file(found, (*file)->path) ? found : NULL;
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+bool lsf_live_is_out_of_reach(const struct lsf_tree *tree)
+{
+    const char *live = lsf_get(tree, tree->conf, "", "LSF_LIVE_CONFDIR");
+
+    return tree->is_copy && *live && !lsf_local_path(tree, live) && !beside_tree(tree, live);
 }
 
 static struct conf *known_file(const struct lsf_tree *tree, const char *path)
@@ -109,52 +135,114 @@ static struct conf *read_in_tree(struct lsf_tree *tree, const char *folder, cons
 static bool read_includes(struct lsf_tree *tree, struct error *err)
 {
     for (size_t i = 0; i < tree->files.count; i++) {
-        string_list paths = conf_includes(tree->files.items[i]);
+        const line_list *lines = &tree->files.items[i]->lines;
 
-        vec_each(named, &paths) {
-            const char *path = lsf_local_path(tree, *named);
+        vec_each(line, lines) {
+            const char *path = line->include ? lsf_local_path(tree, line->include) : NULL;
 
-            if (!path || access(path, R_OK) != 0)
-                strings_add_once(tree->arena, &tree->unread_includes, *named);
-            else if (!known_file(tree, path) && !read_conf(tree, path, true, err))
+            if (line->include && (!path || access(path, R_OK) != 0))
+                strings_add_once(tree->arena, &tree->unread_includes, line->include);
+            else if (path && !known_file(tree, path) && !read_conf(tree, path, true, err))
                 return false;
         }
     }
     return true;
 }
 
-struct conf **lsf_with_includes(const struct lsf_tree *tree, struct conf *conf)
+struct expansion {
+    const struct lsf_tree *tree;
+    line_list lines;
+    size_t includes;
+    struct conf_line endless; /* the #INCLUDE at which it gave up; zeroed if it did not */
+};
+
+/* `at` is the #INCLUDE that names the file. */
+static void expand(struct expansion *expansion, const struct conf *conf, struct conf_line at,
+                   size_t depth)
 {
-    VEC(struct conf *) all = { 0 };
-    string_list seen = { 0 };
+    const struct lsf_tree *tree = expansion->tree;
 
-    vec_push(tree->arena, &all, conf);
-    for (size_t i = 0; i < all.count; i++) {
-        string_list paths = conf_includes(all.items[i]);
+    vec_each(own, &conf->lines) {
+        struct conf_line line = *own;
+        const struct conf *included =
+            line.include ? known_file(tree, lsf_local_path(tree, line.include)) : NULL;
 
-        vec_each(named, &paths) {
-            struct conf *included = known_file(tree, lsf_local_path(tree, *named));
-
-            if (included && !strings_contain(&seen, included->path)) {
-                vec_push(tree->arena, &seen, included->path);
-                vec_push(tree->arena, &all, included);
-            }
-        }
+        /* Sections do not nest, so one that the file opens ends the one around it. */
+        if (line.opens)
+            at.section = "";
+        line.section = text_or(line.section, at.section);
+        line.conditional |= at.conditional;
+        vec_push(tree->arena, &expansion->lines, line);
+        if (!included || expansion->endless.conf)
+            continue;
+        if (depth == DEEPEST_INCLUDE || ++expansion->includes > MOST_INCLUDES)
+            expansion->endless = line;
+        else
+            expand(expansion, included, line, depth + 1);
     }
-    vec_push(tree->arena, &all, NULL);
-    return all.items;
+}
+
+static struct expansion expansion_of(const struct lsf_tree *tree, const struct conf *conf)
+{
+    struct expansion expansion = { tree };
+
+    expand(&expansion, conf, (struct conf_line){ .section = "" }, 0);
+    return expansion;
+}
+
+line_list lsf_lines(const struct lsf_tree *tree, const struct conf *conf)
+{
+    return expansion_of(tree, conf).lines;
+}
+
+const char *lsf_get(const struct lsf_tree *tree, const struct conf *conf, const char *section,
+                    const char *key)
+{
+    line_list lines = lsf_lines(tree, conf);
+
+    return conf_get(&lines, section, key);
+}
+
+static bool includes_end(const struct lsf_tree *tree, struct error *err)
+{
+    vec_each(file, &tree->files) {
+        struct conf_line endless = expansion_of(tree, *file).endless;
+
+        if (endless.conf)
+            return fail(
+                err, ERROR_INVALID,
+                "%s:%zu: this #INCLUDE leads back to its own file, or through too many others",
+                endless.conf->path, endless.number);
+    }
+    return true;
+}
+
+/* The section is a key with a list, or a table of one column. ClusterManager is its older name. */
+static const char *primary_admin(const struct lsf_tree *tree)
+{
+    line_list lines = lsf_lines(tree, tree->cluster);
+    struct conf_section section = conf_section(&lines, "clusteradmins", NULL);
+    string_list names =
+        conf_words(tree->arena, text_or(conf_get(&lines, "clusteradmins", "Administrators"),
+                                        conf_get(&lines, "clustermanager", "Managers")));
+    const struct conf_line *header = conf_header(section);
+
+    section_each(line, section)
+        if (names.count == 0 && header && line > header)
+            names = conf_words(tree->arena, conf_cell_under(header, line, "ADMINISTRATORS"));
+    return names.count ? names.items[0] : "root";
 }
 
 static bool choose_cluster(struct lsf_tree *tree, const char *wanted, struct error *err)
 {
     string_list files = { 0 }, names = { 0 }, listed = { 0 };
+    line_list lines = lsf_lines(tree, tree->shared);
 
     if (!folder_list(tree->arena, tree->envdir, &files, err))
         return false;
-    for (struct conf **conf = lsf_with_includes(tree, tree->shared); *conf; conf++)
-        vec_each(line, &(*conf)->lines)
-            if (streq(line->section, "cluster") && conf_cells(*conf, line).count > 0)
-                vec_push(tree->arena, &listed, conf_cells(*conf, line).items->text);
+    vec_each(line, &lines)
+        if (streq(line->section, "cluster") && conf_cells(line).count > 0)
+            vec_push(tree->arena, &listed, conf_cells(line).items->text);
     /* Backups such as lsf.cluster.NAME.old are no clusters, since lsf.shared does not list them. */
     vec_each(name, &listed)
         if (strings_contain(&files, arena_printf(tree->arena, "lsf.cluster.%s", *name)) &&
@@ -171,7 +259,7 @@ static bool choose_cluster(struct lsf_tree *tree, const char *wanted, struct err
 
 static bool read_batch_files(struct lsf_tree *tree, struct error *err)
 {
-    const char *lsbatch = text_or(conf_get(tree->conf, "", "LSB_CONFDIR"),
+    const char *lsbatch = text_or(lsf_get(tree, tree->conf, "", "LSB_CONFDIR"),
                                   arena_printf(tree->arena, "%s/lsbatch", tree->original));
 
     tree->original_configdir = arena_printf(tree->arena, "%s/%s/configdir", lsbatch, tree->name);
@@ -191,9 +279,9 @@ static bool read_batch_files(struct lsf_tree *tree, struct error *err)
 /* The folder that lsf.conf says the files are in, or "". */
 static const char *stated_folder(const struct conf *conf)
 {
-    const char *lsbatch = conf_get(conf, "", "LSB_CONFDIR"),
-               *stated =
-                   text_or(conf_get(conf, "", "LSF_CONFDIR"), conf_get(conf, "", "LSF_ENVDIR"));
+    const char *lsbatch = conf_get(&conf->lines, "", "LSB_CONFDIR"),
+               *stated = text_or(conf_get(&conf->lines, "", "LSF_CONFDIR"),
+                                 conf_get(&conf->lines, "", "LSF_ENVDIR"));
 
     if (*stated || !ends_with(lsbatch, "/lsbatch"))
         return stated;
@@ -203,7 +291,7 @@ static const char *stated_folder(const struct conf *conf)
 /* lsf.conf may stand alone in LSF_ENVDIR, such as /etc, and lead to the other files. */
 static bool stands_alone(const struct lsf_tree *tree, const struct conf *conf)
 {
-    const char *envdir = conf_get(conf, "", "LSF_ENVDIR");
+    const char *envdir = conf_get(&conf->lines, "", "LSF_ENVDIR");
 
     return *envdir && streq(resolved_path(tree->arena, envdir), tree->envdir) &&
            access(arena_printf(tree->arena, "%s/lsf.shared", tree->envdir), F_OK) != 0;
@@ -234,7 +322,6 @@ bool lsf_tree_open(const struct plan *plan, const struct lsf_options *options,
 {
     struct arena *arena = plan->arena;
     const char *sudoers;
-    string_list admins;
 
     *tree = (struct lsf_tree){ arena, plan, resolved_path(arena, options->envdir) };
     if (!read_lsf_conf(tree, err))
@@ -244,50 +331,8 @@ bool lsf_tree_open(const struct plan *plan, const struct lsf_options *options,
         !read_includes(tree, err) || !choose_cluster(tree, options->cluster, err) ||
         !(tree->cluster = read_in_tree(
               tree, tree->envdir, arena_printf(arena, "lsf.cluster.%s", tree->name), true, err)) ||
-        !read_batch_files(tree, err) || !read_includes(tree, err))
+        !read_batch_files(tree, err) || !read_includes(tree, err) || !includes_end(tree, err))
         return false;
-    admins = conf_words(arena, conf_get(tree->cluster, "clusteradmins", "Administrators"));
-    tree->admin = admins.count ? admins.items[0] : "root";
+    tree->admin = primary_admin(tree);
     return !sudoers || (tree->sudoers = read_conf(tree, resolved_path(arena, sudoers), false, err));
-}
-
-static bool is_listed(const lsf_host_list *hosts, const char *name)
-{
-    vec_each(host, hosts)
-        if (strcasecmp(host->name, name) == 0)
-            return true;
-    return false;
-}
-
-lsf_host_list lsf_hosts(const struct lsf_tree *tree)
-{
-    const struct conf *conf = tree->cluster;
-    struct conf_section section = conf_section(conf, "host", NULL);
-    const struct conf_line *header = conf_header(conf, section);
-    cell_list columns = header ? conf_cells(conf, header) : (cell_list){ 0 };
-    size_t name = conf_column(&columns, "HOSTNAME"), resources = conf_column(&columns, "RESOURCES");
-    string_list masters = conf_words(tree->arena, conf_get(tree->conf, "", "LSF_MASTER_LIST"));
-    lsf_host_list hosts = { 0 };
-
-    section_each(line, section) {
-        cell_list cells = conf_cells(conf, line);
-        struct lsf_host host = { .node = "" };
-
-        /* LSF drops a row that does not match the header, and one that repeats a host. */
-        if (line == header || cells.count != columns.count || name >= cells.count ||
-            is_listed(&hosts, cells.items[name].text))
-            continue;
-        host.name = cells.items[name].text;
-        host.resources =
-            conf_words(tree->arena, resources < cells.count ? cells.items[resources].text : "");
-        host.is_kubernetes = strings_contain(&host.resources, "kubernetes") ||
-                             strings_contain(&host.resources, "!kubernetes");
-        host.manages =
-            strings_contain(&masters, host.name) || strings_contain(&host.resources, "mg");
-        vec_each(resource, &host.resources)
-            if (starts_with(*resource, "kube_name="))
-                host.node = *resource + strlen("kube_name=");
-        vec_push(tree->arena, &hosts, host);
-    }
-    return hosts;
 }

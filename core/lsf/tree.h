@@ -24,15 +24,6 @@ struct lsf_tree {
     string_list unread_includes;
 };
 
-struct lsf_host {
-    const char *name;
-    string_list resources;
-    bool is_kubernetes, manages;
-    const char *node; /* from its kube_name resource, or "" */
-};
-
-typedef VEC(struct lsf_host) lsf_host_list;
-
 /* Everything lives in the plan's arena. Fails if a file that LSF needs is missing or malformed. */
 bool lsf_tree_open(const struct plan *plan, const struct lsf_options *options,
                    struct lsf_tree *tree, struct error *err);
@@ -42,6 +33,13 @@ const char *lsf_local_path(const struct lsf_tree *tree, const char *path);
 const char *lsf_shipped_file(const struct lsf_tree *tree, const char *name);
 /* The copy that live configuration would load instead of this file, or NULL. */
 const char *lsf_live_copy(const struct lsf_tree *tree, const struct conf *conf);
-/* `conf`, followed by the files that it includes; NULL-ended. */
-struct conf **lsf_with_includes(const struct lsf_tree *tree, struct conf *conf);
-lsf_host_list lsf_hosts(const struct lsf_tree *tree);
+/* Whether LSF_LIVE_CONFDIR is set, and lies where a copy of the tree cannot show it. */
+bool lsf_live_is_out_of_reach(const struct lsf_tree *tree);
+/*
+ * The lines of a file as LSF reads them, with those of each included file in its place. They are
+ * copies, which describe the texts until the next edit is applied.
+ */
+line_list lsf_lines(const struct lsf_tree *tree, const struct conf *conf);
+/* conf_get on those. */
+const char *lsf_get(const struct lsf_tree *tree, const struct conf *conf, const char *section,
+                    const char *key);

@@ -1,4 +1,5 @@
 /* No real LSF reads these files: the tests hold them to its documented syntax. */
+#include "tests/support/fixtures.h"
 #include "tests/support/terminal.h"
 
 #include <sys/stat.h>
@@ -400,6 +401,140 @@ static void the_previous_authentication_key_is_masked_too(void **state)
     assert_contains(install("gpu1"), "LSF_EAUTH_OLDKEY=********");
 }
 
+static void the_live_folder_may_be_the_folder_itself(void **state)
+{
+    plant_tree();
+    put("conf/lsf.conf", "LSF_CONFDIR=/opt/lsf/conf\nLSF_LIVE_CONFDIR=/opt/lsf/conf\n");
+    assert_lacks(install("gpu1"), "live");
+}
+
+static void a_range_is_split_where_only_some_of_its_hosts_are_named(void **state)
+{
+    static const char *const cases[][3] = {
+        { "gpu[01-04] (big) # rack\n", "gpu02",
+          "gpu02 (kubernetes big) # rack\ngpu[01,03-04] (big) # rack\n" },
+        { "gpu[1:3] ()\n", "'gpu[1,2],gpu3'", "gpu[1:3] (kubernetes)\n" },
+        { "r[1-2]n[8 - 10].x -\n", "'r1n[9-10].x'",
+          "r1n[9-10].x (kubernetes)\nr1n8.x -\nr2n[8-10].x -\n" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        plant_tree();
+        put("conf/lsf.cluster.one",
+            text_of("Begin Host\nHOSTNAME RESOURCES\n%sEnd Host\n", cases[i][0]));
+        install(cases[i][1]);
+        assert_string_equal(FILE_TEXT("conf/lsf.cluster.one"),
+                            text_of("Begin Host\nHOSTNAME RESOURCES\n%sEnd Host\n", cases[i][2]));
+    }
+    put("conf/lsf.cluster.one", "Begin Host\nHOSTNAME RESOURCES\ngpu[4-1] ()\nEnd Host\n");
+    assert_contains(expect(2, lsf("install", "--hosts gpu2")).err,
+                    "lsf.cluster.one:3: \"gpu[4-1]\" is not a range");
+    assert_contains(expect(2, lsf("install", "--hosts 'gpu[1-999999]'")).err, "is not a range");
+}
+
+static void an_include_counts_wherever_it_stands(void **state)
+{
+    static const char application[] =
+        "Begin Application\nNAME = kube\n#include \"/opt/lsf/conf/keys\"\nEnd Application\n";
+    static const char usage[] = "Begin ReservationUsage\nRESOURCE METHOD\n#INCLUDE "
+                                "\"/opt/lsf/conf/outer\"\nEnd ReservationUsage\n";
+    const char *output;
+
+    plant_tree();
+    put(CONFIGDIR "lsb.applications", application);
+    put("conf/keys", "container = kubernetes[template(/opt/lsf/conf/ours.yaml)]\n");
+    put(CONFIGDIR "lsb.resources", usage);
+    put("conf/outer", "#INCLUDE /opt/lsf/conf/rows\n#INCLUDE \"rows\"\n");
+    put("conf/rows", "ngpus_physical PER_HOST");
+    put("conf/lsf.cluster.one",
+        "Begin ClusterAdmins\nADMINISTRATORS\n(chief other)\nEnd ClusterAdmins\nBegin "
+        "Host\nHOSTNAME RESOURCES\nhead ()\nEnd Host\n"
+        "Begin Host\nHOSTNAME server\n#INCLUDE \"/opt/lsf/conf/gpus\"\nEnd Host\n");
+    put("conf/gpus", "gpu[1-2] 1");
+    output = install("gpu1");
+    assert_contains(output, "/opt/lsf/conf/ours.yaml");
+    assert_contains(output, "rows is an included file");
+    assert_string_equal(FILE_TEXT(CONFIGDIR "lsb.applications"), application);
+    assert_string_equal(FILE_TEXT(CONFIGDIR "lsb.resources"), usage);
+    assert_string_equal(FILE_TEXT("conf/rows"), "ngpus_physical PER_TASK");
+    assert_string_equal(FILE_TEXT("conf/gpus"), "gpu1 1  (kubernetes)\ngpu2 1  ()");
+    assert_contains(FILE_TEXT("etc/lsf.sudoers"), "USERS=\"chief\"");
+    put("conf/rows", "#INCLUDE \"outer\"\n");
+    assert_contains(expect(2, lsf("check", "")).err, "leads back to its own file");
+}
+
+static void a_sites_own_settings_are_followed_or_named(void **state)
+{
+    static const char *const parts[] = { "LSB_GPU_NEW_SYNTAX is N",
+                                         "LSB_GPU_REQ is num=2",
+                                         "lets dynamic hosts join",
+                                         "can only be dynamic ones: extra",
+                                         "gpu2 is tagged kubernetes, but is a client",
+                                         "Line 8 of lsf.cluster.one gives no host" };
+    const char *from = text_of("--from %s", yaml_file(node_yaml("ip-1", 0, "", ""),
+                                                      node_yaml("extra", 0, "", ""))),
+               *output;
+
+    plant_tree();
+    put("conf/lsf.conf",
+        "LSF_CONFDIR=/opt/lsf/"
+        "conf\nLSB_GPU_NEW_SYNTAX=N\nLSB_GPU_REQ=\"num=2\"\nLSF_DYNAMIC_HOST_WAIT_TIME=2\n");
+    put("conf/lsf.cluster.one",
+        "Begin Parameters\nLSF_HOST_ADDR_RANGE=*.*.*.*\nEnd Parameters\nBegin Host\nHOSTNAME "
+        "server RESOURCES\ngpu1 1 (kubernetes)\ngpu2 0 (kubernetes)\ngpu3 1\nEnd Host\n"
+        "Begin ResourceMap\nRESOURCENAME LOCATION\nkube_name (ip-2@[gpu2] ip-1@[gpu1])\nEnd "
+        "ResourceMap\n");
+    output = expect(3, lsf("check", from)).out;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(output, parts[i]);
+    assert_json(doc_at(expect_json(0, lsf("hosts", text_of("%s -o json", from))), "items[0].node"),
+                "ip-1");
+}
+
+static const char *lsf_pod(const char *name, const char *annotations, const char *node)
+{
+    return text_of("{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: lab, annotations: "
+                   "{%s}}, spec: {schedulerName: lsf, nodeName: '%s', containers: [{name: c}]}}",
+                   name, annotations, node);
+}
+
+static const char *lsf_host(const char *label)
+{
+    return yaml_file(text_of("{apiVersion: v1, kind: Node, metadata: {name: gpu1, labels: {%s}}, "
+                             "status: {capacity: {cpu: 8, memory: 8Gi, pods: 9}}}",
+                             label),
+                     node_yaml("cpu1", 0, "", ""),
+                     lsf_pod("a", "lsf.ibm.com/gpu: num=2, lsf.ibm.com/gpuAlloc: '0,1'", "gpu1"),
+                     lsf_pod("b", "lsf.ibm.com/gpuAlloc: '1'", "gpu1"));
+}
+
+static json_t *lsf_fit(int status, const char *cluster, const char *request)
+{
+    return expect_json(
+        status, gpuadm("--from %s simulate fit -f %s -o json", cluster,
+                       yaml_file(lsf_pod("new", text_of("lsf.ibm.com/gpu: '%s'", request), ""))));
+}
+
+static void the_gpus_that_lsf_hands_out_are_counted(void **state)
+{
+    const char *counted = lsf_host("nvidia.com/gpu.count: '8'"), *uncounted = lsf_host("");
+    const json_t *top = expect_json(0, gpuadm("--from %s top -o json", counted)),
+                 *fit = lsf_fit(0, counted, "num=2/task:gmodel=V100");
+
+    assert_json(doc_at(top, "items[0].used"), "2");
+    assert_json(doc_at(top, "items[0].free"), "6");
+    assert_json(doc_at(top, "items[0].lost"), "0");
+    assert_json(doc_at(top, "teams[0].used"), "3");
+    assert_json(doc_at(fit, "feasible"), "[gpu1]");
+    assert_json(doc_at(fit, "capacity"), "2");
+    assert_contains(doc_dump(test_arena(), doc_at(fit, "notModelled")), "gmodel=V100");
+    assert_json(doc_at(lsf_fit(3, counted, "num=64"), "findings[0].cause"), "request-exceeds-node");
+    assert_json(doc_at(lsf_fit(3, uncounted, "num=64"), "findings[0].cause"), "not-simulated");
+    top = expect_json(0, gpuadm("--from %s top -o json", uncounted));
+    assert_json(doc_at(top, "items[0].used"), "2");
+    assert_json(doc_at(top, "items[0].free"), "null");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -422,6 +557,11 @@ int main(void)
         TEST(lsf_conf_may_stand_apart_from_the_other_files),
         TEST(a_row_that_cannot_serve_is_named_with_its_line),
         TEST(the_previous_authentication_key_is_masked_too),
+        TEST(the_live_folder_may_be_the_folder_itself),
+        TEST(a_range_is_split_where_only_some_of_its_hosts_are_named),
+        TEST(an_include_counts_wherever_it_stands),
+        TEST(a_sites_own_settings_are_followed_or_named),
+        TEST(the_gpus_that_lsf_hands_out_are_counted),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include "core/change/secrets.h"
 #include "core/determined/pools.h"
 #include "core/lsf/edits.h"
+#include "core/lsf/hosts.h"
 
 static void edit_lsf(struct arena *arena, const char *text)
 {
@@ -15,16 +16,15 @@ static void edit_lsf(struct arena *arena, const char *text)
                               &tree.resources, &tree.params, &tree.applications, &tree.sudoers };
     string_list hosts = { 0 };
     struct lsf_edits edits;
-    lsf_host_list known;
+    struct lsf_hosts known;
     struct error err;
 
     for (size_t i = 0; i < COUNT_OF(files); i++)
         *files[i] = conf_new(arena, "/nowhere/file", text);
     if (conf_fault(tree.conf, &(size_t){ 0 }))
         return;
-    conf_includes(tree.conf);
     known = lsf_hosts(&tree);
-    vec_each(host, &known)
+    vec_each(host, &known.by_name)
         vec_push(arena, &hosts, host->name);
     /* A second install finds nothing left to do. */
     if (lsf_edit(&tree, &hosts, &edits, &err))

@@ -1,5 +1,6 @@
 /* The `lsf` commands. */
 #include "core/lsf/connector.h"
+#include "core/lsf/host_range.h"
 #include "forms/lsf_forms.h"
 #include "tui/cli/command.h"
 
@@ -7,7 +8,7 @@
 
 static bool read_options(const struct call *call, struct lsf_options *options, struct error *err)
 {
-    string_list names = values_split(call->arena, &call->values, "hosts");
+    string_list names = values_all(call->arena, &call->values, "hosts");
 
     *options = (struct lsf_options){
         .envdir = text_or(values_text(&call->values, "envdir"), getenv("LSF_ENVDIR")),
@@ -15,9 +16,9 @@ static bool read_options(const struct call *call, struct lsf_options *options, s
         .cluster = values_text(&call->values, "cluster"),
         .template = values_text(&call->values, "template"),
     };
-    vec_each(name, &names)
-        if (*trimmed(call->arena, *name))
-            strings_add_once(call->arena, &options->hosts, trimmed(call->arena, *name));
+    if (!host_list_expand(call->arena, strings_join(call->arena, &names, ","), &options->hosts,
+                          err))
+        return fail_field(err, "--hosts", "%s", err->message);
     if (names.count > 0 && options->hosts.count == 0)
         return fail_field(err, "--hosts", "names no host");
     return text_or(options->envdir, NULL) ||
@@ -55,14 +56,16 @@ static bool list_hosts(const struct call *call, struct report *report, struct er
     bool known = cluster_knows(call->cluster, KIND_BIT(KIND_NODE));
     struct lsf_options options;
     struct lsf_tree tree;
-    lsf_host_list hosts;
+    struct findings findings = { .arena = call->arena };
+    struct lsf_hosts hosts;
 
     if (!read_options(call, &options, err) ||
         !lsf_tree_open(plan_new(call->arena, call->source), &options, &tree, err))
         return false;
     hosts = lsf_hosts(&tree);
-    vec_each(host, &hosts) {
-        const struct object *node = lsf_node_of(call->cluster, host);
+    lsf_find_nodes(call->arena, call->cluster, &hosts);
+    vec_each(host, &hosts.by_name) {
+        const struct object *node = host->node;
         struct row *row = table_row(table, (struct target){ NULL, "", host->name });
 
         row->fault = known && host->is_kubernetes && !node;
@@ -75,7 +78,18 @@ static bool list_hosts(const struct call *call, struct report *report, struct er
             table_show(table, row->fault ? ROLE_WARNING : ROLE_TEXT, "%s", known ? "none" : "?");
         table_list(table, ROLE_MUTED, &host->resources, " ");
     }
+    lsf_examine_host_list(&tree, &hosts, &findings);
+    vec_each(path, &tree.unread_includes)
+        finding_add(&findings, SEVERITY_WARNING, CAUSE_SKIPPED, file_target(*path),
+                    "The included file %s was not read", *path);
+    if (lsf_live_copy(&tree, tree.cluster))
+        finding_add(&findings, SEVERITY_WARNING, CAUSE_LSF_LIVE_CONFIG, conf_target(tree.cluster),
+                    "LSF takes its hosts from the live configuration copy %s instead",
+                    lsf_live_copy(&tree, tree.cluster));
     report_unknown(report, call->cluster, KIND_BIT(KIND_NODE));
+    page_findings(&report->page, &findings);
+    report->json = report_json(report);
+    doc_set(report->json, "findings", findings_json(&findings));
     return true;
 }
 
