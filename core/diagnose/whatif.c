@@ -144,7 +144,7 @@ void explain_submitted_pods(const struct simulation *simulation,
         warn_of_faults(diagnoser, submission, &pending, findings);
         return;
     }
-    if (simulation->uncounted.count == 0) {
+    if (!submission->room_unknown) {
         explain_shortage(diagnoser, submission, pending, findings);
         return;
     }

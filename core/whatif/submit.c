@@ -288,19 +288,15 @@ static const struct pod *ask_lsf(struct simulation *simulation, struct submissio
     struct arena *arena = simulation->arena;
     struct object *requesting;
 
-    if (!pod->lsf_gpus)
+    if (!pod->lsf_gpus || !simulation->for_lsf)
         return pod;
-    if (!simulation->for_lsf) {
-        note(simulation, submission, "the GPUs that it asks LSF for");
-        return pod;
-    }
     note(simulation, submission,
          "LSF's queues and limits, its jobs outside Kubernetes, and its sharing of a GPU among "
          "jobs");
     if (*pod->lsf_gpus->options)
         note(simulation, submission,
              arena_printf(arena, "in its request to LSF: %s", pod->lsf_gpus->options));
-    if (simulation->uncounted.count > 0)
+    if ((submission->room_unknown = simulation->uncounted.count > 0))
         note(simulation, submission,
              arena_printf(arena, "the GPUs of %s, whose number is unknown",
                           strings_phrase(arena, &simulation->uncounted, 4)));
@@ -397,8 +393,8 @@ static void note_unread(struct simulation *simulation, struct submission *submis
         note(simulation, submission, "quotas, limit ranges or classes that could not be read");
     if (unknown & KIND_BIT(KIND_CLUSTER_QUOTA))
         note(simulation, submission, "ClusterResourceQuotas, which could not be read");
-    else if (cluster_count(cluster, KIND_CLUSTER_QUOTA) > 0 &&
-             !*submission->candidate->target.namespace)
+    else if (cluster_count(cluster, KIND_CLUSTER_QUOTA) > 0 && submission->sets.count > 0 &&
+             !*submission->sets.items->pod->object.id.namespace)
         note(simulation, submission,
              "ClusterResourceQuotas, since no project is named: choose one with -n");
 }

@@ -74,7 +74,8 @@ struct submission {
     quota_list quota;    /* charged with one replica */
     size_t replaced_pods;
 
-    bool placed; /* every pod has a node */
+    bool placed;       /* every pod has a node */
+    bool room_unknown; /* nodes that do not say how many GPUs they have might hold more */
     string_list not_modelled;
 };
 

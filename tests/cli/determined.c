@@ -73,7 +73,7 @@ static void agents_are_launched_by_the_masters_rule(void **state)
     assert_string_equal(launches(3, "--task 6:1h --task 0:1h"), "");
     assert_string_equal(launches(0, "--task 4x3:1h"), "3@0 1@180");
     assert_string_equal(launches(0, "--task 8:1h --idle-agents 1"), "2@0");
-    assert_true(starts_with(launches(3, "--task 24:1h"), "5@0 5@790"));
+    assert_string_equal(launches(3, "--task 24:1h"), "");
     /* max_slots caps what waits, not what waits and runs together. */
     assert_true(starts_with(
         launches(
@@ -330,11 +330,121 @@ static void an_edit_keeps_the_structure_around_a_pool(void **state)
     assert_contains(contents_of(path), "{{- end }}\n\n  - pool_name: c\n");
 }
 
+#define TWO_AGENTS "provider: {type: gcp, min_instances: 2, max_instances: 2}"
+
+static const char *with_pool(const char *master, const char *pool)
+{
+    return text_of(
+        "--pool a --master-config-template-path %s",
+        sandbox_file("master.yaml",
+                     text_of("%s\nresource_pools:\n- pool_name: a\n  %s\n", master, pool)));
+}
+
+static json_t *simulated(const char *master, const char *pool, const char *flags)
+{
+    return expect_json(0,
+                       gpuadm("determined simulate %s %s -o json", with_pool(master, pool), flags));
+}
+
+static void the_pools_own_settings_decide(void **state)
+{
+    static const char spread[] = "--idle-agents 2 --task 2x1:2h --task 4:1h@10m";
+    const char *capped = text_of(
+        "--idle-agents 2 --tasks %s",
+        sandbox_file("t.yaml", "- {slots: 4, duration: 1h, count: 2, job: a, maxSlots: 4}"));
+    const struct {
+        const char *master, *pool, *flags, *path, *value;
+    } cases[] = {
+        { "", TWO_AGENTS, spread, "tasks[2].wait", "0" },
+        { "", TWO_AGENTS "\n  scheduler:\n    fitting_policy: worst", spread, "tasks[2].wait",
+          "6600" },
+        { "resource_manager: {scheduler: {fitting_policy: worst}}", TWO_AGENTS, spread,
+          "tasks[2].wait", "6600" },
+        { "resource_manager: {scheduler: {fitting_policy: worst}}",
+          TWO_AGENTS "\n  scheduler: {type: priority}", spread, "tasks[2].wait", "0" },
+        { "", TWO_AGENTS, capped, "tasks[1].wait", "0" },
+        { "resource_manager:\n  scheduler:\n    type: fair_share", TWO_AGENTS, capped,
+          "tasks[1].wait", "3600" },
+        { "",
+          "max_cpu_containers_per_agent: 2\n  max_aux_containers_per_agent: 9\n  provider: {type: "
+          "gcp}",
+          "--task 8x0:1h", "peakAgents", "4" },
+        { "base: &gcp {type: gcp, max_instances: 1}", "provider:\n    <<: *gcp",
+          "--task 4:1h --task 4:1h@20m --task 4:1h@10m", "tasks[2].wait", "3180" },
+        { "", "provider: {type: aws, instance_slots: 8}", "--task 8:1h", "peakAgents", "1" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_json(
+            doc_at(simulated(cases[i].master, cases[i].pool, cases[i].flags), cases[i].path),
+            cases[i].value);
+    assert_true(
+        starts_with(launches(3, text_of("%s --task 24:1h",
+                                        with_pool("launch_error: false", "provider: {type: gcp}"))),
+                    "5@0 5@"));
+    assert_contains(expect(2, gpuadm("determined simulate %s --task 1:1h",
+                                     with_pool("", "provider: {type: aws}")))
+                        .err,
+                    "instance_slots");
+    assert_contains(
+        expect(3, gpuadm("determined check " IDS "%s",
+                         with_pool("", "scheduler: {fitting_policy: first}\n  provder: x") +
+                             strlen("--pool a")))
+            .out,
+        "which the master ignores; did you mean \"provider\"");
+}
+
+static void what_a_simulation_leaves_out_is_named(void **state)
+{
+    static const char *const cases[][3] = {
+        { TWO_AGENTS "\n  scheduler: {type: fair_share}", "--task 3x4:1h", "fair share" },
+        { TWO_AGENTS "\n  scheduler: {type: fair_share}", "--task 2x4:1h", "[]" },
+        { TWO_AGENTS "\n  scheduler: {type: priority, preemption: true}", "--task 3x4:1h",
+          "preemption" },
+        { "provider: {instance_type: {preemptible: true}}", "--task 1:1h", "preemptible VMs" },
+        { "provider:\n    startup_script: |\n      if true; then\n      \tsleep 9\n      fi",
+          "--task 1:1h", "startup_script" },
+        { "provider:\n    max_instances: {{ mul .resource_pools.gcp.max_instances 2 }}",
+          "--task 1:1h", "logic at line 5" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(
+            doc_dump(test_arena(), doc_at(simulated("", cases[i][0], cases[i][1]), "notModelled")),
+            cases[i][2]);
+}
+
+static void a_tab_or_a_no_break_space_is_named_with_its_line(void **state)
+{
+    static const char *const masters[] = {
+        "resource_manager:\n\tdefault_compute_resource_pool: a",
+        "resource_manager:\n\u00a0\u00a0default_compute_resource_pool: a",
+        "resource_manager:\n  default_compute_resource_pool:\u00a0a"
+    };
+    const char *path = sandbox_path("master.yaml");
+
+    for (size_t i = 0; i < COUNT_OF(masters); i++) {
+        assert_contains(expect(2, gpuadm("determined simulate --task 1:1h %s",
+                                         with_pool(masters[i], TWO_AGENTS)))
+                            .err,
+                        "master.yaml:2: there is a");
+        assert_contains(expect(2, gpuadm("determined pool list -f %s", path)).err,
+                        "master.yaml:2: there is a");
+    }
+    with_pool("resource_manager:\n  default_gpu_resource_pool: a", TWO_AGENTS);
+    assert_json(doc_at(expect_json(0, gpuadm("determined pool list -f %s -o json", path)),
+                       "items[0].defaultFor"),
+                "compute");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(check_catches_what_would_fail_after_the_money_is_spent),
         TEST(agents_are_launched_by_the_masters_rule),
+        TEST(the_pools_own_settings_decide),
+        TEST(what_a_simulation_leaves_out_is_named),
+        TEST(a_tab_or_a_no_break_space_is_named_with_its_line),
         TEST(pools_are_edited_by_lines),
         TEST(an_edit_keeps_the_structure_around_a_pool),
         TEST(the_real_template_gets_its_pool_before_the_conditional),

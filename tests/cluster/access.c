@@ -62,6 +62,7 @@ static void tokens_token_files_and_certificates(void **state)
         "User \"somebody\"");
     expect(0, read_with(TRUST, "tokenFile: token, as: somebody, as-groups: ['system:masters']"));
     expect(2, read_with(TRUST, "client-certificate: tls.crt"));
+    assert_contains(expect(1, read_with(TRUST, "")).err, "you are not logged in");
 }
 
 static void a_key_that_cannot_be_used_is_named(void **state)
@@ -139,6 +140,10 @@ static void a_proxy_carries_the_connection(void **state)
                      text_of("Listen 127.0.0.1\nPort %d\nLogLevel Critical\n", port)));
     await_port(port);
     expect(0, read_with(cluster, user));
+    /* The proxy's CONNECT went out, but the request did not. */
+    assert_contains(
+        expect(1, read_with(text_of("proxy-url: 'http://127.0.0.1:%d'", port), user)).err,
+        "check the kubeconfig's server and certificate-authority");
 }
 
 static void an_exec_plugin_is_run_again_when_its_token_is_rejected(void **state)

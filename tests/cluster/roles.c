@@ -295,6 +295,8 @@ static void add_what_the_demo_lacks(void)
     kubectl_apply("{apiVersion: v1, kind: LimitRange, metadata: {name: r}, spec: {limits: [{type: "
                   "Pod, max: {cpu: 99}}]}}\n---\n{apiVersion: v1, kind: ResourceQuota, metadata: "
                   "{name: q}, spec: {hard: {cpu: 99}}}");
+    kubectl_apply("{apiVersion: quota.openshift.io/v1, kind: ClusterResourceQuota, metadata: "
+                  "{name: q}, spec: {selector: {annotations: {a: b}}, quota: {hard: {cpu: 99}}}}");
     expect(0, gpuadm_with_input("profile create --api hardware --display-name First\n"
                                 "profile create --api hardware --display-name Second\n"
                                 "profile create --api hardware-legacy --display-name Legacy\n"

@@ -209,6 +209,20 @@ static const struct no_fit_reason *main_no_fit(const struct assignment *assignme
     return best;
 }
 
+/* Kueue stops at the first resource that the queue lacks. */
+static const char *uncovered_text(const struct explain_context *context, const char *first)
+{
+    string_list names = { 0 };
+
+    vec_push(context->arena, &names, first);
+    vec_each(request, &context->result.info->requests)
+        vec_each(resource, &request->each)
+            if (resource->amount > 0 && !streq(resource->name, "pods") &&
+                !queue_group_for(context->result.queue->object->doc, resource->name))
+                strings_add_once(context->arena, &names, resource->name);
+    return strings_phrase(context->arena, &names, names.count);
+}
+
 static void explain_no_fit(const struct explain_context *context, bool fails_everywhere)
 {
     struct arena *arena = context->arena;
@@ -227,8 +241,8 @@ static void explain_no_fit(const struct explain_context *context, bool fails_eve
     there = amount_format(arena, no_fit->resource, no_fit->there);
     if (no_fit->type == NO_FIT_UNCOVERED)
         report(context, CAUSE_QUEUE_RESOURCE_UNCOVERED,
-               "asks for %s, for which ClusterQueue %s has no quota at all", no_fit->resource,
-               queue->name);
+               "asks for %s, for which ClusterQueue %s has no quota at all",
+               uncovered_text(context, no_fit->resource), queue->name);
     else if (no_fit->type == NO_FIT_CAPACITY && pods_admitted_in_parts(context) > 0)
         report(context, CAUSE_QUEUE_QUOTA,
                "can get only %lld of its pods admitted: all of them need %s %s, and ClusterQueue "

@@ -235,8 +235,12 @@ static bool rule_refusal(struct shortage *shortage)
                                    words, diagnosis->findings)) {
         finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_POD_REFUSED, diagnosis->object->id,
                     "%s cannot create its pods: %s", diagnosis->title, words);
-        finding_remedy(diagnosis->findings,
-                       "Correct the pod template, or the rule that refuses it");
+        finding_remedy(diagnosis->findings, "%s",
+                       strstr(words, "security context constraint")
+                           ? "Take that out of the pod template, or let its service account use an "
+                             "SCC that allows it: oc adm policy add-scc-to-user SCC -z ACCOUNT. "
+                             "Your own SCCs do not count for a controller's pods"
+                           : "Correct the pod template, or the rule that refuses it");
     }
     return words != NULL;
 }

@@ -63,8 +63,13 @@ bool diagnose_refusal(const struct cluster *cluster, struct target target, const
         finding_evidence(findings, "The API server says: %s", message);
         advise_restart(cluster, service, findings);
     } else if (quota || (quota = strstr(message, "failed quota: "))) {
+        const char *name = text_after(arena, quota, ": ", ",:");
+        bool shared = !cluster_find(cluster, KIND_RESOURCE_QUOTA, target.namespace, name) &&
+                      cluster_find(cluster, KIND_CLUSTER_QUOTA, "", name);
+
         finding_add(findings, SEVERITY_ERROR, CAUSE_RESOURCE_QUOTA, target,
-                    "%s is refused by ResourceQuota %s", subject, strchr(quota, ':') + 2);
+                    "%s is refused by %sResourceQuota %s", subject, shared ? "Cluster" : "",
+                    strchr(quota, ':') + 2);
         finding_remedy(findings,
                        "Raise the quota, ask for less, or stop other work in the project");
     } else if (strstr(message, FORBIDDEN_WORDS)) {

@@ -147,7 +147,8 @@ static void finish_devices(struct arena *arena, const struct cluster *cluster,
     if (!cluster_knows(cluster, KIND_BIT(devices->dynamic ? KIND_RESOURCE_CLAIM : KIND_POD)))
         devices->used = devices->free = -1;
     else
-        devices->free = max_int64(devices->allocatable - devices->used, 0);
+        devices->free =
+            devices->uncounted ? -1 : max_int64(devices->allocatable - devices->used, 0);
 }
 
 node_devices_list *inventory_by_node(struct arena *arena, const struct cluster *cluster,
@@ -222,7 +223,8 @@ static void add_to_totals(struct arena *arena, struct device_totals *totals,
     totals->allocatable = quantity_add(totals->allocatable, devices->allocatable);
     totals->lost = quantity_add(totals->lost, devices->lost);
     totals->used = devices->used < 0 ? -1 : quantity_add(totals->used, devices->used);
-    totals->free = devices->used < 0 ? -1 : quantity_add(totals->free, devices->free);
+    totals->free =
+        devices->free < 0 || totals->free < 0 ? -1 : quantity_add(totals->free, devices->free);
 }
 
 static void add_usability(struct device_totals *totals, const struct node_devices *devices,
@@ -232,6 +234,8 @@ static void add_usability(struct device_totals *totals, const struct node_device
     int64_t by_memory = sim_free(host, "memory") / totals->median_request.memory;
     int64_t usable = sim_free(host, "pods") > 0 ? min_int64(by_cpu, by_memory) : 0;
 
+    if (devices->uncounted && devices->used >= 0)
+        return;
     if (devices->used < 0) {
         totals->out_of_service = totals->largest_block = totals->stranded = totals->pending = -1;
     } else if (!node_in_service(devices->node)) {

@@ -17,7 +17,8 @@ struct node_devices {
     int64_t lost;       /* installed, but not offered */
     int64_t used, free; /* -1 if unknown */
     bool dynamic;       /* from ResourceSlices */
-    bool uncounted;     /* LSF hands them out, and `allocatable` is only what is in use */
+    bool uncounted;     /* LSF hands them out, `allocatable` is only what is in use, and `free` is
+                           unknown */
 };
 
 typedef VEC(struct node_devices) node_devices_list;

@@ -188,6 +188,8 @@ void sim_note_limits(struct arena *arena, const struct cluster *cluster, const s
                                       pod->scheduler));
     else
         note_scheduler_config(arena, cluster, notes);
+    if (pod->lsf_gpus)
+        strings_add_once(arena, notes, "the GPUs that pods ask LSF for");
     if (rules->device_claims.count > 0)
         strings_add_once(arena, notes, "resource claims (DRA): their CEL selectors and allocation");
     if (rules->gates.count > 0)

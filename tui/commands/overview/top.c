@@ -133,15 +133,12 @@ static void note_stranded(struct page *page, const struct device_totals *totals)
         amount_round(page->arena, "memory", totals->median_request.memory));
 }
 
-static void note_uncounted(struct report *report, const struct device_totals *totals)
+static void note_uncounted(struct page *page, const struct device_totals *totals)
 {
-    const char *reason = arena_printf(report->arena,
-                                      "LSF hands out the GPUs of %s; without the label "
-                                      "nvidia.com/gpu.count, only those in use are counted",
-                                      strings_phrase(report->arena, &totals->uncounted, 4));
-
-    json_array_append_new(report->unknown,
-                          json_pack("{ss so}", "kind", "Node", "reason", doc_string(reason)));
+    page_line(page, ROLE_WARNING,
+              "? LSF hands out the GPUs of %s. Without the label nvidia.com/gpu.count, only those "
+              "in use are known",
+              strings_phrase(page->arena, &totals->uncounted, 4));
 }
 
 static void fill_identifiers(struct report *report, const struct sim *sim)
@@ -181,7 +178,7 @@ static void fill_identifiers(struct report *report, const struct sim *sim)
         if (totals->stranded > 0)
             note_stranded(&report->page, totals);
         if (totals->uncounted.count > 0)
-            note_uncounted(report, totals);
+            note_uncounted(&report->page, totals);
     }
 }
 

@@ -155,6 +155,9 @@ static void describe_fit(struct report *report, const struct fit_result *result)
     if (submission->candidate->unread.count > 0)
         page_line(&report->page, ROLE_ERROR,
                   "? It may not fit: some of its pods could not be worked out");
+    else if (submission->room_unknown && !submission->placed)
+        page_line(&report->page, ROLE_ERROR,
+                  "? It may not fit: only LSF knows the GPUs of its hosts");
     else
         page_line(&report->page, report->negative ? ROLE_ERROR : ROLE_GOOD,
                   "%s: there is room for %lld%s, and %lld %s wanted",
