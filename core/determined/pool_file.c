@@ -106,22 +106,6 @@ static size_t list_line(const struct pool_file *file)
     return ABSENT;
 }
 
-bool pool_file_read(struct arena *arena, const char *path, const char *text, struct pool_file *file,
-                    struct error *err)
-{
-    *file = (struct pool_file){ arena, path, strings_split(arena, text, '\n'),
-                                strstr(text, "\r\n") ? "\r" : "" };
-    if (list_line(file) == ABSENT)
-        return fail(err, ERROR_INVALID,
-                    "%s has no resource_pools; `det deploy gcp dump-master-config-template` prints "
-                    "a template with pools",
-                    path);
-    return is_blank(strchr(file->lines.items[list_line(file)], ':') + 1) ||
-           fail(err, ERROR_INVALID,
-                "%s:%zu: write the pools below this line, each starting with a dash", path,
-                list_line(file) + 1);
-}
-
 const char *pool_file_text(const struct pool_file *file)
 {
     return strings_join(file->arena, &file->lines, "\n");
@@ -198,10 +182,31 @@ bool pool_file_parses(const struct pool_file *file, size_t *line, struct error *
     return pool_file_check_spaces(file, line, err) && parse(file, line, err);
 }
 
+static void refresh(struct pool_file *file)
+{
+    file->doc = parse(file, &(size_t){ 0 }, &(struct error){ 0 });
+}
+
+bool pool_file_read(struct arena *arena, const char *path, const char *text, struct pool_file *file,
+                    struct error *err)
+{
+    *file = (struct pool_file){ arena, path, strings_split(arena, text, '\n'),
+                                strstr(text, "\r\n") ? "\r" : "" };
+    refresh(file);
+    if (list_line(file) == ABSENT)
+        return fail(err, ERROR_INVALID,
+                    "%s has no resource_pools; `det deploy gcp dump-master-config-template` prints "
+                    "a template with pools",
+                    path);
+    return is_blank(strchr(file->lines.items[list_line(file)], ':') + 1) ||
+           fail(err, ERROR_INVALID,
+                "%s:%zu: write the pools below this line, each starting with a dash", path,
+                list_line(file) + 1);
+}
+
 struct pool master_settings(const struct pool_file *file)
 {
-    return (struct pool){ "", 0, file->lines.count,
-                          .doc = parse(file, &(size_t){ 0 }, &(struct error){ 0 }) };
+    return (struct pool){ "", 0, file->lines.count, .doc = file->doc };
 }
 
 /* A field's line, or ABSENT; and the lines among which it is or would be. */
@@ -346,7 +351,7 @@ static size_t list_end(const struct pool_file *file)
 pool_list pools_of(const struct pool_file *file)
 {
     size_t first = list_line(file) + 1, end = list_end(file), dash = ABSENT;
-    const json_t *docs = doc_at(master_settings(file).doc, "resource_pools");
+    const json_t *docs = doc_at(file->doc, "resource_pools");
     pool_list pools = { 0 };
 
     for (size_t i = first; i < end; i++) {
@@ -422,6 +427,7 @@ static void insert_line(struct pool_file *file, size_t at, size_t column, const 
             (file->lines.count - 1 - at) * sizeof(*file->lines.items));
     file->lines.items[at] =
         arena_printf(file->arena, "%*s%s%s", (int)column, "", text, file->ending);
+    refresh(file);
 }
 
 bool pool_add(struct pool_file *file, const char *name, struct error *err)
@@ -458,6 +464,7 @@ static void remove_lines(struct pool_file *file, size_t first, size_t end)
         if (i >= end || (!balanced && is_control(file->lines.items[i])))
             file->lines.items[kept++] = file->lines.items[i];
     file->lines.count = kept;
+    refresh(file);
 }
 
 /* A spliced mapping holds these already, and a key may not stand twice. */
@@ -475,6 +482,7 @@ static void replace_value(struct pool_file *file, size_t at, const char *value)
 
     file->lines.items[at] = arena_printf(file->arena, "%.*s %s%s", (int)strcspn(line, ":") + 1,
                                          line, value, comment ? comment : file->ending);
+    refresh(file);
 }
 
 static size_t line_after_first_field(const struct pool_file *file, const struct pool *pool,

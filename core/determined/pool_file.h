@@ -13,6 +13,7 @@ struct pool_file {
     const char *path;
     string_list lines;  /* each with its "\r", if it has one */
     const char *ending; /* that "\r", for new lines */
+    const json_t *doc;  /* the lines as YAML, with stand-ins for actions; NULL if they are none */
 };
 
 /* Lines from `first` up to `end`. */

@@ -94,6 +94,11 @@ static void a_projects_own_selector_replaces_the_default(void **state)
     expect(3,
            gpuadm("--from %s audit", CLUSTER(GENERAL, PROJECT("openshift-dns", OWN_SELECTOR("")))));
     assert_contains(expect(3, gpuadm("--from %s toleration remove card 1 --dry-run", exempt)).out,
+                    "does not tolerate");
+    assert_contains(expect(0, gpuadm("--from %s node label a pool=other --dry-run",
+                                     CLUSTER(GENERAL, PROJECT("lab", OWN_SELECTOR("pool=gpu")),
+                                             PROJECT("free", OWN_SELECTOR("")))))
+                        .out,
                     "In project lab");
     assert_contains(expect(3, gpuadm("--from %s apply -f %s --dry-run", exempt,
                                      yaml_file(PROJECT("lab", OWN_SELECTOR("pool=general")))))
