@@ -52,10 +52,13 @@ static const char *copy_row(const struct lsf_host *host, const char *name, bool 
 {
     struct arena *arena = host->row->conf->arena;
     struct conf *copy = conf_new(arena, "", conf_raw(host->row));
-    cell_list columns = conf_cells(host->header), cells = conf_cells(copy->lines.items);
+    cell_list columns = conf_cells(host->header), cells = conf_cells(host->row);
     struct conf_cell resources = cells.items[conf_column(&columns, "RESOURCES")];
+    struct conf_cell range = cells.items[conf_column(&columns, "HOSTNAME")];
 
-    conf_replace(copy, cells.items[conf_column(&columns, "HOSTNAME")], name);
+    resources.start -= host->row->start;
+    range.start -= host->row->start;
+    conf_replace(copy, range, name);
     /* The text of a cell lacks its backslashes, so only its bracket is replaced. */
     if (tagged && *resources.text == '(')
         conf_replace(copy, (struct conf_cell){ "(", resources.start },

@@ -1,17 +1,29 @@
 #include "tui/commands/describe.h"
 
+#include "core/sim/admission/node_selector.h"
+
+static bool load_later(const struct call *call, kind_set kinds, struct error *err)
+{
+    /* A view is made again when they come. */
+    if (call->interactive)
+        source_follow(call->source, kinds);
+    return call->interactive || call_load(call, kinds, err);
+}
+
+bool load_project_selectors(const struct call *call, struct error *err)
+{
+    return !*project_node_selector(call->cluster, "").text ||
+           load_later(call, KIND_BIT(KIND_NAMESPACE), err);
+}
+
 bool load_links(const struct call *call, struct error *err)
 {
     size_t users = 0;
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         users += KINDS_PROFILE_USER & KIND_BIT(id) ? cluster_count(call->cluster, id) : 0;
-    if (users == 0 || dashboard_stated_namespace(call->cluster))
-        return true;
-    /* A view is made again when they come. */
-    if (call->interactive)
-        source_follow(call->source, KINDS_DASHBOARD);
-    return call->interactive || call_load(call, KINDS_DASHBOARD, err);
+    return users == 0 || dashboard_stated_namespace(call->cluster) ||
+           load_later(call, KINDS_DASHBOARD, err);
 }
 
 struct simulation *call_simulation(const struct call *call)

@@ -17,6 +17,8 @@
 
 /* Namespaces are many, so they are read only if they alone can say what a link points to. */
 bool load_links(const struct call *call, struct error *err);
+/* Loads the Namespaces if the cluster has a default node selector, which they may override. */
+bool load_project_selectors(const struct call *call, struct error *err);
 /* For questions about profiles. It lives in the call's arena. */
 struct simulation *call_simulation(const struct call *call);
 

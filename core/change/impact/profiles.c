@@ -72,7 +72,7 @@ static void assess_update(struct impact *impact, const struct profile *old,
     }
     if (!impact_can_simulate(impact))
         return;
-    impact_requires(impact, KIND_BIT(KIND_MACHINE_SET) | KIND_BIT(KIND_SCHEDULER));
+    impact_requires(impact, KINDS_REACH);
     impact_report_capacity(impact, sim_new(impact->arena, impact->before),
                            sim_new(impact->arena, impact->after), rescheduled ? old : NULL, new);
 }

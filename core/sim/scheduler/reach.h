@@ -4,8 +4,7 @@
 #include "core/model/dashboard/profile.h"
 #include "core/sim/scheduler/sim.h"
 
-#define KINDS_REACH                                                                                \
-    (KIND_BIT(KIND_MACHINE_SET) | KIND_BIT(KIND_SCHEDULER) | KIND_BIT(KIND_NAMESPACE))
+#define KINDS_REACH (KIND_BIT(KIND_MACHINE_SET) | KIND_BIT(KIND_SCHEDULER))
 
 struct reach_node {
     const struct node *node;

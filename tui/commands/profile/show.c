@@ -143,7 +143,8 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
     profile_list profiles = { 0 };
     const struct user_index *users;
 
-    if (!chosen_profiles(call, &profiles, err) || !load_links(call, err))
+    if (!chosen_profiles(call, &profiles, err) || !load_links(call, err) ||
+        !load_project_selectors(call, err))
         return false;
     users = user_index_new(call->arena, call->cluster);
     vec_each(profile, &profiles) {
@@ -151,7 +152,8 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
 
         add_row(call, table, profile, &status, now);
     }
-    report_unknown(report, call->cluster, KINDS_PROFILE | KINDS_CAPACITY | KINDS_PROFILE_USER);
+    report_unknown(report, call->cluster,
+                   KINDS_PROFILE | KINDS_CAPACITY | KINDS_PROFILE_USER | KIND_BIT(KIND_SCHEDULER));
     return true;
 }
 
@@ -224,7 +226,7 @@ bool show_profile(const struct call *call, struct report *report, struct error *
     struct profile_status status;
 
     if (!find_profile(call, values_text(&call->values, "profile"), &profile, err) ||
-        !load_links(call, err))
+        !load_links(call, err) || !load_project_selectors(call, err))
         return false;
     status = status_of(call, simulation, user_index_new(call->arena, call->cluster), &profile);
     add_row(call, &row, &profile, &status, 0);
