@@ -1,7 +1,5 @@
 #include "core/model/kubernetes/quota.h"
 
-#include "core/base/map.h"
-
 void cluster_quota_decode(struct object *object, const json_t *doc)
 {
     struct cluster_quota *quota = (struct cluster_quota *)object;
@@ -17,38 +15,43 @@ static bool is_shared(const struct object *quota)
     return object_is(quota, KIND_CLUSTER_QUOTA);
 }
 
-struct project {
-    const char *name;
-    const struct object *object; /* NULL if it was not read */
-    label_map labels;
-    const json_t *annotations;
-};
-
-static struct project project_named(struct arena *arena, const struct cluster *cluster,
-                                    const char *name)
+/* Manifests leave out the label with the name, and adding it costs too much to do for every quota.
+ */
+static bool matches_labels(const struct cluster *cluster, const struct selector *selector,
+                           const char *name, const struct object *namespace)
 {
-    const struct object *object = cluster_find(cluster, KIND_NAMESPACE, "", name);
+    struct arena scratch = { 0 };
+    label_map labels = namespace ? namespace->labels : (label_map){ 0 };
+    bool matches;
 
-    return (struct project){ name, object, namespace_labels(arena, cluster, name),
-                             object ? doc_at(object->doc, "metadata.annotations") : NULL };
+    vec_each(requirement, &selector->requirements)
+        if (streq(requirement->key, "kubernetes.io/metadata.name") &&
+            !labels_get(&labels, requirement->key))
+            labels = namespace_labels(&scratch, cluster, name);
+    matches = selector_matches_labels(selector, &labels);
+    arena_release(&scratch);
+    return matches;
 }
 
-static bool selects(const struct object *object, const struct project *project)
+/* `namespace` is NULL if it was not read. */
+static bool selects(const struct cluster *cluster, const struct object *object, const char *name,
+                    const struct object *namespace)
 {
     const struct cluster_quota *quota = (const struct cluster_quota *)object;
 
-    if (!*project->name)
+    if (!*name)
         return false;
-    if (!project->object &&
-        doc_find(doc_at(object->doc, "status.namespaces"), "namespace", project->name))
+    if (!namespace && doc_find(doc_at(object->doc, "status.namespaces"), "namespace", name))
         return true;
     vec_each(wanted, &quota->annotations) {
-        const char *value = json_string_value(json_object_get(project->annotations, wanted->key));
+        const json_t *metadata = json_object_get(namespace ? namespace->doc : NULL, "metadata");
+        const char *value = json_string_value(
+            json_object_get(json_object_get(metadata, "annotations"), wanted->key));
 
         if (!value || !streq(value, wanted->value))
             return false;
     }
-    return selector_matches_labels(&quota->labels, &project->labels);
+    return matches_labels(cluster, &quota->labels, name, namespace);
 }
 
 object_list resource_quotas(struct arena *arena, const struct cluster *cluster)
@@ -67,15 +70,12 @@ object_list quotas_of_project(struct arena *arena, const struct cluster *cluster
 {
     struct object_span own = cluster_within(cluster, KIND_RESOURCE_QUOTA, namespace);
     object_list quotas = { 0 };
-    struct project project;
+    const struct object *object = cluster_find(cluster, KIND_NAMESPACE, "", namespace);
 
     vec_each(quota, &own)
         vec_push(arena, &quotas, *quota);
-    if (cluster_count(cluster, KIND_CLUSTER_QUOTA) == 0)
-        return quotas;
-    project = project_named(arena, cluster, namespace);
     cluster_each(quota, cluster, KIND_CLUSTER_QUOTA)
-        if (selects(quota, &project))
+        if (selects(cluster, quota, namespace, object))
             vec_push(arena, &quotas, quota);
     return quotas;
 }
@@ -83,37 +83,32 @@ object_list quotas_of_project(struct arena *arena, const struct cluster *cluster
 bool quota_limits_project(const struct cluster *cluster, const struct object *quota,
                           const char *namespace)
 {
-    struct arena scratch = { 0 };
-    struct project project;
-    bool covers;
-
-    if (!is_shared(quota))
-        return streq(quota->id.namespace, namespace);
-    project = project_named(&scratch, cluster, namespace);
-    covers = selects(quota, &project);
-    arena_release(&scratch);
-    return covers;
+    return is_shared(quota) ? selects(cluster, quota, namespace,
+                                      cluster_find(cluster, KIND_NAMESPACE, "", namespace))
+                            : streq(quota->id.namespace, namespace);
 }
 
 string_list projects_of_quota(struct arena *arena, const struct cluster *cluster,
                               const struct object *quota)
 {
-    const struct object *const *pods = cluster_items(cluster, KIND_POD);
-    struct string_set names = { 0 };
-    string_list covered = { 0 };
+    struct object_span pods = cluster_span(cluster, KIND_POD),
+                       namespaces = cluster_span(cluster, KIND_NAMESPACE);
+    string_list names = { 0 };
 
     if (!is_shared(quota))
         return strings_of(arena, (const char *[]){ quota->id.namespace, NULL });
-    cluster_each(namespace, cluster, KIND_NAMESPACE)
-        set_add(arena, &names, namespace->id.name);
+    vec_each(namespace, &namespaces)
+        if (selects(cluster, quota, (*namespace)->id.name, *namespace))
+            vec_push(arena, &names, (*namespace)->id.name);
     /* Files may hold a project's pods without its Namespace. */
-    for (size_t i = 0; i < cluster_count(cluster, KIND_POD);
-         i += cluster_within(cluster, KIND_POD, pods[i]->id.namespace).count)
-        set_add(arena, &names, pods[i]->id.namespace);
-    vec_each(name, &names.keys)
-        if (quota_limits_project(cluster, quota, *name))
-            vec_push(arena, &covered, *name);
-    return covered;
+    for (size_t i = 0; cluster->recorded && i < pods.count;) {
+        const char *name = pods.items[i]->id.namespace;
+
+        if (selects(cluster, quota, name, NULL) && !cluster_find(cluster, KIND_NAMESPACE, "", name))
+            vec_push(arena, &names, name);
+        i += cluster_within(cluster, KIND_POD, name).count;
+    }
+    return names;
 }
 
 const json_t *quota_spec(const struct object *quota)
