@@ -52,7 +52,7 @@ static const char *obstacle(const struct state *state, const struct task *task)
     if (task->refused)
         return arena_printf(state->arena,
                             "the master refuses it, since the pool has at most %lld slots",
-                            (long long)(state->slots * state->shape->max_agents));
+                            (long long)state->slots * state->shape->max_agents);
     if (task->slots == 0 && state->shape->aux_containers == 0)
         return "the pool takes no tasks without slots";
     if (task->slots > 0 && !has_usable_size(state, task))

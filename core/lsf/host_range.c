@@ -88,7 +88,7 @@ static bool continues(struct arena *arena, const struct range_host *first,
 
     parse_integer(number_of(arena, first), &start);
     return streq(number_of(arena, host), arena_printf(arena, "%0*lld", (int)first->digits,
-                                                      (long long)(start + (host - first))));
+                                                      (long long)start + (host - first)));
 }
 
 string_list host_range_condense(struct arena *arena, const range_host_list *hosts)

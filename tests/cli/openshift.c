@@ -2,6 +2,8 @@
 #include "tests/support/diagnosis.h"
 #include "tests/support/queues.h"
 
+#include "core/sim/admission/scc.h"
+
 #define SCHEDULER(spec)                                                                            \
     "{apiVersion: config.openshift.io/v1, kind: Scheduler, metadata: {name: cluster}, spec: "      \
     "{" spec "}}"
@@ -213,6 +215,18 @@ static void an_scc_is_named_only_where_the_default_one_refuses(void **state)
         "add-scc-to-user");
 }
 
+static void a_dry_run_counts_only_if_the_service_account_had_the_scc(void **state)
+{
+    const json_t *written = parsed("{spec: {hostPID: true}}");
+    json_t *stored = parsed("{metadata: {annotations: {openshift.io/scc: privileged}}}");
+    const struct cluster nothing = { 0 };
+
+    doc_set(stored, SCC_SUBJECT, json_string("user"));
+    assert_contains(scc_note(test_arena(), &nothing, written, stored), "proves nothing");
+    doc_set(stored, SCC_SUBJECT, json_string("serviceaccount"));
+    assert_null(scc_note(test_arena(), &nothing, written, stored));
+}
+
 static void an_image_stream_has_one_separator_at_a_time(void **state)
 {
     assert_contains(
@@ -242,6 +256,7 @@ int main(void)
         TEST(a_cluster_quota_is_explained_and_can_be_raised),
         TEST(another_scheduler_profile_is_named),
         TEST(an_scc_is_named_only_where_the_default_one_refuses),
+        TEST(a_dry_run_counts_only_if_the_service_account_had_the_scc),
         TEST(an_image_stream_has_one_separator_at_a_time),
         TEST(all_that_a_queue_does_not_cover_is_named),
     };
