@@ -2,10 +2,12 @@
 
 #include "core/base/quantity.h"
 #include "core/sim/admission/admission.h"
+#include "core/sim/admission/scc.h"
+#include "core/sim/devices/lsf_hosts.h"
 
 struct admitted_pod {
     const struct pod *pod;
-    const char *refusal, *not_modelled;
+    const char *refusal, *not_modelled, *scc_note;
 };
 
 /* Kueue once it has admitted all that it can of what waits ahead of a candidate. */
@@ -25,6 +27,23 @@ struct simulation *simulation_new(struct arena *arena, const struct cluster *clu
     *simulation = (struct simulation){ arena, cluster, .owners = owner_index_new(arena, cluster) };
     if (cluster_can_simulate(cluster, NULL))
         simulation->sim = sim_new(arena, cluster);
+    return simulation;
+}
+
+struct simulation *simulation_for(struct arena *arena, const struct cluster *cluster,
+                                  const struct candidate *candidate)
+{
+    string_list uncounted = { 0 };
+    struct simulation *simulation;
+    bool for_lsf = false;
+
+    vec_each(job, &candidate->jobs)
+        vec_each(set, &job->sets)
+            for_lsf |= pod_from_doc(arena, set->pod)->lsf_gpus != NULL;
+    simulation = simulation_new(arena, for_lsf ? cluster_as_lsf_sees_it(arena, cluster, &uncounted)
+                                               : cluster);
+    simulation->for_lsf = for_lsf;
+    simulation->uncounted = uncounted;
     return simulation;
 }
 
@@ -107,14 +126,19 @@ static struct admitted_pod admit_pod(struct simulation *simulation, const json_t
     const struct admission_hook *hook = &simulation->hook;
     struct admitted_pod *admitted = map_put(arena, &simulation->admitted, doc_dump(arena, written));
     struct error why = { 0 };
+    bool asked;
     json_t *pod;
 
     if (admitted->pod)
         return *admitted;
     pin_to_named_node(pod = doc_copy(arena, written));
-    if (!hook->dry_run || !*doc_text(pod, "metadata.namespace") ||
-        !hook->dry_run(hook->context, pod, &why))
+    asked = hook->dry_run && *doc_text(pod, "metadata.namespace") &&
+            hook->dry_run(hook->context, pod, &why);
+    if (!asked)
         admitted->refusal = admission_apply(arena, simulation->cluster, pod);
+    else if (scheduler_config(simulation->cluster)) /* API servers take minutes to adopt a change */
+        admitted->refusal = admission_select_nodes(arena, simulation->cluster, pod);
+    admitted->scc_note = scc_note(arena, simulation->cluster, written, asked ? pod : NULL);
     if (why.code)
         admitted->not_modelled = arena_printf(
             arena, "this cluster's own admission, which refused a dry run: %s", why.message);
@@ -257,6 +281,30 @@ static const char *queue_unknown(const struct cluster *cluster, const struct can
     return NULL;
 }
 
+/* Returns the pod as it is placed. */
+static const struct pod *ask_lsf(struct simulation *simulation, struct submission *submission,
+                                 const struct pod *pod)
+{
+    struct arena *arena = simulation->arena;
+    struct object *requesting;
+
+    if (!pod->lsf_gpus || !simulation->for_lsf)
+        return pod;
+    note(simulation, submission,
+         "LSF's queues and limits, its jobs outside Kubernetes, and its sharing of a GPU among "
+         "jobs");
+    if (*pod->lsf_gpus->options)
+        note(simulation, submission,
+             arena_printf(arena, "in its request to LSF: %s", pod->lsf_gpus->options));
+    if ((submission->room_unknown = simulation->uncounted.count > 0))
+        note(simulation, submission,
+             arena_printf(arena, "the GPUs of %s, whose number is unknown",
+                          strings_phrase(arena, &simulation->uncounted, 4)));
+    cluster_put(cluster_fork(arena, &(struct cluster){ 0 }),
+                requesting = pod_requesting_lsf_gpus(pod));
+    return as_pod(requesting);
+}
+
 /* `assigned` is NULL for a set that Kueue has not admitted. */
 static void add_set(struct simulation *simulation, struct submission *submission,
                     const struct pod_set *set, const struct set_assignment *assigned)
@@ -275,11 +323,13 @@ static void add_set(struct simulation *simulation, struct submission *submission
         added.each = assigned->count;
     }
     added.count = quantity_times(added.each, submission->replicas);
+    added.pod = ask_lsf(simulation, submission, admitted.pod);
     vec_push(arena, &submission->sets, added);
     submission->refusal = text_or(submission->refusal, admitted.refusal);
-    quota_charge(arena, simulation->cluster, &submission->quota, added.pod, added.each);
+    quota_charge(arena, simulation->cluster, &submission->quota, admitted.pod, added.each);
     sim_note_limits(arena, simulation->cluster, added.pod, &submission->not_modelled);
     note(simulation, submission, admitted.not_modelled);
+    note(simulation, submission, admitted.scc_note);
     note(simulation, submission, set->not_modelled);
     if (!submission->kueue && !queue_unknown(simulation->cluster, submission->candidate) &&
         labels_get(&added.pod->object.labels, "kueue.x-k8s.io/queue-name"))
@@ -333,6 +383,22 @@ static void add_job(struct simulation *simulation, struct submission *submission
     }
 }
 
+/* The Scheduler is among the limits of each pod's placement. */
+static void note_unread(struct simulation *simulation, struct submission *submission)
+{
+    const struct cluster *cluster = simulation->cluster;
+    kind_set unknown = cluster_unknown(cluster, KINDS_ADMISSION & ~KIND_BIT(KIND_SCHEDULER));
+
+    if (unknown & ~KIND_BIT(KIND_CLUSTER_QUOTA))
+        note(simulation, submission, "quotas, limit ranges or classes that could not be read");
+    if (unknown & KIND_BIT(KIND_CLUSTER_QUOTA))
+        note(simulation, submission, "ClusterResourceQuotas, which could not be read");
+    else if (cluster_count(cluster, KIND_CLUSTER_QUOTA) > 0 && submission->sets.count > 0 &&
+             !*submission->sets.items->pod->object.id.namespace)
+        note(simulation, submission,
+             "ClusterResourceQuotas, since no project is named: choose one with -n");
+}
+
 struct submission *submit(struct simulation *simulation, const struct candidate *candidate,
                           int64_t replicas)
 {
@@ -355,9 +421,8 @@ struct submission *submit(struct simulation *simulation, const struct candidate 
     vec_each(job, &candidate->jobs)
         add_job(simulation, submission, job, replicas, &gone);
     vec_each(pod, &gone)
-        quota_refund(&submission->quota, *pod);
-    if (!cluster_knows(simulation->cluster, KINDS_ADMISSION))
-        note(simulation, submission, "quotas, limit ranges or classes that could not be read");
+        quota_refund(simulation->cluster, &submission->quota, *pod);
+    note_unread(simulation, submission);
     return submission;
 }
 

@@ -133,6 +133,14 @@ static void note_stranded(struct page *page, const struct device_totals *totals)
         amount_round(page->arena, "memory", totals->median_request.memory));
 }
 
+static void note_uncounted(struct page *page, const struct device_totals *totals)
+{
+    page_line(page, ROLE_WARNING,
+              "? LSF hands out the GPUs of %s. Without the label nvidia.com/gpu.count, only those "
+              "in use are known",
+              strings_phrase(page->arena, &totals->uncounted, 4));
+}
+
 static void fill_identifiers(struct report *report, const struct sim *sim)
 {
     static const struct column columns[] = {
@@ -169,6 +177,8 @@ static void fill_identifiers(struct report *report, const struct sim *sim)
         table_number(table, (int64_t)totals->node_list.count);
         if (totals->stranded > 0)
             note_stranded(&report->page, totals);
+        if (totals->uncounted.count > 0)
+            note_uncounted(&report->page, totals);
     }
 }
 

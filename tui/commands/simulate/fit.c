@@ -155,6 +155,9 @@ static void describe_fit(struct report *report, const struct fit_result *result)
     if (submission->candidate->unread.count > 0)
         page_line(&report->page, ROLE_ERROR,
                   "? It may not fit: some of its pods could not be worked out");
+    else if (submission->room_unknown && !submission->placed)
+        page_line(&report->page, ROLE_ERROR,
+                  "? It may not fit: only LSF knows the GPUs of its hosts");
     else
         page_line(&report->page, report->negative ? ROLE_ERROR : ROLE_GOOD,
                   "%s: there is room for %lld%s, and %lld %s wanted",
@@ -181,7 +184,7 @@ bool simulate_fit(const struct call *call, struct report *report, struct error *
     if (!read_candidate(call, QUEUEING_AS_WRITTEN, &candidate, err) ||
         !cluster_can_simulate(call->cluster, err))
         return false;
-    simulation = simulation_with_dry_runs(call);
+    simulation = simulation_with_dry_runs(call, &candidate);
     if (values_switch(&call->values, "pooled", false))
         return simulate_pooled_fit(simulation, &candidate, report, err);
     result = whatif_fit(simulation, &candidate);
