@@ -8,7 +8,7 @@ JOBS    ?= $(shell getconf _NPROCESSORS_ONLN)
 # Sub-makes run after packages are installed, and in parallel unless the caller chose otherwise.
 SUBMAKE  = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-LIBRARIES := ncursesw yaml-0.1 libcurl jansson libpcre2-8
+LIBRARIES := ncursesw yaml-0.1 libcurl jansson libpcre2-8 libarchive
 WARNINGS  := -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wcast-qual \
              -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition \
              -Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers

@@ -1,5 +1,6 @@
 #include "forms/catalog_forms.h"
 
+#include "forms/general_forms.h"
 #include "forms/profile_forms.h"
 
 static const char *const platforms[] = { "single", "multi", "both", NULL };
@@ -37,6 +38,7 @@ static const char *const model_types[] = { "any", "predictive", "generative", "b
     { "display-name", NULL, "TEXT", "What data scientists see", .flags = FIELD_BATCH_ONLY }, \
     { "filename", "From a file", "PATH", "The ServingRuntime or its Template; - for standard input", \
       FIELD_PATH, .letter = 'f' }, \
+    KUSTOMIZE_FIELD, \
     { "yaml", "YAML", "TEXT", "The ServingRuntime or its Template, as YAML text", FIELD_DOCUMENT, \
       (yaml_flags), .when = "!filename" }
 /* clang-format on */

@@ -3,7 +3,8 @@
 #include "core/diagnose/finding.h"
 #include "forms/suggest.h"
 
-static const char *const formats[] = { "table", "wide", "json", "yaml", "name", "csv", NULL };
+static const char *const formats[] = { "table", "wide", "json",     "yaml",
+                                       "name",  "csv",  "markdown", NULL };
 
 static string_list suggest_causes(struct arena *arena, const struct cluster *cluster)
 {
@@ -19,8 +20,10 @@ const struct field option_form[] = {
     { "kubeconfig", NULL, "FILE", "Use only this kubeconfig", FIELD_PATH },
     { "context", NULL, "NAME", "Use this context of the kubeconfig" },
     { "as", NULL, "USER", "Act as this user" },
-    { "from", NULL, "PATH", "Read the cluster from files or folders; - is standard input",
+    { "from", NULL, "PATH", "Read the cluster from files, folders or archives; - is standard input",
       FIELD_PATH, FIELD_REPEATED },
+    { "kustomize", NULL, "DIR", "Read the cluster from what this kustomization renders", FIELD_PATH,
+      FIELD_REPEATED, 'k' },
     { "demo", NULL, NULL, "Use the built-in cluster", FIELD_SWITCH },
     { "namespace", "Project", "NAME",
       "Show only this project (namespace), and create new objects in it", .letter = 'n',
@@ -76,6 +79,12 @@ const struct field snapshot_form[] = {
     { "file", "File", "FILE", "The file to write (default: standard output)", FIELD_PATH,
       FIELD_OPERAND },
     { "filename", NULL, "FILE", "The same as the operand", FIELD_PATH, FIELD_BATCH_ONLY, 'f' },
+    { 0 },
+};
+
+const struct field export_form[] = {
+    { "folder", "Folder", "FOLDER", "Gets a file for each object (default: standard output)",
+      FIELD_PATH, FIELD_OPERAND },
     { 0 },
 };
 

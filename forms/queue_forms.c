@@ -2,6 +2,7 @@
 
 #include "core/model/kueue/queue.h"
 #include "core/model/workloads/pod_set.h"
+#include "forms/general_forms.h"
 #include "forms/suggest.h"
 
 static string_list suggest_queues(struct arena *arena, const struct cluster *cluster)
@@ -182,6 +183,7 @@ const struct field admit_form[] = {
       .flags = FIELD_OPERAND | FIELD_TYPED | FIELD_EITHER, .kinds = KINDS_WITH_PODS },
     { "filename", "File", "PATH", "A manifest of one, or - for standard input", FIELD_PATH,
       FIELD_EITHER, 'f' },
+    KUSTOMIZE_FIELD,
     { "profile", "Profile", "PROFILE", "A workload made from this profile", .flags = FIELD_EITHER,
       PICK_PROFILES },
     { "count", "Accelerators", "N", "With a profile: accelerators in each replica", FIELD_NUMBER,

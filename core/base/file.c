@@ -16,7 +16,10 @@
 
 #define DRAFT_PREFIX ".gpuadm-"
 
-enum { LARGEST_FILE = 2047 * 1024 * 1024 };
+enum {
+    LARGEST_FILE = 2047 * 1024 * 1024,
+    MOST_KEYLESS = 2 * LIMIT_OBJECT_BYTES, /* twice, since it may be UTF-16 */
+};
 
 bool file_failure(struct error *err, const char *verb, const char *path)
 {
@@ -29,45 +32,44 @@ const char *file_label(const char *path)
     return streq(path, "-") ? "standard input" : path;
 }
 
-static bool is_too_large(int file, size_t read_so_far)
+static bool is_too_large(FILE *stream, size_t read_so_far)
 {
     struct stat status;
 
     return read_so_far > LARGEST_FILE ||
-           (read_so_far == 0 && fstat(file, &status) == 0 && status.st_size > LARGEST_FILE);
+           (fileno(stream) >= 0 && fstat(fileno(stream), &status) == 0 &&
+            status.st_size > LARGEST_FILE);
 }
 
-static bool read_open(int file, const char *path, size_t most_keyless, struct buf *out,
+static bool read_open(FILE *stream, const char *path, size_t most_keyless, struct buf *out,
                       struct error *err)
 {
     char chunk[64 * 1024];
     size_t keyless = 0;
 
-    for (ssize_t got; (got = read(file, chunk, sizeof(chunk))) != 0;) {
-        if (got < 0)
-            return file_failure(err, "read", path);
-        if (is_too_large(file, out->length))
+    for (size_t got; (got = fread(chunk, 1, sizeof(chunk), stream)) > 0;) {
+        if (is_too_large(stream, out->length))
             return fail(err, ERROR_INVALID, "%s is larger than the limit of 2 GiB",
                         file_label(path));
-        keyless = memchr(chunk, ':', (size_t)got) ? 0 : keyless + (size_t)got;
+        keyless = memchr(chunk, ':', got) ? 0 : keyless + got;
         if (keyless > most_keyless)
             return fail_too_large(err) ||
                    fail_at(err, "%s:%zu: ", file_label(path),
                            1 + count_lines(out->data, text_or(memrchr(out->data, ':', out->length),
                                                               out->data)));
-        buf_add(out, chunk, (size_t)got);
+        buf_add(out, chunk, got);
     }
-    return true;
+    return !ferror(stream) || file_failure(err, "read", path);
 }
 
 static bool read_bounded(const char *path, size_t most_keyless, struct buf *out, struct error *err)
 {
-    int file = streq(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    FILE *stream = streq(path, "-") ? stdin : fopen(path, "rbe");
     bool ok =
-        file >= 0 ? read_open(file, path, most_keyless, out, err) : file_failure(err, "read", path);
+        stream ? read_open(stream, path, most_keyless, out, err) : file_failure(err, "read", path);
 
-    if (file >= 0)
-        close(file);
+    if (stream && stream != stdin)
+        fclose(stream);
     return ok;
 }
 
@@ -108,9 +110,19 @@ bool file_read_text(const char *path, struct buf *out, struct error *err)
 
 bool file_read_documents(const char *path, struct buf *out, struct error *err)
 {
-    /* Twice, since it may be UTF-16. */
-    return read_bounded(path, 2 * (size_t)LIMIT_OBJECT_BYTES, out, err) &&
+    return read_bounded(path, MOST_KEYLESS, out, err) &&
            (text_decode(out, err) || fail_at(err, "%s: ", file_label(path)));
+}
+
+bool stream_read(FILE *stream, const char *label, struct buf *out, struct error *err)
+{
+    return read_open(stream, label, SIZE_MAX, out, err);
+}
+
+bool stream_read_documents(FILE *stream, const char *label, struct buf *out, struct error *err)
+{
+    return read_open(stream, label, MOST_KEYLESS, out, err) &&
+           (text_decode(out, err) || fail_at(err, "%s: ", label));
 }
 
 static bool write_all(int file, const char *bytes, size_t length)
@@ -299,6 +311,19 @@ void folder_remove_drafts(const char *path)
         if (starts_with(entry->d_name, DRAFT_PREFIX))
             unlinkat(dirfd(folder), entry->d_name, 0);
     closedir(folder);
+}
+
+const char *path_normalized(struct arena *arena, const char *path)
+{
+    string_list parts = strings_split(arena, path, '/'), kept = { 0 };
+
+    vec_each(part, &parts) {
+        if (streq(*part, "..") && kept.count > 0 && !streq(kept.items[kept.count - 1], ".."))
+            kept.count--;
+        else if (**part && !streq(*part, "."))
+            vec_push(arena, &kept, *part);
+    }
+    return arena_printf(arena, "%s%s", *path == '/' ? "/" : "", strings_join(arena, &kept, "/"));
 }
 
 const char *path_beside(struct arena *arena, const char *anchor, const char *path)

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/strings.h"
 
+#include <stdio.h>
 #include <sys/types.h>
 
 /* Appends the file's bytes to `out`; "-" is standard input. */
@@ -14,6 +15,9 @@ bool file_read_text(const char *path, struct buf *out, struct error *err);
 /* The same for YAML or JSON. It gives up early on a stretch without keys that no object can hold.
  */
 bool file_read_documents(const char *path, struct buf *out, struct error *err);
+/* file_read and file_read_documents for the rest of an open stream. */
+bool stream_read(FILE *stream, const char *label, struct buf *out, struct error *err);
+bool stream_read_documents(FILE *stream, const char *label, struct buf *out, struct error *err);
 /* Drops a byte order mark, and turns the UTF-16 that it announces into UTF-8. */
 bool text_decode(struct buf *text, struct error *err);
 /* How messages name `path`. */
@@ -56,6 +60,8 @@ void folder_remove_drafts(const char *path);
 bool is_folder(const char *path);
 /* False for "-", which is standard input. */
 bool is_regular_file(const char *path);
+/* Without "." and empty parts, and with ".." only at its start. It follows no links. */
+const char *path_normalized(struct arena *arena, const char *path);
 /* `path` if it is absolute, else `path` within the folder that holds the file `anchor`. */
 const char *path_beside(struct arena *arena, const char *anchor, const char *path);
 

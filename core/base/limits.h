@@ -9,6 +9,10 @@ enum {
     LIMIT_DEPTH = 200,
     /* What a file's aliases may stand for, counting each value as 64 bytes plus its text. */
     LIMIT_ALIAS_BYTES = 16 * 1024 * 1024,
+    /* What one file of an archive, and all of them together, may unpack to. */
+    LIMIT_MEMBER_GIB = 1,
+    LIMIT_UNPACKED_GIB = 16,
+    LIMIT_ARCHIVE_ENTRIES = 1000 * 1000,
 };
 
 /* Each says in `err` that its limit is passed, and returns false. */

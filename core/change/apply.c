@@ -1,54 +1,9 @@
 #include "core/change/apply.h"
 
 #include "core/base/map.h"
+#include "core/change/defaults.h"
 #include "core/encoding/patch.h"
-
-static const char *editable_kinds(struct arena *arena)
-{
-    string_list names = { 0 };
-
-    for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        if (kind_get(id)->check)
-            strings_add_once(arena, &names, kind_get(id)->name);
-    return strings_phrase(arena, &names, KIND_COUNT);
-}
-
-void manifest_check(const json_t *doc, struct problems *problems)
-{
-    struct arena *arena = problems->arena;
-    const struct kind *kind = kind_of_doc(doc),
-                      *namesake = kind ? kind : kind_by_word(doc_text(doc, "kind"));
-    const char *given = doc_text(doc, "apiVersion");
-    string_list versions = { 0 };
-
-    if (!namesake || !namesake->check || !streq(namesake->name, doc_text(doc, "kind"))) {
-        problem_add(problems, "kind", "gpuadm does not edit the kind %s, only %s",
-                    doc_text(doc, "kind"), editable_kinds(arena));
-        return;
-    }
-    for (size_t i = 0; i < COUNT_OF(namesake->versions) && namesake->versions[i]; i++)
-        vec_push(arena, &versions, kind_api_version(arena, namesake, namesake->versions[i]));
-    if (strings_contain(&versions, given))
-        namesake->check(doc, problems);
-    else
-        problem_add(problems, "apiVersion", "%s has no version %s; use %s", namesake->name, given,
-                    kind_api_version(arena, namesake, namesake->versions[0]));
-}
-
-/* An empty field that the manifest leaves out is no reason to write. */
-static void keep_empty_fields(struct arena *arena, json_t *wanted, const json_t *stored)
-{
-    string_list keys = doc_keys(arena, stored);
-
-    vec_each(key, &keys) {
-        json_t *value = json_object_get(stored, *key);
-
-        if (doc_is_empty(value) && doc_is_empty(json_object_get(wanted, *key)))
-            json_object_set(wanted, *key, value);
-        else
-            keep_empty_fields(arena, json_object_get(wanted, *key), value);
-    }
-}
+#include "core/model/kueue/queue.h"
 
 static void drop_nulls(struct arena *arena, json_t *value)
 {
@@ -64,17 +19,66 @@ static void drop_nulls(struct arena *arena, json_t *value)
     }
 }
 
-static json_t *merged(struct arena *arena, json_t *stored, json_t *wanted)
+static json_t *content_of(struct arena *arena, const json_t *manifest)
 {
-    patch_apply(doc_at(stored, "metadata"), doc_at(wanted, "metadata"));
-    keep_empty_fields(arena, wanted, stored);
-    doc_set(wanted, "metadata", json_incref(doc_at(stored, "metadata")));
-    doc_set(wanted, "apiVersion", json_incref(doc_at(stored, "apiVersion")));
-    doc_set(wanted, "status", json_incref(doc_at(stored, "status")));
+    json_t *wanted = manifest_clean(arena, manifest);
+
+    drop_nulls(arena, wanted);
+    return wanted;
+}
+
+/* Kueue's two versions have different names for a queue's cohort. */
+static void adopt_version(json_t *wanted, const json_t *stored)
+{
+    const char *from = queue_cohort_path(wanted), *to = queue_cohort_path(stored);
+
+    if (kind_of_doc(stored) == kind_get(KIND_CLUSTER_QUEUE) && doc_at(wanted, from) &&
+        !streq(from, to)) {
+        doc_set(wanted, to, json_incref(doc_at(wanted, from)));
+        doc_set(wanted, from, NULL);
+    }
+    doc_set(wanted, "apiVersion", json_deep_copy(doc_at(stored, "apiVersion")));
+}
+
+static bool server_would_keep(struct arena *arena, struct source *source, const json_t *stored,
+                              const json_t *wanted)
+{
+    struct write write = {
+        .verb = WRITE_PATCH,
+        .target = target_of_doc(stored),
+        .api_version = doc_text(stored, "apiVersion"),
+        .body = patch_between(arena, stored, wanted),
+        .uid = doc_text(stored, "metadata.uid"),
+        .resource_version = doc_text(stored, "metadata.resourceVersion"),
+        .dry_run = true,
+    };
+    size_t warnings = source->warnings.count;
+    const json_t *reply;
+
+    if (source->type != SOURCE_LIVE || doc_is_empty(write.body))
+        return false;
+    /* A refusal or a warning comes again in the plan's own dry run. */
+    reply = source_write(source, arena, &write, &(struct error){ 0 });
+    source->warnings.count = warnings;
+    return reply && changed_fields(arena, stored, reply).count == 0;
+}
+
+json_t *manifest_applied(struct arena *arena, struct source *source, const json_t *manifest,
+                         const json_t *stored)
+{
+    json_t *wanted = content_of(arena, manifest),
+           *metadata = json_deep_copy(doc_at(stored, "metadata"));
+
+    patch_apply(metadata, doc_at(wanted, "metadata"));
+    doc_set(wanted, "metadata", metadata);
+    doc_set(wanted, MODIFIED_DATE, json_deep_copy(doc_at(stored, MODIFIED_DATE)));
+    adopt_version(wanted, stored);
+    keep_defaults(arena, wanted, stored);
+    doc_set(wanted, "status", json_deep_copy(doc_at(stored, "status")));
     /* A namespace's spec holds only the server's finalizers. */
     if (kind_of_doc(stored) == kind_get(KIND_NAMESPACE))
-        doc_set(wanted, "spec", json_incref(doc_at(stored, "spec")));
-    return wanted;
+        doc_set(wanted, "spec", json_deep_copy(doc_at(stored, "spec")));
+    return server_would_keep(arena, source, stored, wanted) ? doc_copy(arena, stored) : wanted;
 }
 
 /* The file is what `kubectl get` printed, and the object has been written since. */
@@ -98,21 +102,30 @@ static void warn_if_stale(struct plan *plan, const json_t *manifest, struct targ
                    "Check the diff, or save the object again and repeat your edit");
 }
 
-bool plan_apply(struct plan *plan, const json_t *manifest, const char *namespace, struct error *err)
+bool manifest_address(json_t *manifest, const struct cluster *cluster, const char *namespace,
+                      struct error *err)
 {
-    json_t *wanted = manifest_clean(plan->arena, manifest), *stored;
+    struct target target = target_of_doc(manifest);
+
+    /* Servers ignore one that kustomize or a person has put there. */
+    if (target.kind->cluster_wide)
+        doc_set(manifest, "metadata.namespace", NULL);
+    if (target.kind->cluster_wide || *target.namespace || cluster_get(cluster, target))
+        return true;
+    if (!namespace)
+        return fail(
+            err, ERROR_USAGE,
+            "%s names no project, and the dashboard's project is not known; pass -n PROJECT",
+            target.name);
+    doc_set(manifest, "metadata.namespace", doc_string(namespace));
+    return true;
+}
+
+bool plan_apply(struct plan *plan, const json_t *manifest, struct error *err)
+{
+    json_t *wanted = content_of(plan->arena, manifest), *stored;
     struct target target = target_of_doc(wanted);
 
-    drop_nulls(plan->arena, wanted);
-    if (!target.kind->cluster_wide && !*target.namespace && !cluster_get(plan->after, target)) {
-        if (!namespace)
-            return fail(
-                err, ERROR_USAGE,
-                "%s names no project, and the dashboard's project is not known; pass -n PROJECT",
-                target.name);
-        doc_set(wanted, "metadata.namespace", doc_string(namespace));
-        target = target_of_doc(wanted);
-    }
     if (!cluster_get(plan->after, target)) {
         /* The versions of the dashboard's kinds share a schema, and it writes the newest. */
         if (target.kind->dated)
@@ -122,7 +135,7 @@ bool plan_apply(struct plan *plan, const json_t *manifest, const char *namespace
         return plan_create(plan, wanted, err);
     }
     if (!(stored = plan_edit(plan, target, err)) ||
-        !plan_put(plan, merged(plan->arena, stored, wanted), err))
+        !plan_put(plan, manifest_applied(plan->arena, plan->source, manifest, stored), err))
         return false;
     warn_if_stale(plan, manifest, target_of_doc(stored));
     return true;

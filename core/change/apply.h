@@ -1,15 +1,17 @@
-/* Manifests that users wrote, as steps of a plan. */
+/* Valid manifests that users wrote, as steps of a plan. */
 #pragma once
 
 #include "core/change/plan.h"
-#include "core/model/problems.h"
-
-/* All that is wrong with a manifest, starting with a kind or version that gpuadm does not edit. */
-void manifest_check(const json_t *doc, struct problems *problems);
 
 /*
- * Creates the object, or updates it: the manifest decides the content, while labels and
- * annotations that it does not mention stay. `namespace` serves a manifest that names none.
+ * What applying the manifest makes of the stored object: the manifest decides the content, while
+ * labels and annotations that it does not mention stay. So do the defaults of a server; one that
+ * gpuadm does not know is learnt from a dry run, if the source is live and allows it.
  */
-bool plan_apply(struct plan *plan, const json_t *manifest, const char *namespace,
-                struct error *err);
+json_t *manifest_applied(struct arena *arena, struct source *source, const json_t *manifest,
+                         const json_t *stored);
+/* Gives it `namespace`, unless it needs none or names an object as it is. Fails if that is NULL. */
+bool manifest_address(json_t *manifest, const struct cluster *cluster, const char *namespace,
+                      struct error *err);
+/* Creates the object, or updates it. */
+bool plan_apply(struct plan *plan, const json_t *manifest, struct error *err);

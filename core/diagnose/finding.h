@@ -28,6 +28,7 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(MIGRATION, "migration")                                                                      \
     X(PREINSTALLED, "preinstalled")                                                                \
     X(RETIRED_API, "retired-api")                                                                  \
+    X(PASSED_OVER, "passed-over")                                                                  \
     X(STALE_MANIFEST, "stale-manifest")                                                            \
     X(IRREVERSIBLE, "irreversible")                                                                \
     X(SKIPPED, "skipped")                                                                          \

@@ -1,6 +1,7 @@
 #include "core/model/kind.h"
 
 #include "core/encoding/doc.h"
+#include "core/model/dashboard/dashboard.h"
 #include "core/model/dashboard/image.h"
 #include "core/model/dashboard/profile.h"
 #include "core/model/dashboard/runtime.h"
@@ -138,7 +139,8 @@ static const struct kind kinds[KIND_COUNT] = {
                                 "opendatahub.io",
                                 "odhdashboardconfigs",
                                 { "v1alpha" },
-                                .setting = true },
+                                .setting = true,
+                                .check = dashboard_config_check },
     [KIND_DSC_INITIALIZATION] = { "DSCInitialization",
                                   "dscinitialization.opendatahub.io",
                                   "dscinitializations",
@@ -220,14 +222,16 @@ static const struct kind kinds[KIND_COUNT] = {
     [KIND_RESOURCE_FLAVOR] = { "ResourceFlavor", KUEUE, "resourceflavors", KUEUE_VERSIONS,
                                .cluster_wide = true, .check = flavor_check },
     [KIND_ADMISSION_CHECK] = { "AdmissionCheck", KUEUE, "admissionchecks", KUEUE_VERSIONS,
-                               .cluster_wide = true },
+                               .cluster_wide = true, .check = admission_check_check },
     [KIND_WORKLOAD_PRIORITY] = { "WorkloadPriorityClass", KUEUE, "workloadpriorityclasses",
-                                 KUEUE_VERSIONS, .cluster_wide = true },
+                                 KUEUE_VERSIONS, .cluster_wide = true,
+                                 .check = workload_priority_check },
     [KIND_COHORT] = { "Cohort",
                       KUEUE,
                       "cohorts",
                       { "v1beta2", "v1beta1", "v1alpha1" },
-                      .cluster_wide = true },
+                      .cluster_wide = true,
+                      .check = cluster_queue_check },
 
     [KIND_CRD] = { "CustomResourceDefinition",
                    "apiextensions.k8s.io",

@@ -2,6 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/source/files/dump.h"
+#include "core/source/files/files.h"
 #include "core/source/live/api.h"
 #include "core/source/live/live.h"
 
@@ -42,58 +43,62 @@ static bool open_live(struct source *source, struct arena *arena, const struct l
     return !log->call->done || http_outcome(log->call, err);
 }
 
-/* A `cluster-info dump` puts several logs in a file, between markers. */
-static bool read_marked(const char *path, const struct log_request *request, struct buf *text)
-{
-    struct buf all = { 0 };
-    struct error ignored;
-    bool found =
-        !request->previous && is_regular_file(path) && file_read_text(path, &all, &ignored) &&
-        dump_log(&all, request->pod.namespace, request->pod.name, request->container, text);
+struct log_search {
+    const struct log_request *request;
+    const char *inspected, *dumped; /* how the paths end that `oc adm inspect` and a dump give it */
+    struct buf *text;
+    bool found;
+};
 
-    buf_release(&all);
-    return found;
+static bool may_hold_log(void *context, const char *path)
+{
+    const struct log_search *search = context;
+
+    return !search->found && (ends_with(path, search->inspected) ||
+                              (!search->request->previous && ends_with(path, search->dumped)));
 }
 
-/* As `oc adm inspect` and `kubectl cluster-info dump` lay them out. */
-static bool read_dumped(struct arena *arena, const char *path, const struct log_request *request,
-                        struct buf *text)
+/* A `cluster-info dump` puts several logs in a file, between markers. */
+static bool take_log(void *context, const struct input_file *file, struct error *err)
 {
-    const char *namespace = request->pod.namespace, *name = request->pod.name;
-    const char *pod_log = arena_printf(arena, "%s/%s/%s/logs.txt", path, namespace, name);
-    struct error ignored;
+    struct log_search *search = context;
+    const struct log_request *request = search->request;
+    struct buf own = { 0 };
+    const struct buf *all = file->text ? file->text : &own;
+    bool ok =
+        file->text || (stream_read(file->stream, file->path, &own, err) && text_decode(&own, err));
 
-    return file_read(arena_printf(arena, "%s/namespaces/%s/pods/%s/%s/%s/logs/%s.log", path,
-                                  namespace, name, request->container, request->container,
-                                  request->previous ? "previous" : "current"),
-                     text, &ignored) ||
-           read_marked(path, request, text) || read_marked(pod_log, request, text) ||
-           (!request->previous && file_read(pod_log, text, &ignored));
+    search->found =
+        ok && !request->previous &&
+        dump_log(all, request->pod.namespace, request->pod.name, request->container, search->text);
+    if (ok && may_hold_log(search, file->path)) {
+        buf_add(search->text, buf_text(all), all->length);
+        search->found = true;
+    }
+    buf_release(&own);
+    return ok;
 }
 
 static bool open_dumped(struct source *source, struct arena *arena,
                         const struct log_request *request, struct log *log, struct error *err)
 {
-    const char *names = arena_printf(arena, "%s %s %s", request->pod.namespace, request->pod.name,
-                                     request->container);
+    const char *namespace = request->pod.namespace, *name = request->pod.name;
+    input_list inputs = files_inputs(source);
+    struct log_search search = {
+        request,
+        arena_printf(arena, "/namespaces/%s/pods/%s/%s/%s/logs/%s.log", namespace, name,
+                     request->container, request->container,
+                     request->previous ? "previous" : "current"),
+        arena_printf(arena, "/%s/%s/logs.txt", namespace, name),
+        &log->text,
+    };
 
-    /* The names come from the dump itself, and must not lead out of it. */
-    if (strchr(names, '/') || strstr(names, ".."))
-        return fail(err, ERROR_INVALID, "\"%s\" are not valid pod and container names", names);
-    vec_each(folder, &source->options.from) {
-        string_list inner = { 0 };
-
-        if (read_dumped(arena, *folder, request, &log->text))
-            return true;
-        /* A must-gather has a folder for each image that took part. */
-        if (is_folder(*folder) && folder_list(arena, *folder, &inner, err))
-            vec_each(name, &inner)
-                if (read_dumped(arena, arena_printf(arena, "%s/%s", *folder, *name), request,
-                                &log->text))
-                    return true;
-    }
-    return fail(err, ERROR_NOT_FOUND, "the files hold no log of %s",
-                target_path(arena, request->pod));
+    vec_each(input, &inputs)
+        if (!search.found && input->form != INPUT_UNOPENED &&
+            !input_walk(input, &(struct input_visitor){ may_hold_log, take_log, &search }, err))
+            return false;
+    return search.found || fail(err, ERROR_NOT_FOUND, "the files hold no log of %s",
+                                target_path(arena, request->pod));
 }
 
 static bool open_demo(struct source *source, struct arena *arena, const struct log_request *request,

@@ -9,17 +9,17 @@
 
 struct source *source_open(const struct source_options *options, struct error *err)
 {
-    int chosen =
-        options->demo + (options->from.count > 0) + (options->kubeconfig || options->context);
+    bool files = options->from.count + options->kustomize.count > 0;
+    int chosen = options->demo + files + (options->kubeconfig || options->context);
 
     if (chosen > 1) {
         error_set(err, ERROR_USAGE, "",
-                  "choose one source: --demo, --from, or --kubeconfig and --context");
+                  "choose one source: --demo, --from and -k, or --kubeconfig and --context");
         return NULL;
     }
     if (options->demo)
         return demo_open(options);
-    return options->from.count > 0 ? files_open(options) : live_open(options, err);
+    return files ? files_open(options) : live_open(options, err);
 }
 
 bool source_may_go_on(const struct source *source, int64_t *due, struct error *err)

@@ -1,7 +1,7 @@
 /* YAML and JSON, through every decoder and rule, and on into the commands that only read. */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/change/apply.h"
+#include "core/change/manifests.h"
 #include "core/diagnose/diagnoser.h"
 #include "core/encoding/yaml_locate.h"
 #include "core/sim/kueue/kueue.h"
@@ -14,8 +14,9 @@ static bool check_and_shelve(void *builder, const struct kind *kind, json_t *doc
                              struct error *err)
 {
     struct arena scratch = { 0 };
+    struct manifest manifest = { kind, doc, "input", "", line };
 
-    manifest_check(doc, &(struct problems){ .arena = &scratch });
+    manifests_check(&(struct reading){ &scratch }, &(manifest_list){ &manifest, 1 }, false);
     arena_release(&scratch);
     return cluster_builder_take(builder, kind, doc, line, err);
 }

@@ -22,7 +22,22 @@ enum exit_status batch_fail(const struct output *output, const struct error *err
     if (output_is_data(output))
         print_data(output, json);
     json_decref(json);
-    print_message("%s", err->message);
+    print_remark(output, "%s", err->message);
+    return exit_status_of(err);
+}
+
+static enum exit_status fail_with_all(const struct output *output, const struct report *report,
+                                      const struct error *err)
+{
+    json_t *json = arena_json(report->arena, json_pack("{so}", "error", error_json(err)));
+
+    doc_set(json, "error.message", doc_string(strings_join(report->arena, &report->errors, "\n")));
+    if (output_is_data(output))
+        print_data(output, json);
+    vec_each(line, &report->errors)
+        print_remark(output, "%s", *line);
+    vec_each(remark, &report->remarks)
+        print_remark(output, "%s", *remark);
     return exit_status_of(err);
 }
 
@@ -94,9 +109,13 @@ static bool run_query(struct call *call, const struct output *output, enum exit_
     if (output->format == FORMAT_NAME && command->names_need)
         report->left_unread = command->needs & ~command->names_need;
     if (!connect_call(call, command->needs & ~report->left_unread,
-                      command->flags & COMMAND_CLUSTER_OPTIONAL, err) ||
-        !call_query(call, report, err))
+                      command->flags & COMMAND_CLUSTER_OPTIONAL, err))
         return false;
+    if (!call_query(call, report, err)) {
+        if (report->errors.count > 0)
+            *status = fail_with_all(output, report, err);
+        return report->errors.count > 0;
+    }
     end_progress(call);
     print_report(output, report);
     for (bool open = report->more != NULL; open && fflush(stdout) == 0;) {
@@ -160,7 +179,7 @@ enum exit_status batch_run(struct call *call, const struct output *output)
         status = batch_fail(output, &err);
     }
     for (size_t i = 0; call->source && i < call->source->warnings.count; i++)
-        print_message("warning: %s", call->source->warnings.items[i]);
+        print_remark(output, "warning: %s", call->source->warnings.items[i]);
     /* Once a change is committed, a lost report must not make it look undone. */
     if ((fflush(stdout) != 0 || ferror(stdout)) &&
         (!changes || values_switch(&call->options, "emit", false))) {

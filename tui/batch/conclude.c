@@ -42,23 +42,23 @@ static json_t *outcome_json(const struct plan *plan, const char *id, const struc
     return arena_json(plan->arena, json);
 }
 
-static enum exit_status explain_stop(const struct plan *plan)
+static enum exit_status explain_stop(const struct plan *plan, const struct output *output)
 {
     string_list flags = { 0 };
 
     if (plan->steps.count == 0) {
-        print_message("stopped: %s", findings_blocker(&plan->findings)->summary);
+        print_remark(output, "stopped: %s", findings_blocker(&plan->findings)->summary);
         return EXIT_NO;
     }
     vec_each(finding, &plan->findings.list)
         if (finding->severity == SEVERITY_ERROR && !finding->waived)
             strings_add_once(plan->arena, &flags,
                              arena_printf(plan->arena, "--allow %s", cause_name(finding->cause)));
-    print_message("stopped: %s\n%s; to continue anyway, add %s",
-                  findings_blocker(&plan->findings)->summary,
-                  plan->steps.items->status == STEP_PLANNED ? "nothing was written"
-                                                            : "nothing of the change remains",
-                  strings_join(plan->arena, &flags, " "));
+    print_remark(output, "stopped: %s\n%s; to continue anyway, add %s",
+                 findings_blocker(&plan->findings)->summary,
+                 plan->steps.items->status == STEP_PLANNED ? "nothing was written"
+                                                           : "nothing of the change remains",
+                 strings_join(plan->arena, &flags, " "));
     return EXIT_NO;
 }
 
@@ -87,7 +87,7 @@ static enum exit_status emit(const struct plan *plan, const struct output *outpu
     return EXIT_DONE;
 }
 
-static void announce(const struct plan *plan, const char *id)
+static void announce(const struct plan *plan, const char *id, const struct output *output)
 {
     struct arena *arena = plan->arena;
 
@@ -96,7 +96,7 @@ static void announce(const struct plan *plan, const char *id)
             "nothing to change: entry %s has nothing left to reverse, and now counts as undone",
             plan->undoes);
     else if (plan->steps.count == 0)
-        print_message("nothing to change");
+        print_remark(output, "nothing to change");
     else if (id && !steps_are_reversible(&plan->steps))
         print_message("done, and recorded as entry %s; it cannot be undone", id);
     else if (id)
@@ -144,7 +144,7 @@ static enum exit_status carry_out(struct plan *plan, bool dry_run, const struct 
     if (findings_blocker(&plan->findings)) {
         if (output_is_data(output))
             print_data(output, outcome_json(plan, NULL, NULL));
-        return explain_stop(plan);
+        return explain_stop(plan, output);
     }
     if (!dry_run && commit->phase == COMMIT_DONE)
         drive_commit(commit = commit_start(plan, false));
@@ -155,13 +155,13 @@ static enum exit_status carry_out(struct plan *plan, bool dry_run, const struct 
                                                                                   : NULL));
     if (commit->phase == COMMIT_BLOCKED) {
         print_new_impact(commit, output);
-        return explain_stop(plan);
+        return explain_stop(plan, output);
     }
     if (commit->phase == COMMIT_FAILED) {
-        print_message("%s", commit->error.message);
+        print_remark(output, "%s", commit->error.message);
         return exit_status_of(&commit->error);
     }
-    announce(plan, commit->id);
+    announce(plan, commit->id, output);
     return EXIT_DONE;
 }
 
@@ -175,6 +175,6 @@ enum exit_status batch_conclude(const struct call *call, struct plan *plan,
         return demand_name(plan, plan_unconfirmed(plan), output);
     session_assess(plan);
     if (emits)
-        return findings_blocker(&plan->findings) ? explain_stop(plan) : emit(plan, output);
+        return findings_blocker(&plan->findings) ? explain_stop(plan, output) : emit(plan, output);
     return carry_out(plan, dry_run, output);
 }

@@ -3,13 +3,16 @@
 #include "core/base/utf8.h"
 #include "core/encoding/yaml_write.h"
 #include "tui/report/gpu_map.h"
+#include "tui/report/markdown.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 enum format format_parse(const char *name)
 {
-    static const char *const names[] = { "table", "wide", "json", "yaml", "name", "csv" };
+    static const char *const names[] = {
+        "table", "wide", "json", "yaml", "name", "csv", "markdown"
+    };
 
     for (enum format format = FORMAT_TABLE; name && format < COUNT_OF(names); format++)
         if (streq(name, names[format]))
@@ -52,6 +55,10 @@ void print_page(const struct output *output, FILE *stream, const struct page *pa
     int colours = colours_of(stream);
     struct buf out = { 0 };
 
+    if (output->format == FORMAT_MARKDOWN && stream == stdout) {
+        fputs(markdown_text(page->arena, page), stream);
+        return;
+    }
     vec_each(line, &page->lines) {
         buf_truncate(&out, 0);
         vec_each(span, &line->spans)
@@ -213,7 +220,7 @@ static void print_for_people(const struct output *output, const struct report *r
     struct page page = { report->arena };
 
     if (table->columns && table->rows.count == 0 && !table->title && *table->empty)
-        print_message("%s", table->empty);
+        print_remark(output, "%s", table->empty);
     add_table(output, &page, table);
     vec_each(section, &report->sections)
         add_table(output, &page, *section);
@@ -225,7 +232,15 @@ static void print_for_people(const struct output *output, const struct report *r
 
 void print_report(const struct output *output, const struct report *report)
 {
-    if (report->verbatim) {
+    if (output->format == FORMAT_MARKDOWN && report->manifests) {
+        struct page page = { report->arena };
+
+        doc_each(manifest, report->manifests) {
+            page_heading(&page, target_text(report->arena, target_of_doc(manifest)));
+            page_yaml(&page, yaml_text(report->arena, manifest));
+        }
+        print_page(output, stdout, &page);
+    } else if (report->verbatim) {
         fputs(report->verbatim, stdout);
     } else if (report->manifests && output->format != FORMAT_JSON) {
         doc_each(manifest, report->manifests) {
@@ -242,7 +257,10 @@ void print_report(const struct output *output, const struct report *report)
         print_for_people(output, report);
     }
     doc_each(unknown, report->unknown)
-        print_message("%s is unknown: %s", doc_text(unknown, "kind"), doc_text(unknown, "reason"));
+        print_remark(output, "%s is unknown: %s", doc_text(unknown, "kind"),
+                     doc_text(unknown, "reason"));
+    vec_each(remark, &report->remarks)
+        print_remark(output, "%s", *remark);
 }
 
 void print_message(const char *format, ...)
@@ -261,6 +279,24 @@ void print_message(const char *format, ...)
         utf8_clean(&clean, *line, false);
         fprintf(stderr, "gpuadm: %s\n", buf_finish(&clean, &scratch));
     }
+    arena_release(&scratch);
+}
+
+void print_remark(const struct output *output, const char *format, ...)
+{
+    struct arena scratch = { 0 };
+    struct page page = { &scratch };
+    const char *text;
+    va_list arguments;
+
+    va_start(arguments, format);
+    text = arena_vprintf(&scratch, format, arguments);
+    va_end(arguments);
+    if (output->format == FORMAT_MARKDOWN && *text) {
+        page_text(&page, ROLE_TEXT, arena_printf(&scratch, "gpuadm: %s", text));
+        print_page(output, stdout, &page);
+    }
+    print_message("%s", text);
     arena_release(&scratch);
 }
 

@@ -6,7 +6,15 @@
 
 #include <stdio.h>
 
-enum format { FORMAT_TABLE, FORMAT_WIDE, FORMAT_JSON, FORMAT_YAML, FORMAT_NAME, FORMAT_CSV };
+enum format {
+    FORMAT_TABLE,
+    FORMAT_WIDE,
+    FORMAT_JSON,
+    FORMAT_YAML,
+    FORMAT_NAME,
+    FORMAT_CSV,
+    FORMAT_MARKDOWN
+};
 
 struct output {
     enum format format;
@@ -25,5 +33,7 @@ void print_data(const struct output *output, const json_t *json);
 void print_report(const struct output *output, const struct report *report);
 /* "gpuadm: ..." on standard error, for each line of the text. */
 void print_message(const char *format, ...) PRINTF_LIKE(1, 2);
+/* print_message, and in Markdown also a line of the output, whose readers see nothing else. */
+void print_remark(const struct output *output, const char *format, ...) PRINTF_LIKE(2, 3);
 /* {code, message, field}; a new reference. */
 json_t *error_json(const struct error *err);

@@ -216,7 +216,8 @@ bool call_change(struct call *call, struct plan *plan, struct error *err)
 
     if ((call->command->flags & COMMAND_RUNS) &&
         (plan->source->type == SOURCE_DEMO || plan->source->options.from.count > 0 ||
-         values_text(&call->options, "demo") || values_text(&call->options, "from")))
+         values_text(&call->options, "kustomize") || values_text(&call->options, "demo") ||
+         values_text(&call->options, "from")))
         return fail(err, ERROR_USAGE,
                     "%s runs a real command, so it is refused under --demo and --from",
                     call->command->name);

@@ -114,6 +114,24 @@ static void ask_for_help(struct call *call, const char *topic)
         call_offer(call, "topic", trimmed(call->arena, topic));
 }
 
+/* As in kubectl, -k may come before a command that has nothing else to read. */
+static void claim_kustomize(struct call *call)
+{
+    const struct field *files = form_field(call->command->form, "filename");
+    value_list others = { 0 };
+
+    if (!files || !files->unless || !(files->flags & FIELD_REQUIRED) ||
+        values_text(&call->values, files->name) || values_text(&call->values, files->unless))
+        return;
+    vec_each(option, &call->options) {
+        if (streq(option->field->name, files->unless))
+            call_offer(call, files->unless, option->text);
+        else
+            vec_push(call->arena, &others, *option);
+    }
+    call->options = others;
+}
+
 bool call_parse(struct arena *arena, const string_list *words, struct call *call, struct error *err)
 {
     struct parser parser = { call, "" };
@@ -122,8 +140,10 @@ bool call_parse(struct arena *arena, const string_list *words, struct call *call
 
     *call = (struct call){ .arena = arena };
     ok = read_words(&parser, words, err);
-    if (call->command)
+    if (call->command) {
         operands_finish(call->command->form, &call->values);
+        claim_kustomize(call);
+    }
     if (ok && values_switch(&call->options, "help", false))
         ask_for_help(call, parser.prefix);
     if (!ok || call->command || !*parser.prefix)

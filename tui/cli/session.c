@@ -30,6 +30,7 @@ bool session_source_options(const struct call *call, struct source_options *opti
         .namespace = values_text(&call->options, "namespace"),
         .impersonate = values_text(&call->options, "as"),
         .from = values_all(call->arena, &call->options, "from"),
+        .kustomize = values_all(call->arena, &call->options, "kustomize"),
         .demo = values_switch(&call->options, "demo", false),
     };
     return !timeout || parse_timeout(call->arena, timeout, &options->timeout_ms) ||
@@ -61,6 +62,10 @@ const char *session_source_flags(struct arena *arena, const struct source_option
         vec_push(arena, &words, "--from");
         vec_push(arena, &words, *path);
     }
+    vec_each(path, &options->kustomize) {
+        vec_push(arena, &words, "-k");
+        vec_push(arena, &words, *path);
+    }
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (flags[i][1]) {
             vec_push(arena, &words, flags[i][0]);
@@ -74,6 +79,8 @@ const char *session_write_ban(const struct call *call)
 {
     if (values_text(&call->options, "from"))
         return "--from";
+    if (values_text(&call->options, "kustomize"))
+        return "-k";
     return values_switch(&call->options, "read-only", false) ? "--read-only" : NULL;
 }
 

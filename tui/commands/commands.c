@@ -6,8 +6,9 @@ static const struct command *const groups[] = {
     runtime_commands,  compatibility_commands, why_commands,        action_commands,
     trouble_commands,  pod_commands,           event_commands,      node_commands,
     get_commands,      queue_commands,         simulate_commands,   replay_commands,
-    lsf_commands,      determined_commands,    manifest_commands,   history_commands,
-    snapshot_commands, demo_commands,          completion_commands, help_commands,
+    lsf_commands,      determined_commands,    manifest_commands,   export_commands,
+    history_commands,  snapshot_commands,      demo_commands,       completion_commands,
+    help_commands,
 };
 
 const struct command *command_at(size_t index)

@@ -52,6 +52,7 @@ void page_heading(struct page *page, const char *title)
 {
     page_gap(page);
     page_line(page, ROLE_HEADING, "%s", title);
+    newest(page)->form = LINE_HEADING;
 }
 
 void page_field(struct page *page, const char *label, const char *format, ...)
@@ -96,6 +97,9 @@ void page_diff(struct page *page, const char *diff)
                       : mark == '-' ? ROLE_REMOVED
                                     : ROLE_MUTED,
                       "  %c %s", mark, *line + 1);
+        else
+            continue;
+        newest(page)->form = LINE_DIFF;
     }
 }
 
@@ -116,6 +120,7 @@ void page_yaml(struct page *page, const char *yaml)
         page_line(page, ROLE_YAML_KEY, "%.*s", (int)key, *line);
         page_put(page, ROLE_TEXT, "%s", *line + key);
         newest(page)->hang = strspn(*line, " -") + 2;
+        newest(page)->form = LINE_YAML;
     }
 }
 
@@ -134,6 +139,7 @@ const char *severity_mark(enum severity severity)
 static void page_detail(struct page *page, const char *label, enum role role, const char *text)
 {
     page_line(page, ROLE_MUTED, "    %s", label);
+    newest(page)->form = LINE_DETAIL;
     page_hang(page);
     page_put(page, role, "%s", text);
 }
@@ -144,6 +150,7 @@ void page_findings(struct page *page, const struct findings *findings)
         enum role role = finding->waived ? ROLE_WARNING : severity_role(finding->severity);
 
         page_line(page, role, "%s ", severity_mark(finding->severity));
+        newest(page)->form = LINE_FINDING;
         page_hang(page);
         page_put(page, role == ROLE_ERROR ? ROLE_HEADING : ROLE_TEXT, "%s", finding->summary);
         if (finding->severity != SEVERITY_NOTE)

@@ -10,7 +10,11 @@ struct span {
     enum role role;
 };
 
+/* What a line is, for formats that have their own way to show that. */
+enum line_form { LINE_TEXT, LINE_HEADING, LINE_DIFF, LINE_YAML, LINE_FINDING, LINE_DETAIL };
+
 struct line {
+    enum line_form form;
     VEC(struct span) spans;
     size_t hang; /* the indentation of its continuation, if it is wrapped */
     /* If it is a table's, which a narrow screen lays out anew: 0 for the titles, or 1 + the row. */

@@ -15,6 +15,8 @@ void page_steps(struct page *page, const step_list *steps)
                                            : ROLE_WARNING,
                   "%s ", step->type->action);
         page_put(page, ROLE_HEADING, "%s", target_text(page->arena, step->target));
+        if (!step->type->is_action)
+            page->lines.items[page->lines.count - 1].form = LINE_HEADING;
         if (step->type->is_action)
             page_put(
                 page, ROLE_TEXT, " %s",

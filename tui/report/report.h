@@ -14,6 +14,8 @@ struct report {
     json_t *manifests;    /* if set, an array that is printed instead of all else */
     const char *verbatim; /* if set, ASCII that batch mode prints as it is, instead of all else */
     json_t *unknown;      /* [{kind, reason}] */
+    string_list remarks;  /* about what the answer leaves out */
+    string_list errors;   /* of a failed command that has more of them than one message holds */
     kind_set left_unread; /* on purpose, so they are not reported as unknown */
     struct findings findings; /* those on the page, whose fixes are on offer */
     bool negative;            /* the answer is no: exit 3 */

@@ -97,3 +97,15 @@ bool dashboard_offers_in(const struct cluster *cluster, const char *home, const 
     return !*home || streq(home, project) ||
            streq(home, text_or(dashboard_namespace(cluster), home));
 }
+
+void dashboard_config_check(const json_t *doc, struct problems *problems)
+{
+    static const char *const lists[] = { "spec.templateOrder", "spec.templateDisablement",
+                                         "spec.hardwareProfileOrder", "spec.notebookSizes",
+                                         "spec.modelServerSizes" };
+
+    check_metadata(problems, doc);
+    check_top_level(problems, doc);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        check_optional(problems, doc, lists[i], JSON_ARRAY);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/cluster.h"
+#include "core/model/problems.h"
 
 /* What these functions read. */
 #define KINDS_DASHBOARD (KINDS_DASHBOARD_SETTINGS | KIND_BIT(KIND_NAMESPACE))
@@ -29,3 +30,5 @@ bool dashboard_is_third_generation(const struct cluster *cluster);
 string_list dashboard_list(struct arena *arena, const struct cluster *cluster, const char *path);
 /* Whether an object of namespace `home` is offered in `project`: if it is global, or its own. */
 bool dashboard_offers_in(const struct cluster *cluster, const char *home, const char *project);
+/* The rules of an OdhDashboardConfig, as far as gpuadm reads it. */
+void dashboard_config_check(const json_t *doc, struct problems *problems);

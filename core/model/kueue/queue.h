@@ -67,3 +67,5 @@ const char *kueue_ignores(struct arena *arena, const struct cluster *cluster, co
 void cluster_queue_check(const json_t *doc, struct problems *problems);
 void local_queue_check(const json_t *doc, struct problems *problems);
 void flavor_check(const json_t *doc, struct problems *problems);
+void admission_check_check(const json_t *doc, struct problems *problems);
+void workload_priority_check(const json_t *doc, struct problems *problems);

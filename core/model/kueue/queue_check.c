@@ -91,3 +91,15 @@ void flavor_check(const json_t *doc, struct problems *problems)
     check_selector(problems, doc, "spec.nodeLabels");
     tolerations_check(problems, doc, "spec.tolerations");
 }
+
+void admission_check_check(const json_t *doc, struct problems *problems)
+{
+    check_metadata(problems, doc);
+    check_required(problems, doc, "spec.controllerName", JSON_STRING);
+}
+
+void workload_priority_check(const json_t *doc, struct problems *problems)
+{
+    check_metadata(problems, doc);
+    check_required(problems, doc, "value", JSON_INTEGER);
+}

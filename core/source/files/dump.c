@@ -1,6 +1,5 @@
 #include "core/source/files/dump.h"
 
-#include "core/base/file.h"
 #include "core/base/map.h"
 #include "core/encoding/doc.h"
 
@@ -8,66 +7,112 @@
 #define LOG_END "==== END logs for container "
 #define SOME_NAMESPACES "the dump holds only some projects; make it with --all-namespaces"
 
-enum { NAMESPACES_OF_AN_EMPTY_CLUSTER = 4 };
+enum { NAMESPACES_OF_AN_EMPTY_CLUSTER = 4, HEAD_BYTES = 256, MOST_NAMED = 8 };
 
-static const char *segment_after(struct arena *arena, const char *path, const char *marker)
-{
-    const char *at = strstr(path, marker);
-
-    if (!at)
-        return NULL;
-    at += strlen(marker);
-    return arena_strndup(arena, at, strcspn(at, "/."));
-}
+/* The namespaces of a must-gather, by what it has of them. */
+struct gathered {
+    struct string_set known, with_pods;
+    bool is_must_gather;
+    bool lists_all; /* `known` has every namespace of the cluster */
+    bool chooses;   /* it was made from a list of namespaces */
+};
 
 static bool is_system_namespace(const char *name)
 {
     return streq(name, "default") || starts_with(name, "kube-") || starts_with(name, "openshift");
 }
 
+static bool is_dashboard_namespace(const char *name)
+{
+    return starts_with(name, "redhat-ods-") || starts_with(name, "rhods-") ||
+           starts_with(name, "rhoai-") || starts_with(name, "opendatahub");
+}
+
+/* What follows the last "/namespaces/", or NULL. */
+static const char *below_namespaces(const char *path)
+{
+    const char *last = NULL;
+
+    for (const char *at = path; (at = strstr(at, "/namespaces/")); at++)
+        last = at + strlen("/namespaces/");
+    return last;
+}
+
+static void note_gathered(struct arena *arena, const char *path, struct gathered *gathered)
+{
+    const char *below = below_namespaces(path), *name, *rest;
+    bool cluster_scope = strstr(path, "/cluster-scoped-resources/") != NULL;
+
+    gathered->is_must_gather |= cluster_scope;
+    if (!below)
+        return;
+    name = arena_strndup(arena, below, strcspn(below, "/."));
+    rest = below + strlen(name);
+    set_add(arena, &gathered->known, name);
+    /* Nothing is ever in kube-public, so only a gathering of all namespaces has it. */
+    gathered->lists_all |= cluster_scope || streq(name, "kube-public");
+    gathered->chooses |=
+        is_dashboard_namespace(name) || starts_with(rest, arena_printf(arena, "/%s.", name));
+    if (starts_with(rest, "/core/pods") || starts_with(rest, "/pods/")) {
+        set_add(arena, &gathered->with_pods, name);
+        gathered->is_must_gather |= starts_with(rest, "/core/pods");
+    }
+}
+
 static const char *must_gather_omission(struct arena *arena, const string_list *paths)
 {
-    struct string_set gathered = { 0 }, listed = { 0 };
-    string_list missing = { 0 };
-    bool has_cluster_scope = false, has_users = false;
+    struct gathered gathered = { 0 };
+    string_list missing = { 0 }, projects = { 0 };
 
-    vec_each(path, paths) {
-        bool cluster_scope = strstr(*path, "/cluster-scoped-resources/") != NULL;
-        const char *namespace =
-            segment_after(arena, *path, cluster_scope ? "/core/namespaces/" : "/namespaces/");
-
-        has_cluster_scope |= cluster_scope;
-        has_users |= namespace && !cluster_scope && !is_system_namespace(namespace);
-        if (namespace)
-            set_add(arena, cluster_scope ? &listed : &gathered, namespace);
+    vec_each(path, paths)
+        note_gathered(arena, *path, &gathered);
+    if (!gathered.is_must_gather)
+        return NULL;
+    vec_each(name, &gathered.known.keys) {
+        if (!is_system_namespace(*name) && !set_has(&gathered.with_pods, *name))
+            vec_push(arena, &missing, *name);
+        else if (!is_system_namespace(*name) && !is_dashboard_namespace(*name))
+            vec_push(arena, &projects, *name);
     }
-    vec_each(namespace, &listed.keys)
-        if (!is_system_namespace(*namespace) && !set_has(&gathered, *namespace))
-            vec_push(arena, &missing, *namespace);
     if (missing.count > 0)
-        return arena_printf(arena, "the must-gather leaves out %s",
-                            strings_phrase(arena, &missing, 3));
-    return has_cluster_scope && !has_users ? "the must-gather leaves out the users' projects"
-                                           : NULL;
+        return arena_printf(arena, "the must-gather leaves out %s%s",
+                            strings_phrase(arena, &missing, MOST_NAMED),
+                            gathered.lists_all ? "" : ", and any project that it does not name");
+    if (gathered.lists_all)
+        return NULL;
+    if (projects.count == 0)
+        return "the must-gather leaves out the users' projects";
+    return gathered.chooses
+               ? arena_printf(arena, "the must-gather leaves out the users' projects other than %s",
+                              strings_phrase(arena, &projects, MOST_NAMED))
+               : NULL;
 }
 
 /* Without -A, such a dump holds kube-system and the current namespace. */
-static const char *cluster_info_omission(struct arena *arena, const string_list *paths)
+static const char *cluster_info_omission(const string_list *paths)
 {
     size_t namespaces = 0;
-    bool is_dump = false;
+    bool has_nodes = false, has_system = false;
 
     vec_each(path, paths) {
-        namespaces += ends_with(*path, "/pods.json") || ends_with(*path, "/pods.yaml");
-        if (ends_with(*path, "/nodes.json") || ends_with(*path, "/nodes.yaml"))
-            is_dump |= is_folder(path_beside(arena, *path, "kube-system"));
+        namespaces += strstr(*path, "/pods.json") || strstr(*path, "/pods.yaml");
+        has_nodes |= strstr(*path, "/nodes.json") || strstr(*path, "/nodes.yaml");
+        has_system |= strstr(*path, "/kube-system/") && !below_namespaces(*path);
     }
-    return is_dump && namespaces <= 2 ? SOME_NAMESPACES : NULL;
+    return has_nodes && has_system && namespaces <= 2 ? SOME_NAMESPACES : NULL;
+}
+
+bool dump_never_needs(const char *path)
+{
+    const char *below = below_namespaces(path), *rest = below ? strchr(below, '/') : NULL;
+
+    return rest && (streq(rest, "/core/secrets.yaml") ||
+                    (starts_with(rest, "/helm/") && ends_with(rest, "/manifest.yaml")));
 }
 
 const char *dump_omission(struct arena *arena, const string_list *paths)
 {
-    return text_or(must_gather_omission(arena, paths), cluster_info_omission(arena, paths));
+    return text_or(must_gather_omission(arena, paths), cluster_info_omission(paths));
 }
 
 void dump_counts_list(struct dump_counts *counts, const json_t *list)
@@ -85,9 +130,11 @@ const char *dump_counts_omission(const struct dump_counts *counts)
                : NULL;
 }
 
-bool dump_may_start(const char *json)
+bool dump_may_start(const struct buf *json)
 {
-    return strstr(json, "\"kind\": \"NodeList\"") != NULL;
+    static const char kind[] = "\"kind\": \"NodeList\"";
+
+    return memmem(buf_text(json), min_size(json->length, HEAD_BYTES), kind, strlen(kind)) != NULL;
 }
 
 /* Where the marker is from `from` on, or the end of the text. A log is any bytes, NUL too. */

@@ -1,23 +1,15 @@
 #include "core/source/files/files.h"
 
-#include "core/base/file.h"
-#include "core/base/map.h"
 #include "core/source/files/cluster_builder.h"
 #include "core/source/files/dump.h"
 #include "core/source/files/snapshot.h"
 
-#include <sys/stat.h>
-
-/* A pipe can be read only once, so its text is kept. */
-struct piped {
-    bool read;
-    struct buf text;
-};
-
 struct files {
     struct source source;
-    struct piped *piped;  /* one for each --from */
-    const char *omission; /* why a dump among them cannot hold every pod, or NULL */
+    input_list inputs;
+    struct reading reading; /* the one under way */
+    string_list told;       /* the warnings so far, since each load reads the files again */
+    MAP(definition_list) definitions; /* by target_key */
     struct arena node_arena;
     MAP(const char *) nodes; /* whole, as text, once one was fetched: a plan may edit hundreds */
 };
@@ -28,64 +20,48 @@ static void forget_nodes(struct files *files)
     files->nodes = (__typeof__(files->nodes)){ 0 };
 }
 
-/* GitOps folders hold Helm templates and other YAML; only a fault in a real manifest is an error.
- */
-static bool may_be_absent(struct source *source, const char *path, const struct error *err)
+static void warn_once(struct files *files, const char *text)
 {
-    struct buf text = { 0 };
-    struct error ignored;
-    bool readable = file_read_text(path, &text, &ignored);
-    bool is_manifest = strstr(buf_text(&text), "apiVersion") != NULL,
-         is_template = strstr(buf_text(&text), "{{") != NULL;
+    struct source *source = &files->source;
 
-    buf_release(&text);
-    if (is_manifest && is_template)
-        strings_add_once(&source->arena, &source->warnings,
-                         arena_printf(&source->arena, "skipped the rest of %s", err->message));
-    return readable && (!is_manifest || is_template);
-}
-
-static bool read_folder(struct files *files, struct manifest_reader reader, const char *path,
-                        struct error *err)
-{
-    struct arena scratch = { 0 };
-    string_list paths = { 0 };
-    bool ok = manifest_files(&scratch, path, &paths, err);
-    const char *omission = dump_omission(&scratch, &paths);
-
-    if (omission && !files->omission)
-        files->omission = arena_strdup(&files->source.arena, omission);
-    reader.lenient = true;
-    vec_each(file, &paths)
-        ok = ok && (ends_with(*file, "/secrets.yaml") || manifest_read_file(&reader, *file, err) ||
-                    may_be_absent(&files->source, *file, err));
-    arena_release(&scratch);
-    return ok;
-}
-
-static bool read_path(struct files *files, const struct manifest_reader *reader, size_t index,
-                      struct error *err)
-{
-    const char *path = files->source.options.from.items[index];
-    struct piped *piped = &files->piped[index];
-    struct stat status;
-
-    if (is_folder(path))
-        return read_folder(files, *reader, path, err);
-    if (!streq(path, "-") && (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
-        return manifest_read_file(reader, path, err);
-    if (!piped->read && !file_read_documents(path, &piped->text, err))
-        return false;
-    piped->read = true;
-    return manifest_read_text(reader, &piped->text, file_label(path), err);
+    if (strings_contain(&files->told, text))
+        return;
+    text = arena_strdup(&source->arena, text);
+    vec_push(&source->arena, &files->told, text);
+    vec_push(&source->arena, &source->warnings, text);
 }
 
 static bool read_all(struct source *source, const struct manifest_reader *reader, struct error *err)
 {
-    for (size_t i = 0; i < source->options.from.count; i++)
-        if (!read_path((struct files *)source, reader, i, err))
-            return false;
-    return true;
+    struct files *files = (struct files *)source;
+    struct arena scratch = { 0 };
+    bool ok = true;
+
+    files->reading = (struct reading){ &scratch };
+    vec_each(input, &files->inputs)
+        ok = ok && input_read(&source->arena, input, reader, &files->reading, err);
+    if (ok && require_no_errors(&files->reading.broken, err)) {
+        string_list passed = reading_summary(&scratch, &files->reading);
+
+        vec_each(line, &passed)
+            warn_once(files, arena_printf(&scratch, "passed over %s", *line));
+    } else {
+        ok = false;
+    }
+    files->reading = (struct reading){ 0 };
+    arena_release(&scratch);
+    return ok;
+}
+
+/* Of all trees together, since two must-gathers may complete each other. */
+static const char *omission_in(struct arena *arena, const struct files *files)
+{
+    string_list paths = { 0 };
+
+    vec_each(input, &files->inputs)
+        for (size_t i = 0; input->repository && i < input->repository->paths.count; i++)
+            vec_push(arena, &paths, input->repository->paths.items[i]);
+    return dump_omission(arena, &paths);
 }
 
 /* What the Lists among the files say about how complete those are. */
@@ -106,7 +82,9 @@ static bool take_envelope(void *context, const json_t *list, struct error *err)
 
 static void mark_gaps(struct files *files, kind_set kinds, const struct envelopes *envelopes)
 {
-    const char *omission = text_or(files->omission, dump_counts_omission(&envelopes->dump));
+    struct arena scratch = { 0 };
+    const char *omission =
+        text_or(omission_in(&scratch, files), dump_counts_omission(&envelopes->dump));
     struct cluster *cluster = &files->source.cluster;
     struct error why;
 
@@ -127,22 +105,89 @@ static void mark_gaps(struct files *files, kind_set kinds, const struct envelope
     }
     doc_each(snapshot, envelopes->snapshots)
         snapshot_cover(snapshot, cluster, kinds);
+    arena_release(&scratch);
+}
+
+struct loading {
+    struct files *files;
+    struct cluster_builder builder;
+};
+
+static void release_object(void *object)
+{
+    object_release(object);
+}
+
+static void note_definition(struct files *files, struct object *object, size_t line)
+{
+    struct arena *arena = &files->source.arena;
+    const struct reading *reading = &files->reading;
+    const char *place = arena_printf(arena, "%s:%zu", reading->path, line);
+    definition_list *known = map_put(arena, &files->definitions, target_key(arena, object->id));
+
+    vec_each(definition, known)
+        if (streq(definition->place, place))
+            return;
+    arena_defer(arena, release_object, object_retain(object));
+    *vec_add(arena, known) =
+        (struct definition){ object, place,
+                             patched_fields_of(arena, reading->kustomized, object->doc) };
+}
+
+static bool take_object(void *context, const struct kind *kind, json_t *doc, size_t line,
+                        struct error *err)
+{
+    struct loading *loading = context;
+    const struct object_set *set = &loading->builder.sets[kind_id_of(kind)];
+    size_t before = set->count;
+
+    if (!cluster_builder_take(&loading->builder, kind, doc, line, err))
+        return false;
+    if (loading->files->reading.in_tree && set->count > before && set->items[before]->doc &&
+        !*set->items[before]->uid)
+        note_definition(loading->files, set->items[before], line);
+    return true;
+}
+
+static void warn_of_repeats(struct files *files, kind_set kinds)
+{
+    struct arena scratch = { 0 };
+    string_list repeated = { 0 };
+
+    vec_each(known, &files->definitions) {
+        const struct definition *last = &known->items[known->count - 1];
+        bool differs = false;
+
+        vec_each(definition, known)
+            differs |= !json_equal(definition->object->doc, last->object->doc);
+        if (differs && kind_among(last->object->id.kind, kinds))
+            vec_push(&scratch, &repeated,
+                     arena_printf(&scratch, "%s (%s)", target_text(&scratch, last->object->id),
+                                  last->place));
+    }
+    if (repeated.count > 0)
+        warn_once(files, arena_printf(&scratch, "of several definitions, the last is shown for %s",
+                                      strings_phrase(&scratch, &repeated, 2)));
+    arena_release(&scratch);
 }
 
 static bool load(struct source *source, kind_set kinds, struct error *err)
 {
-    struct cluster_builder builder = { 0 };
+    struct loading loading = { (struct files *)source };
     struct envelopes envelopes = { json_array() };
-    struct manifest_reader reader = {
-        cluster_builder_take,      &builder, kinds, .projected = true, .take_list = take_envelope,
-        .list_context = &envelopes
-    };
+    struct manifest_reader reader = { take_object,
+                                      &loading,
+                                      kinds,
+                                      .projected = true,
+                                      .take_list = take_envelope,
+                                      .list_context = &envelopes };
     bool ok = source_visit_counting(source, &reader, err);
 
     if (kinds & KIND_BIT(KIND_NODE))
         forget_nodes((struct files *)source);
-    cluster_builder_finish(&builder, &source->cluster, ok ? kinds : 0);
+    cluster_builder_finish(&loading.builder, &source->cluster, ok ? kinds : 0);
     mark_gaps((struct files *)source, ok ? kinds : 0, &envelopes);
+    warn_of_repeats(loading.files, kinds);
     json_decref(envelopes.snapshots);
     return ok;
 }
@@ -201,8 +246,6 @@ static json_t *refuse_write(struct source *source, struct arena *arena, const st
 
 static void close_files(struct source *source)
 {
-    for (size_t i = 0; i < source->options.from.count; i++)
-        buf_release(&((struct files *)source)->piped[i].text);
     forget_nodes((struct files *)source);
 }
 
@@ -212,10 +255,34 @@ struct source *files_open(const struct source_options *options)
                                            .close = close_files };
     struct files *files = xcalloc(1, sizeof(*files));
     struct source *source = &files->source;
+    string_list paths = { 0 };
 
     *source =
         (struct source){ &ops, SOURCE_FILES, .options = *options, .identity = "files", .user = "" };
-    source->label = strings_phrase(&source->arena, &options->from, 2);
-    files->piped = arena_alloc(&source->arena, options->from.count, sizeof(*files->piped));
+    vec_each(path, &options->from)
+        *vec_add(&source->arena, &files->inputs) = (struct input){ *path };
+    vec_each(path, &options->kustomize)
+        *vec_add(&source->arena, &files->inputs) = (struct input){ *path, .kustomize = true };
+    vec_each(input, &files->inputs)
+        vec_push(&source->arena, &paths, input->path);
+    source->label = strings_phrase(&source->arena, &paths, 2);
     return source;
+}
+
+input_list files_inputs(const struct source *source)
+{
+    return source->type == SOURCE_FILES ? ((const struct files *)source)->inputs
+                                        : (input_list){ 0 };
+}
+
+definition_list files_definitions(const struct source *source, struct target target)
+{
+    struct arena scratch = { 0 };
+    const definition_list *known =
+        source->type == SOURCE_FILES
+            ? map_get(&((const struct files *)source)->definitions, target_key(&scratch, target))
+            : NULL;
+
+    arena_release(&scratch);
+    return known ? *known : (definition_list){ 0 };
 }

@@ -3,14 +3,9 @@
 #include "core/base/file.h"
 #include "core/encoding/doc.h"
 #include "core/encoding/json_stream.h"
-#include "core/encoding/yaml_locate.h"
 #include "core/encoding/yaml_read.h"
 #include "core/model/kubernetes/event.h"
 #include "core/source/files/dump.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 struct document_reader {
     const struct manifest_reader *reader;
@@ -62,6 +57,15 @@ static bool is_table(const json_t *doc)
     return starts_with(text_or(json_string_value(doc), ""), "NAME");
 }
 
+/* For a document that lacks its apiVersion or its kind. */
+static bool is_meant_as_setting(const json_t *doc)
+{
+    const struct kind *kind = kind_named("", doc_text(doc, "kind"));
+
+    return doc_at(doc, "metadata.name") && doc_at(doc, "spec") &&
+           ((kind && kind->check) || strchr(doc_text(doc, "apiVersion"), '/'));
+}
+
 static bool take_object(const struct manifest_reader *reader, json_t *doc, size_t line,
                         struct error *err)
 {
@@ -77,9 +81,11 @@ static bool take_object(const struct manifest_reader *reader, json_t *doc, size_
     api_version = doc_text(doc, "apiVersion");
     name = doc_text(doc, "kind");
     if (!*name || !*api_version)
-        return reader->lenient ||
+        return (reader->lenient && !is_meant_as_setting(doc)) ||
                fail(err, ERROR_INVALID, "this is not a Kubernetes object: it has no %s",
                     *name ? "apiVersion" : "kind");
+    if (reader->see)
+        reader->see(reader->context, doc);
     kind = kind_named(api_version, name);
     if (!kind && (reader->kinds & KIND_BIT(KIND_OTHER)) && *doc_text(doc, "metadata.name") &&
         kind_may_own_pods(api_version, name))
@@ -122,6 +128,8 @@ static bool take_document(void *context, json_t *document, size_t line, struct e
     doc_each(item, json_is_array(document) ? document : reading->waiting)
         ok = ok && (!is_list || take_item(&last_chance, document, item, line, err));
     json_array_clear(reading->waiting);
+    if (is_list && reading->reader->see && doc_at(document, "kind"))
+        reading->reader->see(reading->reader->context, NULL);
     return ok && (!is_list || !reading->reader->take_list ||
                   reading->reader->take_list(reading->reader->list_context, document, err));
 }
@@ -177,121 +185,24 @@ static bool read_documents(const struct manifest_reader *reader, const struct bu
     return ok;
 }
 
-static bool is_compressed(const char *text)
-{
-    static const char *const signatures[] = { "\x1f\x8b", "PK\x03\x04", "\3757zXZ",
-                                              "\x28\xb5\x2f\xfd" };
-
-    for (size_t i = 0; i < COUNT_OF(signatures); i++)
-        if (starts_with(text, signatures[i]))
-            return true;
-    return false;
-}
-
 bool manifest_read_text(const struct manifest_reader *reader, const struct buf *text,
                         const char *label, struct error *err)
 {
     struct buf lists = { 0 };
-    bool ok;
+    bool ok = read_documents(reader, dump_without_logs(text, &lists) ? &lists : text, label, err);
 
-    if (is_compressed(buf_text(text)))
-        return fail(err, ERROR_INVALID, "%s:1: this file is compressed; unpack it first", label);
-    ok = read_documents(reader, dump_without_logs(text, &lists) ? &lists : text, label, err);
     buf_release(&lists);
     return ok;
 }
 
-bool manifest_read_file(const struct manifest_reader *reader, const char *path, struct error *err)
+bool manifest_read_stream(const struct manifest_reader *reader, FILE *stream, const char *label,
+                          struct buf *text, struct error *err)
 {
-    FILE *file = is_regular_file(path) ? fopen(path, "rbe") : NULL;
-    struct buf text = { 0 };
-    char start[256];
-    bool ok;
+    char start[16 * 1024];
 
-    buf_add(&text, start, file ? fread(start, 1, sizeof(start), file) : 0);
-    if (looks_like_json(buf_text(&text)) && !dump_may_start(buf_text(&text))) {
-        ok = read_json(reader, &text, file, path, err);
-    } else {
-        buf_truncate(&text, 0);
-        ok = file_read_documents(path, &text, err) &&
-             manifest_read_text(reader, &text, file_label(path), err);
-    }
-    if (file)
-        fclose(file);
-    buf_release(&text);
-    return ok;
-}
-
-bool manifest_files(struct arena *arena, const char *path, string_list *files, struct error *err)
-{
-    string_list names = { 0 };
-
-    if (!is_folder(path)) {
-        vec_push(arena, files, path);
-        return true;
-    }
-    if (!folder_list(arena, path, &names, err))
-        return false;
-    vec_each(name, &names) {
-        const char *inner =
-            arena_printf(arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/", *name);
-        const char *lower = lowered(arena, *name);
-        struct stat status;
-        /* Links to folders are not followed, since they can form a loop. */
-        bool is_subfolder = lstat(inner, &status) == 0 && S_ISDIR(status.st_mode);
-        bool is_manifest =
-            is_regular_file(inner) &&
-            (ends_with(lower, ".yaml") || ends_with(lower, ".yml") || ends_with(lower, ".json"));
-
-        if ((is_subfolder || is_manifest) && !manifest_files(arena, inner, files, err))
-            return false;
-    }
-    return true;
-}
-
-struct collection {
-    struct arena *arena;
-    manifest_list *list;
-    const char *label, *text;
-};
-
-static bool collect(void *context, const struct kind *kind, json_t *doc, size_t line,
-                    struct error *err)
-{
-    const struct collection *into = context;
-
-    (void)err;
-    *vec_add(into->arena, into->list) =
-        (struct manifest){ kind, arena_json(into->arena, json_incref(doc)), into->label, into->text,
-                           line };
-    return true;
-}
-
-bool manifests_load(struct arena *arena, const char *path, manifest_list *list, struct error *err)
-{
-    struct collection into = { arena, list };
-    struct manifest_reader reader = { .take = collect,
-                                      .context = &into,
-                                      .lenient = is_folder(path) };
-    string_list files = { 0 };
-    size_t before = list->count;
-    bool ok = manifest_files(arena, path, &files, err);
-
-    for (size_t i = 0; ok && i < files.count; i++) {
-        struct buf text = { 0 };
-
-        ok = file_read_documents(files.items[i], &text, err);
-        into.label = file_label(files.items[i]);
-        into.text = buf_text(&text);
-        arena_defer(arena, free, text.data);
-        ok = ok && manifest_read_text(&reader, &text, into.label, err);
-    }
-    return ok && (list->count > before ||
-                  fail(err, ERROR_INVALID, "%s holds no Kubernetes object", file_label(path)));
-}
-
-const char *manifest_place(struct arena *arena, const struct manifest *manifest, const char *field)
-{
-    return arena_printf(arena, "%s:%zu", manifest->label,
-                        yaml_locate(manifest->text, manifest->line, field));
+    buf_add(text, start, fread(start, 1, sizeof(start), stream));
+    if (looks_like_json(buf_text(text)) && !dump_may_start(text))
+        return read_json(reader, text, stream, label, err);
+    return stream_read_documents(stream, label, text, err) &&
+           manifest_read_text(reader, text, label, err);
 }

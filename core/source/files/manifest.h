@@ -4,6 +4,8 @@
 #include "core/base/buf.h"
 #include "core/model/kind.h"
 
+#include <stdio.h>
+
 struct manifest_reader {
     /* Gets each object, borrowed, with its apiVersion and kind. `kind` is NULL if we do not know
      * it. */
@@ -16,27 +18,16 @@ struct manifest_reader {
     /* Optional: gets each List, without its items, after them. */
     bool (*take_list)(void *context, const json_t *list, struct error *err);
     void *list_context;
+    /* Optional: gets `context` and each object that is parsed, of any kind; NULL for a List. */
+    void (*see)(void *context, const json_t *doc);
 };
 
 /* Each error starts with "label:line: ". */
 bool manifest_read_text(const struct manifest_reader *reader, const struct buf *text,
                         const char *label, struct error *err);
-/* "-" is standard input. JSON is streamed, so the file may be far larger than memory. */
-bool manifest_read_file(const struct manifest_reader *reader, const char *path, struct error *err);
-
-/* One of the objects in the files that a user passed with -f. */
-struct manifest {
-    const struct kind *kind; /* NULL if we do not know it */
-    json_t *doc;
-    const char *label, *text;
-    size_t line;
-};
-
-typedef VEC(struct manifest) manifest_list;
-
-/* Appends the objects of a file or folder, whole and owned by `arena`. Fails if there are none. */
-bool manifests_load(struct arena *arena, const char *path, manifest_list *list, struct error *err);
-/* "file:line" of a field of the object, or of the object itself for "". */
-const char *manifest_place(struct arena *arena, const struct manifest *manifest, const char *field);
-/* Appends `path`, or for a folder the YAML and JSON files anywhere below it. */
-bool manifest_files(struct arena *arena, const char *path, string_list *files, struct error *err);
+/*
+ * JSON is streamed, so it may be far larger than memory. `text`, which must be empty and is the
+ * caller's to release, gets its start, and all of anything else.
+ */
+bool manifest_read_stream(const struct manifest_reader *reader, FILE *stream, const char *label,
+                          struct buf *text, struct error *err);

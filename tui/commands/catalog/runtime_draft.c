@@ -4,7 +4,7 @@
 #include "core/encoding/yaml_locate.h"
 #include "core/encoding/yaml_read.h"
 #include "core/encoding/yaml_write.h"
-#include "core/source/files/manifest.h"
+#include "tui/cli/manifests.h"
 #include "tui/commands/catalog/catalog.h"
 
 /* A runtime on its way into a plan. Without `given.text`, it was not typed. */
@@ -35,8 +35,7 @@ static bool locate(struct arena *arena, const struct draft *draft, struct error 
 
 static bool read_given(const struct call *call, struct manifest *given, struct error *err)
 {
-    const char *path = values_text(&call->values, "filename"),
-               *text = values_text(&call->values, "yaml");
+    const char *path = call_manifest_path(call), *text = values_text(&call->values, "yaml");
     manifest_list manifests = { 0 };
     size_t line = 1;
 
@@ -47,7 +46,7 @@ static bool read_given(const struct call *call, struct manifest *given, struct e
             (struct manifest){ .doc = yaml_read_one(call->arena, text, &line, err), .text = text };
         return given->doc || fail_field(err, "--yaml", "line %zu: %s", line, err->message);
     }
-    if (path && !manifests_load(call->arena, path, &manifests, err))
+    if (path && !call_manifests(call, &manifests, err))
         return false;
     if (manifests.count == 1)
         *given = manifests.items[0];

@@ -3,6 +3,7 @@
 
 #include "core/diagnose/whatif.h"
 #include "core/whatif/fit.h"
+#include "tui/cli/manifests.h"
 #include "tui/commands/describe.h"
 
 static void add_assignment(struct report *report, const struct set_assignment *set)
@@ -120,7 +121,7 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
         return false;
     if (candidate.jobs.count > 1)
         return fail(err, ERROR_INVALID, "%s must hold exactly one Workload or job",
-                    values_text(&call->values, "filename"));
+                    call_manifest_path(call));
     candidate.in_parts = true;
     simulation = simulation_with_dry_runs(call);
     submission = whatif_admit(simulation, &candidate);

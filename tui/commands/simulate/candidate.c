@@ -6,7 +6,7 @@
 #include "core/model/dashboard/profile_webhook.h"
 #include "core/model/dashboard/size.h"
 #include "core/probe/probe.h"
-#include "core/source/files/manifest.h"
+#include "tui/cli/manifests.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/profile/profile.h"
 
@@ -127,13 +127,11 @@ static void pass_over(const struct call *call, const struct cluster *cluster,
 
 static bool read_files(const struct call *call, struct candidate *candidate, struct error *err)
 {
-    string_list paths = values_all(call->arena, &call->values, "filename");
     manifest_list manifests = { 0 };
     struct cluster *cluster;
 
-    vec_each(path, &paths)
-        if (!manifests_load(call->arena, *path, &manifests, err))
-            return false;
+    if (!call_manifests(call, &manifests, err))
+        return false;
     vec_each(manifest, &manifests)
         if (kind_among(manifest->kind, KINDS_PROFILE_USER | KIND_BIT(KIND_TRAIN_JOB) |
                                            KIND_BIT(KIND_APP_WRAPPER)) &&
@@ -167,7 +165,7 @@ static bool read_files(const struct call *call, struct candidate *candidate, str
         string_list kinds = kind_words(call->arena, KINDS_WITH_PODS);
 
         return fail(err, ERROR_INVALID, "%s holds no Pod or other workload; the kinds are %s",
-                    paths.items[0], strings_join(call->arena, &kinds, ", "));
+                    call_manifest_path(call), strings_join(call->arena, &kinds, ", "));
     }
     return true;
 }
@@ -177,8 +175,9 @@ static bool read_workload(const struct call *call, struct candidate *candidate, 
     static const char *const profile_only[] = { "count", "size", "cpu", "memory" };
     bool profile = call_given(call, "profile"), object = call_given(call, "object");
 
-    if (profile + object + call_given(call, "filename") != 1)
-        return fail(err, ERROR_USAGE, "name the workload with one of --profile, KIND/NAME and -f");
+    if (profile + object + (call_manifest_path(call) != NULL) != 1)
+        return fail(err, ERROR_USAGE,
+                    "name the workload with one of --profile, KIND/NAME and -f or -k");
     if (profile)
         return read_profile(call, candidate, err);
     for (size_t i = 0; i < COUNT_OF(profile_only); i++)

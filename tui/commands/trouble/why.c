@@ -1,6 +1,7 @@
 /* `why` and `audit`. */
 #include "tui/commands/trouble/trouble.h"
 
+#include "core/change/definitions.h"
 #include "core/diagnose/audit/audit.h"
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/whatif.h"
@@ -114,6 +115,7 @@ static bool audit(const struct call *call, struct report *report, struct error *
         return false;
     call_probe_admission(call);
     audit_cluster(call->cluster, KINDS_ALL, &all);
+    audit_definitions(call->source, call->cluster, &all);
     vec_each(finding, &all.list)
         if (call_covers(call, finding->target.namespace))
             vec_push(call->arena, &findings.list, *finding);
