@@ -2,7 +2,7 @@
 
 #include "core/base/quantity.h"
 
-/* By the end of their paths, with [] for any item. From the CRDs and OpenShift's image API. */
+/* By the ends of their paths, with [] for any item. From the CRDs and OpenShift's image API. */
 static const struct {
     const char *path;
     const char *value; /* as JSON; NULL for any, where the server alone decides */
@@ -30,10 +30,25 @@ static const char *const quantity_paths[] = {
     "resources.limits.",   "resources.requests.", NULL,
 };
 
+/* An empty selector chooses everything, and an absent one nothing. */
+static bool absence_matters(const char *path)
+{
+    return streq(path, "spec.namespaceSelector");
+}
+
+/* An empty label is still a label. */
+static bool holds_labels(const char *path)
+{
+    return streq(path, "metadata") || ends_with(path, "Labels") || ends_with(path, ".labels") ||
+           ends_with(path, ".nodeSelector");
+}
+
 static bool is_default(struct arena *arena, const char *path, const json_t *value)
 {
     string_list keys = doc_keys(arena, value);
 
+    if (holds_labels(path))
+        return doc_is_empty(value);
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
         if (ends_with(path, defaults[i].path) &&
             (!defaults[i].value || streq(defaults[i].value, doc_dump(arena, value))))
@@ -42,7 +57,7 @@ static bool is_default(struct arena *arena, const char *path, const json_t *valu
         if (!is_default(arena, arena_printf(arena, "%s.%s", path, *key),
                         json_object_get(value, *key)))
             return false;
-    return json_is_object(value) || doc_is_empty(value);
+    return !absence_matters(path) && (json_is_object(value) || doc_is_empty(value));
 }
 
 static bool is_same_quantity(const char *path, const json_t *a, const json_t *b)
@@ -53,12 +68,6 @@ static bool is_same_quantity(const char *path, const json_t *a, const json_t *b)
            quantity_from_json(a, QUANTITY_MILLI, &amounts[0]) &&
            quantity_from_json(b, QUANTITY_MILLI, &amounts[1]) && amounts[0] == amounts[1] &&
            amounts[0] != INT64_MAX;
-}
-
-/* An empty selector chooses everything, and an absent one nothing. */
-static bool absence_matters(const char *path)
-{
-    return streq(path, "spec.namespaceSelector");
 }
 
 static void keep_within(struct arena *arena, json_t *wanted, const json_t *stored,
@@ -115,13 +124,7 @@ static void keep_within(struct arena *arena, json_t *wanted, const json_t *store
         const char *inner = arena_printf(arena, "%s%s%s", path, *path ? "." : "", *key);
         json_t *given = json_object_get(wanted, *key), *value = json_object_get(stored, *key);
 
-        /* An empty label is still a label. */
-        if (streq(inner, "metadata") || ends_with(inner, "Labels") ||
-            ends_with(inner, "nodeSelector")) {
-            if (!doc_is_empty(given) || !doc_is_empty(value))
-                continue;
-        }
-        if (absence_matters(inner) && (!given || !value))
+        if (holds_labels(inner) && (!doc_is_empty(given) || !doc_is_empty(value)))
             continue;
         if (doc_is_empty(given) ? is_default(arena, inner, value)
                                 : is_same_quantity(inner, given, value))

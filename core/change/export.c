@@ -84,14 +84,21 @@ object_list export_objects(struct arena *arena, const struct cluster *cluster,
     return all;
 }
 
+static bool is_bookkeeping(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(bookkeeping); i++)
+        if (starts_with(key, bookkeeping[i]))
+            return true;
+    return false;
+}
+
 static void drop_bookkeeping(struct arena *arena, json_t *doc, const char *path)
 {
     string_list keys = doc_keys(arena, doc_at(doc, path));
 
     vec_each(key, &keys)
-        for (size_t i = 0; i < COUNT_OF(bookkeeping); i++)
-            if (starts_with(*key, bookkeeping[i]))
-                json_object_del(doc_at(doc, path), *key);
+        if (is_bookkeeping(*key))
+            json_object_del(doc_at(doc, path), *key);
     if (doc_is_empty(doc_at(doc, path)))
         doc_set(doc, path, NULL);
 }

@@ -11,6 +11,13 @@ rules:
 - apiGroups: [""]
   resources: [resourcequotas, limitranges]
   verbs: [get, create, patch, delete]
+# The other settings that `export` writes, through `apply`
+- apiGroups: [kueue.x-k8s.io]
+  resources: [cohorts, admissionchecks, workloadpriorityclasses]
+  verbs: [get, create, patch, delete]
+- apiGroups: [opendatahub.io]
+  resources: [odhdashboardconfigs]
+  verbs: [get, create, patch, delete]
 # Evictions, and the tolerations that `unblock` gives to waiting pods
 - apiGroups: [""]
   resources: [pods/eviction]

@@ -88,7 +88,6 @@ static void a_broken_file_gets_its_line_and_cause(void **state)
         { "{\"kind\": \"List\",\n \"items\": [{\"a\": 1]]}", "f:2: not valid JSON" },
         { "{\"kind\": \"List\", \"items\": [", "JSON is incomplete" },
         { "NAME    STATUS\ngpu-1   Ready\n", "with -o yaml" },
-        { "\x1f\x8b\x08", "f:1: this file is compressed" },
         { "", "holds no Kubernetes object" },
     };
 

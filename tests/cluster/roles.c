@@ -48,6 +48,8 @@ static const char *const reads[] = {
     "queue list",
     "queue show imaging",
     "queue export",
+    "export",
+    "diff -f tests/data/runtime.yaml",
     "workload list",
     "workload show job-sweep-7a5e1",
     "simulate admit --profile a100 --queue genomics/batch",
@@ -295,6 +297,11 @@ static void add_what_the_demo_lacks(void)
     kubectl_apply("{apiVersion: v1, kind: LimitRange, metadata: {name: r}, spec: {limits: [{type: "
                   "Pod, max: {cpu: 99}}]}}\n---\n{apiVersion: v1, kind: ResourceQuota, metadata: "
                   "{name: q}, spec: {hard: {cpu: 99}}}");
+    for (const enum kind_id *id = (enum kind_id[]){ KIND_COHORT, KIND_ADMISSION_CHECK, KIND_COUNT };
+         *id != KIND_COUNT; id++)
+        kubectl_apply(text_of("{apiVersion: kueue.x-k8s.io/%s, kind: %s, metadata: {name: "
+                              "spare}, spec: {controllerName: c}}",
+                              kind_get(*id)->versions[0], kind_get(*id)->name));
     expect(0, gpuadm_with_input("profile create --api hardware --display-name First\n"
                                 "profile create --api hardware --display-name Second\n"
                                 "profile create --api hardware-legacy --display-name Legacy\n"

@@ -44,25 +44,29 @@ static bool needs_code(const char *word, bool starts_line)
     const char *colon = strchr(word, ':');
     size_t digits = strspn(word, DECIMAL_DIGITS);
 
-    if (strpbrk(word, "\\`*_[]<>&|~#@$!^{}") || strcasestr(word, "www.") || (colon && colon[1]))
-        return !streq(word, "!");
+    if (strpbrk(word, "\\`*_[]<>&|~#@$!^{}") || strcasestr(word, "www.") ||
+        strcasestr(word, "GH-") || (colon && colon[1]))
+        return !streq(word, "!") && (starts_line || !streq(word, "->"));
     return starts_line &&
            (strchr("-+=/:", *word) || (digits > 0 && word[digits] && strchr(".)", word[digits])));
 }
 
-/* `text` has been cleaned. The messages' own `commands` are words like any other. */
+/* `text` has been cleaned. */
 static void put_text(struct arena *arena, struct buf *out, const char *text, bool starts_line)
 {
     string_list words = strings_split(arena, squeezed(arena, text), ' ');
 
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
+        bool has_comma = strlen(word) > 1 && ends_with(word, ",");
 
+        word = arena_strndup(arena, word, strlen(word) - has_comma);
         buf_puts(out, i > 0 ? " " : "");
         if (*word && needs_code(word, starts_line && i == 0))
             put_code(arena, out, word);
         else
             buf_puts(out, word);
+        buf_puts(out, has_comma ? "," : "");
     }
 }
 

@@ -51,9 +51,12 @@ void cluster_queue_check(const json_t *doc, struct problems *problems)
 {
     struct arena *arena = problems->arena;
     string_list flavors = { 0 };
+    bool is_cohort = streq(doc_text(doc, "kind"), "Cohort");
 
     check_metadata(problems, doc);
-    if (*queue_parent(doc))
+    if (is_cohort && *doc_text(doc, "spec.parentName"))
+        check_name(problems, doc, "spec.parentName", NAME_SUBDOMAIN);
+    if (!is_cohort && *queue_parent(doc))
         check_name(problems, doc, queue_cohort_path(doc), NAME_SUBDOMAIN);
     check_optional(problems, doc, "spec.resourceGroups", JSON_ARRAY);
     doc_each(group, doc_at(doc, "spec.resourceGroups")) {

@@ -215,9 +215,10 @@ static bool mentions_pods(const json_t *value)
 bool describes_pods(const json_t *doc)
 {
     /* These hold a pod's fields for others to use. */
-    static const char *const settings[] = { "Template",         "Runtime",     "Class",
-                                            "Policy",           "Profile",     "Quota",
-                                            "StorageContainer", "BuildConfig", "Autoscaler" };
+    static const char *const settings[] = {
+        "Template", "Runtime",          "Class",       "Policy",     "Profile",
+        "Quota",    "StorageContainer", "BuildConfig", "Autoscaler", "Queue"
+    };
     const struct kind *kind = kind_of_doc(doc);
 
     if (kind)

@@ -99,7 +99,9 @@ static const char *check_fault(const struct quota_tree *tree, const json_t *doc)
         if (!check && !believed && cluster_knows(tree->cluster, KIND_BIT(KIND_ADMISSION_CHECK)))
             return arena_printf(tree->arena, "lists the AdmissionCheck %s, which does not exist",
                                 *name);
-        if (check && !condition_holding(check->doc, "Active"))
+        /* A manifest has no status, which says nothing about its check. */
+        if (check && !condition_holding(check->doc, "Active") &&
+            !(tree->cluster->recorded && !*check->uid && !doc_at(check->doc, "status")))
             return arena_printf(tree->arena, "lists the AdmissionCheck %s, which is not active",
                                 *name);
     }

@@ -134,6 +134,14 @@ static void note_definition(struct files *files, struct object *object, size_t l
                              patched_fields_of(arena, reading->kustomized, object->doc) };
 }
 
+/* A pod that a repository defines was never created, so it neither waits nor runs. */
+static bool is_mere_pod_manifest(const struct files *files, const struct kind *kind,
+                                 const json_t *doc)
+{
+    return kind == kind_get(KIND_POD) && files->reading.in_repository && !doc_at(doc, "status") &&
+           !doc_at(doc, "metadata.uid") && !doc_at(doc, "spec.nodeName");
+}
+
 static bool take_object(void *context, const struct kind *kind, json_t *doc, size_t line,
                         struct error *err)
 {
@@ -141,6 +149,8 @@ static bool take_object(void *context, const struct kind *kind, json_t *doc, siz
     const struct object_set *set = &loading->builder.sets[kind_id_of(kind)];
     size_t before = set->count;
 
+    if (is_mere_pod_manifest(loading->files, kind, doc))
+        return true;
     if (!cluster_builder_take(&loading->builder, kind, doc, line, err))
         return false;
     if (loading->files->reading.in_tree && set->count > before && set->items[before]->doc &&

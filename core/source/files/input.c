@@ -31,6 +31,8 @@ static struct archive *archive_new(void)
     struct archive *archive = archive_read_new();
 
     archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
     archive_read_support_format_tar(archive);
     archive_read_support_format_zip(archive);
     archive_read_support_format_raw(archive);

@@ -15,9 +15,10 @@ static const struct {
 } passed_words[PASSED_COUNT] = {
     [PASSED_OTHER_KIND] = { "object of another kind", "objects of other kinds", true },
     [PASSED_KUSTOMIZATION] = { "kustomization", "kustomizations" },
-    [PASSED_PATCH] = { "patch, which only -k applies", "patches, which only -k applies", true },
+    [PASSED_PATCH] = { "patch or other file that only -k reads",
+                       "patches and other files that only -k reads", true },
     [PASSED_CHART] = { "Helm template or values file", "Helm templates and values files" },
-    [PASSED_TEMPLATE] = { "file with template text", "files with template text", true },
+    [PASSED_TEMPLATE] = { "file, from this line on", "files, from these lines on", true },
     [PASSED_PLACEHOLDER] = { "object with a placeholder", "objects with placeholders", true },
     [PASSED_NAMELESS] = { "Template without a name", "Templates without a name", true },
     [PASSED_NOT_KUBERNETES] = { "file without Kubernetes objects",
@@ -145,35 +146,48 @@ static bool take_object(void *context, const struct kind *kind, json_t *doc, siz
     return hand_over(state, kind, doc, line, err);
 }
 
-/* KServe's runtimes hold {{.Name}} in their arguments, so braces alone prove nothing. */
-static bool is_template(const char *text, const char *message)
+/* Such as `image: {user}/model`. */
+static bool line_has_placeholder(struct arena *arena, const char *text, size_t number)
 {
-    if (strstr(message, "this is template text"))
-        return true;
+    const char *line, *brace;
+
+    for (; number > 1 && strchr(text, '\n'); number--)
+        text = strchr(text, '\n') + 1;
+    line = arena_strndup(arena, text, strcspn(text, "\n"));
+    brace = strchr(line, '{');
+    if (line[strspn(line, " -")] == '\t')
+        return false;
+    return (brace && brace[1] != '}' && brace[strcspn(brace, ":,}")] == '}') ||
+           is_placeholder(line);
+}
+
+/* KServe's runtimes hold {{.Name}} in their arguments, so braces elsewhere prove nothing. */
+static bool is_template(struct arena *arena, const char *text, size_t faulty_line)
+{
     for (const char *line = text; line; line = strchr(line, '\n')) {
         line += strspn(line, " \t\r\n");
         if (starts_with(line, "{{") || starts_with(line, "{%") || starts_with(line, "${") ||
             starts_with(line, "%{") || starts_with(line, "<%"))
             return true;
     }
-    return false;
+    return line_has_placeholder(arena, text, faulty_line);
 }
 
 /* A fault is the user's mistake only in a file that is meant as a finished manifest. */
 static void note_fault(struct reading *reading, const char *text, const struct error *fault)
 {
     struct arena *arena = reading->arena;
+    size_t line = starts_with(fault->message, reading->path)
+                      ? strtoul(fault->message + strlen(reading->path) + 1, NULL, 10)
+                      : 0;
 
-    if (!strstr(text, "apiVersion"))
+    if (!strstr(text, "apiVersion") && !strstr(text, "\"items\"") &&
+        !strstr(fault->message, "no apiVersion"))
         reading_pass_over(reading, PASSED_NOT_KUBERNETES, reading->path);
-    else if (is_template(text, fault->message))
+    else if (is_template(arena, text, line))
         reading_pass_over(
             reading, PASSED_TEMPLATE,
-            arena_strndup(arena, fault->message,
-                          strlen(reading->path) +
-                              strcspn(fault->message +
-                                          min_size(strlen(reading->path), strlen(fault->message)),
-                                      "(;")));
+            arena_printf(arena, "%s:%zu: this is template text", reading->path, line));
     else
         vec_push(arena, &reading->broken, arena_strdup(arena, fault->message));
 }
@@ -194,6 +208,9 @@ static bool take_file(void *context, const struct input_file *file, struct error
     reader.see = see_object;
     reader.context = state;
     reader.lenient = reading->in_tree = state->repository != NULL;
+    reading->in_repository =
+        state->repository && (state->repository->kustomization_folders.keys.count > 0 ||
+                              state->repository->charts.keys.count > 0);
     reading->path = arena_strdup(reading->arena, file->path);
     reading->kustomized =
         state->repository ? repository_kustomized(state->repository, file->path) : NULL;

@@ -29,6 +29,7 @@ struct reading {
     const char *path, *text; /* `text` only with `keeps_text` */
     const struct kustomized *kustomized;
     bool in_tree;
+    bool in_repository; /* a tree with a kustomization or a Helm chart */
 };
 
 /*

@@ -342,7 +342,7 @@ static void note_references(struct survey *survey, const struct kustomization *k
     vec_each(path, &paths) {
         struct kustomization *inner = map_get(&survey->kustomizations, *path);
 
-        if (inner)
+        if (inner && inner != kustomization)
             inner->included = true;
     }
     for (size_t i = 0; i < COUNT_OF(patch_keys); i++)

@@ -67,6 +67,14 @@ static void note_passed(struct report *report, const struct reading *reading)
                  arena_printf(report->arena, "passed over %s", *line));
 }
 
+static void add_json(struct report *report, const struct reading *reading)
+{
+    string_list lines = reading_summary(report->arena, reading);
+
+    report->json = report_json(report);
+    doc_set(report->json, "passedOver", doc_string_array(&lines));
+}
+
 static bool validate(const struct call *call, struct report *report, struct error *err)
 {
     static const struct column columns[] = {
@@ -88,6 +96,7 @@ static bool validate(const struct call *call, struct report *report, struct erro
     add_rows(table, &checked.valid, true);
     add_rows(table, &checked.patched, false);
     add_warnings(report, &checked.valid);
+    add_json(report, &reading);
     return true;
 }
 
@@ -214,10 +223,12 @@ static bool diff(const struct call *call, struct report *report, struct error *e
         add_drift(report, table, drift);
     report_unknown(report, call->cluster, kinds);
     note_passed(report, &reading);
-    if (comparison.preinstalled.count > 0)
-        vec_push(report->arena, &report->remarks,
-                 arena_printf(report->arena, "left out what operators have installed: %s",
-                              strings_phrase(report->arena, &comparison.preinstalled, 3)));
+    add_json(report, &reading);
+    if (comparison.preinstalled.count > 0) {
+        page_gap(&report->page);
+        page_line(&report->page, ROLE_MUTED, "· Installed by operators, and so not missed: %s",
+                  strings_phrase(report->arena, &comparison.preinstalled, 3));
+    }
     report->negative = comparison.drifts.count > 0;
     complete = doc_is_empty(report->unknown);
     if (!report->negative && comparison.unknown.count == 0)

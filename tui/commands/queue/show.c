@@ -76,6 +76,13 @@ static void count_local(struct queue_status *status)
     }
 }
 
+/* Files that define a queue do not say that nothing is in it. */
+static bool holds_only_manifests(const struct cluster *cluster, const struct object *queue)
+{
+    return cluster->recorded && !*queue->uid && !doc_at(queue->doc, "status") &&
+           cluster_count(cluster, KIND_WORKLOAD) == 0;
+}
+
 static struct queue_status status_of(struct kueue *kueue, struct owner_index *owners,
                                      const struct object *object)
 {
@@ -99,6 +106,8 @@ static struct queue_status status_of(struct kueue *kueue, struct owner_index *ow
     if (!cluster_knows(kueue->cluster, KIND_BIT(KIND_WORKLOAD) | KIND_BIT(KIND_LOCAL_QUEUE)) &&
         !(local && (coverage == COVERAGE_PARTIAL || coverage == COVERAGE_COMPLETE)))
         status.waiting = -1;
+    if (holds_only_manifests(kueue->cluster, object))
+        status.running = status.waiting = -1;
     examine_queue(kueue->tree, object, &status.findings);
     if (local)
         examine_bypass(kueue->cluster, owners, object->id.namespace, &status.findings);
@@ -114,7 +123,8 @@ static int64_t borrowed_of(const struct queue_status *status, size_t pair)
 {
     const struct quota *quota = &status->quota->quotas[pair];
 
-    if (!cluster_knows(status->kueue->cluster, KIND_BIT(KIND_WORKLOAD)))
+    if (!cluster_knows(status->kueue->cluster, KIND_BIT(KIND_WORKLOAD)) ||
+        holds_only_manifests(status->kueue->cluster, status->object))
         return -1;
     return status->quota->parent && quota->used > quota->nominal ? quota->used - quota->nominal : 0;
 }

@@ -73,6 +73,10 @@ static bool list_trouble(const struct call *call, struct report *report, struct 
     }
     arena_release(&scratch);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KIND_BIT(KIND_EVENT) | KINDS_WITH_PODS);
+    if (!cluster_knows(call->cluster, KIND_BIT(KIND_POD)))
+        table->empty = cluster_count(call->cluster, KIND_POD) > 0
+                           ? "Nothing is stuck in what could be read."
+                           : "No pods are known, so gpuadm cannot tell what is stuck.";
     return cluster_require_any(call->cluster, KINDS_WITH_PODS, err);
 }
 
