@@ -122,6 +122,8 @@ static void each_overlays_definition_is_audited(void **state)
     assert_int_equal(json_array_size(findings), 1);
     assert_json(doc_at(findings, "[0].target.namespace"), "optics");
     assert_contains(doc_dump(test_arena(), findings), "repo/a/q.yaml:1");
+    assert_contains(gpuadm("--demo apply -f %s --dry-run", sandbox_path("repo")).out,
+                    "is defined twice");
 }
 
 static void a_manifest_without_a_status_is_unknown(void **state)

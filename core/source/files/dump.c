@@ -44,7 +44,7 @@ static void note_gathered(struct arena *arena, const char *path, struct gathered
     bool cluster_scope = strstr(path, "/cluster-scoped-resources/") != NULL;
 
     gathered->is_must_gather |= cluster_scope;
-    if (!below)
+    if (!below || (cluster_scope && !strstr(path, "/core/namespaces/")))
         return;
     name = arena_strndup(arena, below, strcspn(below, "/."));
     rest = below + strlen(name);
@@ -78,11 +78,9 @@ static const char *must_gather_omission(struct arena *arena, const string_list *
         return arena_printf(arena, "the must-gather leaves out %s%s",
                             strings_phrase(arena, &missing, MOST_NAMED),
                             gathered.lists_all ? "" : ", and any project that it does not name");
-    if (gathered.lists_all)
-        return NULL;
     if (projects.count == 0)
         return "the must-gather leaves out the users' projects";
-    return gathered.chooses
+    return gathered.chooses && !gathered.lists_all
                ? arena_printf(arena, "the must-gather leaves out the users' projects other than %s",
                               strings_phrase(arena, &projects, MOST_NAMED))
                : NULL;

@@ -149,8 +149,10 @@ static bool take_object(void *context, const struct kind *kind, json_t *doc, siz
     const struct object_set *set = &loading->builder.sets[kind_id_of(kind)];
     size_t before = set->count;
 
-    if (is_mere_pod_manifest(loading->files, kind, doc))
+    if (is_mere_pod_manifest(loading->files, kind, doc)) {
+        reading_pass_over(&loading->files->reading, PASSED_POD, doc_text(doc, "metadata.name"));
         return true;
+    }
     if (!cluster_builder_take(&loading->builder, kind, doc, line, err))
         return false;
     if (loading->files->reading.in_tree && set->count > before && set->items[before]->doc &&

@@ -21,6 +21,7 @@ static const struct {
     [PASSED_TEMPLATE] = { "file, from this line on", "files, from these lines on", true },
     [PASSED_PLACEHOLDER] = { "object with a placeholder", "objects with placeholders", true },
     [PASSED_NAMELESS] = { "Template without a name", "Templates without a name", true },
+    [PASSED_POD] = { "Pod that is only a manifest", "Pods that are only manifests", true },
     [PASSED_NOT_KUBERNETES] = { "file without Kubernetes objects",
                                 "files without Kubernetes objects", true },
     [PASSED_ARCHIVE] = { "archive, which is read only if you name it",

@@ -9,6 +9,7 @@
 struct kustomization {
     const char *path;
     json_t *doc;
+    string_list resources; /* the paths of what it includes */
     bool included;
     patched_fields fields;
 };
@@ -143,7 +144,8 @@ static bool take_file(void *context, const struct input_file *file, struct error
             (struct kustomization){ path, json_array_get(documents, 0) };
     else
         *map_put(arena, &survey->patch_documents, path_normalized(arena, path)) = documents;
-    return ok;
+    /* A generator's file may hold anything. */
+    return ok || !is_kustomization(path);
 }
 
 static void note_patch(struct survey *survey, const struct kustomization *kustomization,
@@ -276,7 +278,7 @@ static struct string_set reach_of(struct arena *arena, struct survey *survey, co
     set_add(arena, &reached, folder);
     for (size_t i = 0; i < reached.keys.count; i++) {
         const struct kustomization *inner = map_get(&survey->kustomizations, reached.keys.items[i]);
-        string_list paths = inner ? resources_of(survey, inner) : (string_list){ 0 };
+        string_list paths = inner ? inner->resources : (string_list){ 0 };
 
         vec_each(path, &paths)
             set_add(arena, &reached, *path);
@@ -314,13 +316,11 @@ static void spread_namespace(struct survey *survey, const struct kustomization *
 {
     struct arena *arena = survey->arena;
     const char *namespace = text_or(outer, doc_text(kustomization->doc, "namespace"));
-    string_list paths;
 
     if (depth > LIMIT_DEPTH ||
         !set_add(arena, seen, arena_printf(arena, "%s\n%s", namespace, kustomization->path)))
         return;
-    paths = resources_of(survey, kustomization);
-    vec_each(path, &paths) {
+    vec_each(path, &kustomization->resources) {
         const struct kustomization *inner = map_get(&survey->kustomizations, *path);
 
         if (inner) {
@@ -335,11 +335,10 @@ static void spread_namespace(struct survey *survey, const struct kustomization *
     }
 }
 
-static void note_references(struct survey *survey, const struct kustomization *kustomization)
+static void note_references(struct survey *survey, struct kustomization *kustomization)
 {
-    string_list paths = resources_of(survey, kustomization);
-
-    vec_each(path, &paths) {
+    kustomization->resources = resources_of(survey, kustomization);
+    vec_each(path, &kustomization->resources) {
         struct kustomization *inner = map_get(&survey->kustomizations, *path);
 
         if (inner && inner != kustomization)

@@ -135,6 +135,24 @@ static bool apply_one(const struct call *call, struct plan *plan, const struct m
            plan_apply(plan, manifest->doc, err);
 }
 
+static void warn_of_repeats(struct plan *plan, const manifest_list *manifests)
+{
+    MAP(const struct manifest *) seen = { 0 };
+
+    vec_each(manifest, manifests) {
+        struct target target = target_of_doc(manifest->doc);
+        const struct manifest **earlier =
+            map_put(plan->arena, &seen, target_key(plan->arena, target));
+
+        if (*earlier && !json_equal((*earlier)->doc, manifest->doc))
+            finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_PASSED_OVER, target,
+                        "%s is defined twice: %s:%zu replaces %s:%zu",
+                        target_text(plan->arena, target), manifest->label, manifest->line,
+                        (*earlier)->label, (*earlier)->line);
+        *earlier = manifest;
+    }
+}
+
 static bool apply(const struct call *call, struct plan *plan, struct error *err)
 {
     manifest_list manifests;
@@ -150,6 +168,7 @@ static bool apply(const struct call *call, struct plan *plan, struct error *err)
                     rank &&
                 !apply_one(call, plan, manifest, err))
                 return fail_at(err, "%s: ", manifest_place(call->arena, manifest, err->field));
+    warn_of_repeats(plan, &manifests);
     passed = reading_summary(call->arena, &reading);
     vec_each(line, &passed)
         finding_add(&plan->findings, SEVERITY_WARNING, CAUSE_PASSED_OVER,
