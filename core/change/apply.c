@@ -4,6 +4,7 @@
 #include "core/change/defaults.h"
 #include "core/encoding/patch.h"
 #include "core/model/kueue/queue.h"
+#include "core/source/files/snapshot.h"
 
 static void drop_nulls(struct arena *arena, json_t *value)
 {
@@ -63,6 +64,24 @@ static bool server_would_keep(struct arena *arena, struct source *source, const 
     return reply && changed_fields(arena, stored, reply).count == 0;
 }
 
+static bool snapshot_cannot_tell(struct arena *arena, struct source *source, const json_t *stored,
+                                 const json_t *wanted)
+{
+    json_t *scrubbed;
+
+    if (!source->has_snapshot || json_equal(stored, wanted))
+        return false;
+    snapshot_scrub(scrubbed = doc_copy(arena, wanted));
+    if (!json_equal(stored, scrubbed))
+        return false;
+    strings_add_once(
+        &source->arena, &source->warnings,
+        arena_printf(&source->arena,
+                     "a snapshot holds no env values, so those of %s were not compared",
+                     target_text(arena, target_of_doc(stored))));
+    return true;
+}
+
 json_t *manifest_applied(struct arena *arena, struct source *source, const json_t *manifest,
                          const json_t *stored)
 {
@@ -78,7 +97,10 @@ json_t *manifest_applied(struct arena *arena, struct source *source, const json_
     /* A namespace's spec holds only the server's finalizers. */
     if (kind_of_doc(stored) == kind_get(KIND_NAMESPACE))
         doc_set(wanted, "spec", json_deep_copy(doc_at(stored, "spec")));
-    return server_would_keep(arena, source, stored, wanted) ? doc_copy(arena, stored) : wanted;
+    if (server_would_keep(arena, source, stored, wanted) ||
+        snapshot_cannot_tell(arena, source, stored, wanted))
+        return doc_copy(arena, stored);
+    return wanted;
 }
 
 /* The file is what `kubectl get` printed, and the object has been written since. */

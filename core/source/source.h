@@ -46,6 +46,7 @@ struct source {
     const char *host;     /* a server's, with its port if that is not a usual one; else NULL */
     const char *user;     /* "" if there is none */
     struct cluster cluster;
+    bool has_snapshot;    /* among its files, so objects may lack what snapshot_scrub removes */
     string_list warnings; /* from the server; whoever shows them empties the list */
 
     enum freshness freshness;

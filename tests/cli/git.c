@@ -135,6 +135,10 @@ static void secrets_and_reordering_marks_are_not_shown(void **state)
     run = expect(0, gpuadm("--demo export"));
     assert_contains(run.out, "\"a\\u202Eb\"");
     assert_contains(run.err, "keep it out of Git");
+    expect(0, gpuadm("--demo snapshot %s", sandbox_path("cluster.json")));
+    run =
+        expect(0, gpuadm_with_input(run.out, "--from %s diff -f -", sandbox_path("cluster.json")));
+    assert_contains(run.err, "were not compared");
 }
 
 int main(void)

@@ -203,7 +203,7 @@ static void a_refusal_of_the_old_kinds_is_explained(void **state)
     assert_contains(run.err, "profile migrate");
 }
 
-/* The colour stands for a default that gpuadm does not know. */
+/* The CRD gets a default that gpuadm does not know. */
 static void what_a_server_adds_is_no_change(void **state)
 {
     const char *stream =
@@ -213,20 +213,25 @@ static void what_a_server_adds_is_no_change(void **state)
                      "{tags: [{name: '1'}]}}");
     const char *exported;
 
-    kubectl("patch crd imagestreams.image.openshift.io --type json -p '%s'",
-            doc_dump(test_arena(),
-                     parsed("[{op: add, path: /spec/versions/0/schema/openAPIV3Schema/properties, "
-                            "value: {spec: {type: object, x-kubernetes-preserve-unknown-fields: "
-                            "true, properties: {colour: {type: string, default: red}}}}}]")));
+    kubectl(
+        "patch crd imagestreams.image.openshift.io --type json -p '%s'",
+        doc_dump(
+            test_arena(),
+            parsed("[{op: add, path: /spec/versions/0/schema/openAPIV3Schema/properties, "
+                   "value: {spec: {type: object, x-kubernetes-preserve-unknown-fields: "
+                   "true, properties: {dockerImageRepository: {type: string, default: red}}}}}]")));
     sandbox_file("git/z.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: spare}}");
     sandbox_file("git/kustomization.yaml", "resources: [i.yaml, z.yaml]");
     expect(0, gpuadm("apply -k %s", sandbox_path("git")));
-    for (int i = 0; !doc_at(kubectl_json("get imagestream jax -n spare"), "spec.colour"); i++)
+    for (int i = 0;
+         !doc_at(kubectl_json("get imagestream jax -n spare"), "spec.dockerImageRepository"); i++)
         assert_true(i < 100);
     assert_contains(expect(0, gpuadm("apply -f %s", stream)).err, "nothing to change");
     assert_lacks(gpuadm("diff -n spare -k %s", sandbox_path("git")).out, "spare/jax");
-    kubectl("patch imagestream jax -n spare --type merge -p '{\"spec\": {\"colour\": \"blue\"}}'");
-    assert_contains(expect(3, gpuadm("diff -n spare -f %s", stream)).out, "spec.colour");
+    kubectl("patch imagestream jax -n spare --type merge -p '{\"spec\": "
+            "{\"dockerImageRepository\": \"blue\"}}'");
+    assert_contains(expect(3, gpuadm("diff -n spare -f %s", stream)).out,
+                    "spec.dockerImageRepository");
     exported = sandbox_file("all.yaml", expect(0, gpuadm("export")).out);
     assert_contains(expect(0, gpuadm("apply -f %s", exported)).err, "nothing to change");
     kubectl("delete imagestream jax -n spare");
@@ -239,10 +244,10 @@ int main(void)
         CLUSTER_TEST(without_templates_runtimes_are_plain),
         CLUSTER_TEST(every_write_can_be_undone),
         CLUSTER_TEST(an_import_can_be_undone_after_the_server_has_made_it),
-        CLUSTER_TEST(what_a_server_adds_is_no_change),
         CLUSTER_TEST(every_write_passes_the_real_schemas),
         CLUSTER_TEST(kserve_judges_the_runtime_within_a_template),
         CLUSTER_TEST(public_manifests_list_and_survive_an_edit),
+        CLUSTER_TEST(what_a_server_adds_is_no_change),
         CLUSTER_TEST(a_refusal_of_the_old_kinds_is_explained),
     };
 

@@ -199,6 +199,7 @@ static bool load(struct source *source, kind_set kinds, struct error *err)
         forget_nodes((struct files *)source);
     cluster_builder_finish(&loading.builder, &source->cluster, ok ? kinds : 0);
     mark_gaps((struct files *)source, ok ? kinds : 0, &envelopes);
+    source->has_snapshot |= !doc_is_empty(envelopes.snapshots);
     warn_of_repeats(loading.files, kinds);
     json_decref(envelopes.snapshots);
     return ok;

@@ -18,7 +18,7 @@ struct writing {
     size_t objects;
 };
 
-static void scrub(json_t *value)
+void snapshot_scrub(json_t *value)
 {
     const char *key;
     json_t *inner;
@@ -30,11 +30,11 @@ static void scrub(json_t *value)
     /* It repeats the whole object, env and all. */
     json_object_del(value, "kubectl.kubernetes.io/last-applied-configuration");
     doc_each(item, value)
-        scrub(item);
+        snapshot_scrub(item);
     json_object_foreach(value, key, inner) {
         doc_each(variable, streq(key, "env") || streq(key, "parameters") ? inner : NULL)
             json_object_del(variable, "value");
-        scrub(inner);
+        snapshot_scrub(inner);
     }
     json_object_del(value, "runtimeEnvYAML");
 }
@@ -52,7 +52,7 @@ static bool write_object(void *context, const struct kind *kind, json_t *doc, si
 
     (void)kind, (void)line, (void)err;
     doc_set(doc, "metadata.managedFields", NULL);
-    scrub(doc);
+    snapshot_scrub(doc);
     buf_puts(writing->out, writing->objects++ ? ",\n" : "\n");
     /* Sorted, so that the kind comes early and a reader can skip what it does not want. */
     return json_dump_callback(doc, append, writing->out,

@@ -85,6 +85,9 @@ static bool export(const struct call *call, struct report *report, struct error 
         vec_push(arena, &report->remarks,
                  arena_printf(arena, "a token or password is written out in %s; keep it out of Git",
                               strings_phrase(arena, &with_secrets, 8)));
+    if (call->source->has_snapshot)
+        vec_push(arena, &report->remarks,
+                 "a snapshot holds no env values, so the runtimes lack them");
     if (objects.count == 0)
         vec_push(arena, &report->remarks, "there are no settings to export");
     if (!streq(folder, "-"))
