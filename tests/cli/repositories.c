@@ -85,8 +85,7 @@ static void a_patch_excuses_only_the_field_that_it_sets(void **state)
 {
     static const char *const patches[] = {
         "patchesStrategicMerge: [p.yaml]",
-        "patches: [{target: {kind: AcceleratorProfile}, patch: '[{op: add, path: "
-        "/spec/identifier, value: a.b/c}]'}]",
+        "patches: [{target: {name: lab}, patch: '[{op: add, path: /spec/identifier}]'}]",
         "replacements: [{targets: [{select: {name: lab}, fieldPaths: [spec.identifier]}]}]",
         "components: [../part]",
     };

@@ -162,7 +162,9 @@ void examine_item(const struct cluster *cluster, const profile_list *profiles,
             continue;
         if (cluster_knows(cluster, KIND_BIT(KIND_NODE)))
             examine_nodes_for(cluster, item, *identifier, findings);
-        if (cluster_knows_profiles(cluster))
+        /* Files with neither profiles nor nodes are a part of the settings, not all of them. */
+        if (cluster_knows_profiles(cluster) &&
+            (!cluster->recorded || profiles->count > 0 || cluster_count(cluster, KIND_NODE) > 0))
             examine_profiles_for(profiles, item, *identifier, findings);
     }
 }

@@ -34,8 +34,7 @@ struct input_reader {
     const struct repository *repository; /* NULL for a single file */
     const struct manifest_reader *reader;
     struct reading *reading;
-    size_t objects;      /* and lists, of any kind */
-    bool reader_refused; /* for a reason that is not the file's */
+    size_t objects; /* and lists, of any kind */
 };
 
 void reading_pass_over(struct reading *reading, enum passed_over what, const char *name)
@@ -96,15 +95,6 @@ static void see_object(void *context, const json_t *doc)
         reading_pass_over(state->reading, PASSED_OTHER_KIND, doc_text(doc, "kind"));
 }
 
-static bool hand_over(struct input_reader *state, const struct kind *kind, json_t *doc, size_t line,
-                      struct error *err)
-{
-    bool ok = state->reader->take(state->reader->context, kind, doc, line, err);
-
-    state->reader_refused = !ok && err->code != ERROR_INVALID;
-    return ok;
-}
-
 /* Once for each namespace that overlays give it. */
 static bool take_kustomized(struct input_reader *state, const struct kind *kind, json_t *doc,
                             size_t line, struct error *err)
@@ -117,7 +107,7 @@ static bool take_kustomized(struct input_reader *state, const struct kind *kind,
 
         if (**namespace && !is_placeholder(*namespace))
             doc_set(copy, field, doc_string(*namespace));
-        ok = ok && hand_over(state, kind, copy, line, err);
+        ok = ok && state->reader->take(state->reader->context, kind, copy, line, err);
         json_decref(copy);
     }
     return ok;
@@ -144,7 +134,7 @@ static bool take_object(void *context, const struct kind *kind, json_t *doc, siz
     }
     if (reading->kustomized && kind && (!kind->cluster_wide || kind == kind_get(KIND_NAMESPACE)))
         return take_kustomized(state, kind, doc, line, err);
-    return hand_over(state, kind, doc, line, err);
+    return state->reader->take(state->reader->context, kind, doc, line, err);
 }
 
 /* Such as `image: {user}/model`. */
@@ -182,8 +172,8 @@ static void note_fault(struct reading *reading, const char *text, const struct e
                       ? strtoul(fault->message + strlen(reading->path) + 1, NULL, 10)
                       : 0;
 
-    if (!strstr(text, "apiVersion") && !strstr(text, "\"items\"") &&
-        !strstr(fault->message, "no apiVersion"))
+    if (!strstr(text, "apiVersion") && !strstr(fault->message, "no apiVersion") &&
+        !(strstr(text, "\"items\"") && strstr(text, "\"metadata\"")))
         reading_pass_over(reading, PASSED_NOT_KUBERNETES, reading->path);
     else if (is_template(arena, text, line))
         reading_pass_over(
@@ -193,42 +183,60 @@ static void note_fault(struct reading *reading, const char *text, const struct e
         vec_push(arena, &reading->broken, arena_strdup(arena, fault->message));
 }
 
-static bool take_file(void *context, const struct input_file *file, struct error *err)
+/* `own` gets what is held of a stream. */
+static bool parse_file(struct input_reader *state, const struct input_file *file, struct buf *own,
+                       struct error *err)
 {
-    struct input_reader *state = context;
     struct reading *reading = state->reading;
+    struct manifest_reader reader = *state->reader;
+    const struct buf *text = file->text ? file->text : own;
     bool in_chart =
         state->repository && repository_role(state->repository, file->path) == FILE_CHART_TEMPLATE;
-    struct manifest_reader reader = *state->reader;
-    struct buf own = { 0 };
-    const struct buf *text = file->text ? file->text : &own;
-    bool whole = file->text || reading->keeps_text || in_chart, ok;
     size_t objects = state->objects;
 
     reader.take = take_object;
     reader.see = see_object;
     reader.context = state;
-    reader.lenient = reading->in_tree = state->repository != NULL;
-    reading->in_repository =
-        state->repository && (state->repository->kustomization_folders.keys.count > 0 ||
-                              state->repository->charts.keys.count > 0);
-    reading->path = arena_strdup(reading->arena, file->path);
-    reading->kustomized =
-        state->repository ? repository_kustomized(state->repository, file->path) : NULL;
-    ok = file->text || !whole || stream_read_documents(file->stream, file->path, &own, err);
-    reading->text = reading->keeps_text ? buf_text(text) : NULL;
-    if (ok && in_chart && strstr(buf_text(text), "{{")) {
-        reading_pass_over(reading, PASSED_CHART, file->path);
-    } else if (ok &&
-               !(whole ? manifest_read_text(&reader, text, file->path, err)
-                       : manifest_read_stream(&reader, file->stream, file->path, &own, err))) {
-        ok = state->repository && err->code == ERROR_INVALID && !state->reader_refused;
-        if (ok)
-            note_fault(reading, buf_text(text), err);
-    } else if (ok && state->repository && state->objects == objects) {
-        reading_pass_over(reading, PASSED_NOT_KUBERNETES, file->path);
+    reader.lenient = reading->in_tree;
+    if (!file->text && !reading->keeps_text && !in_chart) {
+        if (!manifest_read_stream(&reader, file->stream, file->path, own, err))
+            return false;
+    } else {
+        if (!file->text && !stream_read_documents(file->stream, file->path, own, err))
+            return false;
+        if (in_chart && strstr(buf_text(text), "{{")) {
+            reading_pass_over(reading, PASSED_CHART, file->path);
+            return true;
+        }
+        reading->text = reading->keeps_text ? buf_text(text) : NULL;
+        if (!manifest_read_text(&reader, text, file->path, err))
+            return false;
     }
-    if (reading->keeps_text)
+    if (reading->in_tree && state->objects == objects)
+        reading_pass_over(reading, PASSED_NOT_KUBERNETES, file->path);
+    return true;
+}
+
+static bool take_file(void *context, const struct input_file *file, struct error *err)
+{
+    struct input_reader *state = context;
+    const struct repository *repository = state->repository;
+    struct reading *reading = state->reading;
+    size_t objects = state->objects;
+    struct buf own = { 0 };
+    bool ok;
+
+    reading->path = arena_strdup(reading->arena, file->path);
+    reading->kustomized = repository ? repository_kustomized(repository, file->path) : NULL;
+    reading->in_tree = repository != NULL;
+    reading->in_repository = repository && (repository->kustomization_folders.keys.count > 0 ||
+                                            repository->charts.keys.count > 0);
+    ok = parse_file(state, file, &own, err);
+    if (!ok && repository && err->code == ERROR_INVALID) {
+        note_fault(reading, buf_text(&own), err);
+        ok = true;
+    }
+    if (reading->keeps_text && state->objects > objects)
         arena_defer(reading->arena, free, own.data);
     else
         buf_release(&own);

@@ -407,7 +407,7 @@ static enum file_role role_of(struct arena *arena, const struct repository *repo
     if (set_has(&repository->patches, path) ||
         (around && mentions_any(path + strlen(around), (const char *[]){ "patch", NULL })))
         return FILE_PATCH;
-    if (!(around = folder_around(arena, &repository->charts, path)))
+    if (!folder_around(arena, &repository->charts, path))
         return FILE_MANIFEST;
     if (streq(name, "chart.yaml") || starts_with(name, "values"))
         return FILE_CHART_SETTINGS;
