@@ -9,7 +9,7 @@ struct source_options {
     const char *namespace;            /* tried for kinds that may not be listed cluster-wide */
     const char *only_namespace; /* if set, a server is asked about no other, as if none existed */
     const char *impersonate;
-    string_list from;
+    string_list from, kustomize;
     bool demo;
     bool leaves_no_trace; /* only reads, so the demo is not copied to the state folder */
     int64_t timeout_ms;   /* how long the server may stay silent; 0 for the default */
@@ -46,6 +46,7 @@ struct source {
     const char *host;     /* a server's, with its port if that is not a usual one; else NULL */
     const char *user;     /* "" if there is none */
     struct cluster cluster;
+    bool has_snapshot;    /* among its files, so objects may lack what snapshot_scrub removes */
     string_list warnings; /* from the server; whoever shows them empties the list */
 
     enum freshness freshness;
