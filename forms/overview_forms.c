@@ -52,3 +52,18 @@ const struct field describe_form[] = {
       .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_TYPED, .kinds = KINDS_ALL },
     { 0 },
 };
+
+const struct field usage_list_form[] = {
+    { "idle", "Idle for", "TIME",
+      "Only those whose accelerators have done nothing for this long, such as 1h or 7d" },
+    { 0 },
+};
+
+const struct field usage_report_form[] = {
+    { "since", "Since", "TIME", "The start: a time before now such as 30d, a date, or a moment",
+      .flags = FIELD_REQUIRED },
+    { "until", "Until", "TIME", "The end, in the same forms (default: now)" },
+    { "by", "By", "GROUP", "What to add the hours up by", FIELD_CHOICE, .initial = "project",
+      .choices = (const char *const[]){ "project", "model", "workload", NULL } },
+    { 0 },
+};

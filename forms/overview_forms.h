@@ -6,3 +6,4 @@ extern const struct field top_form[], node_list_form[], get_form[], describe_for
 
 /* The plural of each kind that gpuadm knows. `cluster` is not read. */
 string_list suggest_kinds(struct arena *arena, const struct cluster *cluster);
+extern const struct field usage_list_form[], usage_report_form[];

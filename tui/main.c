@@ -76,6 +76,7 @@ static enum exit_status run(struct arena *arena, const string_list *words)
     }
     if (!configure(&call, &settings, &err))
         return batch_fail(&output, &err);
+    call.configured_metrics = settings.metrics;
     if (opens_console(&call))
         return console_run(&call, &settings, &err) ? EXIT_DONE : batch_fail(&output, &err);
     output.theme = settings.theme;

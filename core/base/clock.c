@@ -102,3 +102,20 @@ bool duration_parse(const char *text, int64_t *milliseconds)
     *milliseconds = (int64_t)ceil(fmin(total, longest));
     return *text && total < longest;
 }
+
+bool period_parse(const char *text, int64_t *milliseconds)
+{
+    size_t digits = strspn(text, "0123456789.");
+    double days = digits > 0 && digits < 8 && text[digits] && strchr("dw", text[digits])
+                      ? strtod(text, NULL) * (text[digits] == 'w' ? 7 : 1)
+                      : -1;
+
+    if (days < 0)
+        return duration_parse(text, milliseconds);
+    *milliseconds = 0;
+    if (text[digits + 1] &&
+        (!period_parse(text + digits + 1, milliseconds) || *milliseconds > INT64_MAX / 2))
+        return false;
+    *milliseconds += (int64_t)(days * 24 * 60 * 60 * 1000);
+    return true;
+}

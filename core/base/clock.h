@@ -21,3 +21,5 @@ const char *timestamp_format(struct arena *arena, timestamp_ms when);
 const char *duration_format(struct arena *arena, int64_t seconds);
 /* Reads a duration as Go does, such as 1h30m, rounding up; false if it is none. */
 bool duration_parse(const char *text, int64_t *milliseconds);
+/* The same, and it may start with weeks and days, as in 2w or 1d12h. */
+bool period_parse(const char *text, int64_t *milliseconds);

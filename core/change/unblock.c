@@ -159,7 +159,8 @@ bool plan_unblock(struct plan *plan, const struct object *workload, size_t numbe
     struct diagnoser *diagnoser = diagnoser_new(arena, cluster);
     const struct object *holder = switch_holder(diagnoser->owners, workload);
     struct string_set barred = { 0 };
-    struct room_request request = { workload, .barred = &barred, .may_uncordon = true,
+    struct room_request request = { workload, .barred = &barred, idle_work_index(arena, cluster),
+                                    .may_uncordon = true,
                                     .may_fail = plan->waivers.causes[CAUSE_WOULD_FAIL] ||
                                                 plan->line_waivers.causes[CAUSE_WOULD_FAIL] };
     struct unblock_answer answer = { 0 };

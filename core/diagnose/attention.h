@@ -1,4 +1,5 @@
-/* All that an administrator should look at: stuck work, faulty nodes, useless profiles, cordons. */
+/* All that an administrator should look at: stuck or idle work, faulty nodes, useless profiles,
+ * cordons. */
 #pragma once
 
 #include "core/diagnose/diagnoser.h"

@@ -3,6 +3,7 @@
 
 #include "core/diagnose/node/node.h"
 #include "core/model/owners.h"
+#include "core/sim/devices/use.h"
 #include "core/sim/kueue/kueue.h"
 #include "core/sim/scheduler/shape.h"
 
@@ -27,6 +28,13 @@ struct kueue *diagnoser_kueue(struct diagnoser *diagnoser)
     if (!diagnoser->kueue)
         diagnoser->kueue = kueue_new(diagnoser->arena, diagnoser->cluster);
     return diagnoser->kueue;
+}
+
+const struct use_index *diagnoser_use(struct diagnoser *diagnoser)
+{
+    if (!diagnoser->use)
+        diagnoser->use = use_index_new(diagnoser->arena, diagnoser->cluster);
+    return diagnoser->use;
 }
 
 const char *diagnoser_controller_fault(struct diagnoser *diagnoser, const char *name)

@@ -9,7 +9,7 @@
 #include "core/model/kubernetes/machine_set.h"
 #include "core/model/workloads/pod_set.h"
 #include "core/sim/admission/admission.h"
-#include "core/sim/devices/inventory.h"
+#include "core/sim/devices/demand.h"
 #include "core/sim/kueue/workload_info.h"
 #include "core/sim/scheduler/sim.h"
 
@@ -44,6 +44,8 @@ struct diagnoser {
     struct kueue *kueue;
     struct node_index *nodes;
     struct gang_index *gangs;
+    struct use_index *use;
+    demand_list *demands; /* by shape */
     device_totals_list *devices;
     new_object_list *coming_nodes;
     struct string_set *offered; /* the extended resources */
@@ -61,6 +63,7 @@ struct diagnoser *diagnoser_new(struct arena *arena, const struct cluster *clust
 const struct sim *diagnoser_sim(struct diagnoser *diagnoser);
 /* The queues as they stand, which the caller must leave so. */
 struct kueue *diagnoser_kueue(struct diagnoser *diagnoser);
+const struct use_index *diagnoser_use(struct diagnoser *diagnoser);
 /* The events about the object, oldest first. */
 event_list diagnoser_events(struct diagnoser *diagnoser, const struct object *object);
 

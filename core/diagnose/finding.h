@@ -83,6 +83,8 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(QUEUE_RESOURCE_UNCOVERED, "queue-resource-uncovered")                                        \
     X(QUEUE_ADMISSION_CHECK, "queue-admission-check")                                              \
     X(GPU_FAULT, "gpu-fault")                                                                      \
+    X(GPU_HISTORY, "gpu-history")                                                                  \
+    X(IDLE, "idle")                                                                                \
     X(SCALING_UP, "scaling-up")                                                                    \
     X(SCALE_UP_REFUSED, "scale-up-refused")                                                        \
     X(DEADLOCK, "deadlock")                                                                        \

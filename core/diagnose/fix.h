@@ -15,8 +15,10 @@
     X(TAINT, "node taint %s %s:NoSchedule")                                                        \
     X(UNBLOCK, "unblock %s/%s")                                                                    \
     X(START, "start %s/%s")                                                                        \
+    X(STOP, "stop %s/%s")                                                                          \
     X(RESUME_QUEUE, "queue resume %s/%s")                                                          \
     X(CORDON, "node cordon %s")                                                                    \
+    X(DRAIN, "node drain %s")                                                                      \
     X(UNCORDON, "node uncordon %s")                                                                \
     X(CREATE_FLAVOR, "queue create resourceflavor/%s")                                             \
     X(CREATE_LOCAL_QUEUE, "queue create localqueue/%s/%s --cluster-queue %s")                      \

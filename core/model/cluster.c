@@ -1,5 +1,7 @@
 #include "core/model/cluster.h"
 
+#include "core/model/gpu/metrics.h"
+
 #include <stdlib.h>
 
 void object_set_add(struct object_set *set, struct object *object)
@@ -89,6 +91,7 @@ void cluster_release(struct cluster *cluster)
         free(store->reason);
     }
     object_set_release(&cluster->removed);
+    metrics_release(cluster->metrics);
     *cluster = (struct cluster){ .generation = cluster->generation + 1 };
 }
 
@@ -116,6 +119,7 @@ struct cluster *cluster_fork(struct arena *arena, const struct cluster *cluster)
     fork->generation = cluster->generation;
     fork->device_admission = cluster->device_admission;
     fork->recorded = cluster->recorded;
+    fork->metrics = metrics_retain(cluster->metrics);
     fork->is_fork = true;
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         share_kind(fork, cluster, id);
@@ -123,8 +127,18 @@ struct cluster *cluster_fork(struct arena *arena, const struct cluster *cluster)
     return fork;
 }
 
+void cluster_set_metrics(struct cluster *cluster, struct gpu_metrics *metrics)
+{
+    metrics_retain(metrics);
+    metrics_release(cluster->metrics);
+    cluster->metrics = metrics;
+    cluster->generation++;
+}
+
 void cluster_adopt_loaded(struct cluster *fork, const struct cluster *cluster)
 {
+    if (!fork->metrics)
+        fork->metrics = metrics_retain(cluster->metrics);
     fork->device_admission = cluster->device_admission;
     fork->recorded = cluster->recorded;
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {

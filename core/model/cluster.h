@@ -48,7 +48,8 @@ struct cluster {
     struct kind_store stores[KIND_COUNT];
     uint64_t generation; /* grows with every change */
     enum device_admission device_admission;
-    bool recorded; /* read from files, so its timestamps do not follow the clock */
+    struct gpu_metrics *metrics; /* NULL until they have been looked for */
+    bool recorded;               /* read from files, so its timestamps do not follow the clock */
     bool is_fork;
     struct object_set removed; /* from a fork, which keeps them for whoever borrowed them */
 };
@@ -105,6 +106,9 @@ void cluster_release(struct cluster *cluster);
 struct cluster *cluster_fork(struct arena *arena, const struct cluster *cluster);
 /* Gives a fork the kinds that `cluster` has loaded since. Those that it had stay as they were. */
 void cluster_adopt_loaded(struct cluster *fork, const struct cluster *cluster);
+
+/* Takes a reference of its own. */
+void cluster_set_metrics(struct cluster *cluster, struct gpu_metrics *metrics);
 
 /* Replaces a kind's objects and empties `objects`. Of two with one name, the later is kept. */
 void cluster_fill(struct cluster *cluster, enum kind_id id, struct object_set *objects);

@@ -4,6 +4,7 @@
 #include "core/source/files/files.h"
 #include "core/source/live/api.h"
 #include "core/source/live/live.h"
+#include "core/source/metrics/metrics.h"
 
 #include <stdlib.h>
 
@@ -72,6 +73,7 @@ void source_close(struct source *source)
 {
     if (!source)
         return;
+    metrics_close(source);
     if (source->ops->close)
         source->ops->close(source);
     cluster_release(&source->cluster);
@@ -196,5 +198,6 @@ void source_follow(struct source *source, kind_set kinds)
 
 bool source_advance(struct source *source, int *wait_ms)
 {
+    metrics_advance(source, wait_ms);
     return source->ops->advance && source->ops->advance(source, wait_ms);
 }

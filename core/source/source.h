@@ -3,6 +3,7 @@
 
 #include "core/model/cluster.h"
 #include "core/source/files/manifest.h"
+#include "core/source/metrics/options.h"
 
 struct source_options {
     const char *kubeconfig, *context; /* NULL for kubectl's defaults */
@@ -13,6 +14,7 @@ struct source_options {
     bool demo;
     bool leaves_no_trace; /* only reads, so the demo is not copied to the state folder */
     int64_t timeout_ms;   /* how long the server may stay silent; 0 for the default */
+    struct metrics_options metrics;
 
     struct poller *poller; /* to wait together with others; if NULL, a server gets its own */
     /* Called, if set, now and then during a long load or wait; false ends a wait for a server. */
@@ -46,7 +48,8 @@ struct source {
     const char *host;     /* a server's, with its port if that is not a usual one; else NULL */
     const char *user;     /* "" if there is none */
     struct cluster cluster;
-    string_list warnings; /* from the server; whoever shows them empties the list */
+    struct metrics_reader *metrics; /* NULL until any are asked for: see metrics/metrics.h */
+    string_list warnings;           /* from the server; whoever shows them empties the list */
 
     enum freshness freshness;
     bool watched;         /* source_follow has started watches */

@@ -44,7 +44,29 @@ static struct stop_effect effect_of_stop(const struct occupant_examiner *examine
     vec_each(pod, &pods)
         if (pod_holds_resources(*pod))
             vec_push(examiner->arena, &effect.pods, *pod);
+    effect.working = working_pods(examiner->request->idle, &effect.pods);
     return effect;
+}
+
+const struct use_index *idle_work_index(struct arena *arena, const struct cluster *cluster)
+{
+    const struct use_index *index = use_index_new(arena, cluster);
+    hold_list holds =
+        cluster_is_measured(cluster) ? inventory_holds(arena, cluster) : (hold_list){ 0 };
+
+    vec_each(hold, &holds)
+        if (use_of_pods(arena, index, &(pod_list){ &hold->pod, 1 }).idle == IDLE_YES)
+            return index;
+    return NULL;
+}
+
+size_t working_pods(const struct use_index *idle, const pod_list *pods)
+{
+    struct arena scratch = { 0 };
+    bool counts = idle && use_of_pods(&scratch, idle, pods).idle != IDLE_YES;
+
+    arena_release(&scratch);
+    return counts ? pods->count : 0;
 }
 
 void occupant_examine(struct occupant_examiner *examiner, struct occupant *occupant)
@@ -73,4 +95,5 @@ void occupant_examine(struct occupant_examiner *examiner, struct occupant *occup
         *stop = effect_of_stop(examiner, workload);
     occupant->workload = stop->workload;
     occupant->siblings = stop->pods;
+    occupant->working = stop->working;
 }

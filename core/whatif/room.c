@@ -63,6 +63,7 @@ int room_cost_compare(const struct room_cost *a, const struct room_cost *b)
 {
     const int64_t pairs[][2] = {
         { a->disturbance, b->disturbance },
+        { (int64_t)a->working, (int64_t)b->working },
         { (int64_t)a->pods, (int64_t)b->pods },
         { (int64_t)a->failed, (int64_t)b->failed },
         { (int64_t)a->stopped, (int64_t)b->stopped },
@@ -208,10 +209,12 @@ static struct checkpoint act(struct search *search, struct room_action action)
             note_change(search, sim_find_node(search->sim, (*pod)->node_name));
             cost->devices += devices_of(*pod);
         }
+        cost->working += occupant->working;
         cost->pods += occupant->siblings.count;
         cost->stopped += occupant->siblings.count;
     } else if (occupant) {
         cost->pods++;
+        cost->working += action.type == ROOM_LOSE && search->problem.request->idle;
         cost->failed += action.type == ROOM_LOSE;
         cost->stateful += !streq(occupant->pod->object.owner.kind, "ReplicaSet");
         cost->devices += devices_of(occupant->pod);
@@ -625,7 +628,7 @@ struct room_answer whatif_room_for(struct arena *arena, struct sim *sim,
     }
     for (search.allowed = DISTURBS_NOTHING;
          search.answer.has_nodes && search.allowed <= DISTURBS_WORK; search.allowed++) {
-        search.best = (struct room_cost){ search.allowed, NEVER };
+        search.best = (struct room_cost){ search.allowed, NEVER, NEVER };
         search.work = search.ties = 0;
         place_next(&search, 0);
         /* Nothing needs to be done. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/owners.h"
+#include "core/sim/devices/use.h"
 #include "core/sim/scheduler/disruption.h"
 
 /* From the best to the worst. */
@@ -10,6 +11,7 @@ enum disturbance { DISTURBS_NOTHING, DISTURBS_REPLICAS, DISTURBS_WORK };
 /* In the order in which they decide. */
 struct room_cost {
     enum disturbance disturbance;
+    size_t working;  /* pods that are stopped or lost and not idle, where any are idle */
     size_t pods;     /* that are evicted or stopped */
     size_t failed;   /* of those: evicted, and lost with their work */
     size_t stopped;  /* of those */
@@ -18,6 +20,10 @@ struct room_cost {
     int64_t devices; /* that the pods hold */
 };
 
+/* NULL if no pod is known to be idle, so that there is nothing to prefer. */
+const struct use_index *idle_work_index(struct arena *arena, const struct cluster *cluster);
+/* The `working` of stopping these pods together. `idle` is from that function. */
+size_t working_pods(const struct use_index *idle, const pod_list *pods);
 int room_cost_compare(const struct room_cost *a, const struct room_cost *b);
 
 /*
@@ -39,6 +45,7 @@ struct room_request {
     const struct object *workload; /* whose own pods stay */
     pod_list pods;
     const struct string_set *barred; /* nodes that are out of service for a reason; or NULL */
+    const struct use_index *idle;    /* see idle_work_index; or NULL */
     bool may_uncordon; /* the others. This lifts their cordons in the simulation for good */
     bool only_advises; /* so work counts as stoppable even where gpuadm knows no switch for it */
     bool may_fail;     /* work whose eviction is `would-fail` */

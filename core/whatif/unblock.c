@@ -149,7 +149,8 @@ static void try_other_queues(struct unblocking *state, const struct unblock_opti
 struct quota_holder {
     struct admitted_workload *admitted;
     const struct object *workload;
-    size_t pods;
+    size_t pods, working;
+    size_t weight; /* its pods, of which one that works outweighs any number of idle ones */
 };
 
 struct holder_search {
@@ -157,20 +158,20 @@ struct holder_search {
     VEC(struct quota_holder) holders;
     admitted_list chosen;
     uint32_t choice, best; /* a bit for each holder */
-    size_t best_pods, tries;
+    size_t best_weight, tries;
 };
 
-static int by_pods(const void *left, const void *right)
+static int by_weight(const void *left, const void *right)
 {
     const struct quota_holder *a = left, *b = right;
-    int order = compare_int64((int64_t)a->pods, (int64_t)b->pods);
+    int order = compare_int64((int64_t)a->weight, (int64_t)b->weight);
 
     order = order ? order : compare_int64(a->admitted->priority, b->admitted->priority);
     return order ? order : strcmp(a->workload->id.name, b->workload->id.name);
 }
 
 static void choose_holders(struct arena *arena, struct holder_search *search, size_t first,
-                           size_t pods)
+                           size_t weight)
 {
     enum { MOST_TRIES = 2000 };
 
@@ -178,16 +179,16 @@ static void choose_holders(struct arena *arena, struct holder_search *search, si
         kueue_admits_without(search->submission->kueue, search->submission->pending->info,
                              &search->chosen)) {
         search->best = search->choice;
-        search->best_pods = pods;
+        search->best_weight = weight;
         return;
     }
-    for (size_t i = first;
-         i < search->holders.count && pods + search->holders.items[i].pods < search->best_pods &&
-         search->tries++ < MOST_TRIES;
+    for (size_t i = first; i < search->holders.count &&
+                           weight + search->holders.items[i].weight < search->best_weight &&
+                           search->tries++ < MOST_TRIES;
          i++) {
         vec_push(arena, &search->chosen, search->holders.items[i].admitted);
         search->choice ^= UINT32_C(1) << i;
-        choose_holders(arena, search, i + 1, pods + search->holders.items[i].pods);
+        choose_holders(arena, search, i + 1, weight + search->holders.items[i].weight);
         search->choice ^= UINT32_C(1) << i;
         search->chosen.count--;
     }
@@ -198,7 +199,7 @@ static void try_stopping(struct unblocking *state, const struct unblock_option *
                          const struct submission *submission)
 {
     struct owner_index *owners = owner_index_new(state->arena, state->cluster);
-    struct holder_search search = { submission, .best_pods = SIZE_MAX };
+    struct holder_search search = { submission, .best_weight = SIZE_MAX };
     struct unblock_option variant = variant_of(state->arena, base);
 
     vec_each(admitted, &submission->pending->queue->admitted) {
@@ -207,25 +208,34 @@ static void try_stopping(struct unblocking *state, const struct unblock_option *
                                 stored ? controlling_workload(state->cluster, stored) : NULL,
                             *holder =
                                 workload ? working_switch(state->cluster, owners, workload) : NULL;
+        pod_list pods;
+        size_t working;
 
-        if (holder && workload != state->request->workload &&
-            as_workload(stored)->state != WORKLOAD_WAITING)
-            vec_push(state->arena, &search.holders,
-                     ((struct quota_holder){ *admitted, workload,
-                                             pods_ended_by(state->arena, owners, holder).count }));
+        if (!holder || workload == state->request->workload ||
+            as_workload(stored)->state == WORKLOAD_WAITING)
+            continue;
+        pods = pods_ended_by(state->arena, owners, holder);
+        working = working_pods(state->request->idle, &pods);
+        vec_push(state->arena, &search.holders,
+                 ((struct quota_holder){ *admitted, workload, pods.count, working,
+                                         pods.count +
+                                             working * cluster_count(state->cluster, KIND_POD) }));
     }
-    vec_sort(&search.holders, by_pods);
+    vec_sort(&search.holders, by_weight);
     state->answer.cut_short |= search.holders.count > MOST_HOLDERS;
     search.holders.count = min_size(search.holders.count, MOST_HOLDERS);
     choose_holders(state->arena, &search, 0, 0);
     if (!search.best)
         return;
-    for (size_t i = 0; i < search.holders.count; i++)
-        if (search.best >> i & 1)
-            vec_push(state->arena, &variant.room.stopped, search.holders.items[i].workload);
-    variant.room.cost =
-        (struct room_cost){ DISTURBS_WORK, search.best_pods, .stopped = search.best_pods,
-                            .changes = base->room.cost.changes };
+    variant.room.cost = (struct room_cost){ DISTURBS_WORK, .changes = base->room.cost.changes };
+    for (size_t i = 0; i < search.holders.count; i++) {
+        if (!(search.best >> i & 1))
+            continue;
+        vec_push(state->arena, &variant.room.stopped, search.holders.items[i].workload);
+        variant.room.cost.working += search.holders.items[i].working;
+        variant.room.cost.pods += search.holders.items[i].pods;
+    }
+    variant.room.cost.stopped = variant.room.cost.pods;
     explore(state, &variant);
 }
 
@@ -301,6 +311,7 @@ static void add_room(struct unblocking *state, const struct unblock_option *vari
             vec_push(state->arena, &option.room.stopped, *workload);
         option.room.cost.disturbance =
             base->disturbance > plan->cost.disturbance ? base->disturbance : plan->cost.disturbance;
+        option.room.cost.working += base->working;
         option.room.cost.pods += base->pods;
         option.room.cost.stopped += base->stopped;
         option.room.cost.changes += base->changes;

@@ -60,7 +60,7 @@ static void top_counts_by_model_and_by_project(void **state)
     assert_json(item_where(doc_at(top, "models"), "name", "H100-80GB"),
                 "{name: H100-80GB, model: NVIDIA-H100-80GB-HBM3, identifier: " GPU ", nodes: 8, "
                 "allocatable: 64, used: 22, free: 42, largestBlock: 7, stranded: 0, "
-                "outOfService: 0, lost: 0, waiting: 8}");
+                "outOfService: 0, lost: 0, waiting: 8, busy: null}");
     assert_contains(expect(0, gpuadm("%s top --by model -o csv", site())).out,
                     "\nA100-80GB,50,95,45,8,0,8,1,0,12\n");
     assert_contains(expect(0, gpuadm("%s top --by project -o csv", site())).out,

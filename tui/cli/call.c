@@ -8,6 +8,7 @@
 #include "core/model/names.h"
 #include "core/model/selector.h"
 #include "core/probe/probe.h"
+#include "core/source/metrics/metrics.h"
 #include "forms/flags.h"
 #include "forms/general_forms.h"
 
@@ -71,6 +72,32 @@ timestamp_ms call_now(const struct call *call)
         cluster_is_frozen(call->cluster))
         call_load(call, KINDS_CLOCK, &ignored);
     return cluster_now(call->cluster);
+}
+
+int64_t call_metrics_patience(const struct call *call)
+{
+    enum { USUAL_MS = 2000 };
+
+    return call->source->options.timeout_ms ? call->source->options.timeout_ms : USUAL_MS;
+}
+
+void call_measure(const struct call *call, struct report *report, int64_t window_ms)
+{
+    struct gpu_metrics *metrics;
+
+    if (window_ms) {
+        metrics = metrics_load(call->source, (struct metrics_request){ call_now(call), window_ms });
+    } else if (call->interactive) {
+        metrics_follow(call->source, call_now(call));
+        metrics = call->source->cluster.metrics;
+    } else {
+        metrics = metrics_load(call->source, (struct metrics_request){
+                                                 call_now(call), IDLE_WINDOW_MS, .with_xids = true,
+                                                 call_metrics_patience(call) });
+    }
+    cluster_set_metrics(call->snapshot, metrics);
+    if (report && metrics && metrics->is_expected && metrics->problem.code)
+        report_unread(report, UNREAD_METRICS, metrics->problem.message);
 }
 
 struct diagnoser *call_diagnoser(const struct call *call)
@@ -142,6 +169,8 @@ bool call_query(struct call *call, struct report *report, struct error *err)
     if (!values_complete(call->arena, &call->values, call->command->form, err))
         return false;
     pin(call, &pinned);
+    if (call->command->flags & COMMAND_MEASURES)
+        call_measure(call, report, 0);
     ok = call->command->query(call, report, err) && select_rows(call, report, err);
     unpin(call, &pinned);
     return ok;

@@ -19,7 +19,8 @@ struct call {
     struct source *source;
     const struct cluster *cluster;
     struct cluster *snapshot;
-    const char *namespace; /* from -n, or NULL */
+    struct metrics_options configured_metrics; /* by the settings */
+    const char *namespace;                     /* from -n, or NULL */
     label_map facts;  /* set by a prefill: what the form's `when` conditions need besides fields */
     bool interactive; /* in the console, where slow work belongs in a report's `more` */
 
@@ -34,6 +35,7 @@ enum command_flag {
     COMMAND_LOCAL = 16,           /* concerns files alone, so no kubeconfig is read */
     COMMAND_RUNS = 32, /* ends in an external command, so it is refused under --demo and --from */
     COMMAND_ONE_PROJECT = 64, /* asked about one namespace, it needs nothing of the others */
+    COMMAND_MEASURES = 128,   /* it starts with call_measure, and can do without */
 };
 
 enum switching { SWITCH_OFF, SWITCH_ON, SWITCH_TOGGLE };
@@ -129,6 +131,15 @@ bool call_load(const struct call *call, kind_set kinds, struct error *err);
 bool call_load_owners(const struct call *call, struct owner_scope *scope, struct error *err);
 /* Learns whether admission adds tolerations for devices, if a profile depends on that. */
 void call_probe_admission(const struct call *call);
+/* In `unknown`, in place of a kind. */
+#define UNREAD_METRICS "GPU use"
+/*
+ * Gives the call's cluster metrics, and tells `report`, unless that is NULL, if they are lacking.
+ * With a window it waits for them. With 0 it takes what the console has, or waits only briefly.
+ */
+void call_measure(const struct call *call, struct report *report, int64_t window_ms);
+/* How long "briefly" is. */
+int64_t call_metrics_patience(const struct call *call);
 /* cluster_now, after loading what that reads of a dump. */
 timestamp_ms call_now(const struct call *call);
 /* A diagnoser whose clock is that one, for a command that does not load all KINDS_DIAGNOSIS. */

@@ -19,6 +19,20 @@ static bool parse_timeout(struct arena *arena, const char *text, int64_t *millis
     return true;
 }
 
+/* The settings' token is for the settings' address alone. */
+static struct metrics_options metrics_options_of(const struct call *call)
+{
+    const value_list *flags = &call->options;
+    struct metrics_options options = call->configured_metrics;
+
+    if (values_text(flags, "prometheus") || values_switch(flags, "demo", false))
+        options = (struct metrics_options){ values_text(flags, "prometheus") };
+    options.token_file = text_or(values_text(flags, "prometheus-token-file"), options.token_file);
+    options.authority_file = text_or(values_text(flags, "prometheus-ca"), options.authority_file);
+    options.cluster_token = values_switch(flags, "prometheus-cluster-token", options.cluster_token);
+    return options;
+}
+
 bool session_source_options(const struct call *call, struct source_options *options,
                             struct error *err)
 {
@@ -31,6 +45,7 @@ bool session_source_options(const struct call *call, struct source_options *opti
         .impersonate = values_text(&call->options, "as"),
         .from = values_all(call->arena, &call->options, "from"),
         .demo = values_switch(&call->options, "demo", false),
+        .metrics = metrics_options_of(call),
     };
     return !timeout || parse_timeout(call->arena, timeout, &options->timeout_ms) ||
            fail_field(err, "--request-timeout", "\"%s\" is not a time such as 500ms, 10s or 2m",

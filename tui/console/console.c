@@ -104,6 +104,8 @@ static struct source *open_source(struct console *console, const char *context, 
 
     if (!session_source_options(console->launch, &options, err))
         return NULL;
+    /* The flags were meant for the first cluster. */
+    options.metrics = context ? console->launch->configured_metrics : options.metrics;
     options.context = context ? context : options.context;
     options.namespace =
         console->namespace ? arena_strdup(&console->history_arena, console->namespace) : NULL;

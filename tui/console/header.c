@@ -1,7 +1,9 @@
 #include "tui/console/header.h"
 
 #include "core/base/utf8.h"
-#include "core/sim/devices/inventory.h"
+#include "core/model/kubernetes/event.h"
+#include "core/sim/devices/use.h"
+#include "core/source/metrics/metrics.h"
 #include "tui/console/panels/panels.h"
 #include "tui/console/query.h"
 
@@ -20,6 +22,7 @@ static void measure_accelerators(const struct cluster *cluster, struct page *met
 {
     device_totals_list totals = inventory_totals(meters->arena, cluster);
 
+    total_busy(meters->arena, cluster, &totals);
     vec_sort(&totals, by_allocatable);
     vec_each(total, &totals) {
         if (total->allocatable == 0)
@@ -33,6 +36,8 @@ static void measure_accelerators(const struct cluster *cluster, struct page *met
                  meter_text(meters->arena, total->used, total->allocatable, METER_WIDTH));
         page_put(meters, ROLE_TEXT, " %lld/%lld", (long long)total->used,
                  (long long)total->allocatable);
+        if (total->busy >= 0 && total->used > 0)
+            page_put(meters, ROLE_MUTED, " · %lld busy", (long long)total->busy);
     }
 }
 
@@ -41,6 +46,7 @@ static void run_meters(void *context)
     struct query *query = context;
 
     source_follow(query->call.source, KINDS_CAPACITY | KINDS_DEVICES);
+    metrics_follow(query->call.source, cluster_now(&query->call.source->cluster));
     measure_accelerators(&query->call.source->cluster, &query->report->page);
 }
 

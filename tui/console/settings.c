@@ -24,12 +24,45 @@ static bool read_format(struct settings_reader *reader, const char *text, struct
            fail(err, ERROR_INVALID, "this gpuadm reads settings of format " SETTINGS_FORMAT);
 }
 
-static bool read_theme(struct settings_reader *reader, const char *text, struct error *err)
+static const char *path_of(struct settings_reader *reader, const char *text)
 {
     if (starts_with(text, "~/"))
-        text = arena_printf(reader->arena, "%s%s", home_folder(), text + 1);
-    return theme_load(theme_is_path(text) ? path_beside(reader->arena, reader->path, text) : text,
-                      &reader->settings->theme, err);
+        return arena_printf(reader->arena, "%s%s", home_folder(), text + 1);
+    return arena_strdup(reader->arena, path_beside(reader->arena, reader->path, text));
+}
+
+static bool read_theme(struct settings_reader *reader, const char *text, struct error *err)
+{
+    return theme_load(theme_is_path(text) ? path_of(reader, text) : text, &reader->settings->theme,
+                      err);
+}
+
+static bool read_prometheus(struct settings_reader *reader, const char *text, struct error *err)
+{
+    (void)err;
+    reader->settings->metrics.url = arena_strdup(reader->arena, text);
+    return true;
+}
+
+static bool read_token_file(struct settings_reader *reader, const char *text, struct error *err)
+{
+    (void)err;
+    reader->settings->metrics.token_file = path_of(reader, text);
+    return true;
+}
+
+static bool read_authority(struct settings_reader *reader, const char *text, struct error *err)
+{
+    (void)err;
+    reader->settings->metrics.authority_file = path_of(reader, text);
+    return true;
+}
+
+static bool read_context(struct settings_reader *reader, const char *text, struct error *err)
+{
+    (void)err;
+    reader->settings->metrics.context = arena_strdup(reader->arena, text);
+    return true;
 }
 
 static bool read_symbols(struct settings_reader *reader, const char *text, struct error *err)
@@ -43,12 +76,28 @@ static bool read_symbols(struct settings_reader *reader, const char *text, struc
     return true;
 }
 
-static bool read_mouse(struct settings_reader *reader, const char *text, struct error *err)
+static bool read_switch(struct settings_reader *reader, const char *text, bool *on,
+                        struct error *err)
 {
     const json_t *value = arena_json(reader->arena, yaml_resolve(text, strlen(text)));
 
-    reader->settings->mouse = json_is_true(value);
+    *on = json_is_true(value);
     return json_is_boolean(value) || fail(err, ERROR_INVALID, "\"%s\" is not true or false", text);
+}
+
+static bool read_mouse(struct settings_reader *reader, const char *text, struct error *err)
+{
+    return read_switch(reader, text, &reader->settings->mouse, err);
+}
+
+static bool read_cluster_token(struct settings_reader *reader, const char *text, struct error *err)
+{
+    const struct metrics_options *metrics = &reader->settings->metrics;
+
+    /* Otherwise every cluster's token would go to this one address. */
+    return (metrics->context ||
+            fail(err, ERROR_INVALID, "name the cluster with prometheus-context first")) &&
+           read_switch(reader, text, &reader->settings->metrics.cluster_token, err);
 }
 
 static bool read_view(struct settings_reader *reader, const char *text, struct error *err)
@@ -68,8 +117,16 @@ static const struct {
     const char *name;
     bool (*read)(struct settings_reader *reader, const char *text, struct error *err);
 } simple_settings[] = {
-    { "format", read_format }, { "theme", read_theme }, { "symbols", read_symbols },
-    { "mouse", read_mouse },   { "view", read_view },
+    { "format", read_format },
+    { "theme", read_theme },
+    { "symbols", read_symbols },
+    { "mouse", read_mouse },
+    { "view", read_view },
+    { "prometheus", read_prometheus },
+    { "prometheus-token-file", read_token_file },
+    { "prometheus-ca", read_authority },
+    { "prometheus-context", read_context },
+    { "prometheus-cluster-token", read_cluster_token },
 };
 
 /* NULL if the node is a list or a map. */

@@ -1,6 +1,7 @@
 /* The user's settings file. */
 #pragma once
 
+#include "core/source/metrics/options.h"
 #include "tui/console/keymap.h"
 #include "tui/report/theme.h"
 #include "tui/views/view.h"
@@ -11,6 +12,7 @@ struct settings {
     bool mouse;
     const struct view_type *first_view;
     struct keymap keymap;
+    struct metrics_options metrics;
 };
 
 const char *settings_path(struct arena *arena);

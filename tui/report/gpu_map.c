@@ -8,15 +8,22 @@ static const struct {
     const char *name, *symbol;
     enum role role;
 } states[] = {
-    [GPU_HELD] = { "allocated", "■", ROLE_METER },    [GPU_FREE] = { "free", "□", ROLE_GOOD },
-    [GPU_OFFLINE] = { "offline", "░", ROLE_WARNING }, [GPU_LOST] = { "lost", "✗", ROLE_ERROR },
+    [GPU_HELD] = { "allocated", "■", ROLE_METER },
+    [GPU_FREE] = { "free", "□", ROLE_GOOD },
+    [GPU_OFFLINE] = { "offline", "░", ROLE_WARNING },
+    [GPU_LOST] = { "lost", "✗", ROLE_ERROR },
+    [GPU_BUSY] = { "allocated", "■", ROLE_METER },
+    [GPU_QUIET] = { "allocated", "▪", ROLE_WARNING },
+    [GPU_UNMEASURED] = { "allocated", "◆", ROLE_METER },
     [GPU_UNKNOWN] = { "unknown", "?", ROLE_MUTED },
 };
 
-const char *gpu_map_legend(enum map_scale scale)
+const char *gpu_map_legend(enum map_scale scale, bool is_measured)
 {
-    return scale == MAP_NODES ? "a node each: □ free  ▃ ▅ in part  ■ full  ░ offline  ✗ lost"
-                              : "■ allocated  □ free  ░ offline  ✗ lost";
+    if (scale == MAP_NODES)
+        return "a node each: □ free  ▃ ▅ in part  ■ full  ░ offline  ✗ lost";
+    return is_measured ? "■ busy  ▪ quiet  ◆ unmeasured  □ free  ░ offline  ✗ lost"
+                       : "■ allocated  □ free  ░ offline  ✗ lost";
 }
 
 void table_gpu_state(struct table *table, enum gpu_state state)
@@ -84,8 +91,10 @@ static void put_node_cell(struct plotter *plotter, size_t start, size_t end)
     size_t held = 0;
 
     for (size_t i = start; i < end; i++) {
-        held += state_of(plotter->rows[i]) == GPU_HELD;
-        state = state_of(plotter->rows[i]) > state ? state_of(plotter->rows[i]) : state;
+        if (state_of(plotter->rows[i]) < GPU_FREE)
+            held++;
+        else if (state_of(plotter->rows[i]) > state)
+            state = state_of(plotter->rows[i]);
     }
     mark.text = states[state].symbol;
     mark.role = states[state].role;
@@ -184,5 +193,5 @@ void page_gpu_map(struct page *page, const struct table *table)
         page_put(page, mark->role, "%*s%s", (int)(mark->x - x), "", mark->text);
         x = mark->x + utf8_width(mark->text);
     }
-    page_line(page, ROLE_MUTED, "%s", gpu_map_legend(MAP_NAMED));
+    page_line(page, ROLE_MUTED, "%s", gpu_map_legend(MAP_NAMED, table->is_measured));
 }

@@ -6,8 +6,17 @@
 /* The columns of such a table. Rows of one model, and of one node in it, follow one another. */
 enum { MAP_MODEL, MAP_NODE, MAP_SHORT_NODE, MAP_STATE, MAP_HOLDER };
 
-/* The number in a row's MAP_STATE cell. */
-enum gpu_state { GPU_HELD, GPU_FREE, GPU_OFFLINE, GPU_LOST, GPU_UNKNOWN };
+/* The number in a row's MAP_STATE cell. With metrics, the three after GPU_HELD stand for it. */
+enum gpu_state {
+    GPU_HELD,
+    GPU_BUSY,
+    GPU_UNMEASURED,
+    GPU_QUIET,
+    GPU_FREE,
+    GPU_OFFLINE,
+    GPU_LOST,
+    GPU_UNKNOWN
+};
 
 /* From the roomiest to the tightest. */
 enum map_scale {
@@ -37,6 +46,6 @@ void table_gpu_state(struct table *table, enum gpu_state state);
 struct gpu_map gpu_map_layout(struct arena *arena, const struct row *const *rows, size_t count,
                               size_t width, enum map_scale scale);
 /* What the cells mean. */
-const char *gpu_map_legend(enum map_scale scale);
+const char *gpu_map_legend(enum map_scale scale, bool is_measured);
 /* The whole table, with the names of the nodes, and the legend. */
 void page_gpu_map(struct page *page, const struct table *table);

@@ -11,11 +11,6 @@ enum {
     ROOMY_SENTENCE = 72,
 };
 
-static bool is_blank(const char *text)
-{
-    return !*text || streq(text, "-");
-}
-
 static void measure_names(struct arena *arena, const struct table *table, size_t index,
                           struct column_size *size)
 {
@@ -24,7 +19,7 @@ static void measure_names(struct arena *arena, const struct table *table, size_t
     size_t widest = max_size(utf8_width(size->column->title), SHORTEST_NAME);
 
     for (size_t i = 0; i < table->rows.count; i += table->rows.count / SAMPLED_ROWS + 1)
-        if (!is_blank(table->rows.items[i].cells.items[index].text))
+        if (!cell_is_blank(table->rows.items[i].cells.items[index].text))
             vec_push(arena, &sample, table->rows.items[i].cells.items[index].text);
     size->shared = shared_words_of(arena, &sample);
     vec_each(count, &others)
@@ -54,7 +49,7 @@ static struct column_size measure_column(struct arena *arena, const struct table
             continue;
         size.uniform &= !previous;
         size.natural = max_size(size.natural, utf8_width(text));
-        blank &= is_blank(text);
+        blank &= cell_is_blank(text);
         previous = text;
     }
     size.shortened = size.unshared = size.natural = blank ? 0 : size.natural;

@@ -191,10 +191,13 @@ void page_table(struct page *page, const struct table *table, bool wide)
     *kept = *table;
     for (size_t i = 0; table->columns[i].title; i++) {
         size_t width = utf8_width(table->columns[i].title);
+        bool is_empty = i > 0 && table->rows.count > 0 && !(table->columns[i].flags & COLUMN_KEPT);
 
-        vec_each(row, &table->rows)
+        vec_each(row, &table->rows) {
             width = max_size(width, utf8_width(row->cells.items[i].text));
-        if (table->columns[i].flags & (COLUMN_CSV_ONLY | (wide ? 0 : COLUMN_WIDE)))
+            is_empty &= cell_is_blank(row->cells.items[i].text);
+        }
+        if (is_empty || table->columns[i].flags & (COLUMN_CSV_ONLY | (wide ? 0 : COLUMN_WIDE)))
             width = 0;
         vec_push(page->arena, &widths, width);
     }

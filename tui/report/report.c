@@ -43,14 +43,19 @@ void describe_findings(struct report *report, const struct findings *findings)
     page_findings(&report->page, findings);
 }
 
+void report_unread(struct report *report, const char *kind, const char *reason)
+{
+    json_array_append_new(report->unknown,
+                          json_pack("{ss so}", "kind", kind, "reason", doc_string(reason)));
+}
+
 void report_unknown(struct report *report, const struct cluster *cluster, kind_set kinds)
 {
     struct error why;
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         if (!cluster_require(cluster, kinds & ~report->left_unread & KIND_BIT(id), &why))
-            json_array_append_new(report->unknown, json_pack("{ss so}", "kind", kind_get(id)->name,
-                                                             "reason", doc_string(why.message)));
+            report_unread(report, kind_get(id)->name, why.message);
 }
 
 void report_findings(struct report *report, const struct findings *findings, const char *all_well)

@@ -38,7 +38,9 @@ struct table *report_section(struct report *report, const struct column *columns
 bool report_has_rows(const struct report *report);
 /* Puts findings, which must live in the report's arena, on the page. */
 void describe_findings(struct report *report, const struct findings *findings);
-/* Records those of the kinds that could not be read in full. */
+/* Records that something could not be read in full. */
+void report_unread(struct report *report, const char *kind, const char *reason);
+/* The same for those of the kinds for which that is so. */
 void report_unknown(struct report *report, const struct cluster *cluster, kind_set kinds);
 /* Makes it a report of findings: {findings}, and negative if one is an error. */
 void report_findings(struct report *report, const struct findings *findings, const char *all_well);

@@ -2,6 +2,9 @@
 
 #include "core/base/buf.h"
 #include "core/encoding/doc.h"
+#include "core/model/gpu/metrics.h"
+
+#include <math.h>
 
 #include <assert.h>
 
@@ -270,4 +273,22 @@ json_t *rows_json(const struct table *table)
 json_t *known_or_null(int64_t number)
 {
     return number < 0 ? json_null() : json_integer(number);
+}
+
+const char *sparkline(struct arena *arena, const double *shares, size_t count)
+{
+    static const char *const levels[] = { "_", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+    struct buf text = { 0 };
+    bool has_any = false;
+
+    for (size_t i = 0; i < count; i++) {
+        has_any |= !isnan(shares[i]);
+        if (isnan(shares[i]))
+            buf_putc(&text, ' ');
+        else
+            buf_puts(&text,
+                     levels[shares[i] < ACTIVE_SHARE ? 0 : (size_t)fmin(ceil(shares[i] * 7), 7)]);
+    }
+    buf_truncate(&text, has_any ? text.length : 0);
+    return buf_finish(&text, arena);
 }

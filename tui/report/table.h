@@ -52,6 +52,11 @@ struct cell {
     bool is_meter; /* its text is a bar, a space and the figures */
 };
 
+static inline bool cell_is_blank(const char *text)
+{
+    return !*text || streq(text, "-");
+}
+
 struct row {
     struct {
         struct cell *items; /* one for each column */
@@ -73,6 +78,7 @@ struct table {
     const char *title;       /* optional, for one of several in a report */
     string_list name_sample; /* optional: what these names share, its own may lose too */
     bool is_map;             /* see gpu_map.h */
+    bool is_measured;        /* for a map: it tells busy from quiet */
     size_t width, filled;    /* columns in all, and cells of the newest row */
 };
 
@@ -119,6 +125,8 @@ json_t *rows_json(const struct table *table);
 
 /* The bar alone. Only a full one is full, and only an empty one empty. */
 const char *meter_text(struct arena *arena, int64_t used, int64_t total, size_t width);
+/* A column for each share: "_" for no activity, and a gap for NAN. "" if all are NAN. */
+const char *sparkline(struct arena *arena, const double *shares, size_t count);
 /* Its colour, which follows its level. */
 enum role meter_role(int64_t used, int64_t total);
 /* A JSON number, or null if it is negative and so unknown; a new reference. */

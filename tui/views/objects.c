@@ -5,6 +5,7 @@ static const struct action actions[] = {
     { "unblock", 'u', "unblock", ACTION_ROW },
     { "stop", 'S', "stop", ACTION_MARKED },
     { "start", 'A', "start", ACTION_MARKED },
+    { "hours", 'H', "usage report --since 7d", ACTION_DIALOG },
     { "logs", 'l', "pod logs --follow", ACTION_ROW, "Follow the log" },
     { "events", 'v', "event list", ACTION_ROW },
     { "restart", 'R', "restart", ACTION_MARKED },
@@ -16,7 +17,7 @@ static const struct action actions[] = {
 const struct view_type usage_view = {
     .name = "usage",
     .title = "Usage",
-    .summary = "The workloads that hold accelerators",
+    .summary = "The workloads that hold accelerators, and how busy they keep them",
     .list = "usage list",
     .detail = "describe",
     .actions = actions,

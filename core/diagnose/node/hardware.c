@@ -2,6 +2,7 @@
 #include "core/diagnose/node/rules.h"
 
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/node/measured.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
 
@@ -122,6 +123,46 @@ void advise_cordon(const struct node *node, struct findings *findings)
     finding_fix(findings, FIX_CORDON, node_name(node));
 }
 
+static bool counts_as_fault(const struct gpu_sign *sign, bool corroborated)
+{
+    return sign->severity > SEVERITY_NOTE || (corroborated && sign->may_last);
+}
+
+static void advise_on_sign(const struct node_record *record, const struct gpu_sign *sign,
+                           struct findings *findings)
+{
+    const char *name = node_name(record->node);
+
+    if (sign->needs_drain && record->holders.count > 0) {
+        finding_remedy(findings, "Drain %s, so that nothing uses its GPUs", name);
+        finding_fix(findings, FIX_DRAIN, name);
+    } else if (sign->needs_drain) {
+        advise_cordon(record->node, findings);
+    }
+    finding_remedy(findings, "%s", sign->advice);
+}
+
+void note_gpu_history(struct diagnoser *diagnoser, const struct node *node,
+                      struct findings *findings)
+{
+    gpu_sign_list signs =
+        measured_signs(findings->arena, diagnoser->cluster, diagnoser_use(diagnoser), node);
+    bool corroborated = node_reports_gpu_fault(node);
+    size_t noted = 0;
+
+    vec_each(sign, &signs) {
+        if (counts_as_fault(sign, corroborated) || noted++ >= MOST_EVIDENCE)
+            continue;
+        finding_add(findings, SEVERITY_NOTE, CAUSE_GPU_HISTORY, node->object.id, "On node %s, %s",
+                    node_name(node), sign->text);
+        if (sign->may_last)
+            finding_evidence(findings,
+                             "The exporter repeats an Xid after a reset, so this may be over");
+        finding_remedy(findings, "%s%s", sign->advice,
+                       sign->may_last ? ", if that has not been done" : "");
+    }
+}
+
 void examine_gpu_health(struct diagnoser *diagnoser, const struct node_record *record,
                         struct findings *findings)
 {
@@ -129,9 +170,20 @@ void examine_gpu_health(struct diagnoser *diagnoser, const struct node_record *r
     const struct label *marked = unhealthy_gpu_label(node);
     const struct event *event = latest_failure(diagnoser, record);
     struct arena *arena = findings->arena;
+    gpu_sign_list measured =
+        measured_signs(arena, diagnoser->cluster, diagnoser_use(diagnoser), node);
+    const struct gpu_sign *worst = NULL;
     string_list signs = { 0 };
+    size_t measured_count;
     bool lasting;
 
+    vec_each(sign, &measured) {
+        if (!counts_as_fault(sign, node_reports_gpu_fault(node)))
+            continue;
+        worst = worst ? worst : sign;
+        vec_push(arena, &signs, sign->text);
+    }
+    measured_count = signs.count;
     vec_each(condition, &node->conditions)
         if (condition_is_about_gpus(condition))
             vec_push(arena, &signs, condition_text(arena, condition));
@@ -142,7 +194,7 @@ void examine_gpu_health(struct diagnoser *diagnoser, const struct node_record *r
         add_losses(diagnoser, record, arena, &signs);
     if (!node->not_ready && !accelerator_withheld(node))
         add_rejections(diagnoser, record, arena, &signs);
-    lasting = signs.count > 0;
+    lasting = signs.count > measured_count || (worst && worst->severity == SEVERITY_ERROR);
     if (event)
         vec_push(arena, &signs,
                  arena_printf(arena, "it has the event %s (%s)", event->reason, event->message));
@@ -154,6 +206,10 @@ void examine_gpu_health(struct diagnoser *diagnoser, const struct node_record *r
     for (size_t i = 1; i < signs.count; i++)
         finding_evidence(findings, "Also, %s", signs.items[i]);
     cite_holders(diagnoser, record, findings);
+    if (worst) {
+        advise_on_sign(record, worst, findings);
+        return;
+    }
     advise_cordon(node, findings);
     finding_remedy(findings, "Read its kernel log and its device plugin's log; then drain and "
                              "reboot it, and replace the card if the fault returns");

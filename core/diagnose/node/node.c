@@ -73,11 +73,12 @@ void diagnose_node(struct diagnoser *diagnoser, const struct node *node, struct 
 {
     vec_each(finding, &findings_of(diagnoser, node)->list)
         vec_push(findings->arena, &findings->list, finding_copy(findings->arena, finding));
-    if (!node->cordoned || node_obstacle(diagnoser, node))
-        return;
-    finding_add(findings, SEVERITY_NOTE, CAUSE_NODE_CORDONED, node->object.id,
-                "Node %s is cordoned, and nothing on it says why", node_name(node));
-    finding_remedy(findings, "Uncordon %s once its maintenance is over", node_name(node));
+    if (node->cordoned && !node_obstacle(diagnoser, node)) {
+        finding_add(findings, SEVERITY_NOTE, CAUSE_NODE_CORDONED, node->object.id,
+                    "Node %s is cordoned, and nothing on it says why", node_name(node));
+        finding_remedy(findings, "Uncordon %s once its maintenance is over", node_name(node));
+    }
+    note_gpu_history(diagnoser, node, findings);
 }
 
 void blame_node(struct findings *findings, enum severity severity, struct target target,

@@ -2,9 +2,11 @@
 #include "core/diagnose/node/rules.h"
 
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/node/measured.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/stack.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/gpu/xid.h"
 
 static void report_replicas(struct diagnosis *diagnosis, const struct pod *pod, const char *subject,
                             const struct node *node)
@@ -128,6 +130,50 @@ static bool report_symptom(struct diagnosis *diagnosis, const struct pod *pod, c
     return true;
 }
 
+static bool was_on_card(const struct pod *pod, const gpu_device_list *devices,
+                        const struct gpu_sign *sign)
+{
+    const struct xid_event *xid = sign->xid;
+
+    /* A pod that has ended holds no device any more. */
+    if (xid && !xid->is_older && xid->when >= pod_started(pod) &&
+        xid_action(xid->code) > XID_NONE && streq(xid->pod.name, pod->object.id.name) &&
+        streq(xid->pod.namespace, pod->object.id.namespace))
+        return true;
+    vec_each(device, devices)
+        if (sign->severity > SEVERITY_NOTE && sign->needs_drain &&
+            streq((*device)->card, sign->card))
+            return true;
+    return false;
+}
+
+/* Adds what the exporter saw on the pod's own GPU. True if it is known that the node's fault is
+ * that, or another's. */
+static bool judge_by_readings(struct diagnosis *diagnosis, const struct pod *pod,
+                              const char *subject, const struct node *node)
+{
+    const struct use_index *index = diagnoser_use(diagnosis->diagnoser);
+    gpu_sign_list signs = measured_signs(diagnosis->arena, diagnosis->cluster, index, node);
+    gpu_device_list devices = devices_of_pod(index, pod);
+
+    vec_each(sign, &signs) {
+        bool of_hardware = !sign->xid || xid_action(sign->xid->code) != XID_RESTART_APPLICATION;
+
+        if (!was_on_card(pod, &devices, sign))
+            continue;
+        finding_add(diagnosis->findings, of_hardware ? SEVERITY_ERROR : SEVERITY_NOTE,
+                    of_hardware ? CAUSE_GPU_FAULT : CAUSE_GPU_HISTORY, pod->object.id,
+                    "%s has failed on node %s, where its %s", subject, node_name(node), sign->text);
+        finding_evidence(diagnosis->findings, "The card is %s", sign->card);
+        finding_remedy(diagnosis->findings, "%s", sign->advice);
+        if (sign->severity > SEVERITY_NOTE)
+            finding_fix(diagnosis->findings, FIX_DRAIN, node_name(node));
+        return true;
+    }
+    return devices.count > 0 && signs.count > 0 && signs.items->severity > SEVERITY_NOTE &&
+           !node_reports_gpu_fault(node);
+}
+
 bool rule_node_devices(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
     bool rejected = streq(pod->trouble->reason, "UnexpectedAdmissionError");
@@ -145,6 +191,8 @@ bool rule_node_devices(struct diagnosis *diagnosis, const struct pod *pod, const
         report_replicas(diagnosis, pod, subject, node);
         return true;
     }
+    if (node && !rejected && judge_by_readings(diagnosis, pod, subject, node))
+        return false;
     fault = node ? node_obstacle(diagnosis->diagnoser, node) : NULL;
     if (fault && (fault->cause == CAUSE_GPU_FAULT || fault->cause == CAUSE_DEVICE_PLUGIN_MISSING)) {
         if (!rejected && !found_no_devices(pod) && has_blamed(diagnosis->findings, fault))

@@ -59,6 +59,9 @@ bool plugin_is_serving(struct diagnoser *diagnoser, const struct node_record *re
 /* hardware.c */
 void examine_gpu_health(struct diagnoser *diagnoser, const struct node_record *record,
                         struct findings *findings);
+/* Adds a note for each reading that is worth knowing, and no present fault. */
+void note_gpu_history(struct diagnoser *diagnoser, const struct node *node,
+                      struct findings *findings);
 /* For the newest finding, which is a GPU fault. */
 void advise_cordon(const struct node *node, struct findings *findings);
 /* Whether the node has started again, or has run a pod with devices, since it rejected this one. */

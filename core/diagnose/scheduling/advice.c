@@ -120,6 +120,7 @@ void advise_room(struct unschedulable_context *context)
             set_add(arena, &barred, node_name(check->node));
     answer = whatif_room_for(arena, context->sim,
                              &(struct room_request){ workload, waiting_pods_of(context), &barred,
+                                                     idle_work_index(arena, context->sim->cluster),
                                                      .only_advises = true });
     if (answer.plans.count == 0 && answer.rival)
         finding_evidence(context->findings, "Room that is freed may go to %s, which waits too",

@@ -2,6 +2,7 @@
 
 #include "core/base/quantity.h"
 #include "core/model/gpu/health.h"
+#include "core/model/gpu/mig.h"
 
 struct vendor {
     const char *prefix; /* of the resource's name; the first row that matches counts */
@@ -242,20 +243,39 @@ static const char *sharing_label(struct arena *arena, const struct node *node,
     return label_of(node, arena_printf(arena, "%.*s.%s", (int)length, identifier, suffix));
 }
 
+int64_t accelerator_replicas(const struct node *node, const char *identifier)
+{
+    struct arena scratch = { 0 };
+    int64_t replicas;
+
+    if (!starts_with(identifier, "nvidia.com/") ||
+        !parse_integer(sharing_label(&scratch, node, identifier, "replicas"), &replicas))
+        replicas = 1;
+    arena_release(&scratch);
+    return max_int64(replicas, 1);
+}
+
+double accelerator_card_share(const struct node *node, const char *identifier)
+{
+    const char *product = node ? accelerator_product(node, identifier) : "";
+    const char *slice = text_or(strstr(identifier, "mig-"), text_or(strstr(product, "-MIG-"), ""));
+
+    return mig_share(slice, product) / (double)(node ? accelerator_replicas(node, identifier) : 1);
+}
+
 const char *accelerator_sharing(struct arena *arena, const struct node *node,
                                 const char *identifier)
 {
     const char *partition = label_of(node, "amd.com/gpu.compute-memory-partition");
     bool is_mig =
         strstr(identifier, "/mig-") || strstr(accelerator_product(node, identifier), "-MIG-");
-    int64_t replicas;
+    int64_t replicas = accelerator_replicas(node, identifier);
 
     if (starts_with(identifier, "amd.com/") && *partition && !starts_with(partition, "spx"))
         return arena_printf(arena, "partition %s", partition);
     if (!starts_with(identifier, "nvidia.com/"))
         return "";
-    if (parse_integer(sharing_label(arena, node, identifier, "replicas"), &replicas) &&
-        replicas > 1)
+    if (replicas > 1)
         return arena_printf(arena, "%s%s x%lld", is_mig ? "MIG, " : "",
                             strings_contain(&node->single_replica, identifier) ? "MPS"
                                                                                : "time-slicing",

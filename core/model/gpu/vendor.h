@@ -28,6 +28,10 @@ const char *accelerator_meant(struct arena *arena, const struct cluster *cluster
 resource_list accelerators_among(struct arena *arena, const resource_list *resources);
 /* The memory of one device in bytes, by the node's labels; -1 if they do not say. */
 int64_t accelerator_memory(struct arena *arena, const struct node *node, const char *identifier);
+/* How many pods can share each of those devices, by time-slicing or MPS; else 1. */
+int64_t accelerator_replicas(const struct node *node, const char *identifier);
+/* What one of those devices is of a whole card. The node may be NULL. */
+double accelerator_card_share(const struct node *node, const char *identifier);
 /* How a card is split, such as "MIG" or "time-slicing x4"; "" for whole cards. */
 const char *accelerator_sharing(struct arena *arena, const struct node *node,
                                 const char *identifier);

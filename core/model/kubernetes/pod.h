@@ -97,6 +97,12 @@ void pod_check(const json_t *doc, struct problems *problems);
 const char *pod_phase_name(enum pod_phase phase);
 /* The most of a resource that one of its containers requests. */
 int64_t pod_largest_request(const struct pod *pod, const char *resource);
+/* When its node took it on, or else when it was created; 0 if neither is known. */
+static inline timestamp_ms pod_started(const struct pod *pod)
+{
+    return pod->started ? pod->started : pod->object.created;
+}
+
 bool pod_is_finished(const struct pod *pod);
 /* Bound and not finished, so it holds its share of a node. */
 bool pod_holds_resources(const struct pod *pod);

@@ -24,7 +24,7 @@ static void add_workload(struct arena *arena, const struct cluster *cluster, dem
     const struct workload_info *info = workload_info_for(arena, cluster, workload->doc, workload);
     const struct object *local =
         cluster_find(cluster, KIND_LOCAL_QUEUE, info->namespace, info->queue);
-    struct demand demand = { workload->id.namespace, .queued = true };
+    struct demand demand = { workload->id.namespace, .waiter = workload, .queued = true };
 
     if (local)
         demand.queue = cluster_find(cluster, KIND_CLUSTER_QUEUE, "",
@@ -45,7 +45,8 @@ demand_list inventory_demand(struct arena *arena, const struct cluster *cluster)
         /* One that Kueue holds back counts through its Workload. */
         if (pod_awaits_node(pod) &&
             !strings_contain(&pod->rules->gates, "kueue.x-k8s.io/admission"))
-            add_requests(arena, &demands, (struct demand){ object->id.namespace, .pod = pod },
+            add_requests(arena, &demands,
+                         (struct demand){ object->id.namespace, .pod = pod, .waiter = object },
                          &pod->requests, 1);
     }
     cluster_each(workload, cluster, KIND_WORKLOAD)
@@ -77,22 +78,35 @@ static bool queue_selects(const struct cluster *cluster, const struct demand *de
 enum access { ACCESS_NONE, ACCESS_SELECTED, ACCESS_TOLERATED };
 
 /* A flavor may bring tolerations, so taints do not count against queued work. */
+static enum access access_to_node(const struct cluster *cluster, const struct demand *demand,
+                                  const struct node *node)
+{
+    if (!pod_selects_node(demand->pod, node) ||
+        (demand->queue && !queue_selects(cluster, demand, node)))
+        return ACCESS_NONE;
+    return demand->queued || !lasting_obstacle(node, demand->pod) ? ACCESS_TOLERATED
+                                                                  : ACCESS_SELECTED;
+}
+
+bool demand_could_use(const struct cluster *cluster, const struct demand *demand,
+                      const struct node *node)
+{
+    return access_to_node(cluster, demand, node) == ACCESS_TOLERATED;
+}
+
 static enum access access_to(const struct cluster *cluster, const struct demand *demand,
                              const struct device_totals *model)
 {
-    enum access access = ACCESS_NONE;
+    enum access best = ACCESS_NONE;
 
     if (!streq(model->identifier, demand->identifier))
         return ACCESS_NONE;
-    vec_each(node, &model->node_list) {
-        if (!pod_selects_node(demand->pod, *node) ||
-            (demand->queue && !queue_selects(cluster, demand, *node)))
-            continue;
-        if (demand->queued || !lasting_obstacle(*node, demand->pod))
-            return ACCESS_TOLERATED;
-        access = ACCESS_SELECTED;
+    for (size_t i = 0; i < model->node_list.count && best < ACCESS_TOLERATED; i++) {
+        enum access access = access_to_node(cluster, demand, model->node_list.items[i]);
+
+        best = access > best ? access : best;
     }
-    return access;
+    return best;
 }
 
 /* Work that tolerates no node still waits for the models that it selects. */
@@ -110,8 +124,7 @@ static void add_to_models(struct arena *arena, const struct cluster *cluster,
             models->items[i].waiting = quantity_add(models->items[i].waiting, demand->amount);
 }
 
-void count_waiting(struct arena *arena, const struct sim *sim, const demand_list *demands,
-                   device_totals_list *models)
+demand_list demands_by_shape(struct arena *arena, const struct sim *sim, const demand_list *demands)
 {
     MAP(struct demand) by_shape = { 0 };
 
@@ -123,9 +136,17 @@ void count_waiting(struct arena *arena, const struct sim *sim, const demand_list
                                  pod_room_shape(arena, sim, demand->pod)));
         int64_t amount = quantity_add(sum->amount, demand->amount);
 
-        *sum = *demand;
+        *sum = sum->pod ? *sum : *demand;
         sum->amount = amount;
     }
+    return (demand_list){ by_shape.items, by_shape.count };
+}
+
+void count_waiting(struct arena *arena, const struct sim *sim, const demand_list *demands,
+                   device_totals_list *models)
+{
+    demand_list by_shape = demands_by_shape(arena, sim, demands);
+
     vec_each(demand, &by_shape)
         add_to_models(arena, sim->cluster, demand, models);
     if (!cluster_knows(sim->cluster, KIND_BIT(KIND_POD)))

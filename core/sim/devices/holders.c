@@ -36,12 +36,14 @@ hold_list inventory_holds(struct arena *arena, const struct cluster *cluster)
 static void add_hold(struct arena *arena, struct workload_usage *usage, const struct hold *hold,
                      const struct node_devices *devices)
 {
-    timestamp_ms started = hold->pod->started ? hold->pod->started : hold->pod->object.created;
+    timestamp_ms started = pod_started(hold->pod);
 
     resources_set(
         arena, &usage->accelerators, hold->identifier,
         quantity_add(resources_get(&usage->accelerators, hold->identifier), hold->amount));
     usage->total = quantity_add(usage->total, hold->amount);
+    if (usage->pods.count == 0 || usage->pods.items[usage->pods.count - 1] != hold->pod)
+        vec_push(arena, &usage->pods, hold->pod);
     set_add(arena, &usage->nodes, hold->pod->node_name);
     if (started && (!usage->since || started < usage->since))
         usage->since = started;

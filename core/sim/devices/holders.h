@@ -22,6 +22,7 @@ struct workload_usage {
     int64_t total;
     string_list products; /* of those accelerators; the identifier where a node names none */
     string_list models;   /* the same, as accelerator_model calls them */
+    pod_list pods;
     struct string_set nodes;
     timestamp_ms since; /* the start of its oldest pod; 0 if that is not known */
 };

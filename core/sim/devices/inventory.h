@@ -41,6 +41,7 @@ struct device_totals {
     int64_t stranded;                 /* free, but without `median_request` to go with each */
     int64_t pending;                  /* asked for by pods that wait for a node */
     int64_t waiting;                  /* see count_waiting */
+    int64_t busy;                     /* see total_busy */
     struct cpu_memory median_request; /* the median for one device, over the pods that hold some */
 };
 

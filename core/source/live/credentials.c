@@ -46,6 +46,15 @@ bool credentials_load(struct credentials *credentials, struct error *err)
     return load_context(credentials, credentials->options->context, err);
 }
 
+bool credentials_set(struct credentials *credentials, const char *server, const char *proxy,
+                     const char *authority, const char *token_file, struct error *err)
+{
+    credentials->config = (struct kubeconfig){
+        "", "", "", server, proxy, "", authority, .token = "", token_file, "", "", "", "",
+    };
+    return !AUTHORITY_NEEDS_PATH || !*authority || publish_authority(credentials, err);
+}
+
 static const char *exec_info(struct arena *arena, const struct kubeconfig *config,
                              const json_t *exec, bool interactive)
 {

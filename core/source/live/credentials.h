@@ -27,6 +27,9 @@ struct credentials {
 
 /* Reads the kubeconfig, but runs no plugin yet. */
 bool credentials_load(struct credentials *credentials, struct error *err);
+/* The same for a server that no kubeconfig names. The strings are borrowed, and may be "". */
+bool credentials_set(struct credentials *credentials, const char *server, const char *proxy,
+                     const char *authority, const char *token_file, struct error *err);
 /* Reads the token file or runs the plugin, if that is due. Call it before each request. */
 bool credentials_resolve(struct credentials *credentials, struct error *err);
 /* After a 401: starts over, since the user may have logged in again. True if anything changed. */

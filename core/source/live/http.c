@@ -130,10 +130,10 @@ static const char *way_to_server(struct http_call *call)
                           : config->server;
 }
 
-static const char *advice_for(CURLcode result)
+static const char *advice_for(const struct http *http, CURLcode result)
 {
     if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
-        return "; check the kubeconfig's server and certificate-authority";
+        return http->trust_advice;
     return result == CURLE_SSL_CERTPROBLEM
                ? "; check the kubeconfig's client-certificate and client-key"
                : "";
@@ -157,11 +157,11 @@ static void finish(struct http_call *call, CURLcode outcome)
         cause = arena_printf(&call->arena, "no response for %g s",
                              (double)(sent ? call->timeout_ms : call->http->timeout_ms) / 1000);
     if (result != CURLE_OK && sent)
-        error_set(&call->failure, ERROR_NO_REPLY, "",
-                  "incomplete response from the API server at %s: %s", server, cause);
+        error_set(&call->failure, ERROR_NO_REPLY, "", "incomplete response from %s at %s: %s",
+                  call->http->peer, server, cause);
     else if (result != CURLE_OK)
-        error_set(&call->failure, ERROR_CONNECTION, "", "cannot reach the API server at %s: %s%s",
-                  server, cause, advice_for(result));
+        error_set(&call->failure, ERROR_CONNECTION, "", "cannot reach %s at %s: %s%s",
+                  call->http->peer, server, cause, advice_for(call->http, result));
     curl_multi_remove_handle(call->http->poller->multi, call->curl);
     curl_easy_setopt(call->curl, CURLOPT_SHARE, NULL);
     call->repeatable &= result != CURLE_OPERATION_TIMEDOUT;
@@ -291,6 +291,8 @@ void http_init(struct http *http, struct poller *poller, const struct source_opt
         .client = { prepare, transfer_ended, check },
         .poller = poller,
         .credentials.options = options,
+        .peer = "the API server",
+        .trust_advice = "; check the kubeconfig's server and certificate-authority",
         .last_polled = clock_ticks(),
         .timeout_ms = options->timeout_ms ? options->timeout_ms : USUAL_TIMEOUT_MS,
     };

@@ -10,7 +10,10 @@ struct http {
     struct poller *poller;
     CURLSH *connections; /* its own, so that it can drop them and leave other clients theirs */
     struct credentials credentials;
-    unsigned logins; /* how often the credentials have been renewed */
+    const char *peer;         /* for messages: "the API server" */
+    const char *trust_advice; /* for them, if its certificate is not trusted */
+    bool token_on_loopback;   /* credentials may go to this machine without TLS */
+    unsigned logins;          /* how often the credentials have been renewed */
     int64_t timeout_ms;
     int64_t last_reply, last_pinged, last_polled; /* by clock_ticks */
     struct http_call *calls, *ping;

@@ -92,10 +92,11 @@ void http_configure(struct http_call *call, const struct kubeconfig *config,
                     const struct http_request *request)
 {
     address(call, config, request->path);
-    if (starts_with(config->server, "https://")) {
-        authenticate(call, config);
+    if (starts_with(config->server, "https://"))
         curl_easy_setopt(call->curl, CURLOPT_PIPEWAIT, 1L);
-    }
+    if (starts_with(config->server, "https://") ||
+        (call->http->token_on_loopback && url_is_loopback(config->server) && !*config->proxy))
+        authenticate(call, config);
     impersonate(call, config->user_entry);
     add_header(call, "Accept", text_or(request->accept, "application/json"));
     if (request->body) {

@@ -32,8 +32,7 @@ static const char *url_part(struct arena *arena, const char *url, CURLUPart whic
     return copy;
 }
 
-/* HOST[:PORT], as libcurl will read it when it connects. */
-static const char *authority_of(struct arena *arena, const char *url)
+const char *url_authority(struct arena *arena, const char *url)
 {
     const char *host = url_part(arena, url, CURLUPART_HOST);
     const char *port = url_part(arena, url, CURLUPART_PORT);
@@ -43,7 +42,7 @@ static const char *authority_of(struct arena *arena, const char *url)
 
 const char *url_host(struct arena *arena, const char *url)
 {
-    const char *authority = authority_of(arena, url);
+    const char *authority = url_authority(arena, url);
 
     if (ends_with(authority, ":443") || ends_with(authority, ":6443"))
         return url_part(arena, url, CURLUPART_HOST);
@@ -111,7 +110,7 @@ static bool exempts(struct arena *arena, const char *entry, struct endpoint serv
 bool url_is_loopback(const char *url)
 {
     struct arena scratch = { 0 };
-    struct endpoint server = endpoint_parse(&scratch, authority_of(&scratch, url));
+    struct endpoint server = endpoint_parse(&scratch, url_authority(&scratch, url));
     bool loopback = streq(server.host, "localhost") || exempts(&scratch, "127.0.0.0/8", server) ||
                     exempts(&scratch, "::1", server);
 
@@ -127,7 +126,7 @@ static const char *variable(struct arena *arena, const char *name)
 static const char *from_environment(struct arena *arena, const char *url)
 {
     bool secure = starts_with(url, "https://");
-    struct endpoint server = endpoint_parse(arena, authority_of(arena, url));
+    struct endpoint server = endpoint_parse(arena, url_authority(arena, url));
     string_list entries = strings_split(arena, variable(arena, "NO_PROXY"), ',');
 
     server.port = text_or(server.port, secure ? "443" : "80");
@@ -152,5 +151,5 @@ const char *proxy_label(struct arena *arena, const char *proxy)
     /* libcurl would take part of a password with an unescaped "/" for the host. */
     const char *at = strrchr(proxy, '@');
 
-    return text_or(authority_of(arena, at ? at + 1 : proxy), "(not a valid URL)");
+    return text_or(url_authority(arena, at ? at + 1 : proxy), "(not a valid URL)");
 }

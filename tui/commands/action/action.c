@@ -147,6 +147,7 @@ static bool unblock(const struct call *call, struct plan *plan, struct error *er
     /* The search is slow, and a trial only asks whether the line is complete. */
     if (call->preview)
         return workload != NULL;
+    call_measure(call, NULL, 0);
     return workload && plan_unblock(plan, workload, (size_t)call_number(call, "option"), err);
 }
 

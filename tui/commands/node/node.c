@@ -205,7 +205,7 @@ const struct command node_commands[] = {
     { "node list", "List nodes, with their accelerators in use and free", node_list_form,
       KINDS_INVENTORY, list_nodes, .names_need = KIND_BIT(KIND_NODE) },
     { "node show", "Show a node, its faults and the pods that hold its accelerators", node_form,
-      KINDS_INVENTORY | KINDS_NODE_DIAGNOSIS, show_node },
+      KINDS_INVENTORY | KINDS_NODE_DIAGNOSIS, show_node, .flags = COMMAND_MEASURES },
 
     { "node cordon", "Stop scheduling onto nodes", cordon_form, KINDS_IMPACT, .change = cordon },
     { "node uncordon", "Schedule onto nodes again", uncordon_form, KINDS_IMPACT,

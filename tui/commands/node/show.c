@@ -2,6 +2,7 @@
 #include "tui/commands/node/node.h"
 
 #include "core/base/quantity.h"
+#include "core/diagnose/node/measured.h"
 #include "core/diagnose/node/node.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
@@ -9,6 +10,9 @@
 #include "core/sim/devices/inventory.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
+#include "tui/commands/measured.h"
+
+#include <math.h>
 
 static const struct column columns[] = {
     { "NAME", "name", COLUMN_NAME, "The node" },
@@ -21,6 +25,12 @@ static const struct column columns[] = {
     { "FREE", NULL, COLUMN_NUMBER, "Those that no pod holds" },
     { "PRODUCT", NULL, COLUMN_CSV_ONLY },
     { "GPU MEMORY", NULL, COLUMN_WIDE | COLUMN_RIGHT, "The memory of each accelerator", "EACH" },
+    { "BUSY", NULL, COLUMN_NUMBER | COLUMN_USEFUL | COLUMN_NO_CSV,
+      "The share of the time that its accelerators work now, on average" },
+    { "TEMP", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL | COLUMN_NO_CSV,
+      "Of its hottest accelerator, in Celsius" },
+    { "HEALTH", NULL, COLUMN_USEFUL | COLUMN_NO_CSV,
+      "The worst that its exporter reports: ✗ a fault, ! maybe one, · history" },
     { "CPU REQUESTS", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL,
       "The share of its CPU that pods have requested, used or not", "CPU" },
     { "MEM REQUESTS", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL, "The same for its memory", "MEM" },
@@ -35,15 +45,16 @@ static const struct column columns[] = {
     { 0 },
 };
 
-/* By the node's own status; its diagnosis also reads its pods and events. */
+/* By the node's own status and its exporter; its diagnosis also reads its pods and events. */
 static const char *node_state(struct arena *arena, const struct node *node,
-                              const node_devices_list *device_list)
+                              const node_devices_list *device_list, const gpu_sign_list *signs)
 {
     const char *state = NULL;
 
     if (node->not_ready)
         state = "not ready";
-    else if (node_reports_gpu_fault(node))
+    else if (node_reports_gpu_fault(node) ||
+             (signs->count > 0 && signs->items->severity == SEVERITY_ERROR))
         state = "GPU fault";
     else if (device_list->count > 0 && device_list->items->allocatable == 0)
         state = "no devices";
@@ -125,18 +136,43 @@ static void add_cordon(struct table *table, const struct attribution *cordon)
                *cordon->user ? arena_printf(table->arena, "(%s)", cordon->user) : "");
 }
 
-static void add_row(struct table *table, const struct sim_node *host,
-                    node_devices_list *device_list, bool pods_known)
+static void add_readings(struct table *table, const gpu_device_list *devices,
+                         const gpu_sign_list *signs)
 {
+    double sum = 0, measured = 0, hottest = NAN;
+
+    vec_each(device, devices) {
+        sum += fmax(device_activity(*device), 0);
+        measured += !isnan(device_activity(*device));
+        hottest = fmax(hottest, (*device)->readings[READING_TEMPERATURE]);
+    }
+    table_share(table, measured > 0 ? sum / measured : NAN);
+    table_number(table, hottest < 1000 ? llround(hottest) : -1);
+    if (isnan(hottest))
+        table_show(table, ROLE_MUTED, "-");
+    if (signs->count > 0)
+        table_text(table, severity_role(signs->items->severity), "%s %s",
+                   severity_mark(signs->items->severity), signs->items->label);
+    else
+        table_text(table, ROLE_MUTED, "-");
+}
+
+static void add_row(struct table *table, const struct cluster *cluster, const struct use_index *use,
+                    const struct sim_node *host, node_devices_list *device_list)
+{
+    bool pods_known = cluster_knows(cluster, KIND_BIT(KIND_POD));
+    gpu_sign_list signs = measured_signs(table->arena, cluster, use, host->node);
+    gpu_device_list measured = devices_of_node(use, host->node);
     const struct node *node = host->node;
     string_list taints = taint_texts(table->arena, &node->taints);
-    const char *state = node_state(table->arena, node, device_list);
+    const char *state = node_state(table->arena, node, device_list, &signs);
     struct row *row = table_row(table, node->object.id);
 
     row->fault = !streq(state, "ready");
     table_text(table, ROLE_TEXT, "%s", node_name(node));
     table_text(table, row->fault ? ROLE_WARNING : ROLE_GOOD, "%s", state);
     add_device_cells(table, device_list);
+    add_readings(table, &measured, &signs);
     add_load(table, host, SLOT_CPU, pods_known);
     add_load(table, host, SLOT_MEMORY, pods_known);
     table_list(table, ROLE_MUTED, &taints, " ");
@@ -177,7 +213,7 @@ bool list_nodes(const struct call *call, struct report *report, struct error *er
     const struct sim *sim = sim_new(call->arena, call->cluster);
     node_devices_list *by_node =
         inventory_by_node(call->arena, call->cluster, cluster_span(call->cluster, KIND_NODE));
-    bool known = cluster_knows(call->cluster, KIND_BIT(KIND_POD));
+    const struct use_index *use = use_index_new(call->arena, call->cluster);
     enum model_match best = MATCHES_A_WORD;
 
     table->name_sample = node_name_sample(table->arena, call->cluster);
@@ -186,7 +222,7 @@ bool list_nodes(const struct call *call, struct report *report, struct error *er
             best = MATCHES_WHOLLY;
     for (size_t i = 0; i < sim->nodes.count; i++)
         if (!model || match_model(call->arena, &by_node[i], model) == best)
-            add_row(table, &sim->nodes.items[i], &by_node[i], known);
+            add_row(table, call->cluster, use, &sim->nodes.items[i], &by_node[i]);
     report_unknown(report, call->cluster, KINDS_CAPACITY | KINDS_DEVICES);
     return cluster_require_any(call->cluster, KIND_BIT(KIND_NODE), err);
 }
@@ -259,16 +295,20 @@ static struct findings show_findings(struct report *report, struct diagnoser *di
     diagnose_node(diagnoser, node, &findings);
     /* The state says as much as a plain note. */
     if (findings.list.count > 0 &&
-        (findings.list.items->severity > SEVERITY_NOTE || node_obstacle(diagnoser, node)))
+        (findings.list.items[findings.list.count - 1].cause == CAUSE_GPU_HISTORY ||
+         findings.list.items->severity > SEVERITY_NOTE || node_obstacle(diagnoser, node)))
         describe_findings(report, &findings);
     return findings;
 }
 
-static void show_state(struct page *page, const struct node *node,
+static void show_state(struct page *page, struct diagnoser *diagnoser, const struct node *node,
                        const node_devices_list *device_list)
 {
+    gpu_sign_list signs =
+        measured_signs(page->arena, diagnoser->cluster, diagnoser_use(diagnoser), node);
+
     page_field(page, "Node", "%s", node_name(node));
-    page_put(page, ROLE_MUTED, "  %s", node_state(page->arena, node, device_list));
+    page_put(page, ROLE_MUTED, "  %s", node_state(page->arena, node, device_list, &signs));
     if (node->cordon.when)
         page_field(page, "Cordoned", "%s", attribution_text(page->arena, &node->cordon));
     page_field(page, "Conditions", "Ready=%s", node->not_ready ? "False" : "True");
@@ -299,7 +339,7 @@ bool summarize_node(const struct call *call, const char *name, struct report *re
     diagnoser = diagnoser_new(call->arena, call->cluster);
     events = diagnoser_events(diagnoser, object);
     report->page_is_pane = true;
-    show_state(&report->page, as_node(object), devices_of(call, object));
+    show_state(&report->page, diagnoser, as_node(object), devices_of(call, object));
     describe_events(&report->page, &events, diagnoser->now);
     show_findings(report, diagnoser, as_node(object));
     return true;
@@ -324,9 +364,9 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     host = sim_of_node(call->arena, call->cluster, object)->nodes.items;
     device_list = devices_of(call, object);
     taints = taint_texts(call->arena, &host->node->taints);
-    add_row(&row, host, device_list, known);
+    add_row(&row, call->cluster, diagnoser_use(diagnoser), host, device_list);
     report_row(report, &row);
-    show_state(page, host->node, device_list);
+    show_state(page, diagnoser, host->node, device_list);
     page_field(page, "Taints", "%s", text_or(strings_join(call->arena, &taints, ", "), "none"));
     if (*node_driver_version(call->arena, host->node))
         page_field(page, "Driver", "%s", node_driver_version(call->arena, host->node));
@@ -334,6 +374,7 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     show_resources(page, host, device_list, known);
     findings = show_findings(report, diagnoser, host->node);
     doc_set(report->json, "findings", findings_json(&findings));
+    describe_node_use(call, report, diagnoser_use(diagnoser), host->node);
     show_holders(report, host);
     if (!known)
         doc_set(report->json, "holders", json_null());

@@ -3,7 +3,7 @@
 
 #include "core/base/quantity.h"
 #include "core/model/owners.h"
-#include "core/sim/devices/holders.h"
+#include "core/sim/devices/use.h"
 #include "tui/commands/describe.h"
 #include "tui/report/gpu_map.h"
 #include "tui/report/short_names.h"
@@ -16,6 +16,7 @@ struct node_cells {
     struct table *table;
     const struct node_devices *devices;
     const char *short_name;
+    const struct use_index *use;
     int64_t counted, per_cell;
 };
 
@@ -25,11 +26,14 @@ static void add_cells(struct node_cells *cells, int64_t count, enum gpu_state st
 {
     struct table *table = cells->table;
     const struct node *node = cells->devices->node;
-    const char *about = arena_printf(table->arena, "%lld %s on %s: %s", (long long)count,
-                                     cells->devices->model, node_name(node), words);
-    const char *label = holder ? target_text(table->arena, holder->id) : "";
     int64_t first = (cells->counted + cells->per_cell - 1) / cells->per_cell;
+    const char *about, *label;
 
+    if (count == 0)
+        return;
+    about = arena_printf(table->arena, "%lld %s on %s: %s", (long long)count, cells->devices->model,
+                         node_name(node), words);
+    label = holder ? target_text(table->arena, holder->id) : "";
     cells->counted = quantity_add(cells->counted, count);
     for (int64_t i = first; i < MOST_CELLS && i * cells->per_cell < cells->counted; i++) {
         struct row *row = table_row(table, holder ? holder->id : node->object.id);
@@ -42,7 +46,27 @@ static void add_cells(struct node_cells *cells, int64_t count, enum gpu_state st
         table_gpu_state(table, state);
         table_text(table, ROLE_TEXT, "%s", label);
         table_target(table, row->target);
+        table_json(table, state == GPU_BUSY || state == GPU_QUIET ? json_boolean(state == GPU_BUSY)
+                                                                  : json_null());
     }
+}
+
+static void add_hold(struct node_cells *cells, const struct cluster *cluster,
+                     const struct hold *hold)
+{
+    struct arena *arena = cells->table->arena;
+    const struct object *top = top_owner(cluster, &hold->pod->object);
+    const char *held = arena_printf(arena, "held by %s", target_text(arena, top->id));
+    struct busy_count count = count_busy(cells->use, hold);
+
+    if (!cells->table->is_measured) {
+        add_cells(cells, hold->amount, GPU_HELD, top, held);
+        return;
+    }
+    add_cells(cells, count.busy, GPU_BUSY, top, arena_printf(arena, "busy, %s", held));
+    add_cells(cells, count.quiet, GPU_QUIET, top,
+              arena_printf(arena, "quiet for the last minutes, %s", held));
+    add_cells(cells, hold->amount - count.busy - count.quiet, GPU_UNMEASURED, top, held);
 }
 
 /* `holds` are the node's, and may be NULL. */
@@ -55,19 +79,12 @@ static void add_node(struct node_cells *cells, const struct cluster *cluster,
     cells->per_cell = all / MOST_CELLS + (all % MOST_CELLS > 0 || all == 0);
     if (devices->used < 0)
         add_cells(cells, devices->allocatable, GPU_UNKNOWN, NULL, "the pods could not be read");
-    for (size_t i = 0; devices->used >= 0 && holds && i < holds->count; i++) {
-        const struct hold *hold = &holds->items[i];
-        const struct object *top;
-
-        if (!streq(hold->identifier, devices->identifier))
-            continue;
-        top = top_owner(cluster, &hold->pod->object);
-        add_cells(cells, hold->amount, GPU_HELD, top,
-                  arena_printf(cells->table->arena, "held by %s",
-                               target_text(cells->table->arena, top->id)));
-    }
+    for (size_t i = 0; devices->used >= 0 && holds && i < holds->count; i++)
+        if (streq(holds->items[i].identifier, devices->identifier))
+            add_hold(cells, cluster, &holds->items[i]);
     if (devices->used > cells->counted)
-        add_cells(cells, devices->used - cells->counted, GPU_HELD, NULL,
+        add_cells(cells, devices->used - cells->counted,
+                  cells->table->is_measured ? GPU_UNMEASURED : GPU_HELD, NULL,
                   "claimed, but not for a pod");
     if (devices->free > 0 && node_in_service(devices->node))
         add_cells(cells, devices->free, GPU_FREE, NULL, "free");
@@ -104,11 +121,13 @@ void fill_map(struct table *table, const struct cluster *cluster, const struct t
         [MAP_STATE] = { "STATE", "state" },
         [MAP_HOLDER] = { "HOLDER" },
         { NULL, "target" },
+        { NULL, "busy" },
         { 0 },
     };
     struct arena scratch = { 0 };
     const node_devices_list *by_node =
         inventory_by_node(&scratch, cluster, cluster_span(cluster, KIND_NODE));
+    const struct use_index *use = use_index_new(&scratch, cluster);
     hold_list holds = inventory_holds(&scratch, cluster);
     string_list sample = node_name_sample(&scratch, cluster);
     shared_words shared = shared_words_of(&scratch, &sample);
@@ -117,6 +136,7 @@ void fill_map(struct table *table, const struct cluster *cluster, const struct t
 
     table->columns = columns;
     table->is_map = true;
+    table->is_measured = cluster_is_measured(cluster);
     vec_each(hold, &holds) {
         hold_list *list = map_put(&scratch, &holds_by_node, hold->pod->node_name);
 
@@ -136,8 +156,9 @@ void fill_map(struct table *table, const struct cluster *cluster, const struct t
         vec_each(devices, list) {
             const char *name = node_name(devices->node);
 
-            add_node(&(struct node_cells){ table, devices, short_name(&scratch, name, &shared) },
-                     cluster, map_get(&holds_by_node, name));
+            add_node(
+                &(struct node_cells){ table, devices, short_name(&scratch, name, &shared), use },
+                cluster, map_get(&holds_by_node, name));
         }
     }
     arena_release(&scratch);

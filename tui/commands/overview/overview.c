@@ -5,6 +5,7 @@
 #include "forms/overview_forms.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
+#include "tui/commands/measured.h"
 #include "tui/commands/trouble/trouble.h"
 
 #define KINDS_OVERVIEW (KINDS_DIAGNOSIS | KINDS_WORKLOAD | KINDS_TOTALS)
@@ -36,7 +37,8 @@ static void fill_attention(struct report *report, struct diagnoser *diagnoser,
 {
     static const struct column columns[] = {
         { "OBJECT", "target", COLUMN_NAME | COLUMN_NO_CSV,
-          "Stuck work, a faulty or cordoned node, or a profile that can run nowhere; the worst "
+          "Stuck or idle work, a faulty or cordoned node, or a profile that can run nowhere; the "
+          "worst "
           "first. ✗ is an error, ! a warning and · a note" },
         { "SEVERITY", NULL, COLUMN_CSV_ONLY },
         { "KIND", NULL, COLUMN_CSV_ONLY },
@@ -87,6 +89,7 @@ static bool show_overview(const struct call *call, struct report *report, struct
     fill_map(map, call->cluster, models);
     arena_release(&scratch);
     map->title = "Accelerators";
+    describe_origin(&report->page, call->cluster);
     if (!cluster_knows(call->cluster, KIND_BIT(KIND_NODE)))
         models->empty = map->empty = "? The nodes are not known.";
     if (!cluster_knows(call->cluster, KIND_BIT(KIND_POD)))
@@ -102,10 +105,12 @@ static bool show_overview(const struct call *call, struct report *report, struct
 
 const struct command overview_commands[] = {
     { "overview", "Show what needs attention, and who has the accelerators", NULL, KINDS_OVERVIEW,
-      show_overview },
+      show_overview, .flags = COMMAND_MEASURES },
     { "top", "Show accelerator totals by identifier, by model and by project", top_form,
       KINDS_TOTALS, show_top },
-    { "usage list", "List the workloads that hold accelerators", NULL,
-      KINDS_INVENTORY | KINDS_WORKLOAD, list_usage },
+    { "usage list", "List the workloads that hold accelerators, and how busy they keep them",
+      usage_list_form, KINDS_INVENTORY | KINDS_WORKLOAD, list_usage },
+    { "usage report", "Add up the GPU-hours that were held and busy in a period", usage_report_form,
+      KINDS_INVENTORY | KINDS_WORKLOAD, report_usage },
     { 0 },
 };

@@ -22,3 +22,4 @@ void fill_map(struct table *table, const struct cluster *cluster, const struct t
 
 bool show_top(const struct call *call, struct report *report, struct error *err);
 bool list_usage(const struct call *call, struct report *report, struct error *err);
+bool report_usage(const struct call *call, struct report *report, struct error *err);

@@ -2,6 +2,7 @@
 #include "tui/commands/overview/overview.h"
 
 #include "core/base/words.h"
+#include "core/sim/devices/use.h"
 
 #define HELP_ALLOCATED "Those that pods hold, of all that the nodes offer"
 #define HELP_FREE "Those that no pod holds, the offline ones included"
@@ -23,12 +24,14 @@ void fill_models(struct table *table, const struct sim *sim, const demand_list *
     static const struct column columns[] = {
         { "MODEL", "name", COLUMN_NAME | COLUMN_WHOLE, "The card, and how it is shared" },
         { "ALLOCATED", NULL, COLUMN_NUMERIC | COLUMN_NO_CSV, HELP_ALLOCATED },
+        { "BUSY", "busy", COLUMN_NUMBER | COLUMN_NO_CSV,
+          "Those of them that were seen at work in the last five minutes" },
         { "USED", "used", COLUMN_CSV_ONLY },
         { "ALLOCATABLE", "allocatable", COLUMN_CSV_ONLY },
         { "FREE", "free", COLUMN_NUMBER, HELP_FREE },
         { "MAX ON NODE", "largestBlock", COLUMN_NUMBER, HELP_BLOCK, "BLOCK" },
         { "STRANDED", "stranded", COLUMN_NUMBER | COLUMN_OPTIONAL, HELP_STRANDED },
-        { "OFFLINE", "outOfService", COLUMN_NUMBER, HELP_OFFLINE },
+        { "OFFLINE", "outOfService", COLUMN_NUMBER | COLUMN_USEFUL, HELP_OFFLINE },
         { "LOST", "lost", COLUMN_NUMBER, "Installed, but their node does not offer them" },
         { "WAITING", "waiting", COLUMN_NUMBER,
           "Asked for by pods and queued work that could use this model, and maybe others" },
@@ -42,6 +45,7 @@ void fill_models(struct table *table, const struct sim *sim, const demand_list *
 
     table->columns = columns;
     count_waiting(&scratch, sim, demands, &models);
+    total_busy(&scratch, sim->cluster, &models);
     vec_each(model, &models) {
         struct row *row = table_row(table, (struct target){ 0 });
 
@@ -54,6 +58,9 @@ void fill_models(struct table *table, const struct sim *sim, const demand_list *
                                   model->node_list.count, plural(model->node_list.count));
         table_text(table, ROLE_TEXT, "%s", model->model);
         table_meter(table, model->used, model->allocatable);
+        table_number(table, model->busy);
+        if (!cluster_is_measured(sim->cluster))
+            table_show(table, ROLE_MUTED, "-");
         table_number(table, model->used);
         table_number(table, model->allocatable);
         add_count(table, model->free, ROLE_TEXT);

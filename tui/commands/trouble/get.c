@@ -2,11 +2,13 @@
 #include "tui/commands/trouble/trouble.h"
 
 #include "core/base/quantity.h"
+#include "core/diagnose/idle.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/owners.h"
 #include "forms/overview_forms.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
+#include "tui/commands/measured.h"
 
 static const struct column columns[] = {
     { "PROJECT", NULL, COLUMN_NAME, HELP_PROJECT },
@@ -117,11 +119,12 @@ static bool get_objects(const struct call *call, struct report *report, struct e
     return cluster_require_any(call->cluster, kinds, err);
 }
 
-static void describe_workload(struct report *report, struct diagnoser *diagnoser,
-                              const struct object *object)
+static void describe_workload(const struct call *call, struct report *report,
+                              struct diagnoser *diagnoser, const struct object *object)
 {
     struct page *page = &report->page;
     struct pod_totals totals = totals_of(page->arena, diagnoser, object);
+    pod_list pods = pods_of_workload(call->arena, diagnoser->owners, object);
     struct findings findings = { .arena = report->arena };
 
     page_field(page, "Pods", "%lld of %lld running", (long long)totals.running,
@@ -130,7 +133,9 @@ static void describe_workload(struct report *report, struct diagnoser *diagnoser
         page_put(page, ROLE_TEXT, ", for %s", resources_text(page->arena, &totals.accelerators));
     if (totals.nodes.keys.count > 0)
         page_field(page, "Nodes", "%s", strings_phrase(page->arena, &totals.nodes.keys, 3));
+    describe_pods_use(call, report, diagnoser_use(diagnoser), &pods);
     diagnose_workload(diagnoser, object, &findings);
+    diagnose_idle(diagnoser, object, &findings);
     findings_sort(&findings);
     describe_findings(report, &findings);
     doc_set(report->json, "findings", findings_json(&findings));
@@ -159,7 +164,7 @@ static bool describe_object(const struct call *call, struct report *report, stru
     if (*object->owner.kind)
         page_field(page, "Belongs to", "%s %s", object->owner.kind, object->owner.name);
     if (kind_among(object->id.kind, KINDS_WORKLOAD))
-        describe_workload(report, diagnoser, object);
+        describe_workload(call, report, diagnoser, object);
     events = diagnoser_events(diagnoser, object);
     doc_set(report->json, "events", events_json(call->arena, &events));
     describe_conditions(page, "Conditions", object->doc);
@@ -172,6 +177,6 @@ const struct command get_commands[] = {
     { "get", "List the objects of a kind, or all workloads, with what is wrong with each", get_form,
       KIND_BIT(KIND_NAMESPACE), get_objects },
     { "describe", "Show an object of any kind, with its conditions and events", describe_form,
-      KINDS_DIAGNOSIS | KINDS_WORKLOAD, describe_object },
+      KINDS_DIAGNOSIS | KINDS_WORKLOAD, describe_object, .flags = COMMAND_MEASURES },
     { 0 },
 };

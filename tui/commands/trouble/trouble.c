@@ -195,8 +195,8 @@ static bool show_trouble(const struct call *call, struct report *report, struct 
 
 const struct command trouble_commands[] = {
     { "trouble list", "List everything that is stuck, the worst first", NULL,
-      KINDS_DIAGNOSIS | KINDS_WORKLOAD, list_trouble },
+      KINDS_DIAGNOSIS | KINDS_WORKLOAD, list_trouble, .flags = COMMAND_MEASURES },
     { "trouble show", "Show a workload's tree, diagnosis, conditions and events", trouble_form,
-      KINDS_DIAGNOSIS | KINDS_WORKLOAD, show_trouble },
+      KINDS_DIAGNOSIS | KINDS_WORKLOAD, show_trouble, .flags = COMMAND_MEASURES },
     { 0 },
 };

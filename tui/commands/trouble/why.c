@@ -2,6 +2,7 @@
 #include "tui/commands/trouble/trouble.h"
 
 #include "core/diagnose/audit/audit.h"
+#include "core/diagnose/idle.h"
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/whatif.h"
 #include "core/model/dashboard/image.h"
@@ -71,7 +72,10 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
 
         diagnose_profile(call->arena, call->cluster, &profile, call->namespace, &findings);
     } else {
-        diagnose_workload(diagnoser_new(call->arena, call->cluster), object, &findings);
+        struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
+
+        diagnose_workload(diagnoser, object, &findings);
+        diagnose_idle(diagnoser, object, &findings);
     }
     if (object)
         note_unseen(call->cluster, kinds_for(object), object->id, &findings);
@@ -133,7 +137,7 @@ static bool audit(const struct call *call, struct report *report, struct error *
 
 const struct command why_commands[] = {
     { "why", "Explain why something is stuck, with the root cause first", why_form,
-      KINDS_DIAGNOSIS | KINDS_WORKLOAD, show_why },
+      KINDS_DIAGNOSIS | KINDS_WORKLOAD, show_why, .flags = COMMAND_MEASURES },
     { "audit", "Check a cluster's or a folder's settings for mistakes", NULL, KINDS_AUDIT, audit },
     { 0 },
 };
