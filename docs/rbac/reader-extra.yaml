@@ -50,3 +50,12 @@ rules:
 - apiGroups: [quota.openshift.io]
   resources: [clusterresourcequotas]
   verbs: [list, watch]
+# Where OpenShift's Prometheus is, and who vouches for it
+- apiGroups: [route.openshift.io]
+  resources: [routes]
+  resourceNames: [thanos-querier]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [monitoring-shared-config, default-ingress-cert]
+  verbs: [get]

@@ -329,8 +329,8 @@ static bool is_among(const struct command *command, const char *const *lines, si
 
 static void no_command_is_left_out(void **state)
 {
-    static const char *const tried_apart[] = { "pod logs", "snapshot", "lsf install", "undo",
-                                               "unblock" };
+    static const char *const tried_apart[] = { "pod logs", "snapshot",     "lsf install",
+                                               "undo",     "usage report", "unblock" };
     const struct command *command;
 
     for (size_t i = 0; (command = command_at(i)); i++)

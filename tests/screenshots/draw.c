@@ -17,7 +17,8 @@ static const struct shot {
 } shots[] = {
     { "overview", "", "", "Accelerators", 120, 35 },
     { "site", "site", "", "Accelerators", 120, 35 },
-    { "usage", "", "w", "HOLDS", 110, 24 },
+    { "usage", "", "wjjjj", "GPU-hours", 120, 32 },
+    { "hours", "", "H<Enter>", "BUSY HOURS", 110, 14 },
     { "review", "", "2/^mig-small<Enter><C-d>", "Stopped by", 110, 42 },
     { "profiles", "", "1j", "✗ Profile", 110, 30 },
     { "tolerations", "", "2jjj", "h100-2", 110, 24 },

@@ -45,6 +45,7 @@ struct device_totals {
     int64_t pending;                  /* asked for by pods that wait for a node */
     int64_t waiting;                  /* see count_waiting */
     string_list uncounted;            /* the nodes of which only the devices in use are known */
+    int64_t busy;                     /* see total_busy */
     struct cpu_memory median_request; /* the median for one device, over the pods that hold some */
 };
 
