@@ -403,6 +403,7 @@ static void the_reader_reads_everything_and_has_no_right_to_spare(void **state)
     assert_json(doc_at(expect_json(0, gpuadm(AS_USER "snapshot")), "gpuadm.gaps"), "[]");
     assert_string_equal(gpuadm("__complete -- " AS_USER "--request-timeout 5m node show gau").out,
                         "gaudi-1\n:4\n");
+    assert_contains(expect(1, gpuadm(AS_USER "usage report --since 1d")).err, "needs Prometheus");
     /* No kubelet serves the log, but the request gets past authorisation. */
     assert_contains(expect(1, gpuadm(AS_USER "pod logs viewer-0")).err, "no preferred addresses");
 

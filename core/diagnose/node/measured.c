@@ -8,7 +8,7 @@ enum { FRESH_XID_MS = 60 * 60 * 1000, OLD_XID_MS = 6 * FRESH_XID_MS };
 
 /* Each holds if its reading is at least `least`, or for a negative one, if it is 0. */
 static const struct threshold {
-    enum reading reading;
+    enum gpu_reading reading;
     double least;
     enum severity severity;
     const char *label, *before,

@@ -13,7 +13,7 @@
 enum { IDLE_WINDOW_MS = 60 * 60 * 1000, WINDOW_PARTS = 12 };
 
 /* Shares run from 0 to 1, memory is in bytes, and temperatures are in Celsius. */
-enum reading {
+enum gpu_reading {
     READING_ACTIVITY,    /* by the profiling counters, which can stick at 0 */
     READING_UTILIZATION, /* the coarser figure of the driver */
     READING_MEMORY_USED,

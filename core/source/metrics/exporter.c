@@ -175,7 +175,7 @@ static bool is_meaningful(struct arena *arena, const struct exporter_metric *met
 }
 
 static void take_reading(struct gpu_metrics *metrics, const struct exporter *exporter,
-                         enum reading reading, const label_map *labels, double value)
+                         enum gpu_reading reading, const label_map *labels, double value)
 {
     const struct exporter_metric *metric = &exporter->metrics[reading];
     struct arena scratch = { 0 };
@@ -198,7 +198,7 @@ void exporter_take_sample(struct gpu_metrics *metrics, const char *name, const l
                           double value)
 {
     for (const struct exporter *exporter = exporters; exporter->vendor; exporter++) {
-        for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+        for (enum gpu_reading reading = 0; reading < READING_COUNT; reading++) {
             const char *own = exporter->metrics[reading].name;
 
             if (own && (exporter->takes_prefix ? ends_with(name, own) : streq(name, own)) &&
@@ -224,7 +224,7 @@ const char *promql_pod_labels(struct arena *arena, const struct exporter *export
 }
 
 static const char *name_pattern(struct arena *arena, const struct exporter *exporter,
-                                enum reading reading)
+                                enum gpu_reading reading)
 {
     return arena_printf(arena, "%s%s", exporter->takes_prefix ? ".*" : "",
                         exporter->metrics[reading].name);
@@ -238,7 +238,7 @@ const char *promql_present(struct arena *arena, bool of_use)
         const char *const described[] = { exporter->index_label, exporter->model_label,
                                           exporter->profile_label };
 
-        for (enum reading reading = 0; reading < READING_COUNT; reading++)
+        for (enum gpu_reading reading = 0; reading < READING_COUNT; reading++)
             if (exporter->metrics[reading].name && (reading <= READING_MEMORY_USED) == of_use)
                 vec_push(arena, &names, name_pattern(arena, exporter, reading));
         vec_push(arena, &labels, promql_keys(arena, exporter));
@@ -256,7 +256,7 @@ const char *promql_present(struct arena *arena, bool of_use)
 }
 
 const char *promql_series(struct arena *arena, const struct exporter *exporter,
-                          enum reading reading, const char *filter)
+                          enum gpu_reading reading, const char *filter)
 {
     const struct exporter_metric *metric = &exporter->metrics[reading];
 
@@ -271,7 +271,7 @@ const char *promql_series(struct arena *arena, const struct exporter *exporter,
 }
 
 const char *promql_over_time(struct arena *arena, const struct exporter *exporter,
-                             const char *function, enum reading reading, const char *filter,
+                             const char *function, enum gpu_reading reading, const char *filter,
                              int64_t range_ms)
 {
     return arena_printf(arena, "%s(%s[%lldms]) * %.9g", function,

@@ -54,10 +54,10 @@ const char *promql_keys(struct arena *arena, const struct exporter *exporter);
 const char *promql_pod_labels(struct arena *arena, const struct exporter *exporter);
 /* A selector. For a reading that the exporter lacks, it matches nothing. */
 const char *promql_series(struct arena *arena, const struct exporter *exporter,
-                          enum reading reading, const char *filter);
+                          enum gpu_reading reading, const char *filter);
 /* FUNCTION(SERIES[RANGE]), in the reading's own unit. */
 const char *promql_over_time(struct arena *arena, const struct exporter *exporter,
-                             const char *function, enum reading reading, const char *filter,
+                             const char *function, enum gpu_reading reading, const char *filter,
                              int64_t range_ms);
 /* For each device: the highest activity in the range; its average; and whether it has any now. */
 const char *promql_peak(struct arena *arena, const struct exporter *exporter, const char *filter,

@@ -120,7 +120,7 @@ static struct promql survey_query(struct arena *arena, const struct period_part 
     string_list counts = { 0 };
 
     for (size_t i = 0; exporters[i].vendor; i++)
-        for (enum reading reading = 0; reading <= READING_UTILIZATION; reading++)
+        for (enum gpu_reading reading = 0; reading <= READING_UTILIZATION; reading++)
             if (exporters[i].metrics[reading].name)
                 vec_push(arena, &counts,
                          survey_of(arena, i, promql_series(arena, &exporters[i], reading, "")));
@@ -239,7 +239,7 @@ static const char *group_labels(struct arena *arena, const struct exporter *expo
 
 /* One series for each device and pod, with the pod as "holder" whichever form its labels have. */
 static const char *by_holder(struct arena *arena, const struct taker *taker, const char *aggregate,
-                             const char *function, enum reading reading)
+                             const char *function, enum gpu_reading reading)
 {
     const struct exporter *exporter = &exporters[taker->source];
 
