@@ -180,7 +180,7 @@ static void the_demos_job_is_unblocked_by_moving_one_replica(void **state)
     assert_json(doc_at(answer, "findings[0].cause"), "would-evict");
     assert_json(doc_at(answer, "options[0].evicts"), "1");
     assert_json(doc_at(answer, "options[1].stops"), "1");
-    expect(2, gpuadm("--demo unblock job/distil --option 3"));
+    expect(2, gpuadm("--demo unblock job/distil --option 9"));
     expect(0, gpuadm("--demo unblock job/distil --allow would-evict"));
     assert_string_equal(demo_pod("distil", "node"), "h100-1");
     assert_string_equal(demo_pod("chat", "node"), "a100-2");

@@ -147,8 +147,8 @@ static void the_stuck_job_is_unblocked_from_its_row(void **state)
     press(terminal, "5/distil<Enter>f");
     await_text(terminal, "▸ 1. Move language/chat");
     press(terminal, "<Tab>");
-    await_text(terminal, "▸ 2. Stop InferenceService");
-    press(terminal, "<Tab>");
+    await_text(terminal, "▸ 2. Stop Notebook vision/segmenter");
+    press(terminal, "<Tab><Tab>");
     await_text(terminal, "▸ 1. Move language/chat");
     press(terminal, "<C-o><Enter>");
     await_text(terminal, "Committed as entry 1");

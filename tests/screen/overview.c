@@ -51,7 +51,7 @@ static void the_demos_job_is_unblocked_from_the_overview(void **state)
 {
     struct terminal *terminal = overview("--demo");
 
-    press(terminal, "f");
+    press(terminal, "jf");
     await_text(terminal, "▸ 1. Move language/chat");
     press(terminal, "<C-o><Enter>");
     await_text(terminal, "Committed");

@@ -76,7 +76,7 @@ static void every_theme_shows_the_selection_on_every_terminal(void **state)
                            themes[i / COUNT_OF(terminals)]);
         VTermScreenCell selected, plain;
 
-        await_text(terminal, terminals[kind].unicode ? "▸ ✗ job/distil" : "> x job/distil");
+        await_text(terminal, terminals[kind].unicode ? "▸ ✗ node/a100-3" : "> x node/a100-3");
         await_text(terminal, "? help");
         selected = cell_at(terminal, 4, 6);
         plain = cell_at(terminal, 5, 6);
