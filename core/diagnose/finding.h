@@ -91,6 +91,9 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(DEADLOCK, "deadlock")                                                                        \
     X(OTHER_SCHEDULER, "other-scheduler")                                                          \
     X(CLAIM_MISSING, "claim-missing")                                                              \
+    X(DEVICE_CLASS_MISSING, "device-class-missing")                                                \
+    X(DEVICE_SELECTOR_ERROR, "device-selector-error")                                              \
+    X(ALLOCATION_ERROR, "allocation-error")                                                        \
     X(QUEUE_TOPOLOGY, "queue-topology")                                                            \
     X(QUEUE_BYPASSED, "queue-bypassed")                                                            \
     X(NOT_RELEASED, "not-released")                                                                \

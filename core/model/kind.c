@@ -21,6 +21,11 @@
     {                                                                                              \
         "v1beta2", "v1beta1"                                                                       \
     }
+#define DRA "resource.k8s.io"
+#define DRA_VERSIONS                                                                               \
+    {                                                                                              \
+        "v1", "v1beta2", "v1beta1"                                                                 \
+    }
 
 /* Schemas run to megabytes, and only their presence matters. */
 static const struct field_mask names_only[] = { { "group" }, { "names" }, { "scope" }, { 0 } };
@@ -108,12 +113,13 @@ static const struct kind kinds[KIND_COUNT] = {
                                  "poddisruptionbudgets",
                                  { "v1", "v1beta1" },
                                  "pdb" },
-    [KIND_RESOURCE_SLICE] = { "ResourceSlice",
-                              "resource.k8s.io",
-                              "resourceslices",
-                              { "v1" },
+    [KIND_RESOURCE_SLICE] = { "ResourceSlice", DRA, "resourceslices", DRA_VERSIONS,
                               .cluster_wide = true },
-    [KIND_RESOURCE_CLAIM] = { "ResourceClaim", "resource.k8s.io", "resourceclaims", { "v1" } },
+    [KIND_RESOURCE_CLAIM] = { "ResourceClaim", DRA, "resourceclaims", DRA_VERSIONS },
+    [KIND_CLAIM_TEMPLATE] = { "ResourceClaimTemplate", DRA, "resourceclaimtemplates", DRA_VERSIONS,
+                              .extra_role = true },
+    [KIND_DEVICE_CLASS] = { "DeviceClass", DRA, "deviceclasses", DRA_VERSIONS, .cluster_wide = true,
+                            .extra_role = true },
     [KIND_NODE_CLAIM] = { "NodeClaim",
                           "karpenter.sh",
                           "nodeclaims",
@@ -324,6 +330,18 @@ static const struct kind kinds[KIND_COUNT] = {
                        "machines",
                        { "v1beta1" },
                        .extra_role = true },
+    [KIND_TOPOLOGY] = { "Topology",
+                        KUEUE,
+                        "topologies",
+                        { "v1beta2", "v1beta1", "v1alpha1" },
+                        .cluster_wide = true,
+                        .extra_role = true },
+    [KIND_KUEUE_CONFIG] = { "ConfigMap",
+                            "",
+                            "configmaps",
+                            { "v1" },
+                            .only_name = "kueue-manager-config",
+                            .extra_role = true },
     [KIND_MACHINE_SET] = { "MachineSet",
                            "machine.openshift.io",
                            "machinesets",
@@ -444,14 +462,22 @@ bool kind_among(const struct kind *kind, kind_set set)
 const struct kind *kind_named(const char *api_version, const char *name)
 {
     for (const struct kind *kind = kinds; kind < kinds + KIND_COUNT; kind++)
-        if (kind_is(kind, api_version, name) && kind != &kinds[KIND_OTHER])
+        if (kind_is(kind, api_version, name) && kind != &kinds[KIND_OTHER] && !kind->only_name)
             return kind;
     return NULL;
 }
 
 const struct kind *kind_of_doc(const json_t *doc)
 {
-    return kind_named(text_or(doc_text(doc, "apiVersion"), "v1"), doc_text(doc, "kind"));
+    const char *api_version = text_or(doc_text(doc, "apiVersion"), "v1"),
+               *name = doc_text(doc, "kind");
+    const struct kind *config = &kinds[KIND_KUEUE_CONFIG];
+
+    /* Helm puts the release's name in front. */
+    if (kind_is(config, api_version, name) &&
+        ends_with(doc_text(doc, "metadata.name"), config->only_name))
+        return config;
+    return kind_named(api_version, name);
 }
 
 static bool is_word(const char *word, size_t length, const char *name)
@@ -472,7 +498,7 @@ bool kind_is_called(const struct kind *kind, const char *word)
 const struct kind *kind_by_word(const char *word)
 {
     for (const struct kind *kind = kinds; kind < kinds + KIND_COUNT; kind++)
-        if (kind_is_called(kind, word) && kind != &kinds[KIND_OTHER])
+        if (kind_is_called(kind, word) && kind != &kinds[KIND_OTHER] && !kind->only_name)
             return kind;
     return NULL;
 }

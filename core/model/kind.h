@@ -79,6 +79,10 @@ enum kind_id {
     KIND_MACHINE_SET,
     KIND_SCHEDULER,
     KIND_CLUSTER_QUOTA,
+    KIND_DEVICE_CLASS,
+    KIND_CLAIM_TEMPLATE,
+    KIND_TOPOLOGY,
+    KIND_KUEUE_CONFIG,
     KIND_COUNT,
 };
 
@@ -95,6 +99,7 @@ struct kind {
     const char *name, *group, *plural;
     const char *versions[3]; /* that we can read, the preferred one first */
     const char *short_name;  /* kubectl's, or NULL */
+    const char *only_name;   /* if set, objects of other names are not of this kind */
     bool cluster_wide;
     bool other;      /* one of the many that KIND_OTHER stands for */
     bool extra_role; /* gpuadm-reader does not cover it, so being refused is no fault */
@@ -140,7 +145,7 @@ enum kind_id kind_first(kind_set set);
 bool kind_among(const struct kind *kind, kind_set set);
 /* The lookups return NULL for a kind that gpuadm does not know. Any version is accepted. */
 const struct kind *kind_of_doc(const json_t *doc);
-/* In any group, if `api_version` is "". */
+/* In any group, if `api_version` is "". Never a kind with an `only_name`. */
 const struct kind *kind_named(const char *api_version, const char *name);
 /* The first for which kind_is_called holds. */
 const struct kind *kind_by_word(const char *word);

@@ -32,7 +32,18 @@ rules:
 - apiGroups: [kubeflow.org]
   resources: [tfjobs, xgboostjobs, paddlejobs, jaxjobs, mpijobs]
   verbs: [list, watch]
-# The projects and kinds that Red Hat's Kueue manages
+# Devices that come through DRA
+- apiGroups: [resource.k8s.io]
+  resources: [deviceclasses, resourceclaimtemplates]
+  verbs: [list, watch]
+# Kueue's topologies and its configuration, upstream's and Red Hat's
+- apiGroups: [kueue.x-k8s.io]
+  resources: [topologies]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [kueue-manager-config]
+  verbs: [list, watch]
 - apiGroups: [kueue.openshift.io]
   resources: [kueues]
   verbs: [list, watch]

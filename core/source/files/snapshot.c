@@ -99,14 +99,17 @@ static json_t *describe(struct arena *arena, const struct source *source)
 
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         const struct kind_store *store = &source->cluster.stores[id];
+        json_t *gap;
 
-        if (*coverage_names[store->coverage])
-            json_array_append_new(doc_at(about, "gaps"),
-                                  json_pack("{ss ss ss so}", "apiVersion",
-                                            cluster_api_version(arena, &source->cluster, id),
-                                            "kind", kind_get(id)->name, "coverage",
-                                            coverage_names[store->coverage], "reason",
-                                            doc_string(store->reason)));
+        if (!*coverage_names[store->coverage])
+            continue;
+        gap = json_pack("{ss ss ss so}", "apiVersion",
+                        cluster_api_version(arena, &source->cluster, id), "kind",
+                        kind_get(id)->name, "coverage", coverage_names[store->coverage], "reason",
+                        doc_string(store->reason));
+        if (kind_get(id)->only_name)
+            doc_set(gap, "metadata.name", json_string(kind_get(id)->only_name));
+        json_array_append_new(doc_at(about, "gaps"), gap);
     }
     return arena_json(arena, about);
 }

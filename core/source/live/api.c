@@ -27,6 +27,13 @@ const char *api_collection_path(struct arena *arena, const struct kind *kind,
                         kind->plural);
 }
 
+const char *api_list_filter(struct arena *arena, const struct kind *kind)
+{
+    return kind->only_name
+               ? arena_printf(arena, "&fieldSelector=metadata.name%%3D%s", kind->only_name)
+               : "";
+}
+
 static bool is_segment(const char *name)
 {
     return *name && !streq(name, ".") && !streq(name, "..") && !strchr(name, '/');

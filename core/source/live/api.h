@@ -6,6 +6,8 @@
 /* The collection's path; within `namespace` unless that is "". */
 const char *api_collection_path(struct arena *arena, const struct kind *kind,
                                 const char *api_version, const char *namespace);
+/* What to append to the query of a list or a watch; usually "". */
+const char *api_list_filter(struct arena *arena, const struct kind *kind);
 /* NULL for a name that could address anything but that object: an empty one means all of them. */
 const char *api_object_path(struct arena *arena, struct target target, const char *api_version,
                             struct error *err);

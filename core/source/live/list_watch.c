@@ -61,8 +61,10 @@ static struct http_call *request(struct list_watch *watch, struct arena *arena, 
                                  watch->scope ? watch->scopes.items[watch->scope - 1]
                                               : text_or(watch->source->options.only_namespace, ""));
     struct http_call *call = http_start(
-        watch->http, &(struct http_request){ .path = arena_printf(arena, "%s?%s", path, query),
-                                             .timeout_ms = timeout_ms });
+        watch->http,
+        &(struct http_request){ .path = arena_printf(arena, "%s?%s%s", path, query,
+                                                     api_list_filter(arena, kind_get(watch->kind))),
+                                .timeout_ms = timeout_ms });
 
     arena_release(arena);
     return call;

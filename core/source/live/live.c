@@ -153,14 +153,14 @@ static bool await_lists(struct live *live, kind_set kinds, struct error *err)
     return true;
 }
 
-/* Kubernetes' own kinds are nearly always there, and most have just one version to ask for. */
+/* Kubernetes' own kinds are nearly always there, and nearly always in the preferred version. */
 static bool needs_discovery(kind_set kinds)
 {
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         const struct kind *kind = kind_get(id);
 
-        if ((kinds & KIND_BIT(id)) &&
-            (kind->versions[1] || (strchr(kind->group, '.') && !ends_with(kind->group, ".k8s.io"))))
+        if ((kinds & KIND_BIT(id)) && strchr(kind->group, '.') &&
+            !ends_with(kind->group, ".k8s.io"))
             return true;
     }
     return false;

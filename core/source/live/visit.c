@@ -11,8 +11,8 @@ static bool note_token(void *token, const json_t *list, struct error *err)
     return true;
 }
 
-static bool visit_collection(struct source *source, struct manifest_reader reader, const char *path,
-                             struct error *err)
+static bool visit_collection(struct source *source, struct manifest_reader reader,
+                             const struct kind *kind, const char *path, struct error *err)
 {
     char *token = NULL;
     bool ok;
@@ -22,8 +22,9 @@ static bool visit_collection(struct source *source, struct manifest_reader reade
     do {
         struct arena scratch = { 0 };
         struct http_request request = { .path = arena_printf(
-                                            &scratch, "%s?limit=500&continue=%s", path,
-                                            url_escape(&scratch, text_or(token, ""))) };
+                                            &scratch, "%s?limit=500&continue=%s%s", path,
+                                            url_escape(&scratch, text_or(token, "")),
+                                            api_list_filter(&scratch, kind)) };
         const char *text = api_call_text(source, live_http(source), &scratch, &request, err);
         struct buf page = { 0 };
 
@@ -67,7 +68,7 @@ bool live_visit(struct source *source, const struct manifest_reader *reader, str
                 set_add(&scratch, &scopes, partial ? object->id.namespace : "");
         vec_each(scope, &scopes.keys)
             ok = ok &&
-                 visit_collection(source, *reader,
+                 visit_collection(source, *reader, kind_get(id),
                                   api_collection_path(
                                       &scratch, kind_get(id),
                                       cluster_api_version(&scratch, &source->cluster, id), *scope),
