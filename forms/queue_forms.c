@@ -29,8 +29,8 @@ static string_list suggest_queues_and_flavors(struct arena *arena, const struct 
 static string_list suggest_new_kinds(struct arena *arena, const struct cluster *cluster)
 {
     (void)cluster;
-    return strings_of(arena,
-                      (const char *[]){ "localqueue/", "clusterqueue/", "resourceflavor/", NULL });
+    return strings_of(arena, (const char *[]){ "localqueue/", "clusterqueue/", "resourceflavor/",
+                                               "cohort/", NULL });
 }
 
 static string_list suggest_cohorts(struct arena *arena, const struct cluster *cluster)
@@ -79,6 +79,7 @@ string_list suggest_quotas(struct arena *arena, const struct cluster *cluster)
 #define PICK_QUOTAS PICK(suggest_quotas, KINDS_QUOTA_PICKS)
 #define IF_LOCAL_QUEUE .when = "kind=LocalQueue"
 #define IF_CLUSTER_QUEUE .when = "kind=ClusterQueue"
+#define IF_IN_COHORT .when = "kind=ClusterQueue|Cohort"
 #define IF_FLAVOR .when = "kind=ResourceFlavor"
 #define QUEUE_OPERAND \
     { "queue", "Queue", "QUEUE", "localqueue/[PROJECT/]NAME or clusterqueue/NAME", \
@@ -96,9 +97,12 @@ string_list suggest_quotas(struct arena *arena, const struct cluster *cluster)
     { "projects", "Who may use it", "PROJECT", \
       "ClusterQueue: the projects, or KEY=VALUE for those with a label, or * for all", \
       .flags = FIELD_REPEATED, PICK_NAMESPACES, .path = "namespaceSelector", IF_CLUSTER_QUEUE }, \
-    { "cohort", "Cohort", "NAME", "ClusterQueue: the cohort that it shares quota with", \
+    { "cohort", "Cohort", "NAME", "ClusterQueue or Cohort: the cohort that it shares quota with", \
       PICK(suggest_cohorts, KIND_BIT(KIND_COHORT) | KIND_BIT(KIND_CLUSTER_QUEUE)), \
-      .path = "spec.cohort", IF_CLUSTER_QUEUE }, \
+      .path = "spec.cohort", IF_IN_COHORT }, \
+    { "weight", "Weight", "NUMBER", \
+      "ClusterQueue or Cohort: under fair sharing, twice the weight may borrow twice as much", \
+      .path = "spec.fairSharing", IF_IN_COHORT }, \
     { "strategy", "Strategy", "STRATEGY", "ClusterQueue: whether others may pass one that waits", \
       FIELD_CHOICE, .initial = "BestEffortFIFO", .choices = strategies, IF_CLUSTER_QUEUE }
 #define FLAVOR_FIELDS \
@@ -107,13 +111,18 @@ string_list suggest_quotas(struct arena *arena, const struct cluster *cluster)
     { "toleration", "Tolerations", "TOLERATION", "ResourceFlavor: what its pods are given", \
       .flags = FIELD_REPEATED, PICK_TOLERATIONS, .path = "tolerations", IF_FLAVOR }
 #define ANY_QUEUE_OPERAND(more_flags) \
-    { "queue", "Queue", "QUEUE", "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourceflavor/NAME", \
+    { "queue", "Queue", "QUEUE", "localqueue/[PROJECT/]NAME, or NAME after clusterqueue/, cohort/ or resourceflavor/", \
       .flags = FIELD_OPERAND | (more_flags), \
       PICK(suggest_queues_and_flavors, KINDS_QUEUE | KIND_BIT(KIND_RESOURCE_FLAVOR)) }
 /* clang-format on */
 
 static const char *const strategies[] = { "BestEffortFIFO", "StrictFIFO", NULL };
 
+const struct field queue_list_form[] = {
+    { "tree", "As a tree", NULL, "Put the queues below their cohorts, which get rows too",
+      FIELD_SWITCH },
+    { 0 },
+};
 const struct field queue_form[] = { QUEUE_OPERAND, { 0 } };
 const struct field queue_quota_form[] = {
     { "queue", "Queue", "QUEUE",
@@ -143,7 +152,8 @@ static const struct field new_queue_parts[] = {
       "Jobs go to a project's LocalQueue. It draws on a ClusterQueue, which has quota for "
       "ResourceFlavors: groups of nodes",
       FIELD_CHOICE, .initial = "LocalQueue",
-      .choices = (const char *const[]){ "LocalQueue", "ClusterQueue", "ResourceFlavor", NULL } },
+      .choices =
+          (const char *const[]){ "LocalQueue", "ClusterQueue", "ResourceFlavor", "Cohort", NULL } },
     { "project", "Project", "NAME", "The project whose jobs use it", .flags = FIELD_REQUIRED,
       PICK_NAMESPACES, .path = "metadata.namespace", IF_LOCAL_QUEUE },
     { "name", "Name", "NAME", "Lower-case letters, digits and dashes; it cannot be changed later",
@@ -153,7 +163,7 @@ static const struct field new_queue_parts[] = {
 
 const struct field queue_create_form[] = {
     { "queue", "Queue", "QUEUE",
-      "localqueue/[PROJECT/]NAME, clusterqueue/NAME or resourceflavor/NAME",
+      "localqueue/[PROJECT/]NAME, or NAME after clusterqueue/, cohort/ or resourceflavor/",
       .flags = FIELD_OPERAND | FIELD_REQUIRED, .suggest = suggest_new_kinds, .path = "metadata.",
       .parts = new_queue_parts },
     { "cluster-queue", "Cluster queue", "NAME", "LocalQueue: where its quota comes from",

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum quantity_scale { QUANTITY_WHOLE = 0, QUANTITY_MILLI = 3 };
+enum quantity_scale { QUANTITY_WHOLE = 0, QUANTITY_MILLI = 3, QUANTITY_NANO = 9 };
 
 /* Rounds away from zero and clamps to 64 bits, as Kubernetes does. False if it is no quantity. */
 bool quantity_parse(const char *text, enum quantity_scale scale, int64_t *value);

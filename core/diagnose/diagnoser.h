@@ -42,6 +42,7 @@ struct diagnoser {
     /* Each is made when it is first needed. */
     struct sim *sim;
     struct kueue *kueue;
+    struct forecast *forecasts;
     struct node_index *nodes;
     struct gang_index *gangs;
     struct use_index *use;

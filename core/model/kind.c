@@ -10,6 +10,7 @@
 #include "core/model/kubernetes/node.h"
 #include "core/model/kubernetes/pod.h"
 #include "core/model/kubernetes/quota.h"
+#include "core/model/kueue/config.h"
 #include "core/model/kueue/queue.h"
 #include "core/model/kueue/workload.h"
 
@@ -341,6 +342,8 @@ static const struct kind kinds[KIND_COUNT] = {
                             "configmaps",
                             { "v1" },
                             .only_name = "kueue-manager-config",
+                            .size = sizeof(struct kueue_config_map),
+                            .decode = kueue_config_decode,
                             .extra_role = true },
     [KIND_MACHINE_SET] = { "MachineSet",
                            "machine.openshift.io",

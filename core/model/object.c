@@ -1,12 +1,16 @@
 #include "core/model/object.h"
 
 static const char *const annotation_markers[] = { "/accelerator-name", "/hardware-profile-name",
-                                                  "lsf.ibm.com", NULL };
+                                                  "lsf.ibm.com", "-topology", NULL };
 static const struct field_mask annotations[] = { { "opendatahub.io/accelerator-name" },
                                                  { "opendatahub.io/hardware-profile-name" },
                                                  { "lsf.ibm.com/pendingReason" },
                                                  { "lsf.ibm.com/gpu" },
                                                  { "lsf.ibm.com/gpuAlloc" },
+                                                 { TOPOLOGY_ANNOTATION("required") },
+                                                 { TOPOLOGY_ANNOTATION("preferred") },
+                                                 { TOPOLOGY_ANNOTATION("unconstrained") },
+                                                 { TOPOLOGY_ANNOTATION("slice-required") },
                                                  { 0 } };
 
 const struct field_mask object_metadata_mask[] = {

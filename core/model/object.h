@@ -8,6 +8,7 @@
 
 #define ANNOTATION(key) "metadata.annotations[" key "]"
 #define LABEL(key) "metadata.labels[" key "]"
+#define TOPOLOGY_ANNOTATION(mode) "kueue.x-k8s.io/podset-" mode "-topology"
 #define MODIFIED_DATE ANNOTATION("opendatahub.io/modified-date")
 
 /* What a finding or a change is about. Without a kind, `name` is the path of a file. */

@@ -4,6 +4,7 @@
 #include "core/sim/admission/admission.h"
 #include "core/sim/admission/scc.h"
 #include "core/sim/devices/lsf_hosts.h"
+#include "core/sim/kueue/cycle.h"
 
 struct admitted_pod {
     const struct pod *pod;
@@ -86,11 +87,7 @@ static void reserve_quota(struct simulation *simulation, struct quota_tree *tree
     struct object *workload = object_new(kind_get(KIND_WORKLOAD), doc, true);
 
     cluster_put(keeper, workload);
-    quota_tree_reserve(tree,
-                       (struct admitted_workload){ workload, result->queue,
-                                                   result->assignment.usage, result->info->priority,
-                                                   INT64_MAX },
-                       NOT_STORED);
+    quota_tree_reserve(tree, admitted_as(result, workload), NOT_STORED);
     vec_push(simulation->arena, &simulation->quota_changes,
              tree->admitted.items[tree->admitted.count - 1]);
 }
@@ -185,15 +182,37 @@ static void start_ahead_again(struct sim *sim, const struct queue_state *state)
         sim_bind(sim, started->node, started->pod);
 }
 
+/* Equal for workloads that find the same others admitted before them. */
+static const char *turn_key(struct simulation *simulation, const struct workload_info *info)
+{
+    struct arena *arena = simulation->arena;
+    const char *place = arena_printf(arena, "%lld %lld %s", (long long)info->priority,
+                                     (long long)info->since, info->uid);
+    resource_list total;
+
+    if (!kueue_config_in_force(simulation->cluster).fair_strategies)
+        return place;
+    /* Under fair sharing its size and its queue count too, unless nobody else can get in. */
+    if (!map_get(&simulation->queues, "")) {
+        struct kueue *kueue = kueue_new(arena, simulation->cluster);
+
+        map_put(arena, &simulation->queues, "")->kueue =
+            kueue_run(kueue, NULL).count == 0 ? kueue : NULL;
+    }
+    if (map_get(&simulation->queues, "")->kueue)
+        return "";
+    total = workload_info_total(arena, info);
+    return arena_printf(arena, "%s %s/%s %s", place, info->namespace, info->queue,
+                        resources_text(arena, &total));
+}
+
 static void enter_queue(struct simulation *simulation, struct submission *submission,
                         const struct workload_info *info, pod_list *gone)
 {
     struct arena *arena = simulation->arena;
     const struct object *replaces = submission->candidate->replaces;
-    struct queue_state *state =
-        map_put(arena, &simulation->queues,
-                arena_printf(arena, "%lld %lld %s", (long long)info->priority,
-                             (long long)info->since, info->uid));
+    const char *key = turn_key(simulation, info);
+    struct queue_state *state = map_put(arena, &simulation->queues, key);
     object_list own =
         replaces ? owned_objects(arena, simulation->owners, replaces, KIND_BIT(KIND_WORKLOAD))
                  : (object_list){ 0 };
@@ -250,6 +269,9 @@ static const struct admission_result *pass_kueue(struct simulation *simulation,
 
         submission->pending = result;
         *later = kueue_try_idle(submission->kueue, info);
+        /* Which leaves it will get depends on who ends first. */
+        vec_each(set, &later->assignment.sets)
+            set->placement = NULL;
         submission->flavors_unknown = later->inadmissible != ADMISSIBLE;
         return submission->flavors_unknown ? NULL : later;
     }
@@ -408,8 +430,9 @@ struct submission *submit(struct simulation *simulation, const struct candidate 
     pod_list gone = { 0 };
 
     replicas = replicas ? replicas : candidate->replicas;
-    /* What is scaled to nothing is asked about in order to start it. */
-    if (replicas == 0 && only && only->count == 0)
+    /* A service that is scaled to nothing is asked about in order to start it. */
+    if (replicas == 0 && only && only->count == 0 &&
+        !workload_kind_of(candidate->jobs.items->doc)->runs_once)
         replicas = 1;
     *submission =
         (struct submission){ candidate, .refusal = candidate->refusal,

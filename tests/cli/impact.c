@@ -255,11 +255,10 @@ static void what_is_not_modelled_gets_no_tick(void **state)
     const char *cluster = CLUSTER(QUEUES(""));
     const char *review =
         expect(0, gpuadm("--from %s %s --dry-run", cluster,
-                         applying(FLAVOR("cards", "nodeLabels: {zone: a}, topologyName: racks"))))
+                         applying(FLAVOR("cards", "nodeLabels: {zone: a}, warmPool: 2"))))
             .out;
 
-    assert_contains(review,
-                    "Not modelled: the effect of spec.topologyName in ResourceFlavor cards");
+    assert_contains(review, "Not modelled: the effect of spec.warmPool in ResourceFlavor cards");
     assert_lacks(review, TICK);
     assert_contains(expect(0, gpuadm("--demo profile edit a100 --description other")).out, TICK);
 }

@@ -76,7 +76,7 @@ static void retries_that_go_round_end_as_pending(void **state)
     assert_contains(doc_text(admitted(3, cluster, workload), "message"), "pod set c: ");
 }
 
-static void cohorts_in_a_circle_and_what_is_not_modelled_are_named(void **state)
+static void cohorts_in_a_circle_are_named(void **state)
 {
     assert_contains(
         doc_text(admitted(3,
@@ -86,12 +86,6 @@ static void cohorts_in_a_circle_and_what_is_not_modelled_are_named(void **state)
                           JOB(IN_MAIN, "parallelism: 1")),
                  "findings[0].summary"),
         "its own ancestor");
-    assert_json(
-        doc_at(admitted(0,
-                        QUEUES("fairSharing: {weight: 1},") FLAVOR("cards", "topologyName: racks"),
-                        JOB(IN_MAIN, "parallelism: 1")),
-               "notModelled"),
-        "[fair sharing, topology-aware scheduling, '" NO_PODS_NOTE "']");
 }
 
 static void an_admitted_profile_may_still_find_no_node(void **state)
@@ -198,7 +192,7 @@ int main(void)
         TEST(a_job_settles_for_the_most_pods_that_fit),
         TEST(those_ahead_take_their_quota_first),
         TEST(retries_that_go_round_end_as_pending),
-        TEST(cohorts_in_a_circle_and_what_is_not_modelled_are_named),
+        TEST(cohorts_in_a_circle_are_named),
         TEST(an_admitted_profile_may_still_find_no_node),
         TEST(a_quota_change_says_who_is_admitted_and_who_never),
         TEST(a_quota_change_that_preempts_is_stopped),

@@ -4,7 +4,7 @@
 #include "core/change/manifests.h"
 #include "core/diagnose/diagnoser.h"
 #include "core/encoding/yaml_locate.h"
-#include "core/sim/kueue/kueue.h"
+#include "core/sim/kueue/cycle.h"
 #include "core/sim/scheduler/disruption.h"
 #include "core/source/files/cluster_builder.h"
 #include "core/source/files/dump.h"

@@ -17,6 +17,12 @@
 #define QUEUES(spec)                                                                               \
     FLAVOR("cards", "") CLUSTER_QUEUE(spec) LOCAL_QUEUE("main", "clusterQueue: shared")
 
+/* `settings` are YAML's KEY: VALUE pairs, joined by commas. */
+#define KUEUE_CONFIG(namespace, version, settings)                                                 \
+    "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: kueue-manager-config, "               \
+    "namespace: " namespace "}, data: {controller_manager_config.yaml: '{apiVersion: "             \
+                            "config.kueue.x-k8s.io/" version ", " settings "}'}}\n"
+
 /* Pods that each take one GPU. */
 #define TEMPLATE(spec)                                                                             \
     "template: {spec: {" spec                                                                      \

@@ -35,7 +35,8 @@ const char *open_command(struct arena *arena, struct target target)
         { KINDS_WORKLOAD, "trouble show", true },
         { KINDS_PROFILE, "profile show" },
         { KIND_BIT(KIND_IMAGE_STREAM), "image show" },
-        { KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE), "queue show", true },
+        { KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_CLUSTER_QUEUE) | KIND_BIT(KIND_COHORT),
+          "queue show", true },
         { KINDS_ALL, "describe", true },
     };
     const struct command_for_kinds *opener = openers;

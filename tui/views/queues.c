@@ -21,10 +21,10 @@ const struct view_type queues_view = {
     .alias = "cq",
     .title = "Queues",
     .summary = "Kueue's queues and their quotas",
-    .kinds = "ClusterQueue LocalQueue",
+    .kinds = "ClusterQueue LocalQueue Cohort",
     .needs = "Kueue",
     .tab = '7',
-    .list = "queue list",
+    .list = "queue list --tree",
     .detail = "queue show",
     .actions = actions,
 };

@@ -75,6 +75,7 @@ static const struct field_rule {
       { "spec.resourceGroups", "spec.cohort", "spec.parent", "spec.namespaceSelector",
         "spec.queueingStrategy", "spec.stopPolicy", "spec.preemption", "spec.flavorFungibility",
         "spec.clusterQueue", "spec.nodeLabels", "spec.nodeTaints", "spec.tolerations" } },
+    { KINDS_QUEUEING, FIELD_MODELLED, { "spec.fairSharing" } },
 };
 
 static enum field_effect effect_of(const struct kind *kind, const char *path)

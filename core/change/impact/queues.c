@@ -1,6 +1,9 @@
 /* What a change to queues or ResourceQuotas does at once to the work that they hold. */
 #include "core/change/impact/rules.h"
 
+#include "core/sim/kueue/cycle.h"
+#include "core/sim/kueue/share.h"
+
 static void report_admission(struct impact *impact, const struct kueue *kueue,
                              const struct admission_result *result)
 {
@@ -51,6 +54,31 @@ static void report_abandoned(struct impact *impact, const struct admitted_worklo
                     target_text(impact->arena, admitted->workload->id));
 }
 
+/* A weight changes nothing until queues compete, so the review says what it will mean then. */
+static void report_weight(struct impact *impact, const struct kueue *before,
+                          const struct kueue *after, const struct step *step)
+{
+    struct quota_node *was = quota_tree_node(before->tree, step->target),
+                      *now = quota_tree_node(after->tree, step->target);
+    const char *title = target_text(impact->arena, step->target);
+
+    if (!now ||
+        json_equal(doc_at(step->before, "spec.fairSharing"),
+                   doc_at(step->after, "spec.fairSharing")) ||
+        !doc_at(step->after, "spec.fairSharing"))
+        return;
+    if (!after->tree->config.fair_strategies)
+        finding_add(
+            impact->findings, SEVERITY_WARNING, CAUSE_NEXT_STEP, step->target,
+            "The weight of %s has no effect, since fair sharing %s in Kueue's configuration", title,
+            after->tree->config.source ? "is off" : "seems to be off");
+    else if (was)
+        finding_add(impact->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, step->target,
+                    "The share of %s goes from %s to %s; the highest is preempted first", title,
+                    share_text(impact->arena, dominant_share(before->tree, was)),
+                    share_text(impact->arena, dominant_share(after->tree, now)));
+}
+
 static void assess(struct impact *impact)
 {
     struct kueue *before = kueue_new(impact->arena, impact->before),
@@ -61,6 +89,8 @@ static void assess(struct impact *impact)
         report_abandoned(impact, *admitted);
         report_drain(impact, *admitted);
     }
+    vec_each(step, &impact->plan->steps)
+        report_weight(impact, before, after, step);
     kueue_run(before, NULL);
     started = kueue_run(after, NULL);
     vec_each(result, &started)
@@ -97,7 +127,8 @@ void assess_quota_steps(struct impact *impact)
     vec_each(step, &impact->plan->steps)
         if (kind_among(step->target.kind, KINDS_RESOURCE_QUOTA) && step->after)
             check_resource_quota(impact, cluster_get(impact->after, step->target));
-    if (((impact->changed & (KINDS_QUOTA | KIND_BIT(KIND_NAMESPACE))) ||
+    if (((impact->changed &
+          (KINDS_QUOTA | KIND_BIT(KIND_NAMESPACE) | kinds_for_topologies(impact->after))) ||
          (impact->stops && cluster_count(impact->before, KIND_WORKLOAD) > 0)) &&
         impact_requires(impact, KINDS_QUOTA))
         assess(impact);

@@ -153,13 +153,16 @@ static void explain_mismatch(const struct explain_context *context,
     struct arena *arena = context->arena;
     const struct pod *pod = set->request->pod;
     string_list reasons = { 0 };
+    bool about_topology = false;
 
     vec_each(no_fit, &set->no_fit_reasons) {
         const json_t *flavor = flavor_spec(context->kueue->cluster, no_fit->flavor);
         label_map labels = labels_decode(arena, doc_at(flavor, "nodeLabels"));
 
+        about_topology |= no_fit->text != NULL;
         vec_push(arena, &reasons,
-                 no_fit->type == NO_FIT_TAINT
+                 no_fit->text ? no_fit->text
+                 : no_fit->type == NO_FIT_TAINT
                      ? arena_printf(arena, "%s has the taint %s, which it does not tolerate",
                                     no_fit->flavor, taint_text(arena, &no_fit->taint))
                      : arena_printf(arena, "%s is for %s while it selects %s", no_fit->flavor,
@@ -167,12 +170,12 @@ static void explain_mismatch(const struct explain_context *context,
                                     text_or(labels_text(arena, &pod->node_selector),
                                             terms_text(arena, &pod->rules->node_affinity))));
     }
-    report(context, CAUSE_QUEUE_FLAVOR_MISMATCH, "matches no flavor of ClusterQueue %s: %s",
-           context->result.queue->name,
+    report(context, about_topology ? CAUSE_QUEUE_TOPOLOGY : CAUSE_QUEUE_FLAVOR_MISMATCH,
+           "matches no flavor of ClusterQueue %s: %s", context->result.queue->name,
            text_or(strings_phrase(arena, &reasons, 3), "it lists none"));
     finding_remedy(context->findings,
-                   "Change the selector or tolerations of pod set %s, or give the queue a flavor "
-                   "that matches it",
+                   "Change the %s of pod set %s, or give the queue a flavor that matches it",
+                   about_topology ? "topology request" : "selector or tolerations",
                    set->request->set.name);
 }
 
@@ -233,6 +236,19 @@ static void explain_no_fit(const struct explain_context *context, bool fails_eve
         doc_text(queue->object->doc, "spec.resourceGroups[0].flavors[0].name");
     const char *wanted, *there;
 
+    vec_each(set, &assignment->sets) {
+        vec_each(reason, &set->no_fit_reasons) {
+            if (reason->type == NO_FIT_PLACEMENT)
+                explain_placement(context->kueue, context->result.info, reason->placement,
+                                  !fails_everywhere, context->target, context->subject,
+                                  context->findings);
+            else if (reason->type == NO_FIT_ERROR)
+                explain_mismatch(context, set);
+            else
+                continue;
+            return;
+        }
+    }
     if (!no_fit) {
         explain_mismatch(context, &assignment->sets.items[assignment->sets.count - 1]);
         return;

@@ -26,6 +26,10 @@ void explain_inadmissible(struct kueue *kueue, const struct admission_result *re
 void explain_inadmissible_briefly(struct kueue *kueue, const struct admission_result *result,
                                   struct target target, const char *subject,
                                   struct findings *findings);
+/* The same for one whose pods find no room in a topology; with `can_wait`, only for now. */
+void explain_placement(struct kueue *kueue, const struct workload_info *info,
+                       const struct placement *placement, bool can_wait, struct target target,
+                       const char *subject, struct findings *findings);
 /* Adds the finding for a job that names a queue, and that Kueue ignores for this reason. */
 void explain_ignored(const char *reason, bool suspended, struct target target, const char *subject,
                      struct findings *findings);

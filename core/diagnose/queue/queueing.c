@@ -3,6 +3,7 @@
 
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/messages.h"
+#include "core/diagnose/queue/forecast.h"
 #include "core/model/attribution.h"
 #include "core/model/owners.h"
 
@@ -132,6 +133,19 @@ static bool rule_deactivated(const struct queue_diagnosis *queueing)
     return true;
 }
 
+static void cite_forecast(const struct queue_diagnosis *queueing)
+{
+    struct diagnoser *diagnoser = queueing->diagnoser;
+    const char *text =
+        diagnoser->brief
+            ? NULL
+            : forecast_text(queueing->findings->arena,
+                            diagnoser_forecast(diagnoser, queueing->workload), diagnoser->now);
+
+    if (text)
+        finding_evidence(queueing->findings, "%s", text);
+}
+
 static bool explain_simulated(const struct queue_diagnosis *queueing, struct arena *scratch)
 {
     const struct cluster *cluster = queueing->diagnoser->cluster;
@@ -156,6 +170,7 @@ static bool explain_simulated(const struct queue_diagnosis *queueing, struct are
     (queueing->diagnoser->brief ? explain_inadmissible_briefly : explain_inadmissible)(
         diagnoser_kueue(queueing->diagnoser), &result, queueing->object->id, queueing->subject,
         queueing->findings);
+    cite_forecast(queueing);
     cite_condition(queueing, "QuotaReserved");
     if (condition_holding(queueing->workload->doc, "Evicted"))
         cite_condition(queueing, "Evicted");
@@ -172,7 +187,7 @@ static bool rule_simulated(const struct queue_diagnosis *queueing)
     return explained;
 }
 
-/* The topology is not simulated, so Kueue's words about it are passed on. */
+/* Where the simulation cannot see the topology or finds room in it, Kueue's words are passed on. */
 static bool rule_topology(const struct queue_diagnosis *queueing)
 {
     const json_t *doc = queueing->workload->doc;

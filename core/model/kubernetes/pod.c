@@ -222,6 +222,14 @@ static const char *empty_dir_with_data(struct arena *arena, const json_t *spec)
     return NULL;
 }
 
+static bool asks_for_topology(const json_t *annotations)
+{
+    return json_object_get(annotations, TOPOLOGY_ANNOTATION("required")) ||
+           json_object_get(annotations, TOPOLOGY_ANNOTATION("preferred")) ||
+           json_object_get(annotations, TOPOLOGY_ANNOTATION("unconstrained")) ||
+           json_object_get(annotations, TOPOLOGY_ANNOTATION("slice-required"));
+}
+
 void pod_decode(struct object *object, const json_t *doc)
 {
     const json_t *spec = json_object_get(doc, "spec"), *status = json_object_get(doc, "status");
@@ -249,6 +257,7 @@ void pod_decode(struct object *object, const json_t *doc)
     pod->priority_class = doc_keep(arena, spec, "priorityClassName");
     pod->empty_dir = empty_dir_with_data(arena, spec);
     pod->has_deadline = json_is_integer(json_object_get(spec, "activeDeadlineSeconds"));
+    pod->placed_by_kueue = asks_for_topology(doc_at(doc, "metadata.annotations"));
     pod->phase = decode_phase(doc_text(status, "phase"));
     pod->never_preempts = streq(doc_text(spec, "preemptionPolicy"), "Never");
 }

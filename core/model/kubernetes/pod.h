@@ -78,6 +78,7 @@ struct pod {
     int32_t priority;
     enum pod_phase phase;
     bool never_preempts, has_deadline;
+    bool placed_by_kueue; /* by a topology, so Kueue counts it through its Workload */
 };
 
 extern const struct field_mask pod_mask[];

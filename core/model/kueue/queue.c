@@ -1,4 +1,5 @@
 #include "core/model/kueue/queue.h"
+#include "core/base/quantity.h"
 #include "core/model/dashboard/dashboard.h"
 #include "core/model/workloads/workload_kind.h"
 
@@ -33,12 +34,20 @@ const char *queue_parent(const json_t *doc)
 
 const char *queue_cohort_path(const json_t *doc)
 {
+    if (streq(doc_text(doc, "kind"), "Cohort"))
+        return ends_with(doc_text(doc, "apiVersion"), "/v1alpha1") ? "spec.parent"
+                                                                   : "spec.parentName";
     return ends_with(doc_text(doc, "apiVersion"), "/v1beta1") ? "spec.cohort" : "spec.cohortName";
 }
 
 bool queue_is_stopped(const json_t *doc)
 {
     return !streq(text_or(doc_text(doc, "spec.stopPolicy"), "None"), "None");
+}
+
+bool queue_is_strict(const json_t *doc)
+{
+    return streq(doc_text(doc, "spec.queueingStrategy"), "StrictFIFO");
 }
 
 string_list queue_checks(struct arena *arena, const json_t *doc)
@@ -48,6 +57,39 @@ string_list queue_checks(struct arena *arena, const json_t *doc)
     doc_each(rule, doc_at(doc, "spec.admissionChecksStrategy.admissionChecks"))
         strings_add_once(arena, &names, doc_text(rule, "name"));
     return names;
+}
+
+bool queue_has_check_by(struct arena *arena, const struct cluster *cluster, const json_t *doc,
+                        const char *controller)
+{
+    string_list names = queue_checks(arena, doc);
+
+    vec_each(name, &names) {
+        const struct object *check = cluster_find(cluster, KIND_ADMISSION_CHECK, "", *name);
+
+        if (check && streq(doc_text(check->doc, "spec.controllerName"), controller))
+            return true;
+    }
+    return false;
+}
+
+string_list queue_flavors(struct arena *arena, const json_t *doc)
+{
+    string_list names = { 0 };
+
+    doc_each(group, doc_at(doc, "spec.resourceGroups"))
+        doc_each(flavor, doc_at(group, "flavors"))
+            vec_push(arena, &names, doc_text(flavor, "name"));
+    return names;
+}
+
+double queue_weight(const json_t *doc)
+{
+    int64_t billionths;
+
+    if (!quantity_from_json(doc_at(doc, "spec.fairSharing.weight"), QUANTITY_NANO, &billionths))
+        return 1;
+    return (double)billionths / 1e9;
 }
 
 json_t *queue_group_for(const json_t *doc, const char *resource)

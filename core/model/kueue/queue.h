@@ -36,11 +36,22 @@ const char *workload_label(struct arena *arena, const struct object *workload);
 
 /* The cohort above a ClusterQueue or Cohort, or "". */
 const char *queue_parent(const json_t *doc);
-/* Where this version of ClusterQueue keeps that. */
+/* Where this version of either keeps that. */
 const char *queue_cohort_path(const json_t *doc);
 bool queue_is_stopped(const json_t *doc);
+/* Whether a ClusterQueue is StrictFIFO. */
+bool queue_is_strict(const json_t *doc);
 /* The AdmissionChecks that a ClusterQueue lists. */
 string_list queue_checks(struct arena *arena, const json_t *doc);
+/* The controllers of checks that find nodes of their own, after quota is reserved. */
+#define MULTI_KUEUE "kueue.x-k8s.io/multikueue"
+#define PROVISIONING_REQUEST "kueue.x-k8s.io/provisioning-request"
+bool queue_has_check_by(struct arena *arena, const struct cluster *cluster, const json_t *doc,
+                        const char *controller);
+/* The ResourceFlavors that a ClusterQueue lists. */
+string_list queue_flavors(struct arena *arena, const json_t *doc);
+/* Of a ClusterQueue or Cohort, for fair sharing. `doc` may be NULL. */
+double queue_weight(const json_t *doc);
 /* The entry of spec.resourceGroups that covers a resource, or NULL. */
 json_t *queue_group_for(const json_t *doc, const char *resource);
 /* The spec of a ResourceFlavor, or NULL. */

@@ -1,6 +1,7 @@
 /* The rules of Kueue's kinds. */
 #include "core/model/kueue/queue.h"
 
+#include "core/base/quantity.h"
 #include "core/model/kubernetes/toleration.h"
 #include "core/model/resources.h"
 
@@ -51,13 +52,15 @@ void cluster_queue_check(const json_t *doc, struct problems *problems)
 {
     struct arena *arena = problems->arena;
     string_list flavors = { 0 };
-    bool is_cohort = streq(doc_text(doc, "kind"), "Cohort");
+    const json_t *weight = doc_at(doc, "spec.fairSharing.weight");
+    int64_t billionths;
 
     check_metadata(problems, doc);
-    if (is_cohort && *doc_text(doc, "spec.parentName"))
-        check_name(problems, doc, "spec.parentName", NAME_SUBDOMAIN);
-    if (!is_cohort && *queue_parent(doc))
+    if (*queue_parent(doc))
         check_name(problems, doc, queue_cohort_path(doc), NAME_SUBDOMAIN);
+    if (weight && (!quantity_from_json(weight, QUANTITY_NANO, &billionths) || billionths < 0))
+        problem_add(problems, "spec.fairSharing.weight",
+                    "must be a number that is not negative, such as 2 or 0.5");
     check_optional(problems, doc, "spec.resourceGroups", JSON_ARRAY);
     doc_each(group, doc_at(doc, "spec.resourceGroups")) {
         const char *path = arena_printf(arena, "spec.resourceGroups[%zu]", group_index);

@@ -15,6 +15,7 @@ static void decode_usage(struct kueue_workload *workload, const json_t *doc,
     int64_t left = max_int64(asked, 0) - clamp_int64(reclaimed, 0, max_int64(asked, 0));
     bool shrunk = left < admitted && doc_at(doc, "status.reclaimablePods");
 
+    workload->has_topology |= doc_at(assignment, "topologyAssignment") != NULL;
     vec_each(resource, &usage) {
         const json_t *flavor = json_object_get(doc_at(assignment, "flavors"), resource->name);
 

@@ -19,7 +19,8 @@ struct kueue_workload {
     timestamp_ms since;    /* by which it is ordered in its queue */
     timestamp_ms reserved; /* INT64_MAX if that is not known */
     bool evicted;
-    bool backs_off; /* after an eviction, and is out of its queue meanwhile */
+    bool has_topology; /* Kueue has assigned leaves to some of its pods */
+    bool backs_off;    /* after an eviction, and is out of its queue meanwhile */
 };
 
 void kueue_workload_decode(struct object *object, const json_t *doc);

@@ -35,11 +35,13 @@ static int64_t wants_none(const json_t *doc, int64_t succeeded)
 
 /* clang-format off */
 #define SUSPEND { STOP_FLAG, "spec.suspend" }
+#define DEADLINE .deadline = "spec.activeDeadlineSeconds"
 #define REPLICAS { STOP_REPLICAS, "spec.replicas" }
 #define KSERVE_STOP { STOP_TEXT_FLAG, ANNOTATION("serving.kserve.io/stop") }
 #define TRAINING_JOB(name, roles)                                                                  \
     { read_replica_specs, { STOP_FLAG, "spec.runPolicy.suspend" }, name,      \
-      .kueue_suspends = true, .runs_once = true, .replica_specs = (roles) }
+      .kueue_suspends = true, .runs_once = true, .replica_specs = (roles), \
+      .deadline = "spec.runPolicy.activeDeadlineSeconds" }
 /* clang-format on */
 
 static const struct workload_kind workload_kinds[KIND_COUNT] = {
@@ -51,7 +53,7 @@ static const struct workload_kind workload_kinds[KIND_COUNT] = {
                             .wanted_pods = replicas_wanted },
     [KIND_DAEMON_SET] = { .wanted_pods = daemon_set_wants },
     [KIND_JOB] = { read_job, SUSPEND, "BatchJob", .kueue_suspends = true, .runs_once = true,
-                   .wanted_pods = job_wants },
+                   .wanted_pods = job_wants, DEADLINE },
     [KIND_CRON_JOB] = { read_cron_job, SUSPEND, "BatchJob", .wanted_pods = wants_none },
     [KIND_JOB_SET] = { read_job_set, SUSPEND, "JobSet", .kueue_suspends = true, .runs_once = true,
                        .phase = "status.terminalState" },
@@ -72,14 +74,14 @@ static const struct workload_kind workload_kinds[KIND_COUNT] = {
 
     [KIND_RAY_CLUSTER] = { read_ray_cluster, SUSPEND, "RayCluster", .kueue_suspends = true },
     [KIND_RAY_JOB] = { read_ray_job, SUSPEND, "RayJob", .kueue_suspends = true, .runs_once = true,
-                       .phase = "status.jobDeploymentStatus" },
+                       .phase = "status.jobDeploymentStatus", DEADLINE },
     [KIND_RAY_SERVICE] = { read_ray_service,
                            { STOP_FLAG, "spec.rayClusterConfig.suspend", "spec.suspend" },
                            "RayService",
                            .kueue_suspends = true },
 
     [KIND_TRAIN_JOB] = { read_train_job, SUSPEND, "TrainJob", .kueue_suspends = true,
-                         .runs_once = true },
+                         .runs_once = true, DEADLINE },
     [KIND_PYTORCH_JOB] = TRAINING_JOB("PyTorchJob", "spec.pytorchReplicaSpecs"),
     [KIND_TF_JOB] = TRAINING_JOB("TFJob", "spec.tfReplicaSpecs"),
     [KIND_XGBOOST_JOB] = TRAINING_JOB("XGBoostJob", "spec.xgbReplicaSpecs"),

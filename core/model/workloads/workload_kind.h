@@ -47,6 +47,7 @@ struct workload_kind {
     int64_t (*wanted_pods)(const json_t *doc, int64_t succeeded);
     const char *phase; /* a field that tells how it ended, besides its conditions; or NULL */
     const char *replica_specs; /* of KINDS_TRAINING_JOB: the path of its roles */
+    const char *deadline;      /* the path of its time limit in seconds; or NULL */
     /* Where a hardware profile's webhook writes: the pod spec, and within it what has resources. */
     const char *profile_spec, *profile_container;
 };

@@ -5,7 +5,7 @@
 #include "core/sim/admission/admission.h"
 #include "core/sim/controllers/reaction.h"
 #include "core/sim/controllers/stop.h"
-#include "core/sim/kueue/kueue.h"
+#include "core/sim/kueue/cycle.h"
 #include "core/sim/scheduler/disruption.h"
 
 #define NOTEBOOK_RESTART ANNOTATION("notebooks.opendatahub.io/notebook-restart")

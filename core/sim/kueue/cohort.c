@@ -2,6 +2,7 @@
 #include "core/sim/kueue/cohort.h"
 
 #include "core/base/quantity.h"
+#include "core/sim/kueue/workload_info.h"
 
 static int64_t at_least_zero(int64_t amount)
 {
@@ -69,6 +70,16 @@ const struct quota_node *quota_root(const struct quota_node *node)
     return node->parent ? quota_root(node->parent) : node;
 }
 
+const struct quota_node *quota_common_ancestor(const struct quota_node *a,
+                                               const struct quota_node *b)
+{
+    for (; a; a = a->parent)
+        for (const struct quota_node *node = b; node; node = node->parent)
+            if (node == a)
+                return a;
+    return NULL;
+}
+
 void quota_lend_upwards(const struct quota_tree *tree, const struct quota_node *node)
 {
     for (size_t pair = 0; node->parent && pair < tree->pairs.count; pair++) {
@@ -85,13 +96,27 @@ static void add_usage(struct quota_node *node, size_t pair, int64_t amount)
         struct quota *quota = &node->quotas[pair];
         int64_t passed_up = at_least_zero(quota->used - kept_back(quota));
 
+        node->share_is_current = false;
         quota->used = at_least_zero(quantity_add(quota->used, amount));
         amount = at_least_zero(quota->used - kept_back(quota)) - passed_up;
     }
 }
 
+static struct quota_node *changeable_root(struct quota_node *node)
+{
+    return node->parent ? changeable_root(node->parent) : node;
+}
+
+static void forget_shares(struct quota_node *node)
+{
+    node->share_is_current = false;
+    vec_each(child, &node->children)
+        forget_shares(*child);
+}
+
 void quota_raise(struct quota_node *queue, size_t pair, int64_t amount)
 {
+    forget_shares(changeable_root(queue));
     queue->quotas[pair].nominal = quantity_add(queue->quotas[pair].nominal, amount);
     for (struct quota_node *node = queue; node && amount != 0; node = node->parent) {
         struct quota *quota = &node->quotas[pair];
@@ -104,11 +129,18 @@ void quota_raise(struct quota_node *queue, size_t pair, int64_t amount)
     }
 }
 
+void quota_charge_queue(struct quota_node *queue, const usage_list *usage, int sign)
+{
+    vec_each(entry, usage)
+        add_usage(queue, entry->pair, sign * entry->amount);
+}
+
 static void set_released(struct admitted_workload *admitted, bool released)
 {
-    if (admitted->released != released)
-        vec_each(entry, &admitted->usage)
-            add_usage(admitted->queue, entry->pair, released ? -entry->amount : entry->amount);
+    if (admitted->released == released)
+        return;
+    quota_charge_queue(admitted->queue, &admitted->usage, released ? -1 : 1);
+    leaf_claims_apply(&admitted->leaves, released ? -1 : 1);
     admitted->released = released;
 }
 
@@ -122,9 +154,33 @@ void quota_restore(struct admitted_workload *admitted)
     set_released(admitted, false);
 }
 
-static struct quota_node *changeable_root(struct quota_node *node)
+int admitted_compare(const struct admitted_workload *a, const struct admitted_workload *b)
 {
-    return node->parent ? changeable_root(node->parent) : node;
+    if (a->evicted != b->evicted)
+        return a->evicted ? -1 : 1;
+    if (a->priority != b->priority)
+        return a->priority < b->priority ? -1 : 1;
+    if (a->reserved != b->reserved)
+        return a->reserved > b->reserved ? -1 : 1;
+    return strcmp(workload_tie_breaker(a->workload), workload_tie_breaker(b->workload));
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    return admitted_compare(*(struct admitted_workload *const *)left,
+                            *(struct admitted_workload *const *)right);
+}
+
+const admitted_list *quota_eviction_order(const struct quota_tree *tree, struct quota_node *queue)
+{
+    admitted_list *order = &queue->by_eviction;
+
+    if (order->count == queue->admitted.count)
+        return order;
+    while (order->count < queue->admitted.count)
+        vec_push(tree->arena, order, queue->admitted.items[order->count]);
+    vec_sort(order, compare_entries);
+    return order;
 }
 
 void quota_tree_reserve(struct quota_tree *tree, struct admitted_workload admitted, size_t position)
@@ -225,4 +281,13 @@ struct quota_node *quota_tree_queue(const struct quota_tree *tree, const char *n
     return at < tree->queues.count && streq(tree->queues.items[at]->name, name)
                ? tree->queues.items[at]
                : NULL;
+}
+
+struct quota_node *quota_tree_node(const struct quota_tree *tree, struct target queue_or_cohort)
+{
+    struct quota_node *const *cohort = map_get(&tree->cohorts, queue_or_cohort.name);
+
+    if (queue_or_cohort.kind == kind_get(KIND_CLUSTER_QUEUE))
+        return quota_tree_queue(tree, queue_or_cohort.name);
+    return queue_or_cohort.kind == kind_get(KIND_COHORT) && cohort ? *cohort : NULL;
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "core/base/map.h"
+#include "core/model/kueue/config.h"
 #include "core/model/kueue/queue.h"
 #include "core/model/kueue/workload.h"
 #include "core/model/resources.h"
+#include "core/sim/kueue/topology.h"
 
 /* Quota is counted for each pair of a flavor and a resource; a pair is an index into this list. */
 struct flavor_resource {
@@ -24,25 +26,40 @@ struct quota {
     bool defined;
 };
 
+/* See share.h. */
+struct share {
+    double ratio; /* thousandths, of the resource that it borrows most of */
+    double weight;
+    bool borrows;
+};
+
+typedef VEC(struct admitted_workload *) admitted_list;
+typedef VEC(struct quota_node *) quota_node_list;
+
 struct quota_node {
     const char *name;
     const struct object *object; /* NULL for a cohort that is merely named */
     struct quota_node *parent;
+    quota_node_list children;
+    size_t index;         /* among all of the tree's nodes */
     struct quota *quotas; /* by pair */
     int height;           /* 0 for a queue */
     bool in_cycle;        /* its cohorts are each other's parents, which Kueue does not accept */
     const char *fault;    /* of a queue: why it is inactive, after its name; or NULL */
     const char *missing_flavor;
+    struct share share;
+    bool share_is_current;
 
     /* Of a queue. */
     size_t position; /* among the tree's queues */
-    VEC(struct admitted_workload *) admitted;
-    int64_t lowest_priority; /* among those, if there are any */
+    admitted_list admitted;
+    admitted_list by_eviction; /* see quota_eviction_order */
+    int64_t lowest_priority;   /* among those, if there are any */
+    bool only_topologies;      /* each of its flavors has one */
 
     /* Of a root. */
-    VEC(struct quota_node *) queues; /* all below it; or itself, if it is a queue */
-    resource_list *usage_by_job;     /* by pair, as far as quota_usage_by_job has been asked */
-    bool shares_fairly;
+    quota_node_list queues;      /* all below it; or itself, if it is a queue */
+    resource_list *usage_by_job; /* by pair, as far as quota_usage_by_job has been asked */
 };
 
 struct usage_entry {
@@ -61,15 +78,19 @@ struct admitted_workload {
     timestamp_ms reserved;
     bool evicted;  /* it keeps its quota until its job has stopped */
     bool released; /* the simulation has taken its quota back */
+    leaf_claim_list leaves;
 };
 
 struct quota_tree {
     struct arena *arena;
     const struct cluster *cluster;
+    struct kueue_config config;
+    struct topologies *topologies;
+    size_t node_count;
     VEC(struct flavor_resource) pairs;
-    VEC(struct quota_node *) queues; /* in the cluster's order */
+    quota_node_list queues; /* in the cluster's order */
     MAP(struct quota_node *) cohorts;
-    VEC(struct admitted_workload *) admitted;
+    admitted_list admitted;
     struct admitted_workload *
         *by_workload; /* by its position in the cluster; NULL in an idle tree */
 };
@@ -78,10 +99,19 @@ struct quota_tree {
 struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *cluster, bool idle);
 /* NULL, and NO_PAIR, if there is none. */
 struct quota_node *quota_tree_queue(const struct quota_tree *tree, const char *name);
+struct quota_node *quota_tree_node(const struct quota_tree *tree, struct target queue_or_cohort);
 size_t quota_tree_pair(const struct quota_tree *tree, const char *flavor, const char *resource);
 struct admitted_workload *quota_tree_admitted(const struct quota_tree *tree,
                                               const struct object *workload);
 const struct quota_node *quota_root(const struct quota_node *node);
+/* The lowest that is above both, or is one of them; NULL if they are in different trees. */
+const struct quota_node *quota_common_ancestor(const struct quota_node *a,
+                                               const struct quota_node *b)
+    __attribute__((nonnull(2)));
+/* Of two that could be preempted for the same reason, below zero if `a` goes first. */
+int admitted_compare(const struct admitted_workload *a, const struct admitted_workload *b);
+/* The queue's Workloads in that order. */
+const admitted_list *quota_eviction_order(const struct quota_tree *tree, struct quota_node *queue);
 /* How much of a pair each job in the queue's cohort holds, the most first. It lives with the tree.
  */
 resource_list quota_usage_by_job(struct quota_tree *tree, struct quota_node *queue, size_t pair);
@@ -92,6 +122,8 @@ int64_t usage_get(const usage_list *usage, size_t pair);
  * NOT_STORED. */
 void quota_tree_reserve(struct quota_tree *tree, struct admitted_workload admitted,
                         size_t position);
+/* Counts usage that no Workload holds; `sign` is 1 to add it, and -1 to take it off again. */
+void quota_charge_queue(struct quota_node *queue, const usage_list *usage, int sign);
 void quota_release(struct admitted_workload *admitted);
 void quota_restore(struct admitted_workload *admitted);
 

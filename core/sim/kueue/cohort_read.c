@@ -2,6 +2,7 @@
 #include "core/sim/kueue/cohort.h"
 
 #include "core/base/quantity.h"
+#include "core/sim/kueue/workload_info.h"
 
 static void add_pair(struct quota_tree *tree, const char *flavor, const char *resource)
 {
@@ -53,7 +54,11 @@ static struct quota_node *node_new(struct quota_tree *tree, const char *name,
     struct quota_node *node = arena_new(tree->arena, struct quota_node);
 
     *node = (struct quota_node){
-        name, object, .quotas = arena_alloc(tree->arena, tree->pairs.count, sizeof(struct quota))
+        name,
+        object,
+        .index = tree->node_count++,
+        .quotas = arena_alloc(tree->arena, tree->pairs.count, sizeof(struct quota)),
+        .share.weight = queue_weight(object ? object->doc : NULL),
     };
     for (size_t pair = 0; pair < tree->pairs.count; pair++)
         node->quotas[pair].borrowing_limit = node->quotas[pair].lending_limit = NO_LIMIT;
@@ -79,6 +84,8 @@ static void attach(struct quota_tree *tree, struct quota_node *node)
 
     node->in_cycle = parent && quota_root(parent) == node;
     node->parent = node->in_cycle ? NULL : parent;
+    if (node->parent)
+        vec_push(tree->arena, &node->parent->children, node);
 }
 
 static void raise_ancestors(const struct quota_node *node)
@@ -87,16 +94,43 @@ static void raise_ancestors(const struct quota_node *node)
         node->parent->height = node->height + 1;
 }
 
+/* Dumps often leave AdmissionChecks and Topologies out, so there a queue's own word counts. */
+static bool is_missing(const struct quota_tree *tree, const json_t *queue, enum kind_id id,
+                       const char *name)
+{
+    return !cluster_find(tree->cluster, id, "", name) &&
+           cluster_knows(tree->cluster, KIND_BIT(id)) &&
+           !(tree->cluster->recorded && condition_holding(queue, "Active"));
+}
+
+/* Also finds out whether it has `only_topologies`. */
+static const char *topology_fault(const struct quota_tree *tree, struct quota_node *queue)
+{
+    string_list flavors = queue_flavors(tree->arena, queue->object->doc);
+    const char *fault = NULL;
+
+    queue->only_topologies = flavors.count > 0;
+    vec_each(flavor, &flavors) {
+        const char *name = doc_text(flavor_spec(tree->cluster, *flavor), "topologyName");
+
+        queue->only_topologies &= *name != '\0';
+        if (*name && is_missing(tree, queue->object->doc, KIND_TOPOLOGY, name))
+            fault = arena_printf(tree->arena,
+                                 "lists the ResourceFlavor %s, whose Topology %s does not exist",
+                                 *flavor, name);
+    }
+    return queue_has_check_by(tree->arena, tree->cluster, queue->object->doc, MULTI_KUEUE) ? NULL
+                                                                                           : fault;
+}
+
 static const char *check_fault(const struct quota_tree *tree, const json_t *doc)
 {
     string_list checks = queue_checks(tree->arena, doc);
-    /* Dumps often leave the AdmissionChecks out, so there a queue's own word counts. */
-    bool believed = tree->cluster->recorded && condition_holding(doc, "Active");
 
     vec_each(name, &checks) {
         const struct object *check = cluster_find(tree->cluster, KIND_ADMISSION_CHECK, "", *name);
 
-        if (!check && !believed && cluster_knows(tree->cluster, KIND_BIT(KIND_ADMISSION_CHECK)))
+        if (is_missing(tree, doc, KIND_ADMISSION_CHECK, *name))
             return arena_printf(tree->arena, "lists the AdmissionCheck %s, which does not exist",
                                 *name);
         /* A manifest has no status, which says nothing about its check. */
@@ -134,24 +168,12 @@ static const char *fault_of(const struct quota_tree *tree, const struct quota_no
     return check_fault(tree, doc);
 }
 
-static bool shares_fairly(const struct quota_node *node)
-{
-    const json_t *doc = node->object ? node->object->doc : NULL;
-
-    return doc_at(doc, "spec.fairSharing") || doc_at(doc, "status.fairSharing") ||
-           doc_at(doc, "spec.admissionScope");
-}
-
 static void join_root(struct quota_tree *tree, struct quota_node *queue)
 {
     struct quota_node *root = queue;
-    bool fair = shares_fairly(queue);
 
-    while (root->parent) {
+    while (root->parent)
         root = root->parent;
-        fair |= shares_fairly(root);
-    }
-    root->shares_fairly |= fair;
     vec_push(tree->arena, &root->queues, queue);
 }
 
@@ -174,7 +196,8 @@ static void build(struct quota_tree *tree)
         join_root(tree, *queue);
         raise_ancestors(*queue);
         quota_lend_upwards(tree, *queue);
-        (*queue)->fault = fault_of(tree, *queue);
+        (*queue)->fault = topology_fault(tree, *queue);
+        (*queue)->fault = text_or((*queue)->fault, fault_of(tree, *queue));
     }
     /* From the bottom up, so that each total is whole before it is lent. */
     for (int height = 0; height <= highest; height++) {
@@ -184,6 +207,50 @@ static void build(struct quota_tree *tree)
                 quota_lend_upwards(tree, *cohort);
         }
     }
+}
+
+/* What it is charged says what a pod takes of a node, unless the configuration changes that. */
+static resource_list pod_on_node(const struct quota_tree *tree, const struct object *workload,
+                                 const json_t *assigned)
+{
+    const char *name = doc_text(assigned, "name");
+    resource_list usage = resources_decode(tree->arena, doc_at(assigned, "resourceUsage")),
+                  each = { 0 };
+    int64_t count = doc_integer(
+        assigned, "count",
+        doc_integer(doc_find(doc_at(workload->doc, "spec.podSets"), "name", name), "count", 1));
+
+    if (kueue_config_changes_requests(&tree->config)) {
+        const struct workload_info *info =
+            workload_info_for(tree->arena, tree->cluster, workload->doc, workload);
+
+        vec_each(request, &info->requests)
+            if (streq(request->set.name, name))
+                return request->on_node;
+    }
+    vec_each(resource, &usage)
+        if (!streq(resource->name, "pods"))
+            resources_set(tree->arena, &each, resource->name,
+                          resource->amount / max_int64(count, 1));
+    return each;
+}
+
+static leaf_claim_list stored_claims(const struct quota_tree *tree, const struct object *workload)
+{
+    leaf_claim_list claims = { 0 };
+
+    doc_each(assigned, doc_at(workload->doc, "status.admission.podSetAssignments")) {
+        label_map flavors = labels_decode(tree->arena, doc_at(assigned, "flavors"));
+        resource_list each = pod_on_node(tree, workload, assigned);
+        const char *placed_in = "";
+
+        vec_each(flavor, &flavors)
+            if (doc_at(flavor_spec(tree->cluster, flavor->value), "topologyName"))
+                placed_in = flavor->value;
+        topologies_read_claims(tree->topologies, placed_in, doc_at(assigned, "topologyAssignment"),
+                               &each, &claims);
+    }
+    return claims;
 }
 
 static void add_admitted(struct quota_tree *tree, size_t position)
@@ -206,6 +273,8 @@ static void add_admitted(struct quota_tree *tree, size_t position)
         if (pair != NO_PAIR)
             usage_add(tree->arena, &admitted.usage, pair, usage->amount);
     }
+    if (workload->has_topology)
+        admitted.leaves = stored_claims(tree, &workload->object);
     quota_tree_reserve(tree, admitted, position);
 }
 
@@ -213,7 +282,9 @@ struct quota_tree *quota_tree_new(struct arena *arena, const struct cluster *clu
 {
     struct quota_tree *tree = arena_new(arena, struct quota_tree);
 
-    *tree = (struct quota_tree){ arena, cluster };
+    *tree = (struct quota_tree){ arena, cluster, kueue_config_in_force(cluster),
+                                 arena_new(arena, struct topologies) };
+    *tree->topologies = (struct topologies){ arena, cluster };
     collect_pairs(tree, KIND_CLUSTER_QUEUE);
     collect_pairs(tree, KIND_COHORT);
     build(tree);

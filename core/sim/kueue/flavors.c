@@ -6,7 +6,7 @@
 struct flavor_search {
     struct arena *arena;
     const struct quota_tree *tree;
-    const struct quota_node *queue;
+    struct quota_node *queue;
     const struct workload_info *info;
     const json_t *fungibility;
     struct assignment result;
@@ -53,7 +53,8 @@ static struct rank rank_by_preemption(const struct flavor_search *search, struct
 {
     usage_list only = { &entry, 1 };
     victim_list victims =
-        find_victims(search->arena, &(struct preemptor){ search->info, search->queue, only, only });
+        find_victims(search->arena,
+                     &(struct preemptor){ search->tree, search->info, search->queue, only, only });
     struct rank rank = { victims.count ? MODE_RECLAIM : MODE_NO_CANDIDATES };
 
     vec_each(victim, &victims) {
@@ -89,8 +90,9 @@ static struct rank rank_assignment(const struct flavor_search *search,
     if (amount <= no_fit.there)
         return (struct rank){ MODE_FIT, lender->height };
     vec_push(search->arena, no_fit_reasons, no_fit);
-    if (no_fit.type == NO_FIT_UNUSED && (amount <= queue->quotas[assigned->pair].nominal ||
-                                         lender->parent || queue_preempts_while_borrowing(queue)))
+    if (no_fit.type == NO_FIT_UNUSED &&
+        (amount <= queue->quotas[assigned->pair].nominal || lender->parent ||
+         queue_preempts_while_borrowing(search->tree, queue)))
         return rank_by_preemption(search, (struct usage_entry){ assigned->pair, amount });
     return (struct rank){ MODE_NO_FIT };
 }
@@ -136,6 +138,40 @@ static bool flavor_suits(const struct flavor_search *search, const char *name,
     return false;
 }
 
+static bool covers_any(const struct flavor_search *search, const json_t *group,
+                       const resource_list *requests)
+{
+    vec_each(request, requests)
+        if (queue_group_for(search->queue->object->doc, request->name) == group)
+            return true;
+    return false;
+}
+
+static bool topology_suits(const struct flavor_search *search, const json_t *group,
+                           const char *flavor, const struct pod_set_request *request,
+                           no_fit_list *no_fit_reasons)
+{
+    bool has_one = doc_at(flavor_spec(search->tree->cluster, flavor), "topologyName") != NULL;
+    const struct topology *topology =
+        has_one ? topology_of_flavor(search->tree->topologies, flavor) : NULL;
+    const char *objection = NULL;
+
+    if (request->topology.mode == TOPOLOGY_NONE)
+        objection = has_one && !search->queue->only_topologies
+                        ? "supports only TopologyAwareScheduling"
+                        : NULL;
+    else if (!has_one && covers_any(search, group, &request->on_node))
+        objection = "does not support TopologyAwareScheduling";
+    else if (topology && !topology_has_levels(topology, &request->topology))
+        objection = "does not contain the requested level";
+    if (objection)
+        *vec_add(search->arena, no_fit_reasons) =
+            (struct no_fit_reason){ NO_FIT_TOPOLOGY_MISMATCH, "", flavor,
+                                    .text = arena_printf(search->arena, "Flavor \"%s\" %s", flavor,
+                                                         objection) };
+    return !objection;
+}
+
 static struct flavor_attempt make_offer(const struct flavor_search *search, const json_t *group,
                                         const char *flavor, const resource_list *requests,
                                         no_fit_list *no_fit_reasons)
@@ -174,7 +210,8 @@ static bool search_group(struct flavor_search *search, const json_t *group, size
         const char *flavor = doc_text(json_array_get(flavors, next), "name");
         struct flavor_attempt offer;
 
-        if (!flavor_suits(search, flavor, set->request->pod, &no_fit_reasons))
+        if (!topology_suits(search, group, flavor, set->request, &no_fit_reasons) ||
+            !flavor_suits(search, flavor, set->request->pod, &no_fit_reasons))
             continue;
         offer = make_offer(search, group, flavor, requests, &no_fit_reasons);
         done = ends_search(search, offer.rank);
@@ -228,7 +265,8 @@ static bool assign_set(struct flavor_search *search, struct set_assignment *set,
         const json_t *group = queue_group_for(queue, request->name);
         const struct flavor_assignment *before = assignment_for(previous, request->name);
 
-        if (assignment_for(set, request->name) || (!group && request->amount == 0))
+        if (assignment_for(set, request->name) ||
+            (!group && (request->amount == 0 || search->tree->config.ignores_undeclared)))
             continue;
         if (!group) {
             set->no_fit_reasons.count = 0;
@@ -243,8 +281,92 @@ static bool assign_set(struct flavor_search *search, struct set_assignment *set,
     return true;
 }
 
+/* Adds the set to the placements. False if Kueue cannot tell in which topology it belongs. */
+static bool request_placement(struct flavor_search *search, struct set_assignment *set)
+{
+    struct arena *arena = search->arena;
+    const struct cluster *cluster = search->tree->cluster;
+    const json_t *queue = search->queue->object->doc;
+    const struct topology *topology;
+    string_list flavors = { 0 };
+
+    vec_each(assigned, &set->flavors)
+        if (doc_at(flavor_spec(cluster, assigned->flavor), "topologyName"))
+            strings_add_once(arena, &flavors, assigned->flavor);
+    strings_sort_bytewise(&flavors);
+    if (flavors.count != 1) {
+        *vec_add(arena, &set->no_fit_reasons) = (struct no_fit_reason){
+            NO_FIT_ERROR, "", "",
+            .text = flavors.count == 0
+                        ? "no TAS flavor assigned"
+                        : arena_printf(arena, "more than one TAS flavor assigned: %s",
+                                       strings_join(arena, &flavors, ", "))
+        };
+        return false;
+    }
+    if (queue_has_check_by(arena, cluster, queue, MULTI_KUEUE) ||
+        queue_has_check_by(arena, cluster, queue, PROVISIONING_REQUEST))
+        return true;
+    topology = topology_of_flavor(search->tree->topologies, flavors.items[0]);
+    if (topology && topologies_can_place(cluster))
+        *vec_add(arena, &search->result.placements) =
+            (struct placement){ topology, set->request, set->count };
+    else
+        search->result.placement_unknown = true;
+    return true;
+}
+
+static int compare_placements(const void *left, const void *right)
+{
+    const struct placement *a = left, *b = right;
+    int order = strcmp(a->topology->flavor, b->topology->flavor);
+
+    return order ? order : (a->request > b->request) - (a->request < b->request);
+}
+
+static struct set_assignment *set_of(const struct assignment *assignment,
+                                     const struct placement *placement)
+{
+    return &assignment->sets.items[placement->request - assignment->sets.items->request];
+}
+
+bool assignment_place(struct arena *arena, struct assignment *assignment)
+{
+    const struct placement *failed = place_pod_sets(arena, &assignment->placements, false);
+
+    if (failed)
+        *vec_add(arena, &set_of(assignment, failed)->no_fit_reasons) =
+            (struct no_fit_reason){ NO_FIT_PLACEMENT, "", failed->topology->flavor,
+                                    .text = placement_message(arena, failed), .placement = failed };
+    else
+        vec_each(placement, &assignment->placements)
+            set_of(assignment, placement)->placement = placement;
+    return !failed;
+}
+
+/* Flavors are chosen by quota alone. Whatever then finds no room may preempt for all that it needs.
+ */
+static void place_by_topology(struct flavor_search *search)
+{
+    struct assignment *result = &search->result;
+
+    vec_each(set, &result->sets)
+        if (set->count > 0 &&
+            (set->request->topology.mode != TOPOLOGY_NONE || search->queue->only_topologies) &&
+            !request_placement(search, set))
+            result->mode = MODE_NO_FIT;
+    vec_sort(&result->placements, compare_placements);
+    if (result->mode == MODE_NO_FIT || result->placements.count == 0 ||
+        (result->mode == MODE_FIT && assignment_place(search->arena, result)))
+        return;
+    result->mode = pod_sets_have_room(&result->placements, true) ? MODE_PREEMPT : MODE_NO_FIT;
+    vec_each(placement, &result->placements)
+        vec_each(assigned, &set_of(result, placement)->flavors)
+            assigned->mode = MODE_PREEMPT;
+}
+
 struct assignment assign_flavors(struct arena *arena, const struct quota_tree *tree,
-                                 const struct quota_node *queue, const struct workload_info *info,
+                                 struct quota_node *queue, const struct workload_info *info,
                                  const int64_t *counts, const struct assignment *previous)
 {
     struct flavor_search search = {
@@ -272,6 +394,8 @@ struct assignment assign_flavors(struct arena *arena, const struct quota_tree *t
         }
         vec_push(arena, &result->sets, set);
     }
+    if (result->mode != MODE_NO_FIT)
+        place_by_topology(&search);
     return *result;
 }
 
@@ -296,6 +420,10 @@ static const char *no_fit_text(struct arena *arena, const struct no_fit_reason *
                             amount_format(arena, resource, no_fit->earlier),
                             amount_format(arena, resource, no_fit->wanted),
                             amount_format(arena, resource, no_fit->there));
+    case NO_FIT_TOPOLOGY_MISMATCH:
+    case NO_FIT_PLACEMENT:
+    case NO_FIT_ERROR:
+        return no_fit->text;
     case NO_FIT_UNUSED:
         break;
     }
@@ -313,8 +441,12 @@ const char *assignment_message(struct arena *arena, const struct assignment *ass
     vec_each(set, &assignment->sets) {
         string_list items = { 0 };
 
-        vec_each(no_fit, &set->no_fit_reasons)
+        vec_each(no_fit, &set->no_fit_reasons) {
+            if (no_fit->type == NO_FIT_ERROR)
+                return arena_printf(arena, "failed to assign flavors to pod set %s: %s",
+                                    set->request->set.name, no_fit->text);
             vec_push(arena, &items, no_fit_text(arena, no_fit));
+        }
         strings_sort_bytewise(&items);
         if (items.count > 0)
             vec_push(arena, &sets,
@@ -338,5 +470,7 @@ json_t *assigned_pod(struct arena *arena, const struct cluster *cluster,
         labels_store(arena, &labels, pod, "spec.nodeSelector");
         json_array_extend(doc_at(pod, "spec.tolerations"), doc_at(spec, "tolerations"));
     }
+    if (set->placement)
+        placement_pin(set->placement, pod);
     return pod;
 }

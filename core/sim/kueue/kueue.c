@@ -13,7 +13,7 @@ static int compare_turns(const struct pending_workload *a, const char *a_uid,
     return strcmp(a_uid, b_uid);
 }
 
-static int compare_pending(const void *left, const void *right)
+int compare_pending(const void *left, const void *right)
 {
     const struct pending_workload *a = left, *b = right;
 
@@ -21,7 +21,7 @@ static int compare_pending(const void *left, const void *right)
                          workload_tie_breaker(b->workload));
 }
 
-static bool is_ahead(const struct pending_workload *waiting, const struct workload_info *info)
+bool is_ahead_of(const struct pending_workload *waiting, const struct workload_info *info)
 {
     struct pending_workload own = { .priority = info->priority, .since = info->since };
 
@@ -78,25 +78,27 @@ struct kueue *kueue_new(struct arena *arena, const struct cluster *cluster)
     return kueue;
 }
 
-static bool admits_namespace(struct arena *arena, const struct kueue *kueue,
-                             const struct quota_node *queue, const char *name)
+static bool admits_namespace(const struct kueue *kueue, const struct quota_node *queue,
+                             const char *name)
 {
     const struct object *namespace = cluster_find(kueue->cluster, KIND_NAMESPACE, "", name);
+    struct arena scratch = { 0 };
     struct selector selector =
-        selector_decode(arena, doc_at(queue->object->doc, "spec.namespaceSelector"));
-    label_map labels = namespace_labels(arena, kueue->cluster, name);
+        selector_decode(&scratch, doc_at(queue->object->doc, "spec.namespaceSelector"));
+    label_map labels = namespace_labels(&scratch, kueue->cluster, name);
+    bool is_unknown = !namespace && !cluster_knows(kueue->cluster, KIND_BIT(KIND_NAMESPACE));
+    bool admits = (is_unknown && !selector.nothing) || selector_matches_labels(&selector, &labels);
 
-    if (!namespace && !selector.nothing && !cluster_knows(kueue->cluster, KIND_BIT(KIND_NAMESPACE)))
-        return true;
-    return selector_matches_labels(&selector, &labels);
+    arena_release(&scratch);
+    return admits;
 }
 
 /* One from the wrong namespace is set aside, and one that backs off is not in the queue. */
-static bool holds_up_others(struct arena *arena, const struct kueue *kueue,
-                            const struct pending_workload *waiting)
+bool kueue_is_held_up_by(const struct kueue *kueue, const struct pending_workload *waiting)
 {
-    return !waiting->served && !as_workload(waiting->workload)->backs_off &&
-           admits_namespace(arena, kueue, waiting->queue, waiting->workload->id.namespace);
+    return queue_is_strict(waiting->queue->object->doc) && !waiting->served &&
+           !as_workload(waiting->workload)->backs_off &&
+           admits_namespace(kueue, waiting->queue, waiting->workload->id.namespace);
 }
 
 static const struct object *blocking_head(const struct kueue *kueue,
@@ -105,15 +107,15 @@ static const struct object *blocking_head(const struct kueue *kueue,
     struct pending_queue *pending = &kueue->pending[result->queue->position];
     const struct workload_info *info = result->info;
 
-    if (!streq(doc_text(result->queue->object->doc, "spec.queueingStrategy"), "StrictFIFO"))
+    if (!queue_is_strict(result->queue->object->doc))
         return NULL;
     for (size_t i = pending->passed; i < pending->workloads.count; i++) {
         const struct pending_workload *waiting = pending->workloads.items[i];
 
-        if (!holds_up_others(info->arena, kueue, waiting))
+        if (!kueue_is_held_up_by(kueue, waiting))
             pending->passed += pending->passed == i;
         else if (waiting->workload != info->workload)
-            return is_ahead(waiting, info) ? waiting->workload : NULL;
+            return is_ahead_of(waiting, info) ? waiting->workload : NULL;
     }
     return NULL;
 }
@@ -152,10 +154,25 @@ static bool pass_queues(const struct kueue *kueue, struct admission_result *resu
                       arena_printf(arena, "ClusterQueue %s is inactive", name));
     if ((result->head = blocking_head(kueue, result)))
         return hinder(result, INADMISSIBLE_TURN, NULL);
-    if (!admits_namespace(arena, kueue, result->queue, info->namespace))
+    if (!admits_namespace(kueue, result->queue, info->namespace))
         return hinder(result, INADMISSIBLE_NAMESPACE,
                       "workload namespace doesn't match ClusterQueue selector");
     return !info->refusal || hinder(result, INADMISSIBLE_INVALID, info->refusal);
+}
+
+/* The placement that failed is still cited, so this makes new ones. */
+static void place_without_victims(struct admission_result *result)
+{
+    placement_list failed = result->assignment.placements;
+
+    result->assignment.placements = (placement_list){ 0 };
+    vec_each(placement, &failed)
+        vec_push(result->info->arena, &result->assignment.placements, *placement);
+    vec_each(victim, &result->victims)
+        quota_release(victim->admitted);
+    assignment_place(result->info->arena, &result->assignment);
+    vec_each(victim, &result->victims)
+        quota_restore(victim->admitted);
 }
 
 /* Sets the assignment and the victims for the counts after giving up `given_up` of `slack` pods. */
@@ -164,7 +181,7 @@ static bool try_counts(const struct kueue *kueue, struct admission_result *resul
 {
     const struct workload_info *info = result->info;
     int64_t *counts = arena_alloc(info->arena, info->requests.count, sizeof(*counts));
-    struct preemptor preemptor = { info, result->queue };
+    struct preemptor preemptor = { kueue->tree, info, result->queue };
 
     for (size_t i = 0; i < info->requests.count; i++) {
         const struct pod_set_request *request = &info->requests.items[i];
@@ -178,11 +195,14 @@ static bool try_counts(const struct kueue *kueue, struct admission_result *resul
     if (result->assignment.mode == MODE_FIT || result->assignment.mode == MODE_NO_FIT)
         return result->assignment.mode == MODE_FIT;
     preemptor.wanted = result->assignment.usage;
+    preemptor.placements = result->assignment.placements;
     vec_each(set, &result->assignment.sets)
         vec_each(assigned, &set->flavors)
             if (assigned->mode != MODE_FIT)
                 usage_add(info->arena, &preemptor.lacking, assigned->pair, 0);
     result->victims = find_victims(info->arena, &preemptor);
+    if (result->victims.count > 0 && preemptor.placements.count > 0)
+        place_without_victims(result);
     return result->victims.count > 0;
 }
 
@@ -239,6 +259,7 @@ static bool attempt_until_settled(const struct kueue *kueue, struct admission_re
             return false;
         vec_push(result->info->arena, &seen, points);
         previous = result->assignment;
+        result->retries++;
     }
     return true;
 }
@@ -284,61 +305,16 @@ struct admission_result kueue_try_idle(struct kueue *kueue, const struct workloa
     return kueue_try(kueue->idle, info);
 }
 
-static void admit(struct kueue *kueue, struct pending_workload *waiting,
-                  const struct admission_result *result)
+struct admitted_workload admitted_as(const struct admission_result *result,
+                                     const struct object *workload)
 {
-    vec_each(victim, &result->victims)
-        quota_release(victim->admitted);
-    quota_tree_reserve(kueue->tree,
-                       (struct admitted_workload){ waiting->workload, result->queue,
-                                                   result->assignment.usage, waiting->priority,
-                                                   INT64_MAX },
-                       waiting->position);
-    waiting->served = true;
-}
-
-static void release_arena(void *arena)
-{
-    arena_release(arena);
-}
-
-/* False if it must wait for a round that allows more borrowing than `level`. */
-static bool take_turn(struct kueue *kueue, struct pending_workload *waiting, int level,
-                      admission_result_list *admitted)
-{
-    struct arena *own = arena_new(kueue->arena, struct arena);
-    struct admission_result result = kueue_try(
-        kueue, workload_info_for(own, kueue->cluster, waiting->workload->doc, waiting->workload));
-
-    if (result.inadmissible != ADMISSIBLE || result.assignment.level > level) {
-        arena_release(own);
-        return result.inadmissible != ADMISSIBLE;
-    }
-    arena_defer(kueue->arena, release_arena, own);
-    admit(kueue, waiting, &result);
-    vec_push(kueue->arena, admitted, result);
-    return true;
-}
-
-/* Heads that borrow less go first: so each round lets in one more level of borrowing. */
-admission_result_list kueue_run(struct kueue *kueue, const struct workload_info *last)
-{
-    admission_result_list admitted = { 0 };
-    bool deferred = true;
-
-    for (int level = 0; deferred; level++) {
-        bool *held_up = arena_alloc(kueue->arena, kueue->tree->queues.count, sizeof(bool));
-
-        deferred = false;
-        vec_each(waiting, &kueue->line) {
-            if (waiting->served || held_up[waiting->queue->position] ||
-                (last && !is_ahead(waiting, last)))
-                continue;
-            if (!take_turn(kueue, waiting, level, &admitted))
-                deferred = held_up[waiting->queue->position] = true;
-        }
-    }
-    return admitted;
+    return (struct admitted_workload){ workload,
+                                       result->queue,
+                                       result->assignment.usage,
+                                       result->info->priority,
+                                       INT64_MAX,
+                                       .leaves = placement_claims(result->info->arena,
+                                                                  &result->assignment.placements) };
 }
 
 object_list kueue_ahead(const struct kueue *kueue, const struct quota_node *queue,
@@ -347,7 +323,7 @@ object_list kueue_ahead(const struct kueue *kueue, const struct quota_node *queu
     object_list ahead = { 0 };
 
     vec_each(waiting, &kueue->pending[queue->position].workloads) {
-        if (ahead.count == most || !is_ahead(*waiting, info))
+        if (ahead.count == most || !is_ahead_of(*waiting, info))
             break;
         if (!(*waiting)->served)
             vec_push(info->arena, &ahead, (*waiting)->workload);
@@ -379,43 +355,69 @@ const char *admission_verdict(const struct admission_result *result)
     return result->victims.count > 0 ? "preempts" : "admitted";
 }
 
-static bool uses_topology(const struct kueue *kueue, const struct admission_result *result)
+/* Such a head keeps borrowers off the quota that it waits for, for as long as it waits. */
+static bool cohort_has_strict_head(const struct kueue *kueue, const struct quota_node *own)
 {
-    bool found = false;
+    vec_each(queue, &quota_root(own)->queues) {
+        const struct pending_queue *pending = &kueue->pending[(*queue)->position];
 
-    doc_each(group, doc_at(result->queue->object->doc, "spec.resourceGroups"))
-        doc_each(flavor, doc_at(group, "flavors"))
-            found |= doc_at(flavor_spec(kueue->cluster, doc_text(flavor, "name")),
-                            "topologyName") != NULL;
-    vec_each(request, &result->info->requests)
-        found |= strstr(doc_dump(kueue->arena, doc_at(request->set.pod, "metadata.annotations")),
-                        "-topology\"") != NULL;
-    return found;
+        if (*queue != own && pending->workloads.count > 0 &&
+            kueue_is_held_up_by(kueue, pending->workloads.items[pending->workloads.count - 1]))
+            return true;
+    }
+    return false;
+}
+
+/* NULL if Kueue's configuration could be read. */
+static const char *assumed_config(const struct kueue *kueue)
+{
+    const struct kueue_config *config = &kueue->tree->config;
+
+    if (config->source)
+        return NULL;
+    return arena_printf(
+        kueue->arena,
+        "Kueue's configuration, since %s; assumed are %s and no excluded or transformed resources",
+        kueue_config_gap(kueue->cluster),
+        config->fair_strategies ? "fair sharing with both strategies, as the queues report shares,"
+                                : "no fair sharing");
 }
 
 void kueue_note_limits(const struct kueue *kueue, const struct admission_result *result,
                        string_list *notes)
 {
     struct arena *arena = kueue->arena;
-    string_list checks;
+    string_list limits = strings_copy(arena, &kueue->tree->config.not_modelled), checks;
     struct error why;
 
     if (!result->queue)
         return;
     checks = queue_checks(arena, result->queue->object->doc);
     if (checks.count > 0)
-        strings_add_once(
-            arena, notes,
-            arena_printf(arena, "the admission checks (%s) that follow the reservation of quota",
-                         strings_phrase(arena, &checks, 4)));
-    if (quota_root(result->queue)->shares_fairly)
-        strings_add_once(arena, notes, "fair sharing");
-    if (uses_topology(kueue, result))
-        strings_add_once(arena, notes, "topology-aware scheduling");
-    vec_each(request, &result->info->requests)
+        vec_push(arena, &limits,
+                 arena_printf(arena,
+                              "the admission checks (%s) that follow the reservation of quota",
+                              strings_phrase(arena, &checks, 4)));
+    vec_push(arena, &limits, assumed_config(kueue));
+    if (doc_at(result->queue->object->doc, "spec.admissionScope"))
+        vec_push(arena, &limits, "admission fair sharing, which orders a queue by past usage");
+    if (result->inadmissible == ADMISSIBLE && result->assignment.level > 0 &&
+        cohort_has_strict_head(kueue, result->queue))
+        vec_push(arena, &limits, "the quota that a waiting StrictFIFO queue keeps from borrowers");
+    if (result->assignment.placement_unknown)
+        vec_push(
+            arena, &limits,
+            "topology-aware scheduling, since the Topology, the nodes or their pods are unknown");
+    vec_each(request, &result->info->requests) {
+        vec_push(arena, &limits, request->topology.not_modelled);
         if (request->pod->rules->device_claims.count > 0)
-            strings_add_once(arena, notes, "the quota of dynamically allocated devices");
-    if (!cluster_require(kueue->cluster, KINDS_KUEUE, &why))
-        strings_add_once(arena, notes,
-                         arena_printf(arena, "what could not be read: %s", why.message));
+            vec_push(arena, &limits, "the quota of dynamically allocated devices");
+    }
+    if (!cluster_require(kueue->cluster,
+                         KINDS_KUEUE & ~(KIND_BIT(KIND_KUEUE_CONFIG) | KIND_BIT(KIND_TOPOLOGY)),
+                         &why))
+        vec_push(arena, &limits, arena_printf(arena, "what could not be read: %s", why.message));
+    vec_each(limit, &limits)
+        if (*limit)
+            strings_add_once(arena, notes, *limit);
 }

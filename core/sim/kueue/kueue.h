@@ -1,4 +1,4 @@
-/* A model of Kueue's admission, which is bookkeeping of quota: it consults no node. */
+/* A model of Kueue's admission, which is bookkeeping of quota, and of nodes only for a topology. */
 #pragma once
 
 #include "core/sim/kueue/flavors.h"
@@ -24,6 +24,7 @@ struct admission_result {
     const struct object *head; /* INADMISSIBLE_TURN */
     struct assignment assignment;
     victim_list victims;
+    size_t retries; /* with later flavors, which are all that the assignment speaks of */
     const char *reason, *message; /* of its QuotaReserved condition; NULL if it gets none */
 };
 
@@ -34,17 +35,19 @@ struct pending_workload {
     struct quota_node *queue;
     int64_t priority;
     timestamp_ms since;
-    size_t position; /* of the Workload in the cluster */
-    bool served;     /* the simulation has admitted it */
+    size_t position;                 /* of the Workload in the cluster */
+    bool served;                     /* the simulation has admitted it */
+    size_t cycles;                   /* that it has spent on retries */
+    struct equivalence_class *class; /* NULL until a cycle has met it */
 };
-
-typedef VEC(struct admitted_workload *) admitted_list;
 
 /* Those that wait in one ClusterQueue, in turn. */
 struct pending_queue {
     VEC(struct pending_workload *) workloads;
     size_t passed;        /* how many at its front are known to hold up nobody */
     admitted_list *ended; /* see kueue_ended_holders */
+    size_t next;          /* those before it are admitted or set aside */
+    VEC(struct equivalence_class *) classes;
 };
 
 struct kueue {
@@ -55,6 +58,8 @@ struct kueue {
     VEC(struct pending_workload) line; /* of all queues, in turn */
     struct pending_queue *pending;     /* by the position of each queue */
     MAP(struct kueue *) widened;       /* the same with one more resource covered, made on demand */
+    MAP(struct equivalence_class *) classes;
+    size_t tries; /* by its cycles so far */
 };
 
 /* Lives in `arena` and borrows from `cluster`. A result lives with its workload. Reads KINDS_KUEUE.
@@ -64,9 +69,15 @@ struct kueue *kueue_new(struct arena *arena, const struct cluster *cluster);
 struct admission_result kueue_try(struct kueue *kueue, const struct workload_info *info);
 /* The same if nothing else ran or waited: what hinders it then, waiting cannot cure. */
 struct admission_result kueue_try_idle(struct kueue *kueue, const struct workload_info *info);
-/* Admits all that wait and can be, or only those ahead of `last`. Returns their results. */
-admission_result_list kueue_run(struct kueue *kueue, const struct workload_info *last);
+/* What an admitted workload holds from then on. It lives with the result. */
+struct admitted_workload admitted_as(const struct admission_result *result,
+                                     const struct object *workload);
 
+/* The order within a queue. */
+int compare_pending(const void *left, const void *right);
+bool is_ahead_of(const struct pending_workload *waiting, const struct workload_info *info);
+/* Whether its queue is a strict one, in which it keeps all behind it waiting. */
+bool kueue_is_held_up_by(const struct kueue *kueue, const struct pending_workload *waiting);
 /* The first `most` of those that wait in the queue, and would be tried before `info`. */
 object_list kueue_ahead(const struct kueue *kueue, const struct quota_node *queue,
                         const struct workload_info *info, size_t most);

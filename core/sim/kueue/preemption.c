@@ -2,16 +2,36 @@
 
 #include "core/base/quantity.h"
 
-bool queue_preempts_while_borrowing(const struct quota_node *queue)
+static bool borrows_by_preempting(const struct quota_node *queue)
 {
     return streq(doc_text(queue->object->doc, "spec.preemption.borrowWithinCohort.policy"),
                  "LowerPriority");
+}
+
+static bool reclaims(const struct quota_node *queue)
+{
+    return !streq(
+        text_or(doc_text(queue->object->doc, "spec.preemption.reclaimWithinCohort"), "Never"),
+        "Never");
+}
+
+bool queue_preempts(const struct quota_node *queue)
+{
+    return reclaims(queue) ||
+           starts_with(doc_text(queue->object->doc, "spec.preemption.withinClusterQueue"), "Lower");
+}
+
+bool queue_preempts_while_borrowing(const struct quota_tree *tree, const struct quota_node *queue)
+{
+    return borrows_by_preempting(queue) || (tree->config.fair_strategies && reclaims(queue));
 }
 
 const char *victim_reason(const struct victim *victim)
 {
     if (victim->reason == PREEMPT_IN_QUEUE)
         return "InClusterQueue";
+    if (victim->reason == PREEMPT_FAIR_SHARE)
+        return "InCohortFairSharing";
     return victim->yields_to_borrower ? "InCohortReclaimWhileBorrowing" : "InCohortReclamation";
 }
 
@@ -41,7 +61,25 @@ static bool holds_any(const struct admitted_workload *admitted, const usage_list
     return false;
 }
 
-static bool is_over(const struct quota_node *node, const usage_list *pairs)
+const char *preemption_policy(const struct preemptor *preemptor, const struct quota_node *queue)
+{
+    const char *policy =
+        doc_text(preemptor->queue->object->doc, queue == preemptor->queue
+                                                    ? "spec.preemption.withinClusterQueue"
+                                                    : "spec.preemption.reclaimWithinCohort");
+
+    return !queue->fault && policy_reaches(policy, preemptor->info, queue->lowest_priority) ? policy
+                                                                                            : NULL;
+}
+
+bool is_preemption_candidate(const struct preemptor *preemptor, const char *policy,
+                             const struct admitted_workload *admitted)
+{
+    return !admitted->released && policy_allows(policy, preemptor->info, admitted) &&
+           holds_any(admitted, &preemptor->lacking);
+}
+
+bool quota_is_over(const struct quota_node *node, const usage_list *pairs)
 {
     vec_each(entry, pairs)
         if (!quota_covers(node, entry->pair, 0))
@@ -54,19 +92,9 @@ static bool still_borrows(const struct quota_node *queue, const struct quota_nod
                           const usage_list *pairs)
 {
     for (const struct quota_node *node = queue; node != ancestor; node = node->parent)
-        if (!is_over(node, pairs))
+        if (!quota_is_over(node, pairs))
             return false;
     return true;
-}
-
-__attribute__((nonnull(2))) static const struct quota_node *
-common_ancestor(const struct quota_node *a, const struct quota_node *b)
-{
-    for (; a; a = a->parent)
-        for (const struct quota_node *node = b; node; node = node->parent)
-            if (node == a)
-                return a;
-    return NULL;
 }
 
 /* Whether the whole request fits the total of some node below `ancestor`. */
@@ -95,19 +123,16 @@ static void add_candidates(struct arena *arena, const struct preemptor *preempto
                            victim_list *candidates)
 {
     const json_t *policies = doc_at(preemptor->queue->object->doc, "spec.preemption");
-    const char *policy = doc_text(
-        policies, victim.reason == PREEMPT_IN_QUEUE ? "withinClusterQueue" : "reclaimWithinCohort");
+    const char *policy = preemption_policy(preemptor, queue);
     int64_t threshold = doc_integer(policies, "borrowWithinCohort.maxPriorityThreshold", INT64_MAX);
-    bool may_yield =
-        victim.reason == PREEMPT_BORROWER && queue_preempts_while_borrowing(preemptor->queue);
+    bool may_yield = victim.reason == PREEMPT_BORROWER && borrows_by_preempting(preemptor->queue);
 
-    if (queue->fault || !policy_reaches(policy, preemptor->info, queue->lowest_priority))
+    if (!policy)
         return;
     vec_each(entry, &queue->admitted) {
         struct admitted_workload *admitted = victim.admitted = *entry;
 
-        if (admitted->released || !policy_allows(policy, preemptor->info, admitted) ||
-            !holds_any(admitted, &preemptor->lacking))
+        if (!is_preemption_candidate(preemptor, policy, admitted))
             continue;
         victim.yields_to_borrower = may_yield && admitted->priority < preemptor->info->priority &&
                                     admitted->priority <= threshold;
@@ -121,15 +146,10 @@ static void add_cohort_candidates(struct arena *arena, const struct preemptor *p
 {
     const struct quota_node *root = quota_root(preemptor->queue);
 
-    if (streq(
-            text_or(doc_text(preemptor->queue->object->doc, "spec.preemption.reclaimWithinCohort"),
-                    "Never"),
-            "Never"))
-        return;
-    if (!any_borrower && !is_entitled(preemptor, root))
+    if (!reclaims(preemptor->queue) || (!any_borrower && !is_entitled(preemptor, root)))
         return;
     vec_each(queue, &root->queues) {
-        struct victim victim = { .ancestor = common_ancestor(preemptor->queue, *queue) };
+        struct victim victim = { .ancestor = quota_common_ancestor(preemptor->queue, *queue) };
 
         if (*queue == preemptor->queue ||
             !still_borrows(*queue, victim.ancestor, &preemptor->lacking))
@@ -146,32 +166,26 @@ static int compare_victims(const void *left, const void *right)
     const struct victim *first = left, *second = right;
     const struct admitted_workload *a = first->admitted, *b = second->admitted;
 
-    if (a->evicted != b->evicted)
-        return a->evicted ? -1 : 1;
-    if (first->reason != second->reason)
+    if (a->evicted == b->evicted && first->reason != second->reason)
         return first->reason < second->reason ? -1 : 1;
-    if (a->priority != b->priority)
-        return a->priority < b->priority ? -1 : 1;
-    if (a->reserved != b->reserved)
-        return a->reserved > b->reserved ? -1 : 1;
-    return strcmp(workload_tie_breaker(a->workload), workload_tie_breaker(b->workload));
+    return admitted_compare(a, b);
 }
 
-static bool fits(const struct preemptor *preemptor, bool borrowing)
+bool preemptor_fits(const struct preemptor *preemptor, bool borrowing)
 {
     vec_each(entry, &preemptor->wanted)
         if (entry->amount > quota_available(preemptor->queue, entry->pair) ||
             (!borrowing && !quota_covers(preemptor->queue, entry->pair, entry->amount)))
             return false;
-    return true;
+    return pod_sets_have_room(&preemptor->placements, false);
 }
 
 /* The last victim made the difference, but some of those before it may not be needed. */
-static void spare_some(const struct preemptor *preemptor, victim_list *victims, bool borrowing)
+void spare_some(const struct preemptor *preemptor, victim_list *victims, bool borrowing)
 {
     for (size_t i = victims->count - 1; i-- > 0;) {
         quota_restore(victims->items[i].admitted);
-        if (fits(preemptor, borrowing))
+        if (preemptor_fits(preemptor, borrowing))
             victims->items[i] = victims->items[--victims->count];
         else
             quota_release(victims->items[i].admitted);
@@ -191,7 +205,7 @@ static victim_list try_pass(struct arena *arena, const struct preemptor *preempt
             continue;
         quota_release(candidate->admitted);
         vec_push(arena, &victims, *candidate);
-        enough = fits(preemptor, borrowing);
+        enough = preemptor_fits(preemptor, borrowing);
         if (enough)
             break;
     }
@@ -225,9 +239,9 @@ static bool could_stay_within_quota(const struct preemptor *preemptor, const vic
     return true;
 }
 
-victim_list find_victims(struct arena *arena, const struct preemptor *preemptor)
+static victim_list find_classic_victims(struct arena *arena, const struct preemptor *preemptor)
 {
-    bool modest = !queue_preempts_while_borrowing(preemptor->queue);
+    bool modest = !borrows_by_preempting(preemptor->queue);
     bool must_borrow = modest && !is_below_nominal(preemptor), elsewhere = false, owed = false;
     victim_list candidates = { 0 }, victims;
 
@@ -248,4 +262,10 @@ victim_list find_victims(struct arena *arena, const struct preemptor *preemptor)
         return try_pass(arena, preemptor, &candidates, true);
     victims = try_pass(arena, preemptor, &candidates, !modest || owed);
     return victims.count > 0 ? victims : try_pass(arena, preemptor, &candidates, modest && !owed);
+}
+
+victim_list find_victims(struct arena *arena, const struct preemptor *preemptor)
+{
+    return preemptor->tree->config.fair_strategies ? find_fair_victims(arena, preemptor)
+                                                   : find_classic_victims(arena, preemptor);
 }

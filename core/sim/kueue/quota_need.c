@@ -104,8 +104,8 @@ static bool admit_one_ahead(struct quota_search *search)
         if (result.inadmissible != ADMISSIBLE || result.victims.count > 0)
             continue;
         admitted = vec_add(search->arena, &search->admitted);
-        *admitted = (struct admitted_workload){ (*info)->workload, result.queue,
-                                                result.assignment.usage, .released = true };
+        *admitted = admitted_as(&result, (*info)->workload);
+        admitted->released = true;
         quota_restore(admitted);
         *info = NULL;
         return true;

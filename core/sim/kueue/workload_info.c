@@ -55,6 +55,52 @@ static const char *refusal_of(struct arena *arena, const limit_rule_list *rules,
                  : NULL;
 }
 
+/* A Workload has fields for what a job says in its pods' annotations. */
+static const char *topology_setting(struct arena *arena, const json_t *stored, const char *field,
+                                    const json_t *annotations, const char *annotation)
+{
+    const json_t *value =
+        annotations ? json_object_get(annotations, annotation) : doc_at(stored, field);
+
+    return !value ? "" : text_or(json_string_value(value), doc_dump(arena, value));
+}
+
+static struct topology_request read_topology_request(struct arena *arena, const json_t *doc,
+                                                     const struct pod_set *set)
+{
+    const json_t *stored =
+        doc_at(doc_find(doc_at(doc, "spec.podSets"), "name", set->name), "topologyRequest");
+    const json_t *notes =
+        streq(doc_text(doc, "kind"), "Workload") ? NULL : doc_at(set->pod, "metadata.annotations");
+    struct topology_request request = { TOPOLOGY_NONE, "", "", 1 };
+    const char *required, *size;
+
+    if (!stored && !notes)
+        return request;
+    required = topology_setting(arena, stored, "required", notes, TOPOLOGY_ANNOTATION("required"));
+    request.level = text_or(required, topology_setting(arena, stored, "preferred", notes,
+                                                       TOPOLOGY_ANNOTATION("preferred")));
+    size = topology_setting(arena, stored, "podSetSliceSize", notes,
+                            "kueue.x-k8s.io/podset-slice-size");
+    if (parse_integer(size, &request.slice_size) && request.slice_size > 0)
+        request.slice_level = topology_setting(arena, stored, "podSetSliceRequiredTopology", notes,
+                                               TOPOLOGY_ANNOTATION("slice-required"));
+    if (!*request.slice_level)
+        request.slice_size = 1;
+    if (*topology_setting(arena, stored, "podSetGroupName", notes,
+                          "kueue.x-k8s.io/podset-group-name"))
+        request.not_modelled = "that a group of pod sets shares one topology domain";
+    if (*topology_setting(arena, stored, "podsetSliceRequiredTopologyConstraints", notes,
+                          TOPOLOGY_ANNOTATION("slice-required") "-constraints"))
+        request.not_modelled = "several layers of topology slices";
+    if (*request.level)
+        request.mode = *required ? TOPOLOGY_REQUIRED : TOPOLOGY_PREFERRED;
+    else if (*request.slice_level || *topology_setting(arena, stored, "unconstrained", notes,
+                                                       TOPOLOGY_ANNOTATION("unconstrained")))
+        request.mode = TOPOLOGY_UNCONSTRAINED;
+    return request;
+}
+
 /* Returns the pod as it is charged. */
 static const struct pod *add_request(struct arena *arena, const struct cluster *cluster,
                                      struct workload_info *info, const json_t *doc,
@@ -64,6 +110,7 @@ static const struct pod *add_request(struct arena *arena, const struct cluster *
     json_t *adjusted = doc_copy(arena, set->pod);
     int64_t least = least_count(doc, set->name);
     json_t *inits = doc_at(adjusted, "spec.initContainers");
+    struct kueue_config config = kueue_config_of(cluster);
     const struct pod *charged;
 
     if (set->has_added_init)
@@ -74,9 +121,12 @@ static const struct pod *add_request(struct arena *arena, const struct cluster *
     admission_apply(arena, cluster, adjusted);
     charged = pod_from_doc(arena, adjusted);
     info->refusal = text_or(info->refusal, refusal_of(arena, &rules, charged));
-    vec_push(arena, &info->requests,
-             ((struct pod_set_request){ *set, pod_from_doc(arena, set->pod), charged->requests,
-                                        least > 0 && least < set->count ? least : set->count }));
+    vec_push(
+        arena, &info->requests,
+        ((struct pod_set_request){ *set, pod_from_doc(arena, set->pod),
+                                   kueue_charge(arena, &config, &charged->requests),
+                                   least > 0 && least < set->count ? least : set->count,
+                                   charged->requests, read_topology_request(arena, doc, set) }));
     return charged;
 }
 
@@ -157,20 +207,25 @@ bool workload_info_has_parts(const struct workload_info *info)
     return false;
 }
 
-struct workload_info *workload_info_in_parts(const struct workload_info *info)
+struct workload_info *workload_info_copy(const struct workload_info *info)
 {
     struct workload_info *copy = arena_new(info->arena, struct workload_info);
 
     *copy = *info;
     copy->requests.items = NULL;
     copy->requests.count = copy->requests.capacity = 0;
-    vec_each(request, &info->requests) {
-        struct pod_set_request part = *request;
+    vec_each(request, &info->requests)
+        vec_push(info->arena, &copy->requests, *request);
+    return copy;
+}
 
-        if (part.set.together > 0)
-            part.least = min_int64(part.set.together, part.set.count);
-        vec_push(info->arena, &copy->requests, part);
-    }
+struct workload_info *workload_info_in_parts(const struct workload_info *info)
+{
+    struct workload_info *copy = workload_info_copy(info);
+
+    vec_each(part, &copy->requests)
+        if (part->set.together > 0)
+            part->least = min_int64(part->set.together, part->set.count);
     return copy;
 }
 

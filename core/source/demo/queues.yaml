@@ -1,4 +1,14 @@
 # imaging borrows from life-sciences, vision/sweep waits, and genomics has no default queue.
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: kueue-manager-config, namespace: kueue-system}
+data:
+  controller_manager_config.yaml: |
+    apiVersion: config.kueue.x-k8s.io/v1beta2
+    kind: Configuration
+    fairSharing:
+      preemptionStrategies: [LessThanOrEqualToFinalShare, LessThanInitialShare]
+---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: ResourceFlavor
 metadata: {name: a100}
@@ -91,6 +101,7 @@ metadata:
   namespace: vision
   ownerReferences: [{apiVersion: batch/v1, kind: Job, name: augment, controller: true}]
 spec:
+  maximumExecutionTimeSeconds: 28800
   queueName: training
   priority: 0
   podSets:
@@ -111,7 +122,10 @@ status:
       resourceUsage: {cpu: "32", memory: 256Gi, nvidia.com/gpu: "4"}
   conditions:
   - {type: QuotaReserved, status: "True", message: Quota reserved in ClusterQueue imaging}
-  - {type: Admitted, status: "True", message: The workload is admitted}
+  - type: Admitted
+    status: "True"
+    message: The workload is admitted
+    lastTransitionTime: "2026-03-10T04:10:00Z"
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: Workload

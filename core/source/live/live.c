@@ -70,6 +70,10 @@ static bool is_served(struct live *live, enum kind_id id)
     cluster->stores[id].version =
         live->discovery ? api_served_version(live->discovery, kind, live->watches[id].first_version)
                         : kind->versions[0];
+    /* Without Kueue, a user who may not read its ConfigMap misses nothing. */
+    if (id == KIND_KUEUE_CONFIG && live->discovery &&
+        !api_served_version(live->discovery, kind = kind_get(KIND_CLUSTER_QUEUE), 0))
+        cluster->stores[id].version = NULL;
     if (cluster->stores[id].version)
         return true;
     if (cluster->stores[id].coverage != COVERAGE_NOT_INSTALLED) {
@@ -81,9 +85,10 @@ static bool is_served(struct live *live, enum kind_id id)
     return false;
 }
 
+/* Whether it is there whatever discovery says. */
 static bool is_core(enum kind_id id)
 {
-    return !*kind_get(id)->group;
+    return !*kind_get(id)->group && id != KIND_KUEUE_CONFIG;
 }
 
 /* Gives the watches turns for a few milliseconds; true if any has more to do. */

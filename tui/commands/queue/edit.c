@@ -77,17 +77,36 @@ static bool fill_projects(const struct call *call, json_t *doc, struct error *er
     return true;
 }
 
-static bool fill_cluster_queue(const struct call *call, json_t *doc, struct error *err)
+static const char *weight_text(struct arena *arena, const json_t *doc)
+{
+    return doc_at(doc, "spec.fairSharing.weight") ? arena_printf(arena, "%g", queue_weight(doc))
+                                                  : "";
+}
+
+/* Of a Cohort or a ClusterQueue. */
+static bool fill_place_in_cohort(const struct call *call, json_t *doc, struct error *err)
 {
     const char *cohort = values_text(&call->values, "cohort"),
-               *strategy = values_text(&call->values, "strategy");
+               *weight = values_text(&call->values, "weight");
 
+    (void)err;
     if (cohort)
         doc_set(doc, queue_cohort_path(doc), *cohort ? doc_string(cohort) : NULL);
+    if (weight && !streq(weight, weight_text(call->arena, doc)))
+        doc_set(doc, *weight ? "spec.fairSharing.weight" : "spec.fairSharing",
+                *weight ? doc_string(weight) : NULL);
+    return true;
+}
+
+static bool fill_cluster_queue(const struct call *call, json_t *doc, struct error *err)
+{
+    const char *strategy = values_text(&call->values, "strategy");
+
     if (strategy &&
         !streq(strategy, text_or(doc_text(doc, "spec.queueingStrategy"), "BestEffortFIFO")))
         doc_set(doc, "spec.queueingStrategy", doc_string(strategy));
-    return fill_projects(call, doc, err) && fill_quotas(call, doc, err);
+    return fill_place_in_cohort(call, doc, err) && fill_projects(call, doc, err) &&
+           fill_quotas(call, doc, err);
 }
 
 static bool fill_flavor(const struct call *call, json_t *doc, struct error *err)
@@ -115,6 +134,7 @@ static const struct recipe {
     { KIND_LOCAL_QUEUE, fill_local_queue },
     { KIND_CLUSTER_QUEUE, fill_cluster_queue },
     { KIND_RESOURCE_FLAVOR, fill_flavor },
+    { KIND_COHORT, fill_place_in_cohort },
 };
 
 static bool fields_apply(const struct call *call, const struct recipe *recipe, struct error *err)
@@ -175,9 +195,10 @@ bool create_queue(const struct call *call, struct plan *plan, struct error *err)
     for (size_t i = 0; i < COUNT_OF(recipes); i++)
         if (kind_of_operand(call->arena, operand) == kind_get(recipes[i].kind))
             return create_from(call, plan, &recipes[i], strchr(operand, '/') + 1, err);
-    return fail_field(err, "--queue",
-                      "\"%s\" is not localqueue/NAME, clusterqueue/NAME or resourceflavor/NAME",
-                      operand);
+    return fail_field(
+        err, "--queue",
+        "\"%s\" is not localqueue/NAME, clusterqueue/NAME, cohort/NAME or resourceflavor/NAME",
+        operand);
 }
 
 static const struct recipe *recipe_of(const struct object *object)
@@ -248,10 +269,13 @@ bool prefill_queue(struct call *call, struct error *err)
                    arena_printf(call->arena, "%s=%s", label->key, label->value));
     vec_each(toleration, &tolerations)
         call_offer(call, "toleration", toleration_format(call->arena, toleration));
-    if (!object_is(queue, KIND_CLUSTER_QUEUE))
+    if (object_is(queue, KIND_RESOURCE_FLAVOR))
+        return true;
+    call_offer(call, "cohort", queue_parent(queue->doc));
+    call_offer(call, "weight", weight_text(call->arena, queue->doc));
+    if (object_is(queue, KIND_COHORT))
         return true;
     offer_projects(call, doc_at(spec, "namespaceSelector"));
-    call_offer(call, "cohort", queue_parent(queue->doc));
     call_offer(call, "strategy", text_or(doc_text(spec, "queueingStrategy"), "BestEffortFIFO"));
     return true;
 }

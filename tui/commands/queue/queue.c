@@ -4,6 +4,7 @@
 #include "core/change/impact/impact.h"
 #include "core/diagnose/queue/quota_health.h"
 #include "core/model/lookup.h"
+#include "core/model/workloads/time_limit.h"
 #include "forms/queue_forms.h"
 #include "tui/cli/operand.h"
 
@@ -55,14 +56,14 @@ static bool export_queues(const struct call *call, struct report *report, struct
 }
 
 const struct command queue_commands[] = {
-    { "queue list", "List Kueue's queues, with their quota and pending workloads", NULL,
+    { "queue list", "List Kueue's queues, with their quota and pending workloads", queue_list_form,
       KINDS_KUEUE | KINDS_BYPASS, list_queues, .names_need = KINDS_KUEUE },
     { "queue show", "Show a queue's quota and its pending workloads", queue_form,
-      KINDS_KUEUE | KINDS_BYPASS, show_queue },
-    { "queue create", "Create a LocalQueue, ClusterQueue or ResourceFlavor", queue_create_form,
-      KINDS_IMPACT, .change = create_queue },
+      KINDS_KUEUE | KINDS_BYPASS | KINDS_TIME_LIMIT, show_queue },
+    { "queue create", "Create a LocalQueue, ClusterQueue, Cohort or ResourceFlavor",
+      queue_create_form, KINDS_IMPACT, .change = create_queue },
     { "queue edit",
-      "Change who may use a ClusterQueue, its cohort or strategy, or a flavor's nodes",
+      "Change who may use a ClusterQueue, its cohort, weight or strategy, or a flavor's nodes",
       queue_edit_form, KINDS_IMPACT, .change = edit_queue, .prefill = prefill_queue },
     { "queue delete", "Delete queues or flavors", queue_delete_form, KINDS_IMPACT,
       .change = delete_queues },
@@ -77,10 +78,10 @@ const struct command queue_commands[] = {
     { "queue set-quota", "Change what a ClusterQueue may use, borrow and lend, or a ResourceQuota",
       queue_quota_form, KINDS_IMPACT, .change = set_quota, .prefill = prefill_quota,
       .suggest = suggest_amounts },
-    { "workload list", "List Kueue's Workloads, and why they wait", workload_list_form, KINDS_KUEUE,
-      list_workloads },
+    { "workload list", "List Kueue's Workloads, and why and how long they wait", workload_list_form,
+      KINDS_KUEUE | KINDS_TIME_LIMIT, list_workloads },
     { "workload show", "Show a Workload with its pod sets and conditions", workload_form,
-      KINDS_KUEUE, show_workload },
+      KINDS_KUEUE | KINDS_TIME_LIMIT, show_workload },
 
     { 0 },
 };

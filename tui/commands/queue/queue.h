@@ -13,13 +13,15 @@ const char *amounts_text(struct arena *arena, const resource_list *amounts, bool
 /* The table of Workloads that `workload list` and `queue show` fill. */
 extern const struct column workload_columns[];
 enum { WORKLOAD_REQUEST_COLUMN = 4 };
+/* With what the forecasts need loaded. */
+struct diagnoser *queue_diagnoser(const struct call *call);
 /* Returns what the row says is wrong. */
 struct findings add_workload_row(struct table *table, struct diagnoser *diagnoser,
                                  const struct object *workload);
 /* The ClusterQueue that it is admitted by or waits in, or "". */
 const char *workload_cluster_queue(const struct cluster *cluster, const struct object *workload);
 
-#define KINDS_QUEUE_SETTING (KINDS_QUEUE | KIND_BIT(KIND_RESOURCE_FLAVOR))
+#define KINDS_QUEUE_SETTING (KINDS_QUEUE | KIND_BIT(KIND_RESOURCE_FLAVOR) | KIND_BIT(KIND_COHORT))
 
 /* NULL unless the operand starts with KIND/. */
 const struct kind *kind_of_operand(struct arena *arena, const char *operand);

@@ -1,6 +1,7 @@
 /* `workload list` and `workload show`. */
 #include "tui/commands/queue/queue.h"
 
+#include "core/diagnose/queue/forecast.h"
 #include "core/model/gpu/vendor.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
@@ -14,7 +15,13 @@ const struct column workload_columns[] = {
                                   "What all of its pods are charged" },
     { "PRIORITY", "priority", COLUMN_NUMBER | COLUMN_WIDE, "A higher one goes first" },
     { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL, HELP_AGE },
+    { "POSITION", "position", COLUMN_NUMBER | COLUMN_USEFUL | COLUMN_NO_CSV,
+      "Its place among those that wait in its ClusterQueue" },
+    { "STARTS IN", "startsBy", COLUMN_NUMBER | COLUMN_USEFUL | COLUMN_NO_CSV,
+      "At the latest, if nothing overtakes it; ? if it waits for work without a time limit" },
     { "NOTE", "findings", COLUMN_SENTENCE, HELP_NOTE },
+    { "POSITION", NULL, COLUMN_CSV_ONLY },
+    { "STARTS BY", NULL, COLUMN_CSV_ONLY },
     { NULL, "namespace" },
     { NULL, "message" },
     { 0 },
@@ -54,6 +61,28 @@ static json_t *requests_json(const struct cell *cell)
     return json;
 }
 
+static void add_forecast(struct table *table, const struct forecast *forecast, timestamp_ms now)
+{
+    table_number(table, forecast->position ? (int64_t)forecast->position : -1);
+    if (!forecast->position)
+        table_show(table, ROLE_MUTED, "%s", "");
+    table_time(table, forecast->starts_by);
+    if (forecast->starts_by)
+        table_show(table, ROLE_TEXT, "%s",
+                   duration_format(table->arena, (forecast->starts_by - now) / 1000));
+    else if (forecast->outlook > OUTLOOK_BY)
+        table_show(table, ROLE_MUTED, "?");
+}
+
+struct diagnoser *queue_diagnoser(const struct call *call)
+{
+    struct error ignored; /* what could not be read then gets no forecast */
+
+    call_load(call, kinds_for_topologies(call->cluster) | kinds_for_time_limits(call->cluster),
+              &ignored);
+    return call_diagnoser(call);
+}
+
 struct findings add_workload_row(struct table *table, struct diagnoser *diagnoser,
                                  const struct object *workload)
 {
@@ -62,6 +91,7 @@ struct findings add_workload_row(struct table *table, struct diagnoser *diagnose
     resource_list *total = arena_new(arena, resource_list);
     enum workload_state state = workload_state(doc);
     struct findings findings = { .arena = arena };
+    const struct forecast *forecast = diagnoser_forecast(diagnoser, workload);
 
     *total = workload_info_total(&scratch, workload_info_new(&scratch, diagnoser->cluster, doc));
     *total = resources_copy(arena, total);
@@ -81,7 +111,11 @@ struct findings add_workload_row(struct table *table, struct diagnoser *diagnose
     table_show(table, ROLE_TEXT, "%s", amounts_text(arena, total, true));
     table_signed(table, doc_integer(doc, "spec.priority", 0));
     table_age(table, workload->created, diagnoser->now);
+    add_forecast(table, forecast, diagnoser->now);
     table_note(table, &findings, arena_printf(arena, "%s ", target_text(arena, workload->id)));
+    table_text(table, ROLE_TEXT, "%.0zu", forecast->position);
+    table_text(table, ROLE_TEXT, "%s",
+               forecast->starts_by ? timestamp_format(arena, forecast->starts_by) : "");
     table_text(table, ROLE_TEXT, "%s", workload->id.namespace);
     table_optional(table, ROLE_TEXT, doc_text(condition_named(doc, "QuotaReserved"), "message"));
     return findings;
@@ -90,7 +124,7 @@ struct findings add_workload_row(struct table *table, struct diagnoser *diagnose
 bool list_workloads(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, workload_columns, "There are no Workloads.");
-    struct diagnoser *diagnoser = call_diagnoser(call);
+    struct diagnoser *diagnoser = queue_diagnoser(call);
     const char *only = values_text(&call->values, "queue");
 
     diagnoser->brief = true;
@@ -133,7 +167,7 @@ bool show_workload(const struct call *call, struct report *report, struct error 
     if (!workload)
         return false;
     info = workload_info_new(arena, call->cluster, workload->doc);
-    findings = add_workload_row(&row, call_diagnoser(call), workload);
+    findings = add_workload_row(&row, queue_diagnoser(call), workload);
     report_row(report, &row);
     page_field(page, "State", "%s, priority %lld", doc_text(report->json, "state"),
                (long long)info->priority);

@@ -6,6 +6,31 @@
 #include "tui/cli/manifests.h"
 #include "tui/commands/describe.h"
 
+static json_t *leaves_json(const struct placement *placement)
+{
+    json_t *leaves = json_array();
+
+    vec_each(part, &placement->leaves) {
+        string_list values = leaf_values(placement->topology, part->leaf);
+
+        json_array_append_new(leaves, json_pack("{so sI}", "values", doc_string_array(&values),
+                                                "count", (json_int_t)part->count));
+    }
+    return leaves;
+}
+
+static void describe_leaves(struct page *page, const struct placement *placement)
+{
+    string_list parts = { 0 };
+
+    vec_each(part, &placement->leaves)
+        vec_push(page->arena, &parts,
+                 arena_printf(page->arena, "%lld in %s", (long long)part->count,
+                              strings_join(page->arena, &part->leaf->path, "/")));
+    page_line(page, ROLE_GOOD, "✓ Topology %s places pod set %s: %s", placement->topology->name,
+              placement->request->set.name, strings_phrase(page->arena, &parts, 6));
+}
+
 static void add_assignment(struct report *report, const struct set_assignment *set)
 {
     json_t *flavors = json_object(), *usage = json_object();
@@ -14,6 +39,8 @@ static void add_assignment(struct report *report, const struct set_assignment *s
     json_object_set_new(doc_at(report->json, "flavors"), name, flavors);
     json_object_set_new(doc_at(report->json, "usage"), name, usage);
     json_object_set_new(doc_at(report->json, "counts"), name, json_integer(set->count));
+    if (set->placement)
+        json_object_set_new(doc_at(report->json, "topology"), name, leaves_json(set->placement));
     vec_each(assigned, &set->flavors) {
         const char *amount = amount_format(report->arena, assigned->resource, assigned->amount);
 
@@ -81,6 +108,8 @@ void describe_admission(struct page *page, const struct submission *submission)
                 page_line(page, ROLE_WARNING, "! Only %lld of the %lld pods of set %s are admitted",
                           (long long)set->count, (long long)set->request->set.count,
                           set->request->set.name);
+        vec_each(placement, &result->assignment.placements)
+            describe_leaves(page, placement);
         vec_each(victim, &result->victims)
             page_line(page, ROLE_WARNING, "! It preempts %s (%s)",
                       target_path(page->arena, victim->admitted->workload->id),
@@ -127,12 +156,12 @@ bool simulate_admit(const struct call *call, struct report *report, struct error
     submission = whatif_admit(simulation, &candidate);
     result = submission->ignored ? &none : submission->results.items;
     report->negative = submission->pending || submission->ignored || candidate.unread.count > 0;
-    report->json = arena_json(call->arena,
-                              json_pack("{ss s{} s{} s{} s[] s{} so so sn}", "verdict",
-                                        submission->ignored ? "ignored" : admission_verdict(result),
-                                        "flavors", "usage", "counts", "preempted",
-                                        "preemptionReasons", "reason", doc_string(result->reason),
-                                        "message", doc_string(result->message), "fits"));
+    report->json = arena_json(
+        call->arena,
+        json_pack("{ss s{} s{} s{} s[] s{} so so sn s{}}", "verdict",
+                  submission->ignored ? "ignored" : admission_verdict(result), "flavors", "usage",
+                  "counts", "preempted", "preemptionReasons", "reason", doc_string(result->reason),
+                  "message", doc_string(result->message), "fits", "topology"));
     if (submission->pending) {
         explain_wait(call, submission, &findings);
     } else if (submission->ignored) {

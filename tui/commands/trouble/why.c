@@ -5,6 +5,7 @@
 #include "core/diagnose/audit/audit.h"
 #include "core/diagnose/idle.h"
 #include "core/diagnose/node/node.h"
+#include "core/diagnose/queue/forecast.h"
 #include "core/diagnose/whatif.h"
 #include "core/model/dashboard/image.h"
 #include "core/model/dashboard/profile_user.h"
@@ -54,11 +55,30 @@ static kind_set kinds_for(const struct object *object)
     return kinds;
 }
 
+/* Null unless it waits in a queue. */
+static void add_forecast(struct report *report, struct diagnoser *diagnoser,
+                         const struct object *object)
+{
+    const struct object *workload = !diagnoser || object_is(object, KIND_WORKLOAD)
+                                        ? object
+                                        : workload_below(diagnoser->owners, object);
+    struct forecast forecast = { 0 };
+
+    if (diagnoser && workload && as_workload(workload)->state == WORKLOAD_WAITING)
+        forecast = *diagnoser_forecast(diagnoser, workload);
+    doc_set(report->json, "position",
+            forecast.position ? json_integer((json_int_t)forecast.position) : json_null());
+    doc_set(report->json, "startsBy",
+            doc_string(forecast.starts_by ? timestamp_format(report->arena, forecast.starts_by)
+                                          : NULL));
+}
+
 bool show_why(const struct call *call, struct report *report, struct error *err)
 {
     const char *operand = values_text(&call->values, "object");
     struct findings findings = { .arena = call->arena };
     const struct object *object = NULL;
+    struct diagnoser *diagnoser = NULL;
 
     call_probe_admission(call);
     if (typed_kinds(call->arena, operand) == KIND_BIT(KIND_NAMESPACE)) {
@@ -73,8 +93,7 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
 
         diagnose_profile(call->arena, call->cluster, &profile, call->namespace, &findings);
     } else {
-        struct diagnoser *diagnoser = diagnoser_new(call->arena, call->cluster);
-
+        diagnoser = diagnoser_new(call->arena, call->cluster);
         diagnose_workload(diagnoser, object, &findings);
         diagnose_idle(diagnoser, object, &findings);
     }
@@ -84,6 +103,7 @@ bool show_why(const struct call *call, struct report *report, struct error *err)
     report_findings(report, &findings,
                     arena_printf(call->arena, "Nothing is wrong with %s",
                                  object ? target_text(call->arena, object->id) : operand));
+    add_forecast(report, diagnoser, object);
     return true;
 }
 
