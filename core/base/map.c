@@ -124,3 +124,12 @@ void key_add_text(struct buf *key, const char *text)
     key_add_number(key, (int64_t)length);
     buf_add(key, text, length);
 }
+
+uint64_t address_hash(const void *address)
+{
+    uint64_t hash = (uint64_t)(uintptr_t)address;
+
+    hash = (hash ^ (hash >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    hash = (hash ^ (hash >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return (hash ^ (hash >> 31)) | 1;
+}

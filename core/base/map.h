@@ -56,6 +56,9 @@ static inline bool set_has(const struct string_set *set, const char *key)
 /* The key of the item at this address. */
 #define map_key(map, item) ((map)->set.keys.items[(item) - (map)->items])
 
+/* Well mixed, so that sums of such hashes can stand for sets of things. */
+uint64_t address_hash(const void *address);
+
 /* For a key of several parts. No part can run into the next, and both are quicker than printf. */
 void key_add_number(struct buf *key, int64_t number);
 void key_add_text(struct buf *key, const char *text);

@@ -84,11 +84,25 @@ static const struct start_check *check_candidate(struct idle_cluster *idle,
     return check;
 }
 
+static void add_topology_request(struct buf *key, json_t *annotations)
+{
+    const char *name;
+    json_t *value;
+
+    json_object_foreach(annotations, name, value) {
+        if (starts_with(name, "kueue.x-k8s.io/podset-")) {
+            key_add_text(key, name);
+            key_add_text(key, text_or(json_string_value(value), ""));
+        }
+    }
+}
+
 /* Leaves out what differs from one copy of a workload to the next, and does not bear on its start.
  */
 static void add_to_key(struct buf *key, const json_t *value)
 {
-    static const char *const ignored[] = { "metadata", "selector", "command", "args", "env" };
+    static const char *const ignored[] = { "metadata", "selector", "command",
+                                           "args",     "env",      "maximumExecutionTimeSeconds" };
     const char *name;
     json_t *field;
 
@@ -105,6 +119,8 @@ static void add_to_key(struct buf *key, const json_t *value)
         if (wanted) {
             buf_puts(key, name);
             add_to_key(key, field);
+        } else if (streq(name, "metadata")) {
+            add_topology_request(key, json_object_get(field, "annotations"));
         }
     }
     doc_each(item, doc_for_walking(value))

@@ -227,6 +227,7 @@ static bool rule_recorded(const struct queue_diagnosis *queueing)
                 doc_text(queueing->workload->doc, "spec.queueName"),
                 text_or(message, "Kueue has not checked it yet, which is normal behind the first "
                                  "workload of a StrictFIFO queue"));
+    cite_forecast(queueing);
     if (!seen)
         finding_evidence(queueing->findings, "The queues could not be simulated: %s", why.message);
     finding_remedy(queueing->findings,

@@ -117,6 +117,7 @@ static void forget_shares(struct quota_node *node)
 void quota_raise(struct quota_node *queue, size_t pair, int64_t amount)
 {
     forget_shares(changeable_root(queue));
+    changeable_root(queue)->state += (uint64_t)amount * address_hash(&queue->quotas[pair].nominal);
     queue->quotas[pair].nominal = quantity_add(queue->quotas[pair].nominal, amount);
     for (struct quota_node *node = queue; node && amount != 0; node = node->parent) {
         struct quota *quota = &node->quotas[pair];
@@ -131,8 +132,11 @@ void quota_raise(struct quota_node *queue, size_t pair, int64_t amount)
 
 void quota_charge_queue(struct quota_node *queue, const usage_list *usage, int sign)
 {
-    vec_each(entry, usage)
+    vec_each(entry, usage) {
         add_usage(queue, entry->pair, sign * entry->amount);
+        changeable_root(queue)->state +=
+            (uint64_t)(sign * entry->amount) * address_hash(&queue->quotas[entry->pair].used);
+    }
 }
 
 static void set_released(struct admitted_workload *admitted, bool released)
@@ -141,6 +145,8 @@ static void set_released(struct admitted_workload *admitted, bool released)
         return;
     quota_charge_queue(admitted->queue, &admitted->usage, released ? -1 : 1);
     leaf_claims_apply(&admitted->leaves, released ? -1 : 1);
+    changeable_root(admitted->queue)->state +=
+        released ? -address_hash(admitted) : address_hash(admitted);
     admitted->released = released;
 }
 

@@ -26,6 +26,8 @@ struct quota {
     bool defined;
 };
 
+enum preemption_policy { POLICY_NEVER, POLICY_LOWER, POLICY_LOWER_OR_NEWER, POLICY_ANY };
+
 /* See share.h. */
 struct share {
     double ratio; /* thousandths, of the resource that it borrows most of */
@@ -53,12 +55,14 @@ struct quota_node {
     /* Of a queue. */
     size_t position; /* among the tree's queues */
     admitted_list admitted;
-    admitted_list by_eviction; /* see quota_eviction_order */
-    int64_t lowest_priority;   /* among those, if there are any */
-    bool only_topologies;      /* each of its flavors has one */
+    enum preemption_policy preempts_own, reclaims; /* its policies for itself and for its cohort */
+    admitted_list by_eviction;                     /* see quota_eviction_order */
+    int64_t lowest_priority;                       /* among those, if there are any */
+    bool only_topologies;                          /* each of its flavors has one */
 
     /* Of a root. */
     quota_node_list queues;      /* all below it; or itself, if it is a queue */
+    uint64_t state;              /* equal whenever the same quota is held by the same Workloads */
     resource_list *usage_by_job; /* by pair, as far as quota_usage_by_job has been asked */
 };
 
@@ -87,6 +91,7 @@ struct quota_tree {
     struct kueue_config config;
     struct topologies *topologies;
     size_t node_count;
+    MAP(struct victim_search *) searches; /* the latest for each preemptor: see find_victims */
     VEC(struct flavor_resource) pairs;
     quota_node_list queues; /* in the cluster's order */
     MAP(struct quota_node *) cohorts;

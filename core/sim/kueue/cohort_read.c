@@ -168,6 +168,17 @@ static const char *fault_of(const struct quota_tree *tree, const struct quota_no
     return check_fault(tree, doc);
 }
 
+static enum preemption_policy policy_at(const json_t *doc, const char *path)
+{
+    static const char *const names[] = { "Never", "LowerPriority", "LowerOrNewerEqualPriority",
+                                         "Any" };
+    enum preemption_policy policy = POLICY_ANY;
+
+    while (policy != POLICY_NEVER && !streq(doc_text(doc, path), names[policy]))
+        policy--;
+    return policy;
+}
+
 static void join_root(struct quota_tree *tree, struct quota_node *queue)
 {
     struct quota_node *root = queue;
@@ -193,6 +204,10 @@ static void build(struct quota_tree *tree)
         raise_ancestors(*cohort);
     vec_each(queue, &tree->queues) {
         (*queue)->position = (size_t)(queue - tree->queues.items);
+        (*queue)->preempts_own =
+            policy_at((*queue)->object->doc, "spec.preemption.withinClusterQueue");
+        (*queue)->reclaims =
+            policy_at((*queue)->object->doc, "spec.preemption.reclaimWithinCohort");
         join_root(tree, *queue);
         raise_ancestors(*queue);
         quota_lend_upwards(tree, *queue);

@@ -150,7 +150,7 @@ static void set_aside(struct run *run, const struct entry *entry)
     if (!result->info)
         return;
     before = *class;
-    *class = (struct equivalence_class){ .set_aside = true,
+    *class = (struct equivalence_class){ before.first, before.arena, .set_aside = true,
                                          .may_preempt = queue_preempts(entry->queue),
                                          .lacks_more = result->retries > 0 ||
                                                        result->assignment.sets.count > 1 ||
@@ -196,17 +196,38 @@ static bool find_head(const struct run *run, struct quota_node *queue, struct en
     return true;
 }
 
+static void release_arena(void *arena)
+{
+    arena_release(arena);
+}
+
+/* Reading a Workload costs more than trying it, and a head may be tried many times. */
+static const struct workload_info *info_of(struct kueue *kueue,
+                                           const struct pending_workload *waiting)
+{
+    struct equivalence_class *class = waiting->class;
+
+    if (class->first && class->first->workload == waiting->workload)
+        return class->first;
+    if (!class->arena)
+        arena_defer(kueue->arena, release_arena,
+                    class->arena = arena_new(kueue->arena, struct arena));
+    arena_release(class->arena);
+    return class->first = workload_info_for(class->arena, kueue->cluster, waiting->workload->doc,
+                                            waiting->workload);
+}
+
 static void try_entry(struct run *run, struct entry *entry)
 {
-    const struct object *workload = entry->waiting ? entry->waiting->workload : NULL;
+    struct workload_info *info;
 
     if (!entry->arena)
         entry->arena = arena_new(run->kueue->arena, struct arena);
+    info = arena_new(entry->arena, struct workload_info);
+    *info = *(entry->waiting ? info_of(run->kueue, entry->waiting) : run->newcomer);
+    info->arena = entry->arena;
     run->kueue->tries++;
-    entry->result =
-        kueue_try(run->kueue, workload ? workload_info_for(entry->arena, run->kueue->cluster,
-                                                           workload->doc, workload)
-                                       : run->newcomer);
+    entry->result = kueue_try(run->kueue, info);
     entry->usage = entry->result.assignment.usage;
     entry->level = entry->result.assignment.level;
 }
@@ -297,8 +318,7 @@ static void reserve_for_cycle(struct run *run, const struct entry *entry)
     struct entry *reserved;
 
     if (entry->result.inadmissible != INADMISSIBLE_FLAVORS ||
-        entry->result.assignment.mode == MODE_NO_FIT ||
-        streq(doc_text(entry->queue->object->doc, "spec.preemption.reclaimWithinCohort"), "Any"))
+        entry->result.assignment.mode == MODE_NO_FIT || entry->queue->reclaims == POLICY_ANY)
         return;
     reserved = vec_add(&run->arena, &run->reserved);
     reserved->queue = entry->queue;
@@ -323,11 +343,6 @@ static bool still_fits(const struct entry *entry)
     return true;
 }
 
-static void release_arena(void *arena)
-{
-    arena_release(arena);
-}
-
 static void admit(struct run *run, struct entry *entry)
 {
     struct kueue *kueue = run->kueue;
@@ -339,7 +354,8 @@ static void admit(struct run *run, struct entry *entry)
     entry->waiting->served = true;
     vec_push(kueue->arena, &run->admitted, entry->result);
     arena_defer(kueue->arena, release_arena, entry->arena);
-    entry->arena = NULL;
+    entry->arena = entry->waiting->class->arena = NULL;
+    entry->waiting->class->first = NULL;
     vec_each(other, &run->entries)
         other->is_ranked &= entry->result.victims.count == 0;
 }

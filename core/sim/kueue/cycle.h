@@ -12,6 +12,8 @@ struct lack {
 
 /* Waiting Workloads that ask for the same. Kueue sets them all aside when one fails. */
 struct equivalence_class {
+    const struct workload_info *first; /* the one that was last tried, in `arena`; or NULL */
+    struct arena *arena;
     VEC(struct lack) lacks;
     bool set_aside;
     bool may_preempt;   /* and so do with less */

@@ -9,14 +9,16 @@
 struct progress {
     size_t next; /* in a queue's order of eviction */
     bool done;
+    bool has_victim; /* one of its candidates was seen to pass */
 };
 
 struct fair_search {
     struct arena *arena;
     const struct preemptor *preemptor;
     const struct quota_tree *tree;
-    struct progress *progress; /* by the index of each node */
-    bool within_quota;         /* the preemptor need not borrow what it lacks */
+    struct progress *progress;   /* by the index of each node */
+    bool within_quota;           /* the preemptor need not borrow what it lacks */
+    enum fair_strategy strategy; /* of the present round */
     victim_list victims;
 };
 
@@ -47,10 +49,10 @@ static struct admitted_workload *next_candidate(const struct fair_search *search
 {
     const struct preemptor *preemptor = search->preemptor;
     size_t *next = &search->progress[queue->index].next;
-    const char *policy = preemption_policy(preemptor, queue);
+    enum preemption_policy policy = preemption_policy(preemptor, queue);
     const admitted_list *order;
 
-    if (!policy || (queue != preemptor->queue && !was_over(search, queue)))
+    if (policy == POLICY_NEVER || (queue != preemptor->queue && !was_over(search, queue)))
         return NULL;
     for (order = quota_eviction_order(search->tree, queue); *next < order->count; (*next)++)
         if (is_preemption_candidate(preemptor, policy, order->items[*next]))
@@ -75,6 +77,67 @@ static bool wins_tie(const struct fair_search *search, struct quota_node *a, str
     return admitted_compare(first, second) < 0;
 }
 
+static bool passes(const struct fair_search *search, struct admitted_workload *candidate)
+{
+    const struct quota_node *ancestor =
+        quota_common_ancestor(search->preemptor->queue, candidate->queue);
+    struct quota_node *theirs = child_towards(ancestor, candidate->queue);
+    struct share ours = share_of(search, child_towards(ancestor, search->preemptor->queue));
+    bool passed;
+
+    if (search->strategy == FAIR_INITIAL_SHARE)
+        return share_compare(ours, share_of(search, theirs)) < 0;
+    quota_charge_queue(candidate->queue, &candidate->usage, -1);
+    passed = share_compare(ours, share_of(search, theirs)) <= 0;
+    quota_charge_queue(candidate->queue, &candidate->usage, 1);
+    return passed;
+}
+
+static bool holds_as_much(const struct admitted_workload *a, const struct admitted_workload *b)
+{
+    vec_each(entry, &b->usage)
+        if (usage_get(&a->usage, entry->pair) < entry->amount)
+            return false;
+    return true;
+}
+
+/* Taking more leaves a lower share, so what holds as much as one that failed fails too. */
+static bool any_passes(const struct fair_search *search, struct quota_node *queue)
+{
+    size_t *next = &search->progress[queue->index].next, start = *next;
+    struct admitted_workload *candidate, *failed = NULL;
+
+    for (; (candidate = next_candidate(search, queue)); (*next)++) {
+        if (failed && holds_as_much(candidate, failed))
+            continue;
+        if (passes(search, candidate))
+            break;
+        failed = candidate;
+    }
+    *next = start;
+    return candidate != NULL;
+}
+
+/*
+ * Whether a child beside the preemptor's own would give up nothing if it were picked. The
+ * preemptor's share stays as it is until all that go before its own side are done, and no strategy
+ * takes from a lower one. Leaving such children out keeps a search in step with the cohort's size.
+ */
+static bool is_out_of_reach(const struct fair_search *search, struct quota_node *child,
+                            struct quota_node *own)
+{
+    struct progress *progress = &search->progress[child->index];
+    int order = share_compare(share_of(search, child), share_of(search, own));
+
+    if (order < 0)
+        return true;
+    if (child->height > 0 || progress->has_victim || (order == 0 && !wins_tie(search, child, own)))
+        return false;
+    progress->has_victim = any_passes(search, child);
+    progress->done = !progress->has_victim;
+    return progress->done;
+}
+
 /* The child with the highest share among those that are still open, or NULL. */
 static struct quota_node *highest_child(const struct fair_search *search,
                                         const struct quota_node *cohort)
@@ -87,15 +150,15 @@ static struct quota_node *highest_child(const struct fair_search *search,
         int order;
 
         *done = *done || (child != own && !share_of(search, child).borrows);
-        /* Below the preemptor's share no strategy passes, and that share falls no further once such
-         * a child's turn comes. */
-        if (*done || (own && !search->within_quota &&
-                      share_compare(share_of(search, child), share_of(search, own)) < 0))
+        if (*done)
             continue;
         order = best ? share_compare(share_of(search, child), share_of(search, best)) : 1;
-        if (order >= 0 && child->height == 0 && !next_candidate(search, child))
+        if (order < 0 ||
+            (own && child != own && !search->within_quota && is_out_of_reach(search, child, own)))
+            continue;
+        if (child->height == 0 && !next_candidate(search, child))
             *done = true;
-        else if (order > 0 || (order == 0 && wins_tie(search, child, best)))
+        else if (order > 0 || wins_tie(search, child, best))
             best = child;
     }
     return best;
@@ -116,23 +179,6 @@ static struct quota_node *pick_queue(const struct fair_search *search, struct qu
     return NULL;
 }
 
-static bool passes(const struct fair_search *search, enum fair_strategy strategy,
-                   struct admitted_workload *candidate)
-{
-    const struct quota_node *ancestor =
-        quota_common_ancestor(search->preemptor->queue, candidate->queue);
-    struct quota_node *theirs = child_towards(ancestor, candidate->queue);
-    struct share ours = share_of(search, child_towards(ancestor, search->preemptor->queue));
-    bool passed;
-
-    if (strategy == FAIR_INITIAL_SHARE)
-        return share_compare(ours, share_of(search, theirs)) < 0;
-    quota_charge_queue(candidate->queue, &candidate->usage, -1);
-    passed = share_compare(ours, share_of(search, theirs)) <= 0;
-    quota_charge_queue(candidate->queue, &candidate->usage, 1);
-    return passed;
-}
-
 /* True if the preemptor then fits. */
 static bool evict(struct fair_search *search, struct admitted_workload *admitted,
                   enum preemption_reason reason)
@@ -148,8 +194,7 @@ static bool evict(struct fair_search *search, struct admitted_workload *admitted
     return fits;
 }
 
-static bool first_round(struct fair_search *search, struct quota_node *root,
-                        enum fair_strategy strategy)
+static bool first_round(struct fair_search *search, struct quota_node *root)
 {
     for (struct quota_node *queue; (queue = pick_queue(search, root));) {
         enum preemption_reason reason = queue == search->preemptor->queue ? PREEMPT_IN_QUEUE
@@ -158,7 +203,7 @@ static bool first_round(struct fair_search *search, struct quota_node *root,
         struct admitted_workload *candidate;
 
         while ((candidate = next_candidate(search, queue)) && reason == PREEMPT_FAIR_SHARE &&
-               !passes(search, strategy, candidate))
+               !passes(search, candidate))
             search->progress[queue->index].next++;
         if (candidate && evict(search, candidate, reason))
             return true;
@@ -169,12 +214,13 @@ static bool first_round(struct fair_search *search, struct quota_node *root,
 /* Among those that the first round set aside, which are all that it left. */
 static bool second_round(struct fair_search *search, struct quota_node *root)
 {
+    search->strategy = FAIR_INITIAL_SHARE;
     memset(search->progress, 0, search->tree->node_count * sizeof(*search->progress));
     for (struct quota_node *queue; (queue = pick_queue(search, root));) {
         struct admitted_workload *candidate = next_candidate(search, queue);
 
         search->progress[queue->index].done = true;
-        if (queue != search->preemptor->queue && passes(search, FAIR_INITIAL_SHARE, candidate) &&
+        if (queue != search->preemptor->queue && passes(search, candidate) &&
             evict(search, candidate, PREEMPT_FAIR_SHARE))
             return true;
     }
@@ -192,8 +238,8 @@ victim_list find_fair_victims(struct arena *arena, const struct preemptor *preem
 
     quota_charge_queue(preemptor->queue, &preemptor->wanted, 1);
     search.within_quota = !quota_is_over(preemptor->queue, &preemptor->lacking);
-    fits = first_round(&search, root,
-                       strategies & FAIR_FINAL_SHARE ? FAIR_FINAL_SHARE : FAIR_INITIAL_SHARE) ||
+    search.strategy = strategies & FAIR_FINAL_SHARE ? FAIR_FINAL_SHARE : FAIR_INITIAL_SHARE;
+    fits = first_round(&search, root) ||
            (strategies == (FAIR_FINAL_SHARE | FAIR_INITIAL_SHARE) && second_round(&search, root));
     quota_charge_queue(preemptor->queue, &preemptor->wanted, -1);
     free(search.progress);

@@ -5,7 +5,7 @@
 /* One attempt's search for flavors. */
 struct flavor_search {
     struct arena *arena;
-    const struct quota_tree *tree;
+    struct quota_tree *tree;
     struct quota_node *queue;
     const struct workload_info *info;
     const json_t *fungibility;
@@ -365,7 +365,7 @@ static void place_by_topology(struct flavor_search *search)
             assigned->mode = MODE_PREEMPT;
 }
 
-struct assignment assign_flavors(struct arena *arena, const struct quota_tree *tree,
+struct assignment assign_flavors(struct arena *arena, struct quota_tree *tree,
                                  struct quota_node *queue, const struct workload_info *info,
                                  const int64_t *counts, const struct assignment *previous)
 {

@@ -59,7 +59,7 @@ struct assignment {
 };
 
 /* `counts` has one for each demand. `previous` is the attempt to go on from, or NULL. */
-struct assignment assign_flavors(struct arena *arena, const struct quota_tree *tree,
+struct assignment assign_flavors(struct arena *arena, struct quota_tree *tree,
                                  struct quota_node *queue, const struct workload_info *info,
                                  const int64_t *counts, const struct assignment *previous);
 /* Places its pod sets again, as things are now. False if there is no room. */

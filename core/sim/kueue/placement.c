@@ -256,7 +256,7 @@ static int compare_leaves(const void *left, const void *right)
                                                                                               : 1;
 }
 
-static bool place(struct arena *arena, struct placement *placement, bool empty)
+static void place(struct arena *arena, struct placement *placement, bool empty)
 {
     const struct topology *topology = placement->topology;
     const struct topology_request *request = &placement->request->topology;
@@ -284,6 +284,70 @@ static bool place(struct arena *arena, struct placement *placement, bool empty)
     if (chosen.count == 0)
         placement->excluded = resources_copy(arena, &placer.excluded);
     arena_release(&scratch);
+}
+
+/* Equal for pod sets that are placed alike. */
+static const char *placement_key(struct arena *arena, const struct placement *placement, bool empty)
+{
+    const struct pod_set_request *request = placement->request;
+    struct buf key = { 0 };
+
+    key_add_text(&key, placement->topology->flavor);
+    key_add_number(&key, placement->count);
+    key_add_number(&key, 2 * (int64_t)request->topology.mode + empty);
+    key_add_text(&key, request->topology.level);
+    key_add_text(&key, request->topology.slice_level);
+    key_add_number(&key, request->topology.slice_size);
+    key_add_text(&key, labels_text(arena, &request->pod->node_selector));
+    key_add_text(&key, terms_text(arena, &request->pod->rules->node_affinity));
+    vec_each(each, &request->on_node) {
+        key_add_text(&key, each->name);
+        key_add_number(&key, each->amount);
+    }
+    vec_each(toleration, &request->pod->tolerations)
+        key_add_text(&key, toleration_format(arena, toleration));
+    return buf_finish(&key, arena);
+}
+
+struct latest_placement {
+    struct arena arena;
+    uint64_t state; /* plus one; 0 before the first */
+    struct placement placement;
+};
+
+static void release_latest(void *latest)
+{
+    arena_release(&((struct latest_placement *)latest)->arena);
+}
+
+/* Many that wait are alike, and placing visits every node, so the latest result for each is kept.
+ */
+static bool place_or_recall(struct arena *arena, struct placement *placement, bool empty)
+{
+    struct topologies *all = placement->topology->all;
+    const struct pod_set_request *request = placement->request;
+    const char *key = placement_key(arena, placement, empty);
+    uint64_t state = 1 + 3 * all->assumed_state + (empty ? 0 : all->used_state);
+    struct latest_placement *latest =
+        map_get(&all->placements, key) ? *map_get(&all->placements, key) : NULL;
+
+    if (!latest) {
+        arena_defer(all->arena, release_latest,
+                    latest = arena_new(all->arena, struct latest_placement));
+        *map_put(all->arena, &all->placements, arena_strdup(all->arena, key)) = latest;
+    }
+    if (latest->state != state) {
+        arena_release(&latest->arena);
+        latest->placement = *placement;
+        place(&latest->arena, &latest->placement, empty);
+        latest->state = state;
+    }
+    *placement = latest->placement;
+    placement->request = request;
+    placement->excluded = resources_copy(arena, &placement->excluded);
+    placement->leaves = (__typeof__(placement->leaves)){ 0 };
+    vec_each(part, &latest->placement.leaves)
+        vec_push(arena, &placement->leaves, *part);
     return placement->leaves.count > 0;
 }
 
@@ -306,7 +370,7 @@ struct placement *place_pod_sets(struct arena *arena, placement_list *placements
         bool placed;
 
         leaf_claims_assume(&claims, 1);
-        placed = place(arena, placement, empty);
+        placed = place_or_recall(arena, placement, empty);
         leaf_claims_assume(&claims, -1);
         if (!placed)
             return placement;

@@ -8,22 +8,15 @@ static bool borrows_by_preempting(const struct quota_node *queue)
                  "LowerPriority");
 }
 
-static bool reclaims(const struct quota_node *queue)
-{
-    return !streq(
-        text_or(doc_text(queue->object->doc, "spec.preemption.reclaimWithinCohort"), "Never"),
-        "Never");
-}
-
 bool queue_preempts(const struct quota_node *queue)
 {
-    return reclaims(queue) ||
-           starts_with(doc_text(queue->object->doc, "spec.preemption.withinClusterQueue"), "Lower");
+    return queue->reclaims != POLICY_NEVER || queue->preempts_own != POLICY_NEVER;
 }
 
 bool queue_preempts_while_borrowing(const struct quota_tree *tree, const struct quota_node *queue)
 {
-    return borrows_by_preempting(queue) || (tree->config.fair_strategies && reclaims(queue));
+    return borrows_by_preempting(queue) ||
+           (tree->config.fair_strategies && queue->reclaims != POLICY_NEVER);
 }
 
 const char *victim_reason(const struct victim *victim)
@@ -36,19 +29,20 @@ const char *victim_reason(const struct victim *victim)
 }
 
 /* Whether the policy can take any Workload of that priority. */
-static bool policy_reaches(const char *policy, const struct workload_info *info, int64_t priority)
+static bool policy_reaches(enum preemption_policy policy, const struct workload_info *info,
+                           int64_t priority)
 {
-    if (streq(policy, "LowerOrNewerEqualPriority"))
+    if (policy == POLICY_LOWER_OR_NEWER)
         return priority <= info->priority;
-    return streq(policy, "Any") || (starts_with(policy, "Lower") && priority < info->priority);
+    return policy == POLICY_ANY || (policy == POLICY_LOWER && priority < info->priority);
 }
 
-static bool policy_allows(const char *policy, const struct workload_info *info,
+static bool policy_allows(enum preemption_policy policy, const struct workload_info *info,
                           const struct admitted_workload *admitted)
 {
     if (!policy_reaches(policy, info, admitted->priority))
         return false;
-    return admitted->priority < info->priority || streq(policy, "Any") ||
+    return admitted->priority < info->priority || policy == POLICY_ANY ||
            as_workload(admitted->workload)->since > info->since;
 }
 
@@ -61,18 +55,18 @@ static bool holds_any(const struct admitted_workload *admitted, const usage_list
     return false;
 }
 
-const char *preemption_policy(const struct preemptor *preemptor, const struct quota_node *queue)
+enum preemption_policy preemption_policy(const struct preemptor *preemptor,
+                                         const struct quota_node *queue)
 {
-    const char *policy =
-        doc_text(preemptor->queue->object->doc, queue == preemptor->queue
-                                                    ? "spec.preemption.withinClusterQueue"
-                                                    : "spec.preemption.reclaimWithinCohort");
+    enum preemption_policy policy =
+        queue == preemptor->queue ? preemptor->queue->preempts_own : preemptor->queue->reclaims;
 
-    return !queue->fault && policy_reaches(policy, preemptor->info, queue->lowest_priority) ? policy
-                                                                                            : NULL;
+    return !queue->fault && policy_reaches(policy, preemptor->info, queue->lowest_priority)
+               ? policy
+               : POLICY_NEVER;
 }
 
-bool is_preemption_candidate(const struct preemptor *preemptor, const char *policy,
+bool is_preemption_candidate(const struct preemptor *preemptor, enum preemption_policy policy,
                              const struct admitted_workload *admitted)
 {
     return !admitted->released && policy_allows(policy, preemptor->info, admitted) &&
@@ -123,11 +117,11 @@ static void add_candidates(struct arena *arena, const struct preemptor *preempto
                            victim_list *candidates)
 {
     const json_t *policies = doc_at(preemptor->queue->object->doc, "spec.preemption");
-    const char *policy = preemption_policy(preemptor, queue);
+    enum preemption_policy policy = preemption_policy(preemptor, queue);
     int64_t threshold = doc_integer(policies, "borrowWithinCohort.maxPriorityThreshold", INT64_MAX);
     bool may_yield = victim.reason == PREEMPT_BORROWER && borrows_by_preempting(preemptor->queue);
 
-    if (!policy)
+    if (policy == POLICY_NEVER)
         return;
     vec_each(entry, &queue->admitted) {
         struct admitted_workload *admitted = victim.admitted = *entry;
@@ -146,7 +140,8 @@ static void add_cohort_candidates(struct arena *arena, const struct preemptor *p
 {
     const struct quota_node *root = quota_root(preemptor->queue);
 
-    if (!reclaims(preemptor->queue) || (!any_borrower && !is_entitled(preemptor, root)))
+    if (preemptor->queue->reclaims == POLICY_NEVER ||
+        (!any_borrower && !is_entitled(preemptor, root)))
         return;
     vec_each(queue, &root->queues) {
         struct victim victim = { .ancestor = quota_common_ancestor(preemptor->queue, *queue) };
@@ -264,8 +259,60 @@ static victim_list find_classic_victims(struct arena *arena, const struct preemp
     return victims.count > 0 ? victims : try_pass(arena, preemptor, &candidates, modest && !owed);
 }
 
+/* Equal for preemptors that find the same victims. */
+static void describe_preemptor(struct buf *key, const struct preemptor *preemptor)
+{
+    key_add_number(key, (int64_t)preemptor->queue->position);
+    key_add_number(key, preemptor->info->priority);
+    if (preemptor->queue->preempts_own == POLICY_LOWER_OR_NEWER)
+        key_add_number(key, preemptor->info->since);
+    vec_each(entry, &preemptor->wanted) {
+        key_add_number(key, (int64_t)entry->pair);
+        key_add_number(key, entry->amount);
+    }
+    key_add_text(key, "lacks");
+    vec_each(entry, &preemptor->lacking)
+        key_add_number(key, (int64_t)entry->pair);
+}
+
+struct victim_search {
+    uint64_t state; /* of the cohort, plus one; 0 before the first search */
+    victim_list victims;
+};
+
+static victim_list copy_victims(struct arena *arena, victim_list room, const victim_list *victims)
+{
+    room.count = 0;
+    vec_each(victim, victims)
+        vec_push(arena, &room, *victim);
+    return room;
+}
+
+/* Many that wait are alike, and a search visits the whole cohort, so the latest are kept. */
 victim_list find_victims(struct arena *arena, const struct preemptor *preemptor)
 {
-    return preemptor->tree->config.fair_strategies ? find_fair_victims(arena, preemptor)
-                                                   : find_classic_victims(arena, preemptor);
+    struct quota_tree *tree = preemptor->tree;
+    victim_list (*find)(struct arena *, const struct preemptor *) =
+        tree->config.fair_strategies ? find_fair_victims : find_classic_victims;
+    uint64_t state = quota_root(preemptor->queue)->state + 1;
+    struct victim_search *latest;
+    struct buf key = { 0 };
+
+    if (!queue_preempts(preemptor->queue) || preemptor->info->never_preempts)
+        return (victim_list){ 0 };
+    if (preemptor->placements.count > 0)
+        return find(arena, preemptor);
+    describe_preemptor(&key, preemptor);
+    if (!map_get(&tree->searches, buf_text(&key)))
+        *map_put(tree->arena, &tree->searches, arena_strdup(tree->arena, buf_text(&key))) =
+            arena_new(tree->arena, struct victim_search);
+    latest = *map_get(&tree->searches, buf_text(&key));
+    buf_release(&key);
+    if (latest->state != state) {
+        victim_list victims = find(arena, preemptor);
+
+        *latest =
+            (struct victim_search){ state, copy_victims(tree->arena, latest->victims, &victims) };
+    }
+    return copy_victims(arena, (victim_list){ 0 }, &latest->victims);
 }

@@ -22,7 +22,7 @@ struct victim {
 typedef VEC(struct victim) victim_list;
 
 struct preemptor {
-    const struct quota_tree *tree;
+    struct quota_tree *tree;
     const struct workload_info *info;
     struct quota_node *queue;
     usage_list wanted;
@@ -40,9 +40,10 @@ const char *victim_reason(const struct victim *victim);
 
 /* What the two searches share; find_victims chooses between them. */
 victim_list find_fair_victims(struct arena *arena, const struct preemptor *preemptor);
-/* The preemptor's policy for that queue; NULL if it can take nobody there. */
-const char *preemption_policy(const struct preemptor *preemptor, const struct quota_node *queue);
-bool is_preemption_candidate(const struct preemptor *preemptor, const char *policy,
+/* The preemptor's policy for that queue; POLICY_NEVER if it can take nobody there. */
+enum preemption_policy preemption_policy(const struct preemptor *preemptor,
+                                         const struct quota_node *queue);
+bool is_preemption_candidate(const struct preemptor *preemptor, enum preemption_policy policy,
                              const struct admitted_workload *admitted);
 /* Whether the node uses more than its total in one of the pairs. */
 bool quota_is_over(const struct quota_node *node, const usage_list *pairs);

@@ -101,7 +101,7 @@ static bool admit_one_ahead(struct quota_search *search)
         if (!*info)
             continue;
         result = kueue_try(search->kueue, *info);
-        if (result.inadmissible != ADMISSIBLE || result.victims.count > 0)
+        if (result.inadmissible != ADMISSIBLE)
             continue;
         admitted = vec_add(search->arena, &search->admitted);
         *admitted = admitted_as(&result, (*info)->workload);
@@ -146,6 +146,12 @@ static void list_quotas(const struct quota_search *search, string_list added,
                 (struct flavor_usage){ search->flavor, *resource };
 }
 
+static const struct workload_info *without_preemption(struct workload_info *info)
+{
+    info->never_preempts = true;
+    return info;
+}
+
 struct quota_need kueue_quota_need(struct kueue *kueue, const struct workload_info *info,
                                    const struct quota_node *queue, const char *flavor,
                                    size_t most_ahead)
@@ -160,8 +166,9 @@ struct quota_need kueue_quota_need(struct kueue *kueue, const struct workload_in
         return need;
     vec_each(workload, &ahead)
         vec_push(search.arena, &search.ahead,
-                 workload_info_for(search.arena, kueue->cluster, (*workload)->doc, *workload));
-    if (raise_until_admitted(&search, info)) {
+                 without_preemption(
+                     workload_info_for(search.arena, kueue->cluster, (*workload)->doc, *workload)));
+    if (raise_until_admitted(&search, without_preemption(workload_info_copy(info)))) {
         list_quotas(&search, added, &need);
         need.ahead = search.admitted.count;
     }

@@ -12,8 +12,9 @@ struct quota_need {
 
 /*
  * Raises the quota of `queue` until the workload, and those ahead of it that would take the new
- * quota first, are admitted; in `flavor`, where there is a choice. It gives up if more than
- * `most_ahead` wait before it. The result lives with `info`, and `kueue` is left as it was.
+ * quota first, are admitted without preempting; in `flavor`, where there is a choice. It gives up
+ * if more than `most_ahead` wait before it. The result lives with `info`, and `kueue` is left as it
+ * was.
  */
 struct quota_need kueue_quota_need(struct kueue *kueue, const struct workload_info *info,
                                    const struct quota_node *queue, const char *flavor,

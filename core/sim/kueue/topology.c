@@ -31,16 +31,30 @@ static void add_pods(struct arena *arena, resource_list *sum, const resource_lis
     resources_set(arena, sum, "pods", quantity_add(resources_get(sum, "pods"), count));
 }
 
+static uint64_t claim_hash(const struct leaf_claim *claim, int sign)
+{
+    uint64_t each = 1;
+
+    vec_each(resource, &claim->each)
+        each += text_hash(TEXT_HASH_START, resource->name) * (uint64_t)resource->amount;
+    return address_hash(claim->usage) * each * (uint64_t)(sign * claim->count);
+}
+
 void leaf_claims_apply(const leaf_claim_list *claims, int sign)
 {
-    vec_each(claim, claims)
-        add_pods(claim->usage->arena, &claim->usage->used, &claim->each, sign * claim->count);
+    vec_each(claim, claims) {
+        add_pods(claim->usage->all->arena, &claim->usage->used, &claim->each, sign * claim->count);
+        claim->usage->all->used_state += claim_hash(claim, sign);
+    }
 }
 
 void leaf_claims_assume(const leaf_claim_list *claims, int sign)
 {
-    vec_each(claim, claims)
-        add_pods(claim->usage->arena, &claim->usage->assumed, &claim->each, sign * claim->count);
+    vec_each(claim, claims) {
+        add_pods(claim->usage->all->arena, &claim->usage->assumed, &claim->each,
+                 sign * claim->count);
+        claim->usage->all->assumed_state += claim_hash(claim, sign);
+    }
 }
 
 static struct leaf_usage *usage_of(struct topologies *topologies, const char *flavor, bool by_node,
@@ -54,7 +68,7 @@ static struct leaf_usage *usage_of(struct topologies *topologies, const char *fl
 
     if (!*usage) {
         *usage = arena_new(arena, struct leaf_usage);
-        (*usage)->arena = arena;
+        (*usage)->all = topologies;
     }
     return *usage;
 }
@@ -211,7 +225,7 @@ static struct topology *topology_new(struct topologies *topologies, const struct
         return NULL;
     topology = arena_new(arena, struct topology);
     *topology =
-        (struct topology){ object->id.name, flavor->id.name,
+        (struct topology){ topologies, object->id.name, flavor->id.name,
                            .tolerations = tolerations_decode(arena, doc_at(spec, "tolerations")) };
     doc_each(level, doc_at(object->doc, "spec.levels")) {
         vec_push(arena, &topology->levels, doc_text(level, "nodeLabel"));

@@ -8,7 +8,7 @@
 
 /* What admitted Workloads take of one leaf. All flavors share that of a node. */
 struct leaf_usage {
-    struct arena *arena;
+    struct topologies *all;
     resource_list used;
     resource_list assumed; /* by the earlier pod sets of the Workload that is being placed */
 };
@@ -35,6 +35,7 @@ struct topology_domain {
 typedef VEC(struct topology_domain) domain_list;
 
 struct topology {
+    struct topologies *all;
     const char *name, *flavor;
     string_list levels;          /* node labels, from the widest */
     domain_list *domains;        /* for each level, in the order of their paths */
@@ -50,6 +51,8 @@ struct topologies {
     MAP(struct leaf_usage *) usage;
     MAP(resource_list) other_pods; /* by node */
     bool has_counted_pods;
+    uint64_t used_state, assumed_state;        /* equal whenever the same room is taken */
+    MAP(struct latest_placement *) placements; /* by what was asked for */
 };
 
 /* What placing pods by topology reads besides Kueue's kinds: nothing, if no flavor has one. */

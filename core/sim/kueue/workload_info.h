@@ -41,6 +41,7 @@ struct workload_info {
     int64_t priority;
     timestamp_ms since; /* its place in the line; one that is not stored yet is the newest */
     VEC(struct pod_set_request) requests;
+    bool never_preempts; /* whatever its queue allows */
     const char *refusal; /* why it is not valid, starting with Kueue's words; or NULL */
 };
 
