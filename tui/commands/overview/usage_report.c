@@ -32,9 +32,11 @@ static bool read_moment(const struct call *call, const char *name, timestamp_ms 
     const char *text = values_text(&call->values, name);
     int64_t before = 0;
 
-    *moment = text ? timestamp_parse(
-                         strchr(text, 'T') ? text : arena_printf(call->arena, "%sT00:00:00Z", text))
-                   : now;
+    *moment = now;
+    if (!text)
+        return true;
+    *moment =
+        timestamp_parse(strchr(text, 'T') ? text : arena_printf(call->arena, "%sT00:00:00Z", text));
     if (!*moment && (streq(text, "now") || (period_parse(text, &before) && before < now)))
         *moment = now - before;
     if (*moment <= 0)

@@ -213,7 +213,12 @@ static const struct recipe *recipe_of(const struct object *object)
 static const struct object *find_editable(const struct call *call, struct error *err)
 {
     const struct object *queue = find_queue(call, KINDS_QUEUE_SETTING, err);
+    const char *operand = values_text(&call->values, "queue");
 
+    if (!queue && kind_of_operand(call->arena, operand) == kind_get(KIND_COHORT))
+        error_set(err, err->code, "",
+                  "%s; one that queues only name has no settings until `queue create %s`",
+                  err->message, operand);
     if (!queue || !object_is(queue, KIND_LOCAL_QUEUE))
         return queue;
     error_set(err, ERROR_INVALID, "",

@@ -20,7 +20,7 @@ const struct column queue_columns[] = {
     { "QUOTA", NULL, COLUMN_NUMERIC, "What its admitted work has reserved, of the nominal quota" },
     { "BORROWED", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL,
       "How much of that is borrowed from its cohort" },
-    { "SHARE", "weightedShare", COLUMN_NUMBER | COLUMN_USEFUL | COLUMN_NO_CSV,
+    { "SHARE", "weightedShare", COLUMN_NUMBER | COLUMN_NO_CSV,
       "Under fair sharing: the thousandths of its cohort that it borrows, over its weight. The "
       "lowest is admitted first, and the highest preempted first" },
     { "WEIGHT", "weight", COLUMN_NUMBER | COLUMN_OPTIONAL | COLUMN_NO_CSV,

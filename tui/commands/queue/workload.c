@@ -17,7 +17,7 @@ const struct column workload_columns[] = {
     { "AGE", NULL, COLUMN_NUMBER | COLUMN_OPTIONAL, HELP_AGE },
     { "POSITION", "position", COLUMN_NUMBER | COLUMN_USEFUL | COLUMN_NO_CSV,
       "Its place among those that wait in its ClusterQueue" },
-    { "STARTS IN", "startsBy", COLUMN_NUMBER | COLUMN_USEFUL | COLUMN_NO_CSV,
+    { "STARTS IN", "startsBy", COLUMN_NUMBER | COLUMN_NO_CSV,
       "At the latest, if nothing overtakes it; ? if it waits for work without a time limit" },
     { "NOTE", "findings", COLUMN_SENTENCE, HELP_NOTE },
     { "POSITION", NULL, COLUMN_CSV_ONLY },

@@ -134,10 +134,10 @@ void grid_arrange(struct grid *grid)
 
 void grid_show(struct grid *grid, const struct table *table)
 {
-    grid->table = table && table->columns ? table : NULL;
+    table = table && table->columns ? table : NULL;
+    grid->table = table;
     arena_release(&grid->arena);
-    grid->size =
-        grid->table && !table->is_map ? table_measure(&grid->arena, table) : (table_size){ 0 };
+    grid->size = table && !table->is_map ? table_measure(&grid->arena, table) : (table_size){ 0 };
     grid->titles = arena_alloc(&grid->arena, grid->size.count, sizeof(*grid->titles));
     arrange(grid, NULL);
 }
