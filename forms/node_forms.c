@@ -1,5 +1,6 @@
 #include "forms/node_forms.h"
 
+#include "core/model/gpu/forecast.h"
 #include "forms/suggest.h"
 
 /* clang-format off */
@@ -62,6 +63,34 @@ const struct field untaint_form[] = {
     { "taint", "Taint", "KEY[:EFFECT]", "Without an effect, every taint with that key is removed",
       .flags = FIELD_OPERAND | FIELD_REQUIRED | FIELD_DEPENDENT, PICK_TAINT_KEYS, .path = "taint",
       .recognizes = is_taint },
+    SELECTOR_FIELD,
+    { 0 },
+};
+
+const struct field share_form[] = {
+    NODES_OPERAND,
+    { "mig", "MIG layout", "LAYOUT",
+      "A layout's name, or the slices of a card, such as 4x1g.10gb+1x3g.40gb",
+      .flags = FIELD_DEPENDENT, .kinds = KIND_BIT(KIND_NODE) | KINDS_SHARING,
+      .when = "!time-slicing !mps !off" },
+    { "cards", "On cards", "N", "With slices: split only so many cards of each node", FIELD_NUMBER,
+      .least = 1, .most = 64, .when = "mig" },
+    { "time-slicing", "Or time-slicing", "N",
+      "So many pods take turns on each GPU; memory is not isolated", FIELD_NUMBER,
+      .least = LEAST_REPLICAS, .most = 1000, .when = "!mig !mps !off" },
+    { "mps", "Or MPS", "N",
+      "So many pods run on each GPU at once, each with its share of the memory", FIELD_NUMBER,
+      .least = LEAST_REPLICAS, .most = 1000, .when = "!mig !time-slicing !off" },
+    { "off", "Or whole GPUs", NULL, "End all sharing", FIELD_SWITCH,
+      .when = "!mig !time-slicing !mps" },
+    { "rename", "Rename", NULL,
+      "Offer the replicas as nvidia.com/gpu.shared, and keep the product label", FIELD_SWITCH,
+      .when = "!mig !off" },
+    { "with-profile", "Add profiles", NULL, "Also create a profile for each resource that has none",
+      FIELD_SWITCH, .when = "!off" },
+    { "with-quota", "Add quota to", "QUOTA[=N]",
+      "Also give this ClusterQueue, or resourcequota/PROJECT/NAME, the new resources",
+      .flags = FIELD_REPEATED, .kinds = KIND_BIT(KIND_CLUSTER_QUEUE), .when = "!off" },
     SELECTOR_FIELD,
     { 0 },
 };

@@ -99,13 +99,18 @@ static void end_commit(struct commit *commit, enum commit_phase ending)
     enter(commit, commit->record ? COMMIT_RECORDING : ending);
 }
 
+static bool may_have_lasted(const struct step *step)
+{
+    return step->lasts && (step->status == STEP_DONE || step->status == STEP_UNKNOWN);
+}
+
 /* Pods have been ended, or may have been, so the cluster cannot be put back as it was. */
 static bool has_acted(const struct commit *commit)
 {
     vec_each(step, &commit->plan->steps)
-        if (step->type->is_action && step->status != STEP_PLANNED &&
-            (step->status != STEP_FAILED || step->type == &step_wait ||
-             commit->error.code == ERROR_INCOMPLETE))
+        if (may_have_lasted(step) || (step->type->is_action && step->status != STEP_PLANNED &&
+                                      (step->status != STEP_FAILED || step->type == &step_wait ||
+                                       commit->error.code == ERROR_INCOMPLETE)))
             return true;
     return false;
 }
@@ -367,9 +372,9 @@ static bool must_reverse(const struct commit *commit, const struct step *step)
 {
     const struct step *later = later_step(&commit->plan->steps, step);
 
-    if (step->status != STEP_DONE || !step->type->reverse)
+    if (step->status != STEP_DONE || !step->type->reverse || step->lasts)
         return false;
-    return !commit->acted || (later && later->status != STEP_DONE);
+    return !commit->acted || (later && later->status != STEP_DONE && !may_have_lasted(later));
 }
 
 static const char *cordons_left(struct arena *arena, const step_list *steps)

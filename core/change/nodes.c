@@ -64,7 +64,7 @@ bool plan_drain(struct plan *plan, const string_list *names, struct error *err)
     vec_each(move, &drain.evictions.moves)
         has_replacements |= move->outcome == MOVE_PLACED && !move->preemptor;
     if (has_pods)
-        plan_wait_drained(plan, names, &drain.evictions.moves);
+        plan_wait_drained(plan, names, &drain.evictions.moves, DRAIN_ALL_PODS);
     if (has_replacements)
         plan_wait_replaced(plan, first, &drain.evictions.moves, REPLACEMENT_READY);
     return true;

@@ -34,6 +34,7 @@ void plan_start_line(struct plan *plan, const struct waivers *waivers)
         struct plan_part *part = vec_add(plan->arena, &plan->parts);
 
         *part = (struct plan_part){ .findings = plan->findings.list.count,
+                                    .nodes = plan->nodes.count,
                                     .waivers = plan->line_waivers };
         vec_each(step, &plan->steps)
             vec_push(plan->arena, &part->steps, *step);
@@ -110,6 +111,26 @@ void plan_add(struct plan *plan, struct step added)
     }
     if (!added.type->local)
         cluster_put_state(plan->after, target, added.after);
+}
+
+planned_node_list plan_nodes(struct arena *arena, const struct plan *plan)
+{
+    MAP(const struct planned_node *) latest = { 0 };
+
+    vec_each(node, &plan->nodes) {
+        const struct planned_node **kept = map_put(arena, &latest, node->forecast.node);
+
+        if (!*kept || node->changes)
+            *kept = node;
+    }
+    return (planned_node_list){ latest.items, latest.count };
+}
+
+void plan_put_forecasts(const struct plan *plan, struct cluster *fork)
+{
+    vec_each(node, &plan->nodes)
+        if (node->changes)
+            cluster_put_forecast(fork, &node->forecast);
 }
 
 void cluster_put_state(struct cluster *cluster, struct target target, json_t *state)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/change/step.h"
+#include "core/model/gpu/forecast.h"
 
 /* The errors that the user has chosen to accept. */
 struct waivers {
@@ -11,7 +12,7 @@ struct waivers {
 /* A plan as it stood after a run of script lines that have the same waivers. */
 struct plan_part {
     step_list steps;
-    size_t findings; /* how many its commands had added */
+    size_t findings, nodes; /* how many of each its commands had added */
     struct waivers waivers;
 };
 
@@ -20,6 +21,12 @@ struct plan_option {
     const char *summary;
     size_t evicts, stops; /* pods */
     bool chosen;
+};
+
+/* A node whose GPUs are to be shared in another way, as it will then be. */
+struct planned_node {
+    struct node_forecast forecast;
+    bool changes; /* false if it is like that already */
 };
 
 struct plan {
@@ -46,8 +53,9 @@ struct plan {
     string_list command_not_modelled; /* what its commands have added to that */
     bool has_options;                 /* a command has looked for some */
     VEC(struct plan_option) options;
-    struct waivers waivers;      /* for the whole plan */
-    struct waivers line_waivers; /* of the lines since the last part */
+    VEC(struct planned_node) nodes; /* of two for one node, the later counts */
+    struct waivers waivers;         /* for the whole plan */
+    struct waivers line_waivers;    /* of the lines since the last part */
     VEC(struct plan_part) parts;
 };
 
@@ -73,6 +81,11 @@ bool plan_create(struct plan *plan, json_t *doc, struct error *err);
 bool plan_delete(struct plan *plan, struct target target, struct error *err);
 /* Adds a step without rules or dates. With an earlier one for its target, it makes one or none. */
 void plan_add(struct plan *plan, struct step added);
+/* The `nodes`, each once. */
+typedef VEC(const struct planned_node *) planned_node_list;
+planned_node_list plan_nodes(struct arena *arena, const struct plan *plan);
+/* Makes the nodes of a fork as the GPU operator will leave them. No step stores that. */
+void plan_put_forecasts(const struct plan *plan, struct cluster *fork);
 /* Gives an object a step's `before` or `after`; NULL removes it. */
 void cluster_put_state(struct cluster *cluster, struct target target, json_t *state);
 

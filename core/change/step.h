@@ -20,6 +20,7 @@ struct step {
     json_t *rehearsed; /* what the server's dry run returned, if that is not `after` */
     size_t
         awaits; /* it names what an earlier step writes: so many must be written to rehearse it */
+    bool lasts; /* it sets off a controller, which a commit that fails cannot call back */
     bool deferred;     /* until then, the server refuses its dry run */
     bool follows_wait; /* so its target may not yet be in the state that it is meant for */
 };
@@ -39,6 +40,8 @@ struct step_task {
     bool may_land;
     struct source_request *request; /* what `next` waits for */
     task_function *next;            /* NULL once it has ended */
+    struct log *log;                /* that a failed wait is reading */
+    int64_t may_read_until;         /* in clock_ticks */
     const char *progress;           /* what it is waiting for, or NULL */
     int64_t due;                    /* of its next try, in clock_ticks */
     enum step_status outcome;

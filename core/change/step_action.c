@@ -1,9 +1,11 @@
 /* The steps that evict a pod, and that wait. */
 #include "core/change/action.h"
 
+#include "core/base/utf8.h"
 #include "core/source/live/request.h"
 
 enum { EVICTION_RETRY_MS = 2000, WAIT_CHECK_MS = 250, TOO_MANY_REQUESTS = 429 };
+enum { LOG_PATIENCE_MS = 5000, QUOTED_LINES = 5, QUOTED_COLUMNS = 170 };
 
 /* Enough for the journal to know the target by. */
 static json_t *action_state(struct plan *plan, struct target target, const char *text)
@@ -24,6 +26,46 @@ static const char *describe(struct arena *arena, const json_t *state, const json
     return doc_text(state, "action");
 }
 
+static void quote_log(struct step_task *task)
+{
+    struct arena *arena = task->plan->arena;
+    string_list lines = { 0 };
+    struct error why;
+
+    if (log_is_open(task->log) && clock_ticks() < task->may_read_until) {
+        task_continue(task, NULL, quote_log);
+        return;
+    }
+    if (!log_whole(task->log, arena, &lines, &why))
+        error_append(&task->error, " could not be read: %s", why.message);
+    else
+        error_append(&task->error, lines.count ? " ends:" : " is empty");
+    for (size_t i = lines.count - min_size(lines.count, QUOTED_LINES); i < lines.count; i++)
+        error_append(&task->error, "\n  %.*s", (int)utf8_fit(lines.items[i], QUOTED_COLUMNS),
+                     lines.items[i]);
+    task_end(task, STEP_FAILED);
+}
+
+/* Ends the task for the reason in its `error`, and adds what its wait knows besides. */
+static void give_up(struct step_task *task)
+{
+    const struct wait_request *wait = task->step->wait;
+    struct plan *plan = task->plan;
+    struct log_request log = { .tail = QUOTED_LINES };
+
+    if (wait && wait->aftermath)
+        error_append(&task->error, "\n%s",
+                     wait->aftermath(plan->arena, &plan->source->cluster, wait->context, &log));
+    if (!log.pod.kind) {
+        task_end(task, STEP_FAILED);
+        return;
+    }
+    error_append(&task->error, "\nthe log of %s", target_text(plan->arena, log.pod));
+    task->log = log_start(plan->source, plan->arena, &log);
+    task->may_read_until = clock_ticks() + LOG_PATIENCE_MS;
+    quote_log(task);
+}
+
 /* Has `next` called again in a moment, unless the time is up. */
 static void try_again(struct step_task *task, const char *obstacle, int64_t after_ms,
                       task_function *next)
@@ -33,7 +75,7 @@ static void try_again(struct step_task *task, const char *obstacle, int64_t afte
     if (clock_ticks() >= plan->deadline) {
         error_set(&task->error, ERROR_INCOMPLETE, "", "timed out after %s: %s",
                   duration_format(plan->arena, (plan->timeout_ms + 999) / 1000), obstacle);
-        task_end(task, STEP_FAILED);
+        give_up(task);
         return;
     }
     if (!task->progress || !streq(task->progress, obstacle))
@@ -118,9 +160,11 @@ static void check(struct step_task *task)
         obstacle = request->obstacle(&scratch, &source->cluster, request->context, &hopeless);
     if (obstacle && !hopeless) {
         try_again(task, obstacle, WAIT_CHECK_MS, check);
+    } else if (obstacle) {
+        error_set(&task->error, ERROR_INCOMPLETE, "", "%s", obstacle);
+        give_up(task);
     } else {
-        error_set(&task->error, ERROR_INCOMPLETE, "", "%s", text_or(obstacle, ""));
-        task_end(task, obstacle ? STEP_FAILED : STEP_DONE);
+        task_end(task, STEP_DONE);
     }
     arena_release(&scratch);
 }

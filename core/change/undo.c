@@ -1,6 +1,7 @@
 #include "core/change/undo.h"
 
 #include "core/change/local.h"
+#include "core/change/share.h"
 
 static bool belongs_to(const struct entry *entry, const struct source *source)
 {
@@ -135,13 +136,56 @@ static bool reverse_step(struct plan *plan, const struct step *step, struct erro
     return true;
 }
 
+/* The layouts, keys and policy of the steps before `end` stay if any node has come to need them. */
+static void reverse_gpu_settings(struct plan *plan, const struct entry *entry, size_t end)
+{
+    struct plan trial = *plan;
+    struct error why;
+    bool can = true;
+
+    trial.steps = (step_list){ 0 };
+    trial.after = cluster_fork(plan->arena, plan->after);
+    for (size_t i = end; can && i-- > 0;)
+        can = !kind_among(entry->steps.items[i].target.kind, KINDS_SHARING) ||
+              reverse_step(&trial, &entry->steps.items[i], &why);
+    if (can && (trial.steps.count == 0 || nodes_share_alike(plan->after, trial.after, &why))) {
+        vec_each(step, &trial.steps)
+            plan_add(plan, *step);
+        return;
+    }
+    finding_add(&plan->findings, SEVERITY_NOTE, CAUSE_SKIPPED, entry->steps.items[end].target,
+                "What entry %s added to the GPU operator's settings stays: %s", entry->id,
+                why.message);
+}
+
+/* A change of sharing is undone by another, which takes the place of its last step. */
+static bool reverse_steps(struct plan *plan, const struct entry *entry, struct error *err)
+{
+    const struct step *move = last_sharing_move(&entry->steps);
+
+    for (size_t i = entry->steps.count; i-- > 0;) {
+        const struct step *step = &entry->steps.items[i];
+        struct step rest = move ? without_sharing(plan->arena, step) : *step;
+
+        if (step == move) {
+            if (!plan_share_back(plan, &entry->steps, err))
+                return false;
+            reverse_gpu_settings(plan, entry, i);
+        }
+        if (move && step < move && kind_among(step->target.kind, KINDS_SHARING))
+            continue;
+        if (rest.type && !reverse_step(plan, &rest, err))
+            return false;
+    }
+    return true;
+}
+
 bool plan_undo(struct plan *plan, const struct entry *entry, struct error *err)
 {
     string_list losses = strings_copy(plan->arena, &entry->irreversible);
 
-    for (size_t i = entry->steps.count; i-- > 0;)
-        if (!reverse_step(plan, &entry->steps.items[i], err))
-            return fail_at(err, "cannot undo entry %s: ", entry->id);
+    if (!reverse_steps(plan, entry, err))
+        return fail_at(err, "cannot undo entry %s: ", entry->id);
     vec_each(step, &entry->steps)
         if (step->type == &step_evict &&
             (step->status == STEP_DONE || step->status == STEP_UNKNOWN))

@@ -4,6 +4,7 @@
 #include "core/diagnose/diagnoser.h"
 #include "core/model/kueue/workload.h"
 #include "core/model/owners.h"
+#include "core/whatif/share.h"
 
 static const struct target *kept_target(struct plan *plan, const struct object *object)
 {
@@ -106,6 +107,7 @@ static struct string_set evicted_among(struct arena *arena, const move_list *mov
 
 struct drain_wait {
     struct string_set nodes, evicted;
+    enum drain_scope scope;
 };
 
 static const char *not_drained(struct arena *arena, const struct cluster *cluster,
@@ -118,12 +120,16 @@ static const char *not_drained(struct arena *arena, const struct cluster *cluste
         const struct pod *pod = as_pod(object);
 
         if (!set_has(&wait->nodes, pod->node_name) || pod_is_finished(pod) ||
-            pod_is_daemon_or_static(pod))
+            pod_is_daemon_or_static(pod) ||
+            (wait->scope == DRAIN_GPU_PODS && !pod_holds_nvidia_devices(pod)))
             continue;
         *hopeless = !object->terminating && !set_has(&wait->evicted, pod_identity(arena, pod));
         if (*hopeless)
             return arena_printf(
-                arena, "%s has come to %s since the drain was planned; drain the node again",
+                arena,
+                wait->scope == DRAIN_ALL_PODS
+                    ? "%s has come to %s since the drain was planned; drain the node again"
+                    : "%s has come to %s since the change was planned; run the command again",
                 pod_title(arena, pod), pod->node_name);
         vec_push(arena, &left, target_path(arena, object->id));
     }
@@ -133,17 +139,20 @@ static const char *not_drained(struct arena *arena, const struct cluster *cluste
                : NULL;
 }
 
-void plan_wait_drained(struct plan *plan, const string_list *nodes, const move_list *moves)
+void plan_wait_drained(struct plan *plan, const string_list *nodes, const move_list *moves,
+                       enum drain_scope scope)
 {
     struct drain_wait *wait = arena_new(plan->arena, struct drain_wait);
 
     wait->evicted = evicted_among(plan->arena, moves);
+    wait->scope = scope;
     vec_each(node, nodes)
         set_add(plan->arena, &wait->nodes, arena_strdup(plan->arena, *node));
-    plan_wait(
-        plan, (struct target){ kind_get(KIND_NODE), "", nodes->items[0] },
-        arena_printf(plan->arena, "the pods have left %s", strings_phrase(plan->arena, nodes, 3)),
-        &(struct wait_request){ KIND_BIT(KIND_POD), not_drained, wait });
+    plan_wait(plan, (struct target){ kind_get(KIND_NODE), "", nodes->items[0] },
+              arena_printf(plan->arena, "the %spods have left %s",
+                           scope == DRAIN_GPU_PODS ? "GPU " : "",
+                           strings_phrase(plan->arena, nodes, 3)),
+              &(struct wait_request){ KIND_BIT(KIND_POD), not_drained, wait });
 }
 
 /* Of one controller. A pod that was not ready cannot be expected to have a ready replacement. */

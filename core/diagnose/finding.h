@@ -103,7 +103,11 @@ enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
     X(WOULD_FAIL, "would-fail")                                                                    \
     X(WOULD_RESTART, "would-restart")                                                              \
     X(WOULD_REVERT, "would-revert")                                                                \
-    X(DAEMONSET_EXCLUDED, "daemonset-excluded")
+    X(DAEMONSET_EXCLUDED, "daemonset-excluded")                                                    \
+    X(SHARING_CONFIG, "sharing-config")                                                            \
+    X(SHARING_NOT_APPLIED, "sharing-not-applied")                                                  \
+    X(COUNTS_SLICES, "counts-slices")                                                              \
+    X(ALL_GPU_NODES, "all-gpu-nodes")
 
 #define CAUSE_ENUM(id, name) CAUSE_##id,
 enum cause { CAUSES(CAUSE_ENUM) CAUSE_COUNT };

@@ -5,6 +5,7 @@
 #include "core/model/dashboard/image.h"
 #include "core/model/dashboard/profile.h"
 #include "core/model/dashboard/runtime.h"
+#include "core/model/gpu/operator.h"
 #include "core/model/kubernetes/admission_check.h"
 #include "core/model/kubernetes/event.h"
 #include "core/model/kubernetes/node.h"
@@ -342,6 +343,18 @@ static const struct kind kinds[KIND_COUNT] = {
                             { "v1" },
                             .only_name = "kueue-manager-config",
                             .extra_role = true },
+    [KIND_CLUSTER_POLICY] = { "ClusterPolicy",
+                              "nvidia.com",
+                              "clusterpolicies",
+                              { "v1" },
+                              .cluster_wide = true,
+                              .extra_role = true },
+    [KIND_GPU_CONFIG] = { "ConfigMap",
+                          "",
+                          "configmaps",
+                          { "v1" },
+                          .extra_role = true,
+                          .is_wanted = is_gpu_config },
     [KIND_MACHINE_SET] = { "MachineSet",
                            "machine.openshift.io",
                            "machinesets",
@@ -459,10 +472,15 @@ bool kind_among(const struct kind *kind, kind_set set)
     return kind && (set & KIND_BIT(kind_id_of(kind)));
 }
 
+static bool is_all_of_its_api(const struct kind *kind)
+{
+    return kind != &kinds[KIND_OTHER] && !kind->only_name && !kind->is_wanted;
+}
+
 const struct kind *kind_named(const char *api_version, const char *name)
 {
     for (const struct kind *kind = kinds; kind < kinds + KIND_COUNT; kind++)
-        if (kind_is(kind, api_version, name) && kind != &kinds[KIND_OTHER] && !kind->only_name)
+        if (kind_is(kind, api_version, name) && is_all_of_its_api(kind))
             return kind;
     return NULL;
 }
@@ -473,11 +491,18 @@ const struct kind *kind_of_doc(const json_t *doc)
                *name = doc_text(doc, "kind");
     const struct kind *config = &kinds[KIND_KUEUE_CONFIG];
 
+    if (!kind_is(config, api_version, name))
+        return kind_named(api_version, name);
     /* Helm puts the release's name in front. */
-    if (kind_is(config, api_version, name) &&
-        ends_with(doc_text(doc, "metadata.name"), config->only_name))
-        return config;
-    return kind_named(api_version, name);
+    return ends_with(doc_text(doc, "metadata.name"), config->only_name) ? config
+                                                                        : &kinds[KIND_GPU_CONFIG];
+}
+
+const struct kind *kind_to_keep(const json_t *doc)
+{
+    const struct kind *kind = kind_of_doc(doc);
+
+    return kind && kind->is_wanted && !kind->is_wanted(doc) ? NULL : kind;
 }
 
 static bool is_word(const char *word, size_t length, const char *name)
@@ -498,7 +523,7 @@ bool kind_is_called(const struct kind *kind, const char *word)
 const struct kind *kind_by_word(const char *word)
 {
     for (const struct kind *kind = kinds; kind < kinds + KIND_COUNT; kind++)
-        if (kind_is_called(kind, word) && kind != &kinds[KIND_OTHER] && !kind->only_name)
+        if (kind_is_called(kind, word) && is_all_of_its_api(kind))
             return kind;
     return NULL;
 }

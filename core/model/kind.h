@@ -83,6 +83,8 @@ enum kind_id {
     KIND_CLAIM_TEMPLATE,
     KIND_TOPOLOGY,
     KIND_KUEUE_CONFIG,
+    KIND_CLUSTER_POLICY,
+    KIND_GPU_CONFIG, /* the ConfigMaps that hold MIG layouts or device plugin configurations */
     KIND_COUNT,
 };
 
@@ -104,6 +106,9 @@ struct kind {
     bool other;      /* one of the many that KIND_OTHER stands for */
     bool extra_role; /* gpuadm-reader does not cover it, so being refused is no fault */
     bool setting;    /* of the dashboard, so one without a namespace is not put in "default" */
+
+    /* If set, only the objects for which it holds are kept when they are read. */
+    bool (*is_wanted)(const json_t *doc);
 
     /* A decoded kind is a struct of `size` bytes that starts with its struct object. */
     const struct field_mask *mask;
@@ -145,7 +150,9 @@ enum kind_id kind_first(kind_set set);
 bool kind_among(const struct kind *kind, kind_set set);
 /* The lookups return NULL for a kind that gpuadm does not know. Any version is accepted. */
 const struct kind *kind_of_doc(const json_t *doc);
-/* In any group, if `api_version` is "". Never a kind with an `only_name`. */
+/* The same for a whole object that is being read; NULL too if its kind does not want it. */
+const struct kind *kind_to_keep(const json_t *doc);
+/* In any group, if `api_version` is "". Never one that stands for only some objects of its API. */
 const struct kind *kind_named(const char *api_version, const char *name);
 /* The first for which kind_is_called holds. */
 const struct kind *kind_by_word(const char *word);

@@ -12,6 +12,7 @@ enum { LONGEST_LINE = 64 * 1024 };
 struct log {
     struct http_call *call; /* NULL if `text` is all there is */
     struct buf text;
+    struct error refusal; /* why it could not be opened */
 };
 
 static void close_log(void *opened)
@@ -35,6 +36,11 @@ static bool open_live(struct source *source, struct arena *arena, const struct l
                             request->previous ? "&previous=true" : "",
                             request->follow ? "&follow=true" : "");
     log->call = http_start(live_http(source), &get);
+    return true;
+}
+
+static bool await_reply(struct source *source, struct log *log, struct error *err)
+{
     for (int64_t report_at = 0; !log->call->done && log->call->status != 200;) {
         if (!source_may_go_on(source, &report_at, err))
             return false;
@@ -121,18 +127,42 @@ static void keep_tail(struct buf *text, int64_t lines)
         buf_splice(text, 0, start, "", 0);
 }
 
-struct log *log_open(struct source *source, struct arena *arena, const struct log_request *request,
-                     struct error *err)
+struct log *log_start(struct source *source, struct arena *arena, const struct log_request *request)
 {
     struct log *log = arena_new(arena, struct log);
 
     arena_defer(arena, close_log, log);
-    if (!(source->type == SOURCE_LIVE   ? open_live
-          : source->type == SOURCE_DEMO ? open_demo
-                                        : open_dumped)(source, arena, request, log, err))
-        return NULL;
+    if ((source->type == SOURCE_LIVE   ? open_live
+         : source->type == SOURCE_DEMO ? open_demo
+                                       : open_dumped)(source, arena, request, log, &log->refusal))
+        log->refusal.code = ERROR_NONE;
     keep_tail(&log->text, request->tail);
     return log;
+}
+
+struct log *log_open(struct source *source, struct arena *arena, const struct log_request *request,
+                     struct error *err)
+{
+    struct log *log = log_start(source, arena, request);
+
+    *err = log->refusal;
+    return !err->code && (!log->call || await_reply(source, log, err)) ? log : NULL;
+}
+
+bool log_is_open(const struct log *log)
+{
+    return log->call && !log->call->done;
+}
+
+bool log_whole(struct log *log, struct arena *arena, string_list *lines, struct error *err)
+{
+    *err = log->refusal;
+    if (log_is_open(log))
+        return fail(err, ERROR_NO_REPLY, "the server has not sent it in time");
+    if (err->code || (log->call && !http_outcome(log->call, err)))
+        return false;
+    log_read(log, arena, 0, lines, err);
+    return true;
 }
 
 bool log_read(struct log *log, struct arena *arena, int wait_ms, string_list *lines,
@@ -142,9 +172,9 @@ bool log_read(struct log *log, struct arena *arena, int wait_ms, string_list *li
     size_t taken = 0;
     bool open;
 
-    if (log->call && !log->call->done)
+    if (log_is_open(log))
         poller_wait(log->call->http->poller, NULL, 0, wait_ms);
-    open = log->call && !log->call->done;
+    open = log_is_open(log);
     while (taken < text->length) {
         size_t span = min_size(text->length - taken, LONGEST_LINE);
         const char *start = text->data + taken, *end = memchr(start, '\n', span);

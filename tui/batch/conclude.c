@@ -5,6 +5,7 @@
 #include "tui/batch/drive.h"
 #include "tui/cli/session.h"
 #include "tui/report/plan_page.h"
+#include "tui/report/sharing_page.h"
 
 static void print_plan(const struct plan *plan, const struct output *output)
 {
@@ -18,6 +19,7 @@ static void print_plan(const struct plan *plan, const struct output *output)
     } else {
         page_options(&page, plan);
         page_steps(&page, &plan->steps);
+        page_planned_nodes(&page, plan);
         page_impact(&page, plan);
     }
     print_page(output, stdout, &page);
@@ -37,6 +39,8 @@ static json_t *outcome_json(const struct plan *plan, const char *id, const struc
                               json_pack("{so sI sI sb}", "summary", doc_string(option->summary),
                                         "evicts", (json_int_t)option->evicts, "stops",
                                         (json_int_t)option->stops, "chosen", option->chosen));
+    if (plan->nodes.count > 0)
+        doc_set(json, "nodes", planned_nodes_json(plan));
     if (err)
         doc_set(json, "error", error_json(err));
     return arena_json(plan->arena, json);

@@ -66,7 +66,7 @@ extern const struct command profile_commands[], toleration_commands[], image_com
     node_commands[], overview_commands[], get_commands[], why_commands[], action_commands[],
     trouble_commands[], pod_commands[], event_commands[], manifest_commands[], history_commands[],
     replay_commands[], lsf_commands[], determined_commands[], snapshot_commands[],
-    export_commands[], demo_commands[], completion_commands[], help_commands[];
+    export_commands[], demo_commands[], completion_commands[], help_commands[], share_commands[];
 /* Completion scripts call it. It is in no list. */
 extern const struct command complete_command;
 

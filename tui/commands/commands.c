@@ -2,13 +2,13 @@
 #include "tui/cli/command.h"
 
 static const struct command *const groups[] = {
-    overview_commands, profile_commands,       toleration_commands, image_commands,
-    runtime_commands,  compatibility_commands, why_commands,        action_commands,
-    trouble_commands,  pod_commands,           event_commands,      node_commands,
-    get_commands,      queue_commands,         simulate_commands,   replay_commands,
-    lsf_commands,      determined_commands,    manifest_commands,   export_commands,
-    history_commands,  snapshot_commands,      demo_commands,       completion_commands,
-    help_commands,
+    overview_commands,   profile_commands,       toleration_commands, image_commands,
+    runtime_commands,    compatibility_commands, why_commands,        action_commands,
+    trouble_commands,    pod_commands,           event_commands,      node_commands,
+    get_commands,        queue_commands,         simulate_commands,   share_commands,
+    replay_commands,     lsf_commands,           determined_commands, manifest_commands,
+    export_commands,     history_commands,       snapshot_commands,   demo_commands,
+    completion_commands, help_commands,
 };
 
 const struct command *command_at(size_t index)

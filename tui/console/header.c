@@ -6,6 +6,7 @@
 #include "core/source/metrics/metrics.h"
 #include "tui/console/panels/panels.h"
 #include "tui/console/query.h"
+#include "tui/report/units.h"
 
 enum { METER_WIDTH = 10 };
 
@@ -25,6 +26,8 @@ static void measure_accelerators(const struct cluster *cluster, struct page *met
     total_busy(meters->arena, cluster, &totals);
     vec_sort(&totals, by_allocatable);
     vec_each(total, &totals) {
+        struct device_units units = units_of_totals(total);
+
         if (total->allocatable == 0)
             continue;
         page_line(meters, ROLE_MUTED, "   %s ", total->identifier);
@@ -36,6 +39,9 @@ static void measure_accelerators(const struct cluster *cluster, struct page *met
                  meter_text(meters->arena, total->used, total->allocatable, METER_WIDTH));
         page_put(meters, ROLE_TEXT, " %lld/%lld", (long long)total->used,
                  (long long)total->allocatable);
+        /* Other names say themselves that they are shared. */
+        if (streq(total->identifier, NVIDIA_GPU) && units.whole < total->allocatable)
+            page_put(meters, ROLE_MUTED, " on %.0f cards", units.cards);
         if (total->busy >= 0 && total->used > 0)
             page_put(meters, ROLE_MUTED, " · %lld busy", (long long)total->busy);
     }

@@ -7,23 +7,25 @@ enum { PRINTED_WIDTH = 100, WIDEST_LABEL = 28, SMALL_NODE = 8 };
 static const struct {
     const char *name, *symbol;
     enum role role;
+    const char *share; /* the symbol of a slice or a replica, if it has one of its own */
 } states[] = {
-    [GPU_HELD] = { "allocated", "■", ROLE_METER },
-    [GPU_FREE] = { "free", "□", ROLE_GOOD },
+    [GPU_HELD] = { "allocated", "■", ROLE_METER, "●" },
+    [GPU_FREE] = { "free", "□", ROLE_GOOD, "○" },
     [GPU_OFFLINE] = { "offline", "░", ROLE_WARNING },
     [GPU_LOST] = { "lost", "✗", ROLE_ERROR },
-    [GPU_BUSY] = { "allocated", "■", ROLE_METER },
-    [GPU_QUIET] = { "allocated", "▪", ROLE_WARNING },
+    [GPU_BUSY] = { "allocated", "■", ROLE_METER, "●" },
+    [GPU_QUIET] = { "allocated", "▪", ROLE_WARNING, "•" },
     [GPU_UNMEASURED] = { "allocated", "◆", ROLE_METER },
     [GPU_UNKNOWN] = { "unknown", "?", ROLE_MUTED },
 };
 
-const char *gpu_map_legend(enum map_scale scale, bool is_measured)
+const char *gpu_map_legend(struct arena *arena, enum map_scale scale, const struct table *table)
 {
     if (scale == MAP_NODES)
         return "a node each: □ free  ▃ ▅ in part  ■ full  ░ offline  ✗ lost";
-    return is_measured ? "■ busy  ▪ quiet  ◆ unmeasured  □ free  ░ offline  ✗ lost"
-                       : "■ allocated  □ free  ░ offline  ✗ lost";
+    return arena_printf(arena, "%s  □ free  ░ offline  ✗ lost%s",
+                        table->is_measured ? "■ busy  ▪ quiet  ◆ unmeasured" : "■ allocated",
+                        table->has_shares ? "  ●○ part of a card" : "");
 }
 
 void table_gpu_state(struct table *table, enum gpu_state state)
@@ -127,10 +129,12 @@ static void put_model(struct plotter *plotter, size_t start, size_t end, size_t 
             put_label(plotter, text_in(plotter->rows[at], MAP_SHORT_NODE), ROLE_MUTED, name_width);
         for (size_t i = at; i < next; i++) {
             enum gpu_state state = state_of(plotter->rows[i]);
+            bool is_share = !streq(text_in(plotter->rows[i], MAP_UNIT), "card");
+            const char *symbol =
+                text_or(is_share ? states[state].share : NULL, states[state].symbol);
 
             make_room(plotter, 1);
-            put_mark(plotter,
-                     (struct map_mark){ 0, 0, states[state].symbol, states[state].role, i, 1 }, 1);
+            put_mark(plotter, (struct map_mark){ 0, 0, symbol, states[state].role, i, 1 }, 1);
         }
         plotter->x = left + room + (name_width ? 2 : 1);
     }
@@ -193,5 +197,5 @@ void page_gpu_map(struct page *page, const struct table *table)
         page_put(page, mark->role, "%*s%s", (int)(mark->x - x), "", mark->text);
         x = mark->x + utf8_width(mark->text);
     }
-    page_line(page, ROLE_MUTED, "%s", gpu_map_legend(MAP_NAMED, table->is_measured));
+    page_line(page, ROLE_MUTED, "%s", gpu_map_legend(page->arena, MAP_NAMED, table));
 }

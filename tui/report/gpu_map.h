@@ -4,7 +4,7 @@
 #include "tui/report/page.h"
 
 /* The columns of such a table. Rows of one model, and of one node in it, follow one another. */
-enum { MAP_MODEL, MAP_NODE, MAP_SHORT_NODE, MAP_STATE, MAP_HOLDER };
+enum { MAP_MODEL, MAP_NODE, MAP_SHORT_NODE, MAP_STATE, MAP_HOLDER, MAP_UNIT };
 
 /* The number in a row's MAP_STATE cell. With metrics, the three after GPU_HELD stand for it. */
 enum gpu_state {
@@ -45,7 +45,7 @@ void table_gpu_state(struct table *table, enum gpu_state state);
 /* It lives in `arena`, and borrows from the rows. */
 struct gpu_map gpu_map_layout(struct arena *arena, const struct row *const *rows, size_t count,
                               size_t width, enum map_scale scale);
-/* What the cells mean. */
-const char *gpu_map_legend(enum map_scale scale, bool is_measured);
+/* What the table's cells mean. */
+const char *gpu_map_legend(struct arena *arena, enum map_scale scale, const struct table *table);
 /* The whole table, with the names of the nodes, and the legend. */
 void page_gpu_map(struct page *page, const struct table *table);

@@ -79,6 +79,7 @@ struct table {
     string_list name_sample; /* optional: what these names share, its own may lose too */
     bool is_map;             /* see gpu_map.h */
     bool is_measured;        /* for a map: it tells busy from quiet */
+    bool has_shares;         /* for a map: some cells are slices or replicas */
     size_t width, filled;    /* columns in all, and cells of the newest row */
 };
 

@@ -13,6 +13,7 @@ static const struct action actions[] = {
     { "top", 'p', "top" },
     { "cordon-why", 'C', "node cordon", ACTION_MARKED | ACTION_DIALOG,
       "Cordon nodes, and say why" },
+    { "share", 'm', "node share", ACTION_MARKED | ACTION_DIALOG },
     { 0 },
 };
 

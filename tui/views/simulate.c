@@ -7,6 +7,7 @@ static const struct action actions[] = {
     { "drain", 'r', "simulate drain", ACTION_DIALOG },
     { "add-nodes", 'a', "simulate add-nodes", ACTION_DIALOG },
     { "top", 'p', "top" },
+    { "share", 'm', "simulate share", ACTION_DIALOG },
     { 0 },
 };
 

@@ -49,6 +49,10 @@ static const struct field_rule {
       FIELD_NOT_MODELLED,
       { LABELS "[nvidia.com/mig.config", LABELS "[nvidia.com/device-plugin.config",
         LABELS "[nvidia.com/gpu.workload.config", LABELS "[nvidia.com/gpu.deploy.operands" } },
+    { KIND_BIT(KIND_GPU_CONFIG), FIELD_MODELLED, { "data" } },
+    { KIND_BIT(KIND_CLUSTER_POLICY),
+      FIELD_MODELLED,
+      { "spec.migManager.config", "spec.devicePlugin.config" } },
     { KIND_BIT(KIND_NODE), FIELD_MODELLED, { LABELS, "spec.taints", "spec.unschedulable" } },
     { KIND_BIT(KIND_NAMESPACE),
       FIELD_NOT_MODELLED,
@@ -95,6 +99,13 @@ static bool has_rules(const struct kind *kind)
     return false;
 }
 
+static bool is_forecast(const struct impact *impact, const struct step *step, const char *field)
+{
+    return step->target.kind == kind_get(KIND_NODE) &&
+           set_has(&impact->reshared, step->target.name) &&
+           (starts_with(field, LABELS "[" MIG_CONFIG) || streq(field, LABEL(PLUGIN_CONFIG)));
+}
+
 static void classify_step(struct impact *impact, const struct step *step)
 {
     struct arena scratch = { 0 };
@@ -103,7 +114,8 @@ static void classify_step(struct impact *impact, const struct step *step)
     bool matters = step->type->creates || step->type->deletes;
 
     vec_each(field, &fields) {
-        enum field_effect effect = effect_of(kind, *field);
+        enum field_effect effect =
+            is_forecast(impact, step, *field) ? FIELD_MODELLED : effect_of(kind, *field);
 
         matters |= effect != FIELD_DESCRIBES;
         if (effect == FIELD_NOT_MODELLED && step->after)

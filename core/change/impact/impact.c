@@ -73,6 +73,9 @@ static void compare_audits(struct impact *impact)
     vec_each(finding, &after.list) {
         const enum severity *was = map_get(&worst, finding_key(&scratch, finding));
 
+        /* The operator has had no chance yet to act on a label that the plan sets. */
+        if (finding->cause == CAUSE_SHARING_NOT_APPLIED)
+            continue;
         /* A quota that is too large already can be made larger still. */
         if (!was || *was < finding->severity ||
             (finding->cause == CAUSE_QUOTA_EXCEEDS_HARDWARE && !set_has(&said, finding->summary)))
@@ -111,10 +114,10 @@ static void run_rules(struct plan *plan)
 {
     /* The comparison passes over what the rules before it have reported. */
     static void (*const rules[])(struct impact *) = {
-        classify_steps,       apply_stops,       compare_audits,        assess_workload_steps,
-        assess_profile_steps, assess_node_steps, assess_settings_steps, assess_quota_steps,
-        assess_restarts,      compare_queues,    compare_daemon_sets,   compare_workloads,
-        assess_reverts,       report_unread,
+        apply_forecasts,       classify_steps,        apply_stops,          assess_sharing,
+        compare_audits,        assess_workload_steps, assess_profile_steps, assess_node_steps,
+        assess_settings_steps, assess_quota_steps,    assess_restarts,      compare_queues,
+        compare_daemon_sets,   compare_workloads,     assess_reverts,       report_unread,
     };
     struct plan net = *plan;
     struct impact impact = { .arena = plan->arena,
@@ -148,6 +151,7 @@ static struct string_set errors_of_part(struct arena *arena, const struct plan *
                           .before = plan->before,
                           .after = cluster_fork(&scratch, plan->before),
                           .steps = part->steps,
+                          .nodes = { plan->nodes.items, part->nodes },
                           .findings.arena = &scratch };
     struct string_set errors = { 0 };
 

@@ -109,11 +109,9 @@ static void report_moves(struct impact *impact, const struct sim *sim, const mov
 }
 
 /* A taint does not ask a budget, so it breaks what a drain would wait for. */
-static void report_budgets(struct impact *impact, const move_list *moves)
+static void report_budgets(struct impact *impact, const overdrawn_list *overdrawn)
 {
-    overdrawn_list overdrawn = overdrawn_budgets(impact->arena, impact->after, moves);
-
-    vec_each(entry, &overdrawn) {
+    vec_each(entry, overdrawn) {
         const struct budget *budget = &entry->budget;
 
         if (budget->taken <= budget->allowed)
@@ -191,13 +189,61 @@ static struct string_set add_requested(struct impact *impact, struct sim *sim, p
             continue;
         if (!step->intended)
             finding_add(impact->findings, SEVERITY_ERROR, CAUSE_WOULD_EVICT, object->id,
-                        "%s is evicted from %s to make room", target_text(arena, object->id),
-                        as_pod(object)->node_name);
+                        "%s is evicted from %s %s", target_text(arena, object->id),
+                        as_pod(object)->node_name,
+                        set_has(&impact->reshared, as_pod(object)->node_name)
+                            ? "while its GPUs change"
+                            : "to make room");
         if (pod_holds_resources(as_pod(object)) &&
             set_add(arena, &requested, target_path(arena, object->id)))
             vec_push(arena, movable, as_pod(object));
     }
     return requested;
+}
+
+static void repeat_moves(struct sim *sim, const move_list *moves, move_list *unplaced)
+{
+    vec_each(move, moves) {
+        if (move->to)
+            sim_bind(sim, sim_find_node(sim, node_name(move->to->node)), move->pod);
+        else if (move->outcome == MOVE_STRANDED)
+            vec_push(sim->arena, unplaced, *move);
+    }
+}
+
+static void adopt_places(struct arena *arena, move_list *moves, const move_list *placed)
+{
+    MAP(const struct sim_node *) hosts = { 0 };
+
+    vec_each(move, placed)
+        *map_put(arena, &hosts, target_path(arena, move->pod->object.id)) = move->to;
+    vec_each(move, moves) {
+        const struct sim_node *const *host =
+            map_get(&hosts, target_path(arena, move->pod->object.id));
+
+        if (move->outcome == MOVE_STRANDED && host && *host) {
+            move->to = *host;
+            move->outcome = MOVE_PLACED;
+        }
+    }
+}
+
+/* Nodes that are cordoned while their GPUs change open again, to whatever is waiting by then. */
+static struct sim *reopen_nodes(struct impact *impact, struct eviction_result *course)
+{
+    struct sim *sim = sim_new(impact->arena, impact->after);
+    move_list unplaced = { 0 };
+
+    vec_each(move, &course->moves)
+        sim_evict(sim, move->pod);
+    repeat_moves(sim, &course->moves, &unplaced);
+    repeat_moves(sim, &course->waiting, &unplaced);
+    sim_schedule(impact->arena, sim, &unplaced, NULL);
+    adopt_places(impact->arena, &course->moves, &unplaced);
+    adopt_places(impact->arena, &course->waiting, &unplaced);
+    vec_each(alternative, &course->alternatives)
+        reopen_nodes(impact, alternative);
+    return sim;
 }
 
 static pod_list pods_without(struct arena *arena, const pod_list *pods,
@@ -240,6 +286,7 @@ void assess_node_steps(struct impact *impact)
     bool changes_nodes = impact->changed & KIND_BIT(KIND_NODE);
     struct eviction_result result;
     struct string_set preemptors, requested;
+    overdrawn_list overdrawn;
     move_list anyway;
     pod_list evicted = { 0 }, movable = { 0 }, shut_out = { 0 };
     struct sim *before, *after;
@@ -276,12 +323,16 @@ void assess_node_steps(struct impact *impact)
     note_preemptors(arena, &result, &preemptors, impact->not_modelled);
     if (result.moves.count > 0)
         impact_requires(impact, KINDS_SIM | KINDS_REACTION);
+    /* A budget needs its replacements while the nodes are still closed. */
+    overdrawn = overdrawn_budgets(arena, impact->after, &result.moves);
+    if (impact->reshared.keys.count > 0)
+        after = reopen_nodes(impact, &result);
     report_moves(impact, after, &result.moves, &requested);
     explain_evictions(after, &result, impact->findings);
     if (requested.keys.count > 0)
-        explain_budgets(overdrawn_budgets(arena, impact->after, &result.moves), impact->findings);
+        explain_budgets(overdrawn, impact->findings);
     else
-        report_budgets(impact, &result.moves);
+        report_budgets(impact, &overdrawn);
     if (changes_nodes) {
         impact_requires(impact, KINDS_PROFILE);
         report_profiles(impact, before, after);

@@ -15,6 +15,7 @@ struct impact {
     struct findings *findings;
     string_list *not_modelled;
     MAP(const struct step *) steps; /* by target_key */
+    struct string_set reshared;     /* the nodes whose GPUs will be shared in another way */
     kind_set changed; /* the kinds that have a step which does more than describe its object */
     kind_set unread;  /* those that a rule needed and did not get */
     struct string_set reported; /* the workloads that a rule has found harmed, by target_key */
@@ -36,6 +37,8 @@ void impact_report_capacity(struct impact *impact, const struct sim *before_sim,
 
 /* actions.c: sets `after` and `stops`. */
 void apply_stops(struct impact *impact);
+/* sharing.c: gives `after` the nodes as the GPU operator will leave them. */
+void apply_forecasts(struct impact *impact);
 /* Sets `changed`, and names the kinds and fields whose effect is not modelled. */
 void classify_steps(struct impact *impact);
 
@@ -46,6 +49,7 @@ void compare_daemon_sets(struct impact *impact);
 
 /* What it cannot see. */
 void assess_workload_steps(struct impact *impact);
+void assess_sharing(struct impact *impact);
 void assess_node_steps(struct impact *impact);
 void assess_profile_steps(struct impact *impact);
 void assess_settings_steps(struct impact *impact);

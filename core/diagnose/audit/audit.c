@@ -4,12 +4,14 @@
 #include "core/base/quantity.h"
 #include "core/diagnose/audit/profile_health.h"
 #include "core/diagnose/audit/settings_health.h"
+#include "core/diagnose/audit/sharing_health.h"
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/queue/queue_health.h"
 #include "core/diagnose/queue/quota_health.h"
 #include "core/model/dashboard/profile_user.h"
 #include "core/model/gpu/health.h"
+#include "core/model/gpu/operator.h"
 #include "core/model/gpu/vendor.h"
 
 static void audit_unprofiled(const struct cluster *cluster, struct findings *findings)
@@ -46,8 +48,10 @@ static void audit_nodes(const struct cluster *cluster, struct findings *findings
 
     cluster_each(object, cluster, KIND_NODE) {
         const struct node *node = as_node(object);
+        const char *mig = text_or(labels_get(&object->labels, MIG_STATE), "success");
 
-        if (node->not_ready || (!accelerator_withheld(node) && !node_reports_gpu_fault(node)))
+        if (node->not_ready ||
+            (!accelerator_withheld(node) && !node_reports_gpu_fault(node) && streq(mig, "success")))
             continue;
         diagnoser = diagnoser ? diagnoser : diagnoser_new(&scratch, cluster);
         diagnose_node(diagnoser, node, &found);
@@ -202,6 +206,7 @@ const struct cluster_rule cluster_rules[] = {
     { audit_webhooks,
       KINDS_WEBHOOK | KINDS_OLD_WEBHOOK | KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT) },
     { examine_profiles, PROFILES | NODES | KIND_BIT(KIND_MACHINE_SET) | KIND_BIT(KIND_SCHEDULER) },
+    { examine_sharing, KINDS_SHARING | NODES | KINDS_CLOCK },
     { audit_nodes, KINDS_NODE_DIAGNOSIS | KINDS_CLOCK },
     { examine_quota_keys, KINDS_RESOURCE_QUOTA | NODES },
     { audit_templates, KINDS_WITH_TEMPLATE | KINDS_POD_SET },

@@ -3,6 +3,7 @@
 #include "core/base/map.h"
 #include "core/diagnose/scheduling/default_selector.h"
 #include "core/diagnose/scheduling/filter_text.h"
+#include "core/model/gpu/cards.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/kubernetes/machine_set.h"
 #include "core/model/names.h"
@@ -48,9 +49,15 @@ static void examine_identifier(const struct cluster *cluster, const struct profi
     offered = cluster_accelerators(arena, cluster);
     if (offered.count > 0)
         finding_evidence(findings, "The nodes offer %s", strings_phrase(arena, &offered, 8));
-    finding_remedy(
-        findings,
-        "Check the identifier and the device plugin, unless its nodes scale up from zero");
+    if (starts_with(identifier, NVIDIA_SLICE))
+        finding_remedy(findings,
+                       "Make such slices with `node share NODE --mig %s`, which needs the MIG "
+                       "strategy mixed; or disable the profile",
+                       unshared_name(arena, identifier) + strlen(NVIDIA_SLICE));
+    else
+        finding_remedy(
+            findings,
+            "Check the identifier and the device plugin, unless its nodes scale up from zero");
 }
 
 void advise_toleration(const struct profile *profile, const struct taint *taint,

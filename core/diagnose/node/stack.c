@@ -127,6 +127,8 @@ static bool operation_is_moving(const struct stack_diagnosis *stack)
     const struct node_record *record = stack->record;
     const char *withheld = accelerator_withheld(record->node);
 
+    if (is_recent(stack->diagnoser, record->node->cordon.when))
+        return true;
     vec_each(event, &record->events)
         if (!(*event)->warning && is_recent(stack->diagnoser, (*event)->first))
             return true;

@@ -1,5 +1,6 @@
 #include "core/model/gpu/health.h"
 
+#include "core/model/gpu/operator.h"
 #include "core/model/gpu/vendor.h"
 
 #include <stdlib.h>
@@ -159,7 +160,6 @@ bool node_reports_gpu_fault(const struct node *node)
     return (lost && is_accelerator(lost)) || unhealthy_gpu_label(node);
 }
 
-#define MIG_STATE "nvidia.com/mig.config.state"
 #define NVIDIA_UPGRADE "nvidia.com/gpu-driver-upgrade-state"
 #define AMD_UPGRADE "operator.amd.com/gpu-driver-upgrade-state"
 #define MIG_CHANGE "MIG change", "the MIG manager"

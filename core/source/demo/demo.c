@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/encoding/patch.h"
 #include "core/sim/controllers/reconcile.h"
+#include "core/source/demo/demo_operator.h"
 #include "core/source/files/cluster_builder.h"
 #include "core/source/files/manifest.h"
 
@@ -238,6 +239,8 @@ static json_t *apply_write(struct arena *arena, json_t *state, const struct writ
         stamp(arena, state, doc);
         after = doc_copy(arena, doc);
     }
+    if (!write->dry_run && after && write->target.kind == kind_get(KIND_NODE))
+        demo_operator_react(items, before, doc);
     if (!write->dry_run && kind_among(write->target.kind, KINDS_RECONCILED))
         react(arena, state, before, after);
     return after ? after : json_null();

@@ -9,3 +9,5 @@
 {apiVersion: v1, kind: Namespace, metadata: {name: genomics}}
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: teaching}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: nvidia-gpu-operator}}

@@ -161,6 +161,8 @@ metadata:
     nvidia.com/gpu.count: "2"
     nvidia.com/gpu.memory: "81920"
     nvidia.com/mig.strategy: "mixed"
+    nvidia.com/mig.config: "course"
+    nvidia.com/mig.config.state: "success"
     nvidia.com/mig-1g.10gb.memory: "9728"
     nvidia.com/mig-3g.40gb.memory: "40192"
 spec:
@@ -185,6 +187,7 @@ metadata:
     nvidia.com/gpu.memory: "23034"
     nvidia.com/gpu.replicas: "4"
     nvidia.com/gpu.sharing-strategy: "time-slicing"
+    nvidia.com/device-plugin.config: "l4-shared"
 spec:
   taints:
   - {key: nvidia.com/gpu, effect: NoSchedule}

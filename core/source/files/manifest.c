@@ -86,7 +86,7 @@ static bool take_object(const struct manifest_reader *reader, json_t *doc, size_
                     *name ? "apiVersion" : "kind");
     if (reader->see)
         reader->see(reader->context, doc);
-    kind = kind_of_doc(doc);
+    kind = kind_to_keep(doc);
     if (!kind && (reader->kinds & KIND_BIT(KIND_OTHER)) && *doc_text(doc, "metadata.name") &&
         kind_may_own_pods(api_version, name))
         kind = kind_get(KIND_OTHER);

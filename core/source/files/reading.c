@@ -91,7 +91,7 @@ static void see_object(void *context, const json_t *doc)
     struct input_reader *state = context;
 
     state->objects++;
-    if (state->repository && !state->reading->keeps_text && doc && !kind_of_doc(doc))
+    if (state->repository && !state->reading->keeps_text && doc && !kind_to_keep(doc))
         reading_pass_over(state->reading, PASSED_OTHER_KIND, doc_text(doc, "kind"));
 }
 

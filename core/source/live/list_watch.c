@@ -1,6 +1,7 @@
 #include "core/source/live/list_watch.h"
 
 #include "core/encoding/json_scan.h"
+#include "core/model/gpu/operator.h"
 #include "core/source/live/api.h"
 
 #include <stdlib.h>
@@ -42,6 +43,7 @@ void list_watch_release(struct list_watch *watch)
     xreplace(&watch->resource_version, NULL);
     arena_release(&watch->arena);
     watch->scopes = (string_list){ 0 };
+    watch->home = NULL;
 }
 
 /* Whoever may not list Namespaces may still list their Projects, which mirror them. */
@@ -53,13 +55,13 @@ static bool lists_projects(const struct list_watch *watch)
 static struct http_call *request(struct list_watch *watch, struct arena *arena, const char *query,
                                  int64_t timeout_ms)
 {
-    const char *path = lists_projects(watch)
-                           ? API_PROJECTS
-                           : api_collection_path(
-                                 arena, kind_get(watch->kind),
-                                 cluster_api_version(arena, &watch->source->cluster, watch->kind),
-                                 watch->scope ? watch->scopes.items[watch->scope - 1]
-                                              : text_or(watch->source->options.only_namespace, ""));
+    const char *whole = text_or(watch->home, text_or(watch->source->options.only_namespace, ""));
+    const char *path =
+        lists_projects(watch)
+            ? API_PROJECTS
+            : api_collection_path(arena, kind_get(watch->kind),
+                                  cluster_api_version(arena, &watch->source->cluster, watch->kind),
+                                  watch->scope ? watch->scopes.items[watch->scope - 1] : whole);
     struct http_call *call = http_start(
         watch->http,
         &(struct http_request){ .path = arena_printf(arena, "%s?%s%s", path, query,
@@ -109,6 +111,16 @@ static struct object *decode(struct list_watch *watch, json_t *doc)
     return object_new(kind, doc, false);
 }
 
+/* A ConfigMap that the ClusterPolicy names is the operator's even while it is empty. */
+static bool is_wanted(const struct list_watch *watch, const json_t *doc)
+{
+    const struct kind *kind = kind_get(watch->kind);
+
+    return !kind->is_wanted || kind->is_wanted(doc) ||
+           policy_names_config(cluster_policy(&watch->source->cluster),
+                               doc_text(doc, "metadata.name"));
+}
+
 /* The token comes before the items, so the server can prepare the next page while we read this one.
  */
 static void note_page(struct list_watch *watch, const json_t *list)
@@ -136,7 +148,8 @@ static bool take_item(void *context, const json_t *head, json_t *item, size_t li
     (void)head, (void)line;
     if (!*doc_text(item, "metadata.name"))
         return fail(err, ERROR_SERVER, "an item has no name");
-    object_set_add(&watch->listed, decode(watch, item));
+    if (is_wanted(watch, item))
+        object_set_add(&watch->listed, decode(watch, item));
     watch->source->objects_read++;
     return true;
 }
@@ -207,8 +220,42 @@ static bool find_scopes(struct list_watch *watch)
     return true;
 }
 
+/* False while the ClusterPolicy is on its way, and if there is nothing to list. */
+static bool find_home(struct list_watch *watch)
+{
+    const struct cluster *cluster = &watch->source->cluster;
+    const struct object *policy = cluster_policy(cluster);
+    struct error why;
+
+    if (!cluster_has_loaded(cluster, KIND_BIT(KIND_CLUSTER_POLICY)) ||
+        watch->policies->state == WATCH_LISTING) {
+        watch->due =
+            clock_ticks() + (watch->policies->trouble.code ? FIRST_BACKOFF_MS : AWAIT_PROJECTS_MS);
+        return false;
+    }
+    if (policy && *policy_namespace(policy)) {
+        watch->home = arena_strdup(&watch->arena, policy_namespace(policy));
+        return true;
+    }
+    if (policy) {
+        error_set(&why, ERROR_NOT_FOUND, "",
+                  "ClusterPolicy %s has no status.namespace, so its ConfigMaps cannot be found",
+                  policy->id.name);
+        settle(watch, COVERAGE_UNREADABLE, &why);
+    } else if (cluster_require(cluster, KIND_BIT(KIND_CLUSTER_POLICY), &why)) {
+        settle(watch, COVERAGE_COMPLETE, NULL);
+    } else {
+        settle(watch, COVERAGE_UNREADABLE, &why);
+    }
+    watch->state = WATCH_IDLE;
+    watch->due = clock_ticks() + RELIST_MS;
+    return false;
+}
+
 static bool has_next_scope(const struct list_watch *watch)
 {
+    if (watch->home)
+        return false;
     if (watch->scope > 0)
         return watch->scope < watch->scopes.count;
     return watch->fallbacks->count > 0 &&
@@ -356,7 +403,7 @@ static bool apply_event(struct list_watch *watch, const char *line, size_t lengt
 
     if (ok)
         xreplace(&watch->resource_version, doc_text(doc, "metadata.resourceVersion"));
-    if (ok && streq(type, "DELETED"))
+    if (ok && (streq(type, "DELETED") || !is_wanted(watch, doc)))
         cluster_remove(&watch->source->cluster,
                        (struct target){ kind_get(watch->kind), doc_text(doc, "metadata.namespace"),
                                         doc_text(doc, "metadata.name") });
@@ -424,6 +471,8 @@ bool list_watch_step(struct list_watch *watch)
     if (watch->state == WATCH_IDLE)
         list_watch_restart(watch);
     if (watch->scope > watch->scopes.count && !lists_projects(watch) && !find_scopes(watch))
+        return false;
+    if (watch->kind == KIND_GPU_CONFIG && !watch->home && !find_home(watch))
         return false;
     if (!watch->call) {
         watch->call = watch->state == WATCH_LISTING ? request_page(watch, watch->page_token)

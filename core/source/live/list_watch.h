@@ -14,6 +14,7 @@ struct list_watch {
     enum kind_id kind;
     const string_list *fallbacks;  /* the namespaces to try if the kind is forbidden cluster-wide */
     struct list_watch *namespaces; /* whose list adds the user's projects to those */
+    struct list_watch *policies;   /* whose list says where KIND_GPU_CONFIG is */
 
     bool follow;
     enum list_watch_state state;
@@ -27,7 +28,8 @@ struct list_watch {
     size_t first_version; /* of the kind's versions, the first that has not been found missing */
     size_t scope;         /* 0 for the whole cluster, else 1 + the index in `scopes` */
     string_list scopes;   /* empty while the projects are awaited */
-    struct arena arena;   /* holds `scopes` */
+    const char *home;     /* the one namespace of KIND_GPU_CONFIG, once that is known */
+    struct arena arena;   /* holds `scopes` and `home` */
     struct error refusal; /* of the whole cluster */
     bool some_allowed, listed_page;
     int64_t due, started;        /* in clock_ticks */

@@ -180,11 +180,18 @@ static bool explain_refusals(struct live *live, kind_set kinds, struct error *er
     return true;
 }
 
+/* The GPU operator's ConfigMaps are listed in its namespace alone, which the ClusterPolicy gives.
+ */
+static kind_set with_policy(kind_set kinds)
+{
+    return kinds & KIND_BIT(KIND_GPU_CONFIG) ? kinds | KIND_BIT(KIND_CLUSTER_POLICY) : kinds;
+}
+
 static bool load(struct source *source, kind_set kinds, struct error *err)
 {
     struct live *live = as_live(source);
 
-    kinds &= ~KIND_BIT(KIND_OTHER);
+    kinds = with_policy(kinds) & ~KIND_BIT(KIND_OTHER);
     /* Pods take the server longest, and the first request leaves a little before the others. */
     start_lists(live, kinds & KIND_BIT(KIND_POD), true);
     start_lists(live, kinds, true);
@@ -284,7 +291,7 @@ static void assess_freshness(struct live *live)
 
 static void follow(struct source *source, kind_set kinds)
 {
-    as_live(source)->followed |= kinds;
+    as_live(source)->followed |= with_policy(kinds);
     start_following(as_live(source));
     assess_freshness(as_live(source));
 }
@@ -376,7 +383,11 @@ struct source *live_open(const struct source_options *options, struct error *err
     }
     live->owners = (struct owner_reader){ source, &live->http };
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
-        live->watches[id] = (struct list_watch){ source, &live->http, id, &live->fallbacks,
-                                                 &live->watches[KIND_NAMESPACE] };
+        live->watches[id] = (struct list_watch){ source,
+                                                 &live->http,
+                                                 id,
+                                                 &live->fallbacks,
+                                                 &live->watches[KIND_NAMESPACE],
+                                                 &live->watches[KIND_CLUSTER_POLICY] };
     return source;
 }

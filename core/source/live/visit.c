@@ -65,7 +65,8 @@ bool live_visit(struct source *source, const struct manifest_reader *reader, str
         }
         cluster_each(object, &source->cluster, id)
             if (reader->kinds & KIND_BIT(id))
-                set_add(&scratch, &scopes, partial ? object->id.namespace : "");
+                set_add(&scratch, &scopes,
+                        partial || id == KIND_GPU_CONFIG ? object->id.namespace : "");
         vec_each(scope, &scopes.keys)
             ok = ok &&
                  visit_collection(source, *reader, kind_get(id),

@@ -187,8 +187,8 @@ static string_list suggest_entries(const struct call *call)
 const struct command history_commands[] = {
     { "history", "List committed changes, newest first, or show one entry", history_form, 0,
       history, .suggest = suggest_entries, .flags = COMMAND_OFFLINE, .online_with = "cluster" },
-    { "undo", "Undo a change (default: the latest on this cluster)", entry_form, KINDS_IMPACT,
-      .change = undo, .suggest = suggest_entries,
+    { "undo", "Undo a change (default: the latest on this cluster)", entry_form,
+      KINDS_IMPACT | KINDS_SHARING, .change = undo, .suggest = suggest_entries,
       .flags = COMMAND_ALONE | COMMAND_CLUSTER_OPTIONAL },
     { 0 },
 };

@@ -12,8 +12,7 @@
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
 
-/* Those that are named, and those that -l selects; each once. */
-static bool find_nodes(const struct call *call, string_list *names, struct error *err)
+bool find_nodes(const struct call *call, string_list *names, struct error *err)
 {
     string_list operands = values_all(call->arena, &call->values, "node");
     const char *text = values_text(&call->values, "selector");
@@ -212,11 +211,14 @@ const struct command node_commands[] = {
       .change = uncordon },
     { "node drain", "Cordon nodes, evict their pods, and wait until the replacements run",
       cordon_form, KINDS_IMPACT, .change = drain },
-    { "node label", "Set or remove labels", label_form, KINDS_IMPACT, .change = set_labels },
+    { "node label", "Set or remove labels", label_form, KINDS_IMPACT | KINDS_SHARING,
+      .change = set_labels },
     { "node taint", "Add a taint, or change its value", taint_form, KINDS_IMPACT,
       .change = add_taint },
     { "node untaint", "Remove a taint", untaint_form, KINDS_IMPACT, .change = remove_taint,
       .suggest = suggest_own_taints },
+    { "node share", "Split or share nodes' GPUs by MIG, time-slicing or MPS", share_form,
+      KINDS_IMPACT | KINDS_SHARING, .change = share_nodes, .suggest = suggest_layouts },
 
     { 0 },
 };

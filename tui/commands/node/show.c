@@ -4,6 +4,7 @@
 #include "core/base/quantity.h"
 #include "core/diagnose/node/measured.h"
 #include "core/diagnose/node/node.h"
+#include "core/model/gpu/cards.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/names.h"
@@ -11,6 +12,7 @@
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
 #include "tui/commands/measured.h"
+#include "tui/report/units.h"
 
 #include <math.h>
 
@@ -23,6 +25,7 @@ static const struct column columns[] = {
     { "ALLOCATED", NULL, COLUMN_NUMERIC, "The accelerators that pods hold, of all that it offers",
       "USED" },
     { "FREE", NULL, COLUMN_NUMBER, "Those that no pod holds" },
+    { "SHARED AS", "units", COLUMN_USEFUL | COLUMN_NO_CSV, HELP_UNITS },
     { "PRODUCT", NULL, COLUMN_CSV_ONLY },
     { "GPU MEMORY", NULL, COLUMN_WIDE | COLUMN_RIGHT, "The memory of each accelerator", "EACH" },
     { "BUSY", NULL, COLUMN_NUMBER | COLUMN_USEFUL | COLUMN_NO_CSV,
@@ -105,13 +108,18 @@ static void add_device_cells(struct table *table, const node_devices_list *devic
     const char *further =
         device_list->count > 1 ? arena_printf(arena, " +%zu", device_list->count - 1) : "";
     struct node_devices sum = { 0 };
+    struct device_units units = { 0 };
 
     if (device_list->count == 0) {
-        for (int i = 0; i < 6; i++)
+        for (int i = 0; i < 6; i++) {
+            if (i == 4)
+                table_units(table, &units);
             table_text(table, ROLE_MUTED, "-");
+        }
         return;
     }
     vec_each(devices, device_list) {
+        units_add(&units, devices->node, devices->identifier, devices->allocatable);
         sum.allocatable = quantity_add(sum.allocatable, devices->allocatable);
         sum.used = devices->used < 0 || sum.used < 0 ? -1 : quantity_add(sum.used, devices->used);
         sum.free = devices->free < 0 || sum.free < 0 ? -1 : quantity_add(sum.free, devices->free);
@@ -120,6 +128,7 @@ static void add_device_cells(struct table *table, const node_devices_list *devic
     table_text(table, ROLE_MUTED, "%s%s", device_list->items->identifier, further);
     table_meter(table, sum.used, sum.allocatable);
     table_number(table, sum.free);
+    table_units(table, &units);
     table_text(table, ROLE_MUTED, "%s", text_or(device_list->items->product, "-"));
     table_text(table, ROLE_MUTED, "%s", text_or(memory_text(arena, device_list->items), "-"));
 }

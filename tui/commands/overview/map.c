@@ -2,6 +2,7 @@
 #include "tui/commands/overview/overview.h"
 
 #include "core/base/quantity.h"
+#include "core/model/gpu/cards.h"
 #include "core/model/owners.h"
 #include "core/sim/devices/use.h"
 #include "tui/commands/describe.h"
@@ -17,6 +18,7 @@ struct node_cells {
     const struct node_devices *devices;
     const char *short_name;
     const struct use_index *use;
+    const char *unit; /* "card", "slice" or "replica" */
     int64_t counted, per_cell;
 };
 
@@ -45,6 +47,7 @@ static void add_cells(struct node_cells *cells, int64_t count, enum gpu_state st
         table_text(table, ROLE_TEXT, "%s", cells->short_name);
         table_gpu_state(table, state);
         table_text(table, ROLE_TEXT, "%s", label);
+        table_text(table, ROLE_TEXT, "%s", cells->unit);
         table_target(table, row->target);
         table_json(table, state == GPU_BUSY || state == GPU_QUIET ? json_boolean(state == GPU_BUSY)
                                                                   : json_null());
@@ -75,7 +78,11 @@ static void add_node(struct node_cells *cells, const struct cluster *cluster,
 {
     const struct node_devices *devices = cells->devices;
     int64_t all = quantity_add(max_int64(devices->allocatable, devices->used), devices->lost);
+    struct device_units units = { 0 };
 
+    units_add(&units, devices->node, devices->identifier, 1);
+    cells->unit = units.whole ? "card" : units.slices ? "slice" : "replica";
+    cells->table->has_shares |= !units.whole;
     cells->per_cell = all / MOST_CELLS + (all % MOST_CELLS > 0 || all == 0);
     if (devices->used < 0)
         add_cells(cells, devices->allocatable, GPU_UNKNOWN, NULL, "the pods could not be read");
@@ -120,6 +127,7 @@ void fill_map(struct table *table, const struct cluster *cluster, const struct t
         [MAP_SHORT_NODE] = { "SHORT NAME" },
         [MAP_STATE] = { "STATE", "state" },
         [MAP_HOLDER] = { "HOLDER" },
+        [MAP_UNIT] = { "UNIT", "unit" },
         { NULL, "target" },
         { NULL, "busy" },
         { 0 },

@@ -3,6 +3,7 @@
 
 #include "core/base/words.h"
 #include "core/sim/devices/use.h"
+#include "tui/report/units.h"
 
 #define HELP_ALLOCATED "Those that pods hold, of all that the nodes offer"
 #define HELP_FREE "Those that no pod holds, the offline ones included"
@@ -35,6 +36,7 @@ void fill_models(struct table *table, const struct sim *sim, const demand_list *
         { "LOST", "lost", COLUMN_NUMBER, "Installed, but their node does not offer them" },
         { "WAITING", "waiting", COLUMN_NUMBER,
           "Asked for by pods and queued work that could use this model, and maybe others" },
+        { "SHARED AS", "units", COLUMN_OPTIONAL | COLUMN_NO_CSV, HELP_UNITS },
         { "NODES", "nodes", COLUMN_NUMBER | COLUMN_WIDE, "The nodes that have it" },
         { NULL, "model" },
         { NULL, "identifier" },
@@ -48,6 +50,7 @@ void fill_models(struct table *table, const struct sim *sim, const demand_list *
     total_busy(&scratch, sim->cluster, &models);
     vec_each(model, &models) {
         struct row *row = table_row(table, (struct target){ 0 });
+        struct device_units units = units_of_totals(model);
 
         vec_push(table->arena, &row->operands, arena_strdup(table->arena, model->model));
         row->fault = model->lost > 0;
@@ -69,6 +72,7 @@ void fill_models(struct table *table, const struct sim *sim, const demand_list *
         add_count(table, model->out_of_service, ROLE_WARNING);
         add_count(table, model->lost, ROLE_ERROR);
         add_count(table, model->waiting, ROLE_WARNING);
+        table_units(table, &units);
         table_number(table, (int64_t)model->node_list.count);
         table_text(table, ROLE_TEXT, "%s", text_or(model->product, model->identifier));
         table_text(table, ROLE_TEXT, "%s", model->identifier);
@@ -162,6 +166,7 @@ static void fill_identifiers(struct report *report, const struct sim *sim)
         { "ALLOCATABLE", "allocatable", COLUMN_CSV_ONLY },
         { "LOST", "lost", COLUMN_CSV_ONLY },
         { "NODES", "nodes", COLUMN_CSV_ONLY },
+        { "SHARED AS", "units", COLUMN_USEFUL | COLUMN_NO_CSV, HELP_UNITS },
         { 0 },
     };
     struct table *table = &report->table;
@@ -169,6 +174,8 @@ static void fill_identifiers(struct report *report, const struct sim *sim)
 
     table->columns = columns;
     vec_each(totals, &all_totals) {
+        struct device_units units = units_of_totals(totals);
+
         table_row(table, (struct target){ 0 })->open = arena_printf(
             table->arena, "node list --model %s", word_quote(table->arena, totals->identifier));
         table_text(table, ROLE_TEXT, "%s", totals->identifier);
@@ -182,6 +189,7 @@ static void fill_identifiers(struct report *report, const struct sim *sim)
         table_number(table, totals->allocatable);
         table_number(table, totals->lost);
         table_number(table, (int64_t)totals->node_list.count);
+        table_units(table, &units);
         if (totals->stranded > 0)
             note_stranded(&report->page, totals);
         if (totals->uncounted.count > 0)

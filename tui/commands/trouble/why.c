@@ -135,7 +135,7 @@ static bool audit(const struct call *call, struct report *report, struct error *
 #define KINDS_AUDIT                                                                                \
     (KIND_BIT(KIND_MACHINE_SET) | KINDS_PROFILE_USER |                                             \
      (KINDS_DIAGNOSIS & ~KIND_BIT(KIND_MACHINE)) | KINDS_WEBHOOK | KINDS_DEVICES | KINDS_IMAGE |   \
-     KINDS_RUNTIME)
+     KINDS_RUNTIME | KINDS_SHARING)
 
 const struct command why_commands[] = {
     { "why", "Explain why something is stuck, with the root cause first", why_form,

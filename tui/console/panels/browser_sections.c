@@ -76,7 +76,7 @@ static const char *section_note(struct arena *arena, const struct browser *brows
     string_list notes = { 0 };
 
     if (is_map(grid))
-        return gpu_map_legend(grid->scale, grid->table->is_measured);
+        return gpu_map_legend(arena, grid->scale, grid->table);
     if (grid == browser->grids && json_array_size(browser->report->unknown) > 0 &&
         grid->table->title)
         vec_push(arena, &notes, "? not all could be read");

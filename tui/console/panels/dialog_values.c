@@ -6,6 +6,7 @@
 #include "core/sim/scheduler/reach.h"
 #include "forms/flags.h"
 #include "tui/console/panels/panels.h"
+#include "tui/report/sharing_page.h"
 
 static bool add_input(struct arena *arena, const struct input *input, value_list *values,
                       struct error *err)
@@ -135,6 +136,7 @@ static bool try_command(struct console *console, struct dialog *dialog, bool tho
     plan = plan_new(arena, console->source);
     if (!call_change(&call, plan, err))
         return false;
+    page_cards(&dialog->preview, plan);
     vec_each(step, &plan->steps)
         if (step->after && profile_codec_of(step->target.kind))
             preview_profile(plan, cluster_get(plan->after, step->target), &dialog->preview);

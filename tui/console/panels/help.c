@@ -62,8 +62,8 @@ static void describe_columns(struct page *page, const struct table *table)
         page_heading(page, table->title);
         define(page, "A cell",
                "One accelerator; the pane tells who holds it, and Enter opens that");
-        define(page, "", gpu_map_legend(MAP_NAMED, table->is_measured));
-        define(page, "If that is too many", gpu_map_legend(MAP_NODES, false));
+        define(page, "", gpu_map_legend(page->arena, MAP_NAMED, table));
+        define(page, "If that is too many", gpu_map_legend(page->arena, MAP_NODES, table));
         return;
     }
     page_heading(page, table->title ? table->title : "Columns");

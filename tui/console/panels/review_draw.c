@@ -3,6 +3,7 @@
 
 #include "core/base/words.h"
 #include "tui/report/plan_page.h"
+#include "tui/report/sharing_page.h"
 
 static const char *batch_line(struct arena *arena, const struct plan *plan)
 {
@@ -31,12 +32,19 @@ void review_describe(struct review *review)
         page_heading(&review->page, "Dry run");
         page_text(&review->page, ROLE_ERROR, review->rehearsal->error.message);
     }
+    /* The message line has no room for a quoted log. */
+    if (review->commit && commit_remains_in_part(review->commit) &&
+        strchr(review->commit->error.message, '\n')) {
+        page_heading(&review->page, "Failure");
+        page_text(&review->page, ROLE_ERROR, review->commit->error.message);
+    }
     page_options(&review->page, review->plan);
     if (review->plan->steps.count == 0) {
         page_findings(&review->page, &review->plan->findings);
         pager_show(&review->pager, &review->page);
         return;
     }
+    page_planned_nodes(&review->page, review->plan);
     page_impact(&review->page, review->plan);
     page_steps(&review->page, &review->plan->steps);
     page_heading(&review->page, "In a script");

@@ -1,0 +1,99 @@
+/* `node share`. */
+#include "tui/commands/node/node.h"
+
+#include "core/change/share.h"
+#include "core/change/share_quota.h"
+#include "core/model/kubernetes/quota.h"
+#include "tui/cli/operand.h"
+#include "tui/commands/profile/profile.h"
+
+static bool read_request(const struct call *call, struct share_request *request, struct error *err)
+{
+    const value_list *values = &call->values;
+    const bool given[] = { [SHARE_MIG] = text_or(values_text(values, "mig"), NULL),
+                           [SHARE_TIME_SLICING] = call_given(call, "time-slicing"),
+                           [SHARE_MPS] = call_given(call, "mps"),
+                           [SHARE_OFF] = values_switch(values, "off", false) };
+    size_t count = 0;
+
+    *request = (struct share_request){
+        .layout = values_text(values, "mig"),
+        .cards = values_number(values, "cards", 0),
+        .replicas = values_number(values, "mps", values_number(values, "time-slicing", 0)),
+        .rename = values_switch(values, "rename", false),
+    };
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        count += given[i];
+        request->method = given[i] ? (enum share_method)i : request->method;
+    }
+    if (count != 1)
+        return fail(err, ERROR_USAGE, "give one of --mig, --time-slicing, --mps and --off");
+    if (request->rename && !request->replicas)
+        return fail(err, ERROR_USAGE, "--rename goes with --time-slicing or --mps");
+    return !request->cards || given[SHARE_MIG] || fail(err, ERROR_USAGE, "--cards goes with --mig");
+}
+
+/* What `profile detect --create` does for these resources. */
+static bool add_profiles(const struct call *call, struct plan *plan, const resource_list *resources,
+                         struct error *err)
+{
+    static const struct field identifier = { "identifier" };
+    struct call detect = *call;
+
+    detect.values = (value_list){ 0 };
+    vec_each(resource, resources)
+        vec_push(call->arena, &detect.values, ((struct value){ &identifier, resource->name }));
+    return resources->count == 0 || create_proposed_profiles(&detect, plan, err);
+}
+
+/* [KIND/][PROJECT/]NAME[=N] */
+static bool read_grant(const struct call *call, const char *text, struct quota_grant *grant,
+                       struct error *err)
+{
+    const char *name = arena_strndup(call->arena, text, strcspn(text, "=")),
+               *equals = strchr(text, '=');
+
+    grant->amount = -1;
+    if (equals && (!parse_integer(equals + 1, &grant->amount) || grant->amount < 0))
+        return fail_field(err, "--with-quota", "\"%s\" is not a whole number", equals + 1);
+    grant->quota =
+        strchr(name, '/')
+            ? find_typed(call, name, KIND_BIT(KIND_CLUSTER_QUEUE) | KINDS_RESOURCE_QUOTA, err)
+            : find_named(call, KIND_CLUSTER_QUEUE, name, err);
+    return grant->quota || fail_field(err, "--with-quota", "%s", err->message);
+}
+
+bool share_nodes(const struct call *call, struct plan *plan, struct error *err)
+{
+    string_list quotas = values_split(call->arena, &call->values, "with-quota"), names;
+    struct share_request request;
+    quota_grant_list grants = { 0 };
+    resource_list offered;
+
+    if (!read_request(call, &request, err) || !find_nodes(call, &names, err))
+        return false;
+    vec_each(quota, &quotas)
+        if (**quota && !read_grant(call, *quota, vec_add(call->arena, &grants), err))
+            return false;
+    if (!plan_share(plan, &names, &request, err))
+        return false;
+    offered = planned_devices(plan, &names);
+    if (values_switch(&call->values, "with-profile", false) &&
+        !add_profiles(call, plan, &offered, err))
+        return false;
+    return plan_quota_grants(plan, &names, &grants, err);
+}
+
+string_list suggest_layouts(const struct call *call)
+{
+    struct error ignored;
+    struct gpu_operator *op = gpu_operator_new(call->arena, call->cluster, &ignored);
+    string_list names = { 0 };
+    object_list nodes = { 0 };
+
+    if (!op || !find_nodes(call, &names, &ignored))
+        return (string_list){ 0 };
+    vec_each(name, &names)
+        vec_push(call->arena, &nodes, cluster_find(call->cluster, KIND_NODE, "", *name));
+    return legal_layouts(op, &nodes);
+}
