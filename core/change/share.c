@@ -5,6 +5,7 @@
 
 /* No file has this layout, so the manager answers at once and touches nothing. */
 #define RETRY_LAYOUT "gpuadm-retry"
+#define CORDON_REASON "its GPU sharing is changing"
 
 static struct target target_of(const struct node_change *change)
 {
@@ -29,14 +30,14 @@ static bool clear_gpus(struct plan *plan, const struct share_result *result, str
 {
     struct string_set nodes = { 0 };
     move_list moves = { 0 };
+    const char *reason =
+        arena_printf(plan->arena, CORDON_REASON "%s%s", *plan->reason ? ": " : "", plan->reason);
 
     vec_each(change, &result->changes) {
         if (!change->needs_idle_gpus)
             continue;
         set_add(plan->arena, &nodes, target_of(change).name);
-        if (!change->cards.node->cordoned &&
-            !plan_cordon(plan, target_of(change),
-                         text_or(plan->reason, "its GPU sharing is changing"), err))
+        if (!change->cards.node->cordoned && !plan_cordon(plan, target_of(change), reason, err))
             return false;
     }
     cluster_each(object, result->op->cluster, KIND_POD) {
@@ -135,9 +136,24 @@ static bool move_labels(struct plan *plan, const struct node_change *change, str
             *change->sharing.key ? doc_string(change->sharing.key) : NULL);
     if (!plan_put(plan, doc, err))
         return false;
-    if ((step = plan_step(plan, target_of(change))))
-        step->lasts = true;
+    if (!(step = plan_step(plan, target_of(change))))
+        return true;
+    step->lasts = true;
+    /* That is the manager's answer to RETRY_LAYOUT by then, which this write must remove too. */
+    if (is_retry(change)) {
+        step->before = doc_copy(plan->arena, step->before);
+        doc_set(step->before, LABEL(MIG_STATE), json_string("failed"));
+    }
     return true;
+}
+
+/* Its own, or one that an earlier change has left behind. */
+static bool lifts_cordon(const struct node_change *change)
+{
+    const struct node *node = change->cards.node;
+
+    return node->cordoned ? starts_with(node->cordon.reason, CORDON_REASON)
+                          : change->needs_idle_gpus;
 }
 
 bool plan_share_result(struct plan *plan, const struct share_result *result, struct error *err)
@@ -157,26 +173,36 @@ bool plan_share_result(struct plan *plan, const struct share_result *result, str
                  ((struct planned_node){ change->forecast, moves_label(change) }));
         if (moves_label(change))
             plan_wait_shared(plan, result->op, change);
-        if (change->needs_idle_gpus && !change->cards.node->cordoned &&
-            !plan_uncordon(plan, target_of(change), err))
+        if (lifts_cordon(change) && !plan_uncordon(plan, target_of(change), err))
             return false;
     }
     plan_put_forecasts(plan, plan->after);
     return true;
 }
 
+struct gpu_operator *operator_to_change(struct arena *arena, const struct source *source,
+                                        const struct cluster *cluster, struct error *err)
+{
+    struct gpu_operator *op = gpu_operator_new(arena, cluster, err);
+
+    if (op)
+        return cluster_can_simulate(cluster, err) ? op : NULL;
+    if (!cluster_knows(cluster, KIND_BIT(KIND_CLUSTER_POLICY)))
+        error_prefix(err, "the GPU operator's ClusterPolicy could not be read: ");
+    else if (source->type == SOURCE_DEMO)
+        error_append(err, "; this demo is from an older gpuadm, and `gpuadm demo reset` renews it");
+    else if (source->type == SOURCE_FILES)
+        error_append(err, "; add it and its ConfigMaps to the files");
+    return NULL;
+}
+
 struct share_result *share_result_new(struct plan *plan, struct error *err)
 {
     struct share_result *result = arena_new(plan->arena, struct share_result);
 
-    result->op = gpu_operator_new(plan->arena, cluster_fork(plan->arena, plan->after), err);
-    if (!result->op && plan->source->type == SOURCE_DEMO)
-        error_append(err, "; this demo is from an older gpuadm, and `gpuadm demo reset` renews it");
-    else if (!result->op && plan->source->type == SOURCE_FILES)
-        error_append(err, "; add it and its ConfigMaps to the files");
-    else if (!result->op && !cluster_knows(plan->after, KIND_BIT(KIND_CLUSTER_POLICY)))
-        error_prefix(err, "the GPU operator's ClusterPolicy could not be read: ");
-    return result->op && cluster_can_simulate(plan->after, err) ? result : NULL;
+    result->op =
+        operator_to_change(plan->arena, plan->source, cluster_fork(plan->arena, plan->after), err);
+    return result->op ? result : NULL;
 }
 
 bool plan_share(struct plan *plan, const string_list *names, const struct share_request *request,

@@ -14,6 +14,9 @@
  */
 bool plan_share(struct plan *plan, const string_list *names, const struct share_request *request,
                 struct error *err);
+/* As gpu_operator_new, with advice for this source. It also fails if nodes or pods are unknown. */
+struct gpu_operator *operator_to_change(struct arena *arena, const struct source *source,
+                                        const struct cluster *cluster, struct error *err);
 /* For an operator that reads a fork of the plan's cluster as it is now. NULL on failure. */
 struct share_result *share_result_new(struct plan *plan, struct error *err);
 /* The same steps, for changes that have been worked out. */
@@ -41,8 +44,8 @@ void plan_wait_shared(struct plan *plan, const struct gpu_operator *op,
 /* share_undo.c */
 /* The last of the steps by which plan_share has moved a label, or may have; NULL if none. */
 const struct step *last_sharing_move(const step_list *steps);
-/* What a step does besides that. The type is NULL if there is nothing. */
-struct step without_sharing(struct arena *arena, const struct step *step);
+/* What one of them does besides that and its cordon. The type may be NULL if there is nothing. */
+struct step without_sharing(struct arena *arena, const step_list *steps, const struct step *step);
 /* Gives the nodes the sharing that they had before those steps. */
 bool plan_share_back(struct plan *plan, const step_list *steps, struct error *err);
 /* Whether every node's labels mean the same under both clusters' settings. If not, `why` says. */

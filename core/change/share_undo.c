@@ -28,19 +28,52 @@ const struct step *last_sharing_move(const step_list *steps)
     return NULL;
 }
 
-struct step without_sharing(struct arena *arena, const struct step *step)
+static bool toggles_cordon(const struct step *step)
 {
-    static const char *const paths[] = { LABEL(MIG_CONFIG), LABEL(MIG_STATE),
-                                         LABEL(PLUGIN_CONFIG) };
+    return doc_flag(step->before, "spec.unschedulable", false) !=
+           doc_flag(step->after, "spec.unschedulable", false);
+}
+
+static void keep_as_before(struct step *step, const char *const *paths)
+{
+    for (; *paths; paths++)
+        doc_set(step->after, *paths, json_deep_copy(doc_at(step->before, *paths)));
+}
+
+/* Whether the steps have cordoned a node that they moved, and lifted that again. */
+static bool had_passing_cordon(const step_list *steps, struct target node)
+{
+    bool moved = false, cordoned = false, lifted = false;
+
+    vec_each(step, steps) {
+        if (step->type != &step_update || step->status != STEP_DONE ||
+            !target_equal(step->target, node))
+            continue;
+        if (toggles_cordon(step) && doc_flag(step->after, "spec.unschedulable", false))
+            cordoned = !moved;
+        else if (toggles_cordon(step))
+            lifted = moved;
+        moved |= is_move(step);
+    }
+    return cordoned && lifted;
+}
+
+struct step without_sharing(struct arena *arena, const step_list *steps, const struct step *step)
+{
+    static const char *const labels[] = { LABEL(MIG_CONFIG), LABEL(MIG_STATE), LABEL(PLUGIN_CONFIG),
+                                          NULL };
+    static const char *const cordon[] = { "spec.unschedulable", "metadata.annotations", NULL };
     struct step rest = *step;
 
-    if (step->type == &step_update && differs_at(step, REFRESHED_AT))
-        rest.type = NULL;
-    if (!is_move(step))
+    if (step->type != &step_update)
         return rest;
+    if (differs_at(step, REFRESHED_AT))
+        rest.type = NULL;
     rest.after = doc_copy(arena, step->after);
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        doc_set(rest.after, paths[i], json_deep_copy(doc_at(step->before, paths[i])));
+    if (is_move(step))
+        keep_as_before(&rest, labels);
+    if (toggles_cordon(step) && had_passing_cordon(steps, step->target))
+        keep_as_before(&rest, cordon);
     return rest;
 }
 

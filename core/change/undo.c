@@ -165,7 +165,7 @@ static bool reverse_steps(struct plan *plan, const struct entry *entry, struct e
 
     for (size_t i = entry->steps.count; i-- > 0;) {
         const struct step *step = &entry->steps.items[i];
-        struct step rest = move ? without_sharing(plan->arena, step) : *step;
+        struct step rest = move ? without_sharing(plan->arena, &entry->steps, step) : *step;
 
         if (step == move) {
             if (!plan_share_back(plan, &entry->steps, err))

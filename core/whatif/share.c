@@ -3,6 +3,7 @@
 #include "core/base/numbers.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/names.h"
+#include "core/sim/scheduler/reach.h"
 
 bool pod_holds_nvidia_devices(const struct pod *pod)
 {
@@ -442,4 +443,29 @@ string_list legal_layouts(struct gpu_operator *op, const object_list *nodes)
         if (suits_all(op, &samples, *layout))
             vec_push(arena, &legal, *layout);
     return legal;
+}
+
+bool profile_serves(struct arena *arena, const struct profile *profile, const char *resource,
+                    const object_list *nodes)
+{
+    const struct pod *pod;
+
+    if (!profile->enabled || !strings_contain(&profile->accelerators, resource))
+        return false;
+    pod = pod_from_doc(arena, profile_pod(arena, profile, 0));
+    vec_each(node, nodes)
+        if (pod_selects_node(pod, as_node(*node)) && !lasting_obstacle(as_node(*node), pod))
+            return true;
+    return *profile->queue != '\0';
+}
+
+bool any_profile_serves(struct arena *arena, const struct cluster *cluster, const char *resource,
+                        const object_list *nodes)
+{
+    profile_list profiles = cluster_profiles(arena, cluster);
+
+    vec_each(profile, &profiles)
+        if (profile_serves(arena, profile, resource, nodes))
+            return true;
+    return false;
 }

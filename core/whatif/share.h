@@ -1,6 +1,7 @@
 /* What it takes to share some nodes' GPUs in another way, and what they then offer. */
 #pragma once
 
+#include "core/model/dashboard/profile.h"
 #include "core/model/gpu/forecast.h"
 #include "core/model/kubernetes/pod.h"
 
@@ -47,3 +48,10 @@ bool whatif_share_as(struct share_result *result, const struct node *node,
 string_list legal_layouts(struct gpu_operator *op, const object_list *nodes);
 /* Whether it has a node, and holds NVIDIA's devices there. */
 bool pod_holds_nvidia_devices(const struct pod *pod);
+/* Whether it is enabled, asks for the resource, and admits any of the nodes or leaves that to a
+ * queue. */
+bool profile_serves(struct arena *arena, const struct profile *profile, const char *resource,
+                    const object_list *nodes);
+/* Whether any of the cluster's profiles does. */
+bool any_profile_serves(struct arena *arena, const struct cluster *cluster, const char *resource,
+                        const object_list *nodes);

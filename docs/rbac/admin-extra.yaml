@@ -63,3 +63,7 @@ rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [workloads]
   verbs: [get, patch]
+# The first layout or sharing configuration that `node share` writes. Kubernetes cannot narrow `patch` to that.
+- apiGroups: [nvidia.com]
+  resources: [clusterpolicies]
+  verbs: [get, patch]

@@ -70,3 +70,7 @@ rules:
   resources: [configmaps]
   resourceNames: [monitoring-shared-config, default-ingress-cert]
   verbs: [get]
+# How NVIDIA's GPU operator shares GPUs
+- apiGroups: [nvidia.com]
+  resources: [clusterpolicies]
+  verbs: [list, watch]

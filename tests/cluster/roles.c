@@ -15,6 +15,7 @@
 
 #define AS_USER "--context viewer "
 #define HOME "redhat-ods-applications"
+#define OPERATOR "nvidia-gpu-operator"
 
 static char audit_folder[4096];
 
@@ -61,6 +62,7 @@ static const char *const reads[] = {
     "simulate room",
     "simulate drain a100-2",
     "simulate add-nodes --like h100-1",
+    "simulate share --count 30 --memory 10Gi",
     "simulate replay --once",
     "lsf check --envdir tests/data/examples/conf",
     "lsf hosts --envdir tests/data/examples/conf",
@@ -212,19 +214,22 @@ static string_list without(string_list rights, string_list others)
     return rest;
 }
 
-/* The released role, and the one that adds to it. */
-static string_list rights_of_both(const char *role)
+/* The released role, and those that add to it. */
+static string_list rights_of_all(const char *role)
 {
-    string_list rights = rights_granted(role), extra = rights_granted(text_of("%s-extra", role));
+    string_list rights = rights_granted(role), extra = rights_granted(text_of("%s-extra", role)),
+                sharing = rights_granted(text_of("sharing-%s", role));
 
     vec_each(right, &extra)
+        strings_add_once(test_arena(), &rights, *right);
+    vec_each(right, &sharing)
         strings_add_once(test_arena(), &rights, *right);
     return rights;
 }
 
 static void assert_grants_exactly(const char *role, string_list needed)
 {
-    string_list granted = rights_of_both(role);
+    string_list granted = rights_of_all(role);
     string_list missing = without(needed, granted), needless = without(granted, needed);
 
     if (missing.count + needless.count > 0)
@@ -237,7 +242,8 @@ static void assert_grants_exactly(const char *role, string_list needed)
 static void bind_role(const char *role, const char *right)
 {
     kubectl("apply -f docs/rbac/%s.yaml", role);
-    kubectl("create clusterrolebinding gpuadm-%s --clusterrole gpuadm-%s --user viewer", role,
+    kubectl("create %s gpuadm-%s --clusterrole gpuadm-%s --user viewer",
+            starts_with(role, "sharing-") ? "rolebinding -n " OPERATOR : "clusterrolebinding", role,
             role);
     for (int i = 0; run_program(NULL, "kubectl " AS_USER "auth can-i %s", right).status != 0; i++)
         assert_true(i < 100);
@@ -329,8 +335,8 @@ static bool is_among(const struct command *command, const char *const *lines, si
 
 static void no_command_is_left_out(void **state)
 {
-    static const char *const tried_apart[] = { "pod logs", "snapshot",     "lsf install",
-                                               "undo",     "usage report", "unblock" };
+    static const char *const tried_apart[] = { "pod logs",     "snapshot", "lsf install", "undo",
+                                               "usage report", "unblock",  "node share" };
     const struct command *command;
 
     for (size_t i = 0; (command = command_at(i)); i++)
@@ -372,10 +378,13 @@ static void the_released_roles_still_serve(void **state)
     for (size_t i = 0; i < COUNT_OF(reads); i += stride(3)) {
         struct run run = gpuadm(AS_USER "%s -o json", reads[i]);
 
-        if (run.status != 0 && run.status != 3)
+        if (starts_with(reads[i], "simulate share"))
+            assert_contains(run.err, "ClusterPolicy could not be read");
+        else if (run.status != 0 && run.status != 3)
             fail_test("%s: %s", reads[i], run.err);
         doc_each(unknown, doc_at(parsed(run.out), "unknown"))
-            assert_true(kind_by_word(doc_text(unknown, "kind"))->extra_role);
+            assert_true(streq(doc_text(unknown, "kind"), "ConfigMap") ||
+                        kind_by_word(doc_text(unknown, "kind"))->extra_role);
     }
     bind_role("admin", "patch nodes");
     expect(0, gpuadm(AS_USER "node taint cpu-1 a:PreferNoSchedule"));
@@ -392,6 +401,8 @@ static void the_reader_reads_everything_and_has_no_right_to_spare(void **state)
     string_list used;
 
     bind_role("reader-extra", "list machines.machine.openshift.io");
+    assert_contains(expect(3, gpuadm(AS_USER "audit")).err, "ConfigMap is unknown");
+    bind_role("sharing-reader", "list configmaps -n " OPERATOR);
     for (size_t i = 0; i < COUNT_OF(reads); i++) {
         struct run run = gpuadm(AS_USER "%s -o json", reads[i]);
 
@@ -481,6 +492,18 @@ static void add_what_the_switches_need(string_list *rights)
             add_right(rights, "patch", kind_get(id)->plural, kind_get(id)->group);
 }
 
+/* No operator acts, so the change times out, and its undo finds the node as it was. */
+static void share_and_undo(void)
+{
+    for (int i = 0; i < 2; i++) {
+        expect(4, gpuadm(AS_USER "node share a100-1 --time-slicing 2 --force --timeout 1ms"));
+        expect_commit("undo --timeout 60s");
+        /* The second time it needs a new ConfigMap, and the policy must name that. */
+        kubectl("patch clusterpolicy gpu-cluster-policy --type merge -p %s",
+                "'{\"spec\": {\"devicePlugin\": null}}'");
+    }
+}
+
 static void the_administrator_changes_and_undoes_everything_and_no_more(void **state)
 {
     size_t since = strlen(contents_of(audit_path("log")));
@@ -488,6 +511,8 @@ static void the_administrator_changes_and_undoes_everything_and_no_more(void **s
 
     bind_role("admin", "patch nodes");
     bind_role("admin-extra", "patch namespaces");
+    bind_role("sharing-admin", "patch configmaps -n " OPERATOR);
+    share_and_undo();
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         expect_commit(changes[i]);
         expect_commit("undo");
@@ -503,7 +528,7 @@ static void the_administrator_changes_and_undoes_everything_and_no_more(void **s
     used = rights_used(since);
     add_what_the_switches_need(&used);
     add_what_recovery_needs(&used);
-    assert_grants_exactly("admin", without(used, rights_of_both("reader")));
+    assert_grants_exactly("admin", without(used, rights_of_all("reader")));
 }
 
 int main(void)

@@ -38,6 +38,7 @@ static const struct shot {
     { "determined", "", ":det<Enter>s6x1:30m 8:2h@10m<Enter>", "Agents over time", 110, 24 },
     { "trouble-tree", "", "5<Enter>", "OBJECT", 110, 24 },
     { "drain", "", "6r", "stranded", 110, 20 },
+    { "share-dialog", "", "6mall-balanced", "3g.40gb    ", 110, 30 },
     { "profile-dialog", "", "1nGaudi 2<Tab>hab<C-n><Tab><Tab>hab<C-n>", "Fits on 1 node", 110, 30 },
     { "toleration-dialog", "", "1apool<Tab><Tab>h100<Tab>n", "Fits on", 110, 26 },
     { "delete", "", "1<C-d>NVIDIA", "To delete it", 80, 24 },

@@ -19,13 +19,25 @@ static const struct {
     [GPU_UNKNOWN] = { "unknown", "?", ROLE_MUTED },
 };
 
+static enum gpu_state state_of(const struct row *row)
+{
+    return (enum gpu_state)row->cells.items[MAP_STATE].number;
+}
+
 const char *gpu_map_legend(struct arena *arena, enum map_scale scale, const struct table *table)
 {
+    bool has_unmeasured = false;
+
     if (scale == MAP_NODES)
         return "a node each: □ free  ▃ ▅ in part  ■ full  ░ offline  ✗ lost";
-    return arena_printf(arena, "%s  □ free  ░ offline  ✗ lost%s",
-                        table->is_measured ? "■ busy  ▪ quiet  ◆ unmeasured" : "■ allocated",
-                        table->has_shares ? "  ●○ part of a card" : "");
+    vec_each(row, &table->rows)
+        has_unmeasured |= state_of(row) == GPU_UNMEASURED;
+    /* All of them together would not fit beside the title. */
+    return arena_printf(
+        arena, "%s%s  □ free  ░ offline  ✗ lost%s",
+        table->is_measured ? "■ busy  ▪ quiet" : "■ allocated",
+        table->is_measured && (has_unmeasured || !table->has_shares) ? "  ◆ unmeasured" : "",
+        table->has_shares ? "  ●○ shared card" : "");
 }
 
 void table_gpu_state(struct table *table, enum gpu_state state)
@@ -36,11 +48,6 @@ void table_gpu_state(struct table *table, enum gpu_state state)
 static const char *text_in(const struct row *row, size_t column)
 {
     return row->cells.items[column].text;
-}
-
-static enum gpu_state state_of(const struct row *row)
-{
-    return (enum gpu_state)row->cells.items[MAP_STATE].number;
 }
 
 /* A layout under way. */

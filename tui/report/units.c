@@ -23,11 +23,13 @@ struct device_units units_of_totals(const struct device_totals *totals)
 
 void table_units(struct table *table, const struct device_units *units)
 {
+    if (units->slices == 0 && units->replicas == 0) {
+        table_json(table, NULL);
+        table_show(table, ROLE_MUTED, "-");
+        return;
+    }
     table_json(table, json_pack("{sI sI sI sf}", "whole", (json_int_t)units->whole, "slices",
                                 (json_int_t)units->slices, "replicas", (json_int_t)units->replicas,
                                 "cards", round(units->cards * 100) / 100));
-    if (units->slices > 0 || units->replicas > 0)
-        table_show(table, ROLE_TEXT, "%s", units_text(table->arena, units));
-    else
-        table_show(table, ROLE_MUTED, "-");
+    table_show(table, ROLE_TEXT, "%s", units_text(table->arena, units));
 }

@@ -8,5 +8,5 @@
 #define HELP_UNITS "If any are not whole cards: the slices and replicas, and the cards behind them"
 
 struct device_units units_of_totals(const struct device_totals *totals);
-/* "-" for whole cards alone; in JSON, {whole, slices, replicas, cards}. */
+/* In JSON, {whole, slices, replicas, cards}. Whole cards alone are "-", and have no key. */
 void table_units(struct table *table, const struct device_units *units);

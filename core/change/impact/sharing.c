@@ -5,7 +5,6 @@
 #include "core/model/gpu/vendor.h"
 #include "core/model/kubernetes/quota.h"
 #include "core/model/kueue/queue.h"
-#include "core/sim/scheduler/reach.h"
 #include "core/whatif/share.h"
 
 struct reshared_node {
@@ -131,18 +130,13 @@ static bool quota_limits(struct arena *arena, const struct object *quota, const 
     return resources_find(&hard, arena_printf(arena, "requests.%s", resource)) != NULL;
 }
 
-static bool profile_reaches(struct impact *impact, const struct profile *profile,
-                            const char *resource, const reshared_list *nodes)
+static object_list new_states(struct arena *arena, const reshared_list *nodes)
 {
-    const struct pod *pod;
+    object_list objects = { 0 };
 
-    if (!profile->enabled || *profile->queue || !strings_contain(&profile->accelerators, resource))
-        return false;
-    pod = pod_from_doc(impact->arena, profile_pod(impact->arena, profile, 0));
     vec_each(node, nodes)
-        if (pod_selects_node(pod, node->new) && !lasting_obstacle(node->new, pod))
-            return true;
-    return false;
+        vec_push(arena, &objects, &node->new->object);
+    return objects;
 }
 
 static const char *names_of(struct arena *arena, const reshared_list *nodes)
@@ -154,21 +148,39 @@ static const char *names_of(struct arena *arena, const reshared_list *nodes)
     return strings_phrase(arena, &names, 3);
 }
 
+static void report_waiting(struct impact *impact, const char *resource, const struct node *node,
+                           const char *unit)
+{
+    string_list pods = { 0 };
+
+    cluster_each(object, impact->after, KIND_POD)
+        if (pod_awaits_node(as_pod(object)) &&
+            resources_get(&as_pod(object)->requests, resource) > 1 &&
+            sim_filter_idle(impact->arena, node, as_pod(object)).filter == FILTER_PASSED)
+            vec_push(impact->arena, &pods, target_path(impact->arena, object->id));
+    if (pods.count > 0)
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_COUNTS_SLICES, node->object.id,
+                    "Waiting pods that ask for several %s could start on %s with only %ss: %s",
+                    resource, node_name(node), unit, strings_phrase(impact->arena, &pods, 3));
+}
+
 /* On these nodes the resource keeps its name, but one of it is less than it was. */
 static void report_smaller(struct impact *impact, const char *resource, const reshared_list *nodes)
 {
     struct arena *arena = impact->arena;
     profile_list profiles = cluster_profiles(arena, impact->after);
-    object_list counters = { 0 }, quotas = resource_quotas(arena, impact->after);
+    object_list states = new_states(arena, nodes), counters = { 0 },
+                quotas = resource_quotas(arena, impact->after);
     const char *names = names_of(arena, nodes),
                *unit = accelerator_replicas(nodes->items->new, resource) > 1 ? "replica" : "slice";
 
     vec_each(profile, &profiles)
-        if (profile_reaches(impact, profile, resource, nodes))
+        if (!*profile->queue && profile_serves(arena, profile, resource, &states))
             finding_add(impact->findings, SEVERITY_WARNING, CAUSE_COUNTS_SLICES,
                         profile->object->id,
                         "Profile \"%s\" asks for %s, and on %s that would be only a %s",
                         profile->display_name, resource, names, unit);
+    report_waiting(impact, resource, nodes->items->new, unit);
     cluster_each(queue, impact->after, KIND_CLUSTER_QUEUE)
         if (queue_reaches(impact, queue, resource, nodes))
             vec_push(arena, &counters, queue);
@@ -201,89 +213,128 @@ static void report_crowded(struct impact *impact, const struct string_set *nodes
                     strings_phrase(impact->arena, &pods, 3));
 }
 
-static bool has_profile(struct impact *impact, const char *resource)
-{
-    profile_list profiles = cluster_profiles(impact->arena, impact->after);
+/* The nodes that get a resource name which they did not have, and the names that they had. */
+struct renaming {
+    reshared_list nodes;
+    struct string_set former, added;
+};
 
-    vec_each(profile, &profiles)
-        if (strings_contain(&profile->accelerators, resource))
-            return true;
-    return !cluster_knows_profiles(impact->after);
+static void offer_profiles(struct impact *impact, const struct renaming *renaming)
+{
+    object_list states = new_states(impact->arena, &renaming->nodes);
+    string_list lacking = { 0 };
+
+    vec_each(resource, &renaming->added.keys)
+        if (!any_profile_serves(impact->arena, impact->after, *resource, &states))
+            vec_push(impact->arena, &lacking, *resource);
+    if (lacking.count == 0 || !cluster_knows_profiles(impact->after))
+        return;
+    finding_add(impact->findings, SEVERITY_NOTE, CAUSE_NEXT_STEP, states.items[0]->id,
+                "No profile would reach %s on %s", strings_phrase(impact->arena, &lacking, 3),
+                names_of(impact->arena, &renaming->nodes));
+    finding_remedy(impact->findings, "Add --with-profile, and this plan creates what is missing");
 }
 
-/* The nodes get this resource in place of the `former` ones. */
-static void report_new_name(struct impact *impact, const char *resource, const string_list *former,
-                            const reshared_list *nodes)
+static void offer_quota(struct impact *impact, const struct object *quota,
+                        const struct renaming *renaming)
+{
+    struct arena *arena = impact->arena;
+    bool is_queue = object_is(quota, KIND_CLUSTER_QUEUE), had = false;
+    string_list lacking = { 0 };
+
+    vec_each(old, &renaming->former.keys)
+        had |= is_queue ? queue_reaches(impact, quota, *old, &renaming->nodes)
+                        : quota_limits(arena, quota, *old);
+    vec_each(new, &renaming->added.keys)
+        if (is_queue ? !queue_reaches(impact, quota, *new, &renaming->nodes)
+                     : !quota_limits(arena, quota, *new))
+            vec_push(arena, &lacking, *new);
+    if (!had || lacking.count == 0)
+        return;
+    if (is_queue) {
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_QUEUE_RESOURCE_UNCOVERED, quota->id,
+                    "ClusterQueue %s has no quota for %s on %s, so it would admit nothing to them",
+                    quota->id.name, strings_phrase(arena, &lacking, 3),
+                    names_of(arena, &renaming->nodes));
+        finding_remedy(impact->findings, "Add --with-quota %s", quota->id.name);
+    } else {
+        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_RESOURCE_QUOTA, quota->id,
+                    "%s limits GPUs, but would not limit %s", target_text(arena, quota->id),
+                    strings_phrase(arena, &lacking, 3));
+        finding_remedy(impact->findings, "Add --with-quota %s/%s=N",
+                       lowered(arena, quota->id.kind->name), target_path(arena, quota->id));
+    }
+}
+
+static void report_new_names(struct impact *impact, const reshared_list *nodes)
 {
     struct arena *arena = impact->arena;
     object_list quotas = resource_quotas(arena, impact->after);
-
-    if (!has_profile(impact, resource)) {
-        finding_add(impact->findings, SEVERITY_NOTE, CAUSE_NEXT_STEP, nodes->items->new->object.id,
-                    "This plan can also create a profile for %s", resource);
-        finding_remedy(impact->findings, "Add --with-profile");
-    }
-    cluster_each(queue, impact->after, KIND_CLUSTER_QUEUE) {
-        bool had = false;
-
-        vec_each(old, former)
-            had |= queue_reaches(impact, queue, *old, nodes);
-        if (!had || queue_group_for(queue->doc, resource))
-            continue;
-        finding_add(
-            impact->findings, SEVERITY_WARNING, CAUSE_QUEUE_RESOURCE_UNCOVERED, queue->id,
-            "ClusterQueue %s has no quota for %s, so it would admit nothing that asks for it",
-            queue->id.name, resource);
-        finding_remedy(impact->findings, "Add --with-quota %s", queue->id.name);
-    }
-    vec_each(quota, &quotas) {
-        bool had = false;
-
-        vec_each(old, former)
-            had |= quota_limits(arena, *quota, *old);
-        if (!had || quota_limits(arena, *quota, resource))
-            continue;
-        finding_add(impact->findings, SEVERITY_WARNING, CAUSE_RESOURCE_QUOTA, (*quota)->id,
-                    "%s limits GPUs, but would not limit %s", target_text(arena, (*quota)->id),
-                    resource);
-        finding_remedy(impact->findings, "Add --with-quota %s/%s=N",
-                       lowered(arena, (*quota)->id.kind->name), target_path(arena, (*quota)->id));
-    }
-}
-
-static void report_resources(struct impact *impact, const reshared_list *nodes)
-{
-    struct arena *arena = impact->arena;
-    MAP(reshared_list) smaller = { 0 }, added = { 0 };
-    struct string_set former = { 0 }, crowded = { 0 };
+    struct renaming renaming = { 0 };
 
     vec_each(node, nodes) {
         resource_list was = nvidia_devices(arena, node->old), is = nvidia_devices(arena, node->new);
+        bool is_renamed = false;
 
-        vec_each(resource, &was)
-            set_add(arena, &former, resource->name);
         vec_each(resource, &is) {
-            bool is_new = !resources_find(&was, resource->name);
-            double share = accelerator_card_share(node->new, resource->name);
-            reshared_list *list = is_new ? map_put(arena, &added, resource->name) : NULL;
-
-            if (list)
-                vec_push(arena, list, *node);
-            /* Even a new name may mean whole cards on other nodes. */
-            if (is_new ? !streq(resource->name, NVIDIA_GPU) || share >= 1
-                       : share >= accelerator_card_share(node->old, resource->name))
+            if (node_offers(node->old, resource->name) || streq(resource->name, NVIDIA_GPU))
                 continue;
-            list = map_put(arena, &smaller, resource->name);
-            vec_push(arena, list, *node);
-            set_add(arena, &crowded, node_name(node->new));
+            set_add(arena, &renaming.added, resource->name);
+            is_renamed = true;
+        }
+        if (!is_renamed)
+            continue;
+        vec_push(arena, &renaming.nodes, *node);
+        vec_each(resource, &was)
+            set_add(arena, &renaming.former, resource->name);
+    }
+    if (renaming.nodes.count == 0)
+        return;
+    offer_profiles(impact, &renaming);
+    cluster_each(queue, impact->after, KIND_CLUSTER_QUEUE)
+        offer_quota(impact, queue, &renaming);
+    vec_each(quota, &quotas)
+        offer_quota(impact, *quota, &renaming);
+}
+
+static bool has_replicas(const struct node *node, const char *resource)
+{
+    return accelerator_replicas(node, resource) > 1;
+}
+
+/* Whether the name stands for a whole card or slice, here or on other nodes, and will be less. */
+static bool comes_to_mean_less(const struct reshared_node *node, const char *resource)
+{
+    double share = accelerator_card_share(node->new, resource);
+
+    if (!node_offers(node->old, resource))
+        return streq(resource, NVIDIA_GPU) && share < 1;
+    return !has_replicas(node->old, resource) &&
+           share < accelerator_card_share(node->old, resource);
+}
+
+static void report_old_names(struct impact *impact, const reshared_list *nodes)
+{
+    struct arena *arena = impact->arena;
+    MAP(reshared_list) smaller = { 0 };
+    struct string_set crowded = { 0 };
+
+    vec_each(node, nodes) {
+        resource_list devices = nvidia_devices(arena, node->new);
+
+        vec_each(resource, &devices) {
+            if (comes_to_mean_less(node, resource->name)) {
+                reshared_list *list = map_put(arena, &smaller, resource->name);
+
+                vec_push(arena, list, *node);
+            }
+            if (has_replicas(node->new, resource->name) && !has_replicas(node->old, resource->name))
+                set_add(arena, &crowded, node_name(node->new));
         }
     }
     vec_each(list, &smaller)
         report_smaller(impact, map_key(&smaller, list), list);
     report_crowded(impact, &crowded);
-    vec_each(list, &added)
-        if (!impact->plan->undoes && !streq(map_key(&added, list), NVIDIA_GPU))
-            report_new_name(impact, map_key(&added, list), &former.keys, list);
 }
 
 void assess_sharing(struct impact *impact)
@@ -315,5 +366,7 @@ void assess_sharing(struct impact *impact)
                  "ones are assumed");
     cluster_each(flavor, impact->after, KIND_RESOURCE_FLAVOR)
         report_flavor(impact, flavor, &nodes);
-    report_resources(impact, &nodes);
+    report_old_names(impact, &nodes);
+    if (!impact->plan->undoes)
+        report_new_names(impact, &nodes);
 }

@@ -21,15 +21,15 @@ static size_t lasting_taints(const struct node *node)
 }
 
 /* Tolerates what the least tainted node needs: further taints usually reserve nodes for a team. */
-static struct proposal propose(struct arena *arena, const struct cluster *cluster,
-                               const char *identifier)
+struct proposal propose_profile(struct arena *arena, struct object_span nodes,
+                                const char *identifier)
 {
     struct proposal proposal = { identifier, accelerator_title(arena, identifier),
                                  arena_json(arena, json_array()) };
     const struct node *most_open = NULL;
 
-    cluster_each(object, cluster, KIND_NODE) {
-        const struct node *node = as_node(object);
+    vec_each(object, &nodes) {
+        const struct node *node = as_node(*object);
 
         if (!node_offers(node, identifier))
             continue;
@@ -55,6 +55,7 @@ proposal_list detect_profiles(struct arena *arena, const struct cluster *cluster
 
     vec_each(identifier, &offered)
         if (!has_profile(&profiles, *identifier))
-            vec_push(arena, &proposals, propose(arena, cluster, *identifier));
+            vec_push(arena, &proposals,
+                     propose_profile(arena, cluster_span(cluster, KIND_NODE), *identifier));
     return proposals;
 }

@@ -13,3 +13,6 @@ typedef VEC(struct proposal) proposal_list;
 
 /* They live in `arena`, and borrow from the cluster. Reads the nodes and KINDS_PROFILE. */
 proposal_list detect_profiles(struct arena *arena, const struct cluster *cluster);
+/* One for those of the nodes that offer the identifier, whatever profiles there are. */
+struct proposal propose_profile(struct arena *arena, struct object_span nodes,
+                                const char *identifier);

@@ -15,17 +15,25 @@
 
 /* The first row that matches counts. */
 static const struct mig_card cards[] = {
-    { "A100 40GB", { "A100", "40GB", "PCIE" }, "0x20F110DE", 40960, SEVEN_SLICES(5, 10, 20, 40) },
-    { "A100 40GB", { "A100", "40GB" }, "0x20B010DE", 40960, SEVEN_SLICES(5, 10, 20, 40) },
-    { "A100 80GB", { "A100", "80GB", "PCIe" }, "0x20B510DE", 81920, SEVEN_SLICES(10, 20, 40, 80) },
-    { "A100 80GB", { "A100", "80GB" }, "0x20B210DE", 81920, SEVEN_SLICES(10, 20, 40, 80) },
-    { "H100 NVL", { "H100", "NVL" }, "0x232110DE", 95830, SEVEN_SLICES(12, 24, 47, 94) },
-    { "H100 80GB", { "H100", "PCIe" }, "0x233110DE", 81559, SEVEN_SLICES(10, 20, 40, 80) },
-    { "H100 80GB", { "H100" }, "0x233010DE", 81559, SEVEN_SLICES(10, 20, 40, 80) },
-    { "H200 NVL", { "H200", "NVL" }, "0x233B10DE", 143771, SEVEN_SLICES(18, 35, 71, 141) },
-    { "H200", { "H200" }, "0x233510DE", 143771, SEVEN_SLICES(18, 35, 71, 141) },
-    { "B200", { "B200" }, "0x290110DE", 183359, SEVEN_SLICES(23, 45, 90, 180) },
-    { "A30", { "A30" }, "0x20B710DE", 24576, 4, 4,
+    { "A100 40GB", { "A100", "40GB", "PCIE" }, "0x20F110DE", 40960, { 4864, 9856 },
+      SEVEN_SLICES(5, 10, 20, 40) },
+    { "A100 40GB", { "A100", "40GB" }, "0x20B010DE", 40960, { 4864, 9856 },
+      SEVEN_SLICES(5, 10, 20, 40) },
+    { "A100 80GB", { "A100", "80GB", "PCIe" }, "0x20B510DE", 81920, { 9728, 19968 },
+      SEVEN_SLICES(10, 20, 40, 80) },
+    { "A100 80GB", { "A100", "80GB" }, "0x20B210DE", 81920, { 9728, 19968 },
+      SEVEN_SLICES(10, 20, 40, 80) },
+    { "H100 NVL", { "H100", "NVL" }, "0x232110DE", 95830, { 11008, 22144 },
+      SEVEN_SLICES(12, 24, 47, 94) },
+    { "H100 80GB", { "H100", "PCIe" }, "0x233110DE", 81559, { 9728, 19968 },
+      SEVEN_SLICES(10, 20, 40, 80) },
+    { "H100 80GB", { "H100" }, "0x233010DE", 81559, { 9728, 19968 },
+      SEVEN_SLICES(10, 20, 40, 80) },
+    { "H200 NVL", { "H200", "NVL" }, "0x233B10DE", 143771, { 16384, 33024 },
+      SEVEN_SLICES(18, 35, 71, 141) },
+    { "H200", { "H200" }, "0x233510DE", 143771, { 16384, 33024 }, SEVEN_SLICES(18, 35, 71, 141) },
+    { "B200", { "B200" }, "0x290110DE", 183359, { 20992, 45312 }, SEVEN_SLICES(23, 45, 90, 180) },
+    { "A30", { "A30" }, "0x20B710DE", 24576, { 5952, 11968 }, 4, 4,
       { { "1g.6gb", 1, 1, true }, { "2g.12gb", 2, 2, true }, { "4g.24gb", 4, 4 } } },
 };
 /* clang-format on */
@@ -97,12 +105,14 @@ int64_t mig_memory(const char *profile)
 
 int64_t mig_usable_memory(const struct mig_card *card, const char *profile)
 {
+    enum { RESERVED_PER_SLOT = 192 };
     const struct mig_profile *known = card ? mig_profile_of(card, profile) : NULL;
-    int64_t nominal = number_before(profile, "gb") * 1024;
 
-    if (known)
-        nominal = min_int64(nominal, card->memory * known->slots / card->slots);
-    return nominal - min_int64(nominal / 20, 512);
+    if (!known)
+        return mig_memory(profile) >> 20;
+    if (known->slots <= (int)COUNT_OF(card->small_slices))
+        return card->small_slices[known->slots - 1];
+    return (card->memory / card->slots - RESERVED_PER_SLOT) * known->slots;
 }
 
 static bool fail_as_foreign(struct arena *arena, const struct mig_card *card, const char *name,

@@ -16,9 +16,10 @@ struct mig_profile {
 
 struct mig_card {
     const char *name;
-    const char *words[3]; /* that its product name holds; all but the first may be NULL */
-    const char *pci_id;   /* as a layout's device-filter gives it */
-    int64_t memory;       /* in MiB */
+    const char *words[3];    /* that its product name holds; all but the first may be NULL */
+    const char *pci_id;      /* as a layout's device-filter gives it */
+    int64_t memory;          /* in MiB */
+    int64_t small_slices[2]; /* the MiB that the driver leaves to a slice of one slot, and of two */
     int slices, slots;
     struct mig_profile profiles[7]; /* the smallest first */
 };

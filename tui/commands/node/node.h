@@ -5,6 +5,8 @@
 
 /* Those that are named, and those that -l selects; each once. */
 bool find_nodes(const struct call *call, string_list *names, struct error *err);
+/* The nodes of those names, which must be there. */
+object_list nodes_named(const struct call *call, const string_list *names);
 
 bool share_nodes(const struct call *call, struct plan *plan, struct error *err);
 string_list suggest_layouts(const struct call *call);

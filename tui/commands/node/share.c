@@ -3,9 +3,19 @@
 
 #include "core/change/share.h"
 #include "core/change/share_quota.h"
+#include "core/model/gpu/vendor.h"
 #include "core/model/kubernetes/quota.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/profile/profile.h"
+
+object_list nodes_named(const struct call *call, const string_list *names)
+{
+    object_list nodes = { 0 };
+
+    vec_each(name, names)
+        vec_push(call->arena, &nodes, cluster_find(call->cluster, KIND_NODE, "", *name));
+    return nodes;
+}
 
 static bool read_request(const struct call *call, struct share_request *request, struct error *err)
 {
@@ -33,17 +43,33 @@ static bool read_request(const struct call *call, struct share_request *request,
     return !request->cards || given[SHARE_MIG] || fail(err, ERROR_USAGE, "--cards goes with --mig");
 }
 
-/* What `profile detect --create` does for these resources. */
-static bool add_profiles(const struct call *call, struct plan *plan, const resource_list *resources,
+/* The nodes are as the plan leaves them. */
+static bool add_profiles(const struct call *call, struct plan *plan, const string_list *names,
                          struct error *err)
 {
-    static const struct field identifier = { "identifier" };
-    struct call detect = *call;
+    struct arena *arena = call->arena;
+    resource_list offered = planned_devices(plan, names);
+    object_list nodes = nodes_named(call, names);
 
-    detect.values = (value_list){ 0 };
-    vec_each(resource, resources)
-        vec_push(call->arena, &detect.values, ((struct value){ &identifier, resource->name }));
-    return resources->count == 0 || create_proposed_profiles(&detect, plan, err);
+    if (!cluster_require(call->cluster, KINDS_PROFILE, err))
+        return false;
+    vec_each(resource, &offered) {
+        struct proposal proposal = propose_profile(
+            arena, (struct object_span){ nodes.items, nodes.count }, resource->name);
+        profile_list profiles = cluster_profiles(arena, call->cluster);
+
+        if (any_profile_serves(arena, call->cluster, resource->name, &nodes))
+            continue;
+        /* One that cannot reach these nodes may have the plain name. */
+        vec_each(profile, &profiles)
+            if (strings_contain(&profile->accelerators, resource->name))
+                proposal.display_name = arena_printf(
+                    arena, "%s on %.*s", accelerator_title(arena, resource->name),
+                    (int)strcspn(proposal.nodes.items[0], "."), proposal.nodes.items[0]);
+        if (!create_proposed_profile(call, plan, &proposal, err))
+            return false;
+    }
+    return true;
 }
 
 /* [KIND/][PROJECT/]NAME[=N] */
@@ -68,7 +94,6 @@ bool share_nodes(const struct call *call, struct plan *plan, struct error *err)
     string_list quotas = values_split(call->arena, &call->values, "with-quota"), names;
     struct share_request request;
     quota_grant_list grants = { 0 };
-    resource_list offered;
 
     if (!read_request(call, &request, err) || !find_nodes(call, &names, err))
         return false;
@@ -77,9 +102,8 @@ bool share_nodes(const struct call *call, struct plan *plan, struct error *err)
             return false;
     if (!plan_share(plan, &names, &request, err))
         return false;
-    offered = planned_devices(plan, &names);
     if (values_switch(&call->values, "with-profile", false) &&
-        !add_profiles(call, plan, &offered, err))
+        !add_profiles(call, plan, &names, err))
         return false;
     return plan_quota_grants(plan, &names, &grants, err);
 }
@@ -89,11 +113,10 @@ string_list suggest_layouts(const struct call *call)
     struct error ignored;
     struct gpu_operator *op = gpu_operator_new(call->arena, call->cluster, &ignored);
     string_list names = { 0 };
-    object_list nodes = { 0 };
+    object_list nodes;
 
     if (!op || !find_nodes(call, &names, &ignored))
         return (string_list){ 0 };
-    vec_each(name, &names)
-        vec_push(call->arena, &nodes, cluster_find(call->cluster, KIND_NODE, "", *name));
+    nodes = nodes_named(call, &names);
     return legal_layouts(op, &nodes);
 }

@@ -60,24 +60,29 @@ bool propose_profiles(const struct call *call, struct report *report, struct err
     return true;
 }
 
+bool create_proposed_profile(const struct call *call, struct plan *plan,
+                             const struct proposal *proposal, struct error *err)
+{
+    json_t *doc = blank_profile(call, proposal->display_name, NULL, err);
+    const struct profile_codec *codec = doc ? profile_codec_of(kind_of_doc(doc)) : NULL;
+
+    if (!codec)
+        return false;
+    codec->set_identifier(doc, proposal->identifier);
+    if (!doc_is_empty(proposal->tolerations))
+        doc_set(doc, codec->tolerations_path, json_incref(proposal->tolerations));
+    profile_settle(doc);
+    return plan_create(plan, doc, err);
+}
+
 bool create_proposed_profiles(const struct call *call, struct plan *plan, struct error *err)
 {
     proposal_list proposals = { 0 };
 
     if (!find_proposals(call, &proposals, err))
         return false;
-    vec_each(proposal, &proposals) {
-        json_t *doc = blank_profile(call, proposal->display_name, NULL, err);
-        const struct profile_codec *codec = doc ? profile_codec_of(kind_of_doc(doc)) : NULL;
-
-        if (!codec)
+    vec_each(proposal, &proposals)
+        if (!create_proposed_profile(call, plan, proposal, err))
             return false;
-        codec->set_identifier(doc, proposal->identifier);
-        if (!doc_is_empty(proposal->tolerations))
-            doc_set(doc, codec->tolerations_path, json_incref(proposal->tolerations));
-        profile_settle(doc);
-        if (!plan_create(plan, doc, err))
-            return false;
-    }
     return true;
 }

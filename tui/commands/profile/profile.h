@@ -1,6 +1,7 @@
 /* What the files behind the `profile` commands share. */
 #pragma once
 
+#include "core/model/dashboard/detect.h"
 #include "core/model/dashboard/profile.h"
 #include "tui/cli/command.h"
 
@@ -37,4 +38,6 @@ bool list_profiles(const struct call *call, struct report *report, struct error 
 bool show_profile(const struct call *call, struct report *report, struct error *err);
 bool export_profiles(const struct call *call, struct report *report, struct error *err);
 bool propose_profiles(const struct call *call, struct report *report, struct error *err);
+bool create_proposed_profile(const struct call *call, struct plan *plan,
+                             const struct proposal *proposal, struct error *err);
 bool create_proposed_profiles(const struct call *call, struct plan *plan, struct error *err);

@@ -6,6 +6,7 @@
 #include "core/whatif/seats.h"
 #include "forms/share_forms.h"
 #include "tui/commands/describe.h"
+#include "tui/commands/node/node.h"
 
 static const struct method {
     const char *name, *title, *flag;
@@ -39,14 +40,16 @@ static const struct column columns[] = {
     { 0 },
 };
 
-static bool lacks_profile(const struct call *call, const string_list *resources)
+/* A cluster without any profile may have no dashboard to offer one. */
+static bool lacks_profile(const struct call *call, const struct seat_option *option)
 {
-    profile_list profiles = cluster_profiles(call->arena, call->cluster);
-    string_list lacking = *resources;
+    object_list nodes = nodes_named(call, &option->nodes);
+    bool lacks = false;
 
-    vec_each(profile, &profiles)
-        lacking = strings_without(call->arena, &lacking, &profile->accelerators);
-    return lacking.count > 0 && profiles.count > 0 && cluster_knows_profiles(call->cluster);
+    vec_each(resource, &option->resources)
+        lacks |= !any_profile_serves(call->arena, call->cluster, *resource, &nodes);
+    return lacks && cluster_knows_profiles(call->cluster) &&
+           cluster_profiles(call->arena, call->cluster).count > 0;
 }
 
 static const char *line_of(const struct call *call, const struct seat_option *option)
@@ -60,8 +63,7 @@ static const char *line_of(const struct call *call, const struct seat_option *op
         request->layout ? word_quote(arena, request->layout)
                         : arena_printf(arena, "%lld", (long long)request->replicas),
         request->cards ? arena_printf(arena, " --cards %lld", (long long)request->cards) : "",
-        request->rename ? " --rename" : "",
-        lacks_profile(call, &option->resources) ? " --with-profile" : "");
+        request->rename ? " --rename" : "", lacks_profile(call, option) ? " --with-profile" : "");
 }
 
 /* The errors that its review would show. */
@@ -169,8 +171,7 @@ static bool simulate_share(const struct call *call, struct report *report, struc
     if (!quantity_parse(memory, QUANTITY_WHOLE, &request.memory) || request.memory < 1 << 20)
         return fail_field(err, "--memory", "\"%s\" is not an amount of memory such as 10Gi",
                           memory);
-    if (!(op = gpu_operator_new(call->arena, call->cluster, err)) ||
-        !cluster_can_simulate(call->cluster, err))
+    if (!(op = operator_to_change(call->arena, call->source, call->cluster, err)))
         return false;
     report->negative = true;
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
