@@ -6,7 +6,8 @@
 #include "forms/form.h"
 
 #define KINDS_TROUBLE (KINDS_WORKLOAD | KIND_BIT(KIND_NODE))
-#define KINDS_WHY (KINDS_TROUBLE | KINDS_PROFILE | KIND_BIT(KIND_NAMESPACE))
+#define KINDS_WHY                                                                                  \
+    (KINDS_TROUBLE | KINDS_PROFILE | KIND_BIT(KIND_NAMESPACE) | KIND_BIT(KIND_CLUSTER_POLICY))
 
 extern const struct field why_form[], trouble_form[], pod_list_form[], pod_form[], logs_form[],
     event_list_form[], event_form[];

@@ -196,7 +196,8 @@ static const char *aftermath(struct arena *arena, const struct cluster *cluster,
     }
     return arena_printf(
         arena, "%s%s%s", state_text(arena, node),
-        node->cordoned && wait->is_last ? ". It stays cordoned, since its GPUs may be half changed"
+        node->cordoned && wait->is_last ? ". It stays cordoned, since its GPUs may be half "
+                                          "changed; the same command tries again"
                                         : "",
         pod ? ""
             : arena_printf(arena, "\nthere is no log to quote: no pod of the %s runs on it",

@@ -1,6 +1,7 @@
 #include "core/whatif/share.h"
 
 #include "core/base/numbers.h"
+#include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/names.h"
 #include "core/sim/scheduler/reach.h"
@@ -11,14 +12,6 @@ bool pod_holds_nvidia_devices(const struct pod *pod)
         if (request->amount > 0 && is_nvidia_device(request->name))
             return pod_holds_resources(pod);
     return false;
-}
-
-/* The MIG manager has not reported that the labelled layout is in place. */
-static bool is_unsettled(const struct node *node)
-{
-    const char *state = labels_value(&node->object.labels, MIG_STATE);
-
-    return *state && !streq(state, "success");
 }
 
 static bool is_sliced(const struct node_cards *cards)
@@ -309,7 +302,7 @@ static bool finish(struct share_result *result, const struct node_cards *basis, 
                     geometry_equal(&cards->geometry, &forecast->geometry) || stays_whole;
     change->moves_layout =
         sets_layout && (!streq(change->sharing.layout, sharing_of(node).layout) ||
-                        is_unsettled(node) || !same_geometry);
+                        has_open_mig_change(node) || !same_geometry);
     if (change->moves_layout)
         change->needs_idle_gpus =
             !stays_whole || nvidia_devices(result->op->arena, node).count == 0;
@@ -338,7 +331,7 @@ static bool share(struct share_result *result, const struct node *node,
     if (sets_layout && !choose_layout(result, request, &change, err))
         return false;
     if (request->method == SHARE_OFF) {
-        sets_layout = is_sliced(&change.cards) || is_unsettled(node) ||
+        sets_layout = is_sliced(&change.cards) || has_open_mig_change(node) ||
                       (change.cards.mig_capable && *change.sharing.layout &&
                        !streq(change.sharing.layout, LAYOUT_OFF));
         sets_key = !has_config || config_replication(change.sharing.config) || has_replicas(node);

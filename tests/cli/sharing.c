@@ -319,9 +319,9 @@ static void proposals_spare_busy_nodes_and_then_whole_cards(void **state)
     option = proposal(cluster, "--count 9 --memory 10Gi", "time-slicing");
     assert_contains(doc_text(option, "command"), "--time-slicing 5 --rename");
     assert_json(doc_at(option, "isolatesMemory"), "false");
-    assert_json(doc_at(proposal(cluster, "--count 98 --memory 9Gi", "mig"), "evicts"), "1");
-    assert_contains(doc_text(proposal(cluster, "--count 99 --memory 9Gi", "mig"), "reason"),
-                    "only 98");
+    assert_json(doc_at(proposal(cluster, "--count 97 --memory 9Gi", "mig"), "evicts"), "1");
+    assert_contains(doc_text(proposal(cluster, "--count 98 --memory 9Gi", "mig"), "reason"),
+                    "only 97");
     assert_contains(
         expect(3, gpuadm("--from %s simulate share --count 2 --memory 50Gi", cluster)).out,
         "two users of 50Gi");
@@ -348,7 +348,7 @@ static void a_proposed_line_serves_that_many_users(void **state)
                 doc_integer(row, "capacity", 0) >= 30)
                 profile = doc_text(row, "name");
         assert_non_null(profile);
-        expect(0, gpuadm("--demo undo" FORCE));
+        expect(0, gpuadm("--demo demo reset"));
     }
 }
 
@@ -404,8 +404,11 @@ static void totals_tell_cards_from_slices_and_replicas(void **state)
     const json_t *map =
         doc_at(expect_json(0, gpuadm("--from %s overview -o json", cluster)), "map");
 
-    assert_json(doc_at(expect_json(0, gpuadm("--from %s top -o json", cluster)), "items[0].units"),
-                "{whole: 2, slices: 8, replicas: 4, cards: 5.0}");
+    assert_contains(expect(0, gpuadm("--from %s top", cluster)).out,
+                    "2 cards + 8 slices + 4 replicas of 3 cards");
+    assert_int_equal(doc_integer(expect_json(0, gpuadm("--from %s top -o json", cluster)),
+                                 "items[0].units.slices", 0),
+                     8);
     assert_contains(expect(0, gpuadm("--from %s node list", cluster)).out, "8 slices of 2 cards");
     assert_json(doc_at(item_where(map, "node", "a"), "unit"), "card");
     assert_json(doc_at(item_where(map, "node", "b"), "unit"), "slice");

@@ -170,6 +170,7 @@ static void a_hang_times_out_and_undo_brings_the_node_back(void **state)
     assert_contains(message, "timed out");
     assert_contains(message, "its device plugin is paused");
     assert_contains(message, "Waiting for the device-plugin to shutdown");
+    assert_contains(gpuadm("audit").out, "its MIG change");
     set_mode("none");
     change("undo", "{" GPU ": 2}");
 }

@@ -48,17 +48,20 @@ static void audit_nodes(const struct cluster *cluster, struct findings *findings
 
     cluster_each(object, cluster, KIND_NODE) {
         const struct node *node = as_node(object);
-        const char *mig = text_or(labels_get(&object->labels, MIG_STATE), "success");
 
-        if (node->not_ready ||
-            (!accelerator_withheld(node) && !node_reports_gpu_fault(node) && streq(mig, "success")))
+        if (node->not_ready || (!accelerator_withheld(node) && !node_reports_gpu_fault(node) &&
+                                !has_open_mig_change(node)))
             continue;
         diagnoser = diagnoser ? diagnoser : diagnoser_new(&scratch, cluster);
         diagnose_node(diagnoser, node, &found);
     }
     vec_each(finding, &found.list) {
-        if (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING && finding->cause != CAUSE_GPU_FAULT &&
-            finding->cause != CAUSE_PAUSED)
+        /* Labels have no time, so a change that seems to be under way may be stuck as well. */
+        if (finding->cause == CAUSE_STARTING &&
+            has_open_mig_change(as_node(cluster_get(cluster, finding->target))))
+            finding->cause = CAUSE_SHARING_NOT_APPLIED;
+        else if (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING &&
+                 finding->cause != CAUSE_GPU_FAULT && finding->cause != CAUSE_PAUSED)
             continue;
         if (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING)
             finding->severity = SEVERITY_WARNING;
@@ -206,7 +209,7 @@ const struct cluster_rule cluster_rules[] = {
     { audit_webhooks,
       KINDS_WEBHOOK | KINDS_OLD_WEBHOOK | KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT) },
     { examine_profiles, PROFILES | NODES | KIND_BIT(KIND_MACHINE_SET) | KIND_BIT(KIND_SCHEDULER) },
-    { examine_sharing, KINDS_SHARING | NODES | KINDS_CLOCK },
+    { examine_sharing, KINDS_SHARING | NODES },
     { audit_nodes, KINDS_NODE_DIAGNOSIS | KINDS_CLOCK },
     { examine_quota_keys, KINDS_RESOURCE_QUOTA | NODES },
     { audit_templates, KINDS_WITH_TEMPLATE | KINDS_POD_SET },

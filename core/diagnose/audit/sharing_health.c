@@ -1,14 +1,12 @@
 #include "core/diagnose/audit/sharing_health.h"
 
-#include "core/diagnose/node/node.h"
 #include "core/model/gpu/forecast.h"
 #include "core/model/gpu/health.h"
-#include "core/model/kubernetes/event.h"
+#include "core/model/gpu/vendor.h"
 
 struct sharing_audit {
     struct gpu_operator *op;
     struct findings *findings;
-    timestamp_ms now;
     struct string_set said; /* a ConfigMap's fault is one finding, however many nodes it has */
 };
 
@@ -45,10 +43,9 @@ static void examine_outcome(struct sharing_audit *audit, const struct node *node
     resource_list offered = nvidia_devices(arena, node);
     struct sharing sharing = sharing_of(node);
 
-    /* The node's own diagnosis tells of these. A recent cordon may be that of a change under way.
-     */
+    /* The node's own diagnosis tells of these. */
     if (offered.count == 0 || node->not_ready || node_device_operation(node).title ||
-        node_device_loss(node).identifier || audit->now - node->cordon.when < NODE_START_MS)
+        node_device_loss(node).identifier)
         return;
     if (!forecast_is_exact(forecast) || forecast_is_offered(forecast, node) ||
         (!*sharing.layout && !*operator_key_in_force(audit->op, sharing.key)))
@@ -67,33 +64,45 @@ static void examine_outcome(struct sharing_audit *audit, const struct node *node
         node_name(node));
 }
 
+/* Without the replicas, so that a fault of theirs is not blamed on the layout. */
+static bool layout_works(struct gpu_operator *op, const struct node_cards *cards,
+                         struct sharing *sharing, struct error *why)
+{
+    json_t *flags = doc_copy(op->arena, sharing->config);
+    struct node_forecast forecast;
+    struct sharing alone;
+
+    if (!*sharing->layout || !cards->mig_capable ||
+        !doc_flag(op->policy->doc, "spec.migManager.enabled", true))
+        return true;
+    if (!sharing_find_layout(op, cards, sharing, why))
+        return false;
+    json_object_del(flags, "sharing");
+    alone = *sharing;
+    alone.config = flags;
+    return node_forecast(op, cards, &alone, &forecast, why);
+}
+
 static void examine_node(struct sharing_audit *audit, const struct node *node)
 {
     struct gpu_operator *op = audit->op;
     struct node_cards cards = node_cards_of(op->arena, op, node);
-    struct sharing sharing = sharing_of(node), alone;
+    struct sharing sharing = sharing_of(node);
     struct node_forecast forecast;
     struct error why;
-    bool works = true;
 
-    if (*sharing.key && !*op->plugin_configs) {
-        finding_add(
-            audit->findings, SEVERITY_WARNING, CAUSE_SHARING_CONFIG, node->object.id,
-            "Node %s has the label %s=%s, but the ClusterPolicy names no ConfigMap in %s, so "
-            "it does nothing",
-            node_name(node), PLUGIN_CONFIG, sharing.key, POLICY_PLUGIN_CONFIGS);
-    }
-    if (*sharing.layout && cards.mig_capable) {
-        works = sharing_find_layout(op, &cards, &sharing, &why);
-        alone = sharing;
-        alone.config = json_null();
-        if (!(works = works && node_forecast(op, &cards, &alone, &forecast, &why)))
-            report_fault(audit, node, MIG_CONFIG, &why);
-    }
-    if (!sharing_find_config(op, &sharing, &why) ||
-        (works && !node_forecast(op, &cards, &sharing, &forecast, &why)))
+    if (*sharing.key && !*op->plugin_configs)
+        finding_add(audit->findings, SEVERITY_WARNING, CAUSE_SHARING_CONFIG, node->object.id,
+                    "Node %s has the label %s=%s, but the ClusterPolicy names no ConfigMap in %s, "
+                    "so it does nothing",
+                    node_name(node), PLUGIN_CONFIG, sharing.key, POLICY_PLUGIN_CONFIGS);
+    if (!sharing_find_config(op, &sharing, &why))
         report_fault(audit, node, PLUGIN_CONFIG, &why);
-    else if (works)
+    if (!layout_works(op, &cards, &sharing, &why))
+        report_fault(audit, node, MIG_CONFIG, &why);
+    else if (sharing.config && !node_forecast(op, &cards, &sharing, &forecast, &why))
+        report_fault(audit, node, PLUGIN_CONFIG, &why);
+    else if (sharing.config)
         examine_outcome(audit, node, &forecast);
 }
 
@@ -103,10 +112,10 @@ void examine_sharing(const struct cluster *cluster, struct findings *findings)
     struct error ignored;
     struct sharing_audit audit = { gpu_operator_new(&scratch, cluster, &ignored), findings };
 
-    if (audit.op)
-        audit.now = cluster_now(cluster);
-    cluster_each(node, cluster, KIND_NODE)
-        if (audit.op && node_has_nvidia_cards(as_node(node)))
-            examine_node(&audit, as_node(node));
+    /* Without the device plugin, something else hands out the GPUs, by rules of its own. */
+    if (audit.op && doc_flag(audit.op->policy->doc, "spec.devicePlugin.enabled", true))
+        cluster_each(node, cluster, KIND_NODE)
+            if (node_has_nvidia_cards(as_node(node)) && !plugin_switched_off_by(as_node(node)))
+                examine_node(&audit, as_node(node));
     arena_release(&scratch);
 }

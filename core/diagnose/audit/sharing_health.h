@@ -4,5 +4,5 @@
 #include "core/diagnose/finding.h"
 #include "core/model/cluster.h"
 
-/* Reads KINDS_SHARING, the nodes and KINDS_CLOCK. Without a ClusterPolicy it finds nothing. */
+/* Reads KINDS_SHARING and the nodes. Without a ClusterPolicy it finds nothing. */
 void examine_sharing(const struct cluster *cluster, struct findings *findings);

@@ -77,9 +77,11 @@ static bool lacks_owner(const struct cluster *cluster, const struct object *obje
     const struct owner *owner = &object->owner;
     const struct kind *kind = kind_named(owner->api_version, owner->kind);
 
-    return cluster->recorded && *owner->kind &&
-           (kind ? kind->extra_role
-                 : cluster_namesakes(cluster, KIND_OTHER, "", owner->name).count == 0);
+    if (!cluster->recorded || !*owner->kind)
+        return false;
+    /* Nothing above a cluster-wide owner, such as the ClusterPolicy, bears on a diagnosis. */
+    return kind ? kind->extra_role && !kind->cluster_wide
+                : cluster_namesakes(cluster, KIND_OTHER, "", owner->name).count == 0;
 }
 
 /* What the answer does not rest on. */

@@ -105,6 +105,16 @@ static int64_t cards_behind(struct arena *arena, struct gpu_operator *op,
     return most > 0 && slices->amount % most == 0 ? slices->amount / most : 0;
 }
 
+/* Some have the name of a known card, but more memory and so other profiles. */
+static bool is_other_variant(const struct node_cards *cards)
+{
+    vec_each(slices, &cards->geometry.slices)
+        if (mig_memory(slices->name) > 0 && !strstr(slices->name, "c.") &&
+            !mig_profile_of(cards->card, slices->name))
+            return true;
+    return cards->memory > cards->card->memory + cards->card->memory / 10;
+}
+
 struct node_cards node_cards_of(struct arena *arena, struct gpu_operator *op,
                                 const struct node *node)
 {
@@ -121,16 +131,15 @@ struct node_cards node_cards_of(struct arena *arena, struct gpu_operator *op,
 
     cards.card = mig_card_of(cards.product);
     cards.mig_capable = capable ? streq(capable, "true") : cards.card || single;
-    /* Some variants have the name of a known card, but other memory and so other profiles. */
-    if (cards.card && cards.memory > cards.card->memory + cards.card->memory / 10)
-        cards.card = NULL;
-    if (cards.card && cards.memory == 0)
-        cards.memory = cards.card->memory;
     vec_each(device, &devices)
         if (device->amount > 0 && (single || !streq(device->name, NVIDIA_GPU)))
             resources_set(arena, &cards.geometry.slices,
                           single ? single + strlen("-MIG-") : device->name + strlen(NVIDIA_SLICE),
                           device->amount);
+    if (cards.card && is_other_variant(&cards))
+        cards.card = NULL;
+    if (cards.card && cards.memory == 0)
+        cards.memory = cards.card->memory;
     cards.geometry.whole = single ? 0 : resources_get(&devices, NVIDIA_GPU);
     cards.geometry_known = cards.geometry.whole > 0 || cards.geometry.slices.count > 0;
     if (single)

@@ -213,3 +213,8 @@ struct device_operation node_device_operation(const struct node *node)
     }
     return (struct device_operation){ 0 };
 }
+
+bool has_open_mig_change(const struct node *node)
+{
+    return !streq(text_or(labels_get(&node->object.labels, MIG_STATE), "success"), "success");
+}

@@ -36,3 +36,5 @@ struct device_operation {
 };
 
 struct device_operation node_device_operation(const struct node *node);
+/* The MIG manager has reported on its layout, and not success. */
+bool has_open_mig_change(const struct node *node);

@@ -2,6 +2,8 @@
 
 #include "core/encoding/yaml_read.h"
 
+enum { LONGEST_PLAIN_CONFIG = 8192 };
+
 static bool is_plugin_config(struct arena *arena, const json_t *config)
 {
     static const char *const known[] = { "version", "flags", "resources", "sharing", "imex", NULL };
@@ -14,7 +16,7 @@ static bool is_plugin_config(struct arena *arena, const json_t *config)
 
 static bool is_gpu_text(const char *text)
 {
-    static const char *const signs[] = { "v1", "mig-configs", "sharing", NULL };
+    static const char *const signs[] = { "mig-configs", "sharing", NULL };
     static const char *const keys[] = { "\nmig-configs:", "\nsharing:", NULL };
     struct arena scratch = { 0 };
     struct error ignored;
@@ -22,7 +24,9 @@ static bool is_gpu_text(const char *text)
     size_t line;
     bool is;
 
-    if (!contains_any(text, signs))
+    /* A dump may hold megabytes of other ConfigMaps, which are not worth parsing. */
+    if (!contains_any(text, signs) &&
+        (strlen(text) > LONGEST_PLAIN_CONFIG || !strstr(text, "version")))
         return false;
     config = yaml_read_one(&scratch, text, &line, &ignored);
     /* One with a syntax error is worth knowing of. */

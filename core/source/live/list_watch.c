@@ -229,8 +229,9 @@ static bool find_home(struct list_watch *watch)
 
     if (!cluster_has_loaded(cluster, KIND_BIT(KIND_CLUSTER_POLICY)) ||
         watch->policies->state == WATCH_LISTING) {
-        watch->due =
-            clock_ticks() + (watch->policies->trouble.code ? FIRST_BACKOFF_MS : AWAIT_PROJECTS_MS);
+        bool is_down = watch->source->freshness == FRESHNESS_STALE && watch->follow;
+
+        watch->due = clock_ticks() + (is_down ? FIRST_BACKOFF_MS : AWAIT_PROJECTS_MS);
         return false;
     }
     if (policy && *policy_namespace(policy)) {

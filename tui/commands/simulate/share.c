@@ -28,7 +28,7 @@ static const struct column columns[] = {
     { "MEMORY", "isolation", COLUMN_WHOLE, "Whether one user can take the memory of another" },
     { "EACH", "memoryEach", COLUMN_NUMBER | COLUMN_USEFUL, "The least GPU memory of a user" },
     { "USERS", "seats", COLUMN_NUMBER, "How many could be served" },
-    { "GPUS USED", "cardsGivenUp", COLUMN_NUMBER, "The whole GPUs that are given up for it" },
+    { "GPUS TAKEN", "cardsGivenUp", COLUMN_NUMBER, "The whole GPUs that are given up for it" },
     { "EVICTS", "evicts", COLUMN_NUMBER, "The pods that must leave" },
     { "NODES", "nodes", COLUMN_SENTENCE, "The nodes to share" },
     { NULL, "possible" },
