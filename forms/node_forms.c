@@ -1,6 +1,6 @@
 #include "forms/node_forms.h"
 
-#include "core/model/gpu/forecast.h"
+#include "core/model/gpu/prediction.h"
 #include "forms/suggest.h"
 
 /* clang-format off */

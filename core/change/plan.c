@@ -118,7 +118,7 @@ planned_node_list plan_nodes(struct arena *arena, const struct plan *plan)
     MAP(const struct planned_node *) latest = { 0 };
 
     vec_each(node, &plan->nodes) {
-        const struct planned_node **kept = map_put(arena, &latest, node->forecast.node);
+        const struct planned_node **kept = map_put(arena, &latest, node->prediction.node);
 
         if (!*kept || node->changes)
             *kept = node;
@@ -126,11 +126,11 @@ planned_node_list plan_nodes(struct arena *arena, const struct plan *plan)
     return (planned_node_list){ latest.items, latest.count };
 }
 
-void plan_put_forecasts(const struct plan *plan, struct cluster *fork)
+void plan_put_predictions(const struct plan *plan, struct cluster *fork)
 {
     vec_each(node, &plan->nodes)
         if (node->changes)
-            cluster_put_forecast(fork, &node->forecast);
+            cluster_put_prediction(fork, &node->prediction);
 }
 
 void cluster_put_state(struct cluster *cluster, struct target target, json_t *state)

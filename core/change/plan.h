@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/change/step.h"
-#include "core/model/gpu/forecast.h"
+#include "core/model/gpu/prediction.h"
 
 /* The errors that the user has chosen to accept. */
 struct waivers {
@@ -25,7 +25,7 @@ struct plan_option {
 
 /* A node whose GPUs are to be shared in another way, as it will then be. */
 struct planned_node {
-    struct node_forecast forecast;
+    struct node_prediction prediction;
     bool changes; /* false if it is like that already */
 };
 
@@ -85,7 +85,7 @@ void plan_add(struct plan *plan, struct step added);
 typedef VEC(const struct planned_node *) planned_node_list;
 planned_node_list plan_nodes(struct arena *arena, const struct plan *plan);
 /* Makes the nodes of a fork as the GPU operator will leave them. No step stores that. */
-void plan_put_forecasts(const struct plan *plan, struct cluster *fork);
+void plan_put_predictions(const struct plan *plan, struct cluster *fork);
 /* Gives an object a step's `before` or `after`; NULL removes it. */
 void cluster_put_state(struct cluster *cluster, struct target target, json_t *state);
 

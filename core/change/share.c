@@ -170,13 +170,13 @@ bool plan_share_result(struct plan *plan, const struct share_result *result, str
             return false;
     vec_each(change, &result->changes) {
         vec_push(plan->arena, &plan->nodes,
-                 ((struct planned_node){ change->forecast, moves_label(change) }));
+                 ((struct planned_node){ change->prediction, moves_label(change) }));
         if (moves_label(change))
             plan_wait_shared(plan, result->op, change);
         if (lifts_cordon(change) && !plan_uncordon(plan, target_of(change), err))
             return false;
     }
-    plan_put_forecasts(plan, plan->after);
+    plan_put_predictions(plan, plan->after);
     return true;
 }
 

@@ -103,10 +103,10 @@ bool plan_quota_grants(struct plan *plan, const string_list *nodes, const quota_
         json_t *doc = plan_edit(plan, grant->quota->id, err);
 
         vec_each(node, &plan->nodes)
-            if (grant->amount < 0 && !forecast_is_exact(&node->forecast))
+            if (grant->amount < 0 && !prediction_is_exact(&node->prediction))
                 return fail_field(err, "--with-quota",
                                   "how many devices %s will have is not known, so add =N",
-                                  node->forecast.node);
+                                  node->prediction.node);
         if (!doc)
             return false;
         vec_each(resource, &offered) {

@@ -148,15 +148,15 @@ static const char *outcome(struct gpu_operator *op, const struct node *node)
 {
     struct node_cards cards = node_cards_of(op->arena, op, node);
     struct sharing sharing = sharing_of(node);
-    struct node_forecast forecast;
+    struct node_prediction prediction;
     struct error err;
 
     if ((*sharing.layout && !sharing_find_layout(op, &cards, &sharing, &err)) ||
         !sharing_find_config(op, &sharing, &err) ||
-        !node_forecast(op, &cards, &sharing, &forecast, &err))
+        !predict_node(op, &cards, &sharing, &prediction, &err))
         return "";
-    return arena_printf(op->arena, "%s %s", forecast_text(op->arena, &forecast),
-                        text_or(forecast.method, ""));
+    return arena_printf(op->arena, "%s %s", prediction_text(op->arena, &prediction),
+                        text_or(prediction.method, ""));
 }
 
 bool nodes_share_alike(const struct cluster *a, const struct cluster *b, struct error *why)

@@ -119,15 +119,15 @@ static const char *manager_obstacle(struct arena *arena, const struct share_wait
 static const char *label_obstacle(struct arena *arena, const struct node_change *change,
                                   const struct node *node)
 {
-    const struct node_forecast *forecast = &change->forecast;
+    const struct node_prediction *prediction = &change->prediction;
     const struct node *old = change->cards.node;
     const char *keys[] = { NVIDIA_GPU ".product", NVIDIA_GPU ".sharing-strategy" };
 
-    for (size_t i = 0; i < (forecast_is_offered(forecast, old) ? COUNT_OF(keys) : 1); i++) {
-        const char *wanted = labels_value(&forecast->labels, keys[i]),
+    for (size_t i = 0; i < (prediction_is_offered(prediction, old) ? COUNT_OF(keys) : 1); i++) {
+        const char *wanted = labels_value(&prediction->labels, keys[i]),
                    *is = labels_value(&node->object.labels, keys[i]);
 
-        if (forecast->resources.count > 0 && *is && !streq(is, wanted))
+        if (prediction->resources.count > 0 && *is && !streq(is, wanted))
             return arena_printf(arena, "%s still has the label %s=%s, and not %s", node_name(node),
                                 keys[i], is, wanted);
     }
@@ -138,19 +138,19 @@ static const char *not_shared(struct arena *arena, const struct cluster *cluster
                               const void *context, bool *hopeless)
 {
     const struct share_wait *wait = context;
-    const struct node_forecast *forecast = &wait->change->forecast;
-    const struct node *node = as_node(cluster_find(cluster, KIND_NODE, "", forecast->node));
+    const struct node_prediction *prediction = &wait->change->prediction;
+    const struct node *node = as_node(cluster_find(cluster, KIND_NODE, "", prediction->node));
     const char *obstacle;
 
     *hopeless = !node;
     if (!node)
-        return arena_printf(arena, "node %s has been deleted", forecast->node);
+        return arena_printf(arena, "node %s has been deleted", prediction->node);
     obstacle = wait->layout ? manager_obstacle(arena, wait, node, hopeless) : NULL;
     if (obstacle || !wait->is_last)
         return obstacle;
-    if (!forecast_is_offered(forecast, node))
-        return arena_printf(arena, "%s offers %s, and not yet %s", forecast->node,
-                            offer_text(arena, node), forecast_text(arena, forecast));
+    if (!prediction_is_offered(prediction, node))
+        return arena_printf(arena, "%s offers %s, and not yet %s", prediction->node,
+                            offer_text(arena, node), prediction_text(arena, prediction));
     return label_obstacle(arena, wait->change, node);
 }
 
@@ -175,7 +175,7 @@ static const char *aftermath(struct arena *arena, const struct cluster *cluster,
                              const void *context, struct log_request *log)
 {
     const struct share_wait *wait = context;
-    const char *name = wait->change->forecast.node;
+    const char *name = wait->change->prediction.node;
     const struct node *node = as_node(cluster_find(cluster, KIND_NODE, "", name));
     const struct pod *plugin = component_on(cluster, wait->namespace, name, "device-plugin"), *pod;
     bool manager_done;
@@ -228,5 +228,5 @@ void plan_wait_shared(struct plan *plan, const struct gpu_operator *op,
                                   change->moves_layout ? change->sharing.layout : NULL, true },
              arena_printf(plan->arena, "%sit offers %s",
                           change->moves_layout ? "the MIG manager reports success, and " : "",
-                          forecast_text(plan->arena, &change->forecast)));
+                          prediction_text(plan->arena, &change->prediction)));
 }

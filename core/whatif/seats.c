@@ -112,22 +112,23 @@ static void find_candidates(struct seat_search *search)
 }
 
 /* Of one device that the node would offer under that name; 0 if that is not known. */
-static int64_t device_memory(struct arena *arena, const struct node_forecast *forecast,
+static int64_t device_memory(struct arena *arena, const struct node_prediction *prediction,
                              const char *resource)
 {
     const char *label = arena_printf(arena, "%s.memory", unshared_name(arena, resource));
     int64_t mebibytes = 0;
 
-    parse_integer(labels_value(&forecast->labels, label), &mebibytes);
-    return quantity_times(mebibytes, MIB) / max_int64(forecast->replicas, 1);
+    parse_integer(labels_value(&prediction->labels, label), &mebibytes);
+    return quantity_times(mebibytes, MIB) / max_int64(prediction->replicas, 1);
 }
 
-static bool is_seat(const struct seat_search *search, const struct node_forecast *forecast,
+static bool is_seat(const struct seat_search *search, const struct node_prediction *prediction,
                     const char *resource)
 {
-    bool is_whole = streq(resource, NVIDIA_GPU) && forecast->geometry.whole && !forecast->method;
+    bool is_whole =
+        streq(resource, NVIDIA_GPU) && prediction->geometry.whole && !prediction->method;
 
-    return !is_whole && device_memory(search->arena, forecast, resource) >= search->wanted.memory;
+    return !is_whole && device_memory(search->arena, prediction, resource) >= search->wanted.memory;
 }
 
 static int64_t whole_cards(const struct node *node, const struct geometry *geometry)
@@ -142,7 +143,7 @@ static bool make_offer(struct seat_search *search, const struct candidate_node *
                        const struct share_request *request, struct offer *offer)
 {
     struct share_result trial = { search->op };
-    const struct node_forecast *forecast = &offer->change.forecast;
+    const struct node_prediction *prediction = &offer->change.prediction;
     int64_t leaving;
     struct error why;
 
@@ -153,15 +154,15 @@ static bool make_offer(struct seat_search *search, const struct candidate_node *
     }
     *offer = (struct offer){ node, *trial.changes.items, .memory = INT64_MAX };
     /* Replicas that the node keeps would take away what MIG is chosen for. */
-    if (!forecast_is_exact(forecast) || (request->method == SHARE_MIG && forecast->method))
+    if (!prediction_is_exact(prediction) || (request->method == SHARE_MIG && prediction->method))
         return false;
-    vec_each(resource, &forecast->resources) {
-        if (!is_seat(search, forecast, resource->name))
+    vec_each(resource, &prediction->resources) {
+        if (!is_seat(search, prediction, resource->name))
             continue;
         /* A pod that holds that resource now keeps it, or may come back to it. */
         offer->seats += max_int64(resource->amount - sim_used(node->host, resource->name), 0);
         offer->memory =
-            min_int64(offer->memory, device_memory(search->arena, forecast, resource->name));
+            min_int64(offer->memory, device_memory(search->arena, prediction, resource->name));
     }
     leaving = offer->change.needs_idle_gpus ? node->pods : 0;
     offer->seats = min_int64(offer->seats, sim_free(node->host, "pods") + leaving);
@@ -169,7 +170,7 @@ static bool make_offer(struct seat_search *search, const struct candidate_node *
         [COST_STRANDED] = leaving ? node->stranded : 0,
         [COST_PODS] = leaving,
         [COST_CARDS] = max_int64(whole_cards(node->host->node, &node->cards.geometry) -
-                                     (forecast->method ? 0 : forecast->geometry.whole),
+                                     (prediction->method ? 0 : prediction->geometry.whole),
                                  0),
         [COST_NODES] = offer->change.moves_layout || offer->change.moves_key,
     } };
@@ -370,12 +371,12 @@ struct seat_option whatif_seats(struct gpu_operator *op, enum share_method metho
     option.changes = best->cost.parts[COST_NODES] > 0;
     name = best->offers.items->change.sharing.layout;
     vec_each(offer, &best->offers) {
-        vec_push(op->arena, &option.nodes, offer->change.forecast.node);
+        vec_push(op->arena, &option.nodes, offer->change.prediction.node);
         option.memory = min_int64(option.memory, offer->memory);
         if (!streq(offer->change.sharing.layout, name))
             name = "";
-        vec_each(resource, &offer->change.forecast.resources)
-            if (is_seat(&search, &offer->change.forecast, resource->name))
+        vec_each(resource, &offer->change.prediction.resources)
+            if (is_seat(&search, &offer->change.prediction, resource->name))
                 strings_add_once(op->arena, &option.resources, resource->name);
     }
     strings_sort(&option.nodes);

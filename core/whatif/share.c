@@ -221,10 +221,11 @@ static json_t *wanted_config(struct gpu_operator *op, const struct share_request
 }
 
 /* Its resources, and the label that tells MPS from time-slicing. */
-static bool is_in_place(const struct node_forecast *forecast, const struct node *node)
+static bool is_in_place(const struct node_prediction *prediction, const struct node *node)
 {
-    return forecast_is_offered(forecast, node) &&
-           (node->single_replica.count > 0) == (forecast->method && streq(forecast->method, MPS));
+    return prediction_is_offered(prediction, node) &&
+           (node->single_replica.count > 0) ==
+               (prediction->method && streq(prediction->method, MPS));
 }
 
 static bool has_replicas(const struct node *node)
@@ -251,9 +252,10 @@ static bool choose_key(struct share_result *result, const struct share_request *
     if (!cluster_require(op->cluster, KIND_BIT(KIND_GPU_CONFIG), err))
         return false;
     change->sharing.config = wanted;
-    if (!node_forecast(op, &change->cards, &change->sharing, &change->forecast, err))
+    if (!predict_node(op, &change->cards, &change->sharing, &change->prediction, err))
         return false;
-    if (same && request->method != SHARE_OFF && is_in_place(&change->forecast, change->cards.node))
+    if (same && request->method != SHARE_OFF &&
+        is_in_place(&change->prediction, change->cards.node))
         return true;
     change->moves_key = true;
     json_object_foreach(data, key, text) {
@@ -275,14 +277,14 @@ static bool choose_key(struct share_result *result, const struct share_request *
 /* Running pods would count against fewer devices or a name that is gone, or run outside MPS. */
 static bool replicas_need_idle_gpus(struct arena *arena, const struct node_change *change)
 {
-    const struct node_forecast *forecast = &change->forecast;
+    const struct node_prediction *prediction = &change->prediction;
     resource_list offered = nvidia_devices(arena, change->cards.node);
 
     vec_each(resource, &offered)
-        if (resources_get(&forecast->resources, resource->name) < resource->amount)
+        if (resources_get(&prediction->resources, resource->name) < resource->amount)
             return true;
     return offered.count == 0 || change->cards.node->single_replica.count > 0 ||
-           (forecast->method && streq(forecast->method, MPS));
+           (prediction->method && streq(prediction->method, MPS));
 }
 
 /* `basis` has the cards to predict from. */
@@ -291,15 +293,15 @@ static bool finish(struct share_result *result, const struct node_cards *basis, 
 {
     const struct node_cards *cards = &change->cards;
     const struct node *node = cards->node;
-    struct node_forecast *forecast = &change->forecast;
+    struct node_prediction *prediction = &change->prediction;
     bool stays_whole, same_geometry;
 
-    if (!node_forecast(result->op, basis, &change->sharing, forecast, err))
+    if (!predict_node(result->op, basis, &change->sharing, prediction, err))
         return false;
-    stays_whole =
-        !is_sliced(cards) && forecast->geometry.whole > 0 && forecast->geometry.slices.count == 0;
-    same_geometry = !forecast_is_exact(forecast) ||
-                    geometry_equal(&cards->geometry, &forecast->geometry) || stays_whole;
+    stays_whole = !is_sliced(cards) && prediction->geometry.whole > 0 &&
+                  prediction->geometry.slices.count == 0;
+    same_geometry = !prediction_is_exact(prediction) ||
+                    geometry_equal(&cards->geometry, &prediction->geometry) || stays_whole;
     change->moves_layout =
         sets_layout && (!streq(change->sharing.layout, sharing_of(node).layout) ||
                         has_open_mig_change(node) || !same_geometry);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/dashboard/profile.h"
-#include "core/model/gpu/forecast.h"
+#include "core/model/gpu/prediction.h"
 #include "core/model/kubernetes/pod.h"
 
 enum share_method { SHARE_MIG, SHARE_TIME_SLICING, SHARE_MPS, SHARE_OFF };
@@ -21,7 +21,7 @@ struct node_change {
     struct sharing sharing;  /* as it will be */
     bool moves_layout, moves_key;
     bool needs_idle_gpus; /* so it is cordoned meanwhile, and its GPU pods must leave */
-    struct node_forecast forecast;
+    struct node_prediction prediction;
 };
 
 /* Set `op` and zero the rest. Everything lives in the operator's arena. */

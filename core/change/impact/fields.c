@@ -99,7 +99,7 @@ static bool has_rules(const struct kind *kind)
     return false;
 }
 
-static bool is_forecast(const struct impact *impact, const struct step *step, const char *field)
+static bool is_predicted(const struct impact *impact, const struct step *step, const char *field)
 {
     return step->target.kind == kind_get(KIND_NODE) &&
            set_has(&impact->reshared, step->target.name) &&
@@ -115,7 +115,7 @@ static void classify_step(struct impact *impact, const struct step *step)
 
     vec_each(field, &fields) {
         enum field_effect effect =
-            is_forecast(impact, step, *field) ? FIELD_MODELLED : effect_of(kind, *field);
+            is_predicted(impact, step, *field) ? FIELD_MODELLED : effect_of(kind, *field);
 
         matters |= effect != FIELD_DESCRIBES;
         if (effect == FIELD_NOT_MODELLED && step->after)

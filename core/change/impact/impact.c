@@ -114,7 +114,7 @@ static void run_rules(struct plan *plan)
 {
     /* The comparison passes over what the rules before it have reported. */
     static void (*const rules[])(struct impact *) = {
-        apply_forecasts,       classify_steps,        apply_stops,          assess_sharing,
+        apply_predictions,     classify_steps,        apply_stops,          assess_sharing,
         compare_audits,        assess_workload_steps, assess_profile_steps, assess_node_steps,
         assess_settings_steps, assess_quota_steps,    assess_restarts,      compare_queues,
         compare_daemon_sets,   compare_workloads,     assess_reverts,       report_unread,

@@ -38,7 +38,7 @@ void impact_report_capacity(struct impact *impact, const struct sim *before_sim,
 /* actions.c: sets `after` and `stops`. */
 void apply_stops(struct impact *impact);
 /* sharing.c: gives `after` the nodes as the GPU operator will leave them. */
-void apply_forecasts(struct impact *impact);
+void apply_predictions(struct impact *impact);
 /* Sets `changed`, and names the kinds and fields whose effect is not modelled. */
 void classify_steps(struct impact *impact);
 

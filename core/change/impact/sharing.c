@@ -13,18 +13,18 @@ struct reshared_node {
 
 typedef VEC(struct reshared_node) reshared_list;
 
-void apply_forecasts(struct impact *impact)
+void apply_predictions(struct impact *impact)
 {
     struct cluster *fork = cluster_fork(impact->arena, impact->after);
 
-    plan_put_forecasts(impact->plan, fork);
+    plan_put_predictions(impact->plan, fork);
     impact->after = fork;
     vec_each(node, &impact->plan->nodes) {
         if (!node->changes)
             continue;
-        set_add(impact->arena, &impact->reshared, node->forecast.node);
+        set_add(impact->arena, &impact->reshared, node->prediction.node);
         impact->changed |= KIND_BIT(KIND_NODE);
-        vec_each(what, &node->forecast.unknown)
+        vec_each(what, &node->prediction.unknown)
             vec_push(impact->arena, impact->not_modelled, *what);
     }
 }

@@ -1,7 +1,7 @@
 #include "core/diagnose/audit/sharing_health.h"
 
-#include "core/model/gpu/forecast.h"
 #include "core/model/gpu/health.h"
+#include "core/model/gpu/prediction.h"
 #include "core/model/gpu/vendor.h"
 
 struct sharing_audit {
@@ -37,7 +37,7 @@ static void report_fault(struct sharing_audit *audit, const struct node *node, c
 }
 
 static void examine_outcome(struct sharing_audit *audit, const struct node *node,
-                            const struct node_forecast *forecast)
+                            const struct node_prediction *prediction)
 {
     struct arena *arena = audit->op->arena;
     resource_list offered = nvidia_devices(arena, node);
@@ -47,12 +47,12 @@ static void examine_outcome(struct sharing_audit *audit, const struct node *node
     if (offered.count == 0 || node->not_ready || node_device_operation(node).title ||
         node_device_loss(node).identifier)
         return;
-    if (!forecast_is_exact(forecast) || forecast_is_offered(forecast, node) ||
+    if (!prediction_is_exact(prediction) || prediction_is_offered(prediction, node) ||
         (!*sharing.layout && !*operator_key_in_force(audit->op, sharing.key)))
         return;
     finding_add(audit->findings, SEVERITY_WARNING, CAUSE_SHARING_NOT_APPLIED, node->object.id,
                 "Node %s offers %s, but its sharing configuration gives %s", node_name(node),
-                resources_text(arena, &offered), forecast_text(arena, forecast));
+                resources_text(arena, &offered), prediction_text(arena, prediction));
     finding_evidence(audit->findings, "Its layout is %s, and its device plugin key is %s",
                      text_or(sharing.layout, "not set"),
                      text_or(operator_key_in_force(audit->op, sharing.key), "not set"));
@@ -69,7 +69,7 @@ static bool layout_works(struct gpu_operator *op, const struct node_cards *cards
                          struct sharing *sharing, struct error *why)
 {
     json_t *flags = doc_copy(op->arena, sharing->config);
-    struct node_forecast forecast;
+    struct node_prediction prediction;
     struct sharing alone;
 
     if (!*sharing->layout || !cards->mig_capable ||
@@ -80,7 +80,7 @@ static bool layout_works(struct gpu_operator *op, const struct node_cards *cards
     json_object_del(flags, "sharing");
     alone = *sharing;
     alone.config = flags;
-    return node_forecast(op, cards, &alone, &forecast, why);
+    return predict_node(op, cards, &alone, &prediction, why);
 }
 
 static void examine_node(struct sharing_audit *audit, const struct node *node)
@@ -88,7 +88,7 @@ static void examine_node(struct sharing_audit *audit, const struct node *node)
     struct gpu_operator *op = audit->op;
     struct node_cards cards = node_cards_of(op->arena, op, node);
     struct sharing sharing = sharing_of(node);
-    struct node_forecast forecast;
+    struct node_prediction prediction;
     struct error why;
 
     if (*sharing.key && !*op->plugin_configs)
@@ -100,10 +100,10 @@ static void examine_node(struct sharing_audit *audit, const struct node *node)
         report_fault(audit, node, PLUGIN_CONFIG, &why);
     if (!layout_works(op, &cards, &sharing, &why))
         report_fault(audit, node, MIG_CONFIG, &why);
-    else if (sharing.config && !node_forecast(op, &cards, &sharing, &forecast, &why))
+    else if (sharing.config && !predict_node(op, &cards, &sharing, &prediction, &why))
         report_fault(audit, node, PLUGIN_CONFIG, &why);
     else if (sharing.config)
-        examine_outcome(audit, node, &forecast);
+        examine_outcome(audit, node, &prediction);
 }
 
 void examine_sharing(const struct cluster *cluster, struct findings *findings)

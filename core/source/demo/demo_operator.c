@@ -1,6 +1,6 @@
 #include "core/source/demo/demo_operator.h"
 
-#include "core/model/gpu/forecast.h"
+#include "core/model/gpu/prediction.h"
 
 static bool has_moved(const json_t *before, const json_t *after, const char *path)
 {
@@ -32,13 +32,13 @@ void demo_operator_react(json_t *items, const json_t *before, json_t *node)
         struct node_cards cards =
             node_cards_of(&scratch, op, as_node(cluster_items(op->cluster, KIND_NODE)[0]));
         struct sharing sharing = sharing_of(cards.node);
-        struct node_forecast forecast;
+        struct node_prediction prediction;
 
         has_layout &= cards.mig_capable;
         if ((!has_layout || sharing_find_layout(op, &cards, &sharing, &ignored)) &&
             sharing_find_config(op, &sharing, &ignored) &&
-            node_forecast(op, &cards, &sharing, &forecast, &ignored))
-            forecast_store(&scratch, &forecast, node);
+            predict_node(op, &cards, &sharing, &prediction, &ignored))
+            prediction_store(&scratch, &prediction, node);
         else if (has_layout)
             doc_set(node, LABEL(MIG_STATE), json_string("failed"));
         doc_set(node, "metadata.resourceVersion", NULL);

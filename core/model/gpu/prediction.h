@@ -17,7 +17,7 @@ struct sharing {
 };
 
 /* Lives in an arena, and borrows from the node. */
-struct node_forecast {
+struct node_prediction {
     const char *node;
     resource_list resources; /* NVIDIA's. Amounts may be AMOUNT_UNKNOWN; none if even names are */
     label_map labels;        /* all of them */
@@ -33,9 +33,9 @@ struct node_forecast {
  * Fails with ERROR_INVALID, and the reason, if the operator could not make it work. A `layout`
  * without `entries` whose name is all-PROFILE is taken at its word, with unknown counts.
  */
-bool node_forecast(const struct gpu_operator *op, const struct node_cards *cards,
-                   const struct sharing *sharing, struct node_forecast *forecast,
-                   struct error *err);
+bool predict_node(const struct gpu_operator *op, const struct node_cards *cards,
+                  const struct sharing *sharing, struct node_prediction *prediction,
+                  struct error *err);
 /* Looks up what the `layout` and the `key` name. Both fail as operator_layouts does. */
 bool sharing_find_layout(struct gpu_operator *op, const struct node_cards *cards,
                          struct sharing *sharing, struct error *err);
@@ -46,12 +46,12 @@ struct sharing sharing_of(const struct node *node);
 const json_t *config_replication(const json_t *config);
 
 /* Whether the amounts are all known. */
-bool forecast_is_exact(const struct node_forecast *forecast);
+bool prediction_is_exact(const struct node_prediction *prediction);
 /* "56 nvidia.com/mig-1g.10gb", with "some" for an amount that is unknown. */
-const char *forecast_text(struct arena *arena, const struct node_forecast *forecast);
+const char *prediction_text(struct arena *arena, const struct node_prediction *prediction);
 /* Whether the node offers those resources and no other of NVIDIA's. */
-bool forecast_is_offered(const struct node_forecast *forecast, const struct node *node);
+bool prediction_is_offered(const struct node_prediction *prediction, const struct node *node);
 /* Gives a Node's document those resources and labels. An unknown amount counts as one. */
-void forecast_store(struct arena *arena, const struct node_forecast *forecast, json_t *doc);
+void prediction_store(struct arena *arena, const struct node_prediction *prediction, json_t *doc);
 /* The same for the node in a fork. Its `doc`, if it has one, stays what the server has. */
-void cluster_put_forecast(struct cluster *fork, const struct node_forecast *forecast);
+void cluster_put_prediction(struct cluster *fork, const struct node_prediction *prediction);

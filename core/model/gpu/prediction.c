@@ -1,4 +1,4 @@
-#include "core/model/gpu/forecast.h"
+#include "core/model/gpu/prediction.h"
 
 #include "core/base/numbers.h"
 #include "core/base/quantity.h"
@@ -57,23 +57,23 @@ const json_t *config_replication(const json_t *config)
     return doc_is_empty(mps) ? doc_at(config, "sharing.timeSlicing") : mps;
 }
 
-/* A forecast under way. */
-struct forecaster {
+/* A prediction under way. */
+struct predictor {
     struct arena *arena;
     const struct node_cards *cards;
     const struct sharing *sharing;
     const char *strategy;
-    struct node_forecast *forecast;
+    struct node_prediction *prediction;
     bool geometry_known;
 };
 
-static void cannot_predict(struct forecaster *state, const char *what, const char *why)
+static void cannot_predict(struct predictor *state, const char *what, const char *why)
 {
-    vec_push(state->arena, &state->forecast->unknown,
-             arena_printf(state->arena, "%s on %s: %s", what, state->forecast->node, why));
+    vec_push(state->arena, &state->prediction->unknown,
+             arena_printf(state->arena, "%s on %s: %s", what, state->prediction->node, why));
 }
 
-static const char *unknown_card(const struct forecaster *state)
+static const char *unknown_card(const struct predictor *state)
 {
     return arena_printf(state->arena, "gpuadm does not know the profiles of its card, %s",
                         text_or(state->cards->product, "which has no product label"));
@@ -88,7 +88,7 @@ static bool has_compute_instances(const mig_mix *mix)
     return false;
 }
 
-static bool check_splits(struct forecaster *state, const split_list *splits, struct error *err)
+static bool check_splits(struct predictor *state, const split_list *splits, struct error *err)
 {
     const struct mig_card *card = state->cards->card;
     bool matched = false, checked = true;
@@ -110,12 +110,12 @@ static bool check_splits(struct forecaster *state, const split_list *splits, str
                 state->cards->product);
 }
 
-static bool resolve_layout(struct forecaster *state, struct error *err)
+static bool resolve_layout(struct predictor *state, struct error *err)
 {
     const struct node_cards *cards = state->cards;
     const struct sharing *sharing = state->sharing;
     const char *pci_id = cards->card && !sharing->trusts_filters ? cards->card->pci_id : NULL;
-    struct node_forecast *forecast = state->forecast;
+    struct node_prediction *prediction = state->prediction;
     split_list splits;
 
     if (!sharing->entries ||
@@ -123,7 +123,7 @@ static bool resolve_layout(struct forecaster *state, struct error *err)
         cannot_predict(state, "whether the layout fits, and how many slices it makes",
                        unknown_card(state));
         if (uniform_profile(sharing->layout))
-            resources_set(state->arena, &forecast->geometry.slices,
+            resources_set(state->arena, &prediction->geometry.slices,
                           uniform_profile(sharing->layout), AMOUNT_UNKNOWN);
         return true;
     }
@@ -131,34 +131,34 @@ static bool resolve_layout(struct forecaster *state, struct error *err)
                         err) ||
         !check_splits(state, &splits, err))
         return false;
-    forecast->geometry = geometry_of(state->arena, &splits);
+    prediction->geometry = geometry_of(state->arena, &splits);
     state->geometry_known = true;
     vec_each(split, &splits)
         state->geometry_known &= split->matched || cards->geometry.slices.count == 0;
     if (!state->geometry_known) {
         cannot_predict(state, "the resources", "the layout leaves some split cards as they are");
-        forecast->geometry = (struct geometry){ 0 };
+        prediction->geometry = (struct geometry){ 0 };
     } else if (cards->count == 0) {
         cannot_predict(state, "the amounts", "its labels do not say how many cards it has");
-        forecast->geometry.whole *= AMOUNT_UNKNOWN;
-        vec_each(slices, &forecast->geometry.slices)
+        prediction->geometry.whole *= AMOUNT_UNKNOWN;
+        vec_each(slices, &prediction->geometry.slices)
             slices->amount = AMOUNT_UNKNOWN;
     } else {
-        forecast->splits = splits;
+        prediction->splits = splits;
     }
     return true;
 }
 
-static bool check_strategy(const struct forecaster *state, struct error *err)
+static bool check_strategy(const struct predictor *state, struct error *err)
 {
-    const struct geometry *geometry = &state->forecast->geometry;
+    const struct geometry *geometry = &state->prediction->geometry;
     bool is_mix = geometry->slices.count > 1 || (geometry->slices.count > 0 && geometry->whole) ||
                   (!state->geometry_known && streq(state->sharing->layout, "all-balanced"));
 
     if (state->geometry_known && !geometry->whole && geometry->slices.count == 0)
         return fail(err, ERROR_INVALID,
                     "it turns MIG on and makes no slice, so the node would offer nothing");
-    vec_each(split, &state->forecast->splits)
+    vec_each(split, &state->prediction->splits)
         is_mix |= split->sliced && split->mix.count == 0;
     if (streq(state->strategy, "single") && is_mix)
         return fail(err, ERROR_INVALID,
@@ -172,7 +172,7 @@ static bool check_strategy(const struct forecaster *state, struct error *err)
     return true;
 }
 
-static bool find_geometry(struct forecaster *state, struct error *err)
+static bool find_geometry(struct predictor *state, struct error *err)
 {
     const struct node_cards *cards = state->cards;
     const struct sharing *sharing = state->sharing;
@@ -181,7 +181,7 @@ static bool find_geometry(struct forecaster *state, struct error *err)
         (*sharing->layout && !streq(sharing->layout, sharing_of(cards->node).layout)))
         return (resolve_layout(state, err) && check_strategy(state, err)) ||
                fail_at(err, "layout %s: ", sharing->layout);
-    state->forecast->geometry = cards->geometry;
+    state->prediction->geometry = cards->geometry;
     state->geometry_known = cards->geometry_known;
     if (!cards->geometry_known)
         cannot_predict(state, "the resources", "it offers no GPU now, and its labels count none");
@@ -204,7 +204,7 @@ static bool uses_mps(const json_t *config)
     return !doc_is_empty(doc_at(config, "sharing.mps"));
 }
 
-static bool check_replication(const struct forecaster *state, struct error *err)
+static bool check_replication(const struct predictor *state, struct error *err)
 {
     const json_t *replication = config_replication(state->sharing->config);
     bool mps = uses_mps(state->sharing->config);
@@ -227,7 +227,7 @@ static bool check_replication(const struct forecaster *state, struct error *err)
         return fail(err, ERROR_INVALID,
                     "the device plugin refuses MPS under the MIG strategy mixed, which the "
                     "ClusterPolicy sets for every GPU node");
-    if (mps && state->forecast->geometry.slices.count > 0)
+    if (mps && state->prediction->geometry.slices.count > 0)
         return fail(err, ERROR_INVALID,
                     "MPS does not work on MIG slices; turn the one off before the other goes on");
     return true;
@@ -262,11 +262,11 @@ static bool is_sharing_label(const char *key)
            streq(key, PLUGIN_CONFIG) || streq(key, MPS_CAPABLE);
 }
 
-static void set_label(struct forecaster *state, const char *resource, const char *suffix,
+static void set_label(struct predictor *state, const char *resource, const char *suffix,
                       const char *value)
 {
     if (*value)
-        labels_set(state->arena, &state->forecast->labels,
+        labels_set(state->arena, &state->prediction->labels,
                    (struct label){ arena_printf(state->arena, "%s%s", resource, suffix), value });
 }
 
@@ -282,21 +282,21 @@ struct device_group {
     int64_t memory;
 };
 
-static void add_devices(struct forecaster *state, struct device_group group)
+static void add_devices(struct predictor *state, struct device_group group)
 {
     struct arena *arena = state->arena;
-    struct node_forecast *forecast = state->forecast;
+    struct node_prediction *prediction = state->prediction;
     const json_t *config = state->sharing->config;
     int64_t replicas = group.count ? replicas_of(config, group.resource) : 0;
     bool shared = replicas > 1,
          renamed = shared && doc_flag(config_replication(config), "renameByDefault", false);
 
     if (shared) {
-        forecast->method = uses_mps(config) ? MPS : TIME_SLICING;
-        forecast->replicas = max_int64(forecast->replicas, replicas);
+        prediction->method = uses_mps(config) ? MPS : TIME_SLICING;
+        prediction->replicas = max_int64(prediction->replicas, replicas);
     }
     if (group.count)
-        resources_set(arena, &forecast->resources,
+        resources_set(arena, &prediction->resources,
                       arena_printf(arena, "%s%s", group.resource, renamed ? SHARED_SUFFIX : ""),
                       group.count > 0 ? quantity_times(group.count, replicas) : AMOUNT_UNKNOWN);
     if (*state->cards->product)
@@ -307,11 +307,11 @@ static void add_devices(struct forecaster *state, struct device_group group)
     set_label(state, group.resource, ".count", count_text(arena, group.labelled));
     set_label(state, group.resource, ".memory", count_text(arena, group.memory));
     set_label(state, group.resource, ".replicas", text_or(count_text(arena, replicas), "0"));
-    set_label(state, group.resource, ".sharing-strategy", shared ? forecast->method : "none");
+    set_label(state, group.resource, ".sharing-strategy", shared ? prediction->method : "none");
 }
 
 /* The driver decides it, so a slice that the node has already is the best guide. */
-static int64_t slice_memory(const struct forecaster *state, const char *resource,
+static int64_t slice_memory(const struct predictor *state, const char *resource,
                             const char *profile)
 {
     int64_t bytes = resources_find(&state->cards->geometry.slices, profile)
@@ -321,9 +321,9 @@ static int64_t slice_memory(const struct forecaster *state, const char *resource
     return bytes > 0 ? bytes >> 20 : mig_usable_memory(state->cards->card, profile);
 }
 
-static void add_all_devices(struct forecaster *state)
+static void add_all_devices(struct predictor *state)
 {
-    const struct geometry *geometry = &state->forecast->geometry;
+    const struct geometry *geometry = &state->prediction->geometry;
     bool single = streq(state->strategy, "single") && geometry->slices.count > 0;
 
     if (!single)
@@ -340,29 +340,30 @@ static void add_all_devices(struct forecaster *state)
 }
 
 /* Feature discovery has further labels for each profile, which last as long as that does. */
-static bool stays(const struct forecaster *state, const char *key)
+static bool stays(const struct predictor *state, const char *key)
 {
-    vec_each(slices, &state->forecast->geometry.slices)
+    vec_each(slices, &state->prediction->geometry.slices)
         if (starts_with(key, arena_printf(state->arena, NVIDIA_SLICE "%s.", slices->name)))
             return true;
     return !is_device_label(key) && !streq(key, PLUGIN_CONFIG);
 }
 
-bool node_forecast(const struct gpu_operator *op, const struct node_cards *cards,
-                   const struct sharing *sharing, struct node_forecast *forecast, struct error *err)
+bool predict_node(const struct gpu_operator *op, const struct node_cards *cards,
+                  const struct sharing *sharing, struct node_prediction *prediction,
+                  struct error *err)
 {
     const label_map *labels = &cards->node->object.labels;
-    struct forecaster state = { op->arena, cards, sharing,
-                                operator_strategy(op, sharing->config, labels), forecast };
+    struct predictor state = { op->arena, cards, sharing,
+                               operator_strategy(op, sharing->config, labels), prediction };
     bool names_known;
 
-    *forecast = (struct node_forecast){ node_name(cards->node), .card = cards->card };
+    *prediction = (struct node_prediction){ node_name(cards->node), .card = cards->card };
     if (!find_geometry(&state, err) || !check_replication(&state, err))
         return false;
-    names_known = forecast->geometry.whole || forecast->geometry.slices.count > 0;
+    names_known = prediction->geometry.whole || prediction->geometry.slices.count > 0;
     vec_each(label, labels)
         if (stays(&state, label->key) || (!names_known && is_device_label(label->key)))
-            vec_push(op->arena, &forecast->labels, *label);
+            vec_push(op->arena, &prediction->labels, *label);
     if (names_known)
         add_all_devices(&state);
     set_label(&state, MIG_CONFIG, "", sharing->layout);
@@ -374,55 +375,56 @@ bool node_forecast(const struct gpu_operator *op, const struct node_cards *cards
     return true;
 }
 
-bool forecast_is_exact(const struct node_forecast *forecast)
+bool prediction_is_exact(const struct node_prediction *prediction)
 {
-    vec_each(resource, &forecast->resources)
+    vec_each(resource, &prediction->resources)
         if (resource->amount == AMOUNT_UNKNOWN)
             return false;
-    return forecast->resources.count > 0;
+    return prediction->resources.count > 0;
 }
 
-const char *forecast_text(struct arena *arena, const struct node_forecast *forecast)
+const char *prediction_text(struct arena *arena, const struct node_prediction *prediction)
 {
     string_list parts = { 0 };
 
-    vec_each(resource, &forecast->resources)
+    vec_each(resource, &prediction->resources)
         vec_push(arena, &parts,
                  arena_printf(arena, "%s %s", text_or(count_text(arena, resource->amount), "some"),
                               resource->name));
     return text_or(strings_join(arena, &parts, ", "), "devices that gpuadm cannot predict");
 }
 
-bool forecast_is_offered(const struct node_forecast *forecast, const struct node *node)
+bool prediction_is_offered(const struct node_prediction *prediction, const struct node *node)
 {
     size_t offered = 0;
 
     vec_each(resource, &node->allocatable) {
-        int64_t wanted = resources_get(&forecast->resources, resource->name);
+        int64_t wanted = resources_get(&prediction->resources, resource->name);
 
         if (resource->amount <= 0 || !is_nvidia_device(resource->name))
             continue;
         offered++;
-        if (forecast->resources.count > 0 && wanted != resource->amount && wanted != AMOUNT_UNKNOWN)
+        if (prediction->resources.count > 0 && wanted != resource->amount &&
+            wanted != AMOUNT_UNKNOWN)
             return false;
     }
-    return offered > 0 && offered >= forecast->resources.count;
+    return offered > 0 && offered >= prediction->resources.count;
 }
 
-static resource_list with_devices(struct arena *arena, const struct node_forecast *forecast,
+static resource_list with_devices(struct arena *arena, const struct node_prediction *prediction,
                                   const resource_list *old)
 {
     resource_list list = { 0 };
 
     vec_each(resource, old)
-        if (forecast->resources.count == 0 || !is_nvidia_device(resource->name))
+        if (prediction->resources.count == 0 || !is_nvidia_device(resource->name))
             vec_push(arena, &list, *resource);
-    vec_each(resource, &forecast->resources)
+    vec_each(resource, &prediction->resources)
         resources_set(arena, &list, resource->name, max_int64(resource->amount, 1));
     return list;
 }
 
-static label_map with_labels(struct arena *arena, const struct node_forecast *forecast,
+static label_map with_labels(struct arena *arena, const struct node_prediction *prediction,
                              const label_map *old)
 {
     label_map labels = { 0 };
@@ -430,31 +432,31 @@ static label_map with_labels(struct arena *arena, const struct node_forecast *fo
     vec_each(label, old)
         if (!is_sharing_label(label->key))
             vec_push(arena, &labels, *label);
-    vec_each(label, &forecast->labels)
+    vec_each(label, &prediction->labels)
         if (is_sharing_label(label->key))
             labels_set(arena, &labels, *label);
     return labels;
 }
 
-void forecast_store(struct arena *arena, const struct node_forecast *forecast, json_t *doc)
+void prediction_store(struct arena *arena, const struct node_prediction *prediction, json_t *doc)
 {
     static const char *const paths[] = { "status.capacity", "status.allocatable" };
     label_map labels = labels_decode(arena, doc_at(doc, "metadata.labels"));
 
-    labels = with_labels(arena, forecast, &labels);
+    labels = with_labels(arena, prediction, &labels);
     doc_set(doc, "metadata.labels", NULL);
     labels_store(arena, &labels, doc, "metadata.labels");
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         resource_list resources = resources_decode(arena, doc_at(doc, paths[i]));
 
-        resources = with_devices(arena, forecast, &resources);
+        resources = with_devices(arena, prediction, &resources);
         doc_set(doc, paths[i], resources_encode(arena, &resources));
     }
 }
 
-void cluster_put_forecast(struct cluster *fork, const struct node_forecast *forecast)
+void cluster_put_prediction(struct cluster *fork, const struct node_prediction *prediction)
 {
-    const struct object *old = cluster_find(fork, KIND_NODE, "", forecast->node);
+    const struct object *old = cluster_find(fork, KIND_NODE, "", prediction->node);
     struct node *node = old ? (struct node *)object_derive(old) : NULL;
     struct arena *arena;
 
@@ -462,9 +464,9 @@ void cluster_put_forecast(struct cluster *fork, const struct node_forecast *fore
         return;
     /* The fork keeps the old node, whose lists this one borrows. */
     arena = &node->object.arena;
-    node->object.labels = with_labels(arena, forecast, &old->labels);
-    node->capacity = with_devices(arena, forecast, &node->capacity);
-    node->allocatable = with_devices(arena, forecast, &node->allocatable);
+    node->object.labels = with_labels(arena, prediction, &old->labels);
+    node->capacity = with_devices(arena, prediction, &node->capacity);
+    node->allocatable = with_devices(arena, prediction, &node->allocatable);
     node->single_replica = single_replica_devices(arena, node);
     cluster_put(fork, &node->object);
 }
