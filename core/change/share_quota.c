@@ -1,5 +1,6 @@
 #include "core/change/share_quota.h"
 
+#include "core/base/numbers.h"
 #include "core/model/kubernetes/quota.h"
 #include "core/model/kueue/queue.h"
 #include "core/model/kueue/queue_edit.h"
@@ -75,7 +76,7 @@ static bool grant_in_queue(struct plan *plan, const string_list *nodes, json_t *
            queue_set_amount(
                plan->arena, plan->after, doc, "nominalQuota",
                arena_printf(plan->arena, "%s:%s=%lld", flavor, wanted.name,
-                            (long long)(wanted.amount < 0 ? offered / sharers : wanted.amount)),
+                            (long long)(wanted.amount < 0 ? offered / max_int64(sharers, 1) : wanted.amount)),
                err);
 }
 

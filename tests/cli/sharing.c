@@ -186,6 +186,8 @@ static void pods_leave_only_where_that_is_needed(void **state)
     assert_contains(summaries(preview(cluster, "a --time-slicing 4 --rename"), "unplaceable"),
                     "lab/train");
     assert_string_equal(actions(preview(cluster, "a --time-slicing 4")), "");
+    assert_lacks(expect(0, gpuadm("--from %s node share a --off --emit --force", cluster)).out,
+                 "unschedulable");
 }
 
 static const char *flavor(const char *name, const char *labels)

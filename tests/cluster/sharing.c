@@ -113,6 +113,12 @@ static void a_slow_operator_is_waited_for_after_the_pods_have_left(void **state)
     add_user_of_a();
     set_mode("slow");
     assert_contains(expect(3, gpuadm("node share a --mig all-balanced")).out, "moves to b");
+    /* Until the label has moved, a failure leaves the node as it was. */
+    kubectl("create pdb web --selector app=web --min-available 1");
+    expect(4, gpuadm("node share a --mig all-balanced --force --timeout 1ms"));
+    assert_lacks(kubectl("get node a -o yaml"), "all-balanced");
+    assert_null(doc_at(kubectl_json("get node a"), "spec.unschedulable"));
+    kubectl("delete pdb web");
     change("node share a --mig all-balanced" EVICT,
            "{nvidia.com/mig-1g.10gb: 4, nvidia.com/mig-2g.20gb: 2, nvidia.com/mig-3g.40gb: 2}");
     assert_string_equal(kubectl("get pods -l app=web -o jsonpath={.items[*].spec.nodeName}"), "b");
@@ -137,6 +143,7 @@ static void under_single_the_old_success_and_the_same_count_do_not_pass(void **s
 
 static void a_failure_quotes_the_log_and_can_be_tried_again(void **state)
 {
+    struct terminal *terminal;
     const json_t *node;
     struct run run;
 
@@ -152,8 +159,17 @@ static void a_failure_quotes_the_log_and_can_be_tried_again(void **state)
     assert_true(doc_flag(node, "spec.unschedulable", false));
     assert_contains(expect(3, gpuadm("audit")).out, "MIG change has failed");
 
+    terminal = terminal_start(120, 40, GPUADM);
+    await_text(terminal, "live");
+    press(terminal, ":node share a --mig all-2g.20gb<Enter>");
+    await_text(terminal, "a: 6 nvidia.com/mig-2g.20gb");
+    await_text(terminal, "enter commit");
+    press(terminal, "<Enter>");
+    await_text(terminal, "In use by another client");
+    press(terminal, "<C-c>");
+
     set_mode("none");
-    change("node share a --mig all-3g.40gb", "{nvidia.com/mig-3g.40gb: 4}");
+    change("node share a --mig all-2g.20gb", "{nvidia.com/mig-2g.20gb: 6}");
     change("undo", "{" GPU ": 2}");
 }
 

@@ -69,7 +69,12 @@ static enum exit_status explain_stop(const struct plan *plan, const struct outpu
 static enum exit_status emit(const struct plan *plan, const struct output *output)
 {
     struct report *report = report_new(plan->arena);
+    MAP(const struct step *) last = { 0 };
 
+    /* A node that is cordoned for a while has several steps, and only one resulting manifest. */
+    vec_each(step, &plan->steps)
+        if (!step->type->is_action)
+            *map_put(plan->arena, &last, target_key(plan->arena, step->target)) = step;
     page_findings(&report->page, &plan->findings);
     print_page(output, stderr, &report->page);
     report->manifests = arena_json(plan->arena, json_array());
@@ -81,11 +86,11 @@ static enum exit_status emit(const struct plan *plan, const struct output *outpu
             print_message(
                 "%s is not a Kubernetes object, so it has no manifest; --dry-run shows its step",
                 step->target.name);
-        else if (!step->type->deletes)
-            report_manifest(report, step->after);
-        else
+        else if (step->type->deletes)
             print_message("%s is deleted, so it has no manifest: remove its file",
                           target_text(plan->arena, step->target));
+        else if (*map_put(plan->arena, &last, target_key(plan->arena, step->target)) == step)
+            report_manifest(report, step->after);
     }
     print_report(output, report);
     return EXIT_DONE;

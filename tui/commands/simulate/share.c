@@ -66,9 +66,9 @@ static const char *line_of(const struct call *call, const struct seat_option *op
         request->rename ? " --rename" : "", lacks_profile(call, option) ? " --with-profile" : "");
 }
 
-/* The errors that its review would show. */
+/* The errors that its review would show, and the warnings that reach beyond its nodes. */
 static bool try_option(const struct call *call, const struct seat_option *option,
-                       struct findings *errors, struct error *err)
+                       struct findings *findings, struct error *err)
 {
     struct arena scratch = { 0 };
     struct plan *plan = plan_new(&scratch, call->source);
@@ -77,14 +77,15 @@ static bool try_option(const struct call *call, const struct seat_option *option
     if (ok)
         plan_assess(plan);
     vec_each(finding, &plan->findings.list)
-        if (finding->severity == SEVERITY_ERROR || finding->cause == CAUSE_ALL_GPU_NODES)
-            vec_push(errors->arena, &errors->list, finding_copy(errors->arena, finding));
+        if (finding->severity == SEVERITY_ERROR || finding->cause == CAUSE_ALL_GPU_NODES ||
+            finding->cause == CAUSE_COUNTS_SLICES)
+            vec_push(findings->arena, &findings->list, finding_copy(findings->arena, finding));
     arena_release(&scratch);
     return ok;
 }
 
 static void add_row(struct table *table, const struct seat_option *option, const char *line,
-                    const struct findings *errors)
+                    const struct findings *findings)
 {
     const struct method *method = &methods[option->request.method];
     const int64_t numbers[] = { option->seats, option->cards, option->pods };
@@ -111,7 +112,7 @@ static void add_row(struct table *table, const struct seat_option *option, const
     table_list(table, ROLE_TEXT, &option->resources, " ");
     table_optional(table, ROLE_TEXT, line ? invocation(table->arena, line) : NULL);
     table_optional(table, ROLE_TEXT, option->obstacle);
-    table_json(table, findings_json(errors));
+    table_json(table, findings_json(findings));
 }
 
 static void put_line(struct page *page, enum role role, const char *mark, const char *text)
@@ -122,7 +123,7 @@ static void put_line(struct page *page, enum role role, const char *mark, const 
 }
 
 static void describe_option(struct page *page, const struct seat_option *option, const char *line,
-                            const struct findings *errors)
+                            const struct findings *findings)
 {
     const struct method *method = &methods[option->request.method];
     struct arena *arena = page->arena;
@@ -139,14 +140,14 @@ static void describe_option(struct page *page, const struct seat_option *option,
                  arena_printf(arena, "Nothing needs to change: %lld %s are free",
                               (long long)option->seats,
                               strings_phrase(arena, &option->resources, 3)));
-    for (size_t i = 0; i < errors->list.count && i < MOST_EVIDENCE; i++)
-        put_line(page, severity_role(errors->list.items[i].severity),
-                 arena_printf(arena, "%s ", severity_mark(errors->list.items[i].severity)),
-                 errors->list.items[i].summary);
-    if (errors->list.count > MOST_EVIDENCE)
+    for (size_t i = 0; i < findings->list.count && i < MOST_EVIDENCE; i++)
+        put_line(page, severity_role(findings->list.items[i].severity),
+                 arena_printf(arena, "%s ", severity_mark(findings->list.items[i].severity)),
+                 findings->list.items[i].summary);
+    if (findings->list.count > MOST_EVIDENCE)
         put_line(page, ROLE_MUTED, "",
                  arena_printf(arena, "and %zu more, which its review shows",
-                              errors->list.count - MOST_EVIDENCE));
+                              findings->list.count - MOST_EVIDENCE));
     if (option->near_miss)
         put_line(page, ROLE_MUTED, "· ",
                  arena_printf(arena,
@@ -176,16 +177,16 @@ static bool simulate_share(const struct call *call, struct report *report, struc
     report->negative = true;
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
         struct seat_option option = whatif_seats(op, (enum share_method)i, request);
-        struct findings errors = { .arena = report->arena };
+        struct findings findings = { .arena = report->arena };
         struct error why;
         const char *line;
 
-        if (option.changes && !try_option(call, &option, &errors, &why))
+        if (option.changes && !try_option(call, &option, &findings, &why))
             option = (struct seat_option){ option.request,
                                            .obstacle = arena_strdup(call->arena, why.message) };
         line = option.changes ? line_of(call, &option) : NULL;
-        add_row(table, &option, line, &errors);
-        describe_option(&report->page, &option, line, &errors);
+        add_row(table, &option, line, &findings);
+        describe_option(&report->page, &option, line, &findings);
         report->negative &= option.obstacle != NULL;
     }
     report->page_is_pane = true;
