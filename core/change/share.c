@@ -43,7 +43,6 @@ static bool clear_gpus(struct plan *plan, const struct share_result *result, str
     cluster_each(object, result->op->cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
 
-        /* The operator takes its own validator off. */
         if (!set_has(&nodes, pod->node_name) || !pod_holds_nvidia_devices(pod) ||
             object->terminating)
             continue;
@@ -51,6 +50,7 @@ static bool clear_gpus(struct plan *plan, const struct share_result *result, str
             plan_evict(plan, pod, false);
             vec_push(plan->arena, &moves, ((struct move){ pod }));
         } else if (!streq(object->id.namespace, result->op->namespace)) {
+            /* The operator takes its own pods off. */
             report_fixed_pod(plan, pod);
         }
     }
@@ -171,7 +171,7 @@ bool plan_share_result(struct plan *plan, const struct share_result *result, str
     vec_each(change, &result->changes) {
         vec_push(plan->arena, &plan->nodes,
                  ((struct planned_node){ change->prediction, moves_label(change) }));
-        if (moves_label(change))
+        if (moves_label(change) || lifts_cordon(change))
             plan_wait_shared(plan, result->op, change);
         if (lifts_cordon(change) && !plan_uncordon(plan, target_of(change), err))
             return false;
