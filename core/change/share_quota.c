@@ -76,7 +76,8 @@ static bool grant_in_queue(struct plan *plan, const string_list *nodes, json_t *
            queue_set_amount(
                plan->arena, plan->after, doc, "nominalQuota",
                arena_printf(plan->arena, "%s:%s=%lld", flavor, wanted.name,
-                            (long long)(wanted.amount < 0 ? offered / max_int64(sharers, 1) : wanted.amount)),
+                            (long long)(wanted.amount < 0 ? offered / max_int64(sharers, 1)
+                                                          : wanted.amount)),
                err);
 }
 

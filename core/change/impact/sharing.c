@@ -229,8 +229,9 @@ static void offer_profiles(struct impact *impact, const struct renaming *renamin
             vec_push(impact->arena, &lacking, *resource);
     if (lacking.count == 0 || !cluster_knows_profiles(impact->after))
         return;
-    finding_add(impact->findings, SEVERITY_NOTE, CAUSE_NEXT_STEP, renaming->nodes.items->new->object.id,
-                "No profile would reach %s on %s", strings_phrase(impact->arena, &lacking, 3),
+    finding_add(impact->findings, SEVERITY_NOTE, CAUSE_NEXT_STEP,
+                renaming->nodes.items->new->object.id, "No profile would reach %s on %s",
+                strings_phrase(impact->arena, &lacking, 3),
                 names_of(impact->arena, &renaming->nodes));
     finding_remedy(impact->findings, "Add --with-profile, and this plan creates what is missing");
 }
