@@ -5,6 +5,7 @@
 #include "tui/batch/drive.h"
 #include "tui/cli/session.h"
 #include "tui/report/plan_page.h"
+#include "tui/report/sharing_page.h"
 
 static void print_plan(const struct plan *plan, const struct output *output)
 {
@@ -18,6 +19,7 @@ static void print_plan(const struct plan *plan, const struct output *output)
     } else {
         page_options(&page, plan);
         page_steps(&page, &plan->steps);
+        page_planned_nodes(&page, plan);
         page_impact(&page, plan);
     }
     print_page(output, stdout, &page);
@@ -37,6 +39,8 @@ static json_t *outcome_json(const struct plan *plan, const char *id, const struc
                               json_pack("{so sI sI sb}", "summary", doc_string(option->summary),
                                         "evicts", (json_int_t)option->evicts, "stops",
                                         (json_int_t)option->stops, "chosen", option->chosen));
+    if (plan->nodes.count > 0)
+        doc_set(json, "nodes", planned_nodes_json(plan));
     if (err)
         doc_set(json, "error", error_json(err));
     return arena_json(plan->arena, json);
@@ -65,7 +69,12 @@ static enum exit_status explain_stop(const struct plan *plan, const struct outpu
 static enum exit_status emit(const struct plan *plan, const struct output *output)
 {
     struct report *report = report_new(plan->arena);
+    MAP(const struct step *) last = { 0 };
 
+    /* A node that is cordoned for a while has several steps, and only one resulting manifest. */
+    vec_each(step, &plan->steps)
+        if (!step->type->is_action)
+            *map_put(plan->arena, &last, target_key(plan->arena, step->target)) = step;
     page_findings(&report->page, &plan->findings);
     print_page(output, stderr, &report->page);
     report->manifests = arena_json(plan->arena, json_array());
@@ -77,11 +86,11 @@ static enum exit_status emit(const struct plan *plan, const struct output *outpu
             print_message(
                 "%s is not a Kubernetes object, so it has no manifest; --dry-run shows its step",
                 step->target.name);
-        else if (!step->type->deletes)
-            report_manifest(report, step->after);
-        else
+        else if (step->type->deletes)
             print_message("%s is deleted, so it has no manifest: remove its file",
                           target_text(plan->arena, step->target));
+        else if (*map_put(plan->arena, &last, target_key(plan->arena, step->target)) == step)
+            report_manifest(report, step->after);
     }
     print_report(output, report);
     return EXIT_DONE;

@@ -4,12 +4,14 @@
 #include "core/base/quantity.h"
 #include "core/diagnose/audit/profile_health.h"
 #include "core/diagnose/audit/settings_health.h"
+#include "core/diagnose/audit/sharing_health.h"
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/queue/queue_health.h"
 #include "core/diagnose/queue/quota_health.h"
 #include "core/model/dashboard/profile_user.h"
 #include "core/model/gpu/health.h"
+#include "core/model/gpu/operator.h"
 #include "core/model/gpu/vendor.h"
 
 static void audit_unprofiled(const struct cluster *cluster, struct findings *findings)
@@ -47,14 +49,19 @@ static void audit_nodes(const struct cluster *cluster, struct findings *findings
     cluster_each(object, cluster, KIND_NODE) {
         const struct node *node = as_node(object);
 
-        if (node->not_ready || (!accelerator_withheld(node) && !node_reports_gpu_fault(node)))
+        if (node->not_ready || (!accelerator_withheld(node) && !node_reports_gpu_fault(node) &&
+                                !has_open_mig_change(node)))
             continue;
         diagnoser = diagnoser ? diagnoser : diagnoser_new(&scratch, cluster);
         diagnose_node(diagnoser, node, &found);
     }
     vec_each(finding, &found.list) {
-        if (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING && finding->cause != CAUSE_GPU_FAULT &&
-            finding->cause != CAUSE_PAUSED)
+        /* Labels have no time, so a change that seems to be under way may be stuck as well. */
+        if (finding->cause == CAUSE_STARTING &&
+            has_open_mig_change(as_node(cluster_get(cluster, finding->target))))
+            finding->cause = CAUSE_SHARING_NOT_APPLIED;
+        else if (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING &&
+                 finding->cause != CAUSE_GPU_FAULT && finding->cause != CAUSE_PAUSED)
             continue;
         if (finding->cause != CAUSE_DEVICE_PLUGIN_MISSING)
             finding->severity = SEVERITY_WARNING;
@@ -202,6 +209,7 @@ const struct cluster_rule cluster_rules[] = {
     { audit_webhooks,
       KINDS_WEBHOOK | KINDS_OLD_WEBHOOK | KIND_BIT(KIND_POD) | KIND_BIT(KIND_DEPLOYMENT) },
     { examine_profiles, PROFILES | NODES | KIND_BIT(KIND_MACHINE_SET) | KIND_BIT(KIND_SCHEDULER) },
+    { examine_sharing, KINDS_SHARING | NODES },
     { audit_nodes, KINDS_NODE_DIAGNOSIS | KINDS_CLOCK },
     { examine_quota_keys, KINDS_RESOURCE_QUOTA | NODES },
     { audit_templates, KINDS_WITH_TEMPLATE | KINDS_POD_SET },
