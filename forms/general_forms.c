@@ -42,6 +42,8 @@ const struct field option_form[] = {
       FIELD_SWITCH },
     { "prometheus-ca", NULL, "FILE", "Trust this certificate authority for Prometheus",
       FIELD_PATH },
+    { "scheduler-config", NULL, "FILE",
+      "Simulate the scheduler with this KubeSchedulerConfiguration", FIELD_PATH },
     { "batch", NULL, NULL, "Run one command or, without one, a script from standard input",
       FIELD_SWITCH },
     { "output", NULL, "FORMAT", "How to print the result", FIELD_CHOICE, .letter = 'o',

@@ -1,3 +1,4 @@
+#include "forms/general_forms.h"
 #include "tui/batch/batch.h"
 #include "tui/console/console.h"
 
@@ -57,6 +58,15 @@ static bool configure(const struct call *call, struct settings *settings, struct
     return !theme || theme_load(theme, &settings->theme, err);
 }
 
+/* The setting describes the user's own cluster, so the demo does without it. */
+static bool adopt_scheduler_config(struct call *call, const char *path, struct error *err)
+{
+    return !path || values_text(&call->options, "scheduler-config") ||
+           values_switch(&call->options, "demo", false) ||
+           values_add(call->arena, &call->options, form_field(option_form, "scheduler-config"),
+                      path, err);
+}
+
 static enum exit_status run(struct arena *arena, const string_list *words)
 {
     struct settings settings = settings_new(arena, !adopt_locale() || terminal_is_plain());
@@ -74,7 +84,8 @@ static enum exit_status run(struct arena *arena, const string_list *words)
         puts("gpuadm " GPUADM_VERSION);
         return EXIT_DONE;
     }
-    if (!configure(&call, &settings, &err))
+    if (!configure(&call, &settings, &err) ||
+        !adopt_scheduler_config(&call, settings.scheduler_config, &err))
         return batch_fail(&output, &err);
     call.configured_metrics = settings.metrics;
     if (opens_console(&call))

@@ -110,7 +110,7 @@ static void warn_of_faults(struct diagnoser *diagnoser, const struct submission 
     struct string_set faulty = { 0 };
 
     vec_each(set, &submission->sets) {
-        if (accelerators_among(arena, &set->pod->requests).count == 0)
+        if (accelerators_among(arena, &set->pod->requests).count == 0 && !pod_has_claims(set->pod))
             continue;
         vec_each(host, &set->nodes) {
             const char *name = node_name((*host)->node);
@@ -139,6 +139,12 @@ void explain_submitted_pods(const struct simulation *simulation,
         return;
     diagnoser = diagnoser_new(findings->arena, simulation->cluster);
     diagnoser->sim = simulation->sim;
+    if (submission->placed && submission->doubt) {
+        finding_add(findings, SEVERITY_ERROR, CAUSE_NOT_SIMULATED, pending.target,
+                    "%s may or may not get its devices, since this is not modelled: %s",
+                    pending.subject, submission->doubt);
+        return;
+    }
     if (submission->placed) {
         warn_of_sharing(simulation->sim, submission, &pending, findings);
         warn_of_faults(diagnoser, submission, &pending, findings);
@@ -220,6 +226,11 @@ void explain_drain(const struct simulation *simulation, const struct drain_resul
     vec_each(move, &drain->evictions.moves) {
         const struct pod *pod = move->pod;
 
+        if (move->doubt)
+            finding_add(
+                findings, SEVERITY_WARNING, CAUSE_NOT_SIMULATED, pod->object.id,
+                "%s may or may not get devices on another node, since this is not modelled: %s",
+                target_text(findings->arena, pod->object.id), move->doubt);
         if (!move->preemptor && move->outcome != MOVE_LOST &&
             node_admits_pod(sim_find_node(simulation->sim, pod->node_name)->node, pod))
             finding_add(findings, SEVERITY_WARNING, CAUSE_PLACEMENT_RULE, pod->object.id,

@@ -92,7 +92,8 @@ void cluster_release(struct cluster *cluster)
     }
     object_set_release(&cluster->removed);
     metrics_release(cluster->metrics);
-    *cluster = (struct cluster){ .generation = cluster->generation + 1 };
+    *cluster = (struct cluster){ .generation = cluster->generation + 1,
+                                 .scheduler_config = cluster->scheduler_config };
 }
 
 static void release_fork(void *cluster)
@@ -120,6 +121,7 @@ struct cluster *cluster_fork(struct arena *arena, const struct cluster *cluster)
     fork->device_admission = cluster->device_admission;
     fork->recorded = cluster->recorded;
     fork->metrics = metrics_retain(cluster->metrics);
+    fork->scheduler_config = cluster->scheduler_config;
     fork->is_fork = true;
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         share_kind(fork, cluster, id);

@@ -49,7 +49,9 @@ struct cluster {
     uint64_t generation; /* grows with every change */
     enum device_admission device_admission;
     struct gpu_metrics *metrics; /* NULL until they have been looked for */
-    bool recorded;               /* read from files, so its timestamps do not follow the clock */
+    const struct scheduler_config
+        *scheduler_config; /* the user's, borrowed from the source; or NULL */
+    bool recorded;         /* read from files, so its timestamps do not follow the clock */
     bool is_fork;
     struct object_set removed; /* from a fork, which keeps them for whoever borrowed them */
 };
@@ -100,6 +102,7 @@ static inline bool cluster_has_read(const struct cluster *cluster, enum kind_id 
 void object_set_add(struct object_set *set, struct object *object);
 void object_set_release(struct object_set *set);
 
+/* Empties it. It keeps its `scheduler_config`. */
 void cluster_release(struct cluster *cluster);
 /* A copy that no change to `cluster` reaches. It costs the same at any size, and goes with `arena`.
  */

@@ -1,5 +1,6 @@
 #include "core/source/source.h"
 
+#include "core/model/kubernetes/scheduler_config.h"
 #include "core/source/demo/demo.h"
 #include "core/source/files/files.h"
 #include "core/source/live/api.h"
@@ -8,7 +9,7 @@
 
 #include <stdlib.h>
 
-struct source *source_open(const struct source_options *options, struct error *err)
+static struct source *open_chosen(const struct source_options *options, struct error *err)
 {
     bool files = options->from.count + options->kustomize.count > 0;
     int chosen = options->demo + files + (options->kubeconfig || options->context);
@@ -21,6 +22,20 @@ struct source *source_open(const struct source_options *options, struct error *e
     if (options->demo)
         return demo_open(options);
     return files ? files_open(options) : live_open(options, err);
+}
+
+struct source *source_open(const struct source_options *options, struct error *err)
+{
+    struct source *source = open_chosen(options, err);
+
+    if (!source || !options->scheduler_config)
+        return source;
+    source->cluster.scheduler_config =
+        scheduler_config_read(&source->arena, options->scheduler_config, err);
+    if (source->cluster.scheduler_config)
+        return source;
+    source_close(source);
+    return NULL;
 }
 
 bool source_may_go_on(const struct source *source, int64_t *due, struct error *err)

@@ -10,6 +10,7 @@ struct source_options {
     const char *namespace;            /* tried for kinds that may not be listed cluster-wide */
     const char *only_namespace; /* if set, a server is asked about no other, as if none existed */
     const char *impersonate;
+    const char *scheduler_config; /* a file, or NULL */
     string_list from, kustomize;
     bool demo;
     bool leaves_no_trace; /* only reads, so the demo is not copied to the state folder */

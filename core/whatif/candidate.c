@@ -78,6 +78,23 @@ void candidate_add_claim(struct arena *arena, struct candidate *candidate, const
              arena_printf(arena, "the new claim %s, assumed to be bindable on any node", claim));
 }
 
+const struct cluster *cluster_with_companions(struct arena *arena, const struct cluster *cluster,
+                                              const struct candidate *candidate)
+{
+    struct cluster *fork = candidate->companions.count ? cluster_fork(arena, cluster) : NULL;
+
+    vec_each(companion, &candidate->companions) {
+        json_t *doc = manifest_clean(arena, *companion);
+        const struct kind *kind = kind_of_doc(doc);
+
+        if (!*doc_text(doc, "metadata.namespace"))
+            doc_set(doc, "metadata.namespace", doc_string(candidate->target.namespace));
+        if (kind != kind_get(KIND_RESOURCE_CLAIM) || !cluster_get(fork, target_of_doc(doc)))
+            cluster_put(fork, object_new(kind, doc, true));
+    }
+    return fork ? fork : cluster;
+}
+
 void candidate_tolerate(struct candidate *candidate, json_t *tolerations)
 {
     vec_each(job, &candidate->jobs) {

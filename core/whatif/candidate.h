@@ -26,6 +26,7 @@ struct candidate {
         QUEUEING_UNKNOWN, /* it is unclear which queue is meant */
     } queueing;
     const char *refusal; /* why an API server would refuse it whatever the cluster holds; or NULL */
+    VEC(json_t *) companions; /* the claims, templates and device classes that come with it */
     string_list not_modelled;
     string_list unread; /* why pods that would start with it are left out, so that it cannot be said
                            to fit */
@@ -41,6 +42,12 @@ const struct candidate_job *candidate_add_job(struct arena *arena, const struct 
                                               struct candidate *candidate, json_t *doc);
 /* Says that this volume claim is created with the workload, and so ties it to no node. */
 void candidate_add_claim(struct arena *arena, struct candidate *candidate, const char *claim);
+/*
+ * The cluster once those are created; itself if there are none. One without a namespace goes to
+ * the candidate's. A claim that exists stays as it is.
+ */
+const struct cluster *cluster_with_companions(struct arena *arena, const struct cluster *cluster,
+                                              const struct candidate *candidate);
 /* Gives every pod these tolerations too. */
 void candidate_tolerate(struct candidate *candidate, json_t *tolerations);
 

@@ -89,6 +89,7 @@ struct fit_result whatif_fit(struct simulation *simulation, const struct candida
     result.submission = submission;
     result.nodes = sim_fit(simulation->arena, simulation->sim, submission->sets.items->pod);
     submission_place(simulation, submission);
+    result.capacity.in_doubt = result.capacity.replicas > 0 && sim_has_assumed(simulation->sim);
     /* Pods that are never created preempt nothing. */
     if (!submission->placed && submission_is_admitted(submission))
         result.preemptions = preempt_for_rest(simulation, submission);

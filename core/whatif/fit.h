@@ -7,6 +7,7 @@
 struct capacity {
     int64_t replicas; /* the most that would start now */
     bool at_least;    /* counting stopped there */
+    bool in_doubt;    /* it counts nodes whose devices could not be simulated */
     bool preempts;    /* that many make Kueue preempt others */
 };
 

@@ -1,5 +1,7 @@
 #include "core/whatif/nodes.h"
 
+#include "core/sim/dra/slices.h"
+
 static void note_limits(struct simulation *simulation, const move_list *moves, string_list *notes)
 {
     vec_each(move, moves)
@@ -17,7 +19,8 @@ static bool is_safe(const struct drain_result *result, const struct string_set *
     vec_each(move, &result->evictions.moves)
         if (move->outcome != MOVE_PLACED || move->preemptor)
             return false;
-    return result->evictions.alternatives.count == 0 && !result->hangs && !result->unknown;
+    return result->evictions.alternatives.count == 0 && !result->hangs && !result->in_doubt &&
+           !result->unknown;
 }
 
 struct drain_result whatif_drain(struct simulation *simulation, const string_list *names)
@@ -38,18 +41,21 @@ struct drain_result whatif_drain(struct simulation *simulation, const string_lis
     result.evictions =
         simulate_evictions(simulation->arena, simulation->sim, &leaving, &preemptors);
     note_preemptors(simulation->arena, &result.evictions, &preemptors, &result.not_modelled);
-    vec_each(move, &result.evictions.moves)
+    vec_each(move, &result.evictions.moves) {
         result.counts[move->outcome]++;
+        result.in_doubt |= move->doubt != NULL;
+    }
     result.overdrawn =
         overdrawn_budgets(simulation->arena, simulation->cluster, &result.evictions.moves);
     vec_each(budget, &result.overdrawn)
         result.hangs |= budget->overdraft != BUDGET_SLOWS;
-    result.unknown =
-        cluster_unknown(simulation->cluster, leaving.count ? KINDS_DRAIN : KINDS_CAPACITY);
+    result.unknown = cluster_unknown(
+        simulation->cluster, leaving.count ? KINDS_PLACEMENT | KINDS_REACTION : KINDS_CAPACITY);
     result.safe = is_safe(&result, &preemptors);
     if (simulation->cluster->stores[KIND_POD].coverage == COVERAGE_ABSENT)
         vec_push(simulation->arena, &result.not_modelled, NO_PODS_NOTE);
     note_limits(simulation, &result.evictions.moves, &result.not_modelled);
+    sim_note_doubts(simulation->arena, simulation->sim, &result.not_modelled);
     return result;
 }
 
@@ -69,6 +75,7 @@ static struct sim *sim_with_clones(const struct simulation *simulation, const st
             vec_push(arena, names, name);
         }
     }
+    cluster_clone_slices(grown, node_name(model), names);
     sim = sim_new(arena, grown);
     vec_each(name, names)
         vec_each(pod, pods)
@@ -93,12 +100,13 @@ struct added_nodes whatif_add_nodes(struct simulation *simulation, const struct 
         const struct sim_node *to = result.moves.items[i].to;
 
         result.fit_already[i] = without.items[i].to != NULL;
-        result.started += to && !result.fit_already[i];
+        result.started += to && !result.moves.items[i].doubt && !result.fit_already[i];
         if (to && !sim_find_node(simulation->sim, node_name(to->node)))
             set_add(arena, &used, node_name(to->node));
     }
     result.used = used.keys;
     note_limits(simulation, &result.moves, &result.not_modelled);
+    sim_note_doubts(arena, result.sim, &result.not_modelled);
     vec_push(arena, &result.not_modelled,
              "work that has no pods yet, such as what waits in a Kueue queue");
     return result;

@@ -11,6 +11,7 @@ struct drain_result {
     pod_list staying;             /* DaemonSets' and static pods */
     overdrawn_list overdrawn;
     bool hangs;       /* on a budget */
+    bool in_doubt;    /* a pod may not get devices on its new node */
     kind_set unknown; /* the kinds that bear on it and could not be read */
     bool safe;        /* it is known to end, with every pod on another node and no work lost */
     string_list not_modelled;
@@ -30,6 +31,7 @@ struct added_nodes {
     string_list not_modelled;
 };
 
-/* Adds copies of `model`, with its DaemonSets' pods. Leaves the simulation as it was. */
+/* Adds copies of `model`, with its DaemonSets' pods and its ResourceSlices. Leaves the simulation
+ * as it was. */
 struct added_nodes whatif_add_nodes(struct simulation *simulation, const struct node *model,
                                     size_t count);

@@ -6,6 +6,7 @@
 #include "core/base/numbers.h"
 #include "core/base/quantity.h"
 #include "core/sim/controllers/stop.h"
+#include "core/sim/scheduler/devices.h"
 #include "core/sim/scheduler/shape.h"
 #include "core/whatif/room_search.h"
 
@@ -24,8 +25,9 @@ struct node_choice {
 /* What pods of one shape share. */
 struct shape_choices {
     VEC(struct node_choice) nodes; /* where they could ever run; the most promising first */
-    bool *suits, *exhausted; /* by node; the latter if an earlier branch has tried all plans with
-                                one there */
+    bool *suits, *exhausted;    /* by node; the latter if an earlier branch has tried all plans with
+                                   one there */
+    struct claim_needs *claims; /* or NULL */
 };
 
 struct demand {
@@ -83,42 +85,59 @@ static struct node_state *state_of(const struct search *search, const struct sim
     return &search->nodes[node - search->sim->nodes.items];
 }
 
-/* The resource that the pod lacks most clearly: a device before the others. NULL if it lacks none.
- */
-static const char *first_lack(const struct sim_node *node, const struct pod *pod)
-{
-    const char *lack = sim_free(node, "pods") > 0 ? NULL : "pods";
+/* What a pod lacks most clearly on a node: a device before the others. */
+struct lack {
+    int64_t amount;             /* 0 if it lacks nothing */
+    const char *resource;       /* NULL for the devices of its claims */
+    struct claim_needs *claims; /* those */
+};
 
-    vec_each(request, &pod->requests)
-        if (request->amount > 0 && request->amount > sim_free(node, request->name) &&
-            (!lack || is_extended(request->name)))
-            lack = request->name;
-    return lack;
-}
-
-static int64_t held(const struct pod *pod, const char *resource)
+static int64_t requested(const struct pod *pod, const char *resource)
 {
     return streq(resource, "pods") ? 1 : resources_get(&pod->requests, resource);
 }
 
-static int64_t shortfall(const struct sim_node *node, const struct pod *pod, const char *resource)
+/* `claims` are the pod's, or NULL. */
+static struct lack first_lack(const struct sim *sim, const struct sim_node *node,
+                              const struct pod *pod, struct claim_needs *claims)
 {
-    return held(pod, resource) + sim_used(node, resource) -
-           resources_get(&node->node->allocatable, resource);
+    int64_t devices = claims ? needs_shortfall(claims, sim_position(sim, node)) : 0;
+    const char *name = sim_free(node, "pods") > 0 ? NULL : "pods";
+
+    if (devices > 0)
+        return (struct lack){ devices, NULL, claims };
+    vec_each(request, &pod->requests)
+        if (request->amount > 0 && request->amount > sim_free(node, request->name) &&
+            (!name || is_extended(request->name)))
+            name = request->name;
+    if (!name)
+        return (struct lack){ 0 };
+    return (struct lack){ max_int64(requested(pod, name) + sim_used(node, name) -
+                                        resources_get(&node->node->allocatable, name),
+                                    1),
+                          name };
+}
+
+/* How much of what is lacking a pod on the node has. */
+static int64_t held(const struct sim *sim, const struct sim_node *node, const struct pod *pod,
+                    const struct lack *lack)
+{
+    if (lack->resource)
+        return requested(pod, lack->resource);
+    return needs_held_by(lack->claims, sim_position(sim, node), sim_claims_of(sim, node, pod));
 }
 
 /* No fewer pods than this can free enough. It does not ask what may be done with them. */
-static size_t least_pods(const struct sim_node *node, const struct pod *pod)
+static size_t least_pods(const struct sim *sim, const struct sim_node *node,
+                         const struct lack *lack)
 {
-    const char *lack = first_lack(node, pod);
     int64_t largest = 0;
 
-    if (!lack)
+    if (lack->amount == 0)
         return 0;
     vec_each(other, &node->pods)
-        largest = max_int64(largest, held(*other, lack));
-    return largest ? (size_t)((max_int64(shortfall(node, pod, lack), 1) + largest - 1) / largest)
-                   : NEVER;
+        largest = max_int64(largest, held(sim, node, *other, lack));
+    return largest ? (size_t)((lack->amount + largest - 1) / largest) : NEVER;
 }
 
 static int by_promise(const void *left, const void *right)
@@ -131,12 +150,19 @@ static int by_promise(const void *left, const void *right)
 }
 
 /* Of two nodes that need as few pods, the one with less to free is likelier to find them room. */
-static struct node_choice choice_for(struct sim_node *node, const struct pod *pod)
+static struct node_choice choice_for(const struct sim *sim, struct sim_node *node,
+                                     const struct pod *pod, struct claim_needs *claims)
 {
-    const char *lack = first_lack(node, pod);
+    struct lack lack = first_lack(sim, node, pod, claims);
 
-    return (struct node_choice){ node, least_pods(node, pod),
-                                 lack ? (size_t)max_int64(shortfall(node, pod, lack), 0) : 0 };
+    return (struct node_choice){ node, least_pods(sim, node, &lack), (size_t)lack.amount };
+}
+
+static bool could_serve(struct claim_needs *claims, size_t node)
+{
+    return needs_prefilter(claims).outcome == DRA_FITS &&
+           (needs_filter(claims, node).outcome == DRA_FITS ||
+            needs_room(claims, node, 1, true).copies > 0);
 }
 
 static struct shape_choices *choices_for(struct search *search, const struct pod *pod,
@@ -148,26 +174,30 @@ static struct shape_choices *choices_for(struct search *search, const struct pod
     if (*known)
         return *known;
     choices = *known = arena_new(search->arena, struct shape_choices);
+    choices->claims = sim_claim_needs(search->arena, search->sim, pod);
     choices->suits = arena_alloc(search->arena, search->sim->nodes.count, sizeof(bool));
     choices->exhausted = arena_alloc(search->arena, search->sim->nodes.count, sizeof(bool));
     vec_each(node, &search->sim->nodes) {
         struct arena scratch = { 0 };
-        bool suits = node_admits_pod(node->node, pod) &&
-                     !(barred && set_has(barred, node_name(node->node))) &&
-                     sim_filter_idle(&scratch, node->node, pod).filter == FILTER_PASSED;
+        bool suits =
+            node_admits_pod(node->node, pod) &&
+            !(barred && set_has(barred, node_name(node->node))) &&
+            sim_filter_idle(&scratch, node->node, pod).filter == FILTER_PASSED &&
+            (!choices->claims || could_serve(choices->claims, sim_position(search->sim, node)));
 
         arena_release(&scratch);
         choices->suits[node - search->sim->nodes.items] = suits;
         if (suits)
-            vec_push(search->arena, &choices->nodes, choice_for(node, pod));
+            vec_push(search->arena, &choices->nodes,
+                     choice_for(search->sim, node, pod, choices->claims));
     }
     vec_sort(&choices->nodes, by_promise);
     return choices;
 }
 
-static int64_t devices_of(const struct pod *pod)
+static int64_t devices_of(const struct sim *sim, const struct pod *pod)
 {
-    int64_t count = 0;
+    int64_t count = sim_devices_held(sim, sim_find_node(sim, pod->node_name), pod);
 
     vec_each(request, &pod->requests)
         if (is_extended(request->name))
@@ -207,7 +237,7 @@ static struct checkpoint act(struct search *search, struct room_action action)
     if (action.type == ROOM_STOP) {
         vec_each(pod, &occupant->siblings) {
             note_change(search, sim_find_node(search->sim, (*pod)->node_name));
-            cost->devices += devices_of(*pod);
+            cost->devices += devices_of(search->sim, *pod);
         }
         cost->working += occupant->working;
         cost->pods += occupant->siblings.count;
@@ -217,7 +247,7 @@ static struct checkpoint act(struct search *search, struct room_action action)
         cost->working += action.type == ROOM_LOSE && search->problem.request->idle;
         cost->failed += action.type == ROOM_LOSE;
         cost->stateful += !streq(occupant->pod->object.owner.kind, "ReplicaSet");
-        cost->devices += devices_of(occupant->pod);
+        cost->devices += devices_of(search->sim, occupant->pod);
     }
     if (occupant)
         cost->disturbance = action.type == ROOM_MOVE && cost->disturbance < DISTURBS_WORK
@@ -457,16 +487,16 @@ static bool fits_without(struct search *search, struct sim_node *node, const str
 static void clear_node(struct search *search, size_t index, struct sim_node *node)
 {
     struct demand demand = search->demands.items[index];
-    const char *lack = first_lack(node, demand.pod);
+    struct lack lack = first_lack(search->sim, node, demand.pod, demand.choices->claims);
     struct arena scratch = { 0 };
     VEC(struct holder) holders = { 0 };
     int64_t available = 0;
 
     /* Each branch costs more among many nodes, and there the first plans are good ones. */
     search->work += 1 + search->sim->nodes.count / 200;
-    if (!is_promising(search, least_pods(node, demand.pod)))
+    if (!is_promising(search, least_pods(search->sim, node, &lack)))
         return;
-    if (!lack && sim_fits_on(search->sim, demand.pod, node)) {
+    if (lack.amount == 0 && sim_fits_on(search->sim, demand.pod, node)) {
         struct checkpoint checkpoint =
             act(search, (struct room_action){ demand.is_replacement ? ROOM_REPLACE : ROOM_PLACE,
                                               node, demand.pod });
@@ -478,7 +508,8 @@ static void clear_node(struct search *search, size_t index, struct sim_node *nod
     if (!is_promising(search, 1))
         return;
     vec_each(occupant, &state_of(search, node)->occupants) {
-        struct holder holder = { occupant, lack ? held(occupant->pod, lack) : 1 };
+        struct holder holder = { occupant,
+                                 lack.amount ? held(search->sim, node, occupant->pod, &lack) : 1 };
 
         if (holder.amount == 0 || occupant->kept || !is_on(node, occupant->pod))
             continue;
@@ -492,8 +523,8 @@ static void clear_node(struct search *search, size_t index, struct sim_node *nod
         available = quantity_add(available, holder.amount);
     }
     vec_sort(&holders, by_amount);
-    if (lack ? available >= shortfall(node, demand.pod, lack)
-             : fits_without(search, node, demand.pod, holders.items, holders.count)) {
+    if (lack.amount ? available >= lack.amount
+                    : fits_without(search, node, demand.pod, holders.items, holders.count)) {
         vec_each(holder, &holders) {
             disturb(search, index, node, holder->occupant);
             holder->occupant->kept = true;
@@ -539,7 +570,8 @@ static void place_next(struct search *search, size_t index)
     demand = search->demands.items[index];
     vec_each(node, &search->changed)
         if (is_open_to(search, &demand, *node))
-            vec_push(&scratch, &changed, choice_for(*node, demand.pod));
+            vec_push(&scratch, &changed,
+                     choice_for(search->sim, *node, demand.pod, demand.choices->claims));
     vec_sort(&changed, by_promise);
     next = demand.choices->nodes.items;
     end = demand.choices->nodes.count ? next + demand.choices->nodes.count : next;

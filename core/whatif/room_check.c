@@ -107,8 +107,11 @@ static bool place_own(struct course *course, bool backwards, bool only_freed)
                 ? NULL
                 : place(course, pods->items[i]);
 
-        if (node)
+        if (node) {
             set_add(course->problem->arena, &course->nodes, node_name(node->node));
+            course->verdict.in_doubt |=
+                sim_doubt(course->problem->sim, node, pods->items[i]) != NULL;
+        }
         course->placed[i] |= node != NULL;
         all &= course->placed[i];
     }
@@ -149,6 +152,7 @@ static bool replace(struct course *course, struct room_plan *plan, bool backward
     vec_each(move, &plan->moves) {
         if (move->outcome == MOVE_STRANDED)
             course->verdict.stranded = move->pod;
+        course->verdict.in_doubt |= move->doubt != NULL;
         if (move->to)
             vec_push(course->arena, &course->bindings,
                      ((struct room_action){
@@ -176,7 +180,7 @@ static struct room_verdict run_course(const struct room_problem *problem,
     free_nodes(&course);
     if (plan->moves.count == 0 || replace(&course, plan, luck % 2)) {
         place_rivals(&course, problem->request->pods.items[0]->priority);
-        course.verdict.works = place_own(&course, luck % 2, false);
+        course.verdict.works = place_own(&course, luck % 2, false) && !course.verdict.in_doubt;
     }
     plan->nodes = course.nodes.keys;
     problem->sim->luck = 0;

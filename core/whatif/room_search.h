@@ -31,6 +31,7 @@ struct room_verdict {
     bool works;
     const struct pod *stranded; /* a replacement without a node */
     const struct pod *rival;    /* that took the room */
+    bool in_doubt; /* it would work only if a pod got devices that could not be simulated */
 };
 
 void room_action_apply(struct sim *sim, const struct room_action *action);

@@ -37,6 +37,7 @@ struct simulation *simulation_for(struct arena *arena, const struct cluster *clu
     struct simulation *simulation;
     bool for_lsf = false;
 
+    cluster = cluster_with_companions(arena, cluster, candidate);
     vec_each(job, &candidate->jobs)
         vec_each(set, &job->sets)
             for_lsf |= pod_from_doc(arena, set->pod)->lsf_gpus != NULL;
@@ -447,6 +448,11 @@ void submission_place(struct simulation *simulation, struct submission *submissi
     else
         for (int64_t i = 0; submission->placed && i < submission->replicas; i++)
             submission->placed = submission_place_replica(simulation, submission);
+    vec_each(set, &submission->sets)
+        vec_each(node, &set->nodes)
+            submission->doubt =
+                text_or(submission->doubt, sim_doubt(simulation->sim, *node, set->pod));
+    sim_note_doubts(simulation->arena, simulation->sim, &submission->not_modelled);
 }
 
 int64_t submission_most_replicas(const struct submission *submission)

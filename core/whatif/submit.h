@@ -41,7 +41,8 @@ struct simulation_mark {
 
 /* It borrows from `cluster`, which must not change meanwhile. */
 struct simulation *simulation_new(struct arena *arena, const struct cluster *cluster);
-/* The same, but for a candidate that asks LSF for GPUs it sees the cluster as LSF does. */
+/* The same, but for a candidate that asks LSF for GPUs it sees the cluster as LSF does. The
+ * candidate's `companions` are part of it. */
 struct simulation *simulation_for(struct arena *arena, const struct cluster *cluster,
                                   const struct candidate *candidate);
 /* As sim_mark and sim_rollback, for Kueue's quota too. */
@@ -75,6 +76,7 @@ struct submission {
     size_t replaced_pods;
 
     bool placed;       /* every pod has a node */
+    const char *doubt; /* then, see sim_doubt */
     bool room_unknown; /* nodes that do not say how many GPUs they have might hold more */
     string_list not_modelled;
 };

@@ -302,6 +302,7 @@ static void add_room(struct unblocking *state, const struct unblock_option *vari
     state->answer.cut_short |= answer.cut_short;
     vec_each(pod, &pods)
         sim_note_limits(state->arena, state->cluster, *pod, &state->answer.not_modelled);
+    sim_note_doubts(state->arena, sim, &state->answer.not_modelled);
     vec_each(plan, &answer.plans) {
         struct unblock_option option = *variant;
         const struct room_cost *base = &variant->room.cost;

@@ -174,12 +174,12 @@ static void preemption_ignores_the_budgets_that_the_scheduler_ignores(void **sta
 static void what_is_not_modelled_is_named(void **state)
 {
     json_t *answer = fit(
-        0, two_nodes(""),
+        3, two_nodes(""),
         wanting("", "schedulerName: volcano, resourceClaims: [{name: gpu, resourceClaimName: c}]"),
         "");
 
     assert_contains(doc_text(answer, "notModelled[0]"), "volcano");
-    assert_contains(doc_text(answer, "notModelled[1]"), "CEL");
+    assert_contains(doc_text(answer, "notModelled[1]"), "the files hold no resourceclaims");
 }
 
 static void a_workloads_claim_templates_and_queue_are_named_as_not_modelled(void **state)

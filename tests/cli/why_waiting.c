@@ -242,7 +242,7 @@ static void claims_say_what_they_wait_for(void **state)
                                     "gpu.example.com, pool: a, device: g}]}}}");
 
     assert_contains(root_cause(yaml_file(a, pod, claim, slice, taken), "pod/p", "gpus-exhausted"),
-                    "0 of the driver's 1 devices");
+                    "0 of the 1 that suit are free; the rest are held by ResourceClaim lab/theirs");
     assert_contains(root_cause(yaml_file(a, pod, claim, slice), "pod/p", "not-ready"), "selectors");
     assert_contains(root_cause(yaml_file(a, pending_yaml("", spec)), "pod/p", "claim-missing"),
                     "mine");

@@ -43,6 +43,7 @@ bool session_source_options(const struct call *call, struct source_options *opti
         .context = values_text(&call->options, "context"),
         .namespace = values_text(&call->options, "namespace"),
         .impersonate = values_text(&call->options, "as"),
+        .scheduler_config = values_text(&call->options, "scheduler-config"),
         .from = values_all(call->arena, &call->options, "from"),
         .kustomize = values_all(call->arena, &call->options, "kustomize"),
         .demo = values_switch(&call->options, "demo", false),
@@ -68,7 +69,8 @@ const char *session_source_flags(struct arena *arena, const struct source_option
 {
     const char *const flags[][2] = { { "--kubeconfig", options->kubeconfig },
                                      { "--context", options->context },
-                                     { "--as", options->impersonate } };
+                                     { "--as", options->impersonate },
+                                     { "--scheduler-config", options->scheduler_config } };
     string_list words = { 0 };
 
     if (options->demo)

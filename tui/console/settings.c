@@ -58,6 +58,14 @@ static bool read_authority(struct settings_reader *reader, const char *text, str
     return true;
 }
 
+static bool read_scheduler_config(struct settings_reader *reader, const char *text,
+                                  struct error *err)
+{
+    (void)err;
+    reader->settings->scheduler_config = path_of(reader, text);
+    return true;
+}
+
 static bool read_context(struct settings_reader *reader, const char *text, struct error *err)
 {
     (void)err;
@@ -127,6 +135,7 @@ static const struct {
     { "prometheus-ca", read_authority },
     { "prometheus-context", read_context },
     { "prometheus-cluster-token", read_cluster_token },
+    { "scheduler-config", read_scheduler_config },
 };
 
 /* NULL if the node is a list or a map. */

@@ -13,6 +13,7 @@ struct settings {
     const struct view_type *first_view;
     struct keymap keymap;
     struct metrics_options metrics;
+    const char *scheduler_config; /* a path, or NULL */
 };
 
 const char *settings_path(struct arena *arena);

@@ -1,5 +1,7 @@
 #include "core/diagnose/scheduling/filter_text.h"
 
+#include "core/sim/scheduler/devices.h"
+
 static const char *shortfall_why(struct arena *arena, const struct node *node,
                                  const struct shortfall *shortfall)
 {
@@ -39,6 +41,55 @@ static const char *volume_why(struct arena *arena, const struct filter_result *r
                         terms_text(arena, &need->terms));
 }
 
+static const char *shortage_why(struct arena *arena, const struct device_shortage *shortage)
+{
+    const struct device_tally *tally = &shortage->tally;
+
+    if (shortage->constraint)
+        return arena_printf(arena, "has too few free devices with the same %s for claim %s",
+                            shortage->constraint->attribute, shortage->claim);
+    if (!shortage->alternative)
+        return "has too few free devices for all of the requests together";
+    if (tally->suitable == 0)
+        return arena_printf(arena, "has no device that suits request %s of claim %s",
+                            shortage->alternative->name, shortage->claim);
+    return arena_printf(arena,
+                        "has %lld of %lld devices free for request %s of claim %s, %lld needed",
+                        (long long)tally->free, (long long)tally->suitable,
+                        shortage->alternative->name, shortage->claim, (long long)tally->wanted);
+}
+
+static const char *devices_why(struct arena *arena, const struct device_result *result)
+{
+    const struct dra_verdict *verdict = &result->verdict;
+    string_list names = { 0 };
+
+    switch (verdict->outcome) {
+    case DRA_CLAIM_MISSING:
+        return arena_printf(arena, "is not examined: %s is missing", verdict->why);
+    case DRA_CLASS_MISSING:
+        return arena_printf(arena, "is not examined: %s", verdict->why);
+    case DRA_NO_DEVICES:
+        return shortage_why(arena, &result->shortage);
+    case DRA_CLAIM_FULL:
+        return "cannot be used: a shared claim has as many pods as a claim can";
+    case DRA_ELSEWHERE:
+        return arena_printf(arena, "does not reach the devices of the ResourceClaim %s",
+                            verdict->why);
+    case DRA_SELECTOR_ERROR:
+    case DRA_ALLOCATION_ERROR:
+        return "cannot be used, since an error in allocating the devices stops the pod";
+    case DRA_FITS:
+        break;
+    }
+    if (verdict->doubt)
+        return "may fit: its devices could not be simulated";
+    vec_each(grant, &result->grants)
+        vec_push(arena, &names, grant->device);
+    return names.count ? arena_printf(arena, "fits, with %s", strings_phrase(arena, &names, 8))
+                       : "fits";
+}
+
 const char *filter_text(struct arena *arena, const struct node *node,
                         const struct filter_result *result)
 {
@@ -47,7 +98,10 @@ const char *filter_text(struct arena *arena, const struct node *node,
 
     switch (result->filter) {
     case FILTER_PASSED:
-        return "fits";
+    case FILTER_DEVICE_CLAIM:
+    case FILTER_DEVICES:
+    case FILTER_DEVICE_ERROR:
+        return result->devices ? devices_why(arena, result->devices) : "fits";
     case FILTER_CORDON:
         return "is cordoned";
     case FILTER_TAINT:

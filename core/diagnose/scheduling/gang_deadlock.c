@@ -1,7 +1,7 @@
 /* Partly placed jobs that wait for each other's devices. */
 #include "core/diagnose/scheduling/pending.h"
 
-#include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/sim/controllers/reaction.h"
 #include "core/sim/scheduler/shape.h"
 
@@ -53,7 +53,7 @@ static pod_list collect_gangs(struct arena *arena, const struct cluster *cluster
 
         if (partial) {
             vec_push(arena, &partial->placed, pod);
-            partial->holds_devices |= accelerators_among(arena, &pod->requests).count > 0;
+            partial->holds_devices |= pod_accelerators(arena, cluster, pod).count > 0;
         } else if (pod_holds_resources(pod) && (object->terminating || !runs_forever(pod))) {
             vec_push(arena, &ending, pod);
         }

@@ -1,12 +1,15 @@
 /* Putting a pod that fits nowhere before the rules of unschedulable.h. */
 #include "core/diagnose/scheduling/unschedulable.h"
+#include "core/sim/scheduler/devices.h"
 #include "core/sim/scheduler/shape.h"
 
 /* What no amount of waiting would fix comes first, then faults, and then mere crowding. */
 static bool (*const rules[])(struct unschedulable_context *) = {
-    rule_claim,  rule_unoffered,   rule_selector,   rule_sharing,
-    rule_size,   rule_taint,       rule_withheld,   rule_out_of_service,
-    rule_cordon, rule_constraints, rule_cpu_memory, rule_devices,
+    rule_device_claim,   rule_claim,    rule_unsuitable_devices,
+    rule_unoffered,      rule_selector, rule_sharing,
+    rule_size,           rule_taint,    rule_withheld,
+    rule_out_of_service, rule_cordon,   rule_constraints,
+    rule_cpu_memory,     rule_devices,  rule_claimed_devices,
 };
 
 /* Nodes with the same taints share the answer. */
@@ -57,14 +60,11 @@ static struct node_check check_node(struct unschedulable_context *context, known
         check.has_devices &= !is_device || is_free;
         check.has_room &= is_free;
     }
+    if (context->claims)
+        check_claims(context, &check);
     if (check.selected && check.offers && !check.open)
         check.obstacle = node_obstacle(context->diagnoser, host->node);
     return check;
-}
-
-static bool is_any(const struct node_check *check)
-{
-    return check != NULL;
 }
 
 bool explain_unplaced(struct diagnoser *diagnoser, const struct pending_pod *pending,
@@ -82,7 +82,7 @@ bool explain_unplaced(struct diagnoser *diagnoser, const struct pending_pod *pen
     if (sim_has_node_for(sim, context.pod))
         return false;
     fit = sim_fit(&scratch, sim, context.pod);
-
+    context.claims = sim_claim_needs(&scratch, sim, context.pod);
     vec_each(request, &context.pod->requests)
         if (request->amount > 0 && is_extended(request->name))
             vec_push(&scratch, &context.devices, *request);
@@ -96,6 +96,7 @@ bool explain_unplaced(struct diagnoser *diagnoser, const struct pending_pod *pen
                              fit.results.count);
         cite_checks(&context, is_any);
     }
+    cite_allocated_claims(&context);
     arena_release(&scratch);
     return true;
 }

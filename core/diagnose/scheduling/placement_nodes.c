@@ -214,8 +214,9 @@ bool rule_unoffered(struct unschedulable_context *context)
     if (find_check(context, offers))
         return false;
     report_unschedulable(context, CAUSE_REQUEST_EXCEEDS_NODE,
-                         "asks for %s, which no one node offers together",
-                         resources_text(context->arena, &context->devices));
+                         "asks for %s%s, which no one node offers together",
+                         resources_text(context->arena, &context->devices),
+                         context->claims ? " and the devices of its claims" : "");
     finding_remedy(context->findings, "Ask for one kind of device");
     return true;
 }
@@ -282,7 +283,9 @@ bool rule_selector(struct unschedulable_context *context)
     const struct node_check *first = find_check(context, offers);
     const char *selector = labels_text(context->arena, &context->pod->node_selector);
     const char *affinity = terms_text(context->arena, &context->pod->rules->node_affinity);
-    const char *device = context->devices.count ? context->devices.items->name : "";
+    const char *device = context->devices.count ? context->devices.items->name
+                         : context->claims      ? "the devices that it claims"
+                                                : "";
     bool from_project;
 
     if (!first || find_check(context, is_wanted))
@@ -380,7 +383,8 @@ bool rule_size(struct unschedulable_context *context)
 
     /* A pod without devices has no business on the large nodes that are tainted for them. */
     if (find_check(context, is_possible) ||
-        (find_check(context, is_only_tainted) && (context->devices.count > 0 || test == is_wanted)))
+        (find_check(context, is_only_tainted) &&
+         (context->devices.count > 0 || context->claims || test == is_wanted)))
         return false;
     if (withholding_node(context, false))
         return false;

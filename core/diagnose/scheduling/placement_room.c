@@ -64,7 +64,7 @@ static bool is_constrained(const struct node_check *check)
     enum filter filter = check->verdict->filter;
 
     return is_eligible(check) && check->has_room &&
-           (filter == FILTER_PORT || filter > FILTER_RESOURCES);
+           (filter == FILTER_PORT || (filter > FILTER_RESOURCES && filter < FILTER_DEVICES));
 }
 
 bool rule_constraints(struct unschedulable_context *context)
@@ -125,7 +125,7 @@ static bool has_non_gpu_pods(const struct unschedulable_context *context,
                              const struct sim_node *host)
 {
     vec_each(pod, &host->pods)
-        if (!pod_is_daemon_or_static(*pod) &&
+        if (!pod_is_daemon_or_static(*pod) && !pod_has_claims(*pod) &&
             accelerators_among(context->arena, &(*pod)->requests).count == 0)
             return true;
     return false;

@@ -4,6 +4,11 @@
 
 enum { MOST_NAMES = 3 };
 
+bool is_any(const struct node_check *check)
+{
+    return check != NULL;
+}
+
 const struct node_check *find_check(const struct unschedulable_context *context,
                                     node_check_test *test)
 {

@@ -20,6 +20,10 @@ struct node_check {
     bool has_devices;  /* enough are free now */
     bool has_room;     /* enough of everything is free now */
     bool open;         /* no cordon or taint keeps the pod off now */
+    /* These are set for a pod with resource claims, and are part of those above. */
+    bool serves_claims;            /* its devices would do when idle */
+    bool has_claimed;              /* they do now */
+    const struct claim *unreached; /* see needs_unreached */
 };
 
 struct unschedulable_context {
@@ -29,13 +33,15 @@ struct unschedulable_context {
     const struct pending_pod *pending;
     const struct pod *pod;
     struct findings *findings;
-    size_t first;          /* where this context's findings start */
-    resource_list devices; /* the extended resources that the pod asks for */
+    size_t first;               /* where this context's findings start */
+    resource_list devices;      /* the extended resources that the pod asks for */
+    struct claim_needs *claims; /* NULL if it has none */
     VEC(struct node_check) checks;
 };
 
 typedef bool node_check_test(const struct node_check *check);
 
+bool is_any(const struct node_check *check);
 /* NULL if none passes. */
 const struct node_check *find_check(const struct unschedulable_context *context,
                                     node_check_test *test);
@@ -79,6 +85,11 @@ const struct node_check *withholding_node(const struct unschedulable_context *co
 /* True if the wait ends by itself. */
 bool report_withheld(struct unschedulable_context *context, const struct node_check *check);
 
+/* placement_claims.c */
+void check_claims(const struct unschedulable_context *context, struct node_check *check);
+/* Adds to the newest finding where a shared claim ties the pod. */
+void cite_allocated_claims(struct unschedulable_context *context);
+
 /* It would do once idle and in service. */
 bool is_possible(const struct node_check *check);
 /* Nothing but other pods could keep the pod off this node. */
@@ -86,6 +97,9 @@ bool is_eligible(const struct node_check *check);
 
 /* The rules. Each returns true if it has said all there is to say. */
 bool rule_claim(struct unschedulable_context *context);
+bool rule_device_claim(struct unschedulable_context *context);
+bool rule_unsuitable_devices(struct unschedulable_context *context);
+bool rule_claimed_devices(struct unschedulable_context *context);
 bool rule_unoffered(struct unschedulable_context *context);
 bool rule_selector(struct unschedulable_context *context);
 bool rule_sharing(struct unschedulable_context *context);

@@ -47,13 +47,16 @@ static const struct field_mask container_status[] = {
     { "name" },  { "state" },     { "lastState" },          { "restartCount" },
     { "ready" }, { "resources" }, { "allocatedResources" }, { 0 },
 };
-static const struct field_mask brief_status[] = { { "phase" }, { "startTime" }, { 0 } };
+static const struct field_mask brief_status[] = {
+    { "phase" }, { "startTime" }, { "resourceClaimStatuses" }, { 0 }
+};
 static const struct field_mask full_status[] = {
     { "phase" },
     { "startTime" },
     { "reason" },
     { "message" },
     { "nominatedNodeName" },
+    { "resourceClaimStatuses" },
     { "conditions", condition },
     { "containerStatuses", container_status },
     { "initContainerStatuses", container_status },
@@ -242,7 +245,7 @@ void pod_decode(struct object *object, const json_t *doc)
     for (enum container_role role = 0; role < CONTAINER_ROLES; role++)
         doc_each(item, containers_in(spec, role))
             vec_push(arena, &pod->images, image_name_hash(doc_text(item, "image")));
-    pod->rules = pod_rules_decode(object, spec);
+    pod->rules = pod_rules_decode(object, spec, status);
     pod->trouble = decode_trouble(arena, doc, spec, status);
     pod->started = timestamp_parse(doc_text(status, "startTime"));
     pod->priority = (int32_t)clamp_int64(doc_integer(spec, "priority", 0), INT32_MIN, INT32_MAX);

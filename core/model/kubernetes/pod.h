@@ -107,6 +107,11 @@ static inline timestamp_ms pod_started(const struct pod *pod)
     return pod->started ? pod->started : pod->object.created;
 }
 
+static inline bool pod_has_claims(const struct pod *pod)
+{
+    return pod->rules->device_claims.count > 0;
+}
+
 bool pod_is_finished(const struct pod *pod);
 /* Bound and not finished, so it holds its share of a node. */
 bool pod_holds_resources(const struct pod *pod);

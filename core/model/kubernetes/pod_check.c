@@ -46,6 +46,19 @@ static void check_operators(struct problems *problems, const json_t *doc, const 
     }
 }
 
+static void check_claims(struct problems *problems, const json_t *doc)
+{
+    check_optional(problems, doc, "spec.resourceClaims", JSON_ARRAY);
+    doc_each(item, doc_at(doc, "spec.resourceClaims")) {
+        const char *at = arena_printf(problems->arena, "spec.resourceClaims[%zu]", item_index);
+
+        check_required(problems, doc, problem_path(problems, at, "name"), JSON_STRING);
+        if (!*doc_text(item, "resourceClaimName") == !*doc_text(item, "resourceClaimTemplateName"))
+            problem_add(problems, at,
+                        "must have one of resourceClaimName and resourceClaimTemplateName");
+    }
+}
+
 void pod_check(const json_t *doc, struct problems *problems)
 {
     string_list keys = doc_keys(problems->arena, doc_at(doc, "spec.nodeSelector"));
@@ -67,4 +80,5 @@ void pod_check(const json_t *doc, struct problems *problems)
                     "nodeSelectorTerms");
     check_optional(problems, doc, "spec.topologySpreadConstraints", JSON_ARRAY);
     check_optional(problems, doc, "spec.priority", JSON_INTEGER);
+    check_claims(problems, doc);
 }

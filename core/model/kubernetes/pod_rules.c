@@ -95,7 +95,17 @@ static void add_names(struct arena *arena, string_list *names, json_t *items, co
             vec_push(arena, names, doc_keep(arena, item, path));
 }
 
-const struct pod_rules *pod_rules_decode(struct object *pod, const json_t *spec)
+static struct pod_claim decode_claim(struct arena *arena, const json_t *item, const json_t *status)
+{
+    const char *name = doc_keep(arena, item, "name");
+    const json_t *made = doc_find(doc_at(status, "resourceClaimStatuses"), "name", name);
+
+    return (struct pod_claim){ name, doc_keep(arena, item, "resourceClaimTemplateName"),
+                               doc_keep(arena, made ? made : item, "resourceClaimName") };
+}
+
+const struct pod_rules *pod_rules_decode(struct object *pod, const json_t *spec,
+                                         const json_t *status)
 {
     static const struct pod_rules none;
     struct arena *arena = &pod->arena;
@@ -112,9 +122,8 @@ const struct pod_rules *pod_rules_decode(struct object *pod, const json_t *spec)
             decode_ports(arena, &rules, container);
     add_names(arena, &rules.volume_claims, json_object_get(spec, "volumes"),
               "persistentVolumeClaim.claimName");
-    add_names(arena, &rules.device_claims, json_object_get(spec, "resourceClaims"), "name");
-    add_names(arena, &rules.named_device_claims, json_object_get(spec, "resourceClaims"),
-              "resourceClaimName");
+    doc_each(item, json_object_get(spec, "resourceClaims"))
+        vec_push(arena, &rules.device_claims, decode_claim(arena, item, status));
     add_names(arena, &rules.gates, json_object_get(spec, "schedulingGates"), "name");
     if (memcmp(&rules, &none, sizeof(rules)) == 0)
         return &none;

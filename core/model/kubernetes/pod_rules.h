@@ -32,17 +32,24 @@ struct host_port {
     int64_t number;
 };
 
+/* An item of spec.resourceClaims. Absent texts are "". */
+struct pod_claim {
+    const char *name;
+    const char *template;
+    const char *claim; /* that it names, or that its status says was made from the template */
+};
+
 struct pod_rules {
     term_list node_affinity;
     VEC(struct node_preference) node_preferences;
     pod_term_list affinity, anti_affinity, preferences;
     VEC(struct spread) spreads;
     VEC(struct host_port) ports;
-    string_list volume_claims, device_claims, gates;
-    string_list named_device_claims; /* the ResourceClaims that do not come from a template */
+    string_list volume_claims, gates;
+    VEC(struct pod_claim) device_claims;
 };
 
 /* Lives in the arena of `pod`, whose metadata must be decoded already. */
-const struct pod_rules *pod_rules_decode(struct object *pod, const json_t *spec)
-    __attribute__((returns_nonnull));
+const struct pod_rules *pod_rules_decode(struct object *pod, const json_t *spec,
+                                         const json_t *status) __attribute__((returns_nonnull));
 bool host_ports_clash(const struct host_port *a, const struct host_port *b);

@@ -2,17 +2,21 @@
 
 #include "core/base/quantity.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/owners.h"
 
 /* A claim that several pods share counts for the first. */
 static void add_claim(struct arena *arena, const struct cluster *cluster,
                       const struct object *claim, hold_list *holds)
 {
-    const struct pod *pod =
-        as_pod(cluster_find(cluster, KIND_POD, claim->id.namespace,
-                            doc_text(claim->doc, "status.reservedFor[0].name")));
+    const struct pod *pod = NULL;
 
-    doc_each(result, pod ? doc_at(claim->doc, "status.allocation.devices.results") : NULL)
+    doc_each(consumer, doc_at(claim->doc, "status.reservedFor"))
+        if (!pod || !pod_holds_resources(pod))
+            pod = reserving_pod(cluster, claim, consumer);
+    if (!pod || !pod_holds_resources(pod))
+        return;
+    doc_each(result, doc_at(claim->doc, "status.allocation.devices.results"))
         if (claims_accelerator(result))
             vec_push(arena, holds, ((struct hold){ pod, doc_text(result, "driver"), 1 }));
 }
@@ -34,8 +38,9 @@ hold_list inventory_holds(struct arena *arena, const struct cluster *cluster)
     return holds;
 }
 
+/* The holds of a pod follow each other unless it has claims, so `claiming` lists those pods. */
 static void add_hold(struct arena *arena, struct workload_usage *usage, const struct hold *hold,
-                     const struct node_devices *devices)
+                     struct string_set *claiming, const struct node_devices *devices)
 {
     timestamp_ms started = pod_started(hold->pod);
 
@@ -43,7 +48,9 @@ static void add_hold(struct arena *arena, struct workload_usage *usage, const st
         arena, &usage->accelerators, hold->identifier,
         quantity_add(resources_get(&usage->accelerators, hold->identifier), hold->amount));
     usage->total = quantity_add(usage->total, hold->amount);
-    if (usage->pods.count == 0 || usage->pods.items[usage->pods.count - 1] != hold->pod)
+    if (pod_has_claims(hold->pod)
+            ? set_add(arena, claiming, target_path(arena, hold->pod->object.id))
+            : usage->pods.count == 0 || usage->pods.items[usage->pods.count - 1] != hold->pod)
         vec_push(arena, &usage->pods, hold->pod);
     set_add(arena, &usage->nodes, hold->pod->node_name);
     if (started && (!usage->since || started < usage->since))
@@ -69,6 +76,7 @@ workload_usage_list inventory_by_workload(struct arena *arena, const struct clus
         inventory_by_node(arena, cluster, cluster_span(cluster, KIND_NODE));
     hold_list holds = inventory_holds(arena, cluster);
     MAP(struct workload_usage) by_workload = { 0 };
+    struct string_set claiming = { 0 };
     workload_usage_list usages;
 
     vec_each(hold, &holds) {
@@ -78,7 +86,7 @@ workload_usage_list inventory_by_workload(struct arena *arena, const struct clus
 
         usage->workload = top;
         usage->user = doc_text(top->doc, ANNOTATION("opendatahub.io/username"));
-        add_hold(arena, usage, hold,
+        add_hold(arena, usage, hold, &claiming,
                  cluster_find(cluster, KIND_NODE, "", node)
                      ? devices_named(&by_node[cluster_position(cluster, KIND_NODE, "", node)],
                                      hold->identifier)

@@ -4,7 +4,10 @@
 #include "core/base/quantity.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
+#include "core/sim/devices/claimed.h"
 #include "core/sim/devices/lsf_hosts.h"
+#include "core/sim/dra/slices.h"
 
 bool node_in_service(const struct node *node)
 {
@@ -18,12 +21,6 @@ static const char *device_key(struct arena *arena, const char *driver, const cha
                               const char *device)
 {
     return arena_printf(arena, "%s %s %s", driver, pool, device);
-}
-
-bool claims_accelerator(const json_t *result)
-{
-    return !doc_flag(result, "adminAccess", false) &&
-           drives_accelerators(doc_text(result, "driver"));
 }
 
 static struct string_set claimed_devices(struct arena *arena, const struct cluster *cluster)
@@ -71,6 +68,14 @@ struct node_devices *devices_named(const node_devices_list *device_list, const c
     return NULL;
 }
 
+static const char *product_of(struct arena *arena, const char *driver, const json_t *device)
+{
+    const json_t *attributes = doc_at(device_fields(device), "attributes");
+
+    return text_or(doc_text(attributes, "productName.string"),
+                   doc_text(attributes, arena_printf(arena, "[%s/productName].string", driver)));
+}
+
 static void add_dynamic(struct arena *arena, const struct cluster *cluster,
                         struct object_span nodes, const devices_by_node *by_node)
 {
@@ -85,7 +90,8 @@ static void add_dynamic(struct arena *arena, const struct cluster *cluster,
             continue;
         doc_each(device, doc_at(spec, "devices")) {
             node_devices_list *device_list =
-                map_get(by_node, text_or(doc_text(device, "nodeName"), doc_text(spec, "nodeName")));
+                map_get(by_node, text_or(doc_text(device_fields(device), "nodeName"),
+                                         doc_text(spec, "nodeName")));
             struct node_devices *devices;
 
             if (!device_list)
@@ -96,8 +102,8 @@ static void add_dynamic(struct arena *arena, const struct cluster *cluster,
                     (struct node_devices){ as_node(nodes.items[device_list - by_node->items]),
                                            driver, "", .dynamic = true };
             }
-            devices->product =
-                text_or(devices->product, doc_text(device, "attributes.productName.string"));
+            if (!*devices->product)
+                devices->product = product_of(arena, driver, device);
             devices->allocatable++;
             devices->used +=
                 set_has(&claimed, device_key(arena, driver, doc_text(spec, "pool.name"),
@@ -188,10 +194,12 @@ static int64_t median_share(struct arena *arena, const struct sim *sim,
     vec_each(node, &totals->node_list) {
         const struct sim_node *host = sim_find_node(sim, node_name(*node));
 
-        if (sim_used(host, identifier) == 0)
+        if (is_extended(identifier) && sim_used(host, identifier) == 0)
             continue;
         vec_each(pod, &host->pods) {
-            int64_t count = resources_get(&(*pod)->requests, identifier);
+            resource_list held = pod_has_claims(*pod) ? pod_accelerators(arena, sim->cluster, *pod)
+                                                      : (*pod)->requests;
+            int64_t count = resources_get(&held, identifier);
 
             if (count > 0 && resources_get(&(*pod)->requests, resource) >= count)
                 vec_push(arena, &shares, resources_get(&(*pod)->requests, resource) / count);
@@ -354,20 +362,57 @@ static int compare_usage(const void *left, const void *right)
     return order ? order : strcmp(a->identifier, b->identifier);
 }
 
+static void count_claiming_pod(struct arena *arena, const struct cluster *cluster,
+                               namespace_usage_list *usages, const struct pod *pod)
+{
+    resource_list held = pod_accelerators(arena, cluster, pod);
+
+    vec_each(device, &held)
+        if (!is_extended(device->name))
+            usage_for(arena, usages, pod->object.id.namespace, device->name)->pods++;
+}
+
+/* A claim holds its devices with any number of pods, or none. */
+static void add_claimed(struct arena *arena, const struct cluster *cluster,
+                        namespace_usage_list *usages)
+{
+    struct string_set keys = { 0 };
+
+    if (cluster_count(cluster, KIND_RESOURCE_CLAIM) == 0)
+        return;
+    vec_each(usage, usages)
+        set_add(arena, &keys, device_key(arena, usage->namespace, usage->identifier, ""));
+    cluster_each(claim, cluster, KIND_RESOURCE_CLAIM) {
+        doc_each(result, doc_at(claim->doc, "status.allocation.devices.results")) {
+            const char *driver = doc_text(result, "driver");
+            size_t at;
+
+            if (!claims_accelerator(result))
+                continue;
+            at = set_intern(arena, &keys, device_key(arena, claim->id.namespace, driver, ""));
+            if (at == usages->count)
+                *vec_add(arena, usages) = (struct namespace_usage){ claim->id.namespace, driver };
+            usages->items[at].used++;
+        }
+    }
+}
+
 namespace_usage_list inventory_by_namespace(struct arena *arena, const struct cluster *cluster)
 {
+    struct wish_counter wishes = { arena, cluster };
     namespace_usage_list usages = { 0 };
 
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
-        resource_list holdings = pod_holdings(arena, pod);
         bool holds = pod_holds_resources(pod);
+        resource_list holdings =
+            pod_awaits_node(pod) ? pod_wishes(&wishes, pod) : pod_holdings(arena, pod);
 
         vec_each(request, &holdings) {
             struct namespace_usage *usage;
             int64_t *sum;
 
-            if (request->amount == 0 || !is_accelerator(request->name) ||
+            if (request->amount == 0 || !names_accelerator(request->name) ||
                 !(holds || pod_awaits_node(pod)))
                 continue;
             usage = usage_for(arena, &usages, object->id.namespace, request->name);
@@ -375,11 +420,10 @@ namespace_usage_list inventory_by_namespace(struct arena *arena, const struct cl
             *sum = quantity_add(*sum, request->amount);
             usage->pods += holds;
         }
+        if (holds && pod_has_claims(pod))
+            count_claiming_pod(arena, cluster, &usages, pod);
     }
-    cluster_each(claim, cluster, KIND_RESOURCE_CLAIM)
-        doc_each(result, doc_at(claim->doc, "status.allocation.devices.results"))
-            if (claims_accelerator(result))
-                usage_for(arena, &usages, claim->id.namespace, doc_text(result, "driver"))->used++;
+    add_claimed(arena, cluster, &usages);
     vec_sort(&usages, compare_usage);
     return usages;
 }

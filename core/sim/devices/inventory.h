@@ -4,7 +4,6 @@
 #include "core/base/map.h"
 #include "core/sim/scheduler/sim.h"
 
-#define KINDS_DEVICES (KIND_BIT(KIND_RESOURCE_SLICE) | KIND_BIT(KIND_RESOURCE_CLAIM))
 #define KINDS_INVENTORY (KINDS_CAPACITY | KINDS_DEVICES)
 
 /* One kind of accelerator on one node. */
@@ -30,8 +29,6 @@ node_devices_list *inventory_by_node(struct arena *arena, const struct cluster *
 
 /* NULL if the node has none of them. */
 struct node_devices *devices_named(const node_devices_list *device_list, const char *identifier);
-/* Whether one result of a claim's allocation takes an accelerator from others. */
-bool claims_accelerator(const json_t *result);
 
 /* One kind of accelerator over all nodes. What depends on pods is -1 if those are unknown. */
 struct device_totals {

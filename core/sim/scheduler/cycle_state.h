@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/base/map.h"
-#include "core/sim/scheduler/sim.h"
+#include "core/model/kubernetes/scheduler_config.h"
+#include "core/sim/scheduler/devices.h"
 
 #define NO_NODE SIZE_MAX
 #define NO_SLOT SIZE_MAX
@@ -38,9 +39,12 @@ struct sim_change {
     size_t position; /* that the pod had among the nominees (bind) or the node's pods (unbind) */
     const struct node *open; /* CHANGE_CLOSE: the node as it was, and how many pods it took */
     int64_t most_pods;
+    size_t dra_changes; /* before this one, for a pod with resource claims */
 };
 
 struct sim_index {
+    struct object_span node_objects;
+    struct dra *dra;              /* see sim_dra */
     struct string_set node_names; /* in the order of the nodes */
     MAP(struct namespace_pods) namespaces;
     size_t last_namespace;
@@ -78,6 +82,14 @@ struct need {
     int64_t amount;
 };
 
+/* A resource that counts in a score, with what the pod adds to it. */
+struct scored_resource {
+    size_t slot;
+    int64_t weight, wanted;
+};
+
+typedef VEC(struct scored_resource) scored_list;
+
 /* How the pod stands to one set of taints. */
 struct tolerance {
     const struct taint *blocking; /* or NULL */
@@ -93,7 +105,12 @@ struct cycle_state {
     bool discouraged;             /* by any of them */
     VEC(struct need) needs;
     VEC(struct volume_need) volumes;
-    const struct volume_need *unusable; /* FILTER_CLAIM */
+    const struct volume_need *unusable;    /* FILTER_CLAIM */
+    struct claim_needs *claims;            /* NULL without resource claims */
+    struct device_result *unusable_claims; /* FILTER_DEVICE_CLAIM */
+    bool in_doubt;                         /* about the node that last passed the filters */
+    const struct scheduler_profile *profile;
+    scored_list scored, balanced; /* once they are needed */
 
     VEC(struct spread_counts) spreads;
     domain_counts_list affinity, anti_affinity; /* one for each of the pod's terms */
@@ -140,6 +157,12 @@ int64_t counts_at(const struct domain_counts *per_domain, size_t node);
 void volumes_prefilter(struct cycle_state *state);
 /* False if the pod's claims cannot be looked up, and so are passed over. */
 bool volumes_are_known(const struct cluster *cluster);
+
+/* devices.c. Preemption frees no devices, so state_assume has no bearing on these. */
+void devices_prefilter(struct cycle_state *state);
+enum filter devices_filter(struct cycle_state *state, size_t node, struct filter_result *detailed);
+/* Whether any node gives FILTER_DEVICE_ERROR. */
+bool has_device_error(struct cycle_state *state);
 
 /* score.c */
 struct ranking {

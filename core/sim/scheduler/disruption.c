@@ -151,7 +151,7 @@ static void spare_victims(struct arena *arena, struct cycle_state *state, size_t
 static bool eviction_could_help(enum filter filter)
 {
     return filter == FILTER_PORT || filter == FILTER_RESOURCES || filter == FILTER_SPREAD ||
-           filter >= FILTER_ANTI_AFFINITY;
+           filter == FILTER_ANTI_AFFINITY || filter == FILTER_REPELLED;
 }
 
 /* Takes as few of `pods` off the node as make room; earlier ones are spared first. */
@@ -215,6 +215,12 @@ static struct preemption preemption_copy(struct arena *arena, const struct preem
     return copy;
 }
 
+/* After an error the scheduler does not try to preempt. */
+static size_t nodes_to_clear(struct cycle_state *state)
+{
+    return has_device_error(state) ? 0 : state->sim->nodes.count;
+}
+
 struct preemption sim_preempt(struct arena *arena, const struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
@@ -226,7 +232,7 @@ struct preemption sim_preempt(struct arena *arena, const struct sim *sim, const 
         return best;
     state = cycle_state_new(&scratch, sim, pod);
     budgets = cluster_budgets(&scratch, sim->cluster);
-    for (size_t node = 0; node < sim->nodes.count; node++) {
+    for (size_t node = 0, count = nodes_to_clear(state); node < count; node++) {
         struct preemption candidate = clear_node(&scratch, state, node, &budgets);
 
         if (candidate.victims.count > 0 && (!best.node || compare_harm(&candidate, &best) < 0))
@@ -254,7 +260,8 @@ static bool stays_on_its_node(const struct preemption *preemption, const struct 
     vec_each(victim, &preemption->victims)
         if (reaches_other_nodes(&(*victim)->rules->anti_affinity))
             return false;
-    return pod->rules->affinity.count == 0 && !reaches_other_nodes(&pod->rules->anti_affinity);
+    return !pod_has_claims(pod) && pod->rules->affinity.count == 0 &&
+           !reaches_other_nodes(&pod->rules->anti_affinity);
 }
 
 /* NULL if no eviction helps. */
@@ -282,7 +289,7 @@ static bool preempt_round(struct arena *arena, struct sim *sim, const struct pod
     const struct preemption *best;
     size_t before = preemptions->count;
 
-    for (size_t node = 0; node < sim->nodes.count; node++)
+    for (size_t node = 0, count = nodes_to_clear(state); node < count; node++)
         choices[node] = clear_node(&scratch, state, node, &budgets);
     while (*left > 0 && (best = least_harmful(choices, sim->nodes.count))) {
         size_t node = (size_t)(best - choices);
@@ -391,6 +398,7 @@ void sim_schedule(struct arena *arena, struct sim *sim, move_list *moves, move_l
                         preemptor_shape(&scratch, sim, move->pod, true));
         }
         move->outcome = move->to ? MOVE_PLACED : MOVE_STRANDED;
+        move->doubt = move->to ? sim_doubt(sim, move->to, move->pod) : NULL;
         if (move->to && frees_room)
             without_room = (struct string_set){ 0 };
     }

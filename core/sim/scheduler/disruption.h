@@ -48,6 +48,7 @@ struct move {
     const struct pod *preemptor; /* that took its place, or NULL */
     bool never_preempts;         /* whatever its priority */
     uint64_t arrival;            /* for sim_schedule */
+    const char *doubt;           /* MOVE_PLACED: see sim_doubt */
 };
 
 typedef VEC(struct move) move_list;

@@ -28,6 +28,7 @@ struct cycle_state *cycle_state_new(struct arena *arena, const struct sim *sim,
 
     *state = (struct cycle_state){ arena, sim, pod,
                                    sim_namespace_labels(sim, pod->object.id.namespace) };
+    state->profile = scheduler_profile_for(sim->config, pod->scheduler);
     *vec_add(arena, &state->needs) = (struct need){ "pods", SLOT_PODS, 1 };
     vec_each(request, &pod->requests)
         if (request->amount > 0)
@@ -36,6 +37,7 @@ struct cycle_state *cycle_state_new(struct arena *arena, const struct sim *sim,
                                request->amount };
     prefilter_taints(state);
     volumes_prefilter(state);
+    devices_prefilter(state);
     inter_pod_prefilter(state);
     return state;
 }
@@ -149,6 +151,8 @@ static enum filter filter_pod(struct cycle_state *state, size_t index,
     struct filter_result unused, *result = detailed ? detailed : &unused;
     enum filter filter;
 
+    if ((result->devices = state->unusable_claims))
+        return FILTER_DEVICE_CLAIM;
     if ((result->volume = state->unusable))
         return FILTER_CLAIM;
     if ((filter = filter_node(node->node, state->pod, node->node->cordoned,
@@ -164,7 +168,8 @@ static enum filter filter_pod(struct cycle_state *state, size_t index,
             return FILTER_VOLUME;
         }
     }
-    return inter_pod_filter(state, index, &result->topology_key);
+    filter = inter_pod_filter(state, index, &result->topology_key);
+    return filter || !state->claims ? filter : devices_filter(state, index, detailed);
 }
 
 void state_assume_nominees(struct cycle_state *state, size_t node, int sign)
@@ -251,9 +256,19 @@ string_list filter_reasons(struct arena *arena, const struct filter_result *resu
         [FILTER_AFFINITY] = "node(s) didn't match pod affinity rules",
         [FILTER_ANTI_AFFINITY] = "node(s) didn't match pod anti-affinity rules",
         [FILTER_REPELLED] = "node(s) didn't satisfy existing pods anti-affinity rules",
+        [FILTER_DEVICE_ERROR] = NULL,
+    };
+    static const char *const device_words[] = {
+        [DRA_NO_DEVICES] = "cannot allocate all claims",
+        [DRA_CLAIM_FULL] = "resourceclaim in use",
+        [DRA_ELSEWHERE] = "resourceclaim not available on the node",
     };
     string_list reasons = { 0 };
 
+    if (result->filter == FILTER_DEVICES)
+        vec_push(arena, &reasons, device_words[result->devices->verdict.outcome]);
+    if (result->devices && result->devices->verdict.outcome == DRA_CLASS_MISSING)
+        vec_push(arena, &reasons, result->devices->verdict.why);
     if (result->volume || words[result->filter])
         vec_push(arena, &reasons, result->volume ? result->volume->reason : words[result->filter]);
     vec_each(shortfall, &result->shortfalls)

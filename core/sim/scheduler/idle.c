@@ -43,6 +43,7 @@ struct idle_room sim_idle_room(const struct sim *sim, const struct pod *pod, int
     struct arena scratch = { 0 };
     struct cycle_state state = { &scratch, sim, pod };
     struct idle_room room = { 0 };
+    struct claim_needs *claims = sim_claim_needs(&scratch, sim, pod);
     size_t start = *hint;
 
     /* A claim that is not there yet is no matter of the nodes. */
@@ -54,6 +55,9 @@ struct idle_room sim_idle_room(const struct sim *sim, const struct pod *pod, int
 
         if (copies <= 0 || sim_filter_idle(&scratch, node, pod).filter != FILTER_PASSED ||
             !suits_constraints(&state, node))
+            continue;
+        if (claims && !node->can_come &&
+            (copies = needs_room(claims, index, copies, true).copies) == 0)
             continue;
         room.in_all = min_int64(wanted, quantity_add(room.in_all, copies));
         if (node_admits_pod(node, pod))

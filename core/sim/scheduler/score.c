@@ -1,4 +1,4 @@
-/* The scores of kube-scheduler's default profile. Each is from 0 to 100 before its weight. */
+/* The scores of kube-scheduler's default plugins. Each is from 0 to 100 before its weight. */
 #include "core/sim/scheduler/cycle_state.h"
 
 #include "core/base/quantity.h"
@@ -151,51 +151,137 @@ static bool score_spread(struct cycle_state *state, struct ranking *ranking)
     return true;
 }
 
-static int64_t percent_left(int64_t all, int64_t used, int64_t wanted)
+/* Leaves out those that no node has, and the extended ones that the pod does not request. */
+static scored_list scored_among(struct arena *arena, const struct cycle_state *state,
+                                const resource_list *weights)
 {
-    if (wanted >= all - used)
-        return 0;
-    return all <= INT64_MAX / FULL ? (all - used - wanted) * FULL / all
-                                   : (all - used - wanted) / (all / FULL);
+    scored_list scored = { 0 };
+
+    vec_each(weight, weights) {
+        struct scored_resource resource = { sim_slot(&state->sim->slots, weight->name),
+                                            weight->amount,
+                                            resources_get(&state->pod->requests, weight->name) };
+
+        if (resource.slot != NO_SLOT && resource.slot != SLOT_PODS &&
+            (resource.wanted > 0 || resource.slot < SLOT_PODS ||
+             streq(weight->name, "ephemeral-storage")))
+            vec_push(arena, &scored, resource);
+    }
+    return scored;
 }
 
-static bool score_room(struct cycle_state *state, struct ranking *ranking)
+static int64_t percent(int64_t part, int64_t all)
 {
-    struct cpu_memory wanted = state->pod->scored_new;
+    return all <= INT64_MAX / FULL ? part * FULL / all : part / (all / FULL);
+}
 
+static int64_t shape_score(const struct scheduler_profile *profile, int64_t utilization)
+{
+    const struct shape_point *points = profile->shape.items;
+    size_t at = 0;
+
+    while (at + 1 < profile->shape.count && points[at].utilization < utilization)
+        at++;
+    if (at == 0 || points[at].utilization < utilization)
+        return points[at].score;
+    return points[at - 1].score + (points[at].score - points[at - 1].score) *
+                                      (utilization - points[at - 1].utilization) /
+                                      (points[at].utilization - points[at - 1].utilization);
+}
+
+/* CPU and memory count with a default for each container that requests none. */
+static int64_t resource_score(const struct cycle_state *state, const struct sim_node *node,
+                              const struct scored_resource *resource)
+{
+    int64_t all = node->allocatable[resource->slot], used = node->used[resource->slot];
+    int64_t wanted = resource->wanted;
+
+    if (resource->slot == SLOT_CPU) {
+        used = node->scored.cpu;
+        wanted = state->pod->scored_new.cpu;
+    } else if (resource->slot == SLOT_MEMORY) {
+        used = node->scored.memory;
+        wanted = state->pod->scored_new.memory;
+    }
+    used = wanted >= all - used ? all : used + wanted;
+    if (state->profile->strategy == LEAST_ALLOCATED)
+        return percent(all - used, all);
+    return state->profile->strategy == MOST_ALLOCATED
+               ? percent(used, all)
+               : shape_score(state->profile, percent(used, all));
+}
+
+static bool score_resources(struct cycle_state *state, struct ranking *ranking)
+{
+    bool by_shape = state->profile->strategy == REQUESTED_TO_CAPACITY_RATIO;
+
+    if (!state->scored.items)
+        state->scored = scored_among(state->arena, state, &state->profile->scored);
     for (size_t i = 0; i < ranking->count; i++) {
         const struct sim_node *node = state_node(state, ranking->nodes[i]);
-        int64_t cpu = node->allocatable[SLOT_CPU], memory = node->allocatable[SLOT_MEMORY];
-        int64_t sum = percent_left(cpu, node->scored.cpu, wanted.cpu) +
-                      percent_left(memory, node->scored.memory, wanted.memory);
+        int64_t sum = 0, weights = 0;
 
-        ranking->raw[i] = cpu && memory ? sum / 2 : sum;
+        vec_each(resource, &state->scored) {
+            int64_t score =
+                node->allocatable[resource->slot] ? resource_score(state, node, resource) : -1;
+
+            if (score > 0 || (score == 0 && !by_shape)) {
+                sum += score * resource->weight;
+                weights += resource->weight;
+            }
+        }
+        /* The usual case spares a division. */
+        if (weights == 2 && !by_shape)
+            ranking->raw[i] = sum / 2;
+        else if (weights > 0)
+            ranking->raw[i] = by_shape ? (2 * sum + weights) / (2 * weights) : sum / weights;
     }
     return true;
 }
 
-static double fraction_used(const struct sim_node *node, size_t slot, int64_t wanted)
+static double fraction_used(const struct sim_node *node, const struct scored_resource *resource)
 {
-    double fraction = ((double)node->used[slot] + (double)wanted) / (double)node->allocatable[slot];
+    double fraction = ((double)node->used[resource->slot] + (double)resource->wanted) /
+                      (double)node->allocatable[resource->slot];
 
     return fraction > 1 ? 1 : fraction;
 }
 
+/* The standard deviation of the fractions that are used, rounded as the scheduler's sums are. */
+static double imbalance(const struct sim_node *node, const scored_list *resources)
+{
+    double total = 0, first = 0, last = 0, squares = 0, count = 0;
+
+    vec_each(resource, resources) {
+        if (node->allocatable[resource->slot] == 0)
+            continue;
+        total += last = fraction_used(node, resource);
+        first = count++ == 0 ? last : first;
+    }
+    if (count <= 2)
+        return fabs((first - last) / 2);
+    vec_each(resource, resources) {
+        double gap =
+            node->allocatable[resource->slot] ? fraction_used(node, resource) - total / count : 0;
+
+        squares += gap * gap;
+    }
+    return sqrt(squares / count);
+}
+
 static bool score_balance(struct cycle_state *state, struct ranking *ranking)
 {
-    int64_t cpu = resources_get(&state->pod->requests, "cpu");
-    int64_t memory = resources_get(&state->pod->requests, "memory");
+    bool requests = false;
 
-    for (size_t i = 0; (cpu || memory) && i < ranking->count; i++) {
-        const struct sim_node *node = state_node(state, ranking->nodes[i]);
-        double gap =
-            node->allocatable[SLOT_CPU] && node->allocatable[SLOT_MEMORY]
-                ? fraction_used(node, SLOT_CPU, cpu) - fraction_used(node, SLOT_MEMORY, memory)
-                : 0;
-
-        ranking->raw[i] = (int64_t)((1 - fabs(gap / 2)) * FULL);
-    }
-    return cpu || memory;
+    if (!state->balanced.items)
+        state->balanced = scored_among(state->arena, state, &state->profile->balanced);
+    vec_each(resource, &state->balanced)
+        requests |= resource->wanted > 0;
+    for (size_t i = 0; requests && i < ranking->count; i++)
+        ranking->raw[i] =
+            (int64_t)((1 - imbalance(state_node(state, ranking->nodes[i]), &state->balanced)) *
+                      FULL);
+    return requests;
 }
 
 /* An image counts by its size and by the share of all nodes that hold it. */
@@ -230,23 +316,25 @@ static bool wins_draw(const struct cycle_state *state, size_t at, size_t best)
 
 size_t run_scores(struct cycle_state *state)
 {
-    static const struct {
-        bool (*score)(struct cycle_state *, struct ranking *);
-        int64_t weight;
-    } scorers[] = {
-        { score_taints, 3 }, { score_node_affinity, 2 }, { score_pod_affinity, 2 },
-        { score_spread, 2 }, { score_room, 1 },          { score_balance, 1 },
-        { score_images, 1 },
+    static bool (*const scorers[SCORE_PLUGINS])(struct cycle_state *, struct ranking *) = {
+        [SCORE_TAINTS] = score_taints,
+        [SCORE_NODE_AFFINITY] = score_node_affinity,
+        [SCORE_POD_AFFINITY] = score_pod_affinity,
+        [SCORE_SPREAD] = score_spread,
+        [SCORE_RESOURCES] = score_resources,
+        [SCORE_BALANCE] = score_balance,
+        [SCORE_IMAGES] = score_images,
     };
+    const int64_t *weights = state->profile->weights;
     struct ranking *ranking = state->ranking;
     size_t best = 0;
 
     memset(ranking->scores, 0, ranking->count * sizeof(*ranking->scores));
     for (size_t i = 0; i < COUNT_OF(scorers); i++) {
         memset(ranking->raw, 0, ranking->count * sizeof(*ranking->raw));
-        if (scorers[i].score(state, ranking))
+        if (weights[i] > 0 && scorers[i](state, ranking))
             for (size_t at = 0; at < ranking->count; at++)
-                ranking->scores[at] += scorers[i].weight * ranking->raw[at];
+                ranking->scores[at] += weights[i] * ranking->raw[at];
     }
     for (size_t at = 1; at < ranking->count; at++)
         if (ranking->scores[at] > ranking->scores[best] ||

@@ -60,6 +60,16 @@ static void put_unusable_claim(struct buf *key, const struct sim *sim, const str
     arena_release(&scratch);
 }
 
+static void put_device_claims(struct buf *key, const struct sim *sim, const struct pod *pod)
+{
+    struct arena scratch = { 0 };
+
+    put_count(key, pod->rules->device_claims.count);
+    if (pod_has_claims(pod))
+        needs_add_to_key(key, sim_claim_needs(&scratch, sim, pod));
+    arena_release(&scratch);
+}
+
 static void put_room(struct buf *key, const struct sim *sim, const struct pod *pod)
 {
     put_count(key, pod->requests.count);
@@ -89,6 +99,7 @@ static void put_room(struct buf *key, const struct sim *sim, const struct pod *p
         key_add_number(key, port->number);
     }
     put_unusable_claim(key, sim, pod);
+    put_device_claims(key, sim, pod);
     /* Room is kept for nominated pods from those that rank no higher, but not from themselves. */
     key_add_number(key, pod->priority);
     key_add_text(key, *pod->trouble->nominated ? pod->object.id.namespace : "");
@@ -136,7 +147,9 @@ bool sim_lacks_room(const struct sim *sim, const struct pod *pod)
     for (size_t node = 0; lacks && node < sim->nodes.count; node++) {
         enum filter filter = run_filters(state, node, NULL);
 
-        lacks = filter != FILTER_PASSED && filter <= FILTER_RESOURCES;
+        lacks =
+            filter != FILTER_PASSED && (filter <= FILTER_RESOURCES ||
+                                        (filter == FILTER_DEVICES && !needs_share(state->claims)));
     }
     arena_release(&scratch);
     return lacks;
@@ -150,6 +163,7 @@ bool sim_has_node_for(const struct sim *sim, const struct pod *pod)
 
     for (size_t node = 0; !found && node < sim->nodes.count; node++)
         found = run_filters(state, node, NULL) == FILTER_PASSED;
+    found = found && !has_device_error(state);
     arena_release(&scratch);
     return found;
 }

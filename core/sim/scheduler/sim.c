@@ -53,21 +53,24 @@ static void add_nodes(struct sim *sim, struct object_span nodes)
     }
 }
 
+static void add_pod(struct sim *sim, struct sim_node *node, const struct pod *pod);
+
 static struct sim *sim_of_nodes(struct arena *arena, const struct cluster *cluster,
                                 struct object_span nodes)
 {
     struct sim *sim = arena_new(arena, struct sim);
 
-    *sim = (struct sim){ arena, cluster, .index = arena_new(arena, struct sim_index) };
+    *sim = (struct sim){ arena, cluster, .index = arena_new(arena, struct sim_index),
+                         cluster_scheduler_config(arena, cluster) };
+    sim->index->node_objects = nodes;
     add_nodes(sim, nodes);
-
     group_by_taints(sim);
     cluster_each(object, cluster, KIND_POD) {
         const struct pod *pod = as_pod(object);
         struct sim_node *node;
 
         if (pod_holds_resources(pod) && (node = sim_find_node(sim, pod->node_name)))
-            sim_bind(sim, node, pod);
+            add_pod(sim, node, pod);
         else if (pod_awaits_node(pod) && (node = sim_find_node(sim, pod->trouble->nominated)))
             vec_push(arena, &node->nominees, pod);
     }
@@ -111,7 +114,9 @@ struct sim *sim_new(struct arena *arena, const struct cluster *cluster)
 struct sim *sim_of_node(struct arena *arena, const struct cluster *cluster,
                         const struct object *node)
 {
-    return sim_of_nodes(arena, cluster, (struct object_span){ &node, 1 });
+    return sim_of_nodes(arena, cluster,
+                        (struct object_span){
+                            memcpy(arena_alloc(arena, 1, sizeof(node)), &node, sizeof(node)), 1 });
 }
 
 struct sim_node *sim_find_node(const struct sim *sim, const char *name)
@@ -286,18 +291,26 @@ void sim_bind(struct sim *sim, struct sim_node *node, const struct pod *pod)
         change.position = last_position(nominees, pod);
         forget(nominees, pod);
     }
+    if (pod_has_claims(pod)) {
+        change.dra_changes = sim_dra(sim)->changes.count;
+        dra_bind(sim_dra(sim), sim_position(sim, node), pod);
+    }
     add_pod(sim, node, pod);
     log_change(sim, change);
 }
 
 void sim_unbind(struct sim *sim, struct sim_node *node, const struct pod *pod)
 {
-    size_t position = last_position(&node->pods, pod);
+    struct sim_change change = { CHANGE_UNBIND, node, pod, last_position(&node->pods, pod) };
 
-    if (position == node->pods.count)
+    if (change.position == node->pods.count)
         return;
+    if (pod_has_claims(pod)) {
+        change.dra_changes = sim_dra(sim)->changes.count;
+        dra_unbind(sim_dra(sim), sim_position(sim, node), pod);
+    }
     remove_pod(sim, node, pod);
-    log_change(sim, (struct sim_change){ CHANGE_UNBIND, node, pod, position });
+    log_change(sim, change);
 }
 
 void sim_evict(struct sim *sim, const struct pod *pod)
@@ -346,6 +359,8 @@ static void reverse(struct sim *sim, const struct sim_change *change)
 {
     struct sim_node *node = change->node;
 
+    if (change->type != CHANGE_CLOSE && pod_has_claims(change->pod))
+        dra_rollback(sim_dra(sim), change->dra_changes);
     switch (change->type) {
     case CHANGE_BIND:
         remove_pod(sim, node, change->pod);

@@ -10,15 +10,22 @@
 #define KINDS_CAPACITY (KIND_BIT(KIND_NODE) | KIND_BIT(KIND_POD))
 #define KINDS_STORAGE                                                                              \
     (KIND_BIT(KIND_VOLUME) | KIND_BIT(KIND_VOLUME_CLAIM) | KIND_BIT(KIND_STORAGE_CLASS))
-/* All that the simulator reads. */
-#define KINDS_SIM                                                                                  \
+#define KINDS_DEVICES (KIND_BIT(KIND_RESOURCE_SLICE) | KIND_BIT(KIND_RESOURCE_CLAIM))
+/* Only a pod with claims needs these, and its answer says so if they are unknown. */
+#define KINDS_DEVICE_REQUEST (KIND_BIT(KIND_DEVICE_CLASS) | KIND_BIT(KIND_CLAIM_TEMPLATE))
+#define KINDS_DRA (KINDS_DEVICES | KINDS_DEVICE_REQUEST)
+/* What every placement depends on. */
+#define KINDS_PLACEMENT                                                                            \
     (KINDS_CAPACITY | KINDS_STORAGE | KIND_BIT(KIND_NAMESPACE) | KIND_BIT(KIND_DISRUPTION_BUDGET))
+/* All that the simulator reads. An answer names the further ones only where it needed them. */
+#define KINDS_SIM (KINDS_PLACEMENT | KINDS_DRA | KIND_BIT(KIND_SCHEDULER))
 
 /* In the scheduler's order; a node reports the first that it fails. */
 enum filter {
     FILTER_PASSED,
-    FILTER_CLAIM, /* a volume claim is missing or unbound, which rules out every node */
-    FILTER_NAME,  /* the node affinity lists other nodes by name */
+    FILTER_DEVICE_CLAIM, /* a resource claim or its class is missing, which rules out every node */
+    FILTER_CLAIM,        /* a volume claim is missing or unbound, which rules out every node */
+    FILTER_NAME,         /* the node affinity lists other nodes by name */
     FILTER_CORDON,
     FILTER_TAINT,
     FILTER_SELECTOR,
@@ -32,6 +39,8 @@ enum filter {
     FILTER_AFFINITY,
     FILTER_ANTI_AFFINITY,
     FILTER_REPELLED, /* by the anti-affinity of a pod that is there */
+    FILTER_DEVICES,
+    FILTER_DEVICE_ERROR, /* on one node, this rules out every node */
 };
 
 /* The resources that every simulation counts; others follow as the nodes offer them. */
@@ -63,6 +72,7 @@ struct sim {
     VEC(struct sim_node) nodes; /* in the cluster's order */
     string_list slots;
     struct sim_index *index;
+    const struct scheduler_config *config; /* the cluster's, unless it is replaced */
     uint64_t luck; /* if set, it decides what the real scheduler leaves to chance */
 };
 
@@ -91,11 +101,13 @@ struct filter_result {
     const char *topology_key;         /* from FILTER_SPREAD_LABEL on */
     VEC(struct shortfall) shortfalls; /* FILTER_RESOURCES */
     int64_t score;                    /* FILTER_PASSED */
+    const struct device_result
+        *devices; /* see devices.h; NULL unless the pod's claims were examined */
 };
 
 struct fit {
     VEC(struct filter_result) results; /* one for each node, in order */
-    size_t feasible;
+    size_t feasible, in_doubt;         /* nodes that pass without a doubt, and with one */
     int64_t top_score;
 };
 
@@ -111,6 +123,12 @@ struct sim *sim_of_node(struct arena *arena, const struct cluster *cluster,
                         const struct object *node);
 /* NULL if there is no such node. */
 struct sim_node *sim_find_node(const struct sim *sim, const char *name);
+
+static inline size_t sim_position(const struct sim *sim, const struct sim_node *node)
+{
+    return (size_t)(node - sim->nodes.items);
+}
+
 int64_t sim_used(const struct sim_node *node, const char *resource);
 int64_t sim_free(const struct sim_node *node, const char *resource);
 
@@ -147,6 +165,8 @@ struct sim_node *sim_place(struct sim *sim, const struct pod *pod);
 
 typedef VEC(struct sim_node *) host_list;
 
+/* sim_place, as if there were no other nodes to choose. */
+struct sim_node *sim_place_among(struct sim *sim, const struct pod *pod, const host_list *nodes);
 /* Binds up to `count` copies in turn, and appends their nodes. False if not all found one. */
 bool sim_place_copies(struct arena *arena, struct sim *sim, const struct pod *pod, int64_t count,
                       host_list *nodes);
@@ -163,8 +183,8 @@ struct idle_room {
     const struct node *example; /* that would hold one, or NULL */
 };
 
-/* Volumes count, and the rules about other pods do not. The search starts at node `*hint`, and sets
- * that. */
+/* Volumes and devices count, and the rules about other pods do not. The search starts at node
+ * `*hint`, and sets that. */
 struct idle_room sim_idle_room(const struct sim *sim, const struct pod *pod, int64_t wanted,
                                size_t *hint);
 /* Whether the pod's node selector and required node affinity admit the node. */
@@ -176,7 +196,16 @@ const struct taint *lasting_obstacle(const struct node *node, const struct pod *
 /* Neither a cordon nor a taint keeps the pod off the node now. */
 bool node_admits_pod(const struct node *node, const struct pod *pod);
 
-/* kube-scheduler 1.34's words for a result; several only for FILTER_RESOURCES. */
+/* What was not modelled, if the pod, which is on the node, may not really get its devices there;
+ * else NULL. */
+const char *sim_doubt(const struct sim *sim, const struct sim_node *node, const struct pod *pod);
+/* Whether any node has passed the filters with such a doubt so far. */
+bool sim_has_assumed(const struct sim *sim);
+/* Adds, once each, what the simulation has met in resource claims so far and does not model. */
+void sim_note_doubts(struct arena *arena, const struct sim *sim, string_list *notes);
+
+/* kube-scheduler 1.34's words for a result; several only for FILTER_RESOURCES, and none where it
+ * counts no nodes. */
 string_list filter_reasons(struct arena *arena, const struct filter_result *result);
 #define NO_PODS_NOTE "the pods, which are unknown: the files hold none, so the nodes count as empty"
 /* Adds, once each, what could bear on this pod's placement but is not simulated. */

@@ -6,6 +6,7 @@
 #include "core/model/dashboard/profile_webhook.h"
 #include "core/model/dashboard/size.h"
 #include "core/probe/probe.h"
+#include "core/sim/dra/claim_spec.h"
 #include "tui/cli/manifests.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/profile/profile.h"
@@ -125,6 +126,22 @@ static void pass_over(const struct call *call, const struct cluster *cluster,
                          arena_printf(call->arena, "the kind %s, taken as making no pods", kind));
 }
 
+#define KINDS_COMPANION (KIND_BIT(KIND_RESOURCE_CLAIM) | KINDS_DEVICE_REQUEST)
+
+static bool add_companion(const struct call *call, const struct manifest *manifest,
+                          struct candidate *candidate, struct error *err)
+{
+    struct problems problems = { .arena = call->arena };
+
+    device_object_check(manifest->doc, &problems);
+    vec_each(problem, &problems.list)
+        return fail_field(err, problem->path, "%s: %s: %s",
+                          manifest_place(call->arena, manifest, problem->path), problem->path,
+                          problem->message);
+    vec_push(call->arena, &candidate->companions, manifest->doc);
+    return true;
+}
+
 static bool read_files(const struct call *call, struct candidate *candidate, struct error *err)
 {
     manifest_list manifests = { 0 };
@@ -142,6 +159,11 @@ static bool read_files(const struct call *call, struct candidate *candidate, str
         /* A job's queue may still tell its namespace. */
         bool has_queue = *job_queue(manifest->doc) && !call->namespace;
 
+        if (kind_among(manifest->kind, KINDS_COMPANION)) {
+            if (!add_companion(call, manifest, candidate, err))
+                return false;
+            continue;
+        }
         if (!*doc_text(manifest->doc, "metadata.namespace") && !has_queue &&
             !call_given(call, "queue"))
             doc_set(manifest->doc, "metadata.namespace",

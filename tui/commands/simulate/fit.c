@@ -3,13 +3,30 @@
 
 #include "core/diagnose/scheduling/filter_text.h"
 #include "core/diagnose/whatif.h"
+#include "core/model/kubernetes/pod_claims.h"
+#include "core/sim/scheduler/devices.h"
 #include "core/whatif/fit.h"
 #include "tui/commands/describe.h"
+#include "tui/commands/simulate/packing.h"
 
 static void count_in(json_t *counts, const char *key)
 {
     json_object_set_new(counts, key,
                         json_integer(json_integer_value(json_object_get(counts, key)) + 1));
+}
+
+static json_t *devices_json(const struct filter_result *verdict)
+{
+    json_t *devices = json_array();
+
+    if (verdict->filter == FILTER_PASSED && verdict->devices)
+        vec_each(grant, &verdict->devices->grants)
+            json_array_append_new(
+                devices,
+                json_pack("{so so so so so}", "claim", doc_string(grant->claim), "request",
+                          doc_string(grant->request), "driver", doc_string(grant->driver), "pool",
+                          doc_string(grant->pool), "device", doc_string(grant->device)));
+    return devices;
 }
 
 static void add_verdict(struct report *report, const struct fit *fit,
@@ -19,7 +36,7 @@ static void add_verdict(struct report *report, const struct fit *fit,
     string_list reasons = filter_reasons(report->arena, verdict);
     const char *why = filter_text(report->arena, node, verdict);
     struct table *table = &report->table;
-    bool passed = verdict->filter == FILTER_PASSED;
+    bool in_doubt = result_doubt(verdict), passed = verdict->filter == FILTER_PASSED && !in_doubt;
 
     vec_each(reason, &reasons)
         count_in(doc_at(report->json, "reasons"), *reason);
@@ -33,7 +50,12 @@ static void add_verdict(struct report *report, const struct fit *fit,
     if (!passed)
         table_show(table, ROLE_MUTED, "-");
     table_optional(table, ROLE_TEXT, why);
-    table_show(table, passed ? ROLE_GOOD : ROLE_MUTED, "%s %s", passed ? "✓" : "✗", why);
+    table_show(table, passed ? ROLE_GOOD : ROLE_MUTED, "%s %s",
+               passed     ? "✓"
+               : in_doubt ? "?"
+                          : "✗",
+               why);
+    table_json(table, devices_json(verdict));
 }
 
 struct ranked_row {
@@ -63,6 +85,7 @@ static void add_nodes(struct report *report, const struct fit *fit)
         { "NODE", "name", COLUMN_NAME, "The node" },
         { "SCORE", "score", COLUMN_NUMBER, "The scheduler takes the node with the highest" },
         { "VERDICT", "why", COLUMN_SENTENCE, "Whether a pod fits there, or why not" },
+        { NULL, "devices", COLUMN_NO_CSV },
         { 0 },
     };
     struct table *table = report_table(report, columns, "The cluster has no nodes.");
@@ -96,7 +119,7 @@ static void add_pod_set(struct report *report, const struct submitted_set *set)
                                     (json_int_t)set->count, "placed", (json_int_t)set->nodes.count,
                                     "nodes", counts));
     page_field(&report->page, set->name, "%lld x %s: %s", (long long)set->count,
-               resources_text(arena, &set->pod->requests),
+               requests_text(arena, set->pod),
                text_or(strings_phrase(arena, &places, 6), "no node"));
 }
 
@@ -145,12 +168,14 @@ static void describe_fit(struct report *report, const struct fit_result *result)
 {
     const struct submission *submission = result->submission;
 
-    report->negative = !submission_starts(submission);
+    report->negative = !submission_starts(submission) || submission->doubt;
     report->json = arena_json(report->arena,
                               json_pack("{sb sI s[] s[] s{} s[] s[] so}", "fits", !report->negative,
                                         "capacity", (json_int_t)result->capacity.replicas,
                                         "feasible", "best", "reasons", "podSets", "preemptions",
                                         "queues", queues_json(submission)));
+    if (result->capacity.in_doubt)
+        doc_set(report->json, "capacity", json_null());
     add_nodes(report, &result->nodes);
     if (submission->candidate->unread.count > 0)
         page_line(&report->page, ROLE_ERROR,
@@ -158,11 +183,14 @@ static void describe_fit(struct report *report, const struct fit_result *result)
     else if (submission->room_unknown && !submission->placed)
         page_line(&report->page, ROLE_ERROR,
                   "? It may not fit: only LSF knows the GPUs of its hosts");
+    else if (submission_starts(submission) && submission->doubt)
+        page_line(&report->page, ROLE_ERROR,
+                  "? It may not fit: its devices could not be simulated");
     else
         page_line(&report->page, report->negative ? ROLE_ERROR : ROLE_GOOD,
-                  "%s: there is room for %lld%s, and %lld %s wanted",
+                  "%s: there is room for %s%lld%s, and %lld %s wanted",
                   report->negative ? "✗ It does not fit" : "✓ It fits",
-                  (long long)result->capacity.replicas,
+                  result->capacity.in_doubt ? "at most " : "", (long long)result->capacity.replicas,
                   result->capacity.preempts ? " if Kueue preempts others" : "",
                   (long long)submission->replicas, submission->replicas == 1 ? "is" : "are");
     describe_admission(&report->page, submission);
@@ -189,6 +217,7 @@ bool simulate_fit(const struct call *call, struct report *report, struct error *
         return simulate_pooled_fit(simulation, &candidate, report, err);
     result = whatif_fit(simulation, &candidate);
     describe_fit(report, &result);
+    describe_scoring(report, simulation->sim, result.submission->sets.items->pod->scheduler);
     explain_wait(call, result.submission, &findings);
     explain_submitted_pods(simulation, result.submission, &findings);
     doc_set(report->json, "findings", findings_json(&findings));

@@ -2,8 +2,10 @@
 #include "tui/commands/simulate/simulate.h"
 
 #include "core/diagnose/whatif.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "tui/cli/operand.h"
 #include "tui/commands/describe.h"
+#include "tui/commands/simulate/packing.h"
 
 static const struct column columns[] = {
     { "POD", NULL, COLUMN_NAME, "A pod that would have to move" },
@@ -29,9 +31,10 @@ static void add_row(struct table *table, const struct move *move, const struct p
 
     table_row(table, id)->fault = outcome->role == ROLE_ERROR;
     table_text(table, ROLE_TEXT, "%s", target_path(table->arena, id));
-    table_text(table, ROLE_MUTED, "%s", resources_text(table->arena, &move->pod->requests));
-    table_optional(table, outcome->role, outcome->word);
-    table_show(table, outcome->role, "%s%s", outcome->text, to);
+    table_text(table, ROLE_MUTED, "%s", requests_text(table->arena, move->pod));
+    table_optional(table, outcome->role, move->doubt ? "unknown" : outcome->word);
+    table_show(table, move->doubt ? ROLE_WARNING : outcome->role, "%s%s",
+               move->doubt ? "? may get devices on " : outcome->text, to);
     table_text(table, ROLE_TEXT, "%s", id.name);
     table_text(table, ROLE_TEXT, "%s", id.namespace);
     table_optional(table, ROLE_TEXT, move->pod->node_name);
@@ -91,11 +94,12 @@ bool simulate_drain(const struct call *call, struct report *report, struct error
     page_line(&report->page, drain.safe ? ROLE_GOOD : ROLE_ERROR,
               "%s Draining %s %s: %zu moved, %zu stranded, %zu lost", drain.safe ? "✓" : "✗",
               strings_phrase(call->arena, &names.keys, 4),
-              drain.safe      ? "is safe"
-              : drain.hangs   ? "would hang"
-              : drain.unknown ? "may not be safe"
-                              : "is not safe",
+              drain.safe                        ? "is safe"
+              : drain.hangs                     ? "would hang"
+              : drain.unknown || drain.in_doubt ? "may not be safe"
+                                                : "is not safe",
               drain.counts[MOVE_PLACED], drain.counts[MOVE_STRANDED], drain.counts[MOVE_LOST]);
+    describe_scoring(report, simulation->sim, DEFAULT_SCHEDULER);
     explain_drain(simulation, &drain,
                   (struct target){ kind_get(KIND_NODE), "", values_text(&call->values, "node") },
                   &findings);
@@ -133,6 +137,7 @@ bool simulate_add_nodes(const struct call *call, struct report *report, struct e
               "the new nodes",
               count, plural(count), model->id.name, result.started, result.moves.count,
               plural(result.moves.count), result.used.count);
+    describe_scoring(report, result.sim, DEFAULT_SCHEDULER);
     explain_added_nodes(&result, &findings);
     conclude(report, &findings, &result.not_modelled);
     return true;
