@@ -203,7 +203,7 @@ static enum fate check_pod(const char *yaml, const char *about)
     reload();
     sim = sim_new(test_arena(), cluster_fork(test_arena(), &source->cluster));
     fit = sim_fit(test_arena(), sim, pod_from_doc(test_arena(), parsed(yaml)));
-    if (sim_dra(sim)->doubts.keys.count > 0)
+    if (sim_has_assumed(sim))
         return NOT_MODELLED;
     pod = decided(create(yaml), false);
     message = doc_text(condition_named(pod, "PodScheduled"), "message");
@@ -236,7 +236,7 @@ static const char *random_request(void)
         return "deviceClassName: link";
     return text_of(
         "deviceClassName: gpu, %s, %s",
-        random_below(10) ? text_of("count: %s", ONE_OF("1", "1", "2", "3")) : "allocationMode: All",
+        random_below(5) ? text_of("count: %s", ONE_OF("1", "1", "2", "3")) : "allocationMode: All",
         random_below(2) ? "" : text_of("selectors: [{cel: {expression: \"%s\"}}]", selector));
 }
 

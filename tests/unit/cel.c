@@ -53,7 +53,7 @@ static void errors_are_values(void **state)
 {
     EXPECT(CEL_ERROR, "a.none", "a.none || false", "a.name", "a.name && true", "1 / 0 == 1",
            "9223372036854775807 + 1 > 0", "-9223372036854775808 / -1 > 0", "[1][1] == 1",
-           "a.version == '8.9.0'", "a.version in ['8.9.0']", "a.version >= '8'",
+           "a.version == '8.9.0'", "a.version in ['8.9.0'] && false", "a.version >= '8'",
            "a.index ? true : true", "quantity('1GB') == c.memory", "semver('8.0') == a.version",
            "semver('01.0.0') == a.version", "quantity('1.5').asInteger() == 1");
     assert_string_equal(result_of("a.none == 1").why, "no such key: none");

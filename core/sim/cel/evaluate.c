@@ -155,8 +155,7 @@ static struct value evaluate_in(struct evaluation *evaluation, const struct expr
     if (is_list_of_literals(expression->operands.items[1]) && whole.type == VALUE_LIST) {
         if (whole.count == 0)
             return bool_value(false);
-        if (item.type == VALUE_SEMVER)
-            return text_value(VALUE_ERROR, "a version cannot be sought in a list of literals");
+        evaluation->panicked |= item.type == VALUE_SEMVER;
     }
     if (is_failure(item) || is_failure(whole))
         return is_failure(item) ? item : whole;
@@ -219,6 +218,19 @@ static struct value evaluate_quantifier(struct evaluation *evaluation,
     return sum;
 }
 
+static struct value evaluate_bind(struct evaluation *evaluation,
+                                  const struct expression *expression, const struct variable *scope)
+{
+    bool panicked = evaluation->panicked;
+    struct variable bound = { expression->name, operand(evaluation, expression, 2, scope), scope };
+
+    /* The scheduler works the value out only if it is used. */
+    if (evaluation->panicked != panicked)
+        bound.value = text_value(VALUE_UNKNOWN, "a version that is sought in a list of literals");
+    evaluation->panicked = panicked;
+    return operand(evaluation, expression, 3, &bound);
+}
+
 /* A list, or the result of a call. */
 static struct value evaluate_strict(struct evaluation *evaluation,
                                     const struct expression *expression,
@@ -230,8 +242,10 @@ static struct value evaluate_strict(struct evaluation *evaluation,
     struct value *values = is_list ? arena_alloc(evaluation->arena, count, sizeof(*values)) : few;
 
     evaluation->steps += count;
+    for (size_t i = 0; i < count; i++)
+        values[i] = operand(evaluation, expression, i, scope);
     for (size_t i = 0; i < count; i++) {
-        if (is_failure(values[i] = operand(evaluation, expression, i, scope)))
+        if (is_failure(values[i]))
             return values[i];
         if (!is_list && values[i].text)
             evaluation->steps += strlen(values[i].text);
@@ -272,9 +286,7 @@ static struct value evaluate(struct evaluation *evaluation, const struct express
             return is_failure(first) ? first : no_overload();
         return operand(evaluation, expression, first.number ? 1 : 2, scope);
     case EXPRESSION_BIND:
-        first = operand(evaluation, expression, 2, scope);
-        return operand(evaluation, expression, 3,
-                       &(struct variable){ expression->name, first, scope });
+        return evaluate_bind(evaluation, expression, scope);
     case EXPRESSION_EXISTS:
     case EXPRESSION_ALL:
         return evaluate_quantifier(evaluation, expression, scope);
@@ -305,6 +317,8 @@ struct cel_result cel_evaluate(struct arena *arena, struct cel_program *program,
     if (evaluation.steps > CEL_MOST_STEPS)
         result = (struct cel_result){ CEL_UNKNOWN,
                                       arena_printf(arena, "more than %d steps", CEL_MOST_STEPS) };
+    else if (evaluation.panicked)
+        result.why = "a version cannot be sought in a list of literals";
     else if (is_failure(value))
         result = (struct cel_result){ value.type == VALUE_ERROR ? CEL_ERROR : CEL_UNKNOWN,
                                       arena_strdup(arena, value.text) };

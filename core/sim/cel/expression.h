@@ -69,6 +69,7 @@ struct evaluation {
     const char *driver;
     const json_t *device;
     size_t steps;
+    bool panicked; /* the scheduler would give up the whole selector */
 };
 
 enum { MOST_OPERANDS = 2 };

@@ -68,6 +68,13 @@ static enum cel_outcome outcome_of(const struct search *search, struct alternati
     return device_suits(search->problem->reader, alternative, device).outcome;
 }
 
+/* Whether it is on the list of an alternative that asks for all devices. */
+static bool suits_all(const struct search *search, struct alternative *alternative,
+                      const struct device *device)
+{
+    return outcome_of(search, alternative->listed_as, device) == CEL_TRUE;
+}
+
 /* FOUND if the device suits, or may. */
 static enum progress run_selectors(struct search *search, struct place place,
                                    const struct device *device)
@@ -145,7 +152,9 @@ static bool are_alike(struct search *search, size_t claim, size_t first, size_t 
         vec_each(request, &spec_at(search, claim)->requests) {
             vec_each(alternative, &request->alternatives) {
                 search->steps++;
-                if (outcome_of(search, alternative, a) != outcome_of(search, alternative, b))
+                /* A request for all devices stops at the first that it cannot have. */
+                if (outcome_of(search, alternative, a) != outcome_of(search, alternative, b) ||
+                    (alternative->wants_all && suits_all(search, alternative, a)))
                     return false;
             }
         }
@@ -210,29 +219,18 @@ static enum progress take_count(struct search *search, struct place place, int64
     return FAILED;
 }
 
-static enum progress take_all(struct search *search, struct place place, size_t from)
+static struct alternative *first_alternative(const struct search *search, struct place place)
 {
-    const struct device_constraint *broken;
-    const struct device *device;
-    enum progress progress;
+    return spec_at(search, place.claim)->requests.items[place.request].alternatives.items;
+}
 
+/* From that position on; the number of devices if there is none. */
+static size_t next_of_all(const struct search *search, struct alternative *alternative, size_t from)
+{
     while (from < search->devices->count &&
-           outcome_of(search, place.alternative, search->devices->items[from]) != CEL_TRUE)
+           !suits_all(search, alternative, search->devices->items[from]))
         from++;
-    if (from == search->devices->count)
-        return next_request(search, place.claim, place.request + 1);
-    if (!is_available(search, place, from))
-        return FAILED;
-    device = search->devices->items[from];
-    if ((broken = broken_constraint(search, place, device)))
-        return stop(search, DRA_ALLOCATION_ERROR, place.claim,
-                    "request %s asks for all devices, but %s/%s/%s breaks the constraint on %s",
-                    place.alternative->name, device->slice->driver, device->slice->pool,
-                    device->name, broken->attribute);
-    choose(search, place, from);
-    if ((progress = take_all(search, place, from + 1)) == FAILED)
-        take_back(search, from);
-    return progress;
+    return from;
 }
 
 static int64_t count_wanted(struct search *search, struct alternative *alternative)
@@ -243,31 +241,65 @@ static int64_t count_wanted(struct search *search, struct alternative *alternati
         return alternative->count;
     search->steps += search->devices->count;
     vec_each(device, search->devices)
-        count += outcome_of(search, alternative, *device) == CEL_TRUE;
+        count += suits_all(search, alternative, *device);
     return count;
+}
+
+static enum progress take_all(struct search *search, struct place place, size_t from);
+
+/* Fills the alternative, of which it has `taken` devices already: none or one. */
+static enum progress take_rest(struct search *search, struct place place, int64_t taken)
+{
+    int64_t wanted = count_wanted(search, place.alternative), left = max_int64(wanted - taken, 0);
+    int64_t room = CLAIM_MOST_DEVICES;
+
+    vec_each(pick, search->picks)
+        room -= pick->claim == place.claim;
+    if (wanted == 0 || left > room)
+        return FAILED;
+    if (!place.alternative->wants_all)
+        return take_count(search, place, left, 0);
+    return take_all(search, place, taken ? next_of_all(search, place.alternative, 0) + 1 : 0);
+}
+
+static enum progress take_all(struct search *search, struct place place, size_t from)
+{
+    struct place first = { place.claim, place.request, first_alternative(search, place) };
+    const struct device_constraint *broken;
+    const struct device *device;
+    enum progress progress;
+
+    if ((from = next_of_all(search, place.alternative, from)) == search->devices->count)
+        return next_request(search, place.claim, place.request + 1);
+    if (!is_available(search, place, from))
+        return FAILED;
+    device = search->devices->items[from];
+    if ((broken = broken_constraint(search, place, device)))
+        return stop(search, DRA_ALLOCATION_ERROR, place.claim,
+                    "request %s asks for all devices, but %s/%s/%s breaks the constraint on %s",
+                    place.alternative->name, device->slice->driver, device->slice->pool,
+                    device->name, broken->attribute);
+    choose(search, place, from);
+    /* A fault of kube-scheduler 1.34: after one device it goes on as for the first alternative. */
+    progress = place.alternative == first.alternative ? take_all(search, place, from + 1)
+                                                      : take_rest(search, first, 1);
+    if (progress == FAILED)
+        take_back(search, from);
+    return progress;
 }
 
 static enum progress next_request(struct search *search, size_t claim, size_t request)
 {
-    int64_t room = CLAIM_MOST_DEVICES;
-
     if (claim == search->problem->claims.count)
         return FOUND;
     if (request == spec_at(search, claim)->requests.count)
         return next_request(search, claim + 1, 0);
     if (++search->steps > ALLOCATOR_MOST_STEPS)
         return give_up(search, "a search for devices that was cut short");
-    vec_each(pick, search->picks)
-        room -= pick->claim == claim;
     vec_each(alternative, &spec_at(search, claim)->requests.items[request].alternatives) {
-        struct place place = { claim, request, alternative };
-        int64_t wanted = count_wanted(search, alternative);
-        enum progress progress;
+        enum progress progress =
+            take_rest(search, (struct place){ claim, request, alternative }, 0);
 
-        if (wanted == 0 || wanted > room)
-            continue;
-        progress = alternative->wants_all ? take_all(search, place, 0)
-                                          : take_count(search, place, wanted, 0);
         if (progress != FAILED)
             return progress;
     }
@@ -285,6 +317,7 @@ static enum progress list_all(struct search *search, struct place place)
                     "request %s asks for all devices, but pool %s/%s is %s",
                     place.alternative->name, faulty->driver, faulty->pool,
                     node->updating ? "being updated" : "invalid");
+    place.alternative = place.alternative->listed_as;
     vec_each(device, search->devices)
         if (run_selectors(search, place, *device) == STOPPED)
             return STOPPED;

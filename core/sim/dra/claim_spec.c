@@ -50,6 +50,7 @@ static struct device_request read_request(struct spec_reader *reader, const json
     const char *name = doc_text(doc, "name");
     const json_t *exactly = doc_at(doc, "exactly");
     struct device_request request = { 0 };
+    struct alternative *first;
 
     doc_each(item, doc_at(doc, "firstAvailable"))
         vec_push(
@@ -59,6 +60,10 @@ static struct device_request read_request(struct spec_reader *reader, const json
     if (request.alternatives.count == 0)
         vec_push(reader->arena, &request.alternatives,
                  read_alternative(reader, json_is_object(exactly) ? exactly : doc, name, name));
+    first = request.alternatives.items;
+    /* A fault of kube-scheduler 1.34: the second list of all devices is a copy of the first. */
+    vec_each(alternative, &request.alternatives)
+        alternative->listed_as = alternative == first + 1 && first->wants_all ? first : alternative;
     return request;
 }
 
@@ -78,11 +83,15 @@ static struct claim_spec *read_spec(struct spec_reader *reader, const json_t *do
         else
             spec->doubt = "a claim's constraint other than matchAttribute";
     }
-    vec_each(request, &spec->requests)
-        vec_each(alternative, &request->alternatives)
+    vec_each(request, &spec->requests) {
+        vec_each(alternative, &request->alternatives) {
+            spec->falls_back_on_all |=
+                alternative->wants_all && alternative != request->alternatives.items;
             if (!spec->classless && !reader->classes_unknown &&
                 !cluster_find(reader->cluster, KIND_DEVICE_CLASS, "", alternative->class))
                 spec->classless = alternative;
+        }
+    }
     return spec;
 }
 

@@ -22,9 +22,10 @@ struct alternative {
     VEC(struct device_selector) selectors; /* the class's first */
     int64_t count;
     bool wants_all, admin_access;
-    const char *doubt;         /* why no device is known to suit it, or NULL */
-    struct suitability *known; /* by device */
-    const char *driver;        /* of the devices that it is after; NULL until that is needed */
+    struct alternative *listed_as; /* whose selectors say what all devices are; mostly itself */
+    const char *doubt;             /* why no device is known to suit it, or NULL */
+    struct suitability *known;     /* by device */
+    const char *driver;            /* of the devices that it is after; NULL until that is needed */
 };
 
 struct device_request {
@@ -41,6 +42,7 @@ struct claim_spec {
     const json_t *doc;
     VEC(struct device_request) requests;
     VEC(struct device_constraint) constraints;
+    bool falls_back_on_all;              /* an alternative after the first asks for all devices */
     const struct alternative *classless; /* the first whose class does not exist, or NULL */
     const char *doubt;                   /* what it has that is not modelled, or NULL */
 };

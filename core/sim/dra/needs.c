@@ -84,6 +84,9 @@ struct claim_needs *claim_needs_of(struct arena *arena, struct dra *dra, const s
                                              text_or(entry->template, entry->claim), unknown));
         else if (!needs->missing)
             needs->missing = entry;
+        if (need.spec && need.spec->falls_back_on_all)
+            note_doubt(dra, "that schedulers later than 1.34 may differ where an alternative after "
+                            "the first asks for all devices");
     }
     if (!needs->doubt && dra->devices_unknown)
         needs->doubt = note_doubt(

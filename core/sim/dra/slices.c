@@ -1,5 +1,7 @@
 #include "core/sim/dra/slices.h"
 
+#include <stdio.h>
+
 const json_t *device_fields(const json_t *item)
 {
     const json_t *basic = json_object_get(item, "basic");
@@ -7,15 +9,23 @@ const json_t *device_fields(const json_t *item)
     return basic ? basic : item;
 }
 
+const json_t *attribute_in(const json_t *fields, const char *driver, const char *name)
+{
+    const json_t *attributes = json_object_get(fields, "attributes");
+    const json_t *attribute = json_object_get(attributes, name);
+    char qualified[256]; /* the API allows 96 bytes */
+
+    if (attribute)
+        return attribute;
+    if (starts_with(name, driver) && name[strlen(driver)] == '/')
+        return json_object_get(attributes, name + strlen(driver) + 1);
+    snprintf(qualified, sizeof(qualified), "%s/%s", driver, name);
+    return json_object_get(attributes, qualified);
+}
+
 const json_t *device_attribute(const struct device *device, const char *name)
 {
-    const json_t *attributes = json_object_get(device->doc, "attributes");
-    const json_t *attribute = json_object_get(attributes, name);
-    const char *driver = device->slice->driver;
-
-    if (!attribute && starts_with(name, driver) && name[strlen(driver)] == '/')
-        return json_object_get(attributes, name + strlen(driver) + 1);
-    return attribute;
+    return attribute_in(device->doc, device->slice->driver, name);
 }
 
 struct device_use *device_use_of(struct slice_index *index, const char *driver, const char *pool,

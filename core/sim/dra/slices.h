@@ -64,7 +64,8 @@ struct device_use *device_use_of(struct slice_index *index, const char *driver, 
 
 /* What holds the attributes of an item of spec.devices, in any version of the API. */
 const json_t *device_fields(const json_t *item);
-/* `name` is DOMAIN/NAME. The result is such as {"string": "a"}, or NULL. */
+/* A name without a domain is in the driver's. The result is such as {"string": "a"}, or NULL. */
+const json_t *attribute_in(const json_t *fields, const char *driver, const char *name);
 const json_t *device_attribute(const struct device *device, const char *name);
 /* The slices of `model`, as a node like it would publish them. They go into `fork`. */
 void cluster_clone_slices(struct cluster *fork, const char *model, const string_list *clones);
