@@ -68,12 +68,10 @@ struct node_devices *devices_named(const node_devices_list *device_list, const c
     return NULL;
 }
 
-static const char *product_of(struct arena *arena, const char *driver, const json_t *device)
+/* An attribute in the driver's own domain, or "". */
+static const char *attribute_text(const char *driver, const json_t *device, const char *name)
 {
-    const json_t *attributes = doc_at(device_fields(device), "attributes");
-
-    return text_or(doc_text(attributes, "productName.string"),
-                   doc_text(attributes, arena_printf(arena, "[%s/productName].string", driver)));
+    return doc_text(attribute_in(device_fields(device), driver, name), "string");
 }
 
 static void add_dynamic(struct arena *arena, const struct cluster *cluster,
@@ -102,8 +100,9 @@ static void add_dynamic(struct arena *arena, const struct cluster *cluster,
                     (struct node_devices){ as_node(nodes.items[device_list - by_node->items]),
                                            driver, "", .dynamic = true };
             }
-            if (!*devices->product)
-                devices->product = product_of(arena, driver, device);
+            devices->product =
+                text_or(devices->product, attribute_text(driver, device, "productName"));
+            devices->partitioned |= streq(attribute_text(driver, device, "type"), "mig");
             devices->allocatable++;
             devices->used +=
                 set_has(&claimed, device_key(arena, driver, doc_text(spec, "pool.name"),
@@ -150,6 +149,8 @@ static void finish_devices(struct arena *arena, const struct cluster *cluster,
                            struct node_devices *devices)
 {
     devices->model = accelerator_model(arena, devices->identifier, devices->product);
+    if (devices->partitioned)
+        devices->model = arena_printf(arena, "%s MIG", devices->model);
     if (!cluster_knows(cluster, KIND_BIT(devices->dynamic ? KIND_RESOURCE_CLAIM : KIND_POD)))
         devices->used = devices->free = -1;
     else

@@ -16,6 +16,7 @@ struct node_devices {
     int64_t lost;       /* installed, but not offered */
     int64_t used, free; /* -1 if unknown */
     bool dynamic;       /* from ResourceSlices */
+    bool partitioned;   /* then, some of them are MIG devices */
     bool uncounted;     /* LSF hands them out, `allocatable` is only what is in use, and `free` is
                            unknown */
 };
