@@ -2,6 +2,7 @@
 
 #include "core/model/gpu/mig.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/owners.h"
 #include "core/model/workloads/workload_kind.h"
 #include "core/sim/devices/holders.h"
@@ -26,6 +27,7 @@ struct ledger {
     const struct cluster *cluster;
     const struct gpu_hours *hours;
     MAP(struct account) accounts;
+    const node_devices_list *by_node; /* once DRA devices have needed it */
 };
 
 static struct account *account_of(struct ledger *ledger, struct pod_name pod)
@@ -57,6 +59,23 @@ static const struct node *node_named(const struct ledger *ledger, const char *na
     return as_node(cluster_find(ledger->cluster, KIND_NODE, "", name));
 }
 
+/* The node may be NULL. A DRA driver names the product in its slices, and not in labels. */
+static const char *product_on(struct ledger *ledger, const struct node *node,
+                              const char *identifier)
+{
+    const struct cluster *cluster = ledger->cluster;
+    const struct node_devices *devices;
+
+    if (!node || is_extended(identifier) || cluster_count(cluster, KIND_RESOURCE_SLICE) == 0)
+        return node ? accelerator_product(node, identifier) : "";
+    if (!ledger->by_node)
+        ledger->by_node =
+            inventory_by_node(ledger->arena, cluster, cluster_span(cluster, KIND_NODE));
+    devices = devices_named(
+        &ledger->by_node[cluster_position(cluster, KIND_NODE, "", node_name(node))], identifier);
+    return devices ? devices->product : "";
+}
+
 static void add_observed(struct ledger *ledger, const struct pod_hours *hours)
 {
     const struct node *node = node_named(ledger, hours->host);
@@ -70,7 +89,7 @@ static void add_observed(struct ledger *ledger, const struct pod_hours *hours)
 
     /* An exporter of another name, which is given the GPUs that nobody holds. */
     if (pod && pod_is_daemon_or_static(as_pod(pod)) &&
-        accelerators_among(ledger->arena, &as_pod(pod)->requests).count == 0)
+        pod_accelerators(ledger->arena, ledger->cluster, as_pod(pod)).count == 0)
         return;
     account = account_of(ledger, hours->pod);
     account->share = mig_share(hours->profile, hours->model) / (double)replicas;
@@ -78,15 +97,14 @@ static void add_observed(struct ledger *ledger, const struct pod_hours *hours)
     account->observed += hours->observed * account->share;
     account->busy += hours->busy * account->share;
     account->model = card_model(
-        ledger->arena, text_or(node ? accelerator_product(node, identifier) : "", hours->model),
-        identifier);
+        ledger->arena, text_or(product_on(ledger, node, identifier), hours->model), identifier);
 }
 
 /* What one unit of a resource is of a card. */
 static double share_of(struct ledger *ledger, struct account *account, const struct node *node,
                        const char *identifier)
 {
-    const char *product = node ? accelerator_product(node, identifier) : "";
+    const char *product = product_on(ledger, node, identifier);
     double share = accelerator_card_share(node, identifier);
     int64_t replicas = node ? accelerator_replicas(node, identifier) : 1;
 
