@@ -176,12 +176,12 @@ static void a_cluster_quota_is_explained_and_can_be_raised(void **state)
 
 static void another_scheduler_profile_is_named(void **state)
 {
-    const char *packing = CLUSTER(SCHEDULER("profile: HighNodeUtilization"),
-                                  node_yaml("b", 4, "", ""), running_yaml("p", "b", "cpu: 1", ""));
+    const char *other = CLUSTER(SCHEDULER("profile: Future"), node_yaml("b", 4, "", ""),
+                                running_yaml("p", "b", "cpu: 1", ""));
 
-    assert_contains(not_modelled(ask(0, packing, "simulate fit --profile card")),
-                    "scheduler profile HighNodeUtilization");
-    assert_contains(not_modelled(ask(3, packing, "simulate drain b")), "HighNodeUtilization");
+    assert_contains(not_modelled(ask(0, other, "simulate fit --profile card")),
+                    "scheduler profile Future");
+    assert_contains(not_modelled(ask(3, other, "simulate drain b")), "Future");
     assert_string_equal(not_modelled(ask(0, CLUSTER(SCHEDULER("profile: LowNodeUtilization")),
                                          "simulate fit --profile card")),
                         "[]");

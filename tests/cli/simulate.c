@@ -179,7 +179,7 @@ static void what_is_not_modelled_is_named(void **state)
         "");
 
     assert_contains(doc_text(answer, "notModelled[0]"), "volcano");
-    assert_contains(doc_text(answer, "notModelled[1]"), "the files hold no resourceclaims");
+    assert_contains(doc_text(answer, "notModelled[2]"), "the files hold no resourceclaims");
 }
 
 static void a_workloads_claim_templates_and_queue_are_named_as_not_modelled(void **state)

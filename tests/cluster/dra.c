@@ -304,7 +304,7 @@ static const char *random_test(int depth)
         return text_of("%s %s %s", random_value(), ONE_OF("==", "!=", "<", ">="), random_value());
     case 2:
         return text_of("%s in %s", random_value(),
-                       ONE_OF("['H100']", "[0, 1]", "[]", "[" OWN ".version]", OWN));
+                       ONE_OF("['H100']", "[0, 1]", "[]", text_of("[%s]", OWN ".version"), OWN));
     case 3:
         return text_of("(%s).%s(%s)", random_value(),
                        ONE_OF("isLessThan", "contains", "matches", "endsWith"), random_value());

@@ -391,7 +391,7 @@ static void add_claimed(struct arena *arena, const struct cluster *cluster,
             if (!claims_accelerator(result))
                 continue;
             at = set_intern(arena, &keys, device_key(arena, claim->id.namespace, driver, ""));
-            if (at == usages->count)
+            if (!usages->items || at == usages->count)
                 *vec_add(arena, usages) = (struct namespace_usage){ claim->id.namespace, driver };
             usages->items[at].used++;
         }
