@@ -158,6 +158,19 @@ static void a_later_alternative_for_all_devices_gets_what_the_scheduler_gives_it
     assert_contains(doc_dump(test_arena(), doc_at(answer, "notModelled")), "later than 1.34");
 }
 
+static void pods_of_two_projects_each_miss_their_own_template(void **state)
+{
+    json_t *other = parsed(waiting("gone"));
+    const char *out;
+
+    doc_set(other, "metadata.namespace", json_string("other"));
+    out = gpuadm("--from %s trouble list -o json",
+                 yaml_file(dra_node_yaml("a", 1), waiting("gone"), doc_dump(test_arena(), other)))
+              .out;
+    assert_contains(out, "does not exist in project lab");
+    assert_contains(out, "does not exist in project other");
+}
+
 static void preemption_frees_no_devices(void **state)
 {
     const char *cluster = yaml_file(dra_node_yaml("a", 1), holder_yaml("h", "a", 0));
@@ -219,6 +232,7 @@ int main(void)
         TEST(why_names_the_selector_the_constraint_and_the_holders),
         TEST(evicted_pods_give_their_devices_back_and_need_others),
         TEST(a_later_alternative_for_all_devices_gets_what_the_scheduler_gives_it),
+        TEST(pods_of_two_projects_each_miss_their_own_template),
         TEST(preemption_frees_no_devices),
         TEST(added_nodes_have_the_devices_of_their_model),
         TEST(a_claim_is_shared_by_at_most_256_pods),

@@ -365,9 +365,12 @@ const struct scheduler_config *scheduler_config_read(struct arena *arena, const 
                                                      struct error *err)
 {
     struct buf text = { 0 };
-    const struct scheduler_config *config =
-        file_read_documents(path, &text, err) ? read_text(arena, buf_text(&text), path, err) : NULL;
+    const struct scheduler_config *config = NULL;
 
+    if (file_read_documents(path, &text, err))
+        config = read_text(arena, buf_text(&text), path, err);
+    else
+        error_prefix(err, "the scheduler's configuration: ");
     buf_release(&text);
     return config;
 }

@@ -63,10 +63,13 @@ static void put_unusable_claim(struct buf *key, const struct sim *sim, const str
 static void put_device_claims(struct buf *key, const struct sim *sim, const struct pod *pod)
 {
     struct arena scratch = { 0 };
+    const struct claim_needs *needs = sim_claim_needs(&scratch, sim, pod);
 
     put_count(key, pod->rules->device_claims.count);
-    if (pod_has_claims(pod))
-        needs_add_to_key(key, sim_claim_needs(&scratch, sim, pod));
+    if (needs) {
+        key_add_text(key, needs->missing ? pod->object.id.namespace : "");
+        needs_add_to_key(key, needs);
+    }
     arena_release(&scratch);
 }
 
