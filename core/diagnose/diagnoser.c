@@ -174,6 +174,7 @@ void note_unseen(const struct cluster *cluster, kind_set kinds, struct target ta
 {
     string_list unseen = { 0 }, partial = { 0 };
 
+    kinds &= ~KINDS_DEVICE_REQUEST;
     for (enum kind_id id = 0; id < KIND_COUNT; id++)
         if (!cluster_knows(cluster, kinds & KIND_BIT(id)) &&
             cluster->stores[id].coverage != COVERAGE_ABSENT)

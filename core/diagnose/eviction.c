@@ -9,7 +9,8 @@
 const char *move_text(struct arena *arena, const struct move *move)
 {
     if (move->outcome == MOVE_PLACED)
-        return arena_printf(arena, "moves to %s", node_name(move->to->node));
+        return arena_printf(arena, "%s %s", move->doubt ? "may move to" : "moves to",
+                            node_name(move->to->node));
     if (move->outcome == MOVE_STRANDED)
         return "is left without a node";
     return *move->pod->object.owner.kind ? "is not replaced: its Job fails"
@@ -135,6 +136,10 @@ static void explain_course(struct diagnoser *diagnoser, const struct eviction_re
                         "%s %s be preempted by %s, and %s", target_text(arena, pod->object.id),
                         would, target_path(arena, move->preemptor->object.id),
                         move_text(arena, move));
+        if (move->doubt)
+            finding_add(findings, SEVERITY_ERROR, CAUSE_NOT_SIMULATED, pod->object.id,
+                        "%s may or may not get devices again, since this is not modelled: %s",
+                        target_text(arena, pod->object.id), move->doubt);
         if (move->outcome == MOVE_STRANDED && diagnoser)
             explain_stranded(diagnoser, pod, SEVERITY_ERROR, stranded, findings);
         else if (move->outcome == MOVE_STRANDED)

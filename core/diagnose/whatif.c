@@ -226,11 +226,6 @@ void explain_drain(const struct simulation *simulation, const struct drain_resul
     vec_each(move, &drain->evictions.moves) {
         const struct pod *pod = move->pod;
 
-        if (move->doubt)
-            finding_add(
-                findings, SEVERITY_WARNING, CAUSE_NOT_SIMULATED, pod->object.id,
-                "%s may or may not get devices on another node, since this is not modelled: %s",
-                target_text(findings->arena, pod->object.id), move->doubt);
         if (!move->preemptor && move->outcome != MOVE_LOST &&
             node_admits_pod(sim_find_node(simulation->sim, pod->node_name)->node, pod))
             finding_add(findings, SEVERITY_WARNING, CAUSE_PLACEMENT_RULE, pod->object.id,

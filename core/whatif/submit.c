@@ -500,5 +500,5 @@ bool submission_is_admitted(const struct submission *submission)
 
 bool submission_starts(const struct submission *submission)
 {
-    return submission_is_admitted(submission) && submission->placed;
+    return submission_is_admitted(submission) && submission->placed && !submission->doubt;
 }

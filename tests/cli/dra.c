@@ -222,6 +222,62 @@ static void totals_count_what_is_held_and_what_is_awaited(void **state)
                 "{gpu.io: 1}");
 }
 
+static void a_node_with_slices_does_not_lack_a_device_plugin(void **state)
+{
+    const char *labelled =
+        "{apiVersion: v1, kind: Node, metadata: {name: a, labels: {nvidia.com/gpu.present: "
+        "'true'}}, status: {capacity: {cpu: 64, pods: 99}}}";
+    const char *pod = pod_yaml("p", NULL, spec_yaml(GPU ": 8", ""), "phase: Pending");
+
+    root_cause(yaml_file(dra_node_yaml("a", 2), labelled, node_yaml("b", 4, "", ""), pod), "pod/p",
+               "request-exceeds-node");
+}
+
+static void a_change_that_depends_on_what_is_not_modelled_is_stopped(void **state)
+{
+    const char *cluster =
+        yaml_file(dra_node_yaml("a", 2), dra_node_yaml("b", 2), holder_yaml("h", "a", 0),
+                  template_yaml("one", 1, SELECTOR(INDEX " < 1.5"), ""));
+
+    assert_contains(expect(3, gpuadm("--from %s node drain a --dry-run", cluster)).err,
+                    "--allow not-simulated");
+}
+
+static int64_t free_in_the_demo(void)
+{
+    return doc_integer(doc_find(doc_at(expect_json(0, gpuadm("--demo overview -o json")), "models"),
+                                "name", "L40S"),
+                       "free", -1);
+}
+
+static void the_demo_gives_devices_back_and_allocates_them_again(void **state)
+{
+    assert_int_equal(free_in_the_demo(), 2);
+    assert_contains(expect(0, gpuadm("--demo stop statefulset/render")).out,
+                    "frees 2 gpu.nvidia.com on rtx-1");
+    assert_int_equal(free_in_the_demo(), 4);
+    expect(0, gpuadm("--demo undo"));
+    expect(0, gpuadm("--demo pod evict render-0"));
+    assert_int_equal(free_in_the_demo(), 2);
+    assert_contains(expect(0, gpuadm("--demo pod list --accelerated --node rtx-1")).out,
+                    "2 gpu.nvidia.com");
+    assert_contains(expect(0, gpuadm("--demo node show rtx-1")).out, "vision/render-0");
+}
+
+static void stopping_a_holder_starts_the_pod_that_waits_for_its_devices(void **state)
+{
+    const char *demo = doc_dump(test_arena(), expect_json(0, gpuadm("--demo snapshot")));
+    const char *pod = "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: vision}, spec: "
+                      "{containers: [{name: m, image: i}], tolerations: [{operator: Exists}], "
+                      "resourceClaims: [{name: a, resourceClaimTemplateName: gpu-pair}, {name: b, "
+                      "resourceClaimTemplateName: gpu-pair}]}}";
+
+    assert_contains(expect(0, gpuadm("--from %s --from %s stop statefulset/render --dry-run",
+                                     sandbox_file("demo.json", demo), yaml_file(pod)))
+                        .out,
+                    "would start: vision/p on rtx-1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,6 +292,10 @@ int main(void)
         TEST(preemption_frees_no_devices),
         TEST(added_nodes_have_the_devices_of_their_model),
         TEST(a_claim_is_shared_by_at_most_256_pods),
+        TEST(a_node_with_slices_does_not_lack_a_device_plugin),
+        TEST(a_change_that_depends_on_what_is_not_modelled_is_stopped),
+        TEST(the_demo_gives_devices_back_and_allocates_them_again),
+        TEST(stopping_a_holder_starts_the_pod_that_waits_for_its_devices),
         TEST(totals_count_what_is_held_and_what_is_awaited),
     };
 

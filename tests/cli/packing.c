@@ -134,6 +134,23 @@ static void a_fault_is_named_with_its_line(void **state)
                         cases[i][1]);
 }
 
+static void packing_counts_the_whole_nodes_that_it_would_free(void **state)
+{
+    const json_t *answer =
+        expect_json(0, gpuadm("--from %s simulate packing -o json", cluster("")));
+    const char *flags = with_config(doc_dump(test_arena(), doc_at(answer, "config")));
+
+    assert_json(doc_at(answer, "freeNow"), "1");
+    assert_json(doc_at(answer, "freeAsConfigured"), "1");
+    assert_json(doc_at(answer, "freePacked"), "2");
+    answer = expect_json(0, gpuadm("--from %s simulate packing -o json %s", cluster(""), flags));
+    assert_json(doc_at(answer, "freeAsConfigured"), "2");
+    /* Together they need more than one node has. */
+    answer = expect_json(0, gpuadm("--from %s simulate packing -o json",
+                                   cluster(running_yaml("more", "c", GPU ": 3", ""))));
+    assert_json(doc_at(answer, "gain"), "0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +159,7 @@ int main(void)
         TEST(a_config_map_and_a_file_from_windows_are_read),
         TEST(each_pod_gets_the_profile_of_its_scheduler),
         TEST(what_it_sets_beyond_scores_is_named),
+        TEST(packing_counts_the_whole_nodes_that_it_would_free),
         TEST(a_fault_is_named_with_its_line),
     };
 

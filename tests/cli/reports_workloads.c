@@ -51,7 +51,7 @@ static void each_report_gets_its_cause_first(void **state)
           "queue-admission-check",
           { "Max nodepool size reached" } },
         { "admitted-but-gated",
-          "job/prediction",
+          "job/forecast",
           "scheduling-gated",
           { "is admitted", "only 2 of the 3 pods", "podset-slice-size" } },
         { "numa-rejected", "job/kernels", "workload-failed", { "haw-gpu-0", "NUMA node" } },

@@ -34,7 +34,8 @@ static void each_failed_list_keeps_the_gate_closed(void **state)
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         struct run run;
 
-        if (!(KINDS_IMPACT & KIND_BIT(id)) ||
+        /* What only claims need does not matter to a node without pods. */
+        if (!(KINDS_IMPACT & ~KINDS_DRA & KIND_BIT(id)) ||
             (strchr(kind_get(id)->group, '.') && !ends_with(kind_get(id)->group, ".k8s.io")))
             continue;
         run = run_program(NULL, "%s node taint a k:NoSchedule",

@@ -60,6 +60,7 @@ static const char *const reads[] = {
     "simulate admit --profile a100 --queue genomics/batch",
     "simulate fit job/distil",
     "simulate room",
+    "simulate packing",
     "simulate drain a100-2",
     "simulate add-nodes --like h100-1",
     "simulate share --count 30 --memory 10Gi",
@@ -389,6 +390,8 @@ static void the_released_roles_still_serve(void **state)
     bind_role("admin", "patch nodes");
     expect(0, gpuadm(AS_USER "node taint cpu-1 a:PreferNoSchedule"));
     expect(0, gpuadm(AS_USER "undo"));
+    assert_lacks(expect(3, gpuadm(AS_USER "node taint a100-1 a:NoExecute --dry-run")).out,
+                 "deviceclasses");
     expect(0, gpuadm(AS_USER "toleration add a100 --toleration a"));
     expect(0, gpuadm(AS_USER "undo"));
     kubectl("delete clusterrolebinding gpuadm-admin");

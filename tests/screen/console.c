@@ -180,7 +180,7 @@ static void it_draws_in_ascii_and_without_colour(void **state)
         struct terminal *terminal =
             terminal_start(80, 24, "env LANG=C NO_COLOR=1 TERM=%s " GPUADM " --demo", types[i]);
 
-        await_text(terminal, "# busy  o quiet  @ unmeasured  . free  / offline  x lost");
+        await_text(terminal, "# busy  o quiet  . free  / offline  x lost  %, shared card");
         press(terminal, "1/gaudi<Enter>");
         await_text(terminal, "> gaudi");
         await_text(terminal, "x Profile");

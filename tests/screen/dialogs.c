@@ -45,7 +45,7 @@ static void each_kind_of_queue_has_its_own_fields(void **state)
 
     press(terminal, "7n");
     await_text(terminal, "Cluster queue");
-    assert_lacks(screen_text(terminal), "Cohort");
+    assert_lacks(screen_text(terminal), "Quota");
     press(terminal, "c<Tab>courses<Tab>a100:nv<C-n>4");
     await_text(terminal, "a100:nvidia.com/gpu=4");
     assert_lacks(screen_text(terminal), "Project*");

@@ -6,7 +6,7 @@ static void a_waiting_workload_is_admitted_by_the_offered_fix(void **state)
 
     press(terminal, "7");
     await_screen(terminal, "queues");
-    press(terminal, "f<Enter>");
+    press(terminal, "jf<Enter>");
     await_text(terminal, "job-sweep-7a5e1 would be admitted");
     press(terminal, "<Enter>");
     await_text(terminal, "8/4         0");
@@ -16,7 +16,9 @@ static void the_dialog_starts_from_the_present_quota(void **state)
 {
     struct terminal *terminal = console("--demo");
 
-    press(terminal, "7e");
+    press(terminal, "7");
+    await_text(terminal, "imaging");
+    press(terminal, "je");
     await_text(terminal, "a100:nvidia.com/gpu=2");
     press(terminal, "<BS>9<Enter>");
     await_text(terminal, "nominalQuota: \"9\"");

@@ -8,6 +8,7 @@ static const struct action actions[] = {
     { "add-nodes", 'a', "simulate add-nodes", ACTION_DIALOG },
     { "top", 'p', "top" },
     { "share", 'm', "simulate share", ACTION_DIALOG },
+    { "packing", 'b', "simulate packing" },
     { 0 },
 };
 

@@ -4,6 +4,7 @@
 #include "core/change/impact/rules.h"
 #include "core/diagnose/whatif.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/sim/controllers/stop.h"
 #include "core/whatif/fit.h"
 #include "core/whatif/stored.h"
@@ -53,19 +54,22 @@ static const char *loss_of(const struct object *workload)
 static void report_freed(struct impact *impact, struct target target, const pod_list *pods)
 {
     struct arena *arena = impact->arena;
-    MAP(resource_list) by_node = { 0 };
+    MAP(pod_list) by_node = { 0 };
     string_list places = { 0 };
 
     vec_each(pod, pods) {
-        resource_list held = accelerators_among(arena, &(*pod)->requests);
+        pod_list *there = map_put(arena, &by_node, (*pod)->node_name);
+
+        vec_push(arena, there, *pod);
+    }
+    vec_each(there, &by_node) {
+        resource_list held = pods_accelerators(arena, impact->before, there);
 
         if (held.count > 0)
-            resources_add(arena, map_put(arena, &by_node, (*pod)->node_name), &held, 1);
+            vec_push(arena, &places,
+                     arena_printf(arena, "%s on %s", resources_text(arena, &held),
+                                  map_key(&by_node, there)));
     }
-    vec_each(held, &by_node)
-        vec_push(
-            arena, &places,
-            arena_printf(arena, "%s on %s", resources_text(arena, held), map_key(&by_node, held)));
     if (places.count > 0)
         finding_add(impact->findings, SEVERITY_NOTE, CAUSE_CAPACITY_CHANGE, target,
                     "Stopping %s frees %s", target_text(arena, target),
@@ -131,7 +135,7 @@ static void check_start(struct impact *impact, struct simulation *simulation,
     struct fit_result fit;
     bool is_queued;
 
-    impact_requires(impact, KINDS_SIM | KINDS_ADMISSION |
+    impact_requires(impact, KINDS_PLACEMENT | KINDS_ADMISSION |
                                 (candidate_is_queued(impact->after, candidate) ? KINDS_KUEUE : 0));
     set_add(impact->arena, &impact->reported, target_key(impact->arena, workload->id));
     fit = whatif_fit(simulation, candidate);

@@ -154,7 +154,9 @@ static void report_starts(struct impact *impact, const move_list *before, const 
     vec_each(move, after) {
         const char *name = target_path(arena, move->pod->object.id);
 
-        if (move->to && !set_has(&start_anyway, name))
+        if (move->doubt)
+            strings_add_once(arena, impact->not_modelled, move->doubt);
+        else if (move->to && !set_has(&start_anyway, name))
             vec_push(arena, &starts,
                      arena_printf(arena, "%s on %s", name, node_name(move->to->node)));
         else if (!move->to && set_has(&start_anyway, name))
@@ -322,7 +324,7 @@ void assess_node_steps(struct impact *impact)
     result = simulate_evictions(arena, after, &movable, &preemptors);
     note_preemptors(arena, &result, &preemptors, impact->not_modelled);
     if (result.moves.count > 0)
-        impact_requires(impact, KINDS_SIM | KINDS_REACTION);
+        impact_requires(impact, KINDS_PLACEMENT | KINDS_REACTION);
     /* A budget needs its replacements while the nodes are still closed. */
     overdrawn = overdrawn_budgets(arena, impact->after, &result.moves);
     if (impact->reshared.keys.count > 0)

@@ -81,7 +81,7 @@ static bool audit_unprotected_nodes(const struct sim_node *host, const char *ide
     string_list names = { 0 };
 
     vec_each(pod, &host->pods) {
-        if (pod_is_daemon_or_static(*pod) || (*pod)->rules->device_claims.count > 0 ||
+        if (pod_is_daemon_or_static(*pod) || pod_has_claims(*pod) ||
             accelerators_among(arena, &(*pod)->requests).count > 0)
             continue;
         taken = quantity_add(taken, resources_get(&(*pod)->requests, resource));

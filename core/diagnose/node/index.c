@@ -3,6 +3,7 @@
 
 #include "core/diagnose/usage_by_owner.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/owners.h"
 
 /* The controller ties a DaemonSet's pod to its node by affinity. */
@@ -22,7 +23,7 @@ static bool requests_devices(const struct pod *pod)
     vec_each(request, &pod->requests)
         if (request->amount > 0 && is_extended(request->name))
             return true;
-    return false;
+    return pod_has_claims(pod);
 }
 
 static struct daemon *daemon_named(struct arena *arena, struct node_index *index,
@@ -126,6 +127,11 @@ bool is_recent(const struct diagnoser *diagnoser, timestamp_ms moment)
     return moment && diagnoser->now - moment < NODE_START_MS;
 }
 
+bool node_has_slices(struct diagnoser *diagnoser, const struct node *node)
+{
+    return node_record_of(diagnoser, node)->has_slices;
+}
+
 void cite_holders(const struct diagnoser *diagnoser, const struct node_record *record,
                   struct findings *findings)
 {
@@ -133,7 +139,7 @@ void cite_holders(const struct diagnoser *diagnoser, const struct node_record *r
     usage_by_owner holders = { 0 };
 
     vec_each(pod, &record->holders) {
-        resource_list devices = accelerators_among(arena, &(*pod)->requests);
+        resource_list devices = pod_accelerators(arena, diagnoser->cluster, *pod);
 
         vec_each(device, &devices)
             owner_usage_add(arena, &holders, pod_workload_label(arena, diagnoser->cluster, *pod),

@@ -19,6 +19,9 @@ const struct finding *node_obstacle(struct diagnoser *diagnoser, const struct no
 /* Whether the pod is part of the GPU stack of a node whose own finding is about its GPUs. */
 bool node_answers_for(struct diagnoser *diagnoser, const struct pod *pod);
 
+/* Whether its accelerators come through DRA, so that it needs no device plugin. */
+bool node_has_slices(struct diagnoser *diagnoser, const struct node *node);
+
 /* Why the node offers too few of a device that it should have; in `arena`. */
 struct finding explain_missing_device(struct arena *arena, struct diagnoser *diagnoser,
                                       const struct node *node, const char *resource);

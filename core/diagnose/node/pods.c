@@ -183,8 +183,8 @@ bool rule_node_devices(struct diagnosis *diagnosis, const struct pod *pod, const
 
     if (!*pod->node_name || !(failure = failure_of(diagnosis, pod)))
         return false;
-    if (accelerators_among(diagnosis->arena, &pod->requests).count == 0 &&
-        pod->rules->device_claims.count == 0 && !(rejected && strstr(failure, "device")))
+    if (accelerators_among(diagnosis->arena, &pod->requests).count == 0 && !pod_has_claims(pod) &&
+        !(rejected && strstr(failure, "device")))
         return false;
     node = as_node(cluster_find(diagnosis->cluster, KIND_NODE, "", pod->node_name));
     if (rejected && asked_too_many_replicas(pod)) {

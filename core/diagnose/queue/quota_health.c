@@ -3,6 +3,7 @@
 #include "core/base/quantity.h"
 #include "core/diagnose/usage_by_owner.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/kueue/workload.h"
 #include "core/sim/scheduler/sim.h"
 
@@ -115,7 +116,7 @@ void examine_bypass(const struct cluster *cluster, struct owner_index *owners,
     vec_each(object, &pods) {
         const struct pod *pod = as_pod(*object);
         resource_list held = pod_holds_resources(pod) && !(*object)->terminating
-                                 ? accelerators_among(arena, &pod->requests)
+                                 ? pod_accelerators(arena, cluster, pod)
                                  : (resource_list){ 0 };
 
         if (held.count == 0 || pod_is_daemon_or_static(pod) || is_charged(cluster, owners, pod))

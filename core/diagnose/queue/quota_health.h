@@ -13,7 +13,7 @@
 void examine_quota_size(const struct cluster *cluster, struct findings *findings);
 
 /* What the next two read. Without the pods or the Workloads they find nothing. */
-#define KINDS_BYPASS (KINDS_WITH_PODS | KIND_BIT(KIND_LOCAL_QUEUE))
+#define KINDS_BYPASS (KINDS_WITH_PODS | KIND_BIT(KIND_LOCAL_QUEUE) | KIND_BIT(KIND_RESOURCE_CLAIM))
 
 /* The accelerators that a project with a queue holds outside it. */
 void examine_bypass(const struct cluster *cluster, struct owner_index *owners,

@@ -16,7 +16,8 @@ static const struct resource *withheld_device(const struct unschedulable_context
 
         if (lost > 0 && free < device->amount && free + lost >= device->amount)
             return device;
-        if (check->large_enough)
+        if (check->large_enough ||
+            (is_accelerator(device->name) && node_has_slices(context->diagnoser, node)))
             continue;
         if (node_withholds(node, device) ||
             (node_withholds(node, &(struct resource){ device->name, 1 }) &&

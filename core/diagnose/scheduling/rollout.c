@@ -2,6 +2,7 @@
 #include "core/diagnose/scheduling/pending.h"
 
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/sim/admission/resource_quota.h"
 
 #include <stdlib.h>
@@ -129,7 +130,7 @@ static void report_rollout(const struct waiting_pod *waiting, const struct objec
                            const struct pod *old)
 {
     struct findings *findings = waiting->diagnosis->findings;
-    resource_list devices = accelerators_among(findings->arena, &old->requests);
+    resource_list devices = pod_accelerators(findings->arena, waiting->diagnosis->cluster, old);
 
     finding_add(findings, SEVERITY_ERROR, CAUSE_DEADLOCK, waiting->pod->object.id,
                 "%s needs the place of its own old pod %s on %s, which stays until the new one is "

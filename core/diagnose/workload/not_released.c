@@ -1,6 +1,7 @@
 /* Work that has ended, and still holds accelerators or quota. */
 #include "core/diagnose/diagnosis.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/kueue/workload.h"
 
 static bool is_usual_sidecar(const char *name)
@@ -56,21 +57,17 @@ static const struct object *dead_job(const struct diagnoser *diagnoser, const st
                : NULL;
 }
 
-static bool holds_accelerators(const struct pod *pod)
+static bool holds_accelerators(const struct diagnosis *diagnosis, const struct pod *pod)
 {
-    if (!pod_holds_resources(pod) || pod->object.terminating)
-        return false;
-    vec_each(request, &pod->requests)
-        if (request->amount > 0 && is_accelerator(request->name))
-            return true;
-    return false;
+    return pod_holds_resources(pod) && !pod->object.terminating &&
+           pod_accelerators(diagnosis->arena, diagnosis->cluster, pod).count > 0;
 }
 
-static const char *held_text(struct arena *arena, const struct pod *pod)
+static const char *held_text(const struct diagnosis *diagnosis, const struct pod *pod)
 {
-    resource_list held = accelerators_among(arena, &pod->requests);
+    resource_list held = pod_accelerators(diagnosis->arena, diagnosis->cluster, pod);
 
-    return resources_text(arena, held.count ? &held : &pod->requests);
+    return resources_text(diagnosis->arena, held.count ? &held : &pod->requests);
 }
 
 static bool report_sidecar(struct diagnosis *diagnosis, const struct pod *pod)
@@ -88,7 +85,7 @@ static bool report_sidecar(struct diagnosis *diagnosis, const struct pod *pod)
         diagnosis->findings, SEVERITY_ERROR, CAUSE_NOT_RELEASED, pod->object.id,
         "%s is kept running by %s, and still holds %s on %s, though its container %s has ended",
         target_text(arena, pod->object.id), strings_phrase(arena, &running, 3),
-        held_text(arena, pod), pod->node_name, ended->name);
+        held_text(diagnosis, pod), pod->node_name, ended->name);
     if (ended->since)
         finding_evidence(diagnosis->findings, "Container %s ended with exit code %lld, %s ago",
                          ended->name, (long long)ended->exit_code,
@@ -119,11 +116,11 @@ static bool report_member(struct diagnosis *diagnosis, const struct object *obje
     if (object_is(object, KIND_POD)) {
         const struct pod *pod = as_pod(object);
 
-        job = holds_accelerators(pod) ? dead_job(diagnosis->diagnoser, object) : NULL;
+        job = holds_accelerators(diagnosis, pod) ? dead_job(diagnosis->diagnoser, object) : NULL;
         if (job)
             report_job(diagnosis, job,
-                       arena_printf(arena, "%s on %s, through its pod %s", held_text(arena, pod),
-                                    pod->node_name, object->id.name));
+                       arena_printf(arena, "%s on %s, through its pod %s",
+                                    held_text(diagnosis, pod), pod->node_name, object->id.name));
         return job || report_sidecar(diagnosis, pod);
     }
     if (!object_is(object, KIND_WORKLOAD) || as_workload(object)->state == WORKLOAD_FINISHED ||
@@ -145,12 +142,12 @@ static bool report_stopped(struct diagnosis *diagnosis, const struct pod *pod)
     timestamp_ms since = timestamp_parse(
         text_or(stop, doc_text(condition_holding(root->doc, "Suspended"), "lastTransitionTime")));
 
-    if (!holds_accelerators(pod) || !is_late(diagnosis, since))
+    if (!holds_accelerators(diagnosis, pod) || !is_late(diagnosis, since))
         return false;
     finding_add(diagnosis->findings, SEVERITY_ERROR, CAUSE_NOT_RELEASED, root->id,
                 "%s was stopped %s ago, but its pod %s still holds %s on %s",
                 target_text(diagnosis->arena, root->id), time_since(diagnosis, since),
-                pod->object.id.name, held_text(diagnosis->arena, pod), pod->node_name);
+                pod->object.id.name, held_text(diagnosis, pod), pod->node_name);
     finding_remedy(diagnosis->findings, "Check that the %s controller runs, and read its log",
                    root->id.kind->name);
     return true;
@@ -191,12 +188,12 @@ void cite_unreleased(struct diagnosis *diagnosis)
         if (finding->cause == CAUSE_RESOURCE_QUOTA &&
             !streq(object->id.namespace, diagnosis->object->id.namespace))
             continue;
-        if (holds_accelerators(pod) &&
+        if (holds_accelerators(diagnosis, pod) &&
             (outlived_container(pod, diagnoser->now) || dead_job(diagnoser, object)))
             vec_push(arena, &holders,
                      arena_printf(arena, "%s (%s on %s)",
                                   pod_workload_label(arena, diagnoser->cluster, pod),
-                                  held_text(arena, pod), pod->node_name));
+                                  held_text(diagnosis, pod), pod->node_name));
     }
     if (holders.count > 0)
         vec_push(arena, &finding->evidence,

@@ -3,6 +3,7 @@
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/node/node.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/workloads/status.h"
 
 static bool is_plainly_well(const struct pod *pod, timestamp_ms now)
@@ -72,14 +73,16 @@ static int64_t accelerators_of(struct diagnoser *diagnoser, struct arena *arena,
                                const struct object *object)
 {
     int64_t sum = 0;
+    resource_list held;
     pod_set_list sets;
     pod_list pods;
 
     if (object_is(object, KIND_NODE))
         return accelerators_in(&as_node(object)->capacity);
     pods = pods_of_workload(arena, diagnoser->owners, object);
-    vec_each(pod, &pods)
-        sum = quantity_add(sum, pod_is_finished(*pod) ? 0 : accelerators_in(&(*pod)->requests));
+    held = pods_accelerators(arena, diagnoser->cluster, &pods);
+    vec_each(device, &held)
+        sum = quantity_add(sum, device->amount);
     if (pods.count > 0 || !object->doc)
         return sum;
     sets = pod_sets_of(arena, diagnoser->cluster, object->doc);

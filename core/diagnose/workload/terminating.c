@@ -2,6 +2,7 @@
 #include "core/diagnose/diagnosis.h"
 
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 
 enum { OVERDUE_MS = 5 * 60 * 1000 };
 
@@ -12,7 +13,7 @@ bool pod_is_overdue(const struct pod *pod, timestamp_ms now)
 
 bool rule_terminating(struct diagnosis *diagnosis, const struct pod *pod, const char *subject)
 {
-    resource_list held = accelerators_among(diagnosis->arena, &pod->requests);
+    resource_list held = pod_accelerators(diagnosis->arena, diagnosis->cluster, pod);
     const struct event *failure;
 
     if (!pod_is_overdue(pod, diagnosis->diagnoser->now))

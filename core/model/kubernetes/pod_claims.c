@@ -1,5 +1,6 @@
 #include "core/model/kubernetes/pod_claims.h"
 
+#include "core/base/map.h"
 #include "core/model/gpu/vendor.h"
 
 /* A pod's status may not name it yet. */
@@ -57,20 +58,45 @@ const char *requests_text(struct arena *arena, const struct pod *pod)
     return strings_join(arena, &parts, ", ");
 }
 
+static void add_claimed(struct arena *arena, const struct cluster *cluster, const struct pod *pod,
+                        struct string_set *counted, resource_list *all)
+{
+    vec_each(entry, &pod->rules->device_claims) {
+        const struct object *claim = claim_of_pod(cluster, pod, entry);
+
+        if (!claim || !set_add(arena, counted, target_path(arena, claim->id)))
+            continue;
+        doc_each(result, doc_at(claim->doc, "status.allocation.devices.results")) {
+            const char *driver = doc_text(result, "driver");
+
+            if (claims_accelerator(result))
+                resources_set(arena, all, driver, resources_get(all, driver) + 1);
+        }
+    }
+}
+
 resource_list pod_accelerators(struct arena *arena, const struct cluster *cluster,
                                const struct pod *pod)
 {
     resource_list all = accelerators_among(arena, &pod->requests);
 
-    vec_each(entry, &pod->rules->device_claims) {
-        const struct object *claim = claim_of_pod(cluster, pod, entry);
+    add_claimed(arena, cluster, pod, &(struct string_set){ 0 }, &all);
+    return all;
+}
 
-        doc_each(result, claim ? doc_at(claim->doc, "status.allocation.devices.results") : NULL) {
-            const char *driver = doc_text(result, "driver");
+resource_list pods_accelerators(struct arena *arena, const struct cluster *cluster,
+                                const pod_list *pods)
+{
+    struct string_set counted = { 0 };
+    resource_list all = { 0 };
 
-            if (claims_accelerator(result))
-                resources_set(arena, &all, driver, resources_get(&all, driver) + 1);
-        }
+    vec_each(pod, pods) {
+        resource_list requested = accelerators_among(arena, &(*pod)->requests);
+
+        if (pod_is_finished(*pod))
+            continue;
+        resources_add(arena, &all, &requested, 1);
+        add_claimed(arena, cluster, *pod, &counted, &all);
     }
     return all;
 }

@@ -18,3 +18,6 @@ const char *requests_text(struct arena *arena, const struct pod *pod);
 /* Those that it requests, and under their drivers' names those that its claims have. */
 resource_list pod_accelerators(struct arena *arena, const struct cluster *cluster,
                                const struct pod *pod);
+/* The same for those of the pods that have not ended. A claim that they share counts once. */
+resource_list pods_accelerators(struct arena *arena, const struct cluster *cluster,
+                                const pod_list *pods);

@@ -3,6 +3,7 @@
 #include "core/model/kueue/workload.h"
 #include "core/model/workloads/workload_kind.h"
 #include "core/sim/admission/admission.h"
+#include "core/sim/controllers/claims.h"
 #include "core/sim/controllers/reaction.h"
 #include "core/sim/controllers/stop.h"
 #include "core/sim/kueue/cycle.h"
@@ -44,6 +45,7 @@ static json_t *edit(const struct reconciler *state, struct target target)
 
 static void remove_pod(const struct reconciler *state, const struct pod *pod)
 {
+    items_release_claims(state->items, state->cluster, pod);
     for (size_t i = json_array_size(state->items); i-- > 0;) {
         const json_t *doc = json_array_get(state->items, i), *about = doc_at(doc, "involvedObject");
 
@@ -217,7 +219,8 @@ static void admit(struct reconciler *state, const struct admission_result *resul
 
 static void schedule(struct reconciler *state)
 {
-    move_list moves = sim_settle(state->arena, sim_new(state->arena, state->cluster));
+    struct sim *sim = sim_new(state->arena, state->cluster);
+    move_list moves = sim_settle(state->arena, sim);
 
     vec_each(move, &moves) {
         json_t *pod = move->to ? edit(state, move->pod->object.id) : NULL;
@@ -228,6 +231,7 @@ static void schedule(struct reconciler *state)
         doc_set(pod, "status",
                 json_pack("{ss ss s[o]}", "phase", "Running", "startTime", state->now, "conditions",
                           condition(state, "Ready")));
+        items_allocate_claims(state->items, sim, move->to, move->pod, pod);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/model/kueue/workload.h"
 #include "core/model/workloads/workload_kind.h"
+#include "core/sim/controllers/claims.h"
 
 bool switch_is_off(const json_t *doc)
 {
@@ -86,8 +87,10 @@ void cluster_stop(struct cluster *fork, struct owner_index *owners, const struct
     object_list workloads = owned_objects(
         &scratch, owners, holder, object_is(holder, KIND_CRON_JOB) ? 0 : KIND_BIT(KIND_WORKLOAD));
 
-    vec_each(pod, &pods)
+    vec_each(pod, &pods) {
+        cluster_release_claims(fork, *pod);
         cluster_remove(fork, (*pod)->object.id);
+    }
     vec_each(workload, &workloads) {
         const struct object *now = cluster_get(fork, (*workload)->id);
         json_t *doc = doc_copy(&scratch, now ? now->doc : NULL);

@@ -1,9 +1,10 @@
 /* Made-up measurements for the demo's pods, which are the same at the same moment. */
 #include "core/source/demo/demo.h"
 
+#include "core/model/gpu/cards.h"
 #include "core/model/gpu/mig.h"
 #include "core/model/gpu/vendor.h"
-#include "core/model/kubernetes/pod.h"
+#include "core/sim/devices/holders.h"
 
 #include <math.h>
 
@@ -43,37 +44,40 @@ struct slot {
 
 typedef VEC(struct slot) slot_list;
 
-static void add_slots(struct arena *arena, const struct cluster *cluster, const struct node *node,
-                      const struct resource *offer, slot_list *slots)
+static void add_slots(struct arena *arena, const hold_list *holds, const struct node *node,
+                      const struct node_devices *devices, slot_list *slots)
 {
     size_t next = slots->count;
 
-    for (int64_t i = 0; i < min_int64(offer->amount, 64); i++)
+    for (int64_t i = 0; i < min_int64(devices->allocatable, 64); i++)
         vec_push(arena, slots,
-                 ((struct slot){
-                     arena_printf(arena, "%s/%s/%lld", node_name(node), offer->name, (long long)i),
-                     offer->name, node, i }));
-    cluster_each(object, cluster, KIND_POD) {
-        const struct pod *pod = as_pod(object);
-
-        if (pod_holds_resources(pod) && streq(pod->node_name, node_name(node)))
-            for (int64_t left = resources_get(&pod->requests, offer->name);
-                 left > 0 && next < slots->count; left--)
-                slots->items[next++].pod = pod;
-    }
+                 ((struct slot){ arena_printf(arena, "%s/%s/%lld", node_name(node),
+                                              devices->identifier, (long long)i),
+                                 devices->identifier, node, i }));
+    vec_each(hold, holds)
+        if (streq(hold->pod->node_name, node_name(node)) &&
+            streq(hold->identifier, devices->identifier))
+            for (int64_t left = hold->amount; left > 0 && next < slots->count; left--)
+                slots->items[next++].pod = hold->pod;
 }
 
 static slot_list slots_of(struct arena *arena, const struct cluster *cluster)
 {
+    struct object_span nodes = cluster_span(cluster, KIND_NODE);
+    const node_devices_list *by_node = inventory_by_node(arena, cluster, nodes);
+    hold_list holds = inventory_holds(arena, cluster);
     slot_list slots = { 0 };
 
-    cluster_each(node, cluster, KIND_NODE) {
-        resource_list offers = accelerators_among(arena, &as_node(node)->allocatable);
-
-        vec_each(offer, &offers)
-            add_slots(arena, cluster, as_node(node), offer, &slots);
-    }
+    for (size_t i = 0; i < nodes.count; i++)
+        vec_each(devices, &by_node[i])
+            add_slots(arena, &holds, as_node(nodes.items[i]), devices, &slots);
     return slots;
+}
+
+/* The demo's DRA driver is NVIDIA's, whose nodes have the usual labels. */
+static const char *resource_of(const struct slot *slot)
+{
+    return is_extended(slot->identifier) ? slot->identifier : NVIDIA_GPU;
 }
 
 static double activity_at(const struct slot *slot, timestamp_ms moment, timestamp_ms now)
@@ -92,7 +96,7 @@ static double memory_of(struct arena *arena, const struct slot *slot)
 {
     int64_t bytes = mig_memory(slot->identifier);
 
-    bytes = bytes ? bytes : accelerator_memory(arena, slot->node, slot->identifier);
+    bytes = bytes ? bytes : accelerator_memory(arena, slot->node, resource_of(slot));
     return bytes > 0 ? (double)bytes : 96.0 * (1 << 30);
 }
 
@@ -116,8 +120,8 @@ static void add_device(struct gpu_metrics *metrics, struct arena *scratch, const
 
     device->index = arena_printf(arena, "%lld", (long long)slot->index);
     device->host = arena_strdup(arena, node_name(slot->node));
-    device->model = arena_strdup(arena, accelerator_product(slot->node, slot->identifier));
-    device->vendor = arena_strndup(arena, slot->identifier, strcspn(slot->identifier, "/") + 1);
+    device->model = arena_strdup(arena, accelerator_product(slot->node, resource_of(slot)));
+    device->vendor = arena_strndup(arena, resource_of(slot), strcspn(resource_of(slot), "/") + 1);
     device->profile = arena_strdup(arena, profile_of(slot));
     device->readings[READING_ACTIVITY] = activity_at(slot, now, now);
     device->readings[READING_MEMORY_USED] = memory_used(scratch, slot);
@@ -190,7 +194,7 @@ void demo_hours(struct arena *arena, const struct cluster *cluster, struct gpu_h
                                      arena_strdup(arena, slot->pod->object.id.name) },
                                    arena_strdup(arena, profile_of(slot)),
                                    arena_strdup(arena,
-                                                accelerator_product(slot->node, slot->identifier)),
+                                                accelerator_product(slot->node, resource_of(slot))),
                                    arena_strdup(arena, node_name(slot->node)),
                                    "",
                                    "",

@@ -3,6 +3,7 @@
 
 #include "core/model/gpu/vendor.h"
 #include "core/model/kubernetes/pod.h"
+#include "core/model/kubernetes/pod_claims.h"
 
 #include <math.h>
 
@@ -173,9 +174,9 @@ static int64_t held_by(struct arena *arena, const struct cluster *cluster,
     vec_each(name, &device->pods) {
         const struct pod *pod =
             as_pod(cluster_find(cluster, KIND_POD, name->namespace, name->name));
-        resource_list held = pod ? accelerators_among(arena, &pod->requests) : (resource_list){ 0 };
+        resource_list held = pod ? pod_accelerators(arena, cluster, pod) : (resource_list){ 0 };
 
-        if (held.count > 0 || (pod && pod->rules->device_claims.count > 0))
+        if (held.count > 0 || (pod && pod_has_claims(pod)))
             return held.count > 0 ? held.items->amount : 1;
     }
     return 0;

@@ -7,6 +7,7 @@
 #include "core/model/gpu/cards.h"
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/names.h"
 #include "core/sim/devices/inventory.h"
 #include "tui/cli/operand.h"
@@ -274,7 +275,8 @@ static void show_resources(struct page *page, const struct sim_node *host,
                   host->allocatable[slot], (int)width);
 }
 
-static void show_holders(struct report *report, const struct sim_node *host)
+static void show_holders(struct report *report, const struct cluster *cluster,
+                         const struct sim_node *host)
 {
     static const struct column pod_columns[] = {
         { "POD", NULL, COLUMN_NAME }, { "REQUESTS", NULL, COLUMN_SENTENCE }, { NULL, "" }, { 0 }
@@ -282,11 +284,15 @@ static void show_holders(struct report *report, const struct sim_node *host)
     struct table table = { report->arena, pod_columns };
 
     vec_each(pod, &host->pods) {
-        if (accelerators_among(report->arena, &(*pod)->requests).count == 0)
+        resource_list held = pod_accelerators(report->arena, cluster, *pod);
+
+        if (held.count == 0)
             continue;
+        resources_fill(report->arena, &held, &(*pod)->requests);
         table_row(&table, (*pod)->object.id);
         table_text(&table, ROLE_TEXT, "%s", target_path(report->arena, (*pod)->object.id));
-        table_text(&table, ROLE_MUTED, "%s", resources_text(report->arena, &(*pod)->requests));
+        table_text(&table, ROLE_MUTED, "%s",
+                   resources_text(report->arena, pod_has_claims(*pod) ? &held : &(*pod)->requests));
         table_target(&table, (*pod)->object.id);
     }
     doc_set(report->json, "holders", rows_json(&table));
@@ -384,7 +390,7 @@ bool show_node(const struct call *call, struct report *report, struct error *err
     findings = show_findings(report, diagnoser, host->node);
     doc_set(report->json, "findings", findings_json(&findings));
     describe_node_use(call, report, diagnoser_use(diagnoser), host->node);
-    show_holders(report, host);
+    show_holders(report, call->cluster, host);
     if (!known)
         doc_set(report->json, "holders", json_null());
     events = diagnoser_events(diagnoser, object);

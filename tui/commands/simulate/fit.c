@@ -168,7 +168,7 @@ static void describe_fit(struct report *report, const struct fit_result *result)
 {
     const struct submission *submission = result->submission;
 
-    report->negative = !submission_starts(submission) || submission->doubt;
+    report->negative = !submission_starts(submission);
     report->json = arena_json(report->arena,
                               json_pack("{sb sI s[] s[] s{} s[] s[] so}", "fits", !report->negative,
                                         "capacity", (json_int_t)result->capacity.replicas,
@@ -183,7 +183,7 @@ static void describe_fit(struct report *report, const struct fit_result *result)
     else if (submission->room_unknown && !submission->placed)
         page_line(&report->page, ROLE_ERROR,
                   "? It may not fit: only LSF knows the GPUs of its hosts");
-    else if (submission_starts(submission) && submission->doubt)
+    else if (submission->placed && submission->doubt)
         page_line(&report->page, ROLE_ERROR,
                   "? It may not fit: its devices could not be simulated");
     else

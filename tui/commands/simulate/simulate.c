@@ -8,6 +8,7 @@
 #include "forms/queue_forms.h"
 #include "forms/simulate_forms.h"
 #include "tui/commands/describe.h"
+#include "tui/commands/simulate/packing.h"
 
 static void add_room_row(const struct call *call, struct table *table,
                          struct simulation *simulation, const struct profile *profile)
@@ -69,9 +70,11 @@ const struct command simulate_commands[] = {
     { "simulate room",
       "Count the workloads of 1, 2, 4 and 8 accelerators that each profile has room for", NULL,
       KINDS_SUBMISSION | KINDS_PROFILE, simulate_room },
-    { "simulate drain", "Show where the pods of these nodes would go", nodes_form,
-      KINDS_DRAIN | KIND_BIT(KIND_SCHEDULER), simulate_drain },
+    { "simulate drain", "Show where the pods of these nodes would go", nodes_form, KINDS_DRAIN,
+      simulate_drain },
     { "simulate add-nodes", "Show which waiting pods would start with more nodes", add_nodes_form,
-      KINDS_SIM | KIND_BIT(KIND_SCHEDULER), simulate_add_nodes },
+      KINDS_SIM, simulate_add_nodes },
+    { "simulate packing", "Show how many whole nodes would be free if the scheduler packed pods",
+      NULL, KINDS_SIM, simulate_packing },
     { 0 },
 };

@@ -4,6 +4,7 @@
 #include "core/base/quantity.h"
 #include "core/diagnose/idle.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/owners.h"
 #include "forms/overview_forms.h"
 #include "tui/cli/operand.h"
@@ -33,16 +34,14 @@ static struct pod_totals totals_of(struct arena *arena, struct diagnoser *diagno
                                    const struct object *object)
 {
     pod_list pods = pods_of_workload(arena, diagnoser->owners, object);
-    struct pod_totals totals = { 0 };
+    struct pod_totals totals = { .accelerators =
+                                     pods_accelerators(arena, diagnoser->cluster, &pods) };
 
     vec_each(pod, &pods) {
-        resource_list accelerators = accelerators_among(arena, &(*pod)->requests);
-
         if (pod_is_finished(*pod))
             continue;
         totals.pods++;
         totals.running += !pod_is_troubled(*pod);
-        resources_add(arena, &totals.accelerators, &accelerators, 1);
         if (*(*pod)->node_name)
             set_add(arena, &totals.nodes, (*pod)->node_name);
     }

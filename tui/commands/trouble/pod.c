@@ -3,6 +3,7 @@
 
 #include "core/change/impact/impact.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/owners.h"
 #include "forms/action_forms.h"
 #include "forms/trouble_forms.h"
@@ -85,8 +86,8 @@ static bool list_pods(const struct call *call, struct report *report, struct err
 
         if (!call_covers(call, object->id.namespace) || (node && !streq(node, pod->node_name)))
             continue;
-        accelerators = accelerators_among(call->arena, &pod->requests);
-        if (!accelerated || accelerators.count > 0)
+        accelerators = pod_accelerators(call->arena, call->cluster, pod);
+        if (!accelerated || accelerators.count > 0 || (pod_has_claims(pod) && pod_awaits_node(pod)))
             add_row(table, pod, &accelerators, now);
     }
     table->name_sample = node_name_sample(table->arena, call->cluster);
@@ -158,7 +159,7 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
     if (!found ||
         (!call->preview && !(doc = source_whole(call->source, call->arena, found->object.id, err))))
         return false;
-    accelerators = accelerators_among(call->arena, &found->requests);
+    accelerators = pod_accelerators(call->arena, call->cluster, found);
     events = diagnoser_events(diagnoser, &found->object);
     diagnose_workload(diagnoser, &found->object, &findings);
     findings_sort(&findings);
@@ -174,8 +175,8 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
 }
 
 const struct command pod_commands[] = {
-    { "pod list", "List pods, with their accelerators", pod_list_form, KIND_BIT(KIND_POD),
-      list_pods, .flags = COMMAND_ONE_PROJECT },
+    { "pod list", "List pods, with their accelerators", pod_list_form,
+      KIND_BIT(KIND_POD) | KIND_BIT(KIND_RESOURCE_CLAIM), list_pods, .flags = COMMAND_ONE_PROJECT },
     { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DIAGNOSIS,
       show_pod },
     { "pod evict", "Evict pods, within their disruption budgets", evict_form, KINDS_IMPACT,

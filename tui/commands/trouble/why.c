@@ -144,7 +144,7 @@ static bool audit(const struct call *call, struct report *report, struct error *
         if (call_covers(call, finding->target.namespace))
             vec_push(call->arena, &findings.list, *finding);
     findings_sort(&findings);
-    report_unknown(report, call->cluster, call->command->needs);
+    report_unknown(report, call->cluster, call->command->needs & ~KINDS_DEVICE_REQUEST);
     if (call->interactive && findings.list.count > 0)
         list_findings(report, &findings);
     else
