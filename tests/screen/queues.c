@@ -9,7 +9,7 @@ static void a_waiting_workload_is_admitted_by_the_offered_fix(void **state)
     press(terminal, "jf<Enter>");
     await_text(terminal, "job-sweep-7a5e1 would be admitted");
     press(terminal, "<Enter>");
-    await_text(terminal, "8/4         0");
+    await_text(terminal, "8/4      400        0");
 }
 
 static void the_dialog_starts_from_the_present_quota(void **state)
