@@ -1,6 +1,6 @@
 #include "core/change/nodes.h"
 
-#include "core/change/action.h"
+#include "core/change/commit/action.h"
 #include "core/model/attribution.h"
 #include "core/whatif/nodes.h"
 

@@ -1,7 +1,7 @@
 /* A change that has not happened yet: its steps, the cluster that results, and what that breaks. */
 #pragma once
 
-#include "core/change/step.h"
+#include "core/change/commit/step.h"
 #include "core/model/gpu/prediction.h"
 
 /* The errors that the user has chosen to accept. */

@@ -1,12 +1,12 @@
 #include "core/change/unblock.h"
 
-#include "core/change/action.h"
+#include "core/change/commit/action.h"
 #include "core/change/nodes.h"
 #include "core/change/workloads.h"
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/room.h"
 #include "core/sim/controllers/stop.h"
-#include "core/whatif/unblock.h"
+#include "core/whatif/unblock/unblock.h"
 
 static struct target node_target(const char *name)
 {

@@ -1,6 +1,6 @@
 #include "core/change/workloads.h"
 
-#include "core/change/action.h"
+#include "core/change/commit/action.h"
 #include "core/model/attribution.h"
 #include "core/model/dashboard/profile_user.h"
 #include "core/model/dashboard/profile_webhook.h"

@@ -1,7 +1,7 @@
 /* YAML and JSON, through every decoder and rule, and on into the commands that only read. */
 #include "tests/fuzz/fuzz.h"
 
-#include "core/change/manifests.h"
+#include "core/change/manifests/manifests.h"
 #include "core/diagnose/diagnoser.h"
 #include "core/encoding/yaml_locate.h"
 #include "core/sim/kueue/cycle.h"

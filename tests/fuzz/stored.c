@@ -3,7 +3,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "core/base/file.h"
-#include "core/change/undo.h"
+#include "core/change/journal/undo.h"
 #include "core/determined/settings.h"
 #include "core/encoding/yaml_read.h"
 #include "core/source/live/kubeconfig.h"

@@ -2,10 +2,10 @@
 #include "tests/support/test.h"
 
 #include "core/base/file.h"
-#include "core/change/commit.h"
+#include "core/change/commit/commit.h"
+#include "core/change/journal/undo.h"
 #include "core/change/local.h"
 #include "core/change/secrets.h"
-#include "core/change/undo.h"
 #include "core/encoding/patch.h"
 
 /* Holds LocalQueues in `objects`, by name. */

@@ -3,7 +3,7 @@
 #include "tests/support/test.h"
 
 #include "core/source/source.h"
-#include "core/whatif/room_search.h"
+#include "core/whatif/unblock/room_search.h"
 
 enum { USUAL_CLUSTERS = 120, MOST_PODS = 9, MOST_NODES = 4, MOST_WORKLOADS = 6 };
 

@@ -1,7 +1,7 @@
 /* Driving a commit to its end, where there is no console to do it. */
 #pragma once
 
-#include "core/change/commit.h"
+#include "core/change/commit/commit.h"
 
 /*
  * From the first write on, SIGHUP, SIGINT and SIGTERM are held back and stop the commit instead.

@@ -1,7 +1,7 @@
 /* A line on standard error that counts long work, if that is a terminal. */
 #pragma once
 
-#include "core/change/commit.h"
+#include "core/change/commit/commit.h"
 
 /* Zero it first. */
 struct progress {

@@ -2,7 +2,7 @@
 
 #include "core/base/words.h"
 #include "core/change/impact/impact.h"
-#include "core/change/journal.h"
+#include "core/change/journal/journal.h"
 #include "core/probe/probe.h"
 #include "forms/general_forms.h"
 

@@ -1,7 +1,7 @@
 /* `unblock`, `stop`, `start`, `restart`, `requeue`, `reapply` and `pod evict`. */
 #include "tui/commands/action/action.h"
 
-#include "core/change/action.h"
+#include "core/change/commit/action.h"
 #include "core/change/impact/impact.h"
 #include "core/change/unblock.h"
 #include "core/change/workloads.h"

@@ -1,4 +1,4 @@
-#include "core/change/export.h"
+#include "core/change/manifests/export.h"
 
 #include "core/base/file.h"
 #include "core/base/map.h"

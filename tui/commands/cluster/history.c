@@ -1,7 +1,7 @@
 /* `history` and `undo`. */
+#include "core/change/commit/record.h"
 #include "core/change/impact/impact.h"
-#include "core/change/record.h"
-#include "core/change/undo.h"
+#include "core/change/journal/undo.h"
 #include "forms/general_forms.h"
 #include "tui/cli/command.h"
 #include "tui/cli/operand.h"

@@ -1,10 +1,10 @@
 /* `apply`, `validate` and `diff`. */
 #include "tui/cli/manifests.h"
 
-#include "core/change/apply.h"
-#include "core/change/drift.h"
 #include "core/change/impact/impact.h"
-#include "core/change/manifests.h"
+#include "core/change/manifests/apply.h"
+#include "core/change/manifests/drift.h"
+#include "core/change/manifests/manifests.h"
 #include "core/change/secrets.h"
 #include "core/diagnose/audit/settings_health.h"
 #include "core/encoding/diff.h"

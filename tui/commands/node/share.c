@@ -1,8 +1,8 @@
 /* `node share`. */
 #include "tui/commands/node/node.h"
 
-#include "core/change/share.h"
-#include "core/change/share_quota.h"
+#include "core/change/sharing/share.h"
+#include "core/change/sharing/share_quota.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/kubernetes/quota.h"
 #include "tui/cli/operand.h"

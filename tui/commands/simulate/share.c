@@ -1,5 +1,5 @@
 /* `simulate share`. */
-#include "core/change/share.h"
+#include "core/change/sharing/share.h"
 #include "core/base/quantity.h"
 #include "core/base/words.h"
 #include "core/change/impact/impact.h"

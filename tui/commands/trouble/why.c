@@ -1,7 +1,7 @@
 /* `why` and `audit`. */
 #include "tui/commands/trouble/trouble.h"
 
-#include "core/change/definitions.h"
+#include "core/change/manifests/definitions.h"
 #include "core/diagnose/audit/audit.h"
 #include "core/diagnose/idle.h"
 #include "core/diagnose/node/node.h"

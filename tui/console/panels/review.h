@@ -1,7 +1,7 @@
 /* The screen before each commit: what the change breaks, its diff, and its batch line. */
 #pragma once
 
-#include "core/change/commit.h"
+#include "core/change/commit/commit.h"
 #include "tui/console/panels/panels.h"
 #include "tui/console/widgets/pager.h"
 
