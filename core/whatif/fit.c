@@ -30,7 +30,8 @@ static struct capacity count_replicas(struct simulation *simulation, struct subm
  * Kueue's choice of flavors and victims depends on the size, so each size is submitted afresh:
  * doubling from the one that was asked for while it starts, and then halving the gap.
  */
-struct capacity whatif_capacity(struct simulation *simulation, const struct candidate *candidate)
+static struct capacity whatif_capacity(struct simulation *simulation,
+                                       const struct candidate *candidate)
 {
     struct simulation_mark mark = simulation_mark(simulation);
     struct submission *submission = submit(simulation, candidate, 0);

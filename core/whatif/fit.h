@@ -26,11 +26,10 @@ const struct submission *whatif_admit(struct simulation *simulation,
                                       const struct candidate *candidate);
 struct fit_result whatif_fit(struct simulation *simulation, const struct candidate *candidate);
 
-/* These leave the simulation as it was. The nodes must be known. */
-struct capacity whatif_capacity(struct simulation *simulation, const struct candidate *candidate);
 /*
  * The capacity for a profile's workloads with `count` of each accelerator, or its default for 0.
  * `namespace` may be NULL. -1 if the nodes, or the queue that the profile names, are unknown.
+ * Leaves the simulation as it was.
  */
 int64_t whatif_room(struct simulation *simulation, const struct profile *profile,
                     const char *namespace, int64_t count);

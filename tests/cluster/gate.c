@@ -34,13 +34,14 @@ static void each_failed_list_keeps_the_gate_closed(void **state)
     for (enum kind_id id = 0; id < KIND_COUNT; id++) {
         struct run run;
 
-        /* What only claims need does not matter to a node without pods. */
-        if (!(KINDS_IMPACT & ~KINDS_DRA & KIND_BIT(id)) ||
+        /* These do not matter without claims, and without Kueue. */
+        if (!(KINDS_IMPACT & ~KINDS_DRA & ~KINDS_KUEUE & KIND_BIT(id)) ||
             (strchr(kind_get(id)->group, '.') && !ends_with(kind_get(id)->group, ".k8s.io")))
             continue;
         run = run_program(NULL, "%s node taint a k:NoSchedule",
                           FAULTS({ list_request(id), MISHAP_REPLY, UNAVAILABLE }));
-        assert_true(fault_matches(0) > 0 && (run.status == 1 || run.status == 3));
+        if (fault_matches(0) == 0 || (run.status != 1 && run.status != 3))
+            fail_test("exit %d without the %s: %s", run.status, kind_get(id)->plural, run.err);
         failed++;
     }
     assert_true(failed >= 15);

@@ -50,7 +50,7 @@ static void a_watch_that_expires_or_ends_is_taken_up_again(void **state)
     await_text(terminal, "profile/late");
     assert_int_equal(fault_matches(2), 2);
     kubectl("delete acceleratorprofile late");
-    await_text(terminal, "There are no profiles");
+    await_text(terminal, "Nothing needs attention");
 }
 
 static void the_console_outlives_a_restart_of_the_server(void **state)

@@ -33,7 +33,8 @@ bool require_unpatched(struct arena *arena, const manifest_list *manifests, stru
     return true;
 }
 
-void call_warn_of_passed(const struct call *call, const struct reading *reading)
+/* Adds what was passed over to the source's warnings. */
+static void call_warn_of_passed(const struct call *call, const struct reading *reading)
 {
     struct source *source = call->source;
     string_list lines = reading_summary(call->arena, reading);

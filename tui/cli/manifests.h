@@ -13,5 +13,3 @@ bool call_read_manifests(const struct call *call, struct reading *reading, manif
 bool call_manifests(const struct call *call, manifest_list *manifests, struct error *err);
 /* Fails, and names -k, if kustomize would change one of them. */
 bool require_unpatched(struct arena *arena, const manifest_list *manifests, struct error *err);
-/* Adds what was passed over to the source's warnings. */
-void call_warn_of_passed(const struct call *call, const struct reading *reading);

@@ -165,24 +165,6 @@ void run_words(struct console *console, const string_list *words, bool dialog_fi
     arena_release(&scratch);
 }
 
-void ask_for_subject(struct console *console)
-{
-    const struct view_type *view = console->view;
-    struct arena scratch = { 0 };
-    string_list words;
-    struct call call;
-    struct error err;
-
-    if (!view->subject || json_object_get(console->subjects, view->subject))
-        return;
-    console_source(console);
-    words = strings_split(&scratch, view->list, ' ');
-    if (prepare_call(console, &scratch, &words, &call, &err) &&
-        !call_query(&call, report_new(&scratch), &err) && is_about_subject(view, &err))
-        open_form(console, &call, &words, (struct dialog_start){ view->subject });
-    arena_release(&scratch);
-}
-
 void run_line(struct console *console, const char *line)
 {
     struct arena scratch = { 0 };

@@ -35,7 +35,7 @@ void page_steps(struct page *page, const step_list *steps)
     }
 }
 
-void page_not_modelled(struct page *page, const string_list *not_modelled)
+static void page_not_modelled(struct page *page, const string_list *not_modelled)
 {
     vec_each(what, not_modelled)
         page_line(page, ROLE_WARNING, "? Not modelled: %s", *what);

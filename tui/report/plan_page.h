@@ -10,4 +10,3 @@ void page_steps(struct page *page, const step_list *steps);
 void page_options(struct page *page, const struct plan *plan);
 /* The findings, and what was not modelled. */
 void page_impact(struct page *page, const struct plan *plan);
-void page_not_modelled(struct page *page, const string_list *not_modelled);

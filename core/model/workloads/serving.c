@@ -1,5 +1,4 @@
-#include "core/model/workloads/serving.h"
-
+/* The pods of an InferenceService, as KServe makes them. */
 #include "core/base/quantity.h"
 #include "core/model/dashboard/dashboard.h"
 #include "core/model/gpu/vendor.h"
@@ -7,7 +6,8 @@
 
 #define PREDICTOR "spec.predictor"
 
-bool model_is_in_mesh(const json_t *doc)
+/* Whether it is loaded into the pods of a shared ModelMesh server, and has none of its own. */
+static bool model_is_in_mesh(const json_t *doc)
 {
     return streq(doc_text(doc, ANNOTATION("serving.kserve.io/deploymentMode")), "ModelMesh");
 }
@@ -70,7 +70,8 @@ static const struct object *select_runtime(struct object_span runtimes, const js
     return best;
 }
 
-const struct object *model_runtime(const struct cluster *cluster, const json_t *doc)
+/* The runtime that an InferenceService names, or else the one that KServe picks for it; or NULL. */
+static const struct object *model_runtime(const struct cluster *cluster, const json_t *doc)
 {
     const char *name = doc_text(doc, PREDICTOR ".model.runtime");
     const char *namespace = doc_text(doc, "metadata.namespace");

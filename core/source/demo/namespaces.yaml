@@ -11,3 +11,5 @@
 {apiVersion: v1, kind: Namespace, metadata: {name: teaching}}
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: nvidia-gpu-operator}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: kueue-system}}

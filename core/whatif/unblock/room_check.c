@@ -27,7 +27,7 @@ void room_action_apply(struct sim *sim, const struct room_action *action)
             sim_evict(sim, *pod);
 }
 
-bool node_has_free(const struct sim_node *node, const struct pod *pod)
+static bool node_has_free(const struct sim_node *node, const struct pod *pod)
 {
     vec_each(request, &pod->requests)
         if (request->amount > 0 && request->amount > sim_free(node, request->name))

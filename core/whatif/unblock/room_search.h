@@ -35,7 +35,6 @@ struct room_verdict {
 };
 
 void room_action_apply(struct sim *sim, const struct room_action *action);
-bool node_has_free(const struct sim_node *node, const struct pod *pod);
 /* Plays the actions out as the cluster would, from the state before them, and comes back to that.
  */
 struct room_verdict room_check(const struct room_problem *problem, const room_action_list *actions,

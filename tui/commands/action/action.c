@@ -14,8 +14,9 @@
 #include "tui/cli/operand.h"
 #include "tui/commands/profile/profile.h"
 
-const struct object *find_controlling(const struct call *call, struct plan *plan,
-                                      const char *operand, struct error *err)
+/* The controlling_workload of what the operand names, in the plan's `after`. NULL on failure. */
+static const struct object *find_controlling(const struct call *call, struct plan *plan,
+                                             const char *operand, struct error *err)
 {
     const struct object *named = find_workload(call, operand, KINDS_WORKLOAD, err), *workload;
 

@@ -27,7 +27,8 @@ const struct column workload_columns[] = {
     { 0 },
 };
 
-const char *amounts_text(struct arena *arena, const resource_list *amounts, bool brief)
+/* "8 nvidia.com/gpu, 32 cpu, 256Gi memory", or only the accelerators if `brief` and it has any. */
+static const char *amounts_text(struct arena *arena, const resource_list *amounts, bool brief)
 {
     string_list accelerators = { 0 }, others = { 0 };
 
@@ -43,7 +44,9 @@ const char *amounts_text(struct arena *arena, const resource_list *amounts, bool
     return text_or(strings_join(arena, &accelerators, ", "), "nothing");
 }
 
-const char *workload_cluster_queue(const struct cluster *cluster, const struct object *workload)
+/* The ClusterQueue that it is admitted by or waits in, or "". */
+static const char *workload_cluster_queue(const struct cluster *cluster,
+                                          const struct object *workload)
 {
     const struct object *local = cluster_find(cluster, KIND_LOCAL_QUEUE, workload->id.namespace,
                                               doc_text(workload->doc, "spec.queueName"));

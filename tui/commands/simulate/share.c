@@ -4,7 +4,7 @@
 #include "core/base/words.h"
 #include "core/change/impact/impact.h"
 #include "core/whatif/seats.h"
-#include "forms/share_forms.h"
+#include "forms/simulate_forms.h"
 #include "tui/commands/describe.h"
 #include "tui/commands/node/node.h"
 

@@ -24,8 +24,6 @@ void filter_view(struct console *console, const char *text);
 void run_words(struct console *console, const string_list *words, bool dialog_first);
 /* The same for the line that a dialog has made, which needs no other. */
 void run_form(struct console *console, const string_list *words);
-/* Opens a dialog for the subject of the view, if it has one and cannot do without. */
-void ask_for_subject(struct console *console);
 void run_line(struct console *console, const char *line);
 /* Parses and binds a command line, for the console's source and namespace. */
 bool prepare_call(struct console *console, struct arena *arena, const string_list *words,
