@@ -35,7 +35,7 @@ static void each_failed_list_keeps_the_gate_closed(void **state)
         struct run run;
 
         /* These do not matter without claims, and without Kueue. */
-        if (!(KINDS_IMPACT & ~KINDS_DRA & ~KINDS_KUEUE & KIND_BIT(id)) ||
+        if (!(KINDS_IMPACT & ~KINDS_DRA & ~KIND_BIT(KIND_KUEUE_CONFIG) & KIND_BIT(id)) ||
             (strchr(kind_get(id)->group, '.') && !ends_with(kind_get(id)->group, ".k8s.io")))
             continue;
         run = run_program(NULL, "%s node taint a k:NoSchedule",

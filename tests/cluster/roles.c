@@ -531,7 +531,10 @@ static void the_administrator_changes_and_undoes_everything_and_no_more(void **s
     used = rights_used(since);
     add_what_the_switches_need(&used);
     add_what_recovery_needs(&used);
-    assert_grants_exactly("admin", without(used, rights_of_all("reader")));
+    used = without(used, rights_of_all("reader"));
+    /* The reader may get only two ConfigMaps, by name. */
+    add_right(&used, "get", "configmaps", "");
+    assert_grants_exactly("admin", used);
 }
 
 int main(void)

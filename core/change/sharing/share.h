@@ -48,5 +48,6 @@ const struct step *last_sharing_move(const step_list *steps);
 struct step without_sharing(struct arena *arena, const step_list *steps, const struct step *step);
 /* Gives the nodes the sharing that they had before those steps. */
 bool plan_share_back(struct plan *plan, const step_list *steps, struct error *err);
-/* Whether every node's labels mean the same under both clusters' settings. If not, `why` says. */
+/* Whether the nodes that work under the settings of `a` do the same under those of `b`. If not,
+ * `why` says. */
 bool nodes_share_alike(const struct cluster *a, const struct cluster *b, struct error *why);

@@ -143,7 +143,7 @@ bool plan_share_back(struct plan *plan, const step_list *steps, struct error *er
     return plan_share_result(plan, result, err);
 }
 
-/* Equal for settings under which the node comes out the same, or is broken in the same way. */
+/* Equal for settings under which the node comes out the same; "" if they cannot work for it. */
 static const char *outcome(struct gpu_operator *op, const struct node *node)
 {
     struct node_cards cards = node_cards_of(op->arena, op, node);
@@ -166,10 +166,13 @@ bool nodes_share_alike(const struct cluster *a, const struct cluster *b, struct 
                         *other = gpu_operator_new(&scratch, b, why);
     bool alike = one && other;
 
-    cluster_each(node, a, KIND_NODE)
-        if (alike && node_has_nvidia_cards(as_node(node)) &&
-            !streq(outcome(one, as_node(node)), outcome(other, as_node(node))))
+    cluster_each(node, a, KIND_NODE) {
+        const char *now =
+            alike && node_has_nvidia_cards(as_node(node)) ? outcome(one, as_node(node)) : "";
+
+        if (*now && !streq(now, outcome(other, as_node(node))))
             alike = fail(why, ERROR_CONFLICT, "node %s uses it", node->id.name);
+    }
     arena_release(&scratch);
     return alike;
 }
