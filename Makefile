@@ -103,7 +103,7 @@ bench: ## Measure speed and memory; ONLY=fit runs the benchmarks whose name hold
 
 lint: ## Check layout, includes, scripts, warnings and clang-tidy's findings
 	@.build/packages install build test lint
-	clang-format --dry-run --Werror $(C_FILES)
+	@clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SCRIPTS)
 	.ci/check-includes
 	+@$(SUBMAKE) -k lint-all

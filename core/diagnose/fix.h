@@ -16,6 +16,7 @@
     X(UNBLOCK, "unblock %s/%s")                                                                    \
     X(START, "start %s/%s")                                                                        \
     X(STOP, "stop %s/%s")                                                                          \
+    X(REQUEUE, "requeue %s/%s --queue %s")                                                         \
     X(RESUME_QUEUE, "queue resume %s/%s")                                                          \
     X(CORDON, "node cordon %s")                                                                    \
     X(DRAIN, "node drain %s")                                                                      \

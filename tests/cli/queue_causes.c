@@ -78,6 +78,9 @@ static void a_missing_queue_names_the_nearest(void **state)
 {
     diagnosed(LOCAL_QUEUE("mian", "clusterQueue: shared") WAITING("1"), "workload/w",
               "queue-missing", "probably means mian");
+    assert_contains(diagnosed(LOCAL_QUEUE("mian", "clusterQueue: shared") QUEUED_RAY,
+                              "raycluster/ray", "queue-missing", "probably means mian"),
+                    "requeue raycluster/lab/ray --queue mian");
     diagnosed(KUEUE_OBJECT("LocalQueue", "namespace: other, name: main", "spec: {}") QUEUED_RAY,
               "raycluster/ray", "queue-missing", "only in other");
     diagnosed(LOCAL_QUEUE("main", "clusterQueue: gone") WAITING("1"), "workload/w", "queue-missing",

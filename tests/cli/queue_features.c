@@ -139,7 +139,8 @@ static void the_tree_has_rows_for_cohorts_only_on_request(void **state)
     "}}}\n"
 #define RACKS                                                                                      \
     FLAVOR("cards", "topologyName: racks")                                                         \
-    CLUSTER_QUEUE("") LOCAL_QUEUE("main", "clusterQueue: shared")                                  \
+    CLUSTER_QUEUE("")                                                                              \
+    LOCAL_QUEUE("main", "clusterQueue: shared")                                                    \
         KUEUE_OBJECT("Topology", "name: racks",                                                    \
                      "spec: {levels: [{nodeLabel: block}, {nodeLabel: rack}, {nodeLabel: "         \
                      "kubernetes.io/hostname}]}")

@@ -138,6 +138,7 @@ static void every_fix_makes_a_plan(void **state)
         [FIX_START] = "notebook vision/old-detector",
         [FIX_RESUME_QUEUE] = "clusterqueue life-sciences",
         [FIX_STOP] = "notebook vision/segmenter",
+        [FIX_REQUEUE] = "job language/distil training",
         [FIX_DRAIN] = "a100-1",
         [FIX_CORDON] = "a100-1",
         [FIX_UNCORDON] = "a100-3",

@@ -3,9 +3,13 @@
 
 #include "core/base/quantity.h"
 #include "core/diagnose/usage_by_owner.h"
+#include "core/model/dashboard/profile_webhook.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/owners.h"
+#include "core/model/workloads/workload_kind.h"
+#include "core/sim/controllers/stop.h"
 #include "core/sim/kueue/quota_need.h"
+#include "core/whatif/candidate.h"
 
 struct explain_context {
     struct arena *arena;
@@ -26,6 +30,19 @@ static void report(const struct explain_context *context, enum cause cause, cons
     finding_add(context->findings, SEVERITY_ERROR, cause, context->target, "%s %s",
                 context->subject, arena_vprintf(context->arena, format, arguments));
     va_end(arguments);
+}
+
+/* Not for a workload whose hardware profile would put the old name back. */
+static void offer_requeue(const struct explain_context *context, const char *queue)
+{
+    const struct cluster *cluster = context->kueue->cluster;
+    const struct object *named = cluster_get(cluster, context->target),
+                        *job = named ? controlling_workload(cluster, named) : NULL;
+
+    if (job && workload_kind_get(job->id.kind)->kueue_suspends && *job_queue(job->doc) &&
+        !webhook_profile(cluster, job->doc))
+        finding_fix(context->findings, FIX_REQUEUE, lowered(context->arena, job->id.kind->name),
+                    target_path(context->arena, job->id), queue);
 }
 
 static void explain_no_local_queue(const struct explain_context *context)
@@ -60,7 +77,9 @@ static void explain_no_local_queue(const struct explain_context *context)
     if (names.count > 0)
         finding_remedy(context->findings, "Set the job's label kueue.x-k8s.io/queue-name to %s",
                        near ? near : strings_join(context->arena, &names, " or "));
-    if (!near)
+    if (near)
+        offer_requeue(context, near);
+    else
         advise_local_queue(cluster, info->namespace, info->queue, context->findings);
 }
 

@@ -150,7 +150,9 @@ static bool history(const struct call *call, struct report *report, struct error
     }
     if (!journal_open(report->arena, &reader, err))
         return false;
-    report_table(report, columns, "Nothing has been committed yet.");
+    report_table(
+        report, columns,
+        "Nothing has been committed from this machine; `history --cluster` shows what others did.");
     while ((entry = journal_next(&reader)))
         add_row(&report->table, entry);
     return true;
