@@ -141,9 +141,9 @@ static void the_tree_has_rows_for_cohorts_only_on_request(void **state)
     FLAVOR("cards", "topologyName: racks")                                                         \
     CLUSTER_QUEUE("")                                                                              \
     LOCAL_QUEUE("main", "clusterQueue: shared")                                                    \
-        KUEUE_OBJECT("Topology", "name: racks",                                                    \
-                     "spec: {levels: [{nodeLabel: block}, {nodeLabel: rack}, {nodeLabel: "         \
-                     "kubernetes.io/hostname}]}")
+    KUEUE_OBJECT("Topology", "name: racks",                                                        \
+                 "spec: {levels: [{nodeLabel: block}, {nodeLabel: rack}, {nodeLabel: "             \
+                 "kubernetes.io/hostname}]}")
 #define NODES NODE("n1", "r1", "1") NODE("n2", "r2", "2") NODE("n3", "r2", "1")
 /* One pod on n2, as v1beta1 stores that. */
 #define ON_N2                                                                                      \
