@@ -68,7 +68,7 @@ typedef VEC(struct domain_counts) domain_counts_list;
 struct spread_counts {
     const struct spread *spread;
     struct domain_counts per_domain;
-    bool *counted; /* by node */
+    bool *counted; /* by node; not set for an implied spread */
     bool *present; /* by domain: it has a node that is counted */
     int64_t domains;
     int64_t least;

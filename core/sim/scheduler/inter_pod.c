@@ -87,6 +87,20 @@ static void spread_add(struct spread_counts *entry, size_t node, int sign)
     counts_add(&entry->per_domain, node, sign);
 }
 
+static bool spread_includes(const struct cycle_state *state, const struct spread_counts *entry,
+                            size_t index)
+{
+    const struct spread *spread = entry->spread;
+    const struct node *node = state->sim->nodes.items[index].node;
+
+    vec_each(other, &state->spreads)
+        if (other->spread->required == spread->required && (other == entry || !spread->implied) &&
+            !counts_cover(&other->per_domain, index))
+            return false;
+    return (!spread->honours_affinity || pod_selects_node(state->pod, node)) &&
+           (!spread->honours_taints || !taints_blocking(&node->taints, &state->pod->tolerations));
+}
+
 /* What the pod being placed thinks of another. */
 static void apply_own_terms(struct cycle_state *state, struct bound_pod other,
                             const label_map *home_labels, int sign)
@@ -94,7 +108,9 @@ static void apply_own_terms(struct cycle_state *state, struct bound_pod other,
     const struct pod_rules *rules = state->pod->rules;
 
     vec_each(entry, &state->spreads)
-        if (entry->counted[other.node] && spread_counts(entry->spread, state->pod, other.pod))
+        if (spread_counts(entry->spread, state->pod, other.pod) &&
+            (entry->spread->implied ? spread_includes(state, entry, other.node)
+                                    : entry->counted[other.node]))
             spread_add(entry, other.node, sign);
     if (all_match(&rules->affinity, other.pod, home_labels))
         vec_each(per_domain, &state->affinity)
@@ -138,20 +154,6 @@ void inter_pod_account(struct cycle_state *state, size_t node, const struct pod 
     apply_their_terms(state, (struct bound_pod){ pod, node }, sign);
 }
 
-static bool spread_includes(const struct cycle_state *state, const struct spread_counts *entry,
-                            size_t index)
-{
-    const struct spread *spread = entry->spread;
-    const struct node *node = state->sim->nodes.items[index].node;
-
-    vec_each(other, &state->spreads)
-        if (other->spread->required == spread->required && (other == entry || !spread->implied) &&
-            !counts_cover(&other->per_domain, index))
-            return false;
-    return (!spread->honours_affinity || pod_selects_node(state->pod, node)) &&
-           (!spread->honours_taints || !taints_blocking(&node->taints, &state->pod->tolerations));
-}
-
 static void add_spread(struct cycle_state *state, const struct spread *spread)
 {
     struct domain_counts per_domain = counts_new(state, spread->topology_key);
@@ -181,8 +183,10 @@ static void prepare_spreads(struct cycle_state *state)
     if (state->spreads.count == 0 && (streq(owner, "ReplicaSet") || streq(owner, "StatefulSet")))
         for (size_t i = 0; i < COUNT_OF(defaults); i++)
             add_spread(state, &defaults[i]);
+    /* The default ones only score, and count so few pods that each node is asked when it has one.
+     */
     vec_each(entry, &state->spreads) {
-        for (size_t node = 0; node < state->sim->nodes.count; node++) {
+        for (size_t node = 0; !entry->spread->implied && node < state->sim->nodes.count; node++) {
             size_t domain = entry->per_domain.topology->domain_of[node];
 
             if ((entry->counted[node] = spread_includes(state, entry, node))) {
