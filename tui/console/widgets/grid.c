@@ -110,6 +110,7 @@ static void arrange(struct grid *grid, const struct row *current)
     size_t cells = all ? grid->table->rows.items->cells.count : 0;
     string_list misses = { xcalloc(cells, sizeof(*misses.items)), cells };
 
+    grid_forget_maps(grid);
     grid->rows = xrealloc(grid->rows, all * sizeof(*grid->rows));
     grid->count = 0;
     for (size_t i = 0; i < all; i++)
@@ -142,8 +143,15 @@ void grid_show(struct grid *grid, const struct table *table)
     arrange(grid, NULL);
 }
 
+void grid_forget_maps(struct grid *grid)
+{
+    arena_release(&grid->map_arena);
+    memset(grid->maps, 0, sizeof(grid->maps));
+}
+
 void grid_release(struct grid *grid)
 {
+    grid_forget_maps(grid);
     free(grid->rows);
     arena_release(&grid->arena);
     free(grid->followed);

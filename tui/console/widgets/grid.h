@@ -28,11 +28,14 @@ struct grid {
     bool hides_columns, overflows;
     enum map_scale scale;
     size_t map_width;
+    struct gpu_map maps[MAP_NODES + 1]; /* by scale, for those rows and that width; or empty */
+    struct arena map_arena;
 };
 
 /* `table` may be NULL, and must last until the next call. */
 void grid_show(struct grid *grid, const struct table *table);
 void grid_arrange(struct grid *grid);
+void grid_forget_maps(struct grid *grid);
 void grid_release(struct grid *grid);
 
 /* NULL if no row shows. */

@@ -4,22 +4,28 @@
 
 enum { MARGIN = 3 };
 
-static struct gpu_map lay_out(struct arena *arena, const struct grid *grid)
+/* Thousands of cells are too many to lay out for every frame. */
+static struct gpu_map lay_out(struct grid *grid)
 {
-    return gpu_map_layout(arena, grid->rows, grid->count, grid->map_width, grid->scale);
+    struct gpu_map *map = &grid->maps[grid->scale];
+
+    if (map->height == 0)
+        *map =
+            gpu_map_layout(&grid->map_arena, grid->rows, grid->count, grid->map_width, grid->scale);
+    return *map;
 }
 
 int map_fit(struct grid *grid, int width, int height)
 {
-    grid->map_width = (size_t)max_int(width - MARGIN - 1, 1);
-    for (grid->scale = MAP_NAMED;; grid->scale++) {
-        struct arena scratch = { 0 };
-        int lines = (int)lay_out(&scratch, grid).height;
+    size_t map_width = (size_t)max_int(width - MARGIN - 1, 1);
 
-        arena_release(&scratch);
-        if (lines <= height || grid->scale == MAP_NODES)
-            return lines;
-    }
+    if (map_width != grid->map_width)
+        grid_forget_maps(grid);
+    grid->map_width = map_width;
+    grid->scale = grid->count > map_width * (size_t)max_int(height, 0) ? MAP_NODES : MAP_NAMED;
+    while (grid->scale < MAP_NODES && (int)lay_out(grid).height > height)
+        grid->scale++;
+    return (int)lay_out(grid).height;
 }
 
 /* NULL if the map is empty. */
@@ -40,8 +46,7 @@ static bool has_same_holder(const struct row *a, const struct row *b)
 void map_draw(struct grid *grid, struct rect area, bool focused, struct hotspots *spots,
               key_handler *on_cell)
 {
-    struct arena scratch = { 0 };
-    struct gpu_map map = lay_out(&scratch, grid);
+    struct gpu_map map = lay_out(grid);
     const struct map_mark *cursor = cursor_mark(&map, grid);
     size_t height = (size_t)max_int(area.height, 1), line = cursor ? cursor->y : 0;
 
@@ -73,7 +78,6 @@ void map_draw(struct grid *grid, struct rect area, bool focused, struct hotspots
             role = ROLE_SELECTED;
         pen_write(&pen, role, mark->text);
     }
-    arena_release(&scratch);
 }
 
 static bool go_to(struct grid *grid, const struct map_mark *from, const struct map_mark *to)
@@ -85,35 +89,27 @@ static bool go_to(struct grid *grid, const struct map_mark *from, const struct m
 
 bool map_move_down(struct grid *grid, int lines)
 {
-    struct arena scratch = { 0 };
-    struct gpu_map map = lay_out(&scratch, grid);
+    struct gpu_map map = lay_out(grid);
     const struct map_mark *cursor = cursor_mark(&map, grid), *best = cursor;
     size_t line =
         cursor ? (size_t)clamp_int64((int64_t)cursor->y + lines, 0, (int64_t)map.height - 1) : 0;
-    bool moved;
 
     vec_each(mark, &map.marks)
         if (cursor && mark->rows > 0 && mark->y == line &&
             (best->y != line || llabs((long long)mark->x - (long long)cursor->x) <
                                     llabs((long long)best->x - (long long)cursor->x)))
             best = mark;
-    moved = go_to(grid, cursor, best);
-    arena_release(&scratch);
-    return moved;
+    return go_to(grid, cursor, best);
 }
 
 bool map_move_right(struct grid *grid, int cells)
 {
-    struct arena scratch = { 0 };
-    struct gpu_map map = lay_out(&scratch, grid);
+    struct gpu_map map = lay_out(grid);
     const struct map_mark *cursor = cursor_mark(&map, grid), *best = cursor;
-    bool moved;
 
     vec_each(mark, &map.marks)
         if (cursor && mark->rows > 0 &&
             (cells < 0 ? mark < cursor : mark > cursor && best == cursor))
             best = mark;
-    moved = go_to(grid, cursor, best);
-    arena_release(&scratch);
-    return moved;
+    return go_to(grid, cursor, best);
 }
