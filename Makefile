@@ -8,13 +8,13 @@ JOBS    ?= $(shell getconf _NPROCESSORS_ONLN)
 # Sub-makes run after packages are installed, and in parallel unless the caller chose otherwise.
 SUBMAKE  = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-LIBRARIES := ncursesw yaml-0.1 libcurl jansson libpcre2-8 libarchive
+LIBRARIES := ncursesw yaml-0.1 libcurl jansson libpcre2-8
 WARNINGS  := -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wcast-qual \
              -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition \
              -Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers
 LANGUAGE  := -std=c11 -D_GNU_SOURCE -iquote . -DGPUADM_VERSION='"$(VERSION)"' \
              $(filter-out -D_XOPEN_SOURCE% -D_DEFAULT_SOURCE, \
-               $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
+               $(shell pkg-config --cflags $(LIBRARIES) libarchive 2>/dev/null))
 CFLAGS    ?= -O2 -g
 # FORTIFY needs the optimiser, and a packager's flags may bring their own level of it.
 FORTIFY   := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS))$(filter -O0,$(CFLAGS)),, \
@@ -26,7 +26,7 @@ SANITIZE  := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Werr
 # At its usual 225,000 steps a function, the analyzer takes six times as long.
 ANALYZER  := -Xclang -analyzer-config -Xclang max-nodes=30000
 LIBS      := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
-TEST_LIBS := $(shell pkg-config --libs cmocka vterm 2>/dev/null) -lutil -lpthread
+TEST_LIBS := $(shell pkg-config --libs cmocka vterm libarchive 2>/dev/null) -lutil -lpthread
 
 SOURCES   := $(sort $(shell find core forms tui -name '*.c'))
 GENERATED := build/generated/demo_files.c build/generated/theme_files.c \

@@ -3,9 +3,8 @@
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/source/files/kustomize.h"
+#include "core/source/files/libarchive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,29 +27,29 @@ struct member {
 
 static struct archive *archive_new(void)
 {
-    struct archive *archive = archive_read_new();
+    struct archive *archive = libarchive()->read_new();
 
-    archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_format_tar(archive);
-    archive_read_support_format_zip(archive);
-    archive_read_support_format_raw(archive);
-    archive_read_support_format_empty(archive);
+    libarchive()->read_support_filter_gzip(archive);
+    libarchive()->read_support_filter_xz(archive);
+    libarchive()->read_support_filter_zstd(archive);
+    libarchive()->read_support_format_tar(archive);
+    libarchive()->read_support_format_zip(archive);
+    libarchive()->read_support_format_raw(archive);
+    libarchive()->read_support_format_empty(archive);
     return archive;
 }
 
 static bool fail_to_unpack(struct archive *archive, const char *label, struct error *err)
 {
     return fail(err, ERROR_INVALID, "cannot unpack %s: %s", label,
-                text_or(archive_error_string(archive), "it is damaged or cut short"));
+                text_or(libarchive()->error_string(archive), "it is damaged or cut short"));
 }
 
 static int archive_open(struct archive *archive, const struct input *input)
 {
     if (input->held)
-        return archive_read_open_memory(archive, buf_text(input->held), input->held->length);
-    return archive_read_open_filename(archive, input->path, BLOCK_BYTES);
+        return libarchive()->read_open_memory(archive, buf_text(input->held), input->held->length);
+    return libarchive()->read_open_filename(archive, input->path, BLOCK_BYTES);
 }
 
 static bool count_unpacked(struct walk *walk, int64_t bytes, const char *path, struct error *err)
@@ -65,7 +64,7 @@ static bool count_unpacked(struct walk *walk, int64_t bytes, const char *path, s
 static ssize_t read_member(void *context, char *bytes, size_t room)
 {
     struct member *member = context;
-    ssize_t got = member->failure.code ? -1 : archive_read_data(member->archive, bytes, room);
+    ssize_t got = member->failure.code ? -1 : libarchive()->read_data(member->archive, bytes, room);
 
     if (got < 0 && !member->failure.code)
         fail_to_unpack(member->archive, member->path, &member->failure);
@@ -112,13 +111,13 @@ static bool take_from_tree(struct walk *walk, const char *path, FILE *stream, st
     if (!ends_with(path, ".gz"))
         return take_as_it_is(walk, path, stream, err);
     archive = archive_new();
-    if ((status = archive_read_open_FILE(archive, stream)) >= ARCHIVE_WARN)
-        status = archive_read_next_header(archive, &entry);
+    if ((status = libarchive()->read_open_FILE(archive, stream)) >= ARCHIVE_WARN)
+        status = libarchive()->read_next_header(archive, &entry);
     if (status < ARCHIVE_WARN)
         ok = fail_to_unpack(archive, path, err);
     else
         ok = status == ARCHIVE_EOF || take_member(walk, archive, path, take_as_it_is, err);
-    archive_read_free(archive);
+    libarchive()->read_free(archive);
     return ok;
 }
 
@@ -156,11 +155,11 @@ static bool walk_folder(struct walk *walk, const char *path, struct error *err)
 /* NULL for what a walk of the unpacked folder would not see. */
 static const char *entry_path(struct arena *arena, const char *label, struct archive_entry *entry)
 {
-    const char *name = path_normalized(arena, text_or(archive_entry_pathname(entry), ""));
+    const char *name = path_normalized(arena, text_or(libarchive()->entry_pathname(entry), ""));
 
     while (starts_with(name, "/") || starts_with(name, "../"))
         name = strchr(name, '/') + 1;
-    if (archive_entry_filetype(entry) != AE_IFREG || *name == '.' || strstr(name, "/."))
+    if (libarchive()->entry_filetype(entry) != AE_IFREG || *name == '.' || strstr(name, "/."))
         return NULL;
     return arena_printf(arena, "%s/%s", label, name);
 }
@@ -172,7 +171,7 @@ static bool walk_archive(struct walk *walk, const struct input *input, struct ar
     bool ok = true;
 
     for (size_t count = 1; ok; count++) {
-        int status = archive_read_next_header(archive, &entry);
+        int status = libarchive()->read_next_header(archive, &entry);
         struct arena scratch = { 0 };
         const char *path;
 
@@ -190,7 +189,7 @@ static bool walk_archive(struct walk *walk, const struct input *input, struct ar
         if (path && walk->visitor->wants(walk->visitor->context, path))
             ok = take_member(walk, archive, path, take_from_tree, err);
         else
-            ok = count_unpacked(walk, archive_entry_size(entry), input->label, err);
+            ok = count_unpacked(walk, libarchive()->entry_size(entry), input->label, err);
         arena_release(&scratch);
     }
     return ok;
@@ -212,7 +211,7 @@ bool input_walk(const struct input *input, const struct input_visitor *visitor, 
     archive = archive_new();
     ok = archive_open(archive, input) >= ARCHIVE_WARN ? walk_archive(&walk, input, archive, err)
                                                       : fail_to_unpack(archive, input->label, err);
-    archive_read_free(archive);
+    libarchive()->read_free(archive);
     return ok;
 }
 
@@ -221,15 +220,15 @@ static bool ask_libarchive(struct input *input, struct error *err)
     struct archive *archive = archive_new();
     struct archive_entry *entry;
     bool ok = (archive_open(archive, input) >= ARCHIVE_WARN &&
-               archive_read_next_header(archive, &entry) >= ARCHIVE_WARN) ||
+               libarchive()->read_next_header(archive, &entry) >= ARCHIVE_WARN) ||
               fail_to_unpack(archive, input->label, err);
-    int format = archive_format(archive);
+    int format = libarchive()->format(archive);
 
     if (ok && format != ARCHIVE_FORMAT_RAW && format != ARCHIVE_FORMAT_EMPTY)
         input->form = INPUT_ARCHIVE;
     else if (ok)
-        input->form = archive_filter_count(archive) > 1 ? INPUT_COMPRESSED : INPUT_PLAIN;
-    archive_read_free(archive);
+        input->form = libarchive()->filter_count(archive) > 1 ? INPUT_COMPRESSED : INPUT_PLAIN;
+    libarchive()->read_free(archive);
     return ok;
 }
 
@@ -253,6 +252,8 @@ bool input_open(struct arena *arena, struct input *input, struct error *err)
 {
     if (input->form != INPUT_UNOPENED)
         return true;
+    if (!libarchive_load(err))
+        return false;
     input->label = input->kustomize ? arena_printf(arena, "%s (rendered)", input->path)
                                     : file_label(input->path);
     if (!input->kustomize && !streq(input->path, "-") && is_folder(input->path)) {

@@ -71,6 +71,15 @@ static int holders_first(const void *left, const void *right)
     return order ? order : strcmp(a->target.name, b->target.name);
 }
 
+/* Most clusters are spared that list. */
+static bool load_claims(const struct call *call, struct error *err)
+{
+    cluster_each(pod, call->cluster, KIND_POD)
+        if (pod_has_claims(as_pod(pod)))
+            return call_load(call, KIND_BIT(KIND_RESOURCE_CLAIM), err);
+    return true;
+}
+
 static bool list_pods(const struct call *call, struct report *report, struct error *err)
 {
     struct table *table = report_table(report, columns, "There are no pods.");
@@ -78,6 +87,8 @@ static bool list_pods(const struct call *call, struct report *report, struct err
     bool accelerated = values_switch(&call->values, "accelerated", false);
     timestamp_ms now = call_now(call);
 
+    if (!load_claims(call, err))
+        return false;
     if (!node)
         vec_reserve(table->arena, &table->rows, cluster_count(call->cluster, KIND_POD));
     cluster_each(object, call->cluster, KIND_POD) {
@@ -175,8 +186,8 @@ static bool show_pod(const struct call *call, struct report *report, struct erro
 }
 
 const struct command pod_commands[] = {
-    { "pod list", "List pods, with their accelerators", pod_list_form,
-      KIND_BIT(KIND_POD) | KIND_BIT(KIND_RESOURCE_CLAIM), list_pods, .flags = COMMAND_ONE_PROJECT },
+    { "pod list", "List pods, with their accelerators", pod_list_form, KIND_BIT(KIND_POD),
+      list_pods, .flags = COMMAND_ONE_PROJECT },
     { "pod show", "Show a pod with its diagnosis, conditions and events", pod_form, KINDS_DIAGNOSIS,
       show_pod },
     { "pod evict", "Evict pods, within their disruption budgets", evict_form, KINDS_IMPACT,
