@@ -10,8 +10,8 @@
 #include "core/source/files/dump.h"
 #include "tui/cli/command.h"
 
-static bool check_and_shelve(void *builder, const struct kind *kind, json_t *doc, size_t line,
-                             struct error *err)
+static bool check_and_store(void *builder, const struct kind *kind, json_t *doc, size_t line,
+                            struct error *err)
 {
     struct arena scratch = { 0 };
     struct manifest manifest = { kind, doc, "input", "", line };
@@ -53,21 +53,22 @@ static void simulate(struct arena *arena, const struct cluster *cluster)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct cluster_builder builder = { 0 };
-    struct source source = { .type = SOURCE_FILES, .label = "", .identity = "", .user = "" };
+    static const struct source_ops no_ops;
+    struct source *source = xcalloc(1, sizeof(*source));
     struct buf text = { 0 }, log = { 0 };
     struct error err;
 
+    *source = (struct source){ &no_ops, SOURCE_DEMO, .label = "", .identity = "", .user = "" };
     buf_add(&text, (const char *)data, size);
     manifest_read_text(
-        &(struct manifest_reader){ check_and_shelve, &builder, KINDS_ALL, .projected = true },
-        &text, "input", &err);
+        &(struct manifest_reader){ check_and_store, &builder, KINDS_ALL, .projected = true }, &text,
+        "input", &err);
     dump_log(&text, "team", "p", "main", &log);
     yaml_locate(buf_text(&text), 1, "spec.tolerations[0].key");
-    cluster_builder_finish(&builder, &source.cluster, KINDS_ALL);
-    run_queries(&source.arena, &source);
-    simulate(&source.arena, &source.cluster);
-    arena_release(&source.arena);
-    cluster_release(&source.cluster);
+    cluster_builder_finish(&builder, &source->cluster, KINDS_ALL);
+    run_queries(&source->arena, source);
+    simulate(&source->arena, &source->cluster);
+    source_close(source);
     buf_release(&text);
     buf_release(&log);
     return 0;
