@@ -66,6 +66,14 @@ static void what_is_not_modelled_is_neither_yes_nor_no(void **state)
     expect_doubt(
         fit(3, node, template_yaml("t", 2, "", "constraints: [{distinctAttribute: gpu.io/numa}]")),
         "other than matchAttribute");
+    /* A server would refuse it, but files may hold it. */
+    expect_doubt(fit(3,
+                     text_of("%s\n---\n%s", node,
+                             object_yaml("resource.k8s.io/v1", "ResourceClaimTemplate", "t",
+                                         "spec: {spec: {devices: {requests: [{name: r, exactly: "
+                                         "{deviceClassName: gpu.io, count: '2'}}]}}}")),
+                     ""),
+                 "not a whole number");
     /* As in a snapshot from before classes were read. */
     expect_doubt(fit(3, text_of("%s\n---\n%s", around.items[0], around.items[4]), one),
                  "the files hold no deviceclasses");

@@ -41,6 +41,8 @@ static struct alternative read_alternative(struct spec_reader *reader, const jso
     add_selectors(reader, &alternative, doc_at(doc, "selectors"), false);
     if (!doc_is_empty(doc_at(doc, "capacity")))
         alternative.doubt = "a request for a part of a device's capacity";
+    if (!doc_is_empty(doc_at(doc, "count")) && !json_is_integer(doc_at(doc, "count")))
+        alternative.doubt = "a request whose count is not a whole number";
     return alternative;
 }
 
