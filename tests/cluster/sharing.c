@@ -3,6 +3,9 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/terminal.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 #define HOME "gpu-operator"
 #define EVICT " --allow would-evict"
 #define A100 "NVIDIA-A100-SXM4-80GB"
@@ -17,14 +20,25 @@ static void add_node(const char *name)
         name));
 }
 
+/* The operator's own file where that is at hand, and else a stand-in. */
+static const char *operator_file(const char *name)
+{
+    const char *real = text_of("../shared/upstream/gpu-operator/%s", name);
+
+    if (access(real, R_OK) == 0)
+        return real;
+    printf("SKIPPED the real %s, which is not there; a stand-in is used\n", name);
+    return text_of("tests/data/gpu-operator/%s", name);
+}
+
 static void install_operator(void)
 {
-    json_t *layouts =
-        parsed(contents_of(shared_path("upstream/gpu-operator/default-mig-parted-config.yaml")));
+    json_t *layouts;
 
     if (*kubectl("get crd -o name"))
         return;
-    install_crds(shared_path("upstream/gpu-operator/nvidia.com_clusterpolicies.yaml"));
+    layouts = parsed(contents_of(operator_file("default-mig-parted-config.yaml")));
+    install_crds(operator_file("nvidia.com_clusterpolicies.yaml"));
     kubectl("create namespace " HOME);
     doc_set(layouts, "metadata.namespace", json_string(HOME));
     kubectl_apply(doc_dump(test_arena(), layouts));
