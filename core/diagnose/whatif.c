@@ -8,7 +8,7 @@
 #include "core/diagnose/node/node.h"
 #include "core/diagnose/queue/queue_health.h"
 #include "core/diagnose/scheduling/placement.h"
-#include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/whatif/fit.h"
 
 static const char *subject_of(struct arena *arena, const struct candidate *candidate)
@@ -110,7 +110,7 @@ static void warn_of_faults(struct diagnoser *diagnoser, const struct submission 
     struct string_set faulty = { 0 };
 
     vec_each(set, &submission->sets) {
-        if (accelerators_among(arena, &set->pod->requests).count == 0 && !pod_has_claims(set->pod))
+        if (!pod_wants_accelerators(arena, set->pod))
             continue;
         vec_each(host, &set->nodes) {
             const char *name = node_name((*host)->node);

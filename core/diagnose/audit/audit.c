@@ -13,6 +13,7 @@
 #include "core/model/gpu/health.h"
 #include "core/model/gpu/operator.h"
 #include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 
 static void audit_unprofiled(const struct cluster *cluster, struct findings *findings)
 {
@@ -81,8 +82,7 @@ static bool audit_unprotected_nodes(const struct sim_node *host, const char *ide
     string_list names = { 0 };
 
     vec_each(pod, &host->pods) {
-        if (pod_is_daemon_or_static(*pod) || pod_has_claims(*pod) ||
-            accelerators_among(arena, &(*pod)->requests).count > 0)
+        if (pod_is_daemon_or_static(*pod) || pod_wants_accelerators(arena, *pod))
             continue;
         taken = quantity_add(taken, resources_get(&(*pod)->requests, resource));
         vec_push(arena, &names, (*pod)->object.id.name);

@@ -7,6 +7,7 @@
 #include "core/model/gpu/stack.h"
 #include "core/model/gpu/vendor.h"
 #include "core/model/gpu/xid.h"
+#include "core/model/kubernetes/pod_claims.h"
 
 static void report_replicas(struct diagnosis *diagnosis, const struct pod *pod, const char *subject,
                             const struct node *node)
@@ -183,8 +184,7 @@ bool rule_node_devices(struct diagnosis *diagnosis, const struct pod *pod, const
 
     if (!*pod->node_name || !(failure = failure_of(diagnosis, pod)))
         return false;
-    if (accelerators_among(diagnosis->arena, &pod->requests).count == 0 && !pod_has_claims(pod) &&
-        !(rejected && strstr(failure, "device")))
+    if (!pod_wants_accelerators(diagnosis->arena, pod) && !(rejected && strstr(failure, "device")))
         return false;
     node = as_node(cluster_find(diagnosis->cluster, KIND_NODE, "", pod->node_name));
     if (rejected && asked_too_many_replicas(pod)) {

@@ -4,7 +4,7 @@
 #include "core/base/quantity.h"
 #include "core/diagnose/scheduling/filter_text.h"
 #include "core/diagnose/usage_by_owner.h"
-#include "core/model/gpu/vendor.h"
+#include "core/model/kubernetes/pod_claims.h"
 #include "core/model/owners.h"
 #include "core/sim/scheduler/disruption.h"
 
@@ -125,8 +125,7 @@ static bool has_non_gpu_pods(const struct unschedulable_context *context,
                              const struct sim_node *host)
 {
     vec_each(pod, &host->pods)
-        if (!pod_is_daemon_or_static(*pod) && !pod_has_claims(*pod) &&
-            accelerators_among(context->arena, &(*pod)->requests).count == 0)
+        if (!pod_is_daemon_or_static(*pod) && !pod_wants_accelerators(context->arena, *pod))
             return true;
     return false;
 }

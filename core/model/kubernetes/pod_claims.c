@@ -47,6 +47,11 @@ bool claims_accelerator(const json_t *result)
            drives_accelerators(doc_text(result, "driver"));
 }
 
+bool pod_wants_accelerators(struct arena *arena, const struct pod *pod)
+{
+    return pod_has_claims(pod) || accelerators_among(arena, &pod->requests).count > 0;
+}
+
 const char *requests_text(struct arena *arena, const struct pod *pod)
 {
     string_list parts = { 0 };

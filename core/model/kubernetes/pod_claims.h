@@ -13,6 +13,8 @@ const struct pod *reserving_pod(const struct cluster *cluster, const struct obje
                                 const json_t *consumer);
 /* Whether one result of a claim's allocation takes an accelerator from others. */
 bool claims_accelerator(const json_t *result);
+/* Whether it requests an accelerator or has a claim, which may be for one. */
+bool pod_wants_accelerators(struct arena *arena, const struct pod *pod);
 /* "4 cpu, claim gpu" */
 const char *requests_text(struct arena *arena, const struct pod *pod);
 /* Those that it requests, and under their drivers' names those that its claims have. */
