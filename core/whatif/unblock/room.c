@@ -8,13 +8,13 @@
 #include "core/sim/controllers/stop.h"
 #include "core/sim/scheduler/devices.h"
 #include "core/sim/scheduler/shape.h"
+#include "core/whatif/unblock/node_lack.h"
 #include "core/whatif/unblock/room_search.h"
 
 enum {
     MOST_WORK = 40000, /* in branches for each disturbance; ample for a dozen nodes */
     MOST_AMENDMENTS = 4,
     MOST_TIES = 3,
-    NEVER = 1 << 30,
 };
 
 struct node_choice {
@@ -85,61 +85,6 @@ static struct node_state *state_of(const struct search *search, const struct sim
     return &search->nodes[node - search->sim->nodes.items];
 }
 
-/* What a pod lacks most clearly on a node: a device before the others. */
-struct lack {
-    int64_t amount;             /* 0 if it lacks nothing */
-    const char *resource;       /* NULL for the devices of its claims */
-    struct claim_needs *claims; /* those */
-};
-
-static int64_t requested(const struct pod *pod, const char *resource)
-{
-    return streq(resource, "pods") ? 1 : resources_get(&pod->requests, resource);
-}
-
-/* `claims` are the pod's, or NULL. */
-static struct lack first_lack(const struct sim *sim, const struct sim_node *node,
-                              const struct pod *pod, struct claim_needs *claims)
-{
-    int64_t devices = claims ? needs_shortfall(claims, sim_position(sim, node)) : 0;
-    const char *name = sim_free(node, "pods") > 0 ? NULL : "pods";
-
-    if (devices > 0)
-        return (struct lack){ devices, NULL, claims };
-    vec_each(request, &pod->requests)
-        if (request->amount > 0 && request->amount > sim_free(node, request->name) &&
-            (!name || is_extended(request->name)))
-            name = request->name;
-    if (!name)
-        return (struct lack){ 0 };
-    return (struct lack){ max_int64(requested(pod, name) + sim_used(node, name) -
-                                        resources_get(&node->node->allocatable, name),
-                                    1),
-                          name };
-}
-
-/* How much of what is lacking a pod on the node has. */
-static int64_t held(const struct sim *sim, const struct sim_node *node, const struct pod *pod,
-                    const struct lack *lack)
-{
-    if (lack->resource)
-        return requested(pod, lack->resource);
-    return needs_held_by(lack->claims, sim_position(sim, node), sim_claims_of(sim, node, pod));
-}
-
-/* No fewer pods than this can free enough. It does not ask what may be done with them. */
-static size_t least_pods(const struct sim *sim, const struct sim_node *node,
-                         const struct lack *lack)
-{
-    int64_t largest = 0;
-
-    if (lack->amount == 0)
-        return 0;
-    vec_each(other, &node->pods)
-        largest = max_int64(largest, held(sim, node, *other, lack));
-    return largest ? (size_t)((lack->amount + largest - 1) / largest) : NEVER;
-}
-
 static int by_promise(const void *left, const void *right)
 {
     const struct node_choice *a = left, *b = right;
@@ -153,9 +98,10 @@ static int by_promise(const void *left, const void *right)
 static struct node_choice choice_for(const struct sim *sim, struct sim_node *node,
                                      const struct pod *pod, struct claim_needs *claims)
 {
-    struct lack lack = first_lack(sim, node, pod, claims);
+    struct node_lack lack = node_lack_of(sim, node, pod, claims);
 
-    return (struct node_choice){ node, least_pods(sim, node, &lack), (size_t)lack.amount };
+    return (struct node_choice){ node, node_lack_least_pods(sim, node, &lack),
+                                 (size_t)lack.amount };
 }
 
 static bool could_serve(struct claim_needs *claims, size_t node)
@@ -487,14 +433,14 @@ static bool fits_without(struct search *search, struct sim_node *node, const str
 static void clear_node(struct search *search, size_t index, struct sim_node *node)
 {
     struct demand demand = search->demands.items[index];
-    struct lack lack = first_lack(search->sim, node, demand.pod, demand.choices->claims);
+    struct node_lack lack = node_lack_of(search->sim, node, demand.pod, demand.choices->claims);
     struct arena scratch = { 0 };
     VEC(struct holder) holders = { 0 };
     int64_t available = 0;
 
     /* Each branch costs more among many nodes, and there the first plans are good ones. */
     search->work += 1 + search->sim->nodes.count / 200;
-    if (!is_promising(search, least_pods(search->sim, node, &lack)))
+    if (!is_promising(search, node_lack_least_pods(search->sim, node, &lack)))
         return;
     if (lack.amount == 0 && sim_fits_on(search->sim, demand.pod, node)) {
         struct checkpoint checkpoint =
@@ -508,8 +454,9 @@ static void clear_node(struct search *search, size_t index, struct sim_node *nod
     if (!is_promising(search, 1))
         return;
     vec_each(occupant, &state_of(search, node)->occupants) {
-        struct holder holder = { occupant,
-                                 lack.amount ? held(search->sim, node, occupant->pod, &lack) : 1 };
+        struct holder holder = {
+            occupant, lack.amount ? node_lack_held(search->sim, node, occupant->pod, &lack) : 1
+        };
 
         if (holder.amount == 0 || occupant->kept || !is_on(node, occupant->pod))
             continue;
