@@ -87,14 +87,15 @@ static string_list label_changes(struct arena *arena, const struct node *old,
     string_list changes = { 0 };
 
     vec_each(label, &old->object.labels) {
-        const char *new = labels_get(&prediction->labels, label->key);
+        const char *predicted = labels_get(&prediction->labels, label->key);
 
-        if (!starts_with(label->key, NVIDIA_GPU ".") || (new &&streq(new, label->value)))
+        if (!starts_with(label->key, NVIDIA_GPU ".") ||
+            (predicted && streq(predicted, label->value)))
             continue;
         vec_push(arena, &changes,
                  arena_printf(arena, "%s: %s -> %s%s", label->key, label->value,
-                              new &&ends_with(label->key, ".memory") ? "about " : "",
-                              text_or(new, "unknown")));
+                              predicted && ends_with(label->key, ".memory") ? "about " : "",
+                              text_or(predicted, "unknown")));
     }
     return changes;
 }

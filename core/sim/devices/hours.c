@@ -22,7 +22,7 @@ struct account {
     bool is_shared;
 };
 
-struct ledger {
+struct accounting {
     struct arena *arena;
     const struct cluster *cluster;
     const struct gpu_hours *hours;
@@ -30,11 +30,11 @@ struct ledger {
     const node_devices_list *by_node; /* once DRA devices have needed it */
 };
 
-static struct account *account_of(struct ledger *ledger, struct pod_name pod)
+static struct account *account_of(struct accounting *accounting, struct pod_name pod)
 {
     struct account *account =
-        map_put(ledger->arena, &ledger->accounts,
-                arena_printf(ledger->arena, "%s/%s", pod.namespace, pod.name));
+        map_put(accounting->arena, &accounting->accounts,
+                arena_printf(accounting->arena, "%s/%s", pod.namespace, pod.name));
 
     account->pod = pod;
     return account;
@@ -54,62 +54,64 @@ static const char *card_model(struct arena *arena, const char *product, const ch
     return *name ? accelerator_model(arena, "", name) : accelerator_title(arena, identifier);
 }
 
-static const struct node *node_named(const struct ledger *ledger, const char *name)
+static const struct node *node_named(const struct accounting *accounting, const char *name)
 {
-    return as_node(cluster_find(ledger->cluster, KIND_NODE, "", name));
+    return as_node(cluster_find(accounting->cluster, KIND_NODE, "", name));
 }
 
 /* The node may be NULL. A DRA driver names the product in its slices, and not in labels. */
-static const char *product_on(struct ledger *ledger, const struct node *node,
+static const char *product_on(struct accounting *accounting, const struct node *node,
                               const char *identifier)
 {
-    const struct cluster *cluster = ledger->cluster;
+    const struct cluster *cluster = accounting->cluster;
     const struct node_devices *devices;
 
     if (!node || is_extended(identifier) || cluster_count(cluster, KIND_RESOURCE_SLICE) == 0)
         return node ? accelerator_product(node, identifier) : "";
-    if (!ledger->by_node)
-        ledger->by_node =
-            inventory_by_node(ledger->arena, cluster, cluster_span(cluster, KIND_NODE));
+    if (!accounting->by_node)
+        accounting->by_node =
+            inventory_by_node(accounting->arena, cluster, cluster_span(cluster, KIND_NODE));
     devices = devices_named(
-        &ledger->by_node[cluster_position(cluster, KIND_NODE, "", node_name(node))], identifier);
+        &accounting->by_node[cluster_position(cluster, KIND_NODE, "", node_name(node))],
+        identifier);
     return devices ? devices->product : "";
 }
 
-static void add_observed(struct ledger *ledger, const struct pod_hours *hours)
+static void add_observed(struct accounting *accounting, const struct pod_hours *hours)
 {
-    const struct node *node = node_named(ledger, hours->host);
+    const struct node *node = node_named(accounting, hours->host);
     const struct object *pod =
-        cluster_find(ledger->cluster, KIND_POD, hours->pod.namespace, hours->pod.name);
+        cluster_find(accounting->cluster, KIND_POD, hours->pod.namespace, hours->pod.name);
     resource_list offers =
-        node ? accelerators_among(ledger->arena, &node->allocatable) : (resource_list){ 0 };
+        node ? accelerators_among(accounting->arena, &node->allocatable) : (resource_list){ 0 };
     const char *identifier = offers.count ? offers.items->name : hours->resource;
     int64_t replicas = offers.count == 1 ? accelerator_replicas(node, identifier) : 1;
     struct account *account;
 
     /* An exporter of another name, which is given the GPUs that nobody holds. */
     if (pod && pod_is_daemon_or_static(as_pod(pod)) &&
-        pod_accelerators(ledger->arena, ledger->cluster, as_pod(pod)).count == 0)
+        pod_accelerators(accounting->arena, accounting->cluster, as_pod(pod)).count == 0)
         return;
-    account = account_of(ledger, hours->pod);
+    account = account_of(accounting, hours->pod);
     account->share = mig_share(hours->profile, hours->model) / (double)replicas;
     account->is_shared |= replicas > 1;
     account->observed += hours->observed * account->share;
     account->busy += hours->busy * account->share;
-    account->model = card_model(
-        ledger->arena, text_or(product_on(ledger, node, identifier), hours->model), identifier);
+    account->model =
+        card_model(accounting->arena,
+                   text_or(product_on(accounting, node, identifier), hours->model), identifier);
 }
 
 /* What one unit of a resource is of a card. */
-static double share_of(struct ledger *ledger, struct account *account, const struct node *node,
-                       const char *identifier)
+static double share_of(struct accounting *accounting, struct account *account,
+                       const struct node *node, const char *identifier)
 {
-    const char *product = product_on(ledger, node, identifier);
+    const char *product = product_on(accounting, node, identifier);
     double share = accelerator_card_share(node, identifier);
     int64_t replicas = node ? accelerator_replicas(node, identifier) : 1;
 
     account->is_shared |= replicas > 1 || ends_with(identifier, "shared");
-    account->model = text_or(account->model, card_model(ledger->arena, product, identifier));
+    account->model = text_or(account->model, card_model(accounting->arena, product, identifier));
     /* Only the exporter knows the slices of a node that has been changed since. */
     return share == 1 && account->share > 0 ? account->share : share;
 }
@@ -130,28 +132,28 @@ static const char *identifier_of(struct arena *arena, const char *resource)
     return name;
 }
 
-static void add_allocated(struct ledger *ledger, const struct pod_hours *hours)
+static void add_allocated(struct accounting *accounting, const struct pod_hours *hours)
 {
-    struct account *account = account_of(ledger, hours->pod);
+    struct account *account = account_of(accounting, hours->pod);
 
     account->allocated +=
-        hours->allocated * share_of(ledger, account, node_named(ledger, hours->node),
-                                    identifier_of(ledger->arena, hours->resource));
+        hours->allocated * share_of(accounting, account, node_named(accounting, hours->node),
+                                    identifier_of(accounting->arena, hours->resource));
 }
 
-static void add_running(struct ledger *ledger, const struct hold *hold)
+static void add_running(struct accounting *accounting, const struct hold *hold)
 {
-    const struct gpu_hours *hours = ledger->hours;
+    const struct gpu_hours *hours = accounting->hours;
     timestamp_ms start = max_int64(pod_started(hold->pod), hours->first);
     struct target id = hold->pod->object.id;
     struct account *account;
 
     if (!hours->first || !pod_started(hold->pod) || start >= hours->until)
         return;
-    account = account_of(ledger, (struct pod_name){ id.namespace, id.name });
-    account->running +=
-        (double)(hours->until - start) / HOUR_MS * (double)hold->amount *
-        share_of(ledger, account, node_named(ledger, hold->pod->node_name), hold->identifier);
+    account = account_of(accounting, (struct pod_name){ id.namespace, id.name });
+    account->running += (double)(hours->until - start) / HOUR_MS * (double)hold->amount *
+                        share_of(accounting, account, node_named(accounting, hold->pod->node_name),
+                                 hold->identifier);
 }
 
 /* As controllers add them: an ordinal, or five characters without vowels, or a hash. */
@@ -164,15 +166,16 @@ static bool is_generated(const char *word)
 }
 
 /* The workload whose name, with generated words after it, makes this name; or NULL. */
-static const struct object *workload_by_name(const struct ledger *ledger, struct pod_name pod)
+static const struct object *workload_by_name(const struct accounting *accounting,
+                                             struct pod_name pod)
 {
-    char *name = arena_strdup(ledger->arena, pod.name);
+    char *name = arena_strdup(accounting->arena, pod.name);
 
     for (char *dash; (dash = strrchr(name, '-')) && is_generated(dash + 1);) {
         *dash = '\0';
         for (kind_set rest = KINDS_WITH_PODS & ~KIND_BIT(KIND_POD); rest; rest &= rest - 1) {
             const struct object *found =
-                cluster_find(ledger->cluster, kind_first(rest), pod.namespace, name);
+                cluster_find(accounting->cluster, kind_first(rest), pod.namespace, name);
 
             if (found)
                 return found;
@@ -181,23 +184,24 @@ static const struct object *workload_by_name(const struct ledger *ledger, struct
     return NULL;
 }
 
-static struct pod_owner workload_of(const struct ledger *ledger, const struct account *account)
+static struct pod_owner workload_of(const struct accounting *accounting,
+                                    const struct account *account)
 {
     const struct pod_owner *seen =
-        map_get(&ledger->hours->owners, map_key(&ledger->accounts, account));
+        map_get(&accounting->hours->owners, map_key(&accounting->accounts, account));
     const struct object *object =
-        cluster_find(ledger->cluster, KIND_POD, account->pod.namespace, account->pod.name);
+        cluster_find(accounting->cluster, KIND_POD, account->pod.namespace, account->pod.name);
     bool has_owner = seen && *seen->name && !streq(seen->name, "<none>");
 
     if (!object && has_owner)
         object = owner_resolve(
-            ledger->cluster, account->pod.namespace,
+            accounting->cluster, account->pod.namespace,
             &(struct owner){
                 .api_version = "", .kind = seen->kind, .name = seen->name, .uid = "" });
     if (!object && !seen)
-        object = workload_by_name(ledger, account->pod);
+        object = workload_by_name(accounting, account->pod);
     if (object)
-        object = top_owner(ledger->cluster, object);
+        object = top_owner(accounting->cluster, object);
     if (object && *object->owner.kind)
         return (struct pod_owner){ object->owner.kind, object->owner.name };
     if (object)
@@ -205,8 +209,8 @@ static struct pod_owner workload_of(const struct ledger *ledger, const struct ac
     return has_owner ? *seen : (struct pod_owner){ "Pod", account->pod.name };
 }
 
-static struct hours_total group_of(const struct ledger *ledger, const struct account *account,
-                                   enum hours_grouping grouping)
+static struct hours_total group_of(const struct accounting *accounting,
+                                   const struct account *account, enum hours_grouping grouping)
 {
     struct pod_owner workload;
 
@@ -214,7 +218,7 @@ static struct hours_total group_of(const struct ledger *ledger, const struct acc
         return (struct hours_total){ grouping == HOURS_BY_MODEL ? account->model
                                                                 : account->pod.namespace,
                                      "", "" };
-    workload = workload_of(ledger, account);
+    workload = workload_of(accounting, account);
     return (struct hours_total){ workload.name, account->pod.namespace, workload.kind };
 }
 
@@ -236,18 +240,18 @@ static int largest_first(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-static void fill_ledger(struct ledger *ledger)
+static void fill_accounts(struct accounting *accounting)
 {
-    hold_list holds = inventory_holds(ledger->arena, ledger->cluster);
+    hold_list holds = inventory_holds(accounting->arena, accounting->cluster);
 
-    vec_each(pod, &ledger->hours->pods)
+    vec_each(pod, &accounting->hours->pods)
         if (pod->observed > 0)
-            add_observed(ledger, pod);
-    vec_each(pod, &ledger->hours->pods)
+            add_observed(accounting, pod);
+    vec_each(pod, &accounting->hours->pods)
         if (pod->allocated > 0)
-            add_allocated(ledger, pod);
+            add_allocated(accounting, pod);
     vec_each(hold, &holds)
-        add_running(ledger, hold);
+        add_running(accounting, hold);
 }
 
 struct group_sum {
@@ -259,13 +263,13 @@ struct hours_totals add_up_hours(struct arena *arena, const struct cluster *clus
                                  const struct gpu_hours *hours, enum hours_grouping grouping,
                                  const char *namespace)
 {
-    struct ledger ledger = { arena, cluster, hours };
+    struct accounting accounting = { arena, cluster, hours };
     struct hours_totals totals = { 0 };
     MAP(struct group_sum) sums = { 0 };
 
-    fill_ledger(&ledger);
-    vec_each(account, &ledger.accounts) {
-        struct hours_total group = group_of(&ledger, account, grouping);
+    fill_accounts(&accounting);
+    vec_each(account, &accounting.accounts) {
+        struct hours_total group = group_of(&accounting, account, grouping);
         struct group_sum *sum;
 
         if (namespace && !streq(account->pod.namespace, namespace))
